@@ -1,0 +1,29 @@
+package fuzzy
+
+import "testing"
+
+func TestLikelySlipsRankFirst(t *testing.T) {
+	for _, c := range []struct{ typed, meant, rival string }{
+		{"gti", "git", "gt"},
+		{"gut", "git", "gat"},
+		{"GIT", "git", "GET"},
+		{"docker_build", "docker-build", "docker_built"},
+		{"comit", "commit", "comet"},
+		{"lls", "ls", "lld"},
+	} {
+		if got := Nearest(c.typed, []string{c.rival, c.meant}); got != c.meant {
+			t.Errorf("Nearest(%q) = %q, want %q", c.typed, got, c.meant)
+		}
+	}
+}
+
+func TestDistance(t *testing.T) {
+	for _, c := range []struct {
+		typed, meant string
+		want         float64
+	}{{"", "", 0}, {"é日", "é日", 0}, {"ab", "ba", costSwap}, {"a", "s", costNeighbour}, {"a", "p", costEdit}, {"", "a", costDropped}} {
+		if got := Distance(c.typed, c.meant); got != c.want {
+			t.Errorf("Distance(%q, %q) = %v, want %v", c.typed, c.meant, got, c.want)
+		}
+	}
+}
