@@ -1,0 +1,146 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// ErrNoProvider is wrapped by every error of [AI.Endpoint].
+var ErrNoProvider = errors.New("no AI provider is ready")
+
+// Endpoint is where a request goes, and with which key.
+type Endpoint struct {
+	Provider      string
+	Model         string // empty: the provider's default, if it has one
+	BaseURL       string // empty: the provider's own
+	APIKey        string // empty: send none, and do not look for one in the environment
+	ContextTokens int    // never 0
+	// KeyWithheld says that there is a key, but not for the address that the
+	// client chose. It explains a 401.
+	KeyWithheld bool
+}
+
+// connection is the part of the user's file that says where its key may go.
+type connection struct{ provider, baseURL string }
+
+// hostedAPI is a provider with an address and environment variables of its own.
+type hostedAPI struct{ name, origin, keyVariable, urlVariable string }
+
+// hostedAPIs are in the order in which their keys are looked for.
+var hostedAPIs = [...]hostedAPI{
+	{"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
+	{"openai", "https://api.openai.com", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
+}
+
+// yieldTo prepares what the user's file set for the client's layer to go on top.
+func (a *AI) yieldTo(client AI) {
+	a.clientKey = client.APIKey != ""
+	if client.Provider == "" && client.BaseURL == "" {
+		return
+	}
+	if a.Provider != "" && client.Provider != "" && client.Provider != a.Provider {
+		a.Model, a.BaseURL, a.APIKey, a.ContextTokens = "", "", "", 0
+	}
+	a.user = &connection{a.Provider, a.BaseURL}
+}
+
+// Endpoint decides where requests go. A key from the environment or from the
+// user's file goes only to the provider's own origin, or to that file's baseUrl.
+// The error says what to set or to mend.
+func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
+	if a.blocker != nil {
+		return Endpoint{}, fmt.Errorf("%w: nothing is sent until this is mended: %s", ErrNoProvider, a.blocker)
+	}
+	provider := cmp.Or(a.Provider, providerWithKey(getenv))
+	if provider == "" {
+		return Endpoint{}, fmt.Errorf("%w: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or set ai.provider to anthropic, openai, ollama or claude-cli", ErrNoProvider)
+	}
+	endpoint := Endpoint{Provider: provider, Model: a.Model, ContextTokens: cmp.Or(a.ContextTokens, defaultWindow(provider))}
+	if provider == "claude-cli" { // it has its own address and sign-in
+		return endpoint, nil
+	}
+	endpoint.BaseURL = a.BaseURL
+	if err := a.addKey(&endpoint, getenv); err != nil {
+		return Endpoint{}, fmt.Errorf("%w: %w", ErrNoProvider, err)
+	}
+	return endpoint, nil
+}
+
+func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
+	api := hostedAPINamed(endpoint.Provider)
+	user := *cmp.Or(a.user, &connection{a.Provider, a.BaseURL})
+	atProvider := a.BaseURL == "" || sameOrigin(a.BaseURL, api.origin)
+	atUsersURL := sameOrigin(a.BaseURL, user.baseURL)
+	// A file that names no provider means the one whose key is in the environment.
+	usersProvider := cmp.Or(user.provider, providerWithKey(getenv)) == endpoint.Provider
+	usersChoice := atUsersURL || atProvider && user.baseURL == "" && usersProvider
+
+	var envKey string
+	if api.keyVariable != "" {
+		envKey = strings.TrimSpace(getenv(api.keyVariable))
+	}
+	switch {
+	case a.APIKey != "" && (a.clientKey || usersChoice):
+		endpoint.APIKey = a.APIKey
+	case envKey != "" && (atProvider || atUsersURL):
+		proxy := strings.TrimSpace(getenv(api.urlVariable))
+		if proxy != "" && a.BaseURL == "" && !sameOrigin(proxy, api.origin) {
+			return fmt.Errorf("%s is set, so %s is probably that server's key; termlsp does not follow the variable: set ai.baseUrl in your settings file, to that address or to %s",
+				api.urlVariable, api.keyVariable, api.origin+"/v1")
+		}
+		endpoint.APIKey = envKey
+	case api.keyVariable == "" || !atProvider: // a server of one's own may need no key
+		endpoint.KeyWithheld = a.APIKey != "" || envKey != ""
+	case a.APIKey != "":
+		return fmt.Errorf("ai.apiKey in your settings file is not for the provider or address that the editor chose: set ai.provider and ai.baseUrl in that file, or set %s", api.keyVariable)
+	default:
+		return fmt.Errorf("%s needs a key: set %s or ai.apiKey, or set ai.baseUrl to a server that needs none", api.name, api.keyVariable)
+	}
+	return nil
+}
+
+func providerWithKey(getenv func(string) string) string {
+	for _, api := range hostedAPIs {
+		if strings.TrimSpace(getenv(api.keyVariable)) != "" {
+			return api.name
+		}
+	}
+	return ""
+}
+
+func hostedAPINamed(name string) hostedAPI {
+	for _, api := range hostedAPIs {
+		if api.name == name {
+			return api
+		}
+	}
+	return hostedAPI{}
+}
+
+func defaultWindow(provider string) int {
+	if provider == "ollama" {
+		return 4096
+	}
+	return 32000
+}
+
+// sameOrigin reports whether two URLs agree in scheme, host and port.
+func sameOrigin(a, b string) bool {
+	first := origin(a)
+	return first != "" && first == origin(b)
+}
+
+func origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	port := "443"
+	if u.Scheme == "http" {
+		port = "80"
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Hostname()) + ":" + cmp.Or(u.Port(), port)
+}

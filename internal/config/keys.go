@@ -1,0 +1,174 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/termlsp/termlsp/internal/fuzzy"
+)
+
+// What a project's file may do to a key.
+const (
+	projectLowers = "lower"
+	projectAdds   = "add"
+)
+
+// key is one setting, as its field declares it.
+type key struct {
+	name     string // dotted, such as "ai.baseUrl"
+	index    []int  // of the field, from the root struct
+	typ      reflect.Type
+	fallback any // the default; nil for none
+	min, max float64
+	enum     []string
+	check    check
+	project  string
+	private  bool
+}
+
+// keySet is every key of a settings struct, in the order declared.
+type keySet struct {
+	all      []*key
+	byName   map[string]*key // by folded name
+	sections map[string]bool // by folded name
+}
+
+var settingsKeys = sync.OnceValue(func() *keySet { return keysOf(reflect.TypeFor[Settings]()) })
+
+// keysOf reads the declaration. It panics on a bad tag, which any test shows.
+func keysOf(root reflect.Type) *keySet {
+	set := &keySet{byName: map[string]*key{}, sections: map[string]bool{}}
+	set.addFields(root, "", nil)
+	return set
+}
+
+func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
+	for field := range section.Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		name, named := field.Tag.Lookup("key")
+		if !named {
+			name = strings.ToLower(field.Name[:1]) + field.Name[1:]
+		}
+		name = prefix + name
+		at := slices.Concat(index, field.Index)
+		if field.Type.Kind() == reflect.Struct {
+			s.sections[fold(name)] = true
+			s.addFields(field.Type, name+".", at)
+			continue
+		}
+		k := newKey(name, at, field)
+		s.all = append(s.all, k)
+		s.byName[fold(name)] = k
+	}
+}
+
+func newKey(name string, index []int, field reflect.StructField) *key {
+	tag := field.Tag
+	k := &key{
+		name: name, index: index, typ: field.Type,
+		min:     bound(tag.Get("min"), math.MinInt32),
+		max:     bound(tag.Get("max"), math.MaxInt32),
+		project: tag.Get("project"),
+		private: tag.Get("private") == "true",
+	}
+	if values, ok := tag.Lookup("enum"); ok {
+		k.enum = strings.Split(values, ",")
+	}
+	if rule, ok := tag.Lookup("check"); ok {
+		if k.check = checks(rule); k.check == nil {
+			panic("config: " + name + " names an unknown check")
+		}
+	}
+	if text, ok := tag.Lookup("default"); ok {
+		k.fallback = k.parseDefault(text)
+	}
+	return k
+}
+
+func (k *key) parseDefault(text string) any {
+	var raw any = text
+	if k.typ.Kind() == reflect.Slice {
+		raw = strings.Split(text, ",")
+	}
+	value, err := k.convert(raw, "")
+	if err != nil {
+		panic(fmt.Sprintf("config: the default of %s %v", k.name, err))
+	}
+	return value
+}
+
+func bound(tag string, fallback float64) float64 {
+	if tag == "" {
+		return fallback
+	}
+	limit, err := strconv.ParseFloat(tag, 64)
+	if err != nil {
+		panic("config: " + err.Error())
+	}
+	return limit
+}
+
+// fold makes camelCase, snake_case, kebab-case and any letter case the same.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || unicode.IsSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// nearest names the known key that an unknown one was most likely meant to be.
+func (s *keySet) nearest(unknown string) string {
+	leaf := func(name string) string { return fold(name[strings.LastIndexByte(name, '.')+1:]) }
+	var all, misplaced []string
+	for _, k := range s.all {
+		all = append(all, k.name)
+		if leaf(k.name) == leaf(unknown) {
+			misplaced = append(misplaced, k.name)
+		}
+	}
+	if len(misplaced) > 0 { // the right name under the wrong section, or under none
+		return fuzzy.Nearest(unknown, misplaced)
+	}
+	return fuzzy.Nearest(unknown, all)
+}
+
+// set stores a converted value in root. It copies, so callers share no memory with the cache.
+func (k *key) set(root reflect.Value, value any) {
+	field, v := root.FieldByIndex(k.index), reflect.ValueOf(value)
+	switch k.typ.Kind() {
+	case reflect.Pointer:
+		field.Set(reflect.New(k.typ.Elem()))
+		field.Elem().Set(v)
+	case reflect.Slice:
+		if k.project != projectAdds {
+			field.SetZero()
+		}
+		field.Set(reflect.AppendSlice(field, v))
+	default:
+		field.Set(v)
+	}
+}
+
+// loosens reports whether value is less strict than what root holds now.
+func (k *key) loosens(root reflect.Value, value any) bool {
+	current := root.FieldByIndex(k.index)
+	switch value := value.(type) {
+	case int:
+		return int64(value) > current.Int()
+	case bool:
+		return value && !current.Bool()
+	case string:
+		return slices.Index(k.enum, value) > slices.Index(k.enum, current.String())
+	}
+	return true
+}

@@ -1,0 +1,106 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+)
+
+const (
+	clientSource = "client settings"
+	maxProjects  = 256 // files remembered at once
+)
+
+// Store merges the layers of settings, and follows their files as they change.
+// It is safe for concurrent use.
+type Store struct {
+	report func(Problem)
+
+	mu       sync.Mutex
+	user     *file // nil when there is none
+	client   layer
+	projects map[string]*file
+}
+
+// NewStore returns a store over the user's file, which may be "" or missing, and
+// is first read by [Store.For]. report, if not nil, gets each problem once for each
+// version of its source, on the goroutine that found it and with no lock held.
+func NewStore(userFile string, report func(Problem)) *Store {
+	s := &Store{report: report, projects: map[string]*file{}}
+	if userFile != "" {
+		s.user = &file{path: userFile}
+	}
+	return s
+}
+
+// SetClient replaces the client's layer with decoded JSON. Keys may be nested
+// or dotted; null and "" mean unset.
+func (s *Store) SetClient(settings map[string]any) {
+	next := settingsKeys().decode(document{source: clientSource, tree: settings})
+	s.mu.Lock()
+	previous := s.client
+	s.client = next
+	s.mu.Unlock()
+	// Editors send all their settings again whenever any of them changes.
+	if !slices.Equal(previous.problems, next.problems) {
+		s.announce(next.problems)
+	}
+}
+
+// For returns the settings in force in dir: the defaults, then the user's file,
+// then the client's, then the nearest .termlsp.toml at or above dir. With ""
+// there is no project. It reads a file again only if that may have changed.
+func (s *Store) For(dir string) Settings {
+	settings, problems := s.merge(findProjectFile(dir))
+	s.announce(problems)
+	return settings
+}
+
+func (s *Store) merge(projectPath string) (settings Settings, problems []Problem) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	projectFile := s.projectAt(projectPath)
+	for _, f := range []*file{s.user, projectFile} {
+		if f != nil {
+			problems = append(problems, f.refresh()...)
+		}
+	}
+	user, project := s.user.current(), projectFile.current()
+
+	root := reflect.ValueOf(&settings).Elem()
+	settingsKeys().defaults(root)
+	user.apply(root)
+	var client Settings
+	s.client.apply(reflect.ValueOf(&client).Elem())
+	settings.AI.yieldTo(client.AI)
+	s.client.apply(root)
+	if refused := project.tighten(root); refused != nil {
+		problems = append(problems, projectFile.unreported(refused...)...)
+	}
+	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker, project.blocker)
+	return settings, problems
+}
+
+func (s *Store) projectAt(path string) *file {
+	if path == "" {
+		return nil
+	}
+	if s.projects[path] == nil {
+		if len(s.projects) >= maxProjects {
+			clear(s.projects)
+		}
+		s.projects[path] = &file{path: path, projectDir: filepath.Dir(path)}
+	}
+	return s.projects[path]
+}
+
+func (s *Store) announce(problems []Problem) {
+	if s.report == nil {
+		return
+	}
+	for _, problem := range problems {
+		s.report(problem)
+	}
+}

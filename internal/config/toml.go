@@ -1,0 +1,134 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// parseTOML parses a settings file, or says where its syntax is broken.
+func parseTOML(path string, data []byte) (document, *Problem) {
+	data = toUTF8(data)
+	doc := document{source: path}
+	if err := toml.Unmarshal(data, &doc.tree); err != nil {
+		return doc, syntaxProblem(path, data, err)
+	}
+	doc.lines, _ = keyLines(data)
+	return doc, nil
+}
+
+// toUTF8 undoes what Windows editors and PowerShell's `>` do to a text file.
+func toUTF8(data []byte) []byte {
+	if len(data) >= 2 {
+		little := data[0] == 0xff && data[1] == 0xfe || data[0] != 0 && data[1] == 0
+		big := data[0] == 0xfe && data[1] == 0xff || data[0] == 0 && data[1] != 0
+		if little || big {
+			order := unicode.LittleEndian
+			if big {
+				order = unicode.BigEndian
+			}
+			if decoded, err := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
+				data = decoded
+			}
+		}
+	}
+	data = bytes.TrimLeft(data, "\ufeff")
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+}
+
+// keyLines finds the line of each dotted name, as far as the syntax holds.
+// It also returns the prefix of the last table that it entered.
+func keyLines(data []byte) (lines map[string]int, table string) {
+	index := lineIndex{data: data, line: 1, lines: map[string]int{}}
+	var parser unstable.Parser
+	parser.Reset(data)
+	for parser.NextExpression() {
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			index.addPair(table, node)
+		} else {
+			table = index.addKey("", node)
+		}
+	}
+	return index.lines, table
+}
+
+type lineIndex struct {
+	data         []byte
+	offset, line int // how far lines have been counted; keys come in order
+	lines        map[string]int
+}
+
+// addKey records a node's name and returns it as the prefix of what it holds.
+func (x *lineIndex) addKey(prefix string, node *unstable.Node) string {
+	const longestName = 200 // no known key is near it, and names nest without limit
+	for parts := node.Key(); parts.Next() && len(prefix) < longestName; {
+		part := parts.Node()
+		if offset := int(part.Raw.Offset); offset > x.offset {
+			x.line += bytes.Count(x.data[x.offset:offset], []byte("\n"))
+			x.offset = offset
+		}
+		name := prefix + string(part.Data[:min(len(part.Data), longestName)])
+		if x.lines[name] == 0 {
+			x.lines[name] = x.line
+		}
+		prefix = name + "."
+	}
+	return prefix
+}
+
+func (x *lineIndex) addPair(prefix string, pair *unstable.Node) {
+	prefix = x.addKey(prefix, pair)
+	if value := pair.Value(); value.Kind == unstable.InlineTable {
+		for inner := value.Children(); inner.Next(); {
+			x.addPair(prefix, inner.Node())
+		}
+	}
+}
+
+func syntaxProblem(path string, data []byte, err error) *Problem {
+	problem := &Problem{Source: path, Message: "invalid TOML"}
+	syntax, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return problem
+	}
+	problem.Line, _ = syntax.Position()
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	row := min(max(problem.Line, 1), len(lines)) - 1
+	line := string(lines[row])
+
+	name, value, _ := strings.Cut(line, "=")
+	_, table := keyLines(bytes.Join(lines[:row], nil))
+	if k := settingsKeys().byName[fold(table+name)]; k != nil {
+		problem.Key = k.name
+	}
+	problem.Message += ": " + withoutQuotedText(strings.TrimPrefix(syntax.Error(), "toml: "))
+	if hint := syntaxHint(line, strings.TrimSpace(value)); hint != "" {
+		problem.Message += "; " + hint
+	}
+	return problem
+}
+
+// withoutQuotedText cuts a parser's message where it starts to repeat the input, which may be a key.
+func withoutQuotedText(message string) string {
+	for _, start := range []string{`"`, "U+", "strconv."} {
+		message, _, _ = strings.Cut(message, start)
+	}
+	return printable(strings.TrimRight(strings.TrimSuffix(strings.TrimSpace(message), "but got"), " :,"))
+}
+
+func syntaxHint(line, value string) string {
+	switch {
+	case strings.ContainsAny(line, "“”‘’"):
+		return "use straight quotes"
+	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
+		return "put paths and patterns with backslashes in 'single quotes'"
+	case value != "" && !strings.ContainsAny(value[:1], `"'[{+-0123456789`):
+		return "text needs quotes"
+	}
+	return ""
+}
