@@ -1,0 +1,121 @@
+package redact
+
+import (
+	"encoding/base64"
+	"strings"
+)
+
+const authSchemes = " bearer basic token digest negotiate ntlm oauth apikey api-key key bot ssws aws4-hmac-sha256 "
+
+// headerSecret handles the headers whose secret is more than one word:
+// Authorization with a scheme, which is kept, and cookies.
+func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
+	name := strings.ToLower(p.name)
+	isCookie := strings.HasSuffix(name, "cookie") && !p.tight
+	if !isCookie && !strings.HasSuffix(name, "authorization") {
+		return span{}, false
+	}
+	text := s.text
+	view := nearby(text, p.value)
+	start := skip(view, p.value, func(c byte) bool { return isQuote(c) || c == '\\' || c == '[' })
+	end := skip(view, start, isDotted)
+	if isCookie {
+		if end == start || byteAt(text, end) != '=' || isPlaceholder(view[end+1:bareValueEnd(view, min(end+1, len(view)))]) && !strings.Contains(view[end:lineEnd(view, end)], ";") {
+			return span{}, false
+		}
+		return span{start, headerEnd(text, start)}, true
+	}
+	if !listed(view[start:end], authSchemes) || byteAt(text, end) != ' ' {
+		return span{}, false
+	}
+	start = skip(view, end, isBlank)
+	word := view[start:bareValueEnd(view, start)]
+	switch {
+	case isPlaceholder(word), listed(word, commonWords), listed(word, " token header "):
+		return span{}, true
+	case strings.Contains(strings.TrimRight(word, "="), "=") || byteAt(text, start+len(word)) == '"' && listed(word, " username= realm= "):
+		return span{start, headerEnd(text, start)}, true
+	}
+	return span{start, bareValueEnd(text, start)}, true
+}
+
+// headerEnd finds the end of the line, or of the quoted string that the header is in.
+func headerEnd(text string, at int) int {
+	inValue := false // within name="value"
+	for ; at < len(text) && !isLineEnd(text[at]); at++ {
+		switch c := text[at]; {
+		case c == '"' && (inValue || text[at-1] == '=' && isAlnum(byteAt(text, at+1))):
+			inValue = !inValue
+		case isQuote(c), c == '\\':
+			return at
+		}
+	}
+	return at
+}
+
+// findSchemes marks what follows Bearer or Basic where no header's name says that it is a credential.
+func (s *scan) findSchemes() {
+	after := func(scheme string, isCredential func(string) bool) {
+		s.each(scheme, func(at int) int {
+			start := at + len(scheme)
+			if !isCredential(s.text[start:skip(nearby(s.text, start), start, isTokenChar)]) {
+				return start
+			}
+			end := skip(s.text, start, isTokenChar)
+			s.mark(start, end)
+			return end
+		})
+	}
+	isToken := func(word string) bool {
+		return looksRandom(word) || len(word) >= 8 && looksChosen(word) || len(word) >= 24
+	}
+	after("Bearer ", isToken)
+	after("bearer ", isToken)
+	after("Basic ", func(word string) bool {
+		login, err := base64.StdEncoding.DecodeString(word)
+		return err == nil && strings.Contains(string(login), ":") && all(string(login), func(c byte) bool { return ' ' <= c && c <= '~' })
+	})
+}
+
+// findURLPasswords marks the password of `scheme://user:password@host`, a token
+// that stands in for the user, and the password of `user:password@tcp(host)`.
+func (s *scan) findURLPasswords() {
+	s.each("://", func(at int) int {
+		secret := urlPassword(s.text, at+len("://"))
+		s.mark(secret.start, secret.end)
+		return secret.end
+	})
+	s.each("@tcp(", func(at int) int {
+		start := skipBack(s.text, at, func(c byte) bool { return inURL(c) && c != '=' })
+		if user, password, ok := strings.Cut(s.text[start:at], ":"); ok && !isPlaceholder(password) {
+			s.mark(start+len(user)+1, at)
+		}
+		return at
+	})
+}
+
+func inURL(c byte) bool { return c > ' ' && !isQuote(c) }
+
+func urlPassword(text string, start int) span {
+	authority := text[start:skip(text, start, func(c byte) bool { return inURL(c) && c != '/' })]
+	end := strings.LastIndexByte(authority, '@')
+	colon := strings.IndexByte(authority, ':')
+	if end < 0 && colon >= 0 && authority[0] != '[' && colon+1 < len(authority) {
+		// What follows the colon may be no port, but a password with a raw slash in it.
+		port := authority[colon+1:]
+		if digits := skip(port, 0, isDigit); digits < len(port) && isAlnum(port[digits]) {
+			end = strings.IndexByte(text[start:skip(nearby(text, start), start, inURL)], '@')
+		}
+	}
+	if end < 0 {
+		return span{}
+	}
+	user, password, hasPassword := strings.Cut(text[start:start+end], ":")
+	switch {
+	case len(user) >= 20 && looksRandom(user) && (password == "" || password == "x-oauth-basic"):
+		return span{start, start + len(user)}
+	case hasPassword && !isPlaceholder(password) && !strings.HasPrefix(text[start+end:], "@sha256:"):
+		return span{start + len(user) + 1, start + end}
+	}
+	return span{}
+}
