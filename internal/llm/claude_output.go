@@ -9,8 +9,9 @@ import (
 
 // claudeOutput decodes the lines of `claude --output-format stream-json`.
 type claudeOutput struct {
-	sawText, sawResult bool
-	stop               string
+	streamed  strings.Builder
+	stop      string
+	sawResult bool
 }
 
 func (c *claudeOutput) decode(line []byte) (event, error) {
@@ -37,7 +38,7 @@ func (c *claudeOutput) decode(line []byte) (event, error) {
 // retries failures itself, so only its result says how the call ended.
 func (c *claudeOutput) decodePartial(data []byte) (event, error) {
 	e, err := decodeAnthropicEvent(data)
-	c.sawText = c.sawText || e.text != ""
+	c.streamed.WriteString(e.text)
 	c.stop = cmp.Or(e.stop, c.stop)
 	return event{text: e.text}, err
 }
@@ -56,9 +57,13 @@ func (c *claudeOutput) decodeResult(line []byte) (event, error) {
 	if wire.IsError || wire.Subtype != "success" {
 		return event{problem: &problem{message: cmp.Or(wire.Result, strings.Join(wire.Errors, "; "), wire.Subtype)}}, nil
 	}
-	e := event{stop: cmp.Or(wire.StopReason, c.stop, "end_turn"), last: true}
-	if !c.sawText {
-		e.text = wire.Result
+	stop := cmp.Or(wire.StopReason, c.stop, "end_turn")
+	if rest, ok := strings.CutPrefix(wire.Result, c.streamed.String()); ok {
+		return event{text: rest, stop: stop, last: true}, nil
 	}
-	return e, nil
+	// Text that was passed on cannot be taken back after claude has started over.
+	if stop == "end_turn" && strings.TrimSpace(wire.Result) != strings.TrimSpace(c.streamed.String()) {
+		return event{problem: &problem{message: "claude started over in the middle; try again"}}, nil
+	}
+	return event{stop: stop, last: true}, nil
 }

@@ -69,6 +69,7 @@ func (x *exchange) send(draft *http.Request) (*http.Response, error) {
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
+		transport.CloseIdleConnections() // a dial would otherwise outlive a cancelled request
 		return nil, x.connectionError(err)
 	}
 	if response.StatusCode != http.StatusOK {
