@@ -1,0 +1,115 @@
+package buffer
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Capture collects the text that is written from one moment on, as it is finally displayed.
+// Several may be open on a screen at once.
+type Capture struct {
+	screen  *Screen
+	start   position
+	since   uint64 // rows with an older stamp hold somebody else's text
+	started bool   // a row has been taken
+	open    bool
+	kept    excerpt
+	joiner  joiner
+}
+
+// Capture starts collecting at the cursor, and keeps at most maxBytes: the head and the tail.
+func (s *Screen) Capture(maxBytes int) *Capture {
+	c := &Capture{screen: s, kept: newExcerpt(maxBytes)}
+	c.Resume()
+	return c
+}
+
+// Resume goes on collecting at the cursor, after Stop.
+func (c *Capture) Resume() {
+	if c.open {
+		return
+	}
+	s := c.screen
+	s.clock++
+	c.start, c.since, c.started, c.open = s.primaryCursor(), s.clock, false, true
+	s.captures = append(s.captures, c)
+}
+
+// Stop takes what is still on the screen, and leaves out whatever is written next.
+func (c *Capture) Stop() {
+	if !c.open {
+		return
+	}
+	c.takeScreen()
+	c.open = false
+	c.screen.captures = slices.DeleteFunc(c.screen.captures, func(other *Capture) bool { return other == c })
+}
+
+// Text returns the text so far, and how many bytes are missing from its middle.
+func (c *Capture) Text() (text string, omitted int64) {
+	if !c.open {
+		return c.kept.text()
+	}
+	snapshot := *c
+	snapshot.kept.head, snapshot.kept.tail = slices.Clone(c.kept.head), c.kept.tail.clone()
+	snapshot.takeScreen()
+	return snapshot.kept.text()
+}
+
+// Untouched reports whether the cursor stands where the capture began, with no text after it.
+// Text far to the right, such as a right-hand prompt, does not count.
+func (c *Capture) Untouched() bool {
+	s := c.screen
+	if !c.open || s.alternate || s.cursor != c.start {
+		return false
+	}
+	after := s.row(s.cursor.y).from(s.cursor.x)
+	return len(bytes.TrimLeft(after[:min(len(after), tabWidth)], " ")) == 0
+}
+
+func (c *Capture) takeScreen() {
+	s := c.screen
+	last := s.primaryCursor().y
+	for y := last + 1; y < len(s.rows); y++ {
+		if s.row(y).stamp >= c.since {
+			last = y
+		}
+	}
+	for y := range last {
+		c.take(s.row(y), y)
+	}
+	unfinished := *s.row(last) // so that text after a Resume joins this line
+	unfinished.wrapped, unfinished.stamp = true, max(unfinished.stamp, c.since)
+	if s.row(last).stamp < c.since {
+		unfinished.text, unfinished.width = nil, 0
+	}
+	c.take(&unfinished, last)
+}
+
+// take adds the row at y, or the part of it that is the capture's.
+func (c *Capture) take(r *row, y int) {
+	text, wrapped := r.text, r.wrapped
+	switch {
+	case r.stamp < c.since && y < c.start.y && !c.started:
+		return
+	case r.stamp < c.since:
+		text, wrapped = nil, false
+	case y == c.start.y && c.start.x > 0:
+		text = r.from(c.start.x)
+	}
+	c.started = true
+	c.joiner.add(&c.kept, text, wrapped)
+}
+
+// forget drops what has scrolled away, because the program erased the scrollback.
+func (c *Capture) forget() {
+	c.kept.head, c.joiner, c.started = c.kept.head[:0], joiner{}, false
+	c.kept.tail.reset()
+}
+
+func (s *Screen) primaryCursor() position {
+	if s.alternate {
+		return s.primary
+	}
+	return s.cursor
+}

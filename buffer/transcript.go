@@ -1,0 +1,52 @@
+package buffer
+
+import "bytes"
+
+// transcript reports text as it appears, for readers that can only append.
+type transcript struct {
+	emit    func(text []byte)
+	pending []byte
+	sent    []byte // the part of the cursor's row that has been reported
+}
+
+// Transcribe makes each Write pass its new text to emit, without escapes and with wraps joined.
+// A line that is redrawn after being reported is reported again when it ends. nil turns it off.
+func (s *Screen) Transcribe(emit func(text []byte)) {
+	s.transcript = nil
+	if emit != nil {
+		s.transcript = &transcript{emit: emit, sent: bytes.Clone(s.row(s.primaryCursor().y).text)}
+	}
+}
+
+// leave reports the rest of a row as the cursor leaves it.
+func (t *transcript) leave(r *row) {
+	text := r.text
+	if !r.wrapped {
+		text = bytes.TrimRight(text, " ")
+		if bytes.Equal(text, bytes.TrimRight(t.sent, " ")) {
+			t.sent = t.sent[:len(text)]
+		}
+	}
+	rest, extends := bytes.CutPrefix(text, t.sent)
+	if !extends {
+		t.pending = append(t.pending, '\n')
+	}
+	t.pending, t.sent = append(t.pending, rest...), t.sent[:0]
+	if !r.wrapped {
+		t.pending = append(t.pending, '\n')
+	}
+}
+
+func (t *transcript) flush(s *Screen) {
+	if !s.alternate {
+		r := s.row(s.cursor.y)
+		end, _ := r.locate(s.cursor.x)
+		if rest, extends := bytes.CutPrefix(r.text[:end], t.sent); extends {
+			t.pending, t.sent = append(t.pending, rest...), append(t.sent, rest...)
+		}
+	}
+	if len(t.pending) > 0 {
+		t.emit(t.pending)
+		t.pending = t.pending[:0]
+	}
+}

@@ -1,0 +1,72 @@
+// Package record holds the words that every other package shares.
+package record
+
+import (
+	"strings"
+	"time"
+)
+
+// Kind says who owns a terminal's PTY.
+type Kind string
+
+// The kinds of terminal.
+const (
+	Managed  Kind = "managed"
+	Observed Kind = "observed"
+)
+
+// State is what a terminal's shell is doing.
+type State string
+
+// The states of a terminal.
+const (
+	Starting State = "starting"
+	Prompt   State = "prompt"
+	Running  State = "running"
+	Exited   State = "exited"
+)
+
+// Terminal describes a terminal at one moment.
+type Terminal struct {
+	ID            string
+	Name          string
+	Kind          Kind
+	Shell         string
+	Cwd           string
+	PID           int
+	Integrated    bool
+	State         State
+	ExitCode      *int
+	LastCommandID string
+}
+
+// Command is one submitted input and what came of it.
+type Command struct {
+	ID           string
+	TerminalID   string
+	Line         string
+	Shell        string // the program's name, such as "zsh"; empty when unknown
+	Cwd          string // where it started
+	EndCwd       string // where it left the shell
+	ExitCode     *int   // nil when unknown
+	Output       string
+	OmittedBytes int64
+	StartedAt    time.Time
+	EndedAt      time.Time // zero while it runs
+	Trusted      bool
+	ParentID     string // the command that its shell is nested in
+	Host         string // where a nested shell runs
+}
+
+// Failed reports whether the command is known to have failed.
+func (c Command) Failed() bool { return c.ExitCode != nil && *c.ExitCode != 0 }
+
+// Private reports whether the user hid the line, as shells let them, with a leading space.
+func (c Command) Private() bool { return strings.HasPrefix(c.Line, " ") }
+
+// Names is what a shell says that it can run, besides its builtins.
+type Names struct {
+	Path      string
+	Aliases   []string
+	Functions []string
+}
