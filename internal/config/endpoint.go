@@ -87,7 +87,7 @@ func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
 		endpoint.APIKey = a.APIKey
 	case envKey != "" && (atProvider || atUsersURL):
 		proxy := strings.TrimSpace(getenv(api.urlVariable))
-		if proxy != "" && a.BaseURL == "" && !sameOrigin(proxy, api.origin) {
+		if proxy != "" && !atUsersURL && !sameOrigin(proxy, api.origin) {
 			return fmt.Errorf("%s is set, so %s is probably that server's key; termlsp does not follow the variable: set ai.baseUrl in your settings file, to that address or to %s",
 				api.urlVariable, api.keyVariable, api.origin+"/v1")
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -125,6 +126,12 @@ func syntaxHint(line, value string) string {
 	switch {
 	case strings.ContainsAny(line, "“”‘’"):
 		return "use straight quotes"
+	case strings.ContainsAny(line, "\u00a0\u200b\u3000"):
+		return "the line holds a non-breaking or invisible space: type it again"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence"
+	case !utf8.ValidString(line):
+		return "save the file as UTF-8"
 	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
 		return "put paths and patterns with backslashes in 'single quotes'"
 	case value != "" && !strings.ContainsAny(value[:1], `"'[{+-0123456789`):

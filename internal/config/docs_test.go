@@ -1,0 +1,178 @@
+package config
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/settings.md and docs/settings.schema.json")
+
+const (
+	referenceFile  = "../../docs/settings.md"
+	schemaFile     = "../../docs/settings.schema.json"
+	generatedStart = "-update`. -->\n"
+	generatedEnd   = "<!-- End of the generated part. -->"
+)
+
+func TestTheReferenceListsEveryKey(t *testing.T) {
+	page := readText(t, referenceFile)
+	before, rest, started := strings.Cut(page, generatedStart)
+	_, after, ended := strings.Cut(rest, generatedEnd)
+	if !started || !ended {
+		t.Fatal("the comments around the generated table are gone")
+	}
+	checkGenerated(t, referenceFile, before+generatedStart+"\n"+keyTable(t)+"\n"+generatedEnd+after)
+}
+
+func TestTheSchemaListsEveryKey(t *testing.T) {
+	root := tableSchema()
+	root["$schema"] = "http://json-schema.org/draft-07/schema#"
+	root["title"] = "termlsp settings"
+	meanings := meaningsOf(t)
+	for _, k := range settingsKeys().all {
+		parts := strings.Split(k.name, ".")
+		properties := root["properties"].(object)
+		for _, section := range parts[:len(parts)-1] {
+			if properties[section] == nil {
+				properties[section] = tableSchema()
+			}
+			properties = properties[section].(object)["properties"].(object)
+		}
+		properties[parts[len(parts)-1]] = keySchema(k, meanings[k])
+	}
+	text, err := json.MarshalIndent(root, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkGenerated(t, schemaFile, string(text)+"\n")
+}
+
+func TestTheExampleInTheReferenceWorks(t *testing.T) {
+	_, rest, _ := strings.Cut(readText(t, referenceFile), "```toml\n")
+	example, _, _ := strings.Cut(rest, "```")
+	f := newFixture(t, example)
+	if got := f.For(""); got.Buffer.Commands != 100 || !got.AI.Excludes("/", "vault read x") {
+		t.Errorf("got %+v", got)
+	}
+	f.wantProblems()
+}
+
+type object = map[string]any
+
+func tableSchema() object {
+	return object{"type": "object", "additionalProperties": false, "properties": object{}}
+}
+
+func keySchema(k *key, meaning string) object {
+	value := object{"type": jsonType(k.typ)}
+	if k.enum != nil {
+		value["enum"] = k.enum
+	}
+	if value["type"] == "integer" || value["type"] == "number" {
+		value["minimum"], value["maximum"] = k.min, k.max
+	}
+	if k.typ.Kind() == reflect.Slice {
+		value = object{"type": "array", "items": value}
+	}
+	value["description"] = meaning
+	if k.fallback != nil {
+		value["default"] = k.fallback
+	}
+	return value
+}
+
+// jsonType names a key's type, or that of its entries.
+func jsonType(typ reflect.Type) string {
+	if typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
+		typ = typ.Elem()
+	}
+	return map[reflect.Kind]string{
+		reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.String: "string",
+	}[typ.Kind()]
+}
+
+func keyTable(t *testing.T) string {
+	var table strings.Builder
+	table.WriteString("| Key | Values | Default | Meaning | A project may |\n| --- | --- | --- | --- | --- |\n")
+	meanings := meaningsOf(t)
+	for _, k := range settingsKeys().all {
+		fallback := "unset"
+		if k.fallback != nil {
+			text, _ := json.Marshal(k.fallback)
+			fallback = "`" + string(text) + "`"
+		}
+		project := map[string]string{"": "not set it", projectLowers: "lower it", projectAdds: "add to it"}[k.project]
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s |\n", k.name, valuesOf(k), fallback, meanings[k], project)
+	}
+	return table.String()
+}
+
+func valuesOf(k *key) string {
+	switch kind := jsonType(k.typ); {
+	case k.typ.Kind() == reflect.Slice:
+		return "list of " + kind + "s"
+	case k.enum != nil:
+		return "`" + strings.Join(k.enum, "`, `") + "`"
+	case kind == "integer":
+		return fmt.Sprintf("%.0f to %.0f", k.min, k.max)
+	case kind == "number":
+		return fmt.Sprintf("%.1f to %.1f", k.min, k.max)
+	default:
+		return kind
+	}
+}
+
+// meaningsOf reads each key's documentation from the comment on its field.
+func meaningsOf(t *testing.T) map[*key]string {
+	source, err := parser.ParseFile(token.NewFileSet(), "settings.go", nil, parser.ParseComments)
+	if err != nil {
+		t.Fatal(err)
+	}
+	comments, typeName := map[string]string{}, ""
+	for node := range ast.Preorder(source) {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			typeName = node.Name.Name
+		case *ast.Field:
+			for _, name := range node.Names {
+				comments[typeName+"."+name.Name] = strings.Join(strings.Fields(node.Doc.Text()), " ")
+			}
+		}
+	}
+	meanings := map[*key]string{}
+	for _, k := range settingsKeys().all {
+		last := len(k.index) - 1
+		section := reflect.TypeFor[Settings]().FieldByIndex(k.index[:last]).Type
+		if meanings[k] = comments[section.Name()+"."+section.Field(k.index[last]).Name]; meanings[k] == "" {
+			t.Errorf("the field of %s in settings.go needs a comment", k.name)
+		}
+	}
+	return meanings
+}
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(content), "\r\n", "\n")
+}
+
+func checkGenerated(t *testing.T, path, want string) {
+	t.Helper()
+	if *update {
+		writeFile(t, path, want)
+	}
+	if readText(t, path) != want {
+		t.Errorf("%s is stale: run `go test ./internal/config -update`", path)
+	}
+}
