@@ -2,9 +2,6 @@ package redact
 
 import "strings"
 
-// queryNames are secret as URL parameters, though not elsewhere.
-const queryNames = " key sig signature x-amz-signature x-goog-signature code jwt session sessionid sid pass pwd "
-
 // pair is a name and the sign that gives it a value.
 type pair struct {
 	name       string
@@ -35,11 +32,9 @@ func (s *scan) findAssignments() {
 func (s *scan) pairAt(at int) (p pair, ok bool) {
 	text := s.text
 	after := at + 1
-	switch sign := text[at:min(len(text), at+2)]; sign {
-	case "==", "::", ":/", "=~", ":-", ":?":
-		if sign != "=~" || byteAt(text, at+2) == ' ' {
-			return p, false
-		}
+	switch text[at:min(len(text), at+2)] {
+	case "==", "::", ":/", ":-", ":?":
+		return p, false
 	case ":=", "=>":
 		after++
 	}
@@ -59,20 +54,33 @@ func (s *scan) pairAt(at int) (p pair, ok bool) {
 	p.value = skip(text, after, isBlank)
 	p.spaced = p.value > after
 	p.tight = text[at] == '=' && end == at && after == at+1
-	if p.tight && among(before, "?&") && listed(p.name, queryNames) && p.level <= possible {
-		p.level = possible
-		if bareValueEnd(nearby(text, p.value), p.value)-p.value >= 16 || p.name[0]|0x20 == 'p' {
-			p.level = certain
-		}
-	}
-	// A file, as in `/etc/passwd: denied`; a variable, as in `$TOKEN:$X`; or NAME= with no value.
-	if !p.tight && before == '/' || before == '$' && text[at] == ':' || p.tight && p.spaced {
+	switch {
+	case !p.tight && before == '/', // /etc/passwd: denied
+		!p.tight && p.name == "PASS",                        // --- PASS: TestName
+		among(before, "$:") && text[at] == ':' && !p.spaced, // $TOKEN:$OTHER, arn:…:secret:name
+		p.tight && p.spaced:                                 // TOKEN= make
 		return p, false
+	case p.tight && among(before, "?&") && s.isSecretParameter(p):
+		p.level = certain
+	case p.level == likely && text[at] == '=' && p.spaced && isConstantName(p.name):
+		p.level = probable
 	}
 	if p.quotedName = p.quotedName && isQuote(before); p.quotedName {
 		p.start--
 	}
 	return p, p.level != plain
+}
+
+// isConstantName is true for LENGTH_KEY and the like, which in source code are seldom secrets.
+func isConstantName(name string) bool {
+	return !some(name, isLower) && listed(name[strings.LastIndexByte(name, '_')+1:], " key auth cookie ")
+}
+
+// isSecretParameter knows the names that are secret in a URL's query, though not elsewhere.
+func (s *scan) isSecretParameter(p pair) bool {
+	const whenLong = " key sig signature x-amz-signature x-goog-signature code jwt session sessionid sid "
+	return listed(p.name, " pass pwd ") ||
+		listed(p.name, whenLong) && bareValueEnd(nearby(s.text, p.value), p.value)-p.value >= 16
 }
 
 // secretOf returns the part of a pair's value to mask, which may be empty.
@@ -94,7 +102,7 @@ func (s *scan) secretOf(p pair) span {
 	}
 	switch {
 	case isPlaceholder(word), word[0] == '`', !p.tight && among(word[0], "[{(") && !strings.HasPrefix(word, mask):
-	case p.level == possible && !isOpaque(word):
+	case !p.level.allows(word):
 	case p.tight && !s.isCode(p, word, end), !p.tight && s.isLooseSecret(p, word, end):
 		return span{p.value, bareValueEnd(s.text, p.value)}
 	case s.isPassphrase(p, word, end):
@@ -106,10 +114,8 @@ func (s *scan) secretOf(p pair) span {
 func (s *scan) isQuotedSecret(p pair, value span) bool {
 	text := s.text[value.start:value.end]
 	switch {
-	case isPlaceholder(text), s.closesString(p, value.start-1):
+	case isPlaceholder(text), !p.level.allows(text), s.closesString(p, value.start-1):
 		return false
-	case p.level == possible:
-		return isOpaque(text)
 	case p.level == likely && !p.tight && !p.quotedName && !s.leadsLine(p): // unexpected token: 'foo'
 		return looksRandom(text)
 	}
@@ -124,7 +130,8 @@ func (s *scan) closesString(p pair, quoteAt int) bool {
 	}
 	quote := s.text[quoteAt]
 	opener := skipBack(s.text, p.start, func(c byte) bool { return c != quote && !isLineEnd(c) }) - 1
-	return byteAt(s.text, opener) == quote && byteAt(s.text, opener+1) > ' ' && among(byteAt(s.text, opener-1), " \t\n(=,[f\\")
+	return byteAt(s.text, opener) == quote && byteAt(s.text, opener+1) > ' ' &&
+		among(byteAt(s.text, opener-1), " \t\n(=,[f\\")
 }
 
 // isCode reports whether an unquoted value is source code or a usage text.
@@ -132,7 +139,7 @@ func (s *scan) isCode(p pair, word string, end int) bool {
 	if p.tight && !some(p.name, isLower) {
 		return false // an environment variable
 	}
-	if isExpression(word) || listed(word, commonWords) {
+	if isExpression(word) || listed(word, commonWords) || strings.HasSuffix(p.name, word) { // self.token = token
 		return true
 	}
 	if !all(strings.TrimLeft(word, "&*"), isWord) || some(word, isDigit) || looksRandom(word) {
@@ -142,7 +149,8 @@ func (s *scan) isCode(p pair, word string, end int) bool {
 		inCall := among(byteAt(s.text, end), ",)") && byteAt(s.text, end+1) <= ' '
 		return inCall && p.name[0] != '-' || all(word, isShouting) && SecretName(word)
 	}
-	return among(byteAt(s.text, end), ",;)") || !all(word, isLower) && soundsSecret(word) || listed(p.name, " token ") && strings.Contains(word, "_")
+	isIdentifier := !all(word, isLower) && soundsSecret(word) || p.level == likely && strings.Contains(word, "_")
+	return isIdentifier || among(byteAt(s.text, end), ",;)")
 }
 
 // isLooseSecret judges `name: value` and `name = value`, which is also how messages and code are written.
@@ -157,7 +165,9 @@ func (s *scan) isLooseSecret(p pair, word string, end int) bool {
 	case p.level == certain && looksChosen(word):
 		return true
 	}
-	return s.leadsLine(p) && s.endsLine(end)
+	before := byteAt(s.text, p.start-1)
+	isQuotedHeader := isQuote(before) && byteAt(s.text, end) == before && strings.Contains(p.name, "-")
+	return isQuotedHeader || s.leadsLine(p) && s.endsLine(end)
 }
 
 // isPassphrase is true for several unquoted words under a YAML key.
@@ -180,7 +190,7 @@ func (s *scan) endsLine(at int) bool {
 
 // indentedBlock returns the lines of a YAML block scalar.
 func (s *scan) indentedBlock(p pair) (block span) {
-	if p.level == possible {
+	if p.level < likely {
 		return span{}
 	}
 	indent := p.start - skipBack(s.text, p.start, func(c byte) bool { return !isLineEnd(c) })

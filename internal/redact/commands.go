@@ -17,7 +17,8 @@ func (s *scan) findFlags() {
 		value := argumentAt(view, end+1)
 		word := view[value.start:value.end]
 		isUsage := listed(word, commonWords) || all(word, isShouting) || !some(word, isAlnum) || among(word[0], "-<[>")
-		if isPlaceholder(word) || isUsage || level == possible && !isOpaque(word) || level == likely && startsPair(word, 0) && !looksRandom(word) {
+		isOptions := level == likely && startsPair(word, 0) && !looksRandom(word) // --secret id=a,src=b
+		if isPlaceholder(word) || isUsage || isOptions || !level.allows(word) {
 			return end
 		}
 		value = argumentAt(s.text, end+1)
@@ -77,7 +78,7 @@ func (s *scan) findProgramArguments() {
 			}
 			nameEnd := skip(s.text, end, isDotted) // mysqldump, curl.exe
 			if rule.carrier == named && nameEnd > end && !listed(s.text[end:nameEnd], " env x ") {
-				return end
+				return nameEnd
 			}
 			return s.markArguments(rule, nameEnd)
 		})
@@ -117,13 +118,28 @@ func nextWord(text string, at int) int {
 	}
 }
 
+// namesSecret takes only what is spelt like a variable, since "set password for" is prose.
+func (rule secretArgument) namesSecret(word string) bool {
+	if rule.program == "machine" {
+		return word == "password"
+	}
+	return !all(word, isLetter) && all(word, isDotted) && SecretName(word)
+}
+
+// isSettingValue tells the end of `set API_TOKEN abc` from that of "set API_TOKEN before you start".
+func isSettingValue(text string, value span) bool {
+	word, next := text[value.start:value.end], byteAt(text, value.end)
+	if word == "" || among(word[0], "(-=") || listed(word, commonWords) || listed(word, " first variable ") {
+		return false
+	}
+	return looksRandom(word) || looksChosen(word) || all(word, isWord) && isLineEnd(next) || isQuote(byteAt(text, value.start-1))
+}
+
 // secretIn finds the secret in a word, given the word before it.
 func (rule secretArgument) secretIn(text string, value span, previous string) (secret span, found bool) {
 	word := text[value.start:value.end]
 	if rule.carrier == named {
-		// "set password for" is prose; variables and keys have capitals or separators.
-		isName := rule.program == "machine" && previous == "password" || !all(previous, isLower) && all(previous, isDotted) && SecretName(previous)
-		return value, isName && !listed(word, commonWords) && !listed(word, " environment env variable before first ") && (word == "" || !among(word[0], "(-=") && !all(word, isLower) || isLineEnd(byteAt(text, value.end)))
+		return value, rule.namesSecret(previous) && isSettingValue(text, value)
 	}
 	found = rule.carrier != attached && slices.Contains(rule.flags, previous)
 	for _, flag := range rule.flags {

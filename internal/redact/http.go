@@ -20,7 +20,7 @@ func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
 	start := skip(view, p.value, func(c byte) bool { return isQuote(c) || c == '\\' || c == '[' })
 	end := skip(view, start, isDotted)
 	if isCookie {
-		if end == start || byteAt(text, end) != '=' || isPlaceholder(view[end+1:bareValueEnd(view, min(end+1, len(view)))]) && !strings.Contains(view[end:lineEnd(view, end)], ";") {
+		if end == start || byteAt(view, end) != '=' {
 			return span{}, false
 		}
 		return span{start, headerEnd(text, start)}, true
@@ -33,7 +33,7 @@ func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
 	switch {
 	case isPlaceholder(word), listed(word, commonWords), listed(word, " token header "):
 		return span{}, true
-	case strings.Contains(strings.TrimRight(word, "="), "=") || byteAt(text, start+len(word)) == '"' && listed(word, " username= realm= "):
+	case strings.Contains(strings.TrimRight(word, "="), "="): // Digest and others list parameters
 		return span{start, headerEnd(text, start)}, true
 	}
 	return span{start, bareValueEnd(text, start)}, true
@@ -44,6 +44,8 @@ func headerEnd(text string, at int) int {
 	inValue := false // within name="value"
 	for ; at < len(text) && !isLineEnd(text[at]); at++ {
 		switch c := text[at]; {
+		case c == '\\' && inValue && byteAt(text, at+1) == '"':
+			at++
 		case c == '"' && (inValue || text[at-1] == '=' && isAlnum(byteAt(text, at+1))):
 			inValue = !inValue
 		case isQuote(c), c == '\\':
@@ -73,7 +75,8 @@ func (s *scan) findSchemes() {
 	after("bearer ", isToken)
 	after("Basic ", func(word string) bool {
 		login, err := base64.StdEncoding.DecodeString(word)
-		return err == nil && strings.Contains(string(login), ":") && all(string(login), func(c byte) bool { return ' ' <= c && c <= '~' })
+		printable := all(string(login), func(c byte) bool { return ' ' <= c && c <= '~' })
+		return err == nil && printable && strings.Contains(string(login), ":")
 	})
 }
 

@@ -27,7 +27,8 @@ func (s *scan) findKeyBlocks() {
 			if open >= 0 && open < start && start-open < longestKeyBlock && holdsKeyLine(s.text[open:start]) {
 				s.markTrimmed(open, start)
 			} else if done < start {
-				s.markTrimmed(done+keyLinesBefore(s.text[done:start]), start)
+				body := keyLinesBefore(s.text[done:start])
+				s.mark(done+body.start, done+body.end)
 			}
 			open, done = -1, end
 		}
@@ -86,45 +87,67 @@ func keyLinesAfter(text string, from int) int {
 	end := from
 	for at := from; ; {
 		start := skipBreaks(text, at)
-		at = skip(text, start, isBase64)
-		view := nearby(text, start)
-		if name, _, ok := strings.Cut(view[start:], ": "); ok && listed(name, " proc-type dek-info version comment ") {
-			at = skip(view, start, func(c byte) bool { return !isLineEnd(c) && c != '\\' })
-			continue
-		}
-		if at-start >= shortestKeyLine {
+		if at = skip(text, start, isBase64); at-start >= shortestKeyLine {
 			end = at
 			continue
 		}
-		// The last line, or a cut one, is short. It is alone on its line, unlike a word of a message.
-		if at > start && (isLineEnd(byteAt(text, at)) || text[at] == '\\') {
+		stop := skip(nearby(text, start), start, inLine)
+		line := text[start:stop]
+		name, _, _ := strings.Cut(line, ": ")
+		switch {
+		case strings.Contains(line, "PRIVATE KEY"):
+			return end
+		case listed(name, " proc-type dek-info version comment "):
+			at = stop
+		case line != "" && at == stop: // the last line, or a cut one, is short
 			return at
+		case isOpaque(line[skipBack(line, len(line), isBase64):]): // after the prefix of a log or a diff
+			at, end = stop, stop
+		default:
+			return end
 		}
-		return end
 	}
 }
 
-// keyLinesBefore returns the start of the lines of base64 that text ends in.
-func keyLinesBefore(text string) int {
+// keyLinesBefore returns the lines of base64 above an END line. text stops at that line's dashes.
+func keyLinesBefore(text string) (body span) {
 	const shortLines = 2 // the last of the key, and PGP's checksum
-	start := len(text)
+	rest := text
+	if start := lineStart(text); !holdsKeyLine(text[start:]) { // else the breaks were turned into blanks
+		rest = text[:start]
+	}
+	prefix := text[len(rest):] // that of a log or a diff is as wide on every line
+	prefixed := !all(prefix, isBlank)
 	for line := 0; ; line++ {
-		rest := trimBreaks(text[:start])
-		at := len(rest)
-		for at > 0 && isBase64(rest[at-1]) {
+		rest = trimBreaks(rest)
+		first, at := lineStart(rest), len(rest)
+		for at > first && isBase64(rest[at-1]) {
 			at--
 		}
-		if byteAt(rest, at-1) == '\\' && at < len(rest) {
-			at++ // the n of an escaped line break
+		run := rest[at:]
+		long, alone := len(run) >= shortestKeyLine && !isHash(run), all(rest[first:at], isBlank)
+		isLast := line == 0 && len(run)%4 == 0 && (at-first == len(prefix) || holdsKeyLine(rest[first:at]))
+		if run == "" || !long && !alone && !isLast {
+			return body
 		}
-		long := len(rest)-at >= shortestKeyLine
-		alone := at == 0 || len(trimBreaks(rest[:at])) < len(strings.TrimRight(rest[:at], " \t")) || all(rest[:at], isBlank)
-		if at == len(rest) || !long && !alone {
-			return start
+		body = span{at, max(body.end, len(rest))}
+		if !long && line >= shortLines { // the line that was cut
+			return body
 		}
-		start = at
-		if !long && line >= shortLines {
-			return start // the line that was cut
+		if rest = rest[:at]; prefixed {
+			rest = rest[:first]
 		}
 	}
+}
+
+// inLine is false at a line break, which may be an escaped one.
+func inLine(c byte) bool { return !isLineEnd(c) && c != '\\' }
+
+// lineStart finds where the last line starts, within lookLimit.
+func lineStart(text string) int {
+	at := skipBack(text, len(text), inLine)
+	if byteAt(text, at-1) == '\\' && at < len(text) {
+		return at + 1
+	}
+	return at
 }

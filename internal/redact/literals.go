@@ -17,8 +17,7 @@ const (
 
 func (r *Redactor) learnVariable(variable string) {
 	name, value, _ := strings.Cut(variable, "=")
-	level := secrecyOf(name)
-	if (level >= likely || level == possible && isOpaque(value)) && !isPlaceholder(value) {
+	if secrecyOf(name).allows(value) && !isPlaceholder(value) {
 		r.learn(value)
 	}
 	// DATABASE_URL and HTTPS_PROXY are not secrets, but may hold one.

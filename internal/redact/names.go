@@ -7,7 +7,8 @@ type secrecy int
 
 const (
 	plain    secrecy = iota
-	possible         // `key`, `TOKEN_PROD`: only if the value looks random
+	possible         // `key`: only if the value looks random, and is no hash
+	probable         // `TOKEN_PROD`: only if the value looks random
 	likely           // `token`, `secret`: also ordinary words of error messages
 	certain          // `password`, `API_KEY`, `client_secret`
 )
@@ -50,10 +51,23 @@ func secrecyOf(name string) secrecy {
 	}
 	for end := last; end > 0; end-- {
 		if inner := secrecyOfEnd(words[:end], ""); inner == certain || inner == likely && !some(name, isLower) {
-			return possible
+			return probable
 		}
 	}
 	return plain
+}
+
+// allows reports whether a value is fit to be a secret under a name of this level.
+func (level secrecy) allows(value string) bool {
+	switch level {
+	case plain:
+		return false
+	case possible:
+		return isOpaque(value)
+	case probable:
+		return isOpaque(value) || len(value) >= 32 && all(value, isHex)
+	}
+	return true
 }
 
 // soundsSecret cheaply rules out nearly every name, before any is split into words.

@@ -42,6 +42,7 @@ func New(environ []string, literals ...string) *Redactor {
 
 // String returns text with each secret replaced by [REDACTED]. The name or
 // prefix that gave a secret away stays. Redacting twice changes nothing more.
+// Text so contrived that it does not settle is masked whole.
 func (r *Redactor) String(text string) string {
 	// Masking one secret can change how its neighbours read, so go on until nothing does.
 	for range maxPasses {

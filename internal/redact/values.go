@@ -7,7 +7,7 @@ const (
 	// commonWords follow a secret name in declarations, usage texts and messages.
 	commonWords = " string str text bytes int number bool boolean any object value optional required missing" +
 		" invalid expired empty set found error ok not is are was must may can cannot should will has field" +
-		" and or to for with in if as the a an on flag option argument parameter instead requires needs" +
+		" and or to for with in if as the a an on flag flags option options argument parameter instead requires needs" +
 		" new await self this read write include omit inherit same-origin "
 )
 
@@ -110,13 +110,11 @@ func isExpression(value string) bool {
 	}
 	end := skip(value, 0, func(c byte) bool { return isWord(c) || among(c, ".:?") })
 	head := value[:end]
-	if looksRandom(head) {
-		return false
-	}
+	isField, isWords := strings.Contains(head, "."), !some(head, isDigit) && !looksRandom(head)
 	if end < len(value) {
-		return among(value[end], "([<") && !some(head, isDigit) || value[end] == '(' && strings.Contains(head, ".")
+		return among(value[end], "([<") && isWords || value[end] == '(' && isField
 	}
-	return strings.Contains(head, ".") && !some(head, isDigit)
+	return isField && isWords
 }
 
 // quotedValue finds the text in the quotes that open at from. Quotes may be
@@ -153,6 +151,9 @@ func bareValueEnd(text string, from int) int {
 		if among(c, ",;&") && (next == c || startsPair(text, at+1)) {
 			break
 		}
+	}
+	if strings.HasSuffix(text[from:at], "):") {
+		at--
 	}
 	for at > from && among(text[at-1], ",;)}") && (text[at-1] != '}' || text[from] != '{') {
 		at--
