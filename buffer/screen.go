@@ -54,6 +54,19 @@ func (s *Screen) BracketedPaste() bool { return s.paste }
 // LeaveAlternate returns to the primary screen, for when a full-screen program died without doing so.
 func (s *Screen) LeaveAlternate() { s.setAlternate(false) }
 
+// AtLineStart reports whether the cursor is in the first column.
+func (s *Screen) AtLineStart() bool { return s.cursor.x == 0 }
+
+// FreshLine moves the cursor to the start of a row below all the text.
+func (s *Screen) FreshLine() {
+	s.setAlternate(false)
+	s.top, s.bottom, s.cursor.x = 0, len(s.rows)-1, 0
+	if last := s.lastUsed(); last >= s.cursor.y {
+		s.cursor.y = last
+		s.lineFeed()
+	}
+}
+
 // Resize changes the screen's size. Rows keep their text, however wide it is.
 func (s *Screen) Resize(cols, rows int) {
 	cols, rows = max(cols, 2), max(rows, 1)

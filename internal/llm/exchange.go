@@ -62,6 +62,7 @@ func (x *exchange) send(draft *http.Request) (*http.Response, error) {
 	}
 	// Calls are minutes apart, so an idle connection would only hold memory.
 	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment, // never used for loopback
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		ForceAttemptHTTP2:   true,

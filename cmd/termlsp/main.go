@@ -1,0 +1,92 @@
+// Command termlsp watches shells, and tells editors what ran, what broke and how to fix it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/server"
+)
+
+// version is set by the linker in a release.
+var version = ""
+
+// exitStatus ends the program with a code and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// ownFailure is the exit code when termlsp itself could not do what was asked.
+const ownFailure = 2
+
+func main() {
+	logfile.Use()
+	err := rootCommand().Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "termlsp:", err)
+		os.Exit(ownFailure)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	var stdio bool
+	root := &cobra.Command{
+		Use:   "termlsp",
+		Short: "Tell editors what ran in the terminal, what broke and how to fix it",
+		Example: `  termlsp run 'make test'    run a line, and show what came of it
+  termlsp doctor             check each installed shell
+  termlsp --stdio            serve an editor`,
+		Version:       currentVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !stdio {
+				return cmd.Help()
+			}
+			return serve(cmd.Version)
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.Flags().BoolVar(&stdio, "stdio", false, "speak JSON-RPC and LSP on standard input and output")
+	root.Flags().Int("clientProcessId", 0, "ignored; some editors pass it to every language server")
+	root.Flags().Lookup("clientProcessId").Hidden = true
+	root.AddCommand(runCommand(), doctorCommand(), integrationCommand(), injectCommand())
+	return root
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	} else if version == "" {
+		return "devel"
+	}
+	return version
+}
+
+// untilSignalled returns a context that ends when the program is told to. Catching the signals
+// also gives shells their default handling, even if termlsp was started with them ignored.
+func untilSignalled() (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is then an error, not the end
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func serve(version string) error {
+	ctx, stop := untilSignalled()
+	defer stop()
+	if err := server.Serve(ctx, os.Stdin, os.Stdout, version); err != nil {
+		return exitStatus(1)
+	}
+	return nil
+}

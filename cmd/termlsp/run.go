@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/shellword"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/server/wire"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+type runOptions struct {
+	json, ai bool
+	shell    string
+}
+
+func runCommand() *cobra.Command {
+	var options runOptions
+	cmd := &cobra.Command{
+		Use:   "run [flags] COMMAND",
+		Short: "Run a line in your shell, and show its exit code, duration and fixes",
+		Long: "Run a line in your own shell, with your aliases and functions, and exit with its code.\n" +
+			"One argument is a shell line; several are words, and reach the program unchanged.",
+		Example: `  termlsp run 'make && ./app | head'
+  termlsp run --json -- grep -r 'two words' src`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if options.shell == "" {
+				options.shell = terminal.DefaultShell()
+			}
+			line := strings.Join(args, "")
+			if len(args) > 1 {
+				line = shellword.Join(shellint.Name(options.shell), args)
+			}
+			if strings.TrimSpace(line) == "" {
+				return errors.New("give a command to run, as in: termlsp run 'make test'")
+			}
+			return run(line, options)
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().BoolVar(&options.json, "json", false, "print only {command, fixes, diagnostics}")
+	cmd.Flags().BoolVar(&options.ai, "ai", false, "if it fails, ask the model for fixes too")
+	cmd.Flags().StringVar(&options.shell, "shell", "", "the shell to use (default $SHELL)")
+	return cmd
+}
+
+// interrupted is the exit code when termlsp was told to stop before the command ended.
+const interrupted = 130
+
+func run(line string, options runOptions) error {
+	ctx, stop := untilSignalled()
+	defer stop()
+	events := newFollower()
+	engine := core.New(userSettings(), events)
+	t, err := runLive(ctx, engine, events, line, options)
+	if err != nil {
+		return err
+	}
+	commands := t.Commands()
+	command := commands[len(commands)-1] // any others ran in a shell that it started
+	errs := newPrinter(os.Stderr)
+	if !options.json {
+		showStatus(errs, command)
+	}
+	var fixes []record.Fix
+	if options.ai && command.Failed() {
+		if fixes, err = t.AIFixes(ctx, command); err != nil && !errors.Is(err, context.Canceled) {
+			errs.line("termlsp: no fixes from the model: %v", err)
+		}
+	}
+	if options.json {
+		if err := printJSON(runResult{wire.FromCommand(command), wire.Each(fixes, wire.FromFix), nil}); err != nil {
+			return err
+		}
+	} else {
+		showFixes(errs, fixes)
+	}
+	if command.ExitCode == nil {
+		return exitStatus(interrupted)
+	}
+	return exitStatus(*command.ExitCode)
+}
+
+type runResult struct {
+	Command     wire.Command `json:"command"`
+	Fixes       []wire.Fix   `json:"fixes"`
+	Diagnostics []struct{}   `json:"diagnostics"`
+}
+
+func printJSON(value any) error {
+	encoded, err := rpc.Marshal(value)
+	if err == nil {
+		_, err = os.Stdout.Write(append(encoded, '\n'))
+	}
+	return err
+}
+
+func showStatus(p printer, command record.Command) {
+	took := p.paint(dim, "in "+duration(command.EndedAt.Sub(command.StartedAt)))
+	switch {
+	case command.ExitCode == nil:
+		p.line("%s %s", p.paint(yellow, "✗ stopped"), took)
+	case command.Failed():
+		p.line("%s %d %s", p.paint(red, "✗ exit"), *command.ExitCode, took)
+	default:
+		p.line("%s 0 %s", p.paint(green, "✓ exit"), took)
+	}
+}
+
+func showFixes(p printer, fixes []record.Fix) {
+	for _, fix := range fixes {
+		p.line("%s", strings.TrimRight("  fix: "+p.paint(bold, fix.Title)+"  "+p.paint(dim, fix.Description), " "))
+	}
+}

@@ -1,0 +1,142 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/llm"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix/ai"
+)
+
+// Topic names what to explain: a command, else a text, else the terminal's selection, else its
+// newest command.
+type Topic struct{ TerminalID, CommandID, Text string }
+
+// Question is a request to a model, with the terminal as it was when it was asked.
+type Question struct {
+	view  view
+	write func(ai.Scene, ai.Budget) ai.Prompt
+}
+
+// Explanation prepares the question of what a topic means.
+func (c *Core) Explanation(topic Topic) (*Question, error) {
+	text := strings.TrimSpace(buffer.Plain(topic.Text))
+	if topic.CommandID != "" {
+		t, command, err := c.Command(topic.CommandID)
+		if err != nil {
+			return nil, err
+		}
+		v := c.view(t)
+		v.focus, v.selection = &command, text
+		return &Question{v, ai.Explain}, v.forbidden()
+	}
+	t, err := c.Terminal(topic.TerminalID)
+	if err != nil && (text == "" || topic.TerminalID != "") {
+		return nil, err
+	}
+	v := c.view(t)
+	if v.selection = text; text == "" {
+		v.selection, v.focus = t.Selection()
+	}
+	switch {
+	case strings.TrimSpace(v.selection) != "":
+	case len(v.commands) > 0:
+		v.selection, v.focus = "", &v.commands[len(v.commands)-1]
+	case v.screen != "":
+		v.selection, v.screen = v.screen, ""
+	default:
+		return nil, record.Refuse(record.CommandNotFound, "there is nothing to explain: run a command or select some text first")
+	}
+	return &Question{v, ai.Explain}, v.forbidden()
+}
+
+// Ask prepares the user's own question about a terminal, or about none if none is open.
+func (c *Core) Ask(terminalID, question string) (*Question, error) {
+	t, err := c.Terminal(terminalID)
+	if err != nil && terminalID != "" {
+		return nil, err
+	}
+	v := c.view(t)
+	if t != nil {
+		if selection, from := t.Selection(); from == nil || v.withheld(*from) == nil {
+			v.selection = selection
+		}
+	}
+	question = c.Redactor().String(buffer.Plain(question))
+	return &Question{v, func(scene ai.Scene, budget ai.Budget) ai.Prompt { return ai.Ask(scene, question, budget) }}, v.forbidden()
+}
+
+// Prompt is exactly what Send would send.
+func (q *Question) Prompt() ai.Prompt {
+	settings := q.view.core.settings.For(q.view.dir()).AI
+	scene, _ := q.view.scene(settings)
+	return q.write(scene, ai.Window(settings.Window()))
+}
+
+// Send asks the model, and streams its reply to onText, which may be nil.
+func (q *Question) Send(ctx context.Context, onText func(string)) (string, error) {
+	options, note, err := Model(q.view.core.settings.For(q.view.dir()).AI)
+	if err != nil {
+		return "", err
+	}
+	cleaner := ai.Cleaner{Emit: onText}
+	_, err = llm.Complete(ctx, options, llm.Request(q.Prompt()), cleaner.Add)
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case errors.Is(err, llm.ErrNotConfigured):
+		return "", record.Refuse(record.NoProvider, "%v%s", err, note)
+	case err != nil:
+		return "", record.Refuse(record.ProviderError, "%s%s", q.view.core.Redactor().String(buffer.Plain(err.Error())), note)
+	}
+	reply := cleaner.Finish()
+	if strings.TrimSpace(reply) == "" {
+		return "", record.Refuse(record.ProviderError, "the model's reply is empty")
+	}
+	return reply, nil
+}
+
+// Suggestions returns the commands in an answer to the question, ready to be applied.
+func (q *Question) Suggestions(answer string) []record.Fix {
+	v := q.view
+	if v.terminal == nil {
+		return nil
+	}
+	about := record.Command{ID: v.info.LastCommandID, Cwd: v.info.Cwd}
+	return v.terminal.offer(about, v.shown(), ai.Suggested(answer))
+}
+
+// shown is all the terminal's text that a model may have seen.
+func (v view) shown() string {
+	texts := []string{v.selection, v.screen}
+	for _, command := range v.commands {
+		texts = append(texts, command.Output)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Model turns settings into a provider's options. note is worth adding to a failure.
+func Model(settings config.AI) (options llm.Options, note string, err error) {
+	endpoint, err := settings.Endpoint(os.Getenv)
+	if err != nil {
+		return options, "", record.Refuse(record.NoProvider, "%v", err)
+	}
+	if endpoint.KeyWithheld {
+		note = " (your key was not sent, because the editor chose this address; set ai.apiKey there too)"
+	}
+	options = llm.Options{
+		Provider: endpoint.Provider, Model: endpoint.Model, BaseURL: endpoint.BaseURL, APIKey: endpoint.APIKey,
+		Timeout: time.Duration(settings.TimeoutMs) * time.Millisecond, MaxTokens: settings.MaxTokens,
+		ContextTokens: endpoint.ContextTokens, Temperature: settings.Temperature, TopP: settings.TopP,
+	}
+	if err := llm.Check(options); err != nil {
+		return options, note, record.Refuse(record.NoProvider, "%v%s", err, note)
+	}
+	return options, note, nil
+}

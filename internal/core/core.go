@@ -1,0 +1,156 @@
+// Package core puts the pipeline together for every face: it holds the terminals, passes on
+// their events, and answers questions about them.
+package core
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+// MaxTerminals is how many terminals may be open at once.
+const MaxTerminals = 256
+
+// Listener hears of every terminal's events. It must neither block nor call back.
+type Listener = terminal.Listener
+
+// Core is safe for concurrent use. It never calls a terminal while it holds its own lock,
+// because terminals call it while they hold theirs.
+type Core struct {
+	settings *config.Store
+	listener Listener
+	open     sync.WaitGroup
+
+	mu        sync.Mutex
+	roots     []string
+	terminals []*Terminal // in the order opened
+	clock     uint64
+}
+
+// New returns a core with no terminals.
+func New(settings *config.Store, listener Listener) *Core {
+	return &Core{settings: settings, listener: listener}
+}
+
+// SetRoots names the workspace's folders. The first is where terminals start.
+func (c *Core) SetRoots(roots []string) {
+	c.mu.Lock()
+	c.roots = roots
+	c.mu.Unlock()
+	c.settings.For(c.Root()) // so that a broken file is reported now
+}
+
+// Root is the workspace's first folder, or else the working directory.
+func (c *Core) Root() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.roots) > 0 {
+		return c.roots[0]
+	}
+	dir, _ := os.Getwd() // "" is refused where a directory is needed
+	return dir
+}
+
+// Absolute takes a relative directory from the root.
+func (c *Core) Absolute(dir string) string {
+	if filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(c.Root(), dir)
+}
+
+// Create starts a managed terminal. The caller starts the reading, with Start.
+func (c *Core) Create(options terminal.Options, spawn terminal.Spawn) (*Terminal, error) {
+	return c.add(options, spawn.Env, func(options terminal.Options) (*terminal.Terminal, error) {
+		return terminal.Create(options, spawn)
+	})
+}
+
+// Observe opens a terminal whose PTY is an editor's.
+func (c *Core) Observe(options terminal.Options) (t *Terminal, launch *terminal.Launch, err error) {
+	t, err = c.add(options, nil, func(options terminal.Options) (opened *terminal.Terminal, err error) {
+		opened, launch, err = terminal.Observe(options)
+		return opened, err
+	})
+	return t, launch, err
+}
+
+func (c *Core) add(options terminal.Options, env map[string]string, open func(terminal.Options) (*terminal.Terminal, error)) (*Terminal, error) {
+	if len(c.Terminals()) >= MaxTerminals {
+		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", MaxTerminals)
+	}
+	t := &Terminal{core: c}
+	for name, value := range env {
+		t.learn(name + "=" + value)
+	}
+	options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t)
+	options.Limits = func(dir string) terminal.Limits { return terminal.Limits(c.settings.For(dir).Buffer) }
+	var err error
+	if t.Terminal, err = open(options); err != nil {
+		return nil, err
+	}
+	c.open.Add(1)
+	c.mu.Lock()
+	c.terminals = append(c.terminals, t)
+	c.mu.Unlock()
+	t.Focus()
+	return t, nil
+}
+
+// Terminals lists the open terminals, oldest first.
+func (c *Core) Terminals() []*Terminal {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.terminals)
+}
+
+// Terminal finds an open terminal. "" is the one most recently focused, opened or run in.
+func (c *Core) Terminal(id string) (*Terminal, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id == "" {
+		if len(c.terminals) == 0 {
+			return nil, record.Refuse(record.TerminalNotFound, "no terminal is open")
+		}
+		return slices.MaxFunc(c.terminals, func(a, b *Terminal) int { return cmp.Compare(a.activeAt, b.activeAt) }), nil
+	}
+	if at := slices.IndexFunc(c.terminals, func(t *Terminal) bool { return t.ID() == id }); at >= 0 {
+		return c.terminals[at], nil
+	}
+	return nil, record.Refuse(record.TerminalNotFound, "there is no terminal %.60q; it may have closed", id)
+}
+
+// Command finds a command, and its terminal.
+func (c *Core) Command(id string) (*Terminal, record.Command, error) {
+	if t := c.owner(id); t != nil {
+		if command, found := t.Command(id); found {
+			return t, command, nil
+		}
+	}
+	return nil, record.Command{}, record.Refuse(record.CommandNotFound,
+		"there is no command %.60q; its terminal may have closed, or newer commands replaced it (see buffer.commands)", id)
+}
+
+// owner returns the terminal whose id starts that of a command or a fix, or nil.
+func (c *Core) owner(id string) *Terminal {
+	terminalID, _, _ := strings.Cut(id, "-")
+	if t, err := c.Terminal(terminalID); err == nil && terminalID != "" {
+		return t
+	}
+	return nil
+}
+
+// Close closes every terminal, and waits until their shells have ended.
+func (c *Core) Close() {
+	for _, t := range c.Terminals() {
+		t.Close()
+	}
+	c.open.Wait()
+}

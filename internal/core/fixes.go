@@ -1,0 +1,91 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/quickfix/ai"
+)
+
+// maxOffered is how many fixes a terminal keeps ready to apply.
+const maxOffered = 256
+
+// AIFixes asks the model for commands that would mend one of the terminal's.
+func (t *Terminal) AIFixes(ctx context.Context, command record.Command) ([]record.Fix, error) {
+	v := t.core.view(t)
+	if v.focus = &command; v.forbidden() != nil {
+		return nil, v.forbidden()
+	}
+	question := Question{v, func(scene ai.Scene, budget ai.Budget) ai.Prompt {
+		scene.Facts = ai.PathFacts(*scene.Focus)
+		return ai.Fixes(scene, budget)
+	}}
+	reply, err := question.Send(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	fixes, err := ai.ParseFixes(reply)
+	if err != nil {
+		return nil, record.Refuse(record.ProviderError, "%v", err)
+	}
+	fixes = slices.DeleteFunc(fixes, func(fix record.Fix) bool { return fix.Line == strings.TrimSpace(command.Line) })
+	return t.offer(command, v.shown(), fixes), nil
+}
+
+// offered is a fix that can be applied.
+type offered struct {
+	record.Fix
+	parentID string
+}
+
+// offer gives fixes their ids and verdicts, and keeps them. shown is the text that they may have been copied from.
+func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fix) []record.Fix {
+	for i := range fixes {
+		fix := &fixes[i]
+		fix.CommandID, fix.Dir = command.ID, directoryAfter(command)
+		fix.ShouldExecute = policy.ShouldExecute(fix.Line, shown)
+	}
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	for i := range fixes {
+		t.fixCount++
+		fixes[i].ID = t.ID() + "-fix" + strconv.Itoa(t.fixCount)
+		t.fixes = append(t.fixes, offered{fixes[i], command.ParentID})
+	}
+	t.fixes = slices.Delete(t.fixes, 0, max(0, len(t.fixes)-maxOffered))
+	return fixes
+}
+
+// Typing is a line that an editor has to type, because the terminal is its own.
+type Typing struct {
+	TerminalID string
+	Line       string
+	Execute    bool
+}
+
+// Apply types a fix at its terminal's prompt. A fix of high risk, or with a blank to fill in,
+// is left there unrun whatever execute says.
+func (c *Core) Apply(fixID string, execute bool) (*Typing, error) {
+	t, fix, found := c.owner(fixID), offered{}, false
+	if t != nil {
+		c.mu.Lock()
+		if at := slices.IndexFunc(t.fixes, func(fix offered) bool { return fix.ID == fixID }); at >= 0 {
+			fix, found = t.fixes[at], true
+		}
+		c.mu.Unlock()
+	}
+	if !found {
+		return nil, record.Refuse(record.Stale, "there is no fix %.60q; it is too old, or its terminal has closed", fixID)
+	}
+	execute = execute && !policy.HighRisk(fix.Line) && !policy.HasPlaceholder(fix.Line)
+	typed, err := t.Type(terminal.Suggestion{Line: fix.Line, Dir: fix.Dir, ParentID: fix.parentID, Execute: execute})
+	if typed || err != nil {
+		return nil, err
+	}
+	return &Typing{t.ID(), fix.Line, execute}, nil
+}

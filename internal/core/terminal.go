@@ -1,0 +1,102 @@
+package core
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+// Terminal is a terminal together with what the core has worked out about it.
+type Terminal struct {
+	*terminal.Terminal
+	core *Core
+
+	// Guarded by the core's lock.
+	activeAt uint64
+	secrets  []string // NAME=value, from its environment and its command lines
+	fixes    []offered
+	fixCount int
+}
+
+// Focus makes this the active terminal.
+func (t *Terminal) Focus() {
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	t.core.clock++
+	t.activeAt = t.core.clock
+}
+
+// Close takes the terminal off the list at once, and ends it.
+func (t *Terminal) Close() {
+	t.unlist()
+	t.Terminal.Close()
+}
+
+func (t *Terminal) unlist() {
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	t.core.terminals = slices.DeleteFunc(t.core.terminals, func(other *Terminal) bool { return other == t })
+}
+
+const maxSecrets = 256
+
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	// NAME=value, PowerShell's $env:NAME = value, and fish's set -x NAME value.
+	return regexp.MustCompile(`(?:\bset(?: +-\w+)* +(\w+) +|(\w+) *= *)('[^']*'|"[^"]*"|[^\s;&|]+)`)
+})
+
+// learnFrom remembers the secrets that a command line assigns, since later output may show them bare.
+func (t *Terminal) learnFrom(line string) {
+	if !strings.Contains(line, "=") && !strings.Contains(line, "set ") {
+		return
+	}
+	for _, match := range assignment().FindAllStringSubmatch(line, maxSecrets) {
+		if value := strings.Trim(match[3], `'"`); !strings.HasPrefix(value, "$") {
+			t.learn(match[1] + match[2] + "=" + value)
+		}
+	}
+}
+
+func (t *Terminal) learn(entry string) {
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	if name, _, _ := strings.Cut(entry, "="); redact.SecretName(name) && !slices.Contains(t.secrets, entry) {
+		t.secrets = append(t.secrets[max(0, len(t.secrets)+1-maxSecrets):], entry)
+	}
+}
+
+// Redactor returns a redactor that knows every secret that the core has met.
+func (c *Core) Redactor(also ...*Terminal) *redact.Redactor {
+	key, environ := c.settings.For("").AI.APIKey, os.Environ()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range slices.Concat(c.terminals, also) {
+		environ = append(environ, t.secrets...)
+	}
+	return redact.New(environ, key)
+}
+
+// events is a terminal, as its own listener.
+type events Terminal
+
+func (e *events) Changed(info record.Terminal) { e.core.listener.Changed(info) }
+
+func (e *events) Started(command record.Command) {
+	(*Terminal)(e).Focus()
+	(*Terminal)(e).learnFrom(command.Line)
+	e.core.listener.Started(command)
+}
+
+func (e *events) Executed(command record.Command) { e.core.listener.Executed(command) }
+
+func (e *events) Closed(info record.Terminal) {
+	(*Terminal)(e).unlist()
+	e.core.listener.Closed(info)
+	e.core.open.Done()
+}

@@ -1,0 +1,56 @@
+package policy
+
+import "testing"
+
+// These lines are only ever assessed.
+func TestShouldExecute(t *testing.T) {
+	const output = "hint: run\n   ./setup  --all\nto go on"
+	for line, want := range map[string]bool{
+		"mkdir data":                    true,
+		"CGO_ENABLED=0 go build ./...":  true,
+		`git commit -m "sudo rm a; b"`:  true,
+		"git push -u origin wip":        true,
+		"echo ${HOME} {a,b} HEAD@{u}":   true,
+		"jq . data.json > out.txt":      true,
+		"npm run build":                 true,
+		"make install":                  false,
+		"login [REDACTED]": false,
+"touch {file}":                  false,
+		"git clone <url>":               false,
+		"mkdir a && cd a":               false,
+		"ls | wc":                       false,
+		"echo $(date)":                  false,
+		"sleep 1 &":                     false,
+		"echo 'open":                    false,
+		"sudo ls":                       false,
+		`/bin/r\m x`:                    false,
+		"env A=1 'rm' x":                false,
+		"find . -exec rm {} +":          false,
+		"$TOOL x":                       false,
+		"sh -c 'ls'":                    false,
+		"git -C api push -fu origin x":  false,
+		"git push --force-with-lease":   false,
+		"git push origin +main":         false,
+		"git reset --hard":              false,
+		"git branch -D old":             false,
+		"python3.12 -m pip install six": false,
+		"npm i left-pad":                false,
+		"go get example.com/x":          false,
+		"./setup --all":                 false,
+	} {
+		if got := ShouldExecute(line, output); got != want {
+			t.Errorf("ShouldExecute(%q) = %v", line, got)
+		}
+	}
+}
+
+func TestTypeable(t *testing.T) {
+	for line, want := range map[string]bool{
+		"cat 'é 日本🙂'": true, "": false, "a\rb": false, "a\tb": false, "a\x1b[A": false, "a\u009b": false,
+		"a\u202eb": false, "a\u200bb": false, "a\u2028b": false, "a\u3164": false, "a\xff": false,
+	} {
+		if got := Typeable(line); got != want {
+			t.Errorf("Typeable(%q) = %v", line, got)
+		}
+	}
+}

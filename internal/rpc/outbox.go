@@ -1,0 +1,106 @@
+package rpc
+
+import (
+	"bufio"
+	"io"
+	"sync"
+)
+
+// How many bytes may wait for a peer that is not reading.
+const (
+	// pauseAt stops the reading of requests, whose replies would only pile up.
+	pauseAt = 32 << 20
+	// giveUpAt ends the connection.
+	giveUpAt = 128 << 20
+)
+
+// outgoing is a message, or a way to make one when its turn comes.
+type outgoing struct {
+	body []byte
+	make func() []byte
+}
+
+// outbox lets any goroutine send without blocking. One goroutine writes.
+type outbox struct {
+	mu      sync.Mutex
+	changed sync.Cond
+	queue   []outgoing
+	bytes   int
+	closing bool
+	failed  func()
+	done    chan struct{}
+}
+
+func newOutbox(w io.Writer, failed func()) *outbox {
+	o := &outbox{failed: failed, done: make(chan struct{})}
+	o.changed.L = &o.mu
+	go o.write(bufio.NewWriter(w))
+	return o
+}
+
+func (o *outbox) add(message outgoing) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.closing {
+		return
+	}
+	o.queue, o.bytes = append(o.queue, message), o.bytes+len(message.body)
+	if o.bytes > giveUpAt {
+		o.closing = true
+		o.failed()
+	}
+	o.changed.Broadcast()
+}
+
+func (o *outbox) backlog() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.bytes
+}
+
+func (o *outbox) waitForRoom() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.bytes > pauseAt && !o.closing {
+		o.changed.Wait()
+	}
+}
+
+// close takes no more messages. done is closed once the rest have been written.
+func (o *outbox) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closing = true
+	o.changed.Broadcast()
+}
+
+func (o *outbox) write(w *bufio.Writer) {
+	defer close(o.done)
+	for written := 0; ; {
+		o.mu.Lock()
+		o.bytes -= written
+		o.changed.Broadcast()
+		for len(o.queue) == 0 && !o.closing {
+			o.changed.Wait()
+		}
+		batch := o.queue
+		o.queue, written = nil, 0
+		o.mu.Unlock()
+		if len(batch) == 0 {
+			return
+		}
+		for _, message := range batch {
+			if written += len(message.body); message.make != nil {
+				message.body = message.make()
+			}
+			if message.body != nil {
+				writeFrame(w, message.body)
+			}
+		}
+		if w.Flush() != nil {
+			o.close()
+			o.failed()
+			return
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package terminal
+
+import (
+	"strings"
+
+	"github.com/termlsp/termlsp/buffer"
+)
+
+// maxEcho bounds a command line that has to be read from the screen.
+const maxEcho = 256 << 10
+
+// input is what is known of the line at a shell's prompt.
+type input struct {
+	line    string // as the shell told it
+	told    bool
+	echo    *buffer.Capture // the screen from the prompt's end on
+	earlier []string        // lines that were echoed before continuation prompts
+	past    bool            // echo starts after the line, not at it
+}
+
+func (in *input) reset() {
+	in.stop()
+	*in = input{}
+}
+
+func (in *input) stop() {
+	if in.echo != nil {
+		in.echo.Stop()
+	}
+}
+
+// start follows the screen from the end of a prompt, which may be a repainted one.
+func (in *input) start(screen *buffer.Screen) {
+	in.stop()
+	in.echo, in.past, in.earlier = screen.Capture(maxEcho), false, nil
+}
+
+func (in *input) continueOn(screen *buffer.Screen) {
+	if in.echo == nil {
+		return
+	}
+	lines, earlier := in.echoed(), in.earlier
+	in.start(screen)
+	if in.earlier = earlier; len(strings.Join(earlier, "")) < maxEcho {
+		in.earlier = append(earlier, lines[:len(lines)-1]...) // the last is the continuation prompt
+	}
+}
+
+func (in *input) edited(screen *buffer.Screen) {
+	if in.told {
+		in.start(screen)
+		in.past = true
+	}
+}
+
+func (in *input) echoed() []string {
+	if in.echo == nil {
+		return []string{""}
+	}
+	text, _ := in.echo.Text()
+	return strings.Split(text, "\n")
+}
+
+// submitted returns the command line, at the start of its output.
+func (in *input) submitted(shell string) string {
+	if !in.told {
+		return strings.Join(append(in.earlier, in.echoed()...), "\n")
+	}
+	// bash tells the line as typed, and prints it again if history expansion changes it.
+	if shell == "bash" && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
+		if lines := in.echoed(); len(lines) == 2 {
+			return lines[1]
+		}
+	}
+	return in.line
+}
+
+// refused returns a line whose output never started, and what the shell printed in answer.
+func (in *input) refused() (line, output string, ok bool) {
+	lines, typed := in.echoed(), 1
+	switch {
+	case !in.told:
+		line = strings.Join(append(in.earlier, lines[0]), "\n")
+	case in.past:
+		line, typed = in.line, 0
+	default:
+		line, typed = in.line, 1+strings.Count(in.line, "\n")
+	}
+	output = strings.Join(lines[min(typed, len(lines)):], "\n")
+	// bash's DEBUG trap misses a subshell, which may print nothing. Any other silent line did not run.
+	return line, output, !onlyComments(line) && (output != "" || !in.told && strings.HasPrefix(line, "("))
+}
+
+func onlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}

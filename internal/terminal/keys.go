@@ -1,0 +1,46 @@
+package terminal
+
+import (
+	"io"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// How much input may wait for a program that is not reading.
+const (
+	maxKeys    = 16 << 20
+	maxAnswers = 64 << 10
+)
+
+// keyQueue writes to a PTY in order without blocking its callers.
+type keyQueue struct {
+	pty     io.Writer
+	mu      sync.Mutex
+	waiting []byte
+	writing int // bytes that the writer holds; 0 when there is no writer
+}
+
+func (q *keyQueue) add(data []byte, limit int) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.writing+len(q.waiting)+len(data) > limit {
+		return record.Refuse(record.Limit, "the terminal is not reading its input, and %d bytes are waiting", q.writing+len(q.waiting))
+	}
+	if q.writing > 0 {
+		q.waiting = append(q.waiting, data...)
+	} else if q.writing = len(data); q.writing > 0 {
+		go q.drain(append([]byte(nil), data...))
+	}
+	return nil
+}
+
+func (q *keyQueue) drain(data []byte) {
+	for len(data) > 0 {
+		_, _ = q.pty.Write(data) // it fails only once the terminal has closed
+		q.mu.Lock()
+		data, q.waiting = q.waiting, nil
+		q.writing = len(data)
+		q.mu.Unlock()
+	}
+}

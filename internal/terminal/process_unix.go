@@ -1,0 +1,143 @@
+//go:build unix
+
+package terminal
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// hangUpGrace is how long a shell has to save its history before it is killed.
+	hangUpGrace = 2 * time.Second
+	// After the shell has ended, a job that it left may hold the PTY open. Reading then stops
+	// at the first pause, or after more reads than the kernel's buffer could need.
+	lastPause = 100 * time.Millisecond
+	lastReads = 256
+)
+
+type process struct {
+	cmd    *exec.Cmd
+	pty    *os.File
+	keys   keyQueue
+	hungUp atomic.Bool
+	ended  chan struct{}
+}
+
+func startProcess(launch Launch, options Options, env map[string]string, stdin *os.File) (*process, error) {
+	master, tty, err := openPTY()
+	if err != nil {
+		return nil, err
+	}
+	defer tty.Close()
+	cmd := exec.Command(launch.Program, launch.Args...)
+	cmd.Args[0] = options.Shell // which the shell puts in its messages
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = options.Cwd, tty, tty, tty
+	if stdin != nil {
+		cmd.Stdin = stdin
+	}
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
+	p := &process{cmd: cmd, pty: master, keys: keyQueue{pty: master}, ended: make(chan struct{})}
+	if err = p.resize(options.Cols, options.Rows); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		master.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// openPTY returns a master that the runtime polls. creack/pty's own blocks a thread, and
+// closing it wakes no reader.
+func openPTY() (master, tty *os.File, err error) {
+	blocking, tty, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer blocking.Close()
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err == nil {
+		err = unix.SetNonblock(fd, true)
+	}
+	if err != nil {
+		tty.Close()
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
+}
+
+func (p *process) pid() int { return p.cmd.Process.Pid }
+
+func (p *process) resize(cols, rows int) error {
+	raw, err := p.pty.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var failure error
+	err = raw.Control(func(fd uintptr) {
+		failure = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+	})
+	return errors.Join(err, failure)
+}
+
+// follow passes on all the output, and returns the exit code, or nil if we hung up.
+func (p *process) follow(consume func([]byte)) *int {
+	go func() {
+		_ = p.cmd.Wait() // the status is in ProcessState
+		close(p.ended)
+		_ = p.pty.SetReadDeadline(time.Now()) // wakes the reader, unless it is done already
+	}()
+	chunk := make([]byte, 16<<10)
+	read := func() error {
+		n, err := p.pty.Read(chunk)
+		if n > 0 {
+			consume(chunk[:n])
+		}
+		return err
+	}
+	err := read()
+	for err == nil {
+		err = read()
+	}
+	<-p.ended
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		for n := 0; n < lastReads && p.pty.SetReadDeadline(time.Now().Add(lastPause)) == nil && read() == nil; {
+			n++
+		}
+	}
+	p.pty.Close()
+	status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	switch {
+	case !ok || p.hungUp.Load():
+		return nil
+	case status.Signaled():
+		return new(128 + int(status.Signal()))
+	}
+	return new(status.ExitStatus())
+}
+
+// hangUp closes the PTY, as closing a window would, and kills a shell that outstays that.
+func (p *process) hangUp() {
+	if p.hungUp.Swap(true) {
+		return
+	}
+	p.pty.Close()
+	go func() {
+		select {
+		case <-p.ended:
+		case <-time.After(hangUpGrace):
+			_ = syscall.Kill(-p.pid(), syscall.SIGKILL) // it may have just ended
+		}
+	}()
+}

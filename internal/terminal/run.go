@@ -1,0 +1,74 @@
+package terminal
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// run is a command that has started and not ended.
+type run struct {
+	command record.Command
+	limits  Limits
+	output  *buffer.Capture
+	// bounded says that the editor gives its end, so marks in its output mean nothing.
+	bounded bool
+	// awaitingStart says that the shell is still reading its start-up files.
+	awaitingStart bool
+}
+
+func (t *Terminal) begin(s *session, line string) {
+	t.count++
+	limits := t.limits(t.sessions[0].cwd)
+	t.screen.LeaveAlternate()
+	s.run = &run{
+		command: record.Command{
+			ID: t.id + "-" + strconv.Itoa(t.count), TerminalID: t.id, Line: t.withoutNonce(line), Shell: s.shell, Cwd: s.cwd,
+			StartedAt: time.Now(), Trusted: s.trusted, ParentID: s.parentID, Host: s.host,
+		},
+		limits: limits,
+		output: t.screen.Capture(limits.MaxOutputBytes),
+	}
+	t.info.State = record.Running
+	t.listener.Started(s.run.command)
+}
+
+// resume handles a further C: the next line of a paste, or the end of the start-up files.
+func (t *Terminal) resume(r *run) {
+	if r.awaitingStart {
+		r.output.Stop()
+		r.output, r.awaitingStart, r.command.StartedAt = t.screen.Capture(r.limits.MaxOutputBytes), false, time.Now()
+	}
+	r.output.Resume()
+}
+
+// finish ends a shell's command, if it has one, and with it every shell that is nested in that.
+func (t *Terminal) finish(s *session, exitCode *int) {
+	if s.run == nil {
+		return
+	}
+	for inner := t.innermost(); inner != s; inner = t.innermost() {
+		t.finish(inner, nil)
+		inner.input.reset()
+		t.sessions = t.sessions[:len(t.sessions)-1]
+	}
+	s.run.output.Stop()
+	command := t.snapshot(s.run)
+	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
+	t.commands = append(t.commands, command)
+	t.commands = slices.Delete(t.commands, 0, max(0, len(t.commands)-s.run.limits.Commands))
+	s.run, t.info.LastCommandID = nil, command.ID
+	t.listener.Executed(command)
+}
+
+func (t *Terminal) snapshot(r *run) record.Command {
+	command := r.command
+	if command.Output == "" {
+		command.Output, command.OmittedBytes = r.output.Text()
+	}
+	command.Output = t.withoutNonce(command.Output)
+	return command
+}

@@ -1,0 +1,267 @@
+// Package terminal follows one terminal, whoever owns its PTY: bytes go in, and text and
+// commands come out.
+package terminal
+
+import (
+	"bytes"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// Limits bound what a terminal keeps.
+type Limits struct {
+	Commands       int
+	MaxBytes       int
+	MaxOutputBytes int
+}
+
+// Listener hears of a terminal's events in order. It is called with the terminal locked, so
+// it must neither block nor call back.
+type Listener interface {
+	Changed(record.Terminal)
+	Started(record.Command)
+	Executed(record.Command)
+	Closed(record.Terminal)
+}
+
+// Options describe a new terminal.
+type Options struct {
+	Name       string
+	Shell      string
+	Args       []string
+	Cwd        string
+	Cols, Rows int
+	// Limits gives the limits for what starts now in a directory.
+	Limits   func(dir string) Limits
+	Listener Listener
+}
+
+// Watcher receives a terminal's output. Raw and Text are called like a Listener, and their
+// argument is valid during the call only. Any of the three may be nil.
+type Watcher struct {
+	Raw  func(data []byte) // every byte, less the nonce
+	Text func(text []byte) // without escapes
+	Pace func()            // called unlocked between reads; it may block to slow the shell down
+	// Unmarked leaves marks out of Raw, for a terminal that would take them for its own shell's.
+	Unmarked bool
+}
+
+// Terminal is safe for concurrent use.
+type Terminal struct {
+	id       string
+	limits   func(dir string) Limits
+	listener Listener
+
+	mu        sync.Mutex
+	info      record.Terminal
+	announced record.Terminal // what the listener last heard
+	nonce     string
+	scanner   shellint.Scanner
+	screen    *buffer.Screen
+	sessions  []*session // the terminal's own shell, then those nested in its command
+	commands  []record.Command
+	count     int // of commands ever started
+	selection selection
+	watcher   Watcher
+	unechoed  bool // keys were sent, and nothing has been printed since
+	process   *process
+	onlyLine  string // what the shell runs in place of a prompt
+}
+
+func newTerminal(kind record.Kind, options Options) *Terminal {
+	id := strings.ToLower(rand.Text()[:10])
+	t := &Terminal{
+		id: id, limits: options.Limits, listener: options.Listener,
+		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, State: record.Starting},
+		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
+		sessions: []*session{{cwd: options.Cwd}},
+	}
+	if options.Shell != "" {
+		t.sessions[0].shell = shellint.Name(options.Shell)
+	}
+	if t.info.Name == "" {
+		t.info.Name = t.sessions[0].shell
+	}
+	t.announced = t.info
+	return t
+}
+
+// ID is unique across processes.
+func (t *Terminal) ID() string { return t.id }
+
+// Info describes the terminal now.
+func (t *Terminal) Info() record.Terminal {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.info
+}
+
+// Names returns what the innermost shell has said that it can run.
+func (t *Terminal) Names() record.Names {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.innermost().names
+}
+
+// Text returns the newest text, at most maxChars characters of it, and whether there was more.
+func (t *Terminal) Text(maxChars int) (text string, truncated bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text, truncated = t.screen.Text(maxChars)
+	return t.withoutNonce(text), truncated
+}
+
+// AtLineStart reports whether the cursor is in the first column.
+func (t *Terminal) AtLineStart() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.AtLineStart()
+}
+
+// Commands returns the finished commands that are still kept, oldest first.
+func (t *Terminal) Commands() []record.Command {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.commands)
+}
+
+// Running returns the commands that have not ended, outermost first, with their output so far.
+func (t *Terminal) Running() []record.Command {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.running()
+}
+
+func (t *Terminal) running() (commands []record.Command) {
+	for _, s := range t.sessions {
+		if s.run != nil {
+			commands = append(commands, t.snapshot(s.run))
+		}
+	}
+	return commands
+}
+
+// Command finds a kept or running command.
+func (t *Terminal) Command(id string) (record.Command, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	hasID := func(c record.Command) bool { return c.ID == id }
+	commands := t.commands
+	if !slices.ContainsFunc(commands, hasID) {
+		commands = t.running()
+	}
+	if at := slices.IndexFunc(commands, hasID); at >= 0 {
+		return commands[at], true
+	}
+	return record.Command{}, false
+}
+
+// Watch replaces the watcher.
+func (t *Terminal) Watch(watcher Watcher) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.watcher = watcher
+	if watcher.Text == nil {
+		t.screen.Transcribe(nil)
+	} else {
+		t.screen.Transcribe(func(text []byte) { t.show(watcher.Text, text) })
+	}
+}
+
+// Resize tells the screen, and the PTY if it is ours, of a new size.
+func (t *Terminal) Resize(cols, rows int) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.screen.Resize(cols, rows)
+	if t.process != nil {
+		return t.process.resize(cols, rows)
+	}
+	return nil
+}
+
+// Feed takes the next bytes of the terminal's output.
+func (t *Terminal) Feed(data []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.info.State != record.Exited {
+		t.unechoed = false
+		t.scanner.Scan(data, (*stream)(t))
+	}
+}
+
+// Close ends the terminal, and hangs up on its shell if that is ours. It does not wait; the
+// listener hears Closed when it is over.
+func (t *Terminal) Close() {
+	if t.process != nil {
+		t.process.hangUp()
+	} else {
+		t.end(nil)
+	}
+}
+
+// end finishes whatever was running. A command that ends the shell has the shell's exit code.
+func (t *Terminal) end(exitCode *int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.info.State == record.Exited {
+		return
+	}
+	t.screen.Interrupt()
+	t.finish(t.sessions[0], exitCode)
+	t.info.State, t.info.ExitCode = record.Exited, exitCode
+	t.listener.Closed(t.info)
+}
+
+// announce tells the listener of any change to the terminal's description.
+func (t *Terminal) announce() {
+	if t.info.Cwd = t.sessions[0].cwd; t.info != t.announced {
+		t.announced = t.info
+		t.listener.Changed(t.info)
+	}
+}
+
+// hiddenNonce stands where a command such as `set` printed the nonce.
+const hiddenNonce = "[nonce]"
+
+func (t *Terminal) withoutNonce(text string) string {
+	if t.nonce == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, t.nonce, hiddenNonce)
+}
+
+func (t *Terminal) show(to func([]byte), data []byte) {
+	if t.nonce != "" && bytes.Contains(data, []byte(t.nonce)) {
+		data = []byte(t.withoutNonce(string(data)))
+	}
+	to(data)
+}
+
+// stream is a locked terminal, as the scanner sees it.
+type stream Terminal
+
+func (s *stream) Text(p []byte) {
+	t := (*Terminal)(s)
+	if t.watcher.Raw != nil {
+		t.show(t.watcher.Raw, p)
+	}
+	t.screen.Write(p)
+}
+
+func (s *stream) Mark(mark shellint.Mark, raw []byte) {
+	t := (*Terminal)(s)
+	if t.watcher.Raw != nil && raw != nil && !t.watcher.Unmarked {
+		t.watcher.Raw(shellint.Unsigned(mark, raw))
+	}
+	t.screen.Interrupt()
+	if from := t.sender(mark); from != nil {
+		t.apply(from, mark)
+		t.announce()
+	}
+}

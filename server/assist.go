@@ -1,0 +1,79 @@
+package server
+
+import (
+	"context"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func (s *server) provide(p wire.ProvideParams) (work[wire.FixesResult], error) {
+	t, command, err := s.core.Command(p.CommandID)
+	return func(ctx context.Context) (result wire.FixesResult, _ error) {
+		if p.AI {
+			fixes, err := t.AIFixes(ctx, command)
+			if result.Fixes = wire.Each(fixes, wire.FromFix); err != nil {
+				result.AIError = err.Error()
+			}
+		}
+		return result, nil
+	}, err
+}
+
+func (s *server) apply(p wire.ApplyParams) (work[none], error) {
+	typing, err := s.core.Apply(p.FixID, p.Execute)
+	if typing == nil {
+		return nil, err
+	}
+	return s.sendText(*typing)
+}
+
+// progress returns the function that streams a reply to the client, or nil if it gave no token.
+func (s *server) progress(token wire.Token) (func(string), error) {
+	switch {
+	case len(token) == 0 || string(token) == "null":
+		return nil, nil
+	case token[0] != '"' && token[0] != '-' && (token[0] < '0' || token[0] > '9'):
+		return nil, rpc.BadParams("partialResultToken must be a string or a number")
+	}
+	return func(text string) {
+		s.conn.Notify(wire.Progress, wire.ProgressParams{Token: token, Value: wire.Piece{Text: text}})
+	}, nil
+}
+
+func (s *server) explanation(p wire.ExplainParams) (*core.Question, error) {
+	return s.core.Explanation(core.Topic{TerminalID: p.TerminalID, CommandID: p.CommandID, Text: p.Text})
+}
+
+func (s *server) explain(p wire.ExplainParams) (work[wire.Explanation], error) {
+	onText, err := s.progress(p.PartialResultToken)
+	if err != nil {
+		return nil, err
+	}
+	question, err := s.explanation(p)
+	return func(ctx context.Context) (wire.Explanation, error) {
+		markdown, err := question.Send(ctx, onText)
+		return wire.Explanation{Markdown: markdown}, err
+	}, err
+}
+
+func (s *server) ask(p wire.AskParams) (work[wire.Answer], error) {
+	onText, err := s.progress(p.PartialResultToken)
+	if err != nil {
+		return nil, err
+	}
+	question, err := s.core.Ask(p.TerminalID, p.Prompt)
+	return func(ctx context.Context) (wire.Answer, error) {
+		markdown, err := question.Send(ctx, onText)
+		return wire.Answer{Markdown: markdown, Fixes: wire.Each(question.Suggestions(markdown), wire.FromFix)}, err
+	}, err
+}
+
+func (s *server) preview(p wire.ExplainParams) (work[wire.Preview], error) {
+	question, err := s.explanation(p)
+	return func(context.Context) (wire.Preview, error) {
+		prompt := question.Prompt()
+		return wire.Preview{Messages: []wire.Message{{Role: "system", Content: prompt.System}, {Role: "user", Content: prompt.User}}}, nil
+	}, err
+}

@@ -1,0 +1,152 @@
+package server
+
+import (
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+type folder struct {
+	URI string `json:"uri"`
+}
+
+// initializeParams is the little of LSP's that is used. protocol's own type would refuse a
+// client for a fault in any capability.
+type initializeParams struct {
+	RootPath         string   `json:"rootPath"`
+	RootURI          string   `json:"rootUri"`
+	WorkspaceFolders []folder `json:"workspaceFolders"`
+	Options          any      `json:"initializationOptions"`
+	Capabilities     any      `json:"capabilities"`
+}
+
+// member follows names through decoded JSON, and returns nil where one is missing.
+func member(value any, names ...string) any {
+	for _, name := range names {
+		object, _ := value.(map[string]any)
+		value = object[name]
+	}
+	return value
+}
+
+type object = map[string]any
+
+func (s *server) initialize(params initializeParams) (object, error) {
+	if s.phase != uninitialized {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize was sent twice")
+	}
+	s.phase = serving
+	wanted := member(params.Capabilities, "experimental", "termlsp")
+	s.extended.Store(wanted != nil && wanted != false)
+	if s.roots = paths(params.WorkspaceFolders); len(s.roots) == 0 {
+		s.roots = paths([]folder{{params.RootURI}})
+	}
+	if len(s.roots) == 0 && filepath.IsAbs(params.RootPath) {
+		s.roots = []string{params.RootPath}
+	}
+	if wrapped := member(params.Options, "termlsp"); wrapped != nil {
+		params.Options = wrapped
+	}
+	s.initOptions = dotted(params.Options)
+	s.settings.SetClient(s.initOptions)
+	s.core.SetRoots(slices.Clone(s.roots))
+	return object{
+		"serverInfo": object{"name": "termlsp", "version": s.version},
+		"capabilities": object{
+			"workspace":    object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
+			"experimental": object{"termlsp": object{"version": wire.Version}},
+		},
+	}, nil
+}
+
+func (s *server) shutdown(none) error {
+	s.phase = shutDown
+	s.conn.CancelAll()
+	s.closeTerminals() // before answering: some editors kill their servers right after
+	return nil
+}
+
+func (s *server) exit(none) error {
+	if s.phase != shutDown {
+		s.exitError = ErrNoShutdown
+	}
+	s.conn.Stop()
+	return nil
+}
+
+// path returns the file that a URI names, or "".
+func path(address string) string {
+	parsed, err := uri.Parse(address)
+	if err != nil || !parsed.IsFile() {
+		return ""
+	}
+	return filepath.Clean(parsed.FsPath())
+}
+
+func paths(folders []folder) []string {
+	return slices.DeleteFunc(wire.Each(folders, func(f folder) string { return path(f.URI) }), func(p string) bool { return p == "" })
+}
+
+func (s *server) didChangeWorkspaceFolders(params struct {
+	Event struct {
+		Added   []folder `json:"added"`
+		Removed []folder `json:"removed"`
+	} `json:"event"`
+},
+) error {
+	removed := paths(params.Event.Removed)
+	s.roots = slices.DeleteFunc(s.roots, func(root string) bool { return slices.Contains(removed, root) })
+	s.roots = append(s.roots, paths(params.Event.Added)...)
+	s.core.SetRoots(slices.Clone(s.roots))
+	return nil
+}
+
+// didChangeConfiguration replaces any earlier change, and stands over the initialization options key by key.
+func (s *server) didChangeConfiguration(params struct {
+	Settings any `json:"settings"`
+},
+) error {
+	if changed := member(params.Settings, "termlsp"); changed != nil {
+		merged := maps.Clone(s.initOptions)
+		maps.Copy(merged, dotted(changed))
+		s.settings.SetClient(merged)
+	}
+	return nil
+}
+
+// dotted flattens sections, so that two sets of settings can be merged key by key.
+func dotted(settings any) object {
+	flat := object{}
+	sections, _ := settings.(object)
+	for name, value := range sections {
+		section, nested := value.(object)
+		if !nested {
+			flat[name] = value
+		}
+		for key, value := range section {
+			flat[name+"."+key] = value
+		}
+	}
+	return flat
+}
+
+func (s *server) showProblem(problem config.Problem) {
+	kind := protocol.MessageTypeError
+	if problem.Warning {
+		kind = protocol.MessageTypeWarning
+	}
+	slog.Warn("settings", "problem", problem.String())
+	s.showMessage(kind, problem.String())
+}
+
+func (s *server) showMessage(kind protocol.MessageType, text string) {
+	s.conn.Notify(protocol.MethodWindowShowMessage, protocol.ShowMessageParams{Type: kind, Message: "termlsp: " + text})
+}

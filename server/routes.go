@@ -1,0 +1,44 @@
+package server
+
+import (
+	"reflect"
+
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func (s *server) allRoutes() map[string]route {
+	return map[string]route{
+		"initialize":                          request(s.initialize),
+		"initialized":                         notification(func(none) error { return nil }),
+		"shutdown":                            action(s.shutdown),
+		"exit":                                notification(s.exit),
+		"workspace/didChangeConfiguration":    notification(s.didChangeConfiguration),
+		"workspace/didChangeWorkspaceFolders": notification(s.didChangeWorkspaceFolders),
+
+		wire.TerminalCreate:             decoded(reflect.TypeFor[wire.Terminal](), s.create),
+		wire.TerminalObserve:            request(s.observe),
+		wire.TerminalFeed:               notification(s.feed),
+		wire.TerminalReport:             request(s.report),
+		wire.TerminalBeginCommand:       notification(s.beginCommand),
+		wire.TerminalEndCommand:         notification(s.endCommand),
+		wire.TerminalWrite:              slowRequest(s.write),
+		wire.TerminalResize:             action(s.resize),
+		wire.TerminalClose:              action(s.close),
+		wire.TerminalList:               request(s.list),
+		wire.TerminalDidFocus:           notification(s.didFocus),
+		wire.TerminalDidChangeSelection: notification(s.didChangeSelection),
+		wire.TerminalSelection:          request(s.selection),
+		wire.TerminalBuffer:             request(s.buffer),
+		wire.TerminalCommands:           request(s.commands),
+		wire.TerminalLastCommand:        request(s.lastCommand),
+		wire.TerminalContext:            slowRequest(s.context),
+		wire.TerminalSubscribe:          action(s.subscribe),
+		wire.TerminalUnsubscribe:        action(s.unsubscribe),
+
+		wire.QuickFixProvide: slowRequest(s.provide),
+		wire.QuickFixApply:   slowRequest(s.apply),
+		wire.AssistExplain:   slowRequest(s.explain),
+		wire.AssistAsk:       slowRequest(s.ask),
+		wire.AssistPreview:   slowRequest(s.preview),
+	}
+}

@@ -1,0 +1,134 @@
+// Package server is termlsp's JSON-RPC and LSP face. It converts between the wire and the core,
+// and holds no logic of its own.
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/xdg"
+)
+
+// ErrNoShutdown is Serve's error when the client sent exit without shutdown, for which LSP asks for status 1.
+var ErrNoShutdown = errors.New("exit came before shutdown")
+
+// lastWords is how long a client gets to read the last messages.
+const lastWords = time.Second
+
+type phase int
+
+const (
+	uninitialized phase = iota
+	serving
+	shutDown
+)
+
+type server struct {
+	version  string
+	conn     *rpc.Conn
+	core     *core.Core
+	settings *config.Store
+	routes   map[string]route
+	extended atomic.Bool // the client asked for termlsp's own notifications and requests
+
+	// Only handlers, which run one at a time, use these.
+	phase       phase
+	roots       []string
+	initOptions map[string]any
+	exitError   error
+
+	mu      sync.Mutex
+	streams map[streamKey]*stream
+}
+
+// Serve speaks the protocol until the client leaves or ctx ends, and then closes every terminal.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
+	s := &server{version: version, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}}
+	s.settings = config.NewStore(xdg.ConfigFile(), s.showProblem)
+	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
+	s.conn.Serve(s.handle)
+	s.closeTerminals()
+	s.conn.Close(lastWords)
+	return s.exitError
+}
+
+func (s *server) closeTerminals() {
+	s.dropStreams("")
+	s.core.Close()
+}
+
+const serverNotInitialized jsonrpc2.Code = -32002
+
+func (s *server) handle(method string, params []byte, isRequest bool) (any, error) {
+	route, known := s.routes[method]
+	switch {
+	case method == "exit":
+	case s.phase == uninitialized && method != "initialize":
+		return nil, jsonrpc2.NewError(serverNotInitialized, "send initialize first")
+	case s.phase == shutDown:
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	case !known && !isRequest && (strings.HasPrefix(method, "$/") || strings.HasPrefix(method, "textDocument/")):
+		return nil, nil
+	case !known:
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %.100q", method)
+	}
+	return route.call(params)
+}
+
+// route is a method's handler, and its types for the documentation.
+type route struct {
+	call           func(params []byte) (any, error)
+	params, result reflect.Type // result is nil for a notification
+}
+
+// none is the params of a method that takes none, and the result of one that gives null.
+type none *struct{}
+
+func decoded[P any](result reflect.Type, handle func(P) (any, error)) route {
+	return route{params: reflect.TypeFor[P](), result: result, call: func(encoded []byte) (any, error) {
+		var params P
+		if _, unused := any(params).(none); !unused {
+			if err := rpc.Decode(encoded, &params); err != nil {
+				return nil, err
+			}
+		}
+		return handle(params)
+	}}
+}
+
+func notification[P any](handle func(P) error) route {
+	return decoded(nil, func(params P) (any, error) { return nil, handle(params) })
+}
+
+func request[P, R any](handle func(P) (R, error)) route {
+	return decoded(reflect.TypeFor[R](), func(params P) (any, error) { return handle(params) })
+}
+
+func action[P any](handle func(P) error) route {
+	return request(func(params P) (none, error) { return nil, handle(params) })
+}
+
+// work is the part of a request that runs beside later messages.
+type work[R any] func(ctx context.Context) (R, error)
+
+// slowRequest routes a handler that does its first part in order, and returns the rest. No rest is a null result.
+func slowRequest[P, R any](handle func(P) (work[R], error)) route {
+	return decoded(reflect.TypeFor[R](), func(params P) (any, error) {
+		rest, err := handle(params)
+		if err != nil || rest == nil {
+			return nil, err
+		}
+		return rpc.Later(func(ctx context.Context) (any, error) { return rest(ctx) }), nil
+	})
+}

@@ -1,0 +1,159 @@
+package server
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func (s *server) create(p wire.CreateParams) (any, error) {
+	for name, value := range p.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(value, "\x00") {
+			return nil, rpc.BadParams("env cannot hold the variable %q", name)
+		}
+	}
+	options := terminal.Options{Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows}
+	t, err := s.core.Create(options, terminal.Spawn{Env: p.Env, Displayed: p.Display})
+	if err != nil {
+		return nil, err
+	}
+	if p.Display {
+		s.openStream(t, rawFormat, true)
+	}
+	info := wire.FromTerminal(t.Info())
+	s.tell(wire.TerminalDidOpen, info)
+	return rpc.Then{Result: info, Do: t.Start}, nil // so that the client knows the id before any output
+}
+
+func (s *server) observe(p wire.ObserveParams) (result wire.ObservedTerminal, err error) {
+	t, launch, err := s.core.Observe(terminal.Options{Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
+	if err != nil {
+		return result, err
+	}
+	if result.Terminal = wire.FromTerminal(t.Info()); launch != nil {
+		result.Launch = &wire.Launch{Command: launch.Program, Args: launch.Args, Env: launch.Env}
+	}
+	s.tell(wire.TerminalDidOpen, result.Terminal)
+	return result, nil
+}
+
+// with runs an action on a terminal, if there is one of that id.
+func (s *server) with(id string, act func(*core.Terminal) error) error {
+	t, err := s.core.Terminal(id)
+	if err != nil {
+		return err
+	}
+	return act(t)
+}
+
+func (s *server) withObserved(id string, act func(*core.Terminal)) error {
+	return s.with(id, func(t *core.Terminal) error {
+		if kind := t.Info().Kind; kind != record.Observed {
+			return rpc.BadParams("terminalId must name an observed terminal, and this one is %s", kind)
+		}
+		act(t)
+		return nil
+	})
+}
+
+func (s *server) feed(p wire.FeedParams) error {
+	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.Feed(p.Data) })
+}
+
+// reported makes a reported directory absolute. One that was left out stays so.
+func (s *server) reported(cwd string) string {
+	if cwd == "" {
+		return ""
+	}
+	return s.core.Absolute(cwd)
+}
+
+func (s *server) report(p wire.ReportParams) (result wire.Command, err error) {
+	err = s.withObserved(p.TerminalID, func(t *core.Terminal) {
+		result = wire.FromCommand(t.Report(p.CommandLine, s.reported(p.Cwd), p.ExitCode, p.Output))
+	})
+	return result, err
+}
+
+func (s *server) beginCommand(p wire.BeginCommandParams) error {
+	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.Begin(p.CommandLine, s.reported(p.Cwd)) })
+}
+
+func (s *server) endCommand(p wire.EndCommandParams) error {
+	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.End(p.ExitCode) })
+}
+
+func (s *server) write(p wire.WriteParams) (rest work[none], err error) {
+	if (p.Text == nil) == (p.Data == nil) {
+		return nil, rpc.BadParams("give either text or data")
+	} else if p.Text != nil {
+		p.Data = []byte(*p.Text)
+	}
+	err = s.with(p.TerminalID, func(t *core.Terminal) (err error) {
+		if t.Info().Kind == record.Managed {
+			return t.Write(p.Data)
+		}
+		rest, err = s.sendText(core.Typing{TerminalID: t.ID(), Line: string(p.Data)})
+		return err
+	})
+	return rest, err
+}
+
+// editorPatience is how long the editor has to answer a request.
+const editorPatience = 10 * time.Second
+
+// sendText asks the editor to type into a terminal of its own, and returns the wait for its answer.
+func (s *server) sendText(typing core.Typing) (work[none], error) {
+	if !s.extended.Load() {
+		return nil, record.Refuse(record.Disabled, "this editor cannot type into its terminals: it did not announce experimental.termlsp")
+	}
+	wait := s.conn.Call(wire.TerminalSendText, wire.SendTextParams{TerminalID: typing.TerminalID, Text: typing.Line, Execute: typing.Execute})
+	return func(ctx context.Context) (none, error) {
+		ctx, cancel := context.WithTimeout(ctx, editorPatience)
+		defer cancel()
+		if err := wait(ctx, nil); err != nil {
+			return nil, record.Refuse(record.Busy, "the editor did not type the text: %v", err)
+		}
+		return nil, nil
+	}, nil
+}
+
+func (s *server) resize(p wire.ResizeParams) error {
+	return s.with(p.TerminalID, func(t *core.Terminal) error {
+		if err := t.Resize(p.Cols, p.Rows); err != nil {
+			return record.Refuse(record.TerminalNotFound, "the terminal is closing: %v", err)
+		}
+		return nil
+	})
+}
+
+func (s *server) close(p wire.TerminalParams) error {
+	return s.with(p.TerminalID, func(t *core.Terminal) error {
+		s.dropStreams(t.ID()) // or a shell that waits for its display could not end
+		t.Close()
+		return nil
+	})
+}
+
+func (s *server) didFocus(p wire.TerminalParams) error {
+	return s.with(p.TerminalID, func(t *core.Terminal) error {
+		t.Focus()
+		return nil
+	})
+}
+
+func (s *server) didChangeSelection(p wire.SelectionParams) error {
+	return s.with(p.TerminalID, func(t *core.Terminal) error {
+		if p.Text == nil {
+			p.Text = new("")
+		}
+		t.Select(*p.Text)
+		return nil
+	})
+}

@@ -1,0 +1,138 @@
+// Package shellint is shell integration: the scripts that make a shell mark its prompts and
+// commands, the way to load them without touching dotfiles, and the parser of those marks.
+package shellint
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// Kind says what a mark announces.
+type Kind uint8
+
+// The kinds of mark. The first group is common to OSC 633 and 133; the rest are properties.
+const (
+	Other        Kind = iota // well formed, and of no use here
+	PromptStart              // A
+	InputStart               // B
+	OutputStart              // C; Text is the command line, if the sender gives it here
+	CommandEnd               // D
+	CommandLine              // E
+	Continuation             // G: the end of a continuation prompt
+
+	Cwd       // Text is a path
+	Hello     // a shell has loaded our script; Text is its name and Host its host
+	Edited    // the line editor has finished drawing the input
+	Aside     // what follows is not the command's output
+	Path      // Text is the shell's PATH
+	Aliases   // Text holds names, apart by white space
+	Functions // likewise
+)
+
+// Mark is one parsed OSC 633, 133 or 7.
+type Mark struct {
+	Kind     Kind
+	Text     string
+	Host     string
+	ExitCode *int
+	Nonce    string // empty unless one of our scripts signed it
+}
+
+var letters = map[string]Kind{
+	"A": PromptStart, "B": InputStart, "C": OutputStart, "D": CommandEnd, "E": CommandLine, "G": Continuation,
+}
+
+var properties = map[string]Kind{
+	"Cwd": Cwd, "Hello": Hello, "Edited": Edited, "Aside": Aside, "Path": Path, "Aliases": Aliases, "Functions": Functions,
+}
+
+// signature starts the last field of our own marks.
+const signature = ";n="
+
+// parse reads the text between "ESC ]" and the terminator.
+func parse(body string) Mark {
+	code, rest, _ := strings.Cut(body, ";")
+	if code == "7" {
+		return parseDirectory(rest)
+	}
+	var mark Mark
+	if at := strings.LastIndex(rest, signature); at >= 0 && code == "633" {
+		rest, mark.Nonce = rest[:at], rest[at+len(signature):]
+	}
+	letter, args, _ := strings.Cut(rest, ";")
+	first, more, _ := strings.Cut(args, ";")
+	mark.Kind = letters[letter]
+	switch {
+	case mark.Kind == CommandEnd:
+		if exitCode, err := strconv.Atoi(first); err == nil {
+			mark.ExitCode = &exitCode
+		}
+	case code == "133":
+		mark.readOptions(args)
+	case mark.Kind == CommandLine:
+		mark.Text = unescape(first)
+	case letter == "P":
+		key, value, _ := strings.Cut(first, "=")
+		mark.Kind, mark.Text = properties[key], unescape(value)
+		if mark.Kind == Hello {
+			mark.Host = unescape(more)
+		}
+	}
+	return mark
+}
+
+// readOptions reads the key=value fields of OSC 133.
+func (m *Mark) readOptions(options string) {
+	if m.Kind == CommandLine || m.Kind == Continuation {
+		m.Kind = Other
+	}
+	for option := range strings.SplitSeq(options, ";") {
+		key, value, _ := strings.Cut(option, "=")
+		switch {
+		case m.Kind == OutputStart && key == "cmdline_url":
+			m.Text, _ = url.PathUnescape(value)
+			m.Text = strings.ToValidUTF8(m.Text, "\ufffd")
+		case m.Kind == PromptStart && key == "k" && value != "i": // a continuation or right prompt
+			m.Kind = Other
+		}
+	}
+}
+
+// parseDirectory reads OSC 7. It does not use url.Parse: senders leave "#", "?" and spaces as they are.
+func parseDirectory(address string) Mark {
+	scheme, rest, _ := strings.Cut(address, "://")
+	at := strings.IndexByte(rest, '/')
+	if at < 0 || scheme != "file" && scheme != "kitty-shell-cwd" {
+		return Mark{}
+	}
+	host, path := rest[:at], rest[at:]
+	if decoded, err := url.PathUnescape(path); err == nil && scheme == "file" {
+		path = decoded
+	}
+	if len(path) > 2 && path[2] == ':' { // "/C:/Users"
+		path = path[1:]
+	}
+	return Mark{Kind: Cwd, Text: strings.ToValidUTF8(path, "\ufffd"), Host: host}
+}
+
+// unescape decodes a value of OSC 633: "\\" is a backslash and "\xHH" one character.
+func unescape(value string) string {
+	var text strings.Builder
+	for {
+		before, after, found := strings.Cut(value, `\`)
+		text.WriteString(before)
+		if !found {
+			return strings.ToValidUTF8(text.String(), "\ufffd")
+		}
+		if len(after) >= 3 && after[0] == 'x' {
+			if code, err := strconv.ParseUint(after[1:3], 16, 8); err == nil {
+				text.WriteRune(rune(code))
+				value = after[3:]
+				continue
+			}
+		}
+		text.WriteByte('\\')
+		value = strings.TrimPrefix(after, `\`)
+	}
+}

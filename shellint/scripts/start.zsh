@@ -1,0 +1,16 @@
+# zsh reads this as $ZDOTDIR/.zshenv. It gives ZDOTDIR back first, so zsh finds every later
+# start-up file by itself.
+if [[ -n ${TERMLSP_OLD_ZDOTDIR+set} ]]; then
+  ZDOTDIR=$TERMLSP_OLD_ZDOTDIR
+else
+  builtin unset ZDOTDIR
+fi
+builtin unset TERMLSP_OLD_ZDOTDIR
+
+# Before the user's files, so that their aliases do not get into our functions.
+builtin typeset -g __termlsp_injected=1
+builtin source -- "${${(%):-%x}:h}/termlsp.zsh"
+
+if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
+  builtin source -- "${ZDOTDIR-$HOME}/.zshenv"
+fi

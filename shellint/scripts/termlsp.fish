@@ -1,0 +1,120 @@
+# termlsp's integration for fish 3.2 and later. It forks nothing.
+#
+#   fish_preexec event         E, C   after the user's handlers have printed
+#   fish_postexec event        P, D   before they print
+#   fish_prompt event          A
+#   the end of fish_prompt     B      wrapped only while no command runs
+if status is-interactive; and not set -q __termlsp_nonce; and begin
+        set -q TERMLSP_NONCE; or not contains -- "$TERM" dumb linux
+    end
+
+    set -g __termlsp_nonce (random)(random)(random)(random)$fish_pid
+    set -q TERMLSP_NONCE; and set -g __termlsp_nonce $TERMLSP_NONCE
+    set -g __termlsp_self "$TERMLSP_SELF"
+    set -eg TERMLSP_NONCE
+    set -eg TERMLSP_SELF
+
+    function __termlsp_send
+        builtin printf '\e]633;%s;n=%s\a' $argv[1] $__termlsp_nonce
+    end
+
+    function __termlsp_send_value --argument-names start text
+        set -l lines (string replace -a \\ \\\\ -- "$text" | string replace -a ';' '\x3b' |
+            string replace -a \e '\x1b' | string replace -a \a '\x07' | string replace -a \r '\x0d' |
+            string replace -a \cx '\x18' | string replace -a \cz '\x1a' | string replace -a \t '\x09')
+        __termlsp_send "$start"(string join -- '\x0a' $lines; or true)
+    end
+
+    function __termlsp_tell --argument-names key value
+        set -l told __termlsp_told_$key
+        test "$$told" = "$value"; and return
+        set -g $told $value
+        __termlsp_send_value "P;$key=" $value
+    end
+
+    function __termlsp_report
+        __termlsp_tell Cwd $PWD
+        __termlsp_tell Path "$PATH"
+        set -l names (abbr --list)
+        __termlsp_tell Aliases "$names"
+        set names (functions --names)
+        __termlsp_tell Functions "$names"
+    end
+
+    function __termlsp_hello
+        set -eg TERMLSP_SCRIPT
+        set -q TERMLSP_HISTORY; and set -g fish_private_mode 1
+        __termlsp_send "P;Hello=fish;$hostname"
+        __termlsp_report
+    end
+
+    function __termlsp_once
+        __termlsp_hello
+        __termlsp_send C
+    end
+
+    function __termlsp_preexec --on-event fish_preexec
+        # So that `funcsave`, and tools that wrap the prompt in turn, get the user's own.
+        if functions -q __termlsp_user_prompt
+            functions -e fish_prompt
+            functions -c __termlsp_user_prompt fish_prompt
+            functions -e __termlsp_user_prompt
+        end
+        string split \n -- $argv[1] | string match -qrv '^\s*(#|$)'; or return # only comments
+        set -g __termlsp_generation $status_generation
+        __termlsp_send_value 'E;' $argv[1]
+        __termlsp_send C
+        # Has termlsp start the shell of a line such as `exec fish`.
+        set -l match (string match -r '^\s*exec +((?:[\w/.-]*sh|\$SHELL)(?: +-[-\w]+)*) *$' -- $argv[1])
+        if set -q match[2]; and test -x $__termlsp_self
+            set -l words (string replace '$SHELL' "$SHELL" -- $match[2] | string split -n ' ')
+            if command -q $words[1]
+                set -lx TERMLSP_NONCE $__termlsp_nonce
+                exec $__termlsp_self inject -- $words
+            end
+        end
+    end
+
+    function __termlsp_postexec --on-event fish_postexec
+        set -l code $status
+        set -q __termlsp_generation; or return
+        # An assignment, a background job and a suspended one leave $status as it was.
+        if test $__termlsp_generation = $status_generation
+            set code 0
+            jobs --last 2>/dev/null | string match -q '*stopped*'; and set code ''
+        end
+        set -e __termlsp_generation
+        __termlsp_report
+        __termlsp_send "D;$code"
+    end
+
+    # Handlers run in the order in which they were defined.
+    function __termlsp_order
+        set -l handlers (functions --handlers-type generic | string match -r '^fish_p(?:re|ost)exec .*')
+        test "$handlers" = "$__termlsp_handlers"; and return
+        for name in __termlsp_preexec (string replace -f 'fish_postexec ' '' -- $handlers | string match -v '__termlsp_*')
+            functions --no-details $name | source
+        end
+        set -g __termlsp_handlers (functions --handlers-type generic | string match -r '^fish_p(?:re|ost)exec .*')
+    end
+
+    function __termlsp_prompt --on-event fish_prompt
+        set -q __termlsp_generation; and return # the prompt of `read`
+        set -q __termlsp_told_Cwd; or __termlsp_hello
+        __termlsp_order
+        __termlsp_tell Cwd $PWD
+        __termlsp_tell Path "$PATH"
+        __termlsp_send A
+        functions -q fish_prompt; or begin
+            __termlsp_send B
+            return
+        end
+        string match -q '*__termlsp_user_prompt*' -- (functions fish_prompt); and return
+        functions -e __termlsp_user_prompt
+        functions -c fish_prompt __termlsp_user_prompt
+        function fish_prompt
+            set -l lines (__termlsp_user_prompt $argv) # first, so that it sees the command's $status
+            string join -- \n $lines[1..-2] "$lines[-1]"(__termlsp_send B)
+        end
+    end
+end

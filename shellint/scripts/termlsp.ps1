@@ -1,0 +1,107 @@
+# termlsp's integration for PowerShell 7. It starts no process.
+#
+#   PSConsoleHostReadLine   B before it; E and C after it
+#   prompt                  P, D and A before the user's own
+#
+# Both are reached through aliases, which win over functions and so outlive a redefinition.
+if (-not (Test-Path Variable:global:__termlsp) -and ($env:TERMLSP_NONCE -or $env:TERM -notin 'dumb', 'linux')) {
+
+$global:__termlsp = @{
+    Nonce = if ($env:TERMLSP_NONCE) { $env:TERMLSP_NONCE } else { [guid]::NewGuid().ToString('N') }
+    Told = @{}
+    Greeted = $false
+    Running = $false
+    Editing = $false
+    LastError = $null
+}
+$env:TERMLSP_NONCE = $env:TERMLSP_SELF = $env:TERMLSP_SCRIPT = $null
+
+function global:__termlsp_send([string]$Body, [string]$Value = '') {
+    $Value = $Value.Replace('\', '\\')
+    $Value = [regex]::Replace($Value, '[\x00-\x1f;]', { '\x{0:x2}' -f [int][char]$args[0].Value })
+    [Console]::Write("`e]633;$Body$Value;n=$($global:__termlsp.Nonce)`a")
+}
+
+function global:__termlsp_report {
+    $state = $global:__termlsp
+    if (-not $state.Greeted) {
+        $state.Greeted = $true
+        __termlsp_send 'P;Hello=pwsh;' ([Environment]::MachineName)
+    }
+    $session = $ExecutionContext.SessionState
+    $now = [ordered]@{
+        Cwd = $session.Path.CurrentFileSystemLocation.ProviderPath
+        Path = $env:PATH
+        Aliases = $session.InvokeProvider.ChildItem.GetNames('Alias:', 'ReturnMatchingContainers', $false) -join ' '
+        Functions = $session.InvokeProvider.ChildItem.GetNames('Function:', 'ReturnMatchingContainers', $false) -notlike '_*' -join ' '
+    }
+    foreach ($key in $now.Keys) {
+        if ($state.Told[$key] -cne $now[$key]) {
+            $state.Told[$key] = $now[$key]
+            __termlsp_send "P;$key=" $now[$key]
+        }
+    }
+}
+
+function global:__termlsp_newest_error { if ($global:Error.Count) { , $global:Error[0] } }
+
+function global:__termlsp_begin {
+    $global:__termlsp.Running = $true
+    $global:__termlsp.LastError = __termlsp_newest_error
+    __termlsp_send 'C'
+}
+
+# $LASTEXITCODE keeps its value through cmdlets, so it counts only when no new error was recorded.
+function global:__termlsp_status([bool]$Succeeded) {
+    $newest = __termlsp_newest_error
+    $failed = -not [object]::ReferenceEquals($newest, $global:__termlsp.LastError)
+    if ($failed -and $newest -is [Management.Automation.ParseException]) { return 1 }
+    if ($Succeeded) { return 0 }
+    $native = $ExecutionContext.SessionState.PSVariable.GetValue('global:LASTEXITCODE', 0)
+    if ($failed -and $newest -is [Management.Automation.ErrorRecord] -and $newest.FullyQualifiedErrorId -like 'ProgramExitedWithNonZeroCode*') { return $native }
+    if (-not $failed -and $native) { $native } else { 1 }
+}
+
+function global:__termlsp_once {
+    __termlsp_report
+    __termlsp_begin
+}
+
+function global:__termlsp_prompt {
+    $succeeded = $global:?
+    $state = $global:__termlsp
+    if (-not $state.Editing) { # PSReadLine also draws the prompt while editing
+        $code = __termlsp_status $succeeded
+        __termlsp_report
+        if ($state.Running) { __termlsp_send "D;$code" }
+        $state.Running = $false
+        __termlsp_send 'A'
+    }
+    $own = $function:global:prompt
+    if (-not $succeeded) { Write-Error '' -ErrorAction Ignore } # gives the user's prompt its $? back
+    & $own
+}
+
+function global:__termlsp_read {
+    $succeeded = $global:?
+    $state = $global:__termlsp
+    $own = $function:global:PSConsoleHostReadLine
+    if ($env:TERMLSP_HISTORY -and $own) { Set-PSReadLineOption -HistorySaveStyle SaveNothing }
+    __termlsp_send 'B'
+    $state.Editing = $true
+    try {
+        if (-not $succeeded) { Write-Error '' -ErrorAction Ignore }
+        $line = if ($own) { & $own } else { $Host.UI.ReadLine() }
+    } finally {
+        $state.Editing = $false
+    }
+    if ($line -match '(?m)^\s*[^#\s]') {
+        __termlsp_send 'E;' $line
+        __termlsp_begin
+    }
+    $line
+}
+
+Set-Alias -Scope Global -Name prompt -Value __termlsp_prompt
+Set-Alias -Scope Global -Name PSConsoleHostReadLine -Value __termlsp_read
+}
