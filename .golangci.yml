@@ -49,7 +49,7 @@ linters:
           deny:
             - { pkg: github.com/termlsp/termlsp/internal/core, desc: the core imports this package }
         no-face-in-the-core:
-          files: ["**/internal/**/*.go", "**/quickfix/**/*.go", "**/quickfix/*.go", "**/buffer/*.go", "**/shellint/*.go", "!$test", "!**/internal/e2e/*.go"]
+          files: ["**/internal/**/*.go", "**/quickfix/**/*.go", "**/quickfix/*.go", "**/buffer/*.go", "**/shellint/*.go", "!$test", "!**/internal/rpc/*.go"]
           deny:
             - { pkg: github.com/termlsp/termlsp/server, desc: only the faces know the wire }
             - { pkg: go.lsp.dev, desc: only the faces know the wire }

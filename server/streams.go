@@ -120,7 +120,9 @@ func (s *server) subscribe(p wire.SubscribeParams) error {
 
 func (s *server) unsubscribe(p wire.SubscribeParams) error {
 	return s.with(p.TerminalID, func(t *core.Terminal) error {
-		s.closeStreams(func(key streamKey) bool { return key.terminalID == t.ID() && (p.Format == "" || p.Format == key.format) })
+		s.closeStreams(func(key streamKey) bool {
+			return key.terminalID == t.ID() && (p.Format == "" || p.Format == key.format)
+		})
 		s.watch(t)
 		return nil
 	})

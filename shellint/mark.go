@@ -19,12 +19,12 @@ const (
 	OutputStart              // C; Text is the command line, if the sender gives it here
 	CommandEnd               // D
 	CommandLine              // E
-	Continuation             // G: the end of a continuation prompt
+	Continuation             // G: the end of a continuation prompt; Text may number it
 
 	Cwd       // Text is a path
 	Hello     // a shell has loaded our script; Text is its name and Host its host
 	Edited    // the line editor has finished drawing the input
-	Aside     // what follows is not the command's output
+	Aside     // what follows is neither input nor output; also F
 	Path      // Text is the shell's PATH
 	Aliases   // Text holds names, apart by white space
 	Functions // likewise
@@ -40,7 +40,7 @@ type Mark struct {
 }
 
 var letters = map[string]Kind{
-	"A": PromptStart, "B": InputStart, "C": OutputStart, "D": CommandEnd, "E": CommandLine, "G": Continuation,
+	"A": PromptStart, "B": InputStart, "C": OutputStart, "D": CommandEnd, "E": CommandLine, "F": Aside, "G": Continuation,
 }
 
 var properties = map[string]Kind{
@@ -70,7 +70,7 @@ func parse(body string) Mark {
 		}
 	case code == "133":
 		mark.readOptions(args)
-	case mark.Kind == CommandLine:
+	case mark.Kind == CommandLine || mark.Kind == Continuation:
 		mark.Text = unescape(first)
 	case letter == "P":
 		key, value, _ := strings.Cut(first, "=")
@@ -84,7 +84,7 @@ func parse(body string) Mark {
 
 // readOptions reads the key=value fields of OSC 133.
 func (m *Mark) readOptions(options string) {
-	if m.Kind == CommandLine || m.Kind == Continuation {
+	if m.Kind == CommandLine || m.Kind == Continuation || m.Kind == Aside {
 		m.Kind = Other
 	}
 	for option := range strings.SplitSeq(options, ";") {

@@ -58,7 +58,7 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 	if provider == "" {
 		return Endpoint{}, fmt.Errorf("%w: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or set ai.provider to anthropic, openai, ollama or claude-cli", ErrNoProvider)
 	}
-	endpoint := Endpoint{Provider: provider, Model: a.Model, ContextTokens: cmp.Or(a.ContextTokens, defaultWindow(provider))}
+	endpoint := Endpoint{Provider: provider, Model: a.Model, ContextTokens: a.Window()}
 	if provider == "claude-cli" { // it has its own address and sign-in
 		return endpoint, nil
 	}
@@ -120,11 +120,12 @@ func hostedAPINamed(name string) hostedAPI {
 	return hostedAPI{}
 }
 
-func defaultWindow(provider string) int {
-	if provider == "ollama" {
-		return 4096
+// Window is the model's window in tokens, whether or not a provider is ready.
+func (a AI) Window() int {
+	if a.Provider == "ollama" {
+		return cmp.Or(a.ContextTokens, 4096)
 	}
-	return 32000
+	return cmp.Or(a.ContextTokens, 32000)
 }
 
 // sameOrigin reports whether two URLs agree in scheme, host and port.

@@ -14,7 +14,8 @@ type input struct {
 	line    string // as the shell told it
 	told    bool
 	echo    *buffer.Capture // the screen from the prompt's end on
-	earlier []string        // lines that were echoed before continuation prompts
+	earlier string          // the lines before the latest continuation prompt
+	number  string          // of that prompt
 	past    bool            // echo starts after the line, not at it
 }
 
@@ -32,18 +33,21 @@ func (in *input) stop() {
 // start follows the screen from the end of a prompt, which may be a repainted one.
 func (in *input) start(screen *buffer.Screen) {
 	in.stop()
-	in.echo, in.past, in.earlier = screen.Capture(maxEcho), false, nil
+	in.echo, in.past, in.earlier = screen.Capture(maxEcho), false, ""
 }
 
-func (in *input) continueOn(screen *buffer.Screen) {
+// continueOn follows the screen from the end of a continuation prompt. One whose number has
+// not changed was only repainted.
+func (in *input) continueOn(screen *buffer.Screen, number string) {
 	if in.echo == nil {
 		return
 	}
-	lines, earlier := in.echoed(), in.earlier
-	in.start(screen)
-	if in.earlier = earlier; len(strings.Join(earlier, "")) < maxEcho {
-		in.earlier = append(earlier, lines[:len(lines)-1]...) // the last is the continuation prompt
+	earlier := in.earlier
+	if number == "" || number != in.number {
+		earlier = in.submitted("") + "\n"
 	}
+	in.start(screen)
+	in.earlier, in.number, in.told = earlier[:min(len(earlier), maxEcho)], number, false
 }
 
 func (in *input) edited(screen *buffer.Screen) {
@@ -64,7 +68,7 @@ func (in *input) echoed() []string {
 // submitted returns the command line, at the start of its output.
 func (in *input) submitted(shell string) string {
 	if !in.told {
-		return strings.Join(append(in.earlier, in.echoed()...), "\n")
+		return in.earlier + strings.Join(in.echoed(), "\n")
 	}
 	// bash tells the line as typed, and prints it again if history expansion changes it.
 	if shell == "bash" && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
@@ -80,15 +84,15 @@ func (in *input) refused() (line, output string, ok bool) {
 	lines, typed := in.echoed(), 1
 	switch {
 	case !in.told:
-		line = strings.Join(append(in.earlier, lines[0]), "\n")
+		line = in.earlier + lines[0]
 	case in.past:
 		line, typed = in.line, 0
 	default:
 		line, typed = in.line, 1+strings.Count(in.line, "\n")
 	}
 	output = strings.Join(lines[min(typed, len(lines)):], "\n")
-	// bash's DEBUG trap misses a subshell, which may print nothing. Any other silent line did not run.
-	return line, output, !onlyComments(line) && (output != "" || !in.told && strings.HasPrefix(line, "("))
+	// bash's DEBUG trap misses subshells and function definitions. Any other silent line did not run.
+	return line, output, !onlyComments(line) && (output != "" || !in.told && strings.Contains(line, "("))
 }
 
 func onlyComments(text string) bool {

@@ -74,7 +74,7 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 		t.prompt(s, mark.Kind)
 	case shellint.Continuation:
 		if s.run == nil {
-			s.input.continueOn(t.screen)
+			s.input.continueOn(t.screen, mark.Text)
 		}
 	case shellint.Edited:
 		s.input.edited(t.screen)

@@ -23,7 +23,9 @@ type offer struct{ Command, Description, Relevance string }
 
 var (
 	arrayStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\s*\{`) })
-	emptyArray = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)") })
+	emptyArray = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)")
+	})
 	shellBlock = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n *(?:\\$ )?(.+)\n *```")
 	})

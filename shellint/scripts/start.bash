@@ -32,5 +32,5 @@ elif [[ -n $__termlsp_profile ]]; then
 fi
 
 if [[ -n ${__termlsp_nonce-} ]]; then
-  { __termlsp_start "$(builtin trap -p DEBUG)" || __termlsp_keep; } 2>/dev/null
+  { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_keep; } 2>/dev/null
 fi

@@ -6,6 +6,7 @@
 #   first in PROMPT_COMMAND       P, D   before the user's hooks print
 #   last in PROMPT_COMMAND        A      and puts back whatever a command or a hook removed
 #   the end of PS1                B
+#   round PS2                     F, G
 if [[ $- == *i* && -z ${__termlsp_nonce-} ]] &&
   [[ -n ${__termlsp_injected-} || ( ${TERM-} != dumb && ${TERM-} != linux && -z ${BASH_EXECUTION_STRING-} ) ]]; then
 
@@ -20,14 +21,15 @@ __termlsp_open=$'\e]633;'
 __termlsp_close=";n=$__termlsp_nonce"$'\a'
 __termlsp_b=${__termlsp_open}B$__termlsp_close
 __termlsp_c=${__termlsp_open}C$__termlsp_close
-__termlsp_g=${__termlsp_open}G$__termlsp_close
+__termlsp_f=${__termlsp_open}F$__termlsp_close
 __termlsp_aside="${__termlsp_open}P;Aside$__termlsp_close"
 
 __termlsp_state=3 # 0: at the prompt; 1: a line was entered; 2: it runs; 3: it has ended
-__termlsp_unended=([1]=1 [2]=1)
+__termlsp_unended=([1]=1 [2]=1) __termlsp_ran=([2]=1)
+__termlsp_semicolon='\x3b'
 __termlsp_none=() # its subscript assigns a variable from inside a prompt
-__termlsp_shielded=0
-__termlsp_line='' __termlsp_cwd='' __termlsp_path='' __termlsp_bound='' __termlsp_split='' __termlsp_execs=''
+__termlsp_shielded=0 __termlsp_continued=0
+__termlsp_prompts='' __termlsp_line='' __termlsp_cwd='' __termlsp_path='' __termlsp_bound='' __termlsp_unbound='' __termlsp_split='' __termlsp_execs=''
 
 # What is added to the user's variables. "$_" as the last argument keeps $_, `&&` keeps a
 # failure from `set -e`, and standard error is dropped for `set -x`.
@@ -35,10 +37,11 @@ __termlsp_first='{ __termlsp_end "$_" && __termlsp_keep "$_"; } 2>/dev/null'
 __termlsp_last='{ __termlsp_prompt || builtin trap -p DEBUG >&- || __termlsp_shield "$(builtin trap -p DEBUG)"; } 2>/dev/null'
 __termlsp_ps0_start='${__termlsp_aside-}'
 __termlsp_ps0_end='${__termlsp_none[__termlsp_state=2]-}${__termlsp_c-}'
-__termlsp_ps2_end='\[${__termlsp_g-}\]'
+__termlsp_ps2_start='\[${__termlsp_f-}\]'
+__termlsp_ps2_end='\[${__termlsp_f+${__termlsp_open}G;$((++__termlsp_continued))$__termlsp_close}\]'
 __termlsp_ps1_end='\[${__termlsp_b-}\]'
-# When a command has removed both hooks, PS1 still ends it.
-__termlsp_ps1_start='\[${__termlsp_unended[__termlsp_state]+${__termlsp_open}D;$?$__termlsp_close}${__termlsp_none[__termlsp_state=0]-}\]'
+# PS1 ends a line that no hook has: one that removed them, or whose history expansion failed.
+__termlsp_ps1_start='\[${__termlsp_unended[__termlsp_state]+${__termlsp_open}P;Cwd=${PWD//;/$__termlsp_semicolon}$__termlsp_close${__termlsp_open}D;${__termlsp_ran[__termlsp_state]+$?}$__termlsp_close}${__termlsp_none[__termlsp_state=0]-}\]'
 
 __termlsp_keep() { builtin :; }
 
@@ -82,7 +85,7 @@ __termlsp_report() {
 
 # Ends the command, and leaves $? as it was for the user's hooks.
 __termlsp_end() {
-  builtin local status="$?" code="$?" names='' word="${__termlsp_line%% *}"
+  builtin local status="$?" names='' word="${__termlsp_line%% *}"
   ((__termlsp_state == 3)) && builtin return "$status"
   # bash cannot list its functions into a variable without a fork. So they are sent when the
   # line may have changed them, and when they are wanted: after "command not found".
@@ -91,9 +94,7 @@ __termlsp_end() {
     *) ((status == 127)) || builtin declare -F -- "${word:-.}" >/dev/null && names=1 ;;
   esac
   __termlsp_report "$names"
-  # A line that never ran leaves $? alone, unless it was a syntax error or was interrupted.
-  ((__termlsp_state == 1 && status != 2 && status != 130)) && code=''
-  __termlsp_send "D;$code"
+  __termlsp_send "D;$status"
   [[ -n $__termlsp_execs ]] && builtin unset -f exec
   __termlsp_state=3 __termlsp_shielded=0 __termlsp_execs='' __termlsp_line=''
   builtin return "$status"
@@ -104,23 +105,32 @@ __termlsp_prompt() {
   __termlsp_end
   __termlsp_report ''
   __termlsp_hook
+  [[ -n $__termlsp_unbound ]] && __termlsp_bind_hook
   __termlsp_send A
-  __termlsp_unmark
-  if builtin shopt -q promptvars; then
-    PS1=$__termlsp_ps1_start${PS1-}$__termlsp_ps1_end
-    ((__termlsp_version >= 404)) && PS0=${PS0:+$__termlsp_ps0_start$PS0}$__termlsp_ps0_end
-    # Without E the line is read from the screen, where continuation prompts must be told apart.
-    [[ -z $__termlsp_bound ]] && PS2=${PS2-}$__termlsp_ps2_end && builtin export -n PS1 PS2
-  else
-    PS1="${PS1-}\\[$__termlsp_b\\]" PS0=${PS0-}$__termlsp_c __termlsp_state=0
-  fi
+  [[ "${PS0-}|${PS1-}|${PS2-}" == "$__termlsp_prompts" ]] || __termlsp_mark_prompts
+  builtin shopt -q promptvars || __termlsp_state=0
   ((__termlsp_shielded))
 }
 
-__termlsp_unmark() {
-  [[ -n ${PS1-} ]] && PS1=${PS1//"$__termlsp_ps1_start"} && PS1=${PS1//"$__termlsp_ps1_end"} && PS1=${PS1//"\\[$__termlsp_b\\]"}
-  [[ -n ${PS0-} ]] && PS0=${PS0//"$__termlsp_ps0_start"} && PS0=${PS0//"$__termlsp_ps0_end"} && PS0=${PS0//"$__termlsp_c"}
-  [[ -z $__termlsp_bound && -n ${PS2-} ]] && PS2=${PS2//"$__termlsp_ps2_end"}
+__termlsp_mark_prompts() {
+  __termlsp_unmark_ps1
+  builtin local ps0="${PS0-}" ps2="${PS2-}"
+  ps0=${ps0//"$__termlsp_ps0_start"} ps0=${ps0//"$__termlsp_ps0_end"} ps0=${ps0//"$__termlsp_c"}
+  if builtin shopt -q promptvars; then
+    PS1=$__termlsp_ps1_start${PS1-}$__termlsp_ps1_end
+    ((__termlsp_version >= 404)) && PS0=${ps0:+$__termlsp_ps0_start$ps0}$__termlsp_ps0_end
+    ps2=${ps2//"$__termlsp_ps2_start"} ps2=${ps2//"$__termlsp_ps2_end"}
+    PS2=$__termlsp_ps2_start$ps2$__termlsp_ps2_end
+    [[ -z $__termlsp_bound ]] && builtin export -n PS1 # nothing would take the marks out for a child
+  else
+    PS1="${PS1-}\\[$__termlsp_b\\]" PS0=$ps0$__termlsp_c
+  fi
+  __termlsp_prompts="${PS0-}|${PS1-}|${PS2-}"
+}
+
+# PS0 must not be changed like this once the prompt is up: bash would print freed memory.
+__termlsp_unmark_ps1() {
+  [[ -n ${PS1-} ]] && PS1=${PS1//"$__termlsp_ps1_start"} PS1=${PS1//"$__termlsp_ps1_end"} PS1=${PS1//"\\[$__termlsp_b\\]"}
 }
 
 # Puts our hooks first and last. The first shares element 0 with the user's text, so that
@@ -150,8 +160,9 @@ __termlsp_hook() {
 # Makes the user's DEBUG trap, given as `trap -p` prints it, pass over our hooks. A preexec
 # hook would otherwise take one of them for the user's command.
 __termlsp_shield() {
-  builtin eval "builtin set -- $1"
-  builtin local action="${3-}"
+  builtin eval "builtin set -- ${1%$'\n'trap -- *RETURN}"
+  builtin local action=''
+  [[ ${4-} == DEBUG ]] && action=$3
   [[ $action == *__termlsp_shielded* ]] && builtin return 0
   [[ $action == *[\#$'\n']* ]] && action+=$'\n'
   ((__termlsp_version < 404)) && action='{ __termlsp_debug "$_" && __termlsp_keep "$_"; } 2>/dev/null; '$action
@@ -174,17 +185,14 @@ __termlsp_debug() {
 }
 
 __termlsp_enter() {
-  case $__termlsp_state in
-    0) __termlsp_line=$READLINE_LINE ;;
-    1) __termlsp_line+=$'\n'$READLINE_LINE ;;
-    *) builtin return ;; # `read -e`
-  esac
-  __termlsp_state=1
+  ((__termlsp_state == 0)) || builtin return # `read -e`
+  __termlsp_state=1 __termlsp_line=$READLINE_LINE
   __termlsp_send_value 'E;' "$__termlsp_line"
-  __termlsp_hook
+  __termlsp_complete || __termlsp_unbind_hook
+  [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_hook
   __termlsp_watch_exec
-  # Children, and commands that look, get the user's own prompts.
-  [[ $__termlsp_line == *PS[01]* || ( -n ${PS1-} && ${PS1@a} == *x* ) ]] && __termlsp_unmark
+  # Children, and commands that look, get the user's own prompt.
+  [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ]] && __termlsp_unmark_ps1
   # Only an element of its own sees a pipeline's PIPESTATUS.
   if ((__termlsp_version >= 501)) && [[ $__termlsp_line == *'|'* && ${PROMPT_COMMAND-} == "$__termlsp_first"$'\n'* ]] &&
     [[ $__termlsp_line != *PROMPT_COMMAND* && $__termlsp_line != *eval* && $__termlsp_line != *source* ]] &&
@@ -213,18 +221,56 @@ __termlsp_exec() {
   builtin exec "$@"
 }
 
-# Takes over only the keys that still accept the line. LF is what a CR typed ahead turns into.
+# Succeeds only for a line that cannot need a continuation.
+__termlsp_complete() {
+  builtin local line="$__termlsp_line" word="${__termlsp_line%% *}" before quote
+  # A line that removes our other hooks is worth a closer look, so that this one can put them back.
+  if [[ $line == PROMPT_COMMAND=* && $line != *[\\\`!]* && $line != *\$[\(\{\[]* ]]; then
+    while before=${line%%[\'\"]*} quote=${line:${#before}:1} && [[ -n $quote && $line == *$quote*$quote* ]]; do
+      line=$before${line#*"$quote"*"$quote"}
+    done
+    [[ $line == PROMPT_COMMAND=\(*\) ]] && line=${line/\(} line=${line%\)}
+    word=:
+  fi
+  case $word in
+    '' | *=* | if | for | while | until | case | select | function | coproc | time) builtin return 1 ;;
+  esac
+  [[ $line != *[^[:alnum:]\ _./~=:,+@%*?-]* && -z ${BASH_ALIASES[$word]-} ]]
+}
+
+# A `bind -x` command at a continuation prompt corrupts bash's parser, and can crash it. So the
+# hook is off until the next full prompt, and further lines are read from the screen.
+__termlsp_unbind_hook() {
+  __termlsp_unbound=1
+  __termlsp_bind_all '"\e[633;1~": end-of-line'
+}
+
+__termlsp_bind_hook() {
+  __termlsp_unbound=''
+  __termlsp_bind_all -x '"\e[633;1~": { __termlsp_enter "$_" && __termlsp_keep "$_"; } 2>/dev/null'
+}
+
+__termlsp_bind_all() {
+  builtin bind -m emacs "$@"
+  builtin bind -m vi-insert "$@"
+  builtin bind -m vi-command "$@"
+}
+
+# Takes over Enter unless the user has. LF is what a CR turns into when it is typed ahead.
 __termlsp_bind() {
-  builtin local keymap key keys
+  builtin local keymap keys
   for keymap in emacs vi-insert vi-command; do
     keys=$(builtin bind -m "$keymap" -q accept-line)
-    builtin bind -m "$keymap" -x '"\e[633;1~": { __termlsp_enter "$_" && __termlsp_keep "$_"; } 2>/dev/null'
-    builtin bind -m "$keymap" '"\e[633;2~": accept-line'
-    for key in '"\C-m"' '"\C-j"'; do
-      [[ $keys == *"$key"* ]] && builtin bind -m "$keymap" "$key"': "\e[633;1~\e[633;2~"' && __termlsp_bound=1
-    done
+    [[ $keys == *'"\C-m"'* && $keys == *'"\C-j"'* ]] || builtin return
   done
+  __termlsp_bound=1
+  __termlsp_bind_hook
+  __termlsp_bind_all '"\e[633;2~": accept-line'
+  __termlsp_bind_all '"\C-m": "\e[633;1~\e[633;2~"'
+  __termlsp_bind_all '"\C-j": "\e[633;1~\e[633;2~"'
 }
+
+__termlsp_rehook() { ((__termlsp_state != 2)) || __termlsp_hook || builtin :; }
 
 __termlsp_start() {
   [[ -n ${TERMLSP_HISTORY-} ]] && HISTFILE=$TERMLSP_HISTORY
@@ -239,8 +285,12 @@ __termlsp_start() {
   fi
   __termlsp_hook
   __termlsp_shield "$1"
+  # Before 5.1, reading an rc file again can remove both hooks and the marks in PS1.
+  if ((__termlsp_version < 501)) && [[ $1 != *"' RETURN" ]]; then
+    builtin trap '{ __termlsp_rehook "$_"; } 2>/dev/null' RETURN
+  fi
   __termlsp_writable PROMPT_COMMAND || __termlsp_prompt
 }
 
-[[ -n ${__termlsp_injected-} ]] || { __termlsp_start "$(builtin trap -p DEBUG)" || __termlsp_keep; } 2>/dev/null
+[[ -n ${__termlsp_injected-} ]] || { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_keep; } 2>/dev/null
 fi

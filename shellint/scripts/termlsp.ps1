@@ -12,6 +12,7 @@ $global:__termlsp = @{
     Greeted = $false
     Running = $false
     Editing = $false
+    Line = ''
     LastError = $null
 }
 $env:TERMLSP_NONCE = $env:TERMLSP_SELF = $env:TERMLSP_SCRIPT = $null
@@ -57,6 +58,10 @@ function global:__termlsp_status([bool]$Succeeded) {
     $failed = -not [object]::ReferenceEquals($newest, $global:__termlsp.LastError)
     if ($failed -and $newest -is [Management.Automation.ParseException]) { return 1 }
     if ($Succeeded) { return 0 }
+    if (-not $failed -and $global:__termlsp.Line) { # a definition leaves $? as it was
+        $tree = [Management.Automation.Language.Parser]::ParseInput($global:__termlsp.Line, [ref]$null, [ref]$null)
+        if (-not $tree.Find({ $args[0] -is [Management.Automation.Language.CommandAst] }, $false)) { return 0 }
+    }
     $native = $ExecutionContext.SessionState.PSVariable.GetValue('global:LASTEXITCODE', 0)
     if ($failed -and $newest -is [Management.Automation.ErrorRecord] -and $newest.FullyQualifiedErrorId -like 'ProgramExitedWithNonZeroCode*') { return $native }
     if (-not $failed -and $native) { $native } else { 1 }
@@ -96,6 +101,7 @@ function global:__termlsp_read {
         $state.Editing = $false
     }
     if ($line -match '(?m)^\s*[^#\s]') {
+        $state.Line = $line
         __termlsp_send 'E;' $line
         __termlsp_begin
     }
