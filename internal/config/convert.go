@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
@@ -31,6 +30,9 @@ func (k *key) convert(raw any, projectDir string) (any, error) {
 		}
 		return text, nil
 	case reflect.TypeFor[[]string]():
+		if k.argv {
+			return toArgv(raw)
+		}
 		return k.toStrings(raw, projectDir)
 	}
 	panic("config: " + k.name + " has a type that convert does not know")
@@ -105,20 +107,9 @@ func oneOf(values []string, text string) (string, error) {
 }
 
 func (k *key) toStrings(raw any, projectDir string) (any, error) {
-	var entries []any
-	switch raw := raw.(type) {
-	case []any:
-		entries = raw
-	case []string:
-		for _, entry := range raw {
-			entries = append(entries, entry)
-		}
-	case string:
-		entries = []any{raw}
-	default:
-		if !isEmptyTable(raw) {
-			return nil, errors.New("must be a list of strings")
-		}
+	entries, ok := toList[string](raw)
+	if !ok {
+		return nil, errors.New("must be a list of strings")
 	}
 	var list []string
 	var firstErr error
@@ -136,6 +127,52 @@ func (k *key) toStrings(raw any, projectDir string) (any, error) {
 	return list, firstErr
 }
 
+// toList gives the entries of what should be a list of T. One T stands for a list of one.
+func toList[T any](raw any) (entries []any, ok bool) {
+	if isEmptyTable(raw) {
+		return nil, true
+	}
+	switch raw := raw.(type) {
+	case []any:
+		return raw, true
+	case []T:
+		for _, entry := range raw {
+			entries = append(entries, entry)
+		}
+		return entries, true
+	case T:
+		return []any{raw}, true
+	}
+	return nil, false
+}
+
+// toArgv keeps empty and padded arguments, which mean something to a program.
+func toArgv(raw any) (any, error) {
+	notList := errors.New(`must be a list of strings, one a word, such as ["python3", "~/classify.py"]`)
+	entries, ok := toList[string](raw)
+	if line, lone := raw.(string); !ok || lone && len(strings.Fields(line)) > 1 {
+		return nil, notList
+	}
+	var argv []string
+	for i, entry := range entries {
+		word, ok := entry.(string)
+		if !ok {
+			return nil, notList
+		}
+		var err error
+		if i == 0 {
+			word, err = checkProgram(word)
+		} else if word != "~" {
+			word, err = expandHome(word)
+		}
+		if err != nil {
+			return nil, err
+		}
+		argv = append(argv, word)
+	}
+	return argv, nil
+}
+
 // isUnset is true for null, and for the empty string that settings forms send in its place.
 func isUnset(raw any) bool {
 	text, isText := raw.(string)
@@ -151,41 +188,4 @@ func isEmptyTable(raw any) bool {
 		return len(raw) == 0
 	}
 	return false
-}
-
-// A check validates a string and returns it in the form to store.
-// projectDir is the directory of a project's file, and empty for other layers.
-type check func(text, projectDir string) (string, error)
-
-// checks returns the rule that a `check` tag names, or nil.
-func checks(name string) check {
-	switch name {
-	case "url":
-		return checkURL
-	case "credential":
-		return checkCredential
-	case "exclusion":
-		return checkExclusion
-	}
-	return nil
-}
-
-func checkURL(text, _ string) (string, error) {
-	text = strings.TrimSpace(text)
-	u, err := url.Parse(text)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return "", errors.New("must be a URL that starts with http:// or https://")
-	}
-	return text, nil
-}
-
-func checkCredential(text, _ string) (string, error) {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "$") {
-		return "", errors.New("must be the key itself: variables are not expanded")
-	}
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return "", errors.New("must be one line of plain ASCII; copy the key again")
-	}
-	return text, nil
 }

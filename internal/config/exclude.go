@@ -2,12 +2,10 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"regexp/syntax"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +14,17 @@ import (
 // Excludes reports whether ai.exclude keeps a command from every model. An entry
 // is a directory, with all below it, or else an RE2 pattern on the command line.
 func (a AI) Excludes(dir, commandLine string) bool {
-	return slices.ContainsFunc(a.Exclude, func(entry string) bool {
+	return excludes(a.Exclude, dir, commandLine)
+}
+
+// Excludes reports whether history.exclude keeps a command off the disk. Its
+// entries are like those of [AI.Excludes].
+func (h History) Excludes(dir, commandLine string) bool {
+	return excludes(h.Exclude, dir, commandLine)
+}
+
+func excludes(entries []string, dir, commandLine string) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool {
 		if namesDirectory(entry) {
 			return dir != "" && isWithin(dir, entry)
 		}
@@ -29,13 +37,15 @@ func (a AI) Excludes(dir, commandLine string) bool {
 // makes a project's relative directories absolute.
 func checkExclusion(entry, projectDir string) (string, error) {
 	dir := strings.TrimSpace(entry)
-	first, _, _ := strings.Cut(strings.ReplaceAll(dir, `\`, "/"), "/")
+	first := firstPart(dir)
 	relative := projectDir != "" && (dir == "." || strings.HasPrefix(dir, "./") || strings.HasPrefix(dir, "../"))
 	switch {
-	case first == "$HOME", first == "${HOME}", first == "%USERPROFILE%", first != "~" && strings.HasPrefix(first, "~"):
-		return "", errors.New("is not expanded: start it with ~/ or write the whole path")
+	case first == "$HOME", first == "${HOME}", first == "%USERPROFILE%", isOthersHome(first):
+		return "", errNotExpanded
+	case len(dir) > 2 && dir[1] == ':' && dir[2] < ' ': // "C:\temp"
+		return "", errEscaped
 	case !relative && !namesDirectory(dir):
-		return entry, checkPattern(entry)
+		return checkPattern(entry, "")
 	}
 	for _, everything := range []string{"/**", "/*", `\**`, `\*`} {
 		if parent, ok := strings.CutSuffix(dir, everything); ok {
@@ -49,14 +59,6 @@ func checkExclusion(entry, projectDir string) (string, error) {
 		dir = filepath.Join(projectDir, dir)
 	}
 	return dir, nil
-}
-
-func checkPattern(pattern string) error {
-	_, err := regexp.Compile(pattern)
-	if bad, ok := errors.AsType[*syntax.Error](err); ok {
-		return fmt.Errorf("is not a valid RE2 pattern: %s", bad.Code)
-	}
-	return err
 }
 
 func namesDirectory(entry string) bool {

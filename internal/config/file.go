@@ -7,14 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
 )
 
 const (
-	projectFileName = ".termlsp.toml"
-	maxFileBytes    = 256 << 10
+	maxFileBytes = 256 << 10
 	// clockGrain is the coarsest file timestamp in use. Within it, an edit may leave stat unchanged.
 	clockGrain = 2 * time.Second
 )
@@ -134,37 +132,4 @@ func readSmallFile(path string, info fs.FileInfo) ([]byte, error) {
 		return nil, tooLarge
 	}
 	return content, err
-}
-
-// findProjectFile returns the nearest project file at or above dir, or "".
-func findProjectFile(dir string) string {
-	if dir == "" {
-		return ""
-	}
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return ""
-	}
-	if path := searchUpwards(dir); path != "" {
-		return path
-	}
-	// A shell reports the path that it was given, which may be a link into a project.
-	if target, err := filepath.EvalSymlinks(dir); err == nil && target != dir {
-		return searchUpwards(target)
-	}
-	return ""
-}
-
-func searchUpwards(dir string) string {
-	for {
-		path := filepath.Join(dir, projectFileName)
-		if _, err := os.Lstat(path); err == nil {
-			return path
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
-	}
 }

@@ -21,15 +21,18 @@ const (
 
 // key is one setting, as its field declares it.
 type key struct {
-	name     string // dotted, such as "ai.baseUrl"
-	index    []int  // of the field, from the root struct
-	typ      reflect.Type
-	fallback any // the default; nil for none
-	min, max float64
-	enum     []string
-	check    check
-	project  string
-	private  bool
+	name      string // dotted, such as "ai.baseUrl"
+	index     []int  // of the field, from the root struct
+	typ       reflect.Type
+	fallback  any // the default; nil for none
+	min, max  float64
+	enum      []string
+	check     check
+	project   string
+	private   bool
+	argv      bool
+	notClient bool
+	fields    *keySet // of each entry, if this is a list of tables
 }
 
 // keySet is every key of a settings struct, in the order declared.
@@ -67,6 +70,10 @@ func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
 		k := newKey(name, at, field)
 		s.all = append(s.all, k)
 		s.byName[fold(name)] = k
+		if table, ok := field.Tag.Lookup("within"); ok {
+			s.sections[fold(table)] = true
+			s.byName[fold(table+"."+name)] = k
+		}
 	}
 }
 
@@ -74,10 +81,15 @@ func newKey(name string, index []int, field reflect.StructField) *key {
 	tag := field.Tag
 	k := &key{
 		name: name, index: index, typ: field.Type,
-		min:     bound(tag.Get("min"), math.MinInt32),
-		max:     bound(tag.Get("max"), math.MaxInt32),
-		project: tag.Get("project"),
-		private: tag.Get("private") == "true",
+		min:       bound(tag.Get("min"), math.MinInt32),
+		max:       bound(tag.Get("max"), math.MaxInt32),
+		project:   tag.Get("project"),
+		private:   tag.Get("private") == "true",
+		argv:      tag.Get("argv") == "true",
+		notClient: tag.Get("client") == "false",
+	}
+	if k.typ.Kind() == reflect.Slice && k.typ.Elem().Kind() == reflect.Struct {
+		k.fields = keysOf(k.typ.Elem())
 	}
 	if values, ok := tag.Lookup("enum"); ok {
 		k.enum = strings.Split(values, ",")
@@ -150,6 +162,10 @@ func (k *key) set(root reflect.Value, value any) {
 		field.Set(reflect.New(k.typ.Elem()))
 		field.Elem().Set(v)
 	case reflect.Slice:
+		if k.fields != nil {
+			k.fields.appendCopies(field, v)
+			return
+		}
 		if k.project != projectAdds {
 			field.SetZero()
 		}

@@ -19,7 +19,8 @@ type document struct {
 	source     string
 	projectDir string // empty unless this is a project's file
 	tree       map[string]any
-	lines      map[string]int // by dotted name, as written
+	lines      map[string]int // by dotted name, as written; an entry of a list goes by [entryName]
+	prefix     string         // of the names in lines, when tree is one entry of a list
 }
 
 // layer is what one source sets, and what is wrong with it.
@@ -45,12 +46,9 @@ type entry struct {
 
 // decode matches a document against the keys. A bad entry costs only its own key.
 func (s *keySet) decode(doc document) layer {
-	entries := s.flatten(doc, doc.tree, nil, nil)
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
-
 	l := layer{source: doc.source}
 	spellings := map[*key]string{}
-	for _, e := range entries {
+	for _, e := range s.entries(doc) {
 		k := s.byName[fold(e.name)]
 		switch {
 		case k == nil:
@@ -58,15 +56,28 @@ func (s *keySet) decode(doc document) layer {
 		case doc.projectDir != "" && k.project == "":
 			l.note(Problem{Line: e.line, Key: k.name, Warning: true,
 				Message: "ignored: a project file cannot set this; move it to your own settings file"})
+		case doc.source == clientSource && k.notClient:
+			l.note(Problem{Key: k.name, Warning: true, Message: "a client cannot set this; move it to your own settings file"})
 		case spellings[k] != "":
 			l.values = slices.DeleteFunc(l.values, func(a assignment) bool { return a.key == k })
 			l.reject(k, e, fmt.Sprintf("is set twice, as %s and as %s; keep one", shownKey(spellings[k]), shownKey(e.name)))
 		default:
 			spellings[k] = e.name
-			l.assign(k, e, doc.projectDir)
+			if k.fields != nil {
+				l.assignTables(k, e, doc)
+			} else {
+				l.assign(k, e, doc.projectDir)
+			}
 		}
 	}
 	return l
+}
+
+// entries lists a document's values in the order written.
+func (s *keySet) entries(doc document) []entry {
+	entries := s.flatten(doc, doc.tree, nil, nil)
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.line, b.line) })
+	return entries
 }
 
 // flatten appends the values under a table to entries, by their dotted names.
@@ -81,7 +92,7 @@ func (s *keySet) flatten(doc document, table map[string]any, path []string, entr
 		case !known && isTable && len(here) < maxDepth && len(name) < 100:
 			entries = s.flatten(doc, inner, here, entries)
 		default:
-			entries = append(entries, entry{name, raw, doc.lines[name]})
+			entries = append(entries, entry{name, raw, doc.lines[doc.prefix+name]})
 		}
 	}
 	return entries

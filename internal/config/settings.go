@@ -14,12 +14,25 @@
 //	         enum value; "add": every layer adds to the list; absent: it may not
 //	private  "true": losing the value could send text where the user did not
 //	         mean it to go, so a bad one stops AI requests
+//
+// A slice of structs is a list of tables, to which every layer adds. The struct's
+// fields take the same tags, and these:
+//
+//	within   a nested table in which the key is accepted too
+//	argv     "true": the list is a program and its arguments, kept word for word
+//	client   "false": an entry from the client is dropped if it has this key
+//
+// Its validate method checks what involves several fields.
 package config
 
 // Settings holds every setting, with the layers already merged.
 type Settings struct {
-	Buffer Buffer
-	AI     AI `key:"ai"`
+	Buffer      Buffer
+	AI          AI `key:"ai"`
+	Diagnostics Diagnostics
+	Fixes       Fixes
+	Shell       Shell
+	History     History
 }
 
 // Buffer limits what is kept of each terminal.
@@ -45,6 +58,9 @@ type AI struct {
 	BaseURL string `key:"baseUrl" check:"url" private:"true"`
 	// The key. Unset: `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`, by provider.
 	APIKey string `key:"apiKey" check:"credential"`
+	// Whether `termlsp shell` explains a failure unasked, once `ai.provider` is set. False: it
+	// offers a key instead.
+	AutoHelp bool `default:"true" project:"lower"`
 	// How many recent commands a prompt may hold.
 	ContextCommands int `default:"20" min:"0" max:"1000" project:"lower"`
 	// How many characters of one command's output a prompt may hold.
@@ -69,4 +85,102 @@ type AI struct {
 	clientKey bool
 	// blocker is the problem that stops requests, if there is one.
 	blocker *Problem
+}
+
+// Diagnostics says which errors in a command's output reach the editor.
+type Diagnostics struct {
+	// Whether errors in the output are published as diagnostics.
+	Enabled bool `default:"true" project:"lower"`
+	// Programs whose errors the editor already shows, by name.
+	Ignore []string `project:"add"`
+	// More forms of error line to look for.
+	Patterns []DiagnosticPattern `project:"add"`
+	// Where the paths of a container or another machine are on this one.
+	PathMaps []PathMap
+}
+
+// DiagnosticPattern is a form of error line.
+type DiagnosticPattern struct {
+	// An RE2 pattern with the named groups `file` and `line`, and any of `column`, `severity`,
+	// `message` and `code`. Required.
+	Pattern string `check:"location"`
+	// The severity, where the line gives none.
+	Severity string `default:"error" enum:"error,warning,information,hint"`
+}
+
+// PathMap translates printed paths. A leading ~ in To is already expanded.
+type PathMap struct {
+	// A directory as the output names it. Required.
+	From string `check:"path"`
+	// The same directory here: absolute, starting with `~/`, or relative to the workspace folder.
+	// Required.
+	To string `check:"localPath"`
+}
+
+// Fixes controls the fixes that need no model.
+type Fixes struct {
+	// Whether offline fixes are offered.
+	Enabled bool `default:"true" project:"lower"`
+	// Fixes of your own.
+	Rules []FixRule
+}
+
+// FixRule offers a command or a URL when its matchers match. It has at least one
+// matcher, and exactly one of Command and URL. [ExpandTemplate] fills its templates.
+type FixRule struct {
+	// An RE2 pattern to find in the command line.
+	CommandLineMatcher string `check:"pattern"`
+	// How the command must have ended.
+	Exit string `default:"error" enum:"error,success,any"`
+	// An RE2 pattern to find in the output.
+	LineMatcher string `check:"pattern" within:"outputMatcher"`
+	// The end of the output from which lines are counted.
+	Anchor string `default:"bottom" enum:"top,bottom" within:"outputMatcher"`
+	// How many lines to skip at that end.
+	Offset int `default:"0" min:"0" max:"1000000" within:"outputMatcher"`
+	// How many lines to search.
+	Length int `default:"40" min:"1" max:"40" within:"outputMatcher"`
+	// A template for the command to offer.
+	Command string `check:"line"`
+	// A template for the address to offer.
+	URL string `key:"url" check:"urlTemplate"`
+	// A template for the text shown with the fix.
+	Description string `check:"line"`
+}
+
+// Shell controls the help at the prompt of `termlsp shell`.
+type Shell struct {
+	// Whether `termlsp shell` shows the best offline fix after a failure.
+	Hints bool `default:"true" project:"lower"`
+	// The key that puts that fix on the prompt: `ctrl-LETTER`, `alt-CHARACTER` or `none`.
+	FixKey string `default:"ctrl-g" check:"fixKey"`
+	// Which lines typed at the prompt go to the model: none, those that start with `? `, or also
+	// those that read as a sentence.
+	NaturalLanguage string `default:"auto" enum:"off,prefix,auto" project:"lower"`
+	// Your own ways to tell a command from a question.
+	Classifiers []Classifier
+}
+
+// Classifier has either a Pattern and a Kind, or a Program, in whose
+// words a leading ~/ is already expanded.
+type Classifier struct {
+	// An RE2 pattern to find in the typed line.
+	Pattern string `check:"pattern"`
+	// What a line that matches is.
+	Kind string `enum:"command,prompt"`
+	// A program and its arguments. It gets the line on stdin, and prints `command` or `prompt`;
+	// anything else means no opinion.
+	Program []string `argv:"true" client:"false"`
+}
+
+// History says what is kept on disk.
+type History struct {
+	// Whether commands are stored.
+	Enabled bool `default:"true" project:"lower"`
+	// The commands whose output is stored too.
+	Output string `default:"failed" enum:"none,failed,all" project:"lower"`
+	// Directories, and RE2 patterns on the command line, whose commands are never stored.
+	Exclude []string `check:"exclusion" project:"add"`
+	// How many bytes the history may take. The oldest commands go first.
+	MaxBytes int `default:"268435456" min:"1048576"`
 }

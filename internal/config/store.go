@@ -50,24 +50,21 @@ func (s *Store) SetClient(settings map[string]any) {
 }
 
 // For returns the settings in force in dir: the defaults, then the user's file,
-// then the client's, then the nearest .termlsp.toml at or above dir. With ""
-// there is no project. It reads a file again only if that may have changed.
+// then the client's, then every .termlsp.toml at or above dir, outermost first.
+// With "" there is no project. It reads a file again only if that may have changed.
 func (s *Store) For(dir string) Settings {
-	settings, problems := s.merge(findProjectFile(dir))
+	settings, problems := s.merge(findProjectFiles(dir))
 	s.announce(problems)
 	return settings
 }
 
-func (s *Store) merge(projectPath string) (settings Settings, problems []Problem) {
+func (s *Store) merge(projectPaths []string) (settings Settings, problems []Problem) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	projectFile := s.projectAt(projectPath)
-	for _, f := range []*file{s.user, projectFile} {
-		if f != nil {
-			problems = append(problems, f.refresh()...)
-		}
+	if s.user != nil {
+		problems = s.user.refresh()
 	}
-	user, project := s.user.current(), projectFile.current()
+	user := s.user.current()
 
 	root := reflect.ValueOf(&settings).Elem()
 	settingsKeys().defaults(root)
@@ -76,17 +73,18 @@ func (s *Store) merge(projectPath string) (settings Settings, problems []Problem
 	s.client.apply(reflect.ValueOf(&client).Elem())
 	settings.AI.yieldTo(client.AI)
 	s.client.apply(root)
-	if refused := project.tighten(root); refused != nil {
-		problems = append(problems, projectFile.unreported(refused...)...)
+	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker)
+	for _, path := range projectPaths {
+		f := s.projectAt(path)
+		problems = append(problems, f.refresh()...)
+		project := f.current()
+		problems = append(problems, f.unreported(project.tighten(root)...)...)
+		settings.AI.blocker = cmp.Or(settings.AI.blocker, project.blocker)
 	}
-	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker, project.blocker)
 	return settings, problems
 }
 
 func (s *Store) projectAt(path string) *file {
-	if path == "" {
-		return nil
-	}
 	if s.projects[path] == nil {
 		if len(s.projects) >= maxProjects {
 			clear(s.projects)

@@ -78,7 +78,7 @@ func (f *fixture) wantCommands(dir string, want int) {
 
 func TestDefaults(t *testing.T) {
 	buffer := Buffer{Commands: 40, MaxBytes: 256 << 10, MaxOutputBytes: 64 << 10}
-	ai := AI{ContextCommands: 20, MaxOutputChars: 10000, TimeoutMs: 120000}
+	ai := AI{AutoHelp: true, ContextCommands: 20, MaxOutputChars: 10000, TimeoutMs: 120000}
 	f := newFixture(t, "")
 	for _, got := range []Settings{NewStore("", nil).For(""), f.For(f.project)} {
 		if got.Buffer != buffer || !reflect.DeepEqual(got.AI, ai) {
@@ -125,16 +125,6 @@ func TestAProjectCanOnlyTighten(t *testing.T) {
 		"app/.termlsp.toml:5: ai.baseUrl"+refused,
 		"app/.termlsp.toml:6: ai.apiKey"+refused,
 		"app/.termlsp.toml:2: buffer.commands: ignored: a project file can only lower this, and it is 40")
-}
-
-func TestTheNearestProjectFileWins(t *testing.T) {
-	f := newFixture(t, "")
-	f.setProject("buffer.commands = 3")
-	inner := filepath.Join(f.project, "inner")
-	writeFile(t, filepath.Join(inner, projectFileName), "buffer.commands = 7")
-	f.wantCommands(inner, 7)
-	must(t, os.Remove(filepath.Join(inner, projectFileName)))
-	f.wantCommands(inner, 3)
 }
 
 func TestEditsAreFollowedAndReportedOnce(t *testing.T) {

@@ -45,7 +45,7 @@ func toUTF8(data []byte) []byte {
 // keyLines finds the line of each dotted name, as far as the syntax holds.
 // It also returns the prefix of the last table that it entered.
 func keyLines(data []byte) (lines map[string]int, table string) {
-	index := lineIndex{data: data, line: 1, lines: map[string]int{}}
+	index := lineIndex{data: data, line: 1, lines: map[string]int{}, entries: map[string]int{}}
 	var parser unstable.Parser
 	parser.Reset(data)
 	for parser.NextExpression() {
@@ -62,20 +62,34 @@ type lineIndex struct {
 	data         []byte
 	offset, line int // how far lines have been counted; keys come in order
 	lines        map[string]int
+	entries      map[string]int // how many [[name]] headers there have been
+}
+
+const longestName = 200 // no known key is near it, and names nest without limit
+
+// record notes the line on which a name first appears.
+func (x *lineIndex) record(name string, node *unstable.Node) {
+	if offset := int(node.Raw.Offset); offset > x.offset {
+		x.line += bytes.Count(x.data[x.offset:offset], []byte("\n"))
+		x.offset = offset
+	}
+	if x.lines[name] == 0 {
+		x.lines[name] = x.line
+	}
 }
 
 // addKey records a node's name and returns it as the prefix of what it holds.
 func (x *lineIndex) addKey(prefix string, node *unstable.Node) string {
-	const longestName = 200 // no known key is near it, and names nest without limit
 	for parts := node.Key(); parts.Next() && len(prefix) < longestName; {
 		part := parts.Node()
-		if offset := int(part.Raw.Offset); offset > x.offset {
-			x.line += bytes.Count(x.data[x.offset:offset], []byte("\n"))
-			x.offset = offset
-		}
 		name := prefix + string(part.Data[:min(len(part.Data), longestName)])
-		if x.lines[name] == 0 {
-			x.lines[name] = x.line
+		x.record(name, part)
+		if node.Kind == unstable.ArrayTable && parts.IsLast() {
+			x.entries[name]++
+		}
+		if count := x.entries[name]; count > 0 {
+			name = entryName(name, count-1)
+			x.record(name, part)
 		}
 		prefix = name + "."
 	}
@@ -84,7 +98,20 @@ func (x *lineIndex) addKey(prefix string, node *unstable.Node) string {
 
 func (x *lineIndex) addPair(prefix string, pair *unstable.Node) {
 	prefix = x.addKey(prefix, pair)
-	if value := pair.Value(); value.Kind == unstable.InlineTable {
+	value := pair.Value()
+	x.addInline(prefix, value)
+	if value.Kind != unstable.Array || len(prefix) >= longestName {
+		return
+	}
+	for i, entries := 0, value.Children(); entries.Next(); i++ {
+		name := entryName(strings.TrimSuffix(prefix, "."), i)
+		x.record(name, entries.Node())
+		x.addInline(name+".", entries.Node())
+	}
+}
+
+func (x *lineIndex) addInline(prefix string, value *unstable.Node) {
+	if value.Kind == unstable.InlineTable {
 		for inner := value.Children(); inner.Next(); {
 			x.addPair(prefix, inner.Node())
 		}
@@ -104,9 +131,7 @@ func syntaxProblem(path string, data []byte, err error) *Problem {
 
 	name, value, _ := strings.Cut(line, "=")
 	_, table := keyLines(bytes.Join(lines[:row], nil))
-	if k := settingsKeys().byName[fold(table+name)]; k != nil {
-		problem.Key = k.name
-	}
+	problem.Key = settingsKeys().known(table + name)
 	problem.Message += ": " + withoutQuotedText(strings.TrimPrefix(syntax.Error(), "toml: "))
 	if hint := syntaxHint(line, strings.TrimSpace(value)); hint != "" {
 		problem.Message += "; " + hint
