@@ -16,6 +16,7 @@ unset TERMLSP_BASH_RC TERMLSP_BASH_PROFILE TERMLSP_BASH_POSIX TERMLSP_OLD_ENV
 # Before the user's files, so that their aliases do not get into our functions.
 __termlsp_injected=1
 source "${BASH_SOURCE[0]%/*}/termlsp.bash"
+declare PROMPT_COMMAND # it gets no value, but shows later whether the user's files unset it
 
 if [[ $__termlsp_profile == none ]]; then
   [[ $__termlsp_rc == "~" ]] && __termlsp_rc=~/.bashrc

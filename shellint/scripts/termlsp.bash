@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034
+# shellcheck shell=bash disable=SC2016,SC2034,SC2128,SC2178
 # termlsp's integration for bash 3.2 and later. It forks nothing at a prompt.
 #
 #   Enter, bound with `bind -x`   E      the exact line, whatever the history settings
@@ -10,6 +10,8 @@
 if [[ $- == *i* && -z ${__termlsp_nonce-} ]] &&
   [[ -n ${__termlsp_injected-} || ( ${TERM-} != dumb && ${TERM-} != linux && -z ${BASH_EXECUTION_STRING-} ) ]]; then
 
+__termlsp_flags=("$-")
+builtin set +a
 __termlsp_nonce=${TERMLSP_NONCE:-$RANDOM$RANDOM$RANDOM$RANDOM$$}
 __termlsp_self=${TERMLSP_SELF-}
 builtin unset TERMLSP_NONCE TERMLSP_SELF
@@ -19,29 +21,42 @@ __termlsp_tty=/dev/tty # not a descriptor, which the user may redirect
 
 __termlsp_open=$'\e]633;'
 __termlsp_close=";n=$__termlsp_nonce"$'\a'
-__termlsp_b=${__termlsp_open}B$__termlsp_close
-__termlsp_c=${__termlsp_open}C$__termlsp_close
-__termlsp_f=${__termlsp_open}F$__termlsp_close
-__termlsp_aside="${__termlsp_open}P;Aside$__termlsp_close"
 
-__termlsp_state=3 # 0: at the prompt; 1: a line was entered; 2: it runs; 3: it has ended
-__termlsp_unended=([1]=1 [2]=1) __termlsp_ran=([2]=1)
+# What changes later is an array of one, since `set -a` exports no array.
+__termlsp_state=(3) # 0: at the prompt; 1: a line was entered; 2: it runs; 3: it has ended
+__termlsp_shielded=(0) __termlsp_continued=(0) __termlsp_unseen=('') __termlsp_prompts=('') __termlsp_line=('')
+__termlsp_cwd=('') __termlsp_path=('') __termlsp_bound=('') __termlsp_unbound=('') __termlsp_split=('') __termlsp_execs=('')
+__termlsp_ran=([2]=1)
 __termlsp_semicolon='\x3b'
 __termlsp_none=() # its subscript assigns a variable from inside a prompt
-__termlsp_shielded=0 __termlsp_continued=0
-__termlsp_prompts='' __termlsp_line='' __termlsp_cwd='' __termlsp_path='' __termlsp_bound='' __termlsp_unbound='' __termlsp_split='' __termlsp_execs=''
 
 # What is added to the user's variables. "$_" as the last argument keeps $_, `&&` keeps a
 # failure from `set -e`, and standard error is dropped for `set -x`.
 __termlsp_first='{ __termlsp_end "$_" && __termlsp_keep "$_"; } 2>/dev/null'
-__termlsp_last='{ __termlsp_prompt || builtin trap -p DEBUG >&- || __termlsp_shield "$(builtin trap -p DEBUG)"; } 2>/dev/null'
+__termlsp_last='{ __termlsp_prompt || builtin trap -p DEBUG >&- || __termlsp_shield "$(builtin trap -p DEBUG)"; } 9>&2 2>/dev/null'
 __termlsp_ps0_start='${__termlsp_aside-}'
 __termlsp_ps0_end='${__termlsp_none[__termlsp_state=2]-}${__termlsp_c-}'
+# PS0 puts the last hook back, for when a line has replaced both PROMPT_COMMAND and PS1.
+__termlsp_ps0_rehook='${__termlsp_last+${__termlsp_last#"${PROMPT_COMMAND[999]:=$__termlsp_last}"}}'
 __termlsp_ps2_start='\[${__termlsp_f-}\]'
 __termlsp_ps2_end='\[${__termlsp_f+${__termlsp_open}G;$((++__termlsp_continued))$__termlsp_close}\]'
 __termlsp_ps1_end='\[${__termlsp_b-}\]'
 # PS1 ends a line that no hook has: one that removed them, or whose history expansion failed.
 __termlsp_ps1_start='\[${__termlsp_unended[__termlsp_state]+${__termlsp_open}P;Cwd=${PWD//;/$__termlsp_semicolon}$__termlsp_close${__termlsp_open}D;${__termlsp_ran[__termlsp_state]+$?}$__termlsp_close}${__termlsp_none[__termlsp_state=0]-}\]'
+
+__termlsp_show_marks() {
+  __termlsp_b=("${__termlsp_open}B$__termlsp_close") __termlsp_c=("${__termlsp_open}C$__termlsp_close")
+  __termlsp_f=("${__termlsp_open}F$__termlsp_close") __termlsp_aside=("${__termlsp_open}P;Aside$__termlsp_close")
+  __termlsp_unended=([1]=1 [2]=1) __termlsp_unseen=''
+}
+__termlsp_show_marks
+
+# After `exec 2>file` the prompts go there, so they hold no marks and the hooks send B and C.
+__termlsp_hide_marks() {
+  builtin unset __termlsp_b __termlsp_c __termlsp_f __termlsp_aside __termlsp_unended
+  __termlsp_unseen=1
+  __termlsp_send B
+}
 
 __termlsp_keep() { builtin :; }
 
@@ -107,35 +122,44 @@ __termlsp_prompt() {
   __termlsp_hook
   [[ -n $__termlsp_unbound ]] && __termlsp_bind_hook
   __termlsp_send A
-  [[ "${PS0-}|${PS1-}|${PS2-}" == "$__termlsp_prompts" ]] || __termlsp_mark_prompts
-  builtin shopt -q promptvars || __termlsp_state=0
-  ((__termlsp_shielded))
+  if [[ ! -t 9 && ( -f /dev/fd/9 || /dev/fd/9 -ef /dev/null ) ]]; then # 9 is the shell's standard error
+    __termlsp_hide_marks
+  elif [[ -n $__termlsp_unseen ]]; then
+    __termlsp_show_marks
+  fi
+  builtin local expands=1
+  builtin shopt -q promptvars || expands='' __termlsp_state=0
+  [[ "$expands|${PS0-}|${PS1-}|${PS2-}" == "$__termlsp_prompts" ]] || __termlsp_mark_prompts "$expands"
+  ((__termlsp_shielded)) || [[ -o posix ]] # where `trap -p` prints even for no trap
 }
 
 __termlsp_mark_prompts() {
+  builtin local ps0="${PS0-}" ps2="${PS2-}" flags="$-"
+  builtin set +a
   __termlsp_unmark_ps1
-  builtin local ps0="${PS0-}" ps2="${PS2-}"
-  ps0=${ps0//"$__termlsp_ps0_start"} ps0=${ps0//"$__termlsp_ps0_end"} ps0=${ps0//"$__termlsp_c"}
-  if builtin shopt -q promptvars; then
+  ps0=${ps0//"$__termlsp_ps0_start"} ps0=${ps0//"$__termlsp_ps0_rehook"} ps0=${ps0//"$__termlsp_ps0_end"} ps0=${ps0//"${__termlsp_c-}"}
+  ps2=${ps2//"$__termlsp_ps2_start"} ps2=${ps2//"$__termlsp_ps2_end"}
+  if [[ -n $1 ]]; then
     PS1=$__termlsp_ps1_start${PS1-}$__termlsp_ps1_end
     ((__termlsp_version >= 404)) && PS0=${ps0:+$__termlsp_ps0_start$ps0}$__termlsp_ps0_end
-    ps2=${ps2//"$__termlsp_ps2_start"} ps2=${ps2//"$__termlsp_ps2_end"}
+    ((__termlsp_version >= 501)) && __termlsp_writable PROMPT_COMMAND && PS0+=$__termlsp_ps0_rehook
     PS2=$__termlsp_ps2_start$ps2$__termlsp_ps2_end
     [[ -z $__termlsp_bound ]] && builtin export -n PS1 # nothing would take the marks out for a child
   else
-    PS1="${PS1-}\\[$__termlsp_b\\]" PS0=$ps0$__termlsp_c
+    PS1="${PS1-}\\[${__termlsp_b-}\\]" PS0=$ps0${__termlsp_c-} PS2=$ps2
   fi
-  __termlsp_prompts="${PS0-}|${PS1-}|${PS2-}"
+  __termlsp_prompts="$1|${PS0-}|${PS1-}|${PS2-}"
+  [[ $flags != *a* ]] || builtin set -a
 }
 
 # PS0 must not be changed like this once the prompt is up: bash would print freed memory.
 __termlsp_unmark_ps1() {
-  [[ -n ${PS1-} ]] && PS1=${PS1//"$__termlsp_ps1_start"} PS1=${PS1//"$__termlsp_ps1_end"} PS1=${PS1//"\\[$__termlsp_b\\]"}
+  [[ -n ${PS1-} ]] && PS1=${PS1//"$__termlsp_ps1_start"} PS1=${PS1//"$__termlsp_ps1_end"} PS1=${PS1//"\\[${__termlsp_b-}\\]"}
 }
 
 # Puts our hooks first and last. The first shares element 0 with the user's text, so that
 # assigning to PROMPT_COMMAND does what it always did; the last is out of that reach from 5.1 on.
-# shellcheck disable=SC2128,SC2178,SC2179
+# shellcheck disable=SC2179
 __termlsp_hook() {
   __termlsp_writable PROMPT_COMMAND || builtin return
   builtin local hook hooks
@@ -162,7 +186,7 @@ __termlsp_hook() {
 __termlsp_shield() {
   builtin eval "builtin set -- ${1%$'\n'trap -- *RETURN}"
   builtin local action=''
-  [[ ${4-} == DEBUG ]] && action=$3
+  [[ ${4-} == DEBUG && $3 != - ]] && action=$3
   [[ $action == *__termlsp_shielded* ]] && builtin return 0
   [[ $action == *[\#$'\n']* ]] && action+=$'\n'
   ((__termlsp_version < 404)) && action='{ __termlsp_debug "$_" && __termlsp_keep "$_"; } 2>/dev/null; '$action
@@ -177,6 +201,7 @@ __termlsp_debug() {
   builtin local status="$?"
   if ((__termlsp_state == 0)) && [[ -z ${COMP_LINE-}${READLINE_POINT-} ]]; then
     __termlsp_state=2 __termlsp_line=$BASH_COMMAND
+    __termlsp_report ''
     __termlsp_send C
     __termlsp_hook
     __termlsp_watch_exec
@@ -187,7 +212,12 @@ __termlsp_debug() {
 __termlsp_enter() {
   ((__termlsp_state == 0)) || builtin return # `read -e`
   __termlsp_state=1 __termlsp_line=$READLINE_LINE
-  __termlsp_send_value 'E;' "$__termlsp_line"
+  __termlsp_report '' # a key may have changed the directory
+  # Under these options, a line with history expansion comes back to be edited unseen by us.
+  if [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
+    __termlsp_send_value 'E;' "$__termlsp_line"
+  fi
+  [[ -n $__termlsp_unseen && ${__termlsp_line//[[:space:]]} == [^#]* ]] && __termlsp_send C
   __termlsp_complete || __termlsp_unbind_hook
   [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_hook
   __termlsp_watch_exec
@@ -283,14 +313,19 @@ __termlsp_start() {
   if ((__termlsp_version >= 404)) && [[ ( -o emacs || -o vi ) && -z ${BLE_VERSION-} ]]; then
     __termlsp_bind
   fi
+  builtin local fragile=1 # before 5.1, or if the rc file unsets the variable or makes it an array
+  if ((__termlsp_version >= 501)) && builtin declare -p PROMPT_COMMAND >/dev/null; then
+    [[ -n ${PROMPT_COMMAND+set} && ${PROMPT_COMMAND@a} == *a* ]] || fragile=''
+  fi
   __termlsp_hook
   __termlsp_shield "$1"
-  # Before 5.1, reading an rc file again can remove both hooks and the marks in PS1.
-  if ((__termlsp_version < 501)) && [[ $1 != *"' RETURN" ]]; then
+  # Reading the rc file again would then remove both hooks, and the marks in PS1.
+  if [[ -n $fragile && $1 != *"' RETURN" ]]; then
     builtin trap '{ __termlsp_rehook "$_"; } 2>/dev/null' RETURN
   fi
   __termlsp_writable PROMPT_COMMAND || __termlsp_prompt
 }
 
+[[ $__termlsp_flags != *a* ]] || builtin set -a
 [[ -n ${__termlsp_injected-} ]] || { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_keep; } 2>/dev/null
 fi

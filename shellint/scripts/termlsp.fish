@@ -62,6 +62,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         end
         string split \n -- $argv[1] | string match -qrv '^\s*(#|$)'; or return # only comments
         set -g __termlsp_generation $status_generation
+        __termlsp_tell Cwd $PWD # a key may have changed it
         __termlsp_send_value 'E;' $argv[1]
         __termlsp_send C
         # Has termlsp start the shell of a line such as `exec fish`.

@@ -52,19 +52,27 @@ function global:__termlsp_begin {
     __termlsp_send 'C'
 }
 
-# $LASTEXITCODE keeps its value through cmdlets, so it counts only when no new error was recorded.
+function global:__termlsp_ended_in_program($Tree) {
+    $last = $Tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] }, $false) | Select-Object -Last 1
+    if (-not $last -or -not $last.GetCommandName()) { return $false }
+    $command = $ExecutionContext.InvokeCommand.GetCommand($last.GetCommandName(), 'All')
+    $entry = Get-History -Count 1
+    $command -and $entry -and $command.CommandType -in 'Application', 'ExternalScript' -and $entry.ExecutionStatus -eq 'Completed'
+}
+
+# $LASTEXITCODE keeps its value through cmdlets, so after a new error it counts only if a program ran last.
 function global:__termlsp_status([bool]$Succeeded) {
     $newest = __termlsp_newest_error
     $failed = -not [object]::ReferenceEquals($newest, $global:__termlsp.LastError)
     if ($failed -and $newest -is [Management.Automation.ParseException]) { return 1 }
     if ($Succeeded) { return 0 }
+    $tree = [Management.Automation.Language.Parser]::ParseInput($global:__termlsp.Line, [ref]$null, [ref]$null)
     if (-not $failed -and $global:__termlsp.Line) { # a definition leaves $? as it was
-        $tree = [Management.Automation.Language.Parser]::ParseInput($global:__termlsp.Line, [ref]$null, [ref]$null)
         if (-not $tree.Find({ $args[0] -is [Management.Automation.Language.CommandAst] }, $false)) { return 0 }
     }
     $native = $ExecutionContext.SessionState.PSVariable.GetValue('global:LASTEXITCODE', 0)
     if ($failed -and $newest -is [Management.Automation.ErrorRecord] -and $newest.FullyQualifiedErrorId -like 'ProgramExitedWithNonZeroCode*') { return $native }
-    if (-not $failed -and $native) { $native } else { 1 }
+    if ($native -and (-not $failed -or (__termlsp_ended_in_program $tree))) { $native } else { 1 }
 }
 
 function global:__termlsp_once {
@@ -102,6 +110,7 @@ function global:__termlsp_read {
     }
     if ($line -match '(?m)^\s*[^#\s]') {
         $state.Line = $line
+        __termlsp_report # a key may have changed the directory
         __termlsp_send 'E;' $line
         __termlsp_begin
     }

@@ -18,7 +18,7 @@ builtin typeset -g __termlsp_open=$'\e]633;' __termlsp_close=";n=$__termlsp_nonc
 builtin typeset -g __termlsp_aside="%{${__termlsp_open}P;Aside$__termlsp_close%}"
 builtin typeset -g __termlsp_edited="${__termlsp_open}P;Edited$__termlsp_close"
 builtin typeset -g __termlsp_state= # "entered", then "running"
-builtin typeset -g __termlsp_execs= __termlsp_wrappers=0
+builtin typeset -g __termlsp_typed= __termlsp_execs= __termlsp_wrappers=0
 builtin typeset -gA __termlsp_told __termlsp_widgets
 
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>|$__termlsp_tty }
@@ -64,7 +64,7 @@ __termlsp_end() {
   [[ -n $__termlsp_state ]] || return 0
   [[ $__termlsp_state == entered ]] && code=1 # a parse error leaves an earlier failure in $?
   [[ -n $__termlsp_execs ]] && builtin unfunction exec
-  __termlsp_state= __termlsp_execs=
+  __termlsp_state= __termlsp_typed= __termlsp_execs=
   __termlsp_unmark
   __termlsp_report
   __termlsp_send "D;$code"
@@ -108,8 +108,9 @@ __termlsp_line_init() {
 __termlsp_line_finish() {
   builtin emulate -L zsh -o no_xtrace
   [[ $CONTEXT == (start|cont) && -n $PREBUFFER$BUFFER ]] || return 0
-  __termlsp_state=entered
-  __termlsp_send_value 'E;' "$PREBUFFER$BUFFER"
+  __termlsp_state=entered __termlsp_typed=$PREBUFFER$BUFFER
+  __termlsp_tell Cwd "$PWD" # a widget may have changed it
+  __termlsp_send_value 'E;' "$__termlsp_typed"
   __termlsp_unmark
   builtin typeset -g POSTEDIT="$POSTEDIT$__termlsp_edited"
   __termlsp_mark_end
@@ -128,7 +129,8 @@ __termlsp_preexec() {
     __termlsp_execs=1
     functions[exec]='__termlsp_exec "$@"'
   fi
-  [[ -n $1 ]] && __termlsp_send_value 'E;' "$1"
+  # $1 has history expansion and spelling correction, but HIST_REDUCE_BLANKS too.
+  [[ -n $1 && $1 != "$__termlsp_typed" && ${(j::)${=1}} != "${(j::)${=__termlsp_typed}}" ]] && __termlsp_send_value 'E;' "$1"
   __termlsp_send C
 }
 
