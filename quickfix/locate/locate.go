@@ -1,48 +1,97 @@
 // Package locate finds the source lines that a command's output complains about.
+//
+// The work has three steps. A [Scanner] sees every line as it streams, and keeps those whose
+// shape may name a location. The readers (read_*.go) turn kept lines into findings, without I/O.
+// A resolver then finds each finding's file on disk.
 package locate
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// Pattern is a user's own format.
+const (
+	maxLocations = 500
+	maxRelated   = 20
+)
+
+// Pattern is a user's own format. Regexp has the named groups file and line, and may have
+// column, severity, message and code.
 type Pattern struct {
 	Regexp   *regexp.Regexp
-	Severity record.Severity
+	Severity record.Severity // when the line names none; zero means an error
 }
 
-// PathMap turns a remote prefix into a local one.
+// PathMap turns a remote directory into a local one. A relative To starts at a root.
 type PathMap struct{ From, To string }
 
 // Context is where a command ran.
 type Context struct {
 	Command  record.Command
-	Roots    []string
+	Roots    []string // the workspace folders
 	PathMaps []PathMap
 }
 
-// Scanner keeps the lines of one command that may name a location.
-type Scanner struct{}
+// Locate resolves the findings against the disk. Locations come in the order of the output.
+func (f Findings) Locate(context Context) []record.Location {
+	if f.Empty() {
+		return nil
+	}
+	invocation := parseCommandLine(context.Command.Line, context.Command.Cwd)
+	if invocation.onlyDisplays() {
+		return nil
+	}
+	findings := parse(f.lines(), f.patterns, context.Command, invocation)
+	return collect(findings, newResolver(context, invocation))
+}
 
-// NewScanner makes a Scanner.
-func NewScanner([]Pattern) *Scanner { return &Scanner{} }
+// identity is what two reports of one problem have in common.
+type identity struct {
+	path, headline string
+	line, start    int
+}
 
-// Line takes a finished line.
-func (s *Scanner) Line([]byte) {}
+// collect resolves the worst findings first, so that the limits cut the mildest.
+func collect(findings []*finding, r *resolver) []record.Location {
+	byUrgency := slices.Clone(findings)
+	slices.SortStableFunc(byUrgency, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.standing, b.standing))
+	})
 
-// Clear forgets all lines so far.
-func (s *Scanner) Clear() {}
+	located := map[*finding]*record.Location{}
+	seen := map[identity]*record.Location{}
+	reported := map[*finding]bool{}
+	for _, f := range byUrgency {
+		if len(located) == maxLocations {
+			break
+		}
+		if f.standing == lastResort && len(located) > 0 || reported[f.leader()] {
+			continue
+		}
+		location, ok := r.locate(f)
+		if !ok {
+			continue
+		}
+		reported[f.leader()] = true
+		id := identity{location.Path, headline(location.Message), location.Line, location.Start}
+		if f.stack {
+			id.start = 0 // the throw and the new Error after it are one problem
+		}
+		if first := seen[id]; first == nil {
+			seen[id], located[f] = &location, &location
+		} else if len(location.Related) > len(first.Related) {
+			*first = location
+		}
+	}
 
-// Snapshot returns what was kept so far.
-func (s *Scanner) Snapshot(string) Findings { return Findings{} }
-
-// Findings is output that may name locations.
-type Findings struct{}
-
-// Empty reports whether Locate would surely find nothing.
-func (f Findings) Empty() bool { return true }
-
-// Locate resolves the findings against the disk.
-func (f Findings) Locate(Context) []record.Location { return nil }
+	var locations []record.Location
+	for _, f := range findings {
+		if location := located[f]; location != nil {
+			locations = append(locations, *location)
+		}
+	}
+	return locations
+}

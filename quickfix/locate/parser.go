@@ -1,0 +1,111 @@
+package locate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// maxDetailLines bounds the lines that continue a message.
+const maxDetailLines = 8
+
+// parser turns kept lines into findings. It does no I/O.
+type parser struct {
+	lines      []string // without decoration or tabs
+	labels     []string // the decoration that each had
+	at         int      // the line being read; a reader may move it on over lines that it has used
+	command    record.Command
+	invocation invocation
+	findings   []*finding
+
+	directories directoryState
+	compiler    compilerState
+	goTest      goTestState
+	goCrash     *finding
+	pytest      pytestState
+	listedFile  string
+}
+
+var readers = [shapes]func(*parser){
+	positioned:    (*parser).readPositioned,
+	barePosition:  (*parser).readBarePosition,
+	prose:         (*parser).readProse,
+	listRow:       (*parser).readListRow,
+	arrow:         (*parser).readArrow,
+	frame:         (*parser).readStack,
+	tapStack:      (*parser).readTAPStack,
+	pythonFrame:   (*parser).readTraceback,
+	pytestLine:    (*parser).readPytestLine,
+	rustPanic:     (*parser).readRustPanic,
+	goTestStatus:  (*parser).readGoTestStatus,
+	goTestFailure: (*parser).readGoTestStatus,
+	included:      (*parser).readIncluded,
+	directory:     (*parser).readDirectory,
+	buildFailure:  (*parser).readBuildFailure,
+}
+
+func parse(lines []string, patterns []Pattern, command record.Command, invocation invocation) []*finding {
+	p := &parser{command: command, invocation: invocation}
+	var raw []string
+	var shapes []shape
+	for _, line := range lines {
+		text := []byte(line)
+		shape := indexedOpeners().classify(text).shape
+		if shape == restart {
+			p.lines, p.labels, raw, shapes = nil, nil, nil, nil
+			continue
+		}
+		width := decorationWidth(text)
+		p.lines = append(p.lines, strings.TrimRight(expandTabs(line[width:]), " \r"))
+		p.labels = append(p.labels, strings.Trim(line[:width], "[] "))
+		raw, shapes = append(raw, line), append(shapes, shape)
+	}
+	for ; p.at < len(p.lines); p.at++ {
+		if read := readers[shapes[p.at]]; !p.readCustom(patterns, raw[p.at]) && read != nil {
+			read(p)
+		}
+	}
+	return p.findings
+}
+
+// line is the line at an offset from the one being read, or a gap.
+func (p *parser) line(offset int) string {
+	if i := p.at + offset; i >= 0 && i < len(p.lines) {
+		return p.lines[i]
+	}
+	return gap
+}
+
+func (p *parser) trimmed(offset int) string { return strings.TrimSpace(p.line(offset)) }
+
+func (p *parser) report(f *finding) *finding {
+	f.severity = cmp.Or(f.severity, record.Error)
+	f.directories = p.directories.current
+	p.findings = append(p.findings, f)
+	return f
+}
+
+// details returns the lines from an offset on that are indented by more than margin, each after a \n.
+func (p *parser) details(offset, margin int) string {
+	var text strings.Builder
+	for i := offset; i < offset+maxDetailLines && indentation(p.line(i)) > margin; i++ {
+		if _, ok := findPosition([]byte(p.trimmed(i))); ok {
+			break
+		}
+		text.WriteString("\n" + strings.Join(strings.Fields(p.line(i)), " "))
+	}
+	return text.String()
+}
+
+// nextText is the first line with text among the few from an offset on.
+func (p *parser) nextText(offset int) string {
+	for i := offset; i < offset+4 && p.line(i) != gap; i++ {
+		if text := p.trimmed(i); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func (p *parser) succeeded() bool { return p.command.ExitCode != nil && *p.command.ExitCode == 0 }

@@ -1,0 +1,181 @@
+package locate
+
+import "bytes"
+
+// notation is how a position is written.
+type notation uint8
+
+const (
+	colons      notation = iota // path:3:5
+	parentheses                 // path(3,5)
+	brackets                    // path:[3,5]
+	shellStyle                  // path: line 3, path: 3, path (line 3) and path:builtin:3
+)
+
+// position is a path and a line number at the start of a line. Its offsets index that line.
+type position struct {
+	notation                notation
+	pathStart, pathEnd      int
+	line, column, endColumn int
+	rest                    int // where the text after the numbers starts
+}
+
+// findPosition reads a position that is first in the text, or follows a program's name and a colon.
+func findPosition(text []byte) (position, bool) {
+	colon := colonAfterPath(text, 0)
+	if colon <= 0 {
+		return position{}, false
+	}
+	if p, ok := positionAt(text, 0, colon); ok {
+		return p, true
+	}
+	if byteAt(text, colon+1) != ' ' || bytes.IndexByte(text[:colon], ' ') >= 0 {
+		return position{}, false
+	}
+	start := colon + 2
+	if colon = colonAfterPath(text, start); colon <= start {
+		return position{}, false
+	}
+	return positionAt(text, start, colon)
+}
+
+func colonAfterPath(text []byte, start int) int {
+	switch {
+	case hasPrefix(text[start:], "file://"):
+		start += len("file://")
+		if byteAt(text, start+2) == ':' {
+			start += len("/C:")
+		}
+	case byteAt(text, start+1) == ':' && (byteAt(text, start+2) == '\\' || byteAt(text, start+2) == '/'):
+		start += len("C:")
+	}
+	if i := bytes.IndexByte(text[start:], ':'); i >= 0 {
+		return start + i
+	}
+	return -1
+}
+
+func positionAt(text []byte, start, colon int) (p position, ok bool) {
+	if !mayEndPath(text[start:colon]) {
+		return p, false
+	}
+	p = position{pathStart: start, pathEnd: colon, rest: colon + 1}
+	switch next := byteAt(text, colon+1); {
+	case text[colon-1] == ')':
+		ok = p.readParentheses(text)
+	case isDigit(next):
+		ok = p.readColons(text)
+	case next == '[':
+		p.notation = brackets
+		ok = p.readNumber(text, "[", &p.line) && p.readNumber(text, ",", &p.column) && byteAt(text, p.rest) == ']'
+		p.rest++
+	case next == ' ':
+		p.notation = shellStyle
+		ok = (p.readNumber(text, " line ", &p.line) || p.readNumber(text, " ", &p.line)) && hasPrefix(text[p.rest:], ": ")
+	default:
+		p.notation = shellStyle
+		for isLetter(byteAt(text, p.rest)) || byteAt(text, p.rest) == '.' {
+			p.rest++
+		}
+		ok = p.readNumber(text, ":", &p.line) && hasPrefix(text[p.rest:], ": ")
+	}
+	return p, ok && p.line > 0
+}
+
+// mayEndPath turns away times, dates, IP addresses and JSON keys, but not "a.f90".
+func mayEndPath(path []byte) bool {
+	end := len(path)
+	for end > 0 && isDigit(path[end-1]) {
+		end--
+	}
+	last := byteAt(path, end-1)
+	if end < len(path) {
+		return isLetter(last) && !isDigit(byteAt(path, end-2))
+	}
+	return last != '"' && last != ' '
+}
+
+// readNumber advances over a separator and a number, if both are next.
+func (p *position) readNumber(text []byte, separator string, into *int) bool {
+	const maxDigits = 8
+	if !hasPrefix(text[p.rest:], separator) {
+		return false
+	}
+	start := p.rest + len(separator)
+	end := skipDigits(text, start)
+	if end == start || end-start > maxDigits {
+		return false
+	}
+	*into, p.rest = 0, end
+	for _, digit := range text[start:end] {
+		*into = *into*10 + int(digit-'0')
+	}
+	return true
+}
+
+func (p *position) readColons(text []byte) bool {
+	p.readNumber(text, "", &p.line)
+	if p.readNumber(text, ":", &p.column) || p.readNumber(text, ".", &p.column) {
+		var endLine, last int
+		if p.readNumber(text, ":", &endLine) && p.readNumber(text, ":", &last) && endLine == p.line {
+			p.endColumn = last + 1
+		} else if p.readNumber(text, "-", &last) && !p.readNumber(text, ".", &last) {
+			p.endColumn = last + 1
+		}
+	}
+	switch byteAt(text, p.rest) {
+	case ':':
+		return true
+	case 0, ' ':
+		return bytes.IndexByte(text[p.pathStart:p.pathEnd], '.') >= 0
+	}
+	return false
+}
+
+func (p *position) readParentheses(text []byte) bool {
+	colon := p.pathEnd
+	open := p.pathStart + bytes.LastIndexByte(text[p.pathStart:colon], '(')
+	if open <= p.pathStart {
+		return false
+	}
+	p.notation, p.pathEnd, p.rest = parentheses, open, open
+	if p.readNumber(text, "(line ", &p.line) {
+		p.notation, p.pathEnd = shellStyle, open-1
+	} else if p.readNumber(text, "(", &p.line) {
+		p.readNumber(text, ",", &p.column)
+	}
+	closed := byteAt(text, p.rest) == ')' || byteAt(text, p.rest) == ','
+	p.rest = colon
+	return closed
+}
+
+// message is the text after the position and its punctuation.
+func (p *position) message(text []byte) []byte {
+	start := p.rest
+	if byteAt(text, start) == ':' {
+		start++
+	} else if hasPrefix(text[start:], " - ") {
+		start += len(" - ")
+	}
+	return text[skipBlanks(text, start):]
+}
+
+func (p *position) classify(text []byte) class {
+	path, message := text[p.pathStart:p.pathEnd], p.message(text)
+	c := class{positioned, lookalikeRank, hashName(path)}
+	switch {
+	case p.rest == len(text) || hasPrefix(message, "+0x") || hasPrefix(message, "fp=0x"):
+		c.shape = barePosition
+		if bytes.IndexByte(path, '/') >= 0 {
+			c.rank = errorRank
+		}
+	case hasPrefix(message, "warning"):
+		c.rank = warningRank
+	case hasPrefix(message, "note"):
+	case hasPrefix(message, "error"), hasPrefix(message, "fatal"), hasPrefix(message, "in "),
+		hasPrefix(message, "***"), hasSuffix(message, "Error"), p.notation != colons,
+		p.column > 0 && byteAt(text, p.rest+1) == ' ':
+		c.rank = errorRank
+	}
+	return c
+}

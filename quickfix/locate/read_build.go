@@ -1,0 +1,64 @@
+package locate
+
+import (
+	"slices"
+	"strings"
+)
+
+// directoryState follows what build tools say about where they are.
+type directoryState struct {
+	entered []string // by make and ninja, innermost first
+	current []string // entered, after any directory that a recipe or script has named since
+	settled int      // how many findings npm has already given a directory
+}
+
+const maxEntered = 16
+
+var (
+	directoryChange = &expression{source: "^\\S+: (Entering|Leaving) directory [`'‘\"](.*)['’\"]$"}
+	echoedDirectory = &expression{source: `^(?:\+ cd (\S+)$|cd "?([^"&;]+?)"? *(?:&&|;)|> \S+@\S* \S+ (/.*)$)`}
+	npmDirectory    = &expression{source: `^npm \S+ path (.*)$`}
+
+	recipeFailure = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}
+	cmakeMessage  = &expression{source: `^CMake (Error|Warning)(?: \(dev\))? at (.+):(\d+)(?: \(\w+\))?:$`}
+	babelError    = &expression{source: `^(SyntaxError: )(.+?): (.*) \((\d+):(\d+)\)$`}
+	failedTest    = &expression{source: `^test at (.+):(\d+):(\d+)$`}
+)
+
+func (p *parser) readDirectory() {
+	state, text := &p.directories, p.trimmed(0)
+	if m := directoryChange.groups(text); m != nil {
+		// Findings share these slices, so each change makes a new one.
+		if m[1] == "Entering" {
+			state.entered = slices.Concat(m[2:], state.entered[:min(len(state.entered), maxEntered)])
+		} else if i := slices.Index(state.entered, m[2]); i >= 0 {
+			state.entered = slices.Concat(state.entered[:i], state.entered[i+1:])
+		}
+		state.current = state.entered
+	} else if m := echoedDirectory.groups(text); m != nil {
+		state.current = slices.Concat([]string{m[1] + m[2] + m[3]}, state.entered)
+	} else if m := npmDirectory.groups(text); m != nil {
+		for _, f := range p.findings[state.settled:] {
+			f.directories = slices.Concat(f.directories, m[1:])
+		}
+		state.settled = len(p.findings)
+	}
+}
+
+func (p *parser) readBuildFailure() {
+	text := p.trimmed(0)
+	if m := recipeFailure.groups(text); m != nil && m[4] != "Interrupt" {
+		message := "the recipe for " + m[3] + " failed: " + m[4]
+		f := p.report(&finding{sites: []site{{path: m[1], line: number(m[2])}}, message: message, tool: "make", standing: lastResort})
+		f.directories = p.directories.entered
+	} else if m := cmakeMessage.groups(text); m != nil {
+		message := strings.TrimSpace(p.details(1, 0))
+		p.report(&finding{sites: []site{{path: m[2], line: number(m[3])}}, severity: severityOf(m[1]), message: message, tool: "cmake"})
+	} else if m := babelError.groups(text); m != nil {
+		s := site{path: m[2], line: number(m[4]), column: number(m[5]) + 1, unit: utf16Units}
+		p.report(&finding{sites: []site{s}, message: m[1] + m[3], tool: "babel"})
+	} else if m := failedTest.groups(text); m != nil {
+		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
+		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", standing: lastResort})
+	}
+}

@@ -1,0 +1,81 @@
+package locate
+
+import (
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// compilerState ties a compiler's notes to the message that they explain.
+type compilerState struct {
+	last       *finding
+	lastAt     int
+	requesters []site // the instantiations that lead to the next message, innermost first
+	includers  []site
+}
+
+var (
+	instantiation = &expression{source: `^(?:recursively )?required (?:from|by) |^in .constexpr. expansion of `}
+	blamesCaller  = &expression{source: `^in expansion of macro |requested here$`}
+	includer      = &expression{source: `^(?:In file included)? +from (.+?):(\d+)(?::\d+)?[:,]$`}
+)
+
+// readCompilerContext takes the lines that gcc prints before a message in a template.
+func (p *parser) readCompilerContext(s statement) bool {
+	if !instantiation.matches(s.message) {
+		return false
+	}
+	s.label = s.message
+	p.compiler.requesters = append(p.compiler.requesters, s.site)
+	return true
+}
+
+func (p *parser) readIncluded() {
+	p.compiler.includers = nil
+	for offset := 0; ; offset++ {
+		m := includer.groups(p.line(offset))
+		if m == nil {
+			p.at += max(0, offset-1)
+			return
+		}
+		p.compiler.includers = append(p.compiler.includers, site{path: m[1], line: number(m[2]), label: "included from here"})
+	}
+}
+
+// reportCompiled reports a message, or attaches it to the one before if it only explains that one.
+func (p *parser) reportCompiled(f *finding, s statement) {
+	state := p.compiler
+	p.compiler = compilerState{last: state.last, lastAt: p.at}
+	if state.last != nil && state.explainedBy(f, s, p.at) {
+		state.last.addNote(f.sites[0], headline(f.message))
+		return
+	}
+	if f.severity == record.Information && (f.tool == "gcc" || f.tool == "clang") {
+		return
+	}
+	f.sites = append(f.sites, state.requesters...)
+	if f.severity == record.Error {
+		f.sites = append(f.sites, state.includers...)
+	}
+	p.compiler.last = p.report(f)
+}
+
+func (c compilerState) explainedBy(f *finding, s statement, at int) bool {
+	const nearby = 12
+	if strings.HasPrefix(s.message, "note") {
+		sameLine := c.last.sites[0].path == s.path && c.last.sites[0].line == s.line
+		return f.tool != "shellcheck" && (f.tool != "mypy" || sameLine)
+	}
+	return s.indented && f.severity == 0 && at-c.lastAt < nearby && (c.last.tool == "go" || c.last.tool == "tsc")
+}
+
+func (f *finding) addNote(s site, message string) {
+	s.label = message
+	switch {
+	case strings.HasPrefix(message, "each undeclared identifier"):
+	case blamesCaller.matches(message):
+		f.sites = append(f.sites, s)
+	default:
+		f.notes = append(f.notes, s)
+	}
+}

@@ -1,0 +1,31 @@
+package locate
+
+import "strings"
+
+var (
+	eslintRow = &expression{source: `^(\d+):(\d+) +(error|warning|✖|×|⚠|‼) +(.*?)(?:  +([\w@/-]+))?$`}
+	ruffRow   = &expression{source: `^(\d+):(\d+) +([A-Z]+\d+|[a-z]+-[a-z-]+):? (?:\[\*\] )?(.*)$`}
+	yamlRule  = &expression{source: `^(.*?) +\(([a-z-]+)\)$`}
+)
+
+// readListRow reads the linters that name a file once, and list its problems under it.
+func (p *parser) readListRow() {
+	if above := p.line(-1); above != "" && above != gap && indentation(above) == 0 {
+		p.listedFile = strings.TrimSuffix(above, ":")
+	} else if above == gap {
+		p.listedFile = ""
+	}
+	s := site{path: p.listedFile}
+	if m := eslintRow.groups(p.trimmed(0)); m != nil {
+		s.line, s.column, s.unit = number(m[1]), number(m[2]), utf16Units
+		f := p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), message: m[4], code: m[5], tool: "eslint"})
+		if rule := yamlRule.groups(f.message); rule != nil && f.code == "" {
+			f.message, f.code, f.tool = rule[1], rule[2], "yamllint"
+		} else if len(m[3]) < len("error") {
+			f.tool = "stylelint"
+		}
+	} else if m := ruffRow.groups(p.trimmed(0)); m != nil {
+		s.line, s.column = number(m[1]), number(m[2])
+		p.report(&finding{sites: []site{s}, code: m[3], message: m[4], tool: "ruff"})
+	}
+}

@@ -1,0 +1,84 @@
+package locate
+
+import (
+	"cmp"
+	"strings"
+)
+
+var (
+	arrowPosition = &expression{source: `^(-->|:::) (.+?):(\d+)(?::(\d+))?$`}
+	rustHeader    = &expression{source: `^(error|warning|note|help|info)(?:\[([\w-]+)\])?: (.*)$`}
+	ruffHeader    = &expression{source: `^([A-Z]{1,5}\d{3,4}|[a-z]+(?:-[a-z]+)+):? (?:\[\*\] )?(.*)$`}
+	panicHeader   = &expression{source: `^thread '.*?'(?: \(\d+\))? panicked at (?:'(.*)', )?(.+?):(\d+):(\d+):?$`}
+	rustFunction  = &expression{source: `^\d+: +(?:0x\w+ - )?(.*)$`}
+)
+
+// readArrow reads the layout of rustc, which ruff shares: a message, then "--> path:3:5".
+func (p *parser) readArrow() {
+	m := arrowPosition.groups(p.trimmed(0))
+	if m == nil {
+		return
+	}
+	s := site{path: m[2], line: number(m[3]), column: number(m[4])}
+	var used int
+	s.quote, used = p.quoteInGutter(s.line)
+	remark := ""
+	if used > 0 {
+		remark = strings.TrimLeft(p.line(used), " |^-_")
+	}
+
+	f := p.arrowHeader()
+	switch last := p.compiler.last; {
+	case m[1] == ":::" && last != nil:
+		last.addNote(s, cmp.Or(remark, "see also"))
+	case f == nil:
+	case f.severity > severityOf("warning") && last != nil:
+		last.addNote(s, f.message)
+	default:
+		if remark != "" && f.tool == "rustc" && !strings.HasPrefix(remark, "help: ") {
+			f.message += "\n" + remark
+		}
+		f.sites = []site{s}
+		if strings.HasSuffix(s.path, ".py") {
+			f.tool = "ruff"
+		}
+		p.compiler.last = p.report(f)
+	}
+}
+
+func (p *parser) arrowHeader() *finding {
+	for offset := -1; offset >= -int(contexts[arrow].before) && p.line(offset) != ""; offset-- {
+		if m := rustHeader.groups(p.line(offset)); m != nil {
+			return &finding{severity: severityOf(m[1]), code: m[2], message: m[3], tool: "rustc"}
+		}
+		if m := ruffHeader.groups(p.line(offset)); m != nil {
+			return &finding{code: m[1], message: m[2]}
+		}
+	}
+	return nil
+}
+
+func (p *parser) readRustPanic() {
+	m := panicHeader.groups(p.trimmed(0))
+	if m == nil {
+		return
+	}
+	f := &finding{sites: []site{{path: m[2], line: number(m[3]), column: number(m[4])}}, tool: "rust", stack: true}
+	message := m[1]
+	for range maxDetailLines {
+		next := p.trimmed(1)
+		if next == "" || next == gap || next == "stack backtrace:" || strings.HasPrefix(next, "note: ") || strings.HasPrefix(next, "thread '") {
+			break
+		}
+		message += "\n" + next
+		p.at++
+	}
+	f.message = cmp.Or(strings.TrimSpace(message), "panicked")
+	if p.trimmed(1) == "stack backtrace:" {
+		p.at += 2
+		f.sites = append(f.sites, p.readFrames()...)
+	}
+	if !p.succeeded() { // a test that should panic prints the same
+		p.report(f)
+	}
+}

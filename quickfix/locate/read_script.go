@@ -1,0 +1,87 @@
+package locate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+var (
+	// dash gives the script's name even when the line is in a file that the script has sourced.
+	dashSourced = &expression{source: `^(\S*[./]\S+): (Syntax error: .*|\S+: not found|\S+: parameter not set)$`}
+
+	shellcheckHeader = &expression{source: `^In (.+) line (\d+):$`}
+	shellcheckRemark = &expression{source: `^( *\^-*\^?) (SC\d+)(?: \((\w+)\))?: (.*)$`}
+	perlError        = &expression{source: `^(.+?) at (\S+) line (\d+)(?:, <.*> (?:line|chunk) \d+)?(?:\.|(, .*))?$`}
+	phpError         = &expression{source: `^(?:PHP )?(Fatal error|Parse error|Warning|Notice|Deprecated): +(.*) in (.+?)(?: on line |:)(\d+)$`}
+	compileAllError  = &expression{source: `^(?:Sorry: |\*\*\* )?(\w+Error: .*) \((.+\.py), line (\d+)\)$`}
+	powerShellRow    = &expression{source: `^ +\| (.*)$`}
+)
+
+func (p *parser) readShellError(s statement) {
+	f := &finding{message: s.message, tool: "shell"}
+	if strings.Contains(p.line(0), " (line ") {
+		f.tool, s.quote = "fish", newQuote(p.line(1), p.line(2))
+		if f.message == "" && p.line(-1) != gap {
+			f.message = strings.TrimPrefix(p.trimmed(-1), "fish: ")
+		}
+		f.message = cmp.Or(f.message, "error")
+	}
+	if strings.HasPrefix(f.message, "`") && strings.Contains(p.line(-1), "syntax error") {
+		return // bash repeats the source line
+	}
+	if warning, ok := strings.CutPrefix(f.message, "warning: "); ok {
+		f.severity, f.message = record.Warning, warning
+	}
+	if m := dashSourced.groups(f.message); m != nil && !strings.Contains(p.line(0), ": line ") {
+		s.path, f.message = m[1], m[2]
+	}
+	f.sites = []site{s.site}
+	p.report(f)
+}
+
+func (p *parser) readPowerShellError(s statement) {
+	s.quote, _ = p.quoteInGutter(s.line)
+	var words []string
+	for offset := 3; powerShellRow.matches(p.line(offset)); offset++ {
+		if text := strings.TrimSpace(powerShellRow.groups(p.line(offset))[1]); strings.Trim(text, "~") != "" {
+			words = append(words, text)
+		}
+	}
+	p.report(&finding{sites: []site{s.site}, message: cmp.Or(strings.Join(words, " "), s.program, "error"), tool: "pwsh"})
+}
+
+// readProse reads the tools that give the line number in words.
+func (p *parser) readProse() {
+	text := p.trimmed(0)
+	if m := shellcheckHeader.groups(text); m != nil {
+		p.readShellcheck(site{path: m[1], line: number(m[2])})
+	} else if m := phpError.groups(text); m != nil {
+		p.report(&finding{sites: []site{{path: m[3], line: number(m[4])}}, severity: severityOf(m[1]), message: m[2], tool: "php", stack: true})
+	} else if m := compileAllError.groups(text); m != nil {
+		p.report(&finding{sites: []site{{path: m[2], line: number(m[3])}}, message: m[1], tool: "python"})
+	} else if m := perlError.groups(text); m != nil && !strings.HasSuffix(m[1], " called") && !strings.HasPrefix(m[1], "BEGIN failed") {
+		f := &finding{sites: []site{{path: m[2], line: number(m[3])}}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl"}
+		if p.succeeded() { // Perl words its warnings like its errors
+			f.severity = record.Warning
+		}
+		p.report(f)
+	}
+}
+
+func (p *parser) readShellcheck(s site) {
+	source := p.line(1)
+	for p.at++; ; p.at++ {
+		m := shellcheckRemark.groups(p.line(1))
+		if m == nil {
+			return
+		}
+		underline := strings.ReplaceAll(m[1], "-", "^")
+		if strings.HasSuffix(m[1], "-") { // "^--" only points
+			underline = strings.TrimRight(m[1], "-")
+		}
+		s.quote = newQuote(source, underline)
+		p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), code: m[2], message: m[4], tool: "shellcheck"})
+	}
+}

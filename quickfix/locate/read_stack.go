@@ -1,0 +1,135 @@
+package locate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+var (
+	jvmFrame       = &expression{source: `^at (?:\S*/)?((?:([\w.$]+)\.)?[\w$]+\.[^.(]+)\(([\w$-]+\.(?:java|kt|scala|groovy)):(\d+)\)`}
+	dotnetFrame    = &expression{source: `^at (.+?)\(.*\) in (.+):line (\d+)$`}
+	callFrame      = &expression{source: `^(?:at )?(.*?) \((.+):(\d+):(\d+)\)(?: \{|,)?$`}
+	bareFrame      = &expression{source: `^(?:at (?:async )?|❯ (?:(\S+) )?)(.+):(\d+):(\d+)(?: \{|,)?$`}
+	sanitizerFrame = &expression{source: `^#\d+ +(?:0x\w+ in )?(.+?) (\S+?):(\d+)(?::(\d+))?(?: \(.*\))?$`}
+
+	// Between frames come others without a position, vitest's source lines and Rust's function names.
+	withinStack = &expression{source: `^(?:at |❯ |#\d+ |\d+: |\d* *\||\.\.\. \d+ )`}
+
+	thrown = &expression{source: `(?:^|^Uncaught |\[cause\]: |^Caused by: |^Exception in thread ".*" |^Unhandled exception\. |^\[|^\(node:\d+\) (?:\[\w+\] )?|==\d+==ERROR: |^WARNING: )` +
+		`([\w.$]*(?:Error|Exception|Warning|Sanitizer|Failure)\b(?: \[\w+\])?(?::.*)?)$`}
+	namedThrow    = &expression{source: `^(?:Caused by: |Exception in thread ".*" )?([\w.$]+(?:: .*)?)$`}
+	onlyPrinted   = &expression{source: `^(?:console\.\w+|Trace(?::.*)?|● Console|(?:previously )?(?:allocated|freed) by .*)$`}
+	sanitizerTail = &expression{source: ` (?:on (?:unknown )?address|at pc) .*`}
+)
+
+func inFunction(name string) string {
+	if name == "" {
+		return "in the stack"
+	}
+	return "in " + name
+}
+
+// parseFrame also returns the runtime that writes frames that way.
+func parseFrame(text string) (s site, tool string) {
+	if m := jvmFrame.groups(text); m != nil {
+		return site{path: m[3], line: number(m[4]), label: inFunction(m[1]), inPackage: true, jvmPackage: m[2]}, "java"
+	}
+	if m := dotnetFrame.groups(text); m != nil {
+		return site{path: m[2], line: number(m[3]), label: inFunction(m[1])}, "dotnet"
+	}
+	m, tool, unit := sanitizerFrame.groups(text), "sanitizer", utf8Bytes
+	if m == nil {
+		tool, unit = "node", utf16Units
+		if m = callFrame.groups(text); m == nil {
+			m = bareFrame.groups(text)
+		}
+	}
+	if m == nil {
+		return site{}, ""
+	}
+	if strings.HasSuffix(m[2], ".rs") {
+		tool, unit = "rust", characters
+	}
+	return site{path: m[2], line: number(m[3]), column: number(m[4]), unit: unit, label: inFunction(m[1])}, tool
+}
+
+// readFrames reads a stack that starts on this line, and stops on its last.
+func (p *parser) readFrames() []site {
+	var sites []site
+	for ; withinStack.matches(p.trimmed(0)); p.at++ {
+		if s, tool := parseFrame(p.trimmed(0)); tool != "" {
+			if m := rustFunction.groups(p.trimmed(-1)); m != nil {
+				s.label = inFunction(m[1])
+			}
+			sites = append(sites, s)
+		}
+	}
+	p.at--
+	return sites
+}
+
+// readStack reads the stacks that come innermost first, under their message.
+func (p *parser) readStack() {
+	if !withinStack.matches(p.trimmed(0)) {
+		return
+	}
+	f, first := p.stackHeader(), p.at
+	sites := p.readFrames()
+	if f == nil || len(sites) == 0 {
+		return
+	}
+	for i := first; f.tool == "" && i <= p.at; i++ {
+		_, f.tool = parseFrame(strings.TrimSpace(p.lines[i]))
+	}
+	if strings.HasPrefix(strings.TrimSpace(p.lines[first]), "❯") {
+		f.tool = "vitest"
+	}
+	f.sites, f.stack = sites, true
+	p.report(f)
+}
+
+// stackHeader looks above a stack for what was thrown. It is nil for a stack that was only printed.
+func (p *parser) stackHeader() *finding {
+	for offset := -1; offset >= -int(contexts[frame].before); offset-- {
+		text := p.trimmed(offset)
+		if onlyPrinted.matches(text) {
+			return nil
+		}
+		if text == gap || strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || sanitizerFrame.matches(text) {
+			break
+		}
+		if title, ok := strings.CutPrefix(text, "● "); ok {
+			return &finding{message: cmp.Or(p.nextText(offset+1), title) + p.jestComparison(offset), tool: "jest"}
+		}
+		if m := thrown.groups(text); m != nil {
+			return p.thrownAt(offset, m[1])
+		}
+	}
+	if m := namedThrow.groups(p.trimmed(-1)); m != nil {
+		return &finding{message: m[1]}
+	}
+	return nil
+}
+
+func (p *parser) thrownAt(offset int, message string) *finding {
+	f := &finding{message: sanitizerTail.regexp().ReplaceAllString(message, "")}
+	if name, _, _ := strings.Cut(message, ":"); strings.HasSuffix(name, "Warning") {
+		f.severity = record.Warning
+	}
+	if next := p.nextText(offset + 1); strings.HasSuffix(message, ":") && !withinStack.matches(next) {
+		f.message += "\n" + next
+	}
+	return f
+}
+
+func (p *parser) jestComparison(title int) string {
+	var text strings.Builder
+	for offset := title; offset < 0; offset++ {
+		if line := p.trimmed(offset); strings.HasPrefix(line, "Expected") || strings.HasPrefix(line, "Received") {
+			text.WriteString("\n" + line)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,258 @@
+package locate
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// resolver finds the files that findings name, for one call of Locate.
+type resolver struct {
+	*workspace
+	invocation invocation
+	pathMaps   []PathMap // longest From first, each To absolute
+	remote     bool
+	index      index
+	candidates map[question]*candidates
+}
+
+func newResolver(context Context, invocation invocation) *resolver {
+	r := &resolver{
+		workspace:  newWorkspace(context.Roots),
+		invocation: invocation,
+		remote:     context.Command.Host != "",
+		candidates: map[question]*candidates{},
+	}
+	for _, m := range context.PathMaps {
+		for _, root := range context.Roots {
+			r.pathMaps = append(r.pathMaps, PathMap{m.From, within(root, m.To)})
+		}
+	}
+	slices.SortStableFunc(r.pathMaps, func(a, b PathMap) int { return len(b.From) - len(a.From) })
+	return r
+}
+
+// logsOnly matches a source line that prints its own position without failing.
+var logsOnly = &expression{source: `\b[tb]\.(?:Log|Skip)f?\(|\b(?i:s?log|logger|logging|console)\.\w+\(`}
+
+func (r *resolver) locate(f *finding) (record.Location, bool) {
+	message := strings.ToValidUTF8(cmp.Or(f.message, "error"), "\ufffd")
+	// Clones, so that a location does not keep all of the output in memory.
+	location := record.Location{Severity: f.severity, Message: strings.Clone(message), Tool: f.tool, Code: strings.Clone(f.code)}
+	for i, s := range slices.Concat(f.sites, f.notes) {
+		if location.Path == "" && i >= len(f.sites) || len(location.Related) == maxRelated {
+			break
+		}
+		place, ok := r.place(f, s)
+		sameLine := place.Path == location.Path && place.Line == location.Line
+		switch related := (record.Related{Place: place, Message: strings.Clone(s.label)}); {
+		case !ok, sameLine && f.stack, slices.Contains(location.Related, related):
+		case location.Path != "":
+			location.Related = append(location.Related, related)
+		case f.echo != "" && squeeze(f.echo) == squeeze(place.Text), f.standing == doubtful && logsOnly.matches(place.Text):
+			return record.Location{}, false
+		default:
+			location.Place = place
+		}
+	}
+	return location, location.Path != ""
+}
+
+func (r *resolver) place(f *finding, s site) (record.Place, bool) {
+	found := r.find(f, s)
+	text, ok := r.line(found, s.line)
+	if !ok || f.stack && r.isLibrary(found) {
+		return record.Place{}, false
+	}
+	start, end := s.span(text)
+	return record.Place{Path: found.path, Line: s.line, Start: start, End: end, Text: strings.Clone(text)}, true
+}
+
+// question is all that the candidates for a site depend on.
+type question struct{ path, tool, goPackage, directories string }
+
+// candidates are the files that a path may mean.
+type candidates struct {
+	bases  []string
+	direct []*file // relative to where a tool is known to have run, likeliest first
+
+	guessed bool
+	above   []*file // relative to the parents of those directories
+	others  []*file // anywhere else in the workspace
+}
+
+// find prefers a file whose line is the one that the tool quoted. Without a quote it guesses only
+// if the path means nothing where the tool ran, and the guess has no rival.
+func (r *resolver) find(f *finding, s site) *file {
+	if s.path == "" {
+		return nil
+	}
+	path := fromURL(s.path)
+	c := r.candidatesFor(f, path)
+	if s.inPackage {
+		return r.findInPackage(s, c.bases)
+	}
+	if len(c.direct) > 0 && c.direct[0].path == "" {
+		return nil // the tool meant a file outside the workspace
+	}
+	if fitting := r.fitting(c.direct, s); len(fitting) > 0 {
+		return fitting[0]
+	}
+	if quoted := s.quote.text != ""; quoted || len(c.direct) == 0 {
+		r.guess(c, f, path)
+		if fitting := r.fitting(c.above, s); len(fitting) > 0 {
+			return fitting[0]
+		}
+		if fitting := r.fitting(c.others, s); len(fitting) == 1 || len(fitting) > 1 && quoted {
+			return fitting[0]
+		}
+	}
+	if len(c.direct) > 0 {
+		return c.direct[0]
+	}
+	return nil
+}
+
+func (r *resolver) fits(f *file, s site) bool {
+	text, ok := r.line(f, s.line)
+	return ok && (s.quote.text == "" || s.quote.fits(text))
+}
+
+func (r *resolver) fitting(files []*file, s site) []*file {
+	return slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !r.fits(f, s) })
+}
+
+func (r *resolver) candidatesFor(f *finding, path string) *candidates {
+	q := question{path, f.tool, f.goPackage, strings.Join(f.directories, "\x00")}
+	if c := r.candidates[q]; c != nil {
+		return c
+	}
+	c := &candidates{}
+	r.candidates[q] = c
+	if isRooted(path) {
+		c.direct, c.guessed = r.existing(r.local(path)), true
+		return c
+	}
+	c.bases = r.bases(f, path)
+	paths := under(c.bases, path)
+	if f.tool == "go" && f.stack { // built with -trimpath
+		if inModule, ok := r.goPath(path, c.bases, false); ok {
+			paths = append(paths, inModule)
+		}
+	}
+	c.direct = r.existing(paths)
+	return c
+}
+
+// bases lists the local directories that a relative path may start from, likeliest first.
+func (r *resolver) bases(f *finding, path string) []string {
+	ran := r.invocation.directories(path)
+	var named []string
+	for i, directory := range f.directories {
+		for _, start := range slices.Concat(f.directories[i+1:], ran) {
+			if whole := within(start, directory); isRooted(whole) {
+				named = append(named, whole)
+			}
+		}
+	}
+	var bases []string
+	for _, directory := range slices.Concat(named, ran) {
+		for _, local := range r.local(directory) {
+			if isRooted(local) && !slices.Contains(bases, local) {
+				bases = append(bases, local)
+			}
+		}
+	}
+	if f.goPackage != "" {
+		if directory, ok := r.goPath(f.goPackage, bases, true); ok {
+			return []string{directory}
+		}
+	}
+	if strings.HasSuffix(path, ".rs") && r.invocation.mentions("cargo") {
+		return append(r.cargoRoots(bases), bases...)
+	}
+	return bases
+}
+
+// local lists what an absolute path in the output may be on this machine.
+func (r *resolver) local(path string) []string {
+	var paths []string
+	for _, m := range r.pathMaps {
+		if relative, ok := below(m.From, path); ok {
+			paths = append(paths, filepath.Join(m.To, relative))
+		}
+	}
+	if !r.remote {
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func (r *resolver) guess(c *candidates, f *finding, path string) {
+	// A name without an extension is more often a host or a program than a file elsewhere.
+	if c.guessed || r.remote || filepath.Ext(path) == "" || !slices.ContainsFunc(c.bases, r.holds) {
+		return
+	}
+	c.guessed = true
+	for _, base := range c.bases {
+		c.above = append(c.above, r.existing(under(r.upward(base), path))...)
+	}
+	if f.standing != doubtful || f.tool == "go test" {
+		path = filepath.ToSlash(filepath.Clean(path))
+		for strings.HasPrefix(path, "../") {
+			path = path[len("../"):]
+		}
+		c.others = r.existing(r.names().endingIn(filepath.FromSlash(path)))
+	}
+}
+
+// names indexes the workspace on first use, starting where the command ran.
+func (r *resolver) names() index {
+	if r.index == nil {
+		trees := slices.DeleteFunc(r.bases(&finding{}, ""), func(base string) bool { return !r.holds(base) })
+		if len(trees) > 0 && !r.remote {
+			for _, root := range r.roots {
+				trees = append(trees, root.spelled)
+			}
+		}
+		r.index = newIndex(trees)
+	}
+	return r.index
+}
+
+func (r *resolver) existing(paths []string) []*file {
+	var files []*file
+	for _, path := range paths {
+		if f := r.file(path); f != nil && !slices.Contains(files, f) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// under does not clean the paths, so that .. after a symlink means what it meant to the tool.
+func under(directories []string, path string) []string {
+	paths := make([]string, len(directories))
+	for i, directory := range directories {
+		paths[i] = directory + string(filepath.Separator) + path
+	}
+	return paths
+}
+
+func fromURL(path string) string {
+	if !strings.HasPrefix(path, "file://") {
+		return path
+	}
+	parsed, err := url.Parse(path)
+	if err != nil {
+		return strings.TrimPrefix(path, "file://")
+	}
+	if drive := strings.TrimPrefix(parsed.Path, "/"); filepath.VolumeName(drive) != "" {
+		return drive
+	}
+	return parsed.Path
+}

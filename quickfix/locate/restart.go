@@ -1,0 +1,60 @@
+package locate
+
+// restarts are how watchers and development servers start a line when they begin a new build.
+// A time of day may come first.
+var restarts = []string{
+	"File change detected. Starting incremental", // tsc --watch
+	"Starting compilation in watch mode",         // tsc --watch
+	"[nodemon] restarting",
+	"[nodemon] starting",
+	"Restarting '", // node --watch
+	"[tsx] change in ",
+	"[tsx] rerunning",
+	"[vite] hmr update",
+	"[vite] page reload",
+	"[vite] (client) hmr update",
+	"[vite] (client) page reload",
+	"[vite] (ssr) page reload",
+	"[vite] server restarted",
+	"build started...",                    // vite build --watch
+	"[watch] build started",               // esbuild
+	"RERUN  ",                             // vitest
+	"Determining test suites to run",      // jest
+	"<i> [webpack-dev-middleware] wait",   // webpack
+	"○ Compiling ",                        // Next.js
+	"Changes detected. Rebuilding",        // Angular
+	"Watcher File change detected",        // deno
+	"[Running '",                          // cargo watch
+	"[Running: ",                          // watchexec
+	"building...",                         // air
+	"Starting linter in watch mode",       // ruff
+	"File change detected...",             // ruff
+	"Change detected, executing build",    // gradle --continuous
+	"* Detected change in ",               // Flask
+	"* Restarting with ",                  // Flask
+	"Watching for file changes with ",     // Django
+	"WARNING:  WatchFiles detected chang", // uvicorn
+	"WARNING:  StatReload detected chang", // uvicorn
+	"dotnet watch ⌚ File changed",
+}
+
+// afterClock returns what follows a leading "[9:41:07 AM] ", "09:41:07 - " or the like.
+func afterClock(line []byte) []byte {
+	start := 0
+	if line[0] == '[' {
+		start++
+	}
+	if byteAt(line, start+1) != ':' && byteAt(line, start+2) != ':' || !isDigit(byteAt(line, start)) {
+		return line
+	}
+	for isDigit(byteAt(line, start)) || byteAt(line, start) == ':' {
+		start++
+	}
+	rest := line[start:]
+	for _, filler := range [...]string{" ", "\u202f", "AM", "PM", "]", " ", "- "} {
+		if hasPrefix(rest, filler) {
+			rest = rest[len(filler):]
+		}
+	}
+	return rest
+}

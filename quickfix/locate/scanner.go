@@ -1,0 +1,112 @@
+package locate
+
+import "bytes"
+
+const (
+	maxLineBytes = 2 << 10
+	recentBytes  = 16 << 10
+)
+
+// Scanner keeps the lines of one command that may name a location, and their neighbours.
+// It is not safe for concurrent use.
+type Scanner struct {
+	patterns []Pattern
+	openers  *openerIndex
+
+	count       int64  // lines so far, and so the number of the newest
+	recent      []byte // the newest lines, each ended by \n: what the next line may refer back to
+	stores      [ranks]store
+	followUntil int64 // the last line that any store still wants
+	version     uint64
+}
+
+// NewScanner makes a Scanner that also looks for the given patterns.
+func NewScanner(patterns []Pattern) *Scanner {
+	return &Scanner{patterns: patterns, openers: indexedOpeners()}
+}
+
+// Line takes a finished line, without escapes or line end. It does not retain the slice.
+func (s *Scanner) Line(line []byte) {
+	line = line[:min(len(line), maxLineBytes)]
+	s.count++
+	if len(s.recent)+len(line) >= recentBytes {
+		s.forgetOlderHalf()
+	}
+	s.recent = append(append(s.recent, line...), '\n')
+	if s.count <= s.followUntil {
+		s.follow(s.recent[len(s.recent)-len(line)-1:])
+	}
+
+	switch c := s.openers.classify(line); {
+	case c.shape == restart:
+		s.Clear()
+	case len(s.patterns) > 0 && matchesAny(s.patterns, line):
+		s.keep(class{shape: custom, rank: errorRank, source: c.source})
+	case c.shape != plain:
+		s.keep(c)
+	}
+}
+
+// Clear forgets all lines so far.
+func (s *Scanner) Clear() {
+	if s.followUntil > 0 {
+		s.stores, s.followUntil = [ranks]store{}, 0
+		s.version++
+	}
+	s.recent = s.recent[:0]
+}
+
+// Version changes whenever the kept lines do. While it and the visible text stay the same,
+// so do the findings.
+func (s *Scanner) Version() uint64 { return s.version }
+
+// Snapshot copies what was kept so far. Visible is the text that Line has not had yet.
+func (s *Scanner) Snapshot(visible string) Findings {
+	f := Findings{patterns: s.patterns, visible: visible, anyKept: s.followUntil > 0}
+	for i := range s.stores {
+		f.passages = s.stores[i].appendPassages(f.passages)
+	}
+	first := s.count + 1 - int64(bytes.Count(s.recent, newline))
+	f.passages = append(f.passages, passage{first, string(s.recent)})
+	f.firstVisible = s.count + 1
+	return f
+}
+
+func (s *Scanner) forgetOlderHalf() {
+	newer := s.recent[len(s.recent)/2:]
+	newer = newer[bytes.IndexByte(newer, '\n')+1:]
+	s.recent = s.recent[:copy(s.recent, newer)]
+}
+
+func (s *Scanner) follow(line []byte) {
+	for i := range s.stores {
+		if store := &s.stores[i]; s.count <= store.followUntil {
+			store.add(s.count, 1, line)
+		}
+	}
+	s.version++
+}
+
+// keep stores the newest line with the lines before it, and asks for those after it.
+func (s *Scanner) keep(c class) {
+	store, reach := &s.stores[c.rank], contexts[c.shape]
+	shelf := store.choose(c.rank, c.source)
+	if missing := min(reach.before+1, s.count-shelf.last); missing > 0 {
+		text, lines := lastLines(s.recent, missing)
+		store.add(s.count+1-lines, lines, text)
+	}
+	store.followUntil = max(store.followUntil, s.count+reach.after)
+	s.followUntil = max(s.followUntil, store.followUntil)
+	s.version++
+}
+
+var newline = []byte{'\n'}
+
+// lastLines returns up to limit lines from the end of text.
+func lastLines(text []byte, limit int64) (tail []byte, lines int64) {
+	start := len(text)
+	for ; lines < limit && start > 0; lines++ {
+		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return text[start:], lines
+}
