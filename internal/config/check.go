@@ -31,6 +31,8 @@ func checks(name string) check {
 		return checkLocationPattern
 	case "line":
 		return checkLine
+	case "command":
+		return checkCommand
 	case "urlTemplate":
 		return checkURLTemplate
 	case "path":
@@ -84,6 +86,15 @@ func checkLine(text, _ string) (string, error) {
 		return "", errors.New("must be one line, with no control characters")
 	}
 	return text, nil
+}
+
+// checkCommand catches what a web page puts between words, and a shell would take as part of one.
+func checkCommand(text, _ string) (string, error) {
+	text, err := checkLine(text, "")
+	if err == nil && strings.ContainsAny(text, oddSpaces) {
+		return "", errors.New("holds a non-breaking or invisible space: type it again")
+	}
+	return text, err
 }
 
 func checkURLTemplate(text, _ string) (string, error) {

@@ -29,7 +29,7 @@ func TestTheReferenceListsEveryKey(t *testing.T) {
 	if !started || !ended {
 		t.Fatal("the comments around the generated table are gone")
 	}
-	checkGenerated(t, referenceFile, before+generatedStart+"\n"+keyTable(t)+"\n"+generatedEnd+after)
+	checkGenerated(t, referenceFile, before+generatedStart+"\n"+keyTables(t)+"\n"+generatedEnd+after)
 }
 
 func TestTheSchemaListsEveryKey(t *testing.T) {
@@ -46,7 +46,7 @@ func TestTheSchemaListsEveryKey(t *testing.T) {
 			}
 			properties = properties[section].(object)["properties"].(object)
 		}
-		properties[parts[len(parts)-1]] = keySchema(k, meanings[k])
+		properties[parts[len(parts)-1]] = keySchema(k, meanings)
 	}
 	text, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
@@ -55,11 +55,14 @@ func TestTheSchemaListsEveryKey(t *testing.T) {
 	checkGenerated(t, schemaFile, string(text)+"\n")
 }
 
-func TestTheExampleInTheReferenceWorks(t *testing.T) {
-	_, rest, _ := strings.Cut(readText(t, referenceFile), "```toml\n")
-	example, _, _ := strings.Cut(rest, "```")
-	f := newFixture(t, example)
-	if got := f.For(""); got.Buffer.Commands != 100 || !got.AI.Excludes("/", "vault read x") {
+func TestTheExamplesInTheReferenceWork(t *testing.T) {
+	var examples strings.Builder
+	for _, rest := range strings.Split(readText(t, referenceFile), "```toml\n")[1:] {
+		example, _, _ := strings.Cut(rest, "```")
+		examples.WriteString(example)
+	}
+	f := newFixture(t, examples.String())
+	if got := f.For(""); got.Buffer.Commands != 100 || !got.AI.Excludes("/", "vault read x") || len(got.Fixes.Rules) != 1 {
 		t.Errorf("got %+v", got)
 	}
 	f.wantProblems()
@@ -71,8 +74,27 @@ func tableSchema() object {
 	return object{"type": "object", "additionalProperties": false, "properties": object{}}
 }
 
-func keySchema(k *key, meaning string) object {
+func entrySchema(fields *keySet, meanings map[*key]string) object {
+	schema := tableSchema()
+	properties := schema["properties"].(object)
+	for _, k := range fields.all {
+		properties[k.name] = keySchema(k, meanings)
+		if k.within == "" {
+			continue
+		}
+		if properties[k.within] == nil {
+			properties[k.within] = tableSchema()
+		}
+		properties[k.within].(object)["properties"].(object)[k.name] = properties[k.name]
+	}
+	return schema
+}
+
+func keySchema(k *key, meanings map[*key]string) object {
 	value := object{"type": jsonType(k.typ)}
+	if k.fields != nil {
+		value = entrySchema(k.fields, meanings)
+	}
 	if k.enum != nil {
 		value["enum"] = k.enum
 	}
@@ -82,7 +104,7 @@ func keySchema(k *key, meaning string) object {
 	if k.typ.Kind() == reflect.Slice {
 		value = object{"type": "array", "items": value}
 	}
-	value["description"] = meaning
+	value["description"] = meanings[k]
 	if k.fallback != nil {
 		value["default"] = k.fallback
 	}
@@ -95,24 +117,37 @@ func jsonType(typ reflect.Type) string {
 		typ = typ.Elem()
 	}
 	return map[reflect.Kind]string{
-		reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.String: "string",
+		reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.String: "string", reflect.Struct: "table",
 	}[typ.Kind()]
 }
 
-func keyTable(t *testing.T) string {
+// keyTables lists the keys, and then those of each list of tables.
+func keyTables(t *testing.T) string {
 	var table strings.Builder
 	table.WriteString("| Key | Values | Default | Meaning | A project may |\n| --- | --- | --- | --- | --- |\n")
 	meanings := meaningsOf(t)
 	for _, k := range settingsKeys().all {
-		fallback := "unset"
-		if k.fallback != nil {
-			text, _ := json.Marshal(k.fallback)
-			fallback = "`" + string(text) + "`"
-		}
 		project := map[string]string{"": "not set it", projectLowers: "lower it", projectAdds: "add to it"}[k.project]
-		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s |\n", k.name, valuesOf(k), fallback, meanings[k], project)
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s | %s |\n", k.name, valuesOf(k), defaultOf(k), meanings[k], project)
+	}
+	for _, list := range settingsKeys().all {
+		if list.fields == nil {
+			continue
+		}
+		fmt.Fprintf(&table, "\n### An entry of `%s`\n\n| Key | Values | Default | Meaning |\n| --- | --- | --- | --- |\n", list.name)
+		for _, k := range list.fields.all {
+			fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", k.name, valuesOf(k), defaultOf(k), meanings[k])
+		}
 	}
 	return table.String()
+}
+
+func defaultOf(k *key) string {
+	if k.fallback == nil {
+		return "unset"
+	}
+	text, _ := json.Marshal(k.fallback)
+	return "`" + string(text) + "`"
 }
 
 func valuesOf(k *key) string {
@@ -148,11 +183,17 @@ func meaningsOf(t *testing.T) map[*key]string {
 		}
 	}
 	meanings := map[*key]string{}
-	for _, k := range settingsKeys().all {
-		last := len(k.index) - 1
-		section := reflect.TypeFor[Settings]().FieldByIndex(k.index[:last]).Type
-		if meanings[k] = comments[section.Name()+"."+section.Field(k.index[last]).Name]; meanings[k] == "" {
+	explain := func(k *key, section reflect.Type) {
+		if meanings[k] = comments[section.Name()+"."+section.Field(k.index[len(k.index)-1]).Name]; meanings[k] == "" {
 			t.Errorf("the field of %s in settings.go needs a comment", k.name)
+		}
+	}
+	for _, k := range settingsKeys().all {
+		explain(k, reflect.TypeFor[Settings]().FieldByIndex(k.index[:len(k.index)-1]).Type)
+		if k.fields != nil {
+			for _, field := range k.fields.all {
+				explain(field, k.typ.Elem())
+			}
 		}
 	}
 	return meanings

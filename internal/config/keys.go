@@ -32,6 +32,7 @@ type key struct {
 	private   bool
 	argv      bool
 	notClient bool
+	within    string  // a nested table in which the key is accepted too
 	fields    *keySet // of each entry, if this is a list of tables
 }
 
@@ -70,9 +71,9 @@ func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
 		k := newKey(name, at, field)
 		s.all = append(s.all, k)
 		s.byName[fold(name)] = k
-		if table, ok := field.Tag.Lookup("within"); ok {
-			s.sections[fold(table)] = true
-			s.byName[fold(table+"."+name)] = k
+		if k.within != "" {
+			s.sections[fold(k.within)] = true
+			s.byName[fold(k.within+"."+name)] = k
 		}
 	}
 }
@@ -87,6 +88,7 @@ func newKey(name string, index []int, field reflect.StructField) *key {
 		private:   tag.Get("private") == "true",
 		argv:      tag.Get("argv") == "true",
 		notClient: tag.Get("client") == "false",
+		within:    tag.Get("within"),
 	}
 	if k.typ.Kind() == reflect.Slice && k.typ.Elem().Kind() == reflect.Struct {
 		k.fields = keysOf(k.typ.Elem())

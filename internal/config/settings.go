@@ -141,7 +141,7 @@ type FixRule struct {
 	// How many lines to search.
 	Length int `default:"40" min:"1" max:"40" within:"outputMatcher"`
 	// A template for the command to offer.
-	Command string `check:"line"`
+	Command string `check:"command"`
 	// A template for the address to offer.
 	URL string `key:"url" check:"urlTemplate"`
 	// A template for the text shown with the fix.

@@ -84,6 +84,10 @@ func TestDefaults(t *testing.T) {
 		if got.Buffer != buffer || !reflect.DeepEqual(got.AI, ai) {
 			t.Errorf("got %+v", got)
 		}
+		equal(t, "diagnostics", got.Diagnostics, Diagnostics{Enabled: true})
+		equal(t, "fixes", got.Fixes, Fixes{Enabled: true})
+		equal(t, "shell", got.Shell, Shell{Hints: true, FixKey: "ctrl-g", NaturalLanguage: "auto"})
+		equal(t, "history", got.History, History{Enabled: true, Output: "failed", MaxBytes: 256 << 20})
 	}
 	f.wantProblems()
 }

@@ -147,11 +147,13 @@ func withoutQuotedText(message string) string {
 	return printable(strings.TrimRight(strings.TrimSuffix(strings.TrimSpace(message), "but got"), " :,"))
 }
 
+const oddSpaces = "\u00a0\u202f\u200b\u3000"
+
 func syntaxHint(line, value string) string {
 	switch {
 	case strings.ContainsAny(line, "“”‘’"):
 		return "use straight quotes"
-	case strings.ContainsAny(line, "\u00a0\u200b\u3000"):
+	case strings.ContainsAny(line, oddSpaces):
 		return "the line holds a non-breaking or invisible space: type it again"
 	case strings.HasPrefix(line, "```"):
 		return "remove the Markdown fence"
