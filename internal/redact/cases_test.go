@@ -104,6 +104,20 @@ func leaks() []leak {
 		{"logged in with token: § today", random},
 		{"{User:app Password:§ Port:1}", "hunter2"},
 
+		// Markup, and names that stand apart from their values.
+		{"<server><password>§</password></server>", "two words"},
+		{`<wsse:Password Type="text">§</wsse:Password>`, "hunter2"},
+		{"<apiKey>\n  §\n</apiKey>", random},
+		{"<password><![CDATA[§]]></password>", "a<b"},
+		{`<user name="me" password="§"/>`, "swordfish"},
+		{`<add key="ClearTextPassword" value="§" />`, "swordfish"},
+		{`<property name="db.password" value="§"/>`, "swordfish"},
+		{"<name>db.password</name>\n<value>§</value>", "swordfish"},
+		{"env:\n- name: X_TOKEN\n  value: §\n- name: MODE\n  value: fast", "swordfish"},
+		{"- name: \"DB_PASSWORD\"\r\n  value: '§'", "two words"},
+		{`[{"name":"API_KEY","value":"§"}]`, "swordfish"},
+		{"{\n  \"Name\": \"API_KEY\",\n  \"Value\": \"§\"\n}", "swordfish"},
+
 		// HTTP.
 		{"Authorization: Bearer §", made(30, alnum)},
 		{"> authorization: token §\r\n", "abc"},
@@ -184,6 +198,11 @@ func harmless() []string {
 		`curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" https://me:$PASS@example.com`,
 		"API_KEY=<your-key> PASSWORD=**** TOKEN= make",
 		"echo ${TOKEN:-none} ${TOKEN:?missing}",
+
+		"<password>${env.DB_PASSWORD}</password> <password></password> <token>identifier</token>",
+		"usage: login <user> <password> [host]",
+		"- name: X_TOKEN\n  valueFrom:\n    secretKeyRef:\n- name: MODE\n  value: fast",
+		"- name: TOKEN_FILE\n  value: token.txt\n- name: API_KEY\n  value: $(OTHER)",
 
 		// Messages.
 		"unexpected token: foo",

@@ -24,6 +24,7 @@ func isShouting(c byte) bool  { return isUpper(c) || c == '_' }
 func isUpperID(c byte) bool   { return isUpper(c) || isDigit(c) }
 func isBlank(c byte) bool     { return c == ' ' || c == '\t' }
 func isLineEnd(c byte) bool   { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool     { return isBlank(c) || isLineEnd(c) }
 func isQuote(c byte) bool     { return c == '"' || c == '\'' || c == '`' }
 func isBackslash(c byte) bool { return c == '\\' }
 

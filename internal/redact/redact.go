@@ -59,6 +59,8 @@ func (r *Redactor) maskOnce(text string) string {
 	s := scan{text: text}
 	s.findTokens()
 	s.findAssignments()
+	s.findElements()
+	s.findNamedValues()
 	s.findSchemes()
 	s.findURLPasswords()
 	s.findFlags()

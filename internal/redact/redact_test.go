@@ -143,6 +143,7 @@ func TestRepetitiveTextTakesLinearTime(t *testing.T) {
 		"token=$", "token:", "key=", `key="`, `key=\"`, "password: a ", "sk-", "eyJ", "AKIA", "://a:b", "a@tcp(",
 		"Bearer ", " --key", " --key '", "mysql ", "curl '", "set.", "sshpass.", "Cookie:a", "Authorization:", " ", "=", `\`,
 		"key: |\n ", armour("BEGIN", ""), armour("END", ""), armour("BEGIN", "") + "\nComment: ", "PRIVATE KEY", "Private-Lines: ",
+		"<password>", "<password ", "<password><![CDATA[", "name: X_TOKEN value: ", `name="token" value="`, "value",
 	} {
 		text := strings.Repeat(unit, (1<<20)/len(unit))
 		start := time.Now()
