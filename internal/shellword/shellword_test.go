@@ -1,0 +1,39 @@
+package shellword
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/termlsp/termlsp/internal/testenv"
+)
+
+func TestRealShellsReadTheWordsBack(t *testing.T) {
+	words := []string{
+		"", "plain", "two words", "it's", `"a"`, `it's "$HOME"`, "it's!", `a\`, `a\\'b`, "`date`", "$(date)", "(a)", "{a,b}", "[a]", "*", "?",
+		"~", "~/a", "a=~", "#a", "a;b", "a&b", "a|b", "<a>", "=ls", "%self", "@a", "a,b", "a:b", "^a", "line\nbreak", "a\tb", "é日本", "‘a’ “b”",
+		"-a.b", "-a:b", "--a=b", "--", "-", "007", "1e3", "0x10", "1kb", "+1", "1.50", "a\u00a0b", "–a",
+	}
+	for _, shell := range []string{"bash", "dash", "zsh", "fish", "pwsh"} {
+		for _, program := range []string{"./show", "./show it", "a=b"} {
+			t.Run(shell+" "+program, func(t *testing.T) {
+				path, home := testenv.Need(t, shell), testenv.NewHome(t)
+				home.Put(program, "#!/bin/sh\nprintf '%s\\0' \"$@\"")
+				home.Env = append(home.Env, "PATH="+home.Work+":"+os.Getenv("PATH"))
+				line := Join(shell, append([]string{program}, words...))
+				out, err := home.Command(path, "-c", line).CombinedOutput()
+				if got := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"); err != nil || !slices.Equal(got, words) {
+					t.Errorf("%s\n got %q, error %v\nwant %q", line, got, err, words)
+				}
+			})
+		}
+	}
+}
+
+func TestQuotesAreAsFewAsAPersonWouldType(t *testing.T) {
+	got := Join("bash", []string{"git", "commit", "--author=me@example.com", "src/é.go", "-m", "it's done", "a b"})
+	if want := `git commit --author=me@example.com src/é.go -m "it's done" 'a b'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
