@@ -48,10 +48,12 @@ func parseCommandLine(line, cwd string) invocation {
 	return w.steps
 }
 
+func (s step) displays() bool {
+	return slices.Contains(viewers, s.program()) || len(s.words) > 1 && slices.Contains(viewers, s.program()+" "+s.words[1])
+}
+
 func (v invocation) onlyDisplays() bool {
-	return !slices.ContainsFunc(v, func(s step) bool {
-		return !slices.Contains(viewers, s.program()) && (len(s.words) < 2 || !slices.Contains(viewers, s.program()+" "+s.words[1]))
-	})
+	return !slices.ContainsFunc(v, func(s step) bool { return !s.displays() })
 }
 
 func (v invocation) mentions(text string) bool {
@@ -64,6 +66,9 @@ func (v invocation) mentions(text string) bool {
 func (v invocation) directories(path string) []string {
 	var named, others []string
 	for _, s := range slices.Backward(v) {
+		if s.displays() {
+			continue
+		}
 		if slices.Contains(s.words, path) {
 			named = append(named, s.directory)
 			continue

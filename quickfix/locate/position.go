@@ -67,17 +67,17 @@ func positionAt(text []byte, start, colon int) (p position, ok bool) {
 		ok = p.readColons(text)
 	case next == '[':
 		p.notation = brackets
-		ok = p.readNumber(text, "[", &p.line) && p.readNumber(text, ",", &p.column) && byteAt(text, p.rest) == ']'
+		ok = p.numberAfter(text, '[', &p.line) && p.numberAfter(text, ',', &p.column) && byteAt(text, p.rest) == ']'
 		p.rest++
 	case next == ' ':
 		p.notation = shellStyle
-		ok = (p.readNumber(text, " line ", &p.line) || p.readNumber(text, " ", &p.line)) && hasPrefix(text[p.rest:], ": ")
+		ok = (p.lineInWords(text, " line ") || p.numberAfter(text, ' ', &p.line)) && hasPrefix(text[p.rest:], ": ")
 	default:
 		p.notation = shellStyle
 		for isLetter(byteAt(text, p.rest)) || byteAt(text, p.rest) == '.' {
 			p.rest++
 		}
-		ok = p.readNumber(text, ":", &p.line) && hasPrefix(text[p.rest:], ": ")
+		ok = p.numberAfter(text, ':', &p.line) && hasPrefix(text[p.rest:], ": ")
 	}
 	return p, ok && p.line > 0
 }
@@ -95,31 +95,36 @@ func mayEndPath(path []byte) bool {
 	return last != '"' && last != ' '
 }
 
-// readNumber advances over a separator and a number, if both are next.
-func (p *position) readNumber(text []byte, separator string, into *int) bool {
+// numberAfter advances over a separator and a number, if both are next.
+func (p *position) numberAfter(text []byte, separator byte, into *int) bool {
+	return byteAt(text, p.rest) == separator && p.numberAt(text, p.rest+1, into)
+}
+
+func (p *position) numberAt(text []byte, start int, into *int) bool {
 	const maxDigits = 8
-	if !hasPrefix(text[p.rest:], separator) {
-		return false
+	value, end := 0, start
+	for ; end < len(text) && isDigit(text[end]); end++ {
+		value = value*10 + int(text[end]-'0')
 	}
-	start := p.rest + len(separator)
-	end := skipDigits(text, start)
 	if end == start || end-start > maxDigits {
 		return false
 	}
-	*into, p.rest = 0, end
-	for _, digit := range text[start:end] {
-		*into = *into*10 + int(digit-'0')
-	}
+	*into, p.rest = value, end
 	return true
 }
 
+// lineInWords advances over the like of " line 3".
+func (p *position) lineInWords(text []byte, words string) bool {
+	return hasPrefix(text[p.rest:], words) && p.numberAt(text, p.rest+len(words), &p.line)
+}
+
 func (p *position) readColons(text []byte) bool {
-	p.readNumber(text, "", &p.line)
-	if p.readNumber(text, ":", &p.column) || p.readNumber(text, ".", &p.column) {
+	p.numberAt(text, p.rest, &p.line)
+	if p.numberAfter(text, ':', &p.column) || p.numberAfter(text, '.', &p.column) {
 		var endLine, last int
-		if p.readNumber(text, ":", &endLine) && p.readNumber(text, ":", &last) && endLine == p.line {
+		if p.numberAfter(text, ':', &endLine) && p.numberAfter(text, ':', &last) && endLine == p.line {
 			p.endColumn = last + 1
-		} else if p.readNumber(text, "-", &last) && !p.readNumber(text, ".", &last) {
+		} else if p.numberAfter(text, '-', &last) && !p.numberAfter(text, '.', &last) {
 			p.endColumn = last + 1
 		}
 	}
@@ -139,10 +144,10 @@ func (p *position) readParentheses(text []byte) bool {
 		return false
 	}
 	p.notation, p.pathEnd, p.rest = parentheses, open, open
-	if p.readNumber(text, "(line ", &p.line) {
+	if p.lineInWords(text, "(line ") {
 		p.notation, p.pathEnd = shellStyle, open-1
-	} else if p.readNumber(text, "(", &p.line) {
-		p.readNumber(text, ",", &p.column)
+	} else if p.numberAfter(text, '(', &p.line) {
+		p.numberAfter(text, ',', &p.column)
 	}
 	closed := byteAt(text, p.rest) == ')' || byteAt(text, p.rest) == ','
 	p.rest = colon
@@ -164,7 +169,7 @@ func (p *position) classify(text []byte) class {
 	path, message := text[p.pathStart:p.pathEnd], p.message(text)
 	c := class{positioned, lookalikeRank, hashName(path)}
 	switch {
-	case p.rest == len(text) || hasPrefix(message, "+0x") || hasPrefix(message, "fp=0x"):
+	case p.rest >= len(text) || hasPrefix(message, "+0x") || hasPrefix(message, "fp=0x"):
 		c.shape = barePosition
 		if bytes.IndexByte(path, '/') >= 0 {
 			c.rank = errorRank

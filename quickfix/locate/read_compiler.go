@@ -22,7 +22,7 @@ var (
 
 // readCompilerContext takes the lines that gcc prints before a message in a template.
 func (p *parser) readCompilerContext(s statement) bool {
-	if !instantiation.matches(s.message) {
+	if !strings.HasPrefix(s.echo, "   ") || !instantiation.matches(s.message) {
 		return false
 	}
 	s.label = s.message

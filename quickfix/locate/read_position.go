@@ -94,7 +94,7 @@ var (
 	codeFirst     = &expression{source: `^(?:([CRWEF]): )?([A-Z]{1,5}\d{3,5}):? (?:\[\*\] )?(.*)$`}
 	letterFirst   = &expression{source: `^([CRWEF]): (.*)$`}
 	bracketFirst  = &expression{source: `^\[([\w-]+)\] (.*)$`}
-	codeLast      = &expression{source: `^(.*?) +(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+)\))$`}
+	codeLast      = &expression{source: `^(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+)\))$`}
 	pythonWarning = &expression{source: `^(\w*Warning): (.*)$`}
 	soundsWrong   = &expression{source: `(?i)error|fail|undefined|unexpected|invalid|cannot|not found|no such`}
 )
@@ -157,10 +157,12 @@ func (f *finding) readSeverityAndCode(s statement) {
 		f.severity, f.message = severityOf(m[1]), m[2]
 	}
 
-	if m := codeLast.groups(f.message); m != nil && f.code == "" && f.severity != 0 {
-		f.message, f.code = m[1], m[2]+m[3]
-	} else if m := bracketFirst.groups(f.message); m != nil && f.tool == "javac" {
+	if m := bracketFirst.groups(f.message); m != nil && f.tool == "javac" {
 		f.code, f.message = m[1], m[2]
+	} else if last := strings.LastIndexByte(f.message, ' '); last > 0 && f.code == "" && f.severity != 0 {
+		if m := codeLast.groups(f.message[last+1:]); m != nil {
+			f.message, f.code = strings.TrimSpace(f.message[:last]), m[1]+m[2]
+		}
 	}
 
 	switch {

@@ -194,7 +194,7 @@ func (r *resolver) local(path string) []string {
 
 func (r *resolver) guess(c *candidates, f *finding, path string) {
 	// A name without an extension is more often a host or a program than a file elsewhere.
-	if c.guessed || r.remote || filepath.Ext(path) == "" || !slices.ContainsFunc(c.bases, r.holds) {
+	if c.guessed || r.remote || len(r.files) >= probesForGuesses || filepath.Ext(path) == "" || !slices.ContainsFunc(c.bases, r.holds) {
 		return
 	}
 	c.guessed = true

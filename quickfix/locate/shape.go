@@ -212,11 +212,9 @@ func endsInLineNumber(text []byte) bool {
 
 // hashName hashes the start of a name without its digits, so that numbered lookalikes fall together.
 func hashName(name []byte) uint8 {
-	var hash uint8
-	for _, b := range name[:min(len(name), 64)] {
-		if !isDigit(b) {
-			hash = hash*31 + b
-		}
+	var sum uint8
+	for _, b := range name[:min(len(name), 48)] {
+		sum += b * (b >> 6) // digits and punctuation add nothing
 	}
-	return hash
+	return sum
 }

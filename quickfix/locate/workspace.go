@@ -10,10 +10,11 @@ import (
 
 // The disk work that one call of Locate may do.
 const (
-	maxProbes      = 4000
-	maxFileBytes   = 8 << 20
-	maxTotalBytes  = 32 << 20
-	maxSourceBytes = 16 << 10 // of one line; a longer one is generated code
+	maxProbes        = 20_000
+	probesForGuesses = 4000 // after this many, only what the output says outright is looked up
+	maxFileBytes     = 8 << 20
+	maxTotalBytes    = 32 << 20
+	maxSourceBytes   = 16 << 10 // of one line; a longer one is generated code
 )
 
 // workspace reads the files inside the roots, and no others.
