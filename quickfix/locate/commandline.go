@@ -81,6 +81,18 @@ func (v invocation) directories(path string) []string {
 	return append(named, others...)
 }
 
+// directoryOfArgument is "a/b" if some step was given "a/b/name".
+func (v invocation) directoryOfArgument(name string) string {
+	for _, s := range v {
+		for _, word := range s.words {
+			if matched, _ := filepath.Match(filepath.Base(word), name); matched {
+				return filepath.Dir(word)
+			}
+		}
+	}
+	return "."
+}
+
 func (s step) flaggedDirectory() string {
 	directory := s.directory
 	for i, word := range s.words {

@@ -19,10 +19,12 @@ var (
 	echoedDirectory = &expression{source: `^(?:\+ cd (\S+)$|cd "?([^"&;]+?)"? *(?:&&|;)|> \S+@\S* \S+ (/.*)$)`}
 	npmDirectory    = &expression{source: `^npm \S+ path (.*)$`}
 
-	recipeFailure = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}
-	cmakeMessage  = &expression{source: `^CMake (Error|Warning)(?: \(dev\))? at (.+):(\d+)(?: \(\w+\))?:$`}
-	babelError    = &expression{source: `^(SyntaxError: )(.+?): (.*) \((\d+):(\d+)\)$`}
-	failedTest    = &expression{source: `^test at (.+):(\d+):(\d+)$`}
+	recipeFailure   = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}
+	cmakeMessage    = &expression{source: `^CMake (Error|Warning)(?: \(dev\))? at (.+):(\d+)(?: \(\w+\))?:$`}
+	babelError      = &expression{source: `^(SyntaxError: )(.+?): (.*) \((\d+):(\d+)\)$`}
+	esbuildHeader   = &expression{source: `^\S \[(ERROR|WARNING)\] (.*?)(?: \[([a-z-]+)\])?$`}
+	esbuildPosition = &expression{source: `^(.+):(\d+):(\d+):$`}
+	failedTest      = &expression{source: `^test at (.+):(\d+):(\d+)$`}
 )
 
 func (p *parser) readDirectory() {
@@ -57,6 +59,11 @@ func (p *parser) readBuildFailure() {
 	} else if m := babelError.groups(text); m != nil {
 		s := site{path: m[2], line: number(m[4]), column: number(m[5]) + 1, unit: utf16Units}
 		p.report(&finding{sites: []site{s}, message: m[1] + m[3], tool: "babel"})
+	} else if m := esbuildHeader.groups(text); m != nil {
+		if at := esbuildPosition.groups(p.trimmed(2)); at != nil {
+			s := site{path: at[1], line: number(at[2]), column: number(at[3]) + 1, unit: utf8Bytes}
+			p.report(&finding{sites: []site{s}, severity: severityOf(m[1]), message: m[2], code: m[3], tool: "esbuild"})
+		}
 	} else if m := failedTest.groups(text); m != nil {
 		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
 		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", standing: lastResort})

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -19,6 +20,9 @@ var (
 	blamesCaller  = &expression{source: `^in expansion of macro |requested here$`}
 	includer      = &expression{source: `^(?:In file included)? +from (.+?):(\d+)(?::\d+)?[:,]$`}
 )
+
+// indentsNotes lists the tools whose notes, or frames, are known only by their indentation.
+var indentsNotes = []string{"go", "tsc", "lua"}
 
 // readCompilerContext takes the lines that gcc prints before a message in a template.
 func (p *parser) readCompilerContext(s statement) bool {
@@ -66,7 +70,7 @@ func (c compilerState) explainedBy(f *finding, s statement, at int) bool {
 		sameLine := c.last.sites[0].path == s.path && c.last.sites[0].line == s.line
 		return f.tool != "shellcheck" && (f.tool != "mypy" || sameLine)
 	}
-	return s.indented && f.severity == 0 && at-c.lastAt < nearby && (c.last.tool == "go" || c.last.tool == "tsc")
+	return s.indented && f.severity == 0 && at-c.lastAt < nearby && slices.Contains(indentsNotes, c.last.tool)
 }
 
 func (f *finding) addNote(s site, message string) {

@@ -3,6 +3,7 @@ package locate
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -49,7 +50,7 @@ var languages = map[string]struct {
 	".c": {"gcc", cells}, ".h": {"gcc", cells}, ".cc": {"gcc", cells}, ".cpp": {"gcc", cells},
 	".cxx": {"gcc", cells}, ".hh": {"gcc", cells}, ".hpp": {"gcc", cells},
 	".go": {"go", utf8Bytes}, ".rs": {"rustc", characters}, ".rb": {"ruby", characters}, ".lua": {"lua", utf8Bytes},
-	".java": {"javac", utf16Units}, ".kt": {"kotlinc", utf16Units}, ".cs": {"", utf16Units}, ".zig": {"zig", utf8Bytes},
+	".java": {"javac", utf16Units}, ".kt": {"kotlinc", utf16Units}, ".cs": {"", utf16Units}, ".zig": {"zig", utf8Bytes}, ".zsh": {"shell", characters},
 	".js": {"", utf16Units}, ".jsx": {"", utf16Units}, ".mjs": {"", utf16Units}, ".cjs": {"", utf16Units},
 	".ts": {"", utf16Units}, ".tsx": {"", utf16Units}, ".mts": {"", utf16Units}, ".vue": {"", utf16Units},
 }
@@ -92,6 +93,7 @@ var (
 	severityFirst = &expression{source: `^(?i:((?:fatal |runtime |syntax |parse )?error|fatal|warning|warn|note|info|hint|remark|style))` +
 		`(?:\[([\w:./-]+)\]| ([A-Z]+\d+))?(?::| -) *(.*)$`}
 	codeFirst     = &expression{source: `^(?:([CRWEF]): )?([A-Z]{1,5}\d{3,5}):? (?:\[\*\] )?(.*)$`}
+	pylintMessage = &expression{source: `^([CRWEFI])\d{4}: (.*) \(([a-z-]+)\)$`}
 	letterFirst   = &expression{source: `^([CRWEF]): (.*)$`}
 	bracketFirst  = &expression{source: `^\[([\w-]+)\] (.*)$`}
 	codeLast      = &expression{source: `^(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+)\))$`}
@@ -99,11 +101,19 @@ var (
 	soundsWrong   = &expression{source: `(?i)error|fail|undefined|unexpected|invalid|cannot|not found|no such`}
 )
 
+// chatter is the levels at which a log says nothing is wrong.
+var chatter = []string{"info", "debug", "trace", "notice"}
+
 // readMessage reads the common form, "path:line:column: severity: message".
 func (p *parser) readMessage(s statement) {
 	f := &finding{message: s.message, echo: s.echo, tool: languages[s.extension].tool}
 	f.readSeverityAndCode(s)
-	f.severity = cmp.Or(f.severity, severityOf(s.program), severityOf(p.labels[p.at]))
+	if level := cmp.Or(s.program, p.labels[p.at]); f.severity == 0 {
+		if slices.Contains(chatter, strings.ToLower(level)) {
+			return
+		}
+		f.severity = severityOf(level)
+	}
 	if f.message == "" || f.severity == 0 && f.code == "" && !p.believes(s, f) {
 		return
 	}
@@ -112,6 +122,8 @@ func (p *parser) readMessage(s statement) {
 	}
 	if f.tool == "mypy" {
 		s.unit = utf8Bytes
+	} else if f.tool == "pylint" {
+		s.unit, s.column = utf8Bytes, s.column+1
 	}
 
 	var used int
@@ -138,7 +150,7 @@ func (p *parser) believes(s statement, f *finding) bool {
 		return true
 	}
 	f.standing = doubtful
-	return p.command.Failed() || soundsWrong.matches(s.message)
+	return !p.pytest.captured && (p.command.Failed() || soundsWrong.matches(s.message))
 }
 
 func (f *finding) readSeverityAndCode(s statement) {
@@ -147,6 +159,8 @@ func (f *finding) readSeverityAndCode(s statement) {
 		if !strings.EqualFold(m[1], "syntax error") {
 			f.message = m[4]
 		}
+	} else if m := pylintMessage.groups(f.message); m != nil {
+		f.severity, f.message, f.code, f.tool = severityOf(m[1]), m[2], m[3], "pylint"
 	} else if m := codeFirst.groups(f.message); m != nil {
 		f.severity, f.code, f.message = severityOf(m[1]), m[2], m[3]
 	} else if m := letterFirst.groups(f.message); m != nil {

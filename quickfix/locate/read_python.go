@@ -48,6 +48,7 @@ func (p *parser) readTraceback() {
 type pytestState struct {
 	failure   *finding
 	explained bool // an "E" line has been seen
+	captured  bool // what follows is what the test printed
 }
 
 func (s *pytestState) abandon() {
@@ -70,7 +71,7 @@ func (p *parser) readPytestLine() {
 	case strings.HasPrefix(text, "_"), state.failure != nil && strings.Contains(text, " above exception"):
 		*state = pytestState{failure: p.report(&finding{message: strings.Trim(text, "_ "), tool: "pytest", stack: true})}
 	case strings.HasPrefix(text, "="), strings.HasPrefix(text, "-"):
-		*state = pytestState{}
+		*state = pytestState{captured: strings.Contains(text, "- Captured ")}
 	}
 }
 

@@ -3,6 +3,8 @@ package locate
 import (
 	"cmp"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 var (
@@ -32,7 +34,7 @@ func (p *parser) readArrow() {
 	case m[1] == ":::" && last != nil:
 		last.addNote(s, cmp.Or(remark, "see also"))
 	case f == nil:
-	case f.severity > severityOf("warning") && last != nil:
+	case f.severity > record.Warning && last != nil:
 		last.addNote(s, f.message)
 	default:
 		if remark != "" && f.tool == "rustc" && !strings.HasPrefix(remark, "help: ") {
@@ -41,6 +43,8 @@ func (p *parser) readArrow() {
 		f.sites = []site{s}
 		if strings.HasSuffix(s.path, ".py") {
 			f.tool = "ruff"
+		} else if strings.HasSuffix(s.path, ".toml") {
+			f.tool = "cargo"
 		}
 		p.compiler.last = p.report(f)
 	}

@@ -118,8 +118,12 @@ func (p *parser) thrownAt(offset int, message string) *finding {
 	if name, _, _ := strings.Cut(message, ":"); strings.HasSuffix(name, "Warning") {
 		f.severity = record.Warning
 	}
-	if next := p.nextText(offset + 1); strings.HasSuffix(message, ":") && !withinStack.matches(next) {
-		f.message += "\n" + next
+	if strings.HasSuffix(message, ":") { // an assertion, with its comparison below
+		for i := offset + 1; i <= offset+maxDetailLines && p.line(i) != gap && !withinStack.matches(p.trimmed(i)); i++ {
+			if p.line(i) != "" {
+				f.message += "\n" + p.trimmed(i)
+			}
+		}
 	}
 	return f
 }

@@ -36,8 +36,13 @@ func newResolver(context Context, invocation invocation) *resolver {
 	return r
 }
 
-// logsOnly matches a source line that prints its own position without failing.
-var logsOnly = &expression{source: `\b[tb]\.(?:Log|Skip)f?\(|\b(?i:s?log|logger|logging|console)\.\w+\(`}
+var (
+	logCall  = &expression{source: `\b[tb]\.(?:Log|Skip)f?\(|\b(?i:s?log|logger|logging|console)\.\w+\(`}
+	failCall = &expression{source: `\b[tb]\.(?:Error|Fatal|Fail)`}
+)
+
+// onlyLogs reports whether a source line prints its own position without failing.
+func onlyLogs(source string) bool { return logCall.matches(source) && !failCall.matches(source) }
 
 func (r *resolver) locate(f *finding) (record.Location, bool) {
 	message := strings.ToValidUTF8(cmp.Or(f.message, "error"), "\ufffd")
@@ -53,7 +58,7 @@ func (r *resolver) locate(f *finding) (record.Location, bool) {
 		case !ok, sameLine && f.stack, slices.Contains(location.Related, related):
 		case location.Path != "":
 			location.Related = append(location.Related, related)
-		case f.echo != "" && squeeze(f.echo) == squeeze(place.Text), f.standing == doubtful && logsOnly.matches(place.Text):
+		case f.echo != "" && squeeze(f.echo) == squeeze(place.Text), f.standing == doubtful && onlyLogs(place.Text):
 			return record.Location{}, false
 		default:
 			location.Place = place
@@ -166,6 +171,9 @@ func (r *resolver) bases(f *finding, path string) []string {
 				bases = append(bases, local)
 			}
 		}
+	}
+	if f.goPackage == "command-line-arguments" {
+		return append(under(bases, r.invocation.directoryOfArgument(path)), bases...)
 	}
 	if f.goPackage != "" {
 		if directory, ok := r.goPath(f.goPackage, bases, true); ok {

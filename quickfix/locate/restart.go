@@ -1,7 +1,9 @@
 package locate
 
+import "slices"
+
 // restarts are how watchers and development servers start a line when they begin a new build.
-// A time of day may come first.
+// A time of day may come first. Those that always clear the screen, as jest does, need no entry.
 var restarts = []string{
 	"File change detected. Starting incremental", // tsc --watch
 	"Starting compilation in watch mode",         // tsc --watch
@@ -19,14 +21,12 @@ var restarts = []string{
 	"build started...",                    // vite build --watch
 	"[watch] build started",               // esbuild
 	"RERUN  ",                             // vitest
-	"Determining test suites to run",      // jest
 	"<i> [webpack-dev-middleware] wait",   // webpack
 	"○ Compiling ",                        // Next.js
 	"Changes detected. Rebuilding",        // Angular
 	"Watcher File change detected",        // deno
 	"[Running '",                          // cargo watch
 	"[Running: ",                          // watchexec
-	"building...",                         // air
 	"Starting linter in watch mode",       // ruff
 	"File change detected...",             // ruff
 	"Change detected, executing build",    // gradle --continuous
@@ -36,6 +36,19 @@ var restarts = []string{
 	"WARNING:  WatchFiles detected chang", // uvicorn
 	"WARNING:  StatReload detected chang", // uvicorn
 	"dotnet watch ⌚ File changed",
+}
+
+// timedRestarts count only after a time of day, because any script might print them.
+var timedRestarts = []string{
+	"building...", // air
+}
+
+func (index *openerIndex) restartsAfterClock(line []byte) bool {
+	text := afterClock(line)
+	if o := index.find(text); o != nil {
+		return o.shape == restart
+	}
+	return slices.ContainsFunc(timedRestarts, func(start string) bool { return hasPrefix(text, start) })
 }
 
 // afterClock returns what follows a leading "[9:41:07 AM] ", "09:41:07 - " or the like.

@@ -94,6 +94,8 @@ var openers = []opener{
 	{"syntax error at ", prose, errorRank},
 	{"PHP Fatal error: ", prose, errorRank},
 	{"Fatal error: ", prose, errorRank},
+	{"✘ [ERROR] ", buildFailure, errorRank},
+	{"▲ [WARNING] ", buildFailure, warningRank},
 	{"CMake Error at ", buildFailure, errorRank},
 	{"CMake Warning ", buildFailure, warningRank},
 	{"test at ", buildFailure, warningRank},
@@ -138,15 +140,16 @@ func (index *openerIndex) classify(line []byte) class {
 	if len(line) < shortest || len(line) < 12 && isDigit(line[0]) {
 		return class{}
 	}
-	if line[0] == '[' || isDigit(line[0]) {
-		if o := index.find(afterClock(line)); o != nil && o.shape == restart {
-			return class{shape: restart}
-		}
+	if (line[0] == '[' || isDigit(line[0])) && index.restartsAfterClock(line) {
+		return class{shape: restart}
 	}
 	line = line[decorationWidth(line):]
 	text := line[skipBlanks(line, 0):]
 	if o := index.find(text); o != nil && (o.text != "_" || isPytestTitle(text)) {
 		return class{o.shape, o.rank, hashName(text)}
+	}
+	if c := classifyBuildTool(text); c.shape != plain {
+		return c
 	}
 	if p, ok := findPosition(text); ok {
 		return p.classify(text)
@@ -157,7 +160,7 @@ func (index *openerIndex) classify(line []byte) class {
 	case endsInLineNumber(text):
 		return class{prose, errorRank, hashName(text)}
 	}
-	return classifyBuildTool(text)
+	return class{}
 }
 
 // classifyBuildTool knows the lines that make, ninja, pnpm and Babel print.
