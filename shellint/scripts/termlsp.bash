@@ -212,7 +212,7 @@ __termlsp_debug() {
 __termlsp_enter() {
   ((__termlsp_state == 0)) || builtin return # `read -e`
   __termlsp_state=1 __termlsp_line=$READLINE_LINE
-  __termlsp_report '' # a key may have changed the directory
+  [[ ${PWD-} == "$__termlsp_cwd" ]] || __termlsp_report '' # a key may have changed the directory
   # Under these options, a line with history expansion comes back to be edited unseen by us.
   if [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
     __termlsp_send_value 'E;' "$__termlsp_line"
@@ -227,7 +227,8 @@ __termlsp_enter() {
   if ((__termlsp_version >= 501)) && [[ $__termlsp_line == *'|'* && ${PROMPT_COMMAND-} == "$__termlsp_first"$'\n'* ]] &&
     [[ $__termlsp_line != *PROMPT_COMMAND* && $__termlsp_line != *eval* && $__termlsp_line != *source* ]] &&
     __termlsp_writable PROMPT_COMMAND; then
-    PROMPT_COMMAND=("$__termlsp_first" "${PROMPT_COMMAND#"$__termlsp_first"$'\n'}" "${PROMPT_COMMAND[@]:1}")
+    builtin unset 'PROMPT_COMMAND[999]'
+    PROMPT_COMMAND=("$__termlsp_first" "${PROMPT_COMMAND#"$__termlsp_first"$'\n'}" "${PROMPT_COMMAND[@]:1}" [999]="$__termlsp_last")
     __termlsp_split=1
   fi
 }
