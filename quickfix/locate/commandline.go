@@ -20,7 +20,10 @@ func (s step) program() string { return filepath.Base(s.words[0]) }
 // invocation is the steps of a command line, in order. It has at least one.
 type invocation []step
 
-const maxCommandBytes = 16 << 10
+const (
+	maxCommandBytes = 16 << 10
+	maxSteps        = 64
+)
 
 var (
 	// wrappers run the rest of their words as a command.
@@ -190,7 +193,7 @@ func (w *commandWalker) run(words []string) {
 		w.directory, w.pushed = w.pushed[last], w.pushed[:last]
 	case slices.Contains(shells, s.program()) && len(words) > 2 && words[1] != "" && words[1][0] == '-' && strings.HasSuffix(words[1], "c"):
 		w.inSubshell(func() { w.walkLine(words[2]) })
-	default:
+	case len(w.steps) < maxSteps:
 		w.steps = append(w.steps, s)
 	}
 }

@@ -14,18 +14,39 @@ var (
 	jvmLibraries   = []string{"java.", "javax.", "jdk.", "sun.", "kotlin.", "scala.", "org.junit.", "org.apache.maven.", "org.gradle."}
 )
 
+// goBases uses the package that the go command named. Tests print bare file names, and the compiler
+// prints paths from wherever the command ran.
+func (r *resolver) goBases(f *finding, path string, bases []string) []string {
+	if f.goPackage == "command-line-arguments" {
+		if f.tool != "go test" {
+			return bases
+		}
+		return append(under(bases, r.invocation.directoryOfArgument(path)), bases...)
+	}
+	directory, ok := r.goPath(f.goPackage, bases, true)
+	if !ok {
+		return bases
+	}
+	if f.tool == "go test" {
+		return []string{directory}
+	}
+	whole := filepath.Join(directory, filepath.Base(path))
+	if ran, ok := strings.CutSuffix(whole, string(filepath.Separator)+filepath.Clean(path)); ok {
+		return append([]string{ran}, bases...)
+	}
+	return bases
+}
+
 // goPath turns an import path, or a file under one, into a path in the module that it belongs to.
+// With mayLook, modules elsewhere in the workspace count too.
 func (r *resolver) goPath(importPath string, bases []string, mayLook bool) (string, bool) {
 	var directories []string
 	for _, base := range bases {
 		directories = append(directories, r.upward(base)...)
 	}
 	path, ok := r.inGoModules(importPath, directories)
-	if ok && filepath.Ext(path) != "" || !mayLook {
+	if !mayLook || ok && len(list(path, 1)) > 0 {
 		return path, ok
-	}
-	if ok && len(list(path, 1)) > 0 {
-		return path, true
 	}
 	others := r.names()["go.mod"]
 	return r.inGoModules(importPath, others[:min(len(others), maxMatches)])

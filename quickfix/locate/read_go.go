@@ -15,6 +15,7 @@ type goTestState struct {
 var (
 	goTestEvent   = &expression{source: `^(?:=== (RUN|CONT|NAME)|--- (FAIL|PASS|SKIP):) +(\S+)`}
 	goPackageDone = &expression{source: `^(?:FAIL|ok) +(\S+)`}
+	goBuildHeader = &expression{source: `^# \[?([^\s\]]+?)(?:_test)?(?:\]| \[.*)?$`}
 	goCrashHeader = &expression{source: `^(?:panic: |fatal error: |SIG[A-Z]+: )|panic serving |^(?:Previous )?(?i:read|write) at 0x`}
 	goRecovered   = &expression{source: ` \[recovered[^\]]*\]$`}
 	goRaceAddress = &expression{source: ` at 0x\w+ by .*`}
@@ -60,6 +61,17 @@ func (p *parser) readGoTestLog(s statement) {
 		state.logs = map[string][]*finding{}
 	}
 	state.logs[state.current] = append(state.logs[state.current], f)
+}
+
+// compiledPackage is the package that "# import/path" named above a compiler's messages about a file.
+func (p *parser) compiledPackage(s statement) string {
+	if m := goBuildHeader.groups(p.line(-1)); m != nil {
+		return m[1]
+	}
+	if last := p.compiler.last; last != nil && last.sites[0].path == s.path {
+		return last.goPackage
+	}
+	return ""
 }
 
 // readGoFrame reads a goroutine's stack, in which a line with the function precedes each position.

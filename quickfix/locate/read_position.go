@@ -117,21 +117,25 @@ func (p *parser) readMessage(s statement) {
 	if f.message == "" || f.severity == 0 && f.code == "" && !p.believes(s, f) {
 		return
 	}
-	if f.tool == "gcc" && p.invocation.mentions("clang") {
-		f.tool, s.unit = "clang", utf8Bytes
-	}
-	if f.tool == "mypy" {
-		s.unit = utf8Bytes
-	} else if f.tool == "pylint" {
-		s.unit, s.column = utf8Bytes, s.column+1
-	}
 
 	var used int
 	s.quote, used = p.quoteAfter(s.line)
-	if f.tool == "go" || f.tool == "tsc" {
+	switch f.tool {
+	case "gcc":
+		if p.invocation.mentions("clang") {
+			f.tool, s.unit = "clang", utf8Bytes
+		}
+	case "go":
 		f.message += p.details(1, indentation(p.line(0)))
-	} else if f.tool == "javac" {
+		f.goPackage = p.compiledPackage(s)
+	case "tsc":
+		f.message += p.details(1, indentation(p.line(0)))
+	case "javac":
 		f.message += p.details(used+1, 0)
+	case "mypy":
+		s.unit = utf8Bytes
+	case "pylint":
+		s.unit, s.column = utf8Bytes, s.column+1
 	}
 	f.sites = []site{s.site}
 	p.reportCompiled(f, s)

@@ -23,7 +23,8 @@ func (p *parser) readNodeSourceLine(s statement) {
 		offset = 2
 	}
 	f := &finding{message: p.nextText(offset)}
-	for ; p.line(offset) == ""; offset++ {
+	for p.line(offset) == "" {
+		offset++
 	}
 	if m := thrown.groups(f.message); m != nil {
 		f = p.thrownAt(offset, m[1])

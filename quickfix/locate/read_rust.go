@@ -68,16 +68,16 @@ func (p *parser) readRustPanic() {
 		return
 	}
 	f := &finding{sites: []site{{path: m[2], line: number(m[3]), column: number(m[4])}}, tool: "rust", stack: true}
-	message := m[1]
+	message := []string{m[1]}
 	for range maxDetailLines {
 		next := p.trimmed(1)
 		if next == "" || next == gap || next == "stack backtrace:" || strings.HasPrefix(next, "note: ") || strings.HasPrefix(next, "thread '") {
 			break
 		}
-		message += "\n" + next
+		message = append(message, next)
 		p.at++
 	}
-	f.message = cmp.Or(strings.TrimSpace(message), "panicked")
+	f.message = cmp.Or(strings.TrimSpace(strings.Join(message, "\n")), "panicked")
 	if p.trimmed(1) == "stack backtrace:" {
 		p.at += 2
 		f.sites = append(f.sites, p.readFrames()...)

@@ -17,9 +17,10 @@ var (
 	// Between frames come others without a position, vitest's source lines and Rust's function names.
 	withinStack = &expression{source: `^(?:at |❯ |#\d+ |\d+: |\d* *\||\.\.\. \d+ )`}
 
+	// thrown is an exception's first line, after whatever introduces it.
 	thrown = &expression{source: `(?:^|^Uncaught |\[cause\]: |^Caused by: |^Exception in thread ".*" |^Unhandled exception\. |^\[|^\(node:\d+\) (?:\[\w+\] )?|==\d+==ERROR: |^WARNING: )` +
 		`([\w.$]*(?:Error|Exception|Warning|Sanitizer|Failure)\b(?: \[\w+\])?(?::.*)?)$`}
-	namedThrow    = &expression{source: `^(?:Caused by: |Exception in thread ".*" )?([\w.$]+(?:: .*)?)$`}
+	namedThrow    = &expression{source: `^(?:Caused by: |\[cause\]: |Exception in thread ".*" )(.*)$|^((?:[\w.$]*[A-Z][\w$]*|error)(?:: .*)?)$`}
 	onlyPrinted   = &expression{source: `^(?:console\.\w+|Trace(?::.*)?|● Console|(?:previously )?(?:allocated|freed) by .*)$`}
 	sanitizerTail = &expression{source: ` (?:on (?:unknown )?address|at pc) .*`}
 )
@@ -92,6 +93,7 @@ func (p *parser) readStack() {
 
 // stackHeader looks above a stack for what was thrown. It is nil for a stack that was only printed.
 func (p *parser) stackHeader() *finding {
+	var named *finding // a class whose name does not say that it is an error
 	for offset := -1; offset >= -int(contexts[frame].before); offset-- {
 		text := p.trimmed(offset)
 		if onlyPrinted.matches(text) {
@@ -106,11 +108,11 @@ func (p *parser) stackHeader() *finding {
 		if m := thrown.groups(text); m != nil {
 			return p.thrownAt(offset, m[1])
 		}
+		if m := namedThrow.groups(text); m != nil && named == nil && offset >= -maxDetailLines {
+			named = &finding{message: m[1] + m[2]}
+		}
 	}
-	if m := namedThrow.groups(p.trimmed(-1)); m != nil {
-		return &finding{message: m[1]}
-	}
-	return nil
+	return named
 }
 
 func (p *parser) thrownAt(offset int, message string) *finding {

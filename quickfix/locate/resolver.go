@@ -16,6 +16,7 @@ type resolver struct {
 	invocation invocation
 	pathMaps   []PathMap // longest From first, each To absolute
 	remote     bool
+	running    bool
 	index      index
 	candidates map[question]*candidates
 }
@@ -25,6 +26,7 @@ func newResolver(context Context, invocation invocation) *resolver {
 		workspace:  newWorkspace(context.Roots),
 		invocation: invocation,
 		remote:     context.Command.Host != "",
+		running:    context.Command.ExitCode == nil,
 		candidates: map[question]*candidates{},
 	}
 	for _, m := range context.PathMaps {
@@ -116,7 +118,8 @@ func (r *resolver) find(f *finding, s site) *file {
 			return fitting[0]
 		}
 	}
-	if len(c.direct) > 0 {
+	// While a watcher runs, a line that differs from its quote has been edited since.
+	if len(c.direct) > 0 && !r.running {
 		return c.direct[0]
 	}
 	return nil
@@ -172,13 +175,8 @@ func (r *resolver) bases(f *finding, path string) []string {
 			}
 		}
 	}
-	if f.goPackage == "command-line-arguments" {
-		return append(under(bases, r.invocation.directoryOfArgument(path)), bases...)
-	}
 	if f.goPackage != "" {
-		if directory, ok := r.goPath(f.goPackage, bases, true); ok {
-			return []string{directory}
-		}
+		return r.goBases(f, path, bases)
 	}
 	if strings.HasSuffix(path, ".rs") && r.invocation.mentions("cargo") {
 		return append(r.cargoRoots(bases), bases...)

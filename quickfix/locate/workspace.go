@@ -34,7 +34,8 @@ type file struct {
 	real     string
 	loaded   bool
 	text     string
-	starts   []int // of the lines, as far as they have been needed
+	starts   []int32 // of the lines, as far as they have been needed
+	indexed  bool    // starts has them all
 }
 
 func newWorkspace(roots []string) *workspace {
@@ -122,7 +123,7 @@ func (w *workspace) text(f *file) string {
 		if !strings.Contains(clip(data, 1024), "\x00") {
 			f.text = strings.TrimPrefix(data, "\ufeff")
 		}
-		f.loaded, f.starts = true, []int{0}
+		f.loaded, f.starts = true, []int32{0}
 	}
 	return f.text
 }
@@ -135,13 +136,15 @@ func (w *workspace) line(f *file, number int) (string, bool) {
 	}
 	for len(f.starts) < number {
 		last := f.starts[len(f.starts)-1]
-		length := strings.IndexByte(text[last:], '\n')
-		if length < 0 {
+		if f.indexed {
 			return "", false
+		} else if length := strings.IndexByte(text[last:], '\n'); length >= 0 {
+			f.starts = append(f.starts, last+int32(length)+1)
+		} else {
+			f.indexed = true
 		}
-		f.starts = append(f.starts, last+length+1)
 	}
-	line := headline(text[f.starts[number-1]:])
+	line := headline(clip(text[f.starts[number-1]:], 2*maxSourceBytes))
 	return strings.TrimSuffix(line, "\r"), len(line) <= maxSourceBytes
 }
 
