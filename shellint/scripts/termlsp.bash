@@ -37,7 +37,7 @@ __termlsp_last='{ __termlsp_prompt || builtin trap -p DEBUG >&- || __termlsp_shi
 __termlsp_ps0_start='${__termlsp_aside-}'
 __termlsp_ps0_end='${__termlsp_none[__termlsp_state=2]-}${__termlsp_c-}'
 # PS0 puts the last hook back, for when a line has replaced both PROMPT_COMMAND and PS1.
-__termlsp_ps0_rehook='${__termlsp_last+${__termlsp_last#"${PROMPT_COMMAND[999]:=$__termlsp_last}"}}'
+__termlsp_ps0_rehook='${__termlsp_last[0${PROMPT_COMMAND[999]+1}]+${__termlsp_last#"${PROMPT_COMMAND[999]=$__termlsp_last}"}}'
 __termlsp_ps2_start='\[${__termlsp_f-}\]'
 __termlsp_ps2_end='\[${__termlsp_f+${__termlsp_open}G;$((++__termlsp_continued))$__termlsp_close}\]'
 __termlsp_ps1_end='\[${__termlsp_b-}\]'
@@ -117,9 +117,10 @@ __termlsp_end() {
 
 # Fails when a DEBUG trap may want a shield. The caller has to look: functions cannot see one.
 __termlsp_prompt() {
-  __termlsp_end
-  __termlsp_report ''
-  __termlsp_hook
+  case $__termlsp_state in [012]) __termlsp_end ;; esac # unlike a test, `case` keeps $?
+  [[ ${PWD-} == "$__termlsp_cwd" && ${PATH-} == "$__termlsp_path" ]] || __termlsp_report ''
+  [[ -z $__termlsp_split && ${PROMPT_COMMAND-} == "$__termlsp_first"* && ${PROMPT_COMMAND[999]-} == "$__termlsp_last" &&
+    ${PROMPT_COMMAND[-1]} == "$__termlsp_last" ]] || __termlsp_hook
   [[ -n $__termlsp_unbound ]] && __termlsp_bind_hook
   __termlsp_send A
   if [[ ! -t 9 && ( -f /dev/fd/9 || /dev/fd/9 -ef /dev/null ) ]]; then # 9 is the shell's standard error
@@ -220,7 +221,7 @@ __termlsp_enter() {
   [[ -n $__termlsp_unseen && ${__termlsp_line//[[:space:]]} == [^#]* ]] && __termlsp_send C
   __termlsp_complete || __termlsp_unbind_hook
   [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_hook
-  __termlsp_watch_exec
+  [[ $__termlsp_line != *exec* && ${BASH_ALIASES[*]-} != *exec* ]] || __termlsp_watch_exec
   # Children, and commands that look, get the user's own prompt.
   [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ]] && __termlsp_unmark_ps1
   # Only an element of its own sees a pipeline's PIPESTATUS.
