@@ -47,16 +47,14 @@ var (
 func onlyLogs(source string) bool { return logCall.matches(source) && !failCall.matches(source) }
 
 func (r *resolver) locate(f *finding) (record.Location, bool) {
-	message := strings.ToValidUTF8(cmp.Or(f.message, "error"), "\ufffd")
-	// Clones, so that a location does not keep all of the output in memory.
-	location := record.Location{Severity: f.severity, Message: strings.Clone(message), Tool: f.tool, Code: strings.Clone(f.code)}
+	location := record.Location{Severity: f.severity, Message: detached(cmp.Or(f.message, "error")), Tool: f.tool, Code: detached(f.code)}
 	for i, s := range slices.Concat(f.sites, f.notes) {
 		if location.Path == "" && i >= len(f.sites) || len(location.Related) == maxRelated {
 			break
 		}
 		place, ok := r.place(f, s)
 		sameLine := place.Path == location.Path && place.Line == location.Line
-		switch related := (record.Related{Place: place, Message: strings.Clone(s.label)}); {
+		switch related := (record.Related{Place: place, Message: detached(s.label)}); {
 		case !ok, sameLine && f.stack, slices.Contains(location.Related, related):
 		case location.Path != "":
 			location.Related = append(location.Related, related)

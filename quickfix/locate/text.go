@@ -54,6 +54,9 @@ func clip(text string, limit int) string {
 	return text[:limit]
 }
 
+// detached is valid UTF-8 that does not keep the rest of the output in memory.
+func detached(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
+
 func headline(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	return first
