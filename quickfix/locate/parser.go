@@ -90,7 +90,7 @@ func (p *parser) report(f *finding) *finding {
 func (p *parser) details(offset, margin int) string {
 	var text strings.Builder
 	for i := offset; i < offset+maxDetailLines && indentation(p.line(i)) > margin; i++ {
-		if _, ok := findPosition([]byte(p.trimmed(i))); ok {
+		if new(position).find([]byte(p.trimmed(i))) {
 			break
 		}
 		text.WriteString("\n" + strings.Join(strings.Fields(p.line(i)), " "))

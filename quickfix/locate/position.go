@@ -20,23 +20,21 @@ type position struct {
 	rest                    int // where the text after the numbers starts
 }
 
-// findPosition reads a position that is first in the text, or follows a program's name and a colon.
-func findPosition(text []byte) (position, bool) {
+// find reads a position that is first in the text, or follows a program's name and a colon.
+func (p *position) find(text []byte) bool {
 	colon := colonAfterPath(text, 0)
 	if colon <= 0 {
-		return position{}, false
+		return false
 	}
-	if p, ok := positionAt(text, 0, colon); ok {
-		return p, true
+	if p.readAt(text, 0, colon) {
+		return true
 	}
 	if byteAt(text, colon+1) != ' ' || bytes.IndexByte(text[:colon], ' ') >= 0 {
-		return position{}, false
+		return false
 	}
 	start := colon + 2
-	if colon = colonAfterPath(text, start); colon <= start {
-		return position{}, false
-	}
-	return positionAt(text, start, colon)
+	colon = colonAfterPath(text, start)
+	return colon > start && p.readAt(text, start, colon)
 }
 
 func colonAfterPath(text []byte, start int) int {
@@ -55,11 +53,11 @@ func colonAfterPath(text []byte, start int) int {
 	return -1
 }
 
-func positionAt(text []byte, start, colon int) (p position, ok bool) {
+func (p *position) readAt(text []byte, start, colon int) (ok bool) {
 	if !mayEndPath(text[start:colon]) {
-		return p, false
+		return false
 	}
-	p = position{pathStart: start, pathEnd: colon, rest: colon + 1}
+	*p = position{pathStart: start, pathEnd: colon, rest: colon + 1}
 	switch next := byteAt(text, colon+1); {
 	case text[colon-1] == ')':
 		ok = p.readParentheses(text)
@@ -79,7 +77,7 @@ func positionAt(text []byte, start, colon int) (p position, ok bool) {
 		}
 		ok = p.numberAfter(text, ':', &p.line) && hasPrefix(text[p.rest:], ": ")
 	}
-	return p, ok && p.line > 0
+	return ok && p.line > 0
 }
 
 // mayEndPath turns away times, dates, IP addresses and JSON keys, but not "a.f90".

@@ -24,8 +24,8 @@ type statement struct {
 
 func (p *parser) statement() (statement, bool) {
 	text := p.trimmed(0)
-	at, ok := findPosition([]byte(text))
-	if !ok {
+	var at position
+	if !at.find([]byte(text)) {
 		return statement{}, false
 	}
 	s := statement{

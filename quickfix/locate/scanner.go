@@ -89,7 +89,7 @@ func (s *Scanner) follow(line []byte) {
 
 // keep stores the newest line with the lines before it, and asks for those after it.
 func (s *Scanner) keep(c class) {
-	store, reach := &s.stores[c.rank], contexts[c.shape]
+	store, reach := &s.stores[c.rank], &contexts[c.shape]
 	shelf := store.choose(c.rank, c.source)
 	if missing := min(reach.before+1, s.count-shelf.last); missing > 0 {
 		text, lines := lastLines(s.recent, missing)

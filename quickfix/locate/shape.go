@@ -151,7 +151,7 @@ func (index *openerIndex) classify(line []byte) class {
 	if c := classifyBuildTool(text); c.shape != plain {
 		return c
 	}
-	if p, ok := findPosition(text); ok {
+	if p := new(position); p.find(text) {
 		return p.classify(text)
 	}
 	switch {
