@@ -15,6 +15,7 @@ type Capture struct {
 	open    bool
 	kept    excerpt
 	joiner  joiner
+	lines   lineTap
 }
 
 // Capture starts collecting at the cursor, and keeps at most maxBytes: the head and the tail.
@@ -51,7 +52,7 @@ func (c *Capture) Text() (text string, omitted int64) {
 		return c.kept.text()
 	}
 	snapshot := *c
-	snapshot.kept.head, snapshot.kept.tail = slices.Clone(c.kept.head), c.kept.tail.clone()
+	snapshot.kept.head, snapshot.kept.tail, snapshot.lines = slices.Clone(c.kept.head), c.kept.tail.clone(), lineTap{}
 	snapshot.takeScreen()
 	return snapshot.kept.text()
 }
@@ -99,12 +100,16 @@ func (c *Capture) take(r *row, y int) {
 	}
 	c.started = true
 	c.joiner.add(&c.kept, text, wrapped)
+	if c.lines.observer != nil {
+		c.lines.add(text, wrapped)
+	}
 }
 
 // forget drops what has scrolled away, because the program erased the scrollback.
 func (c *Capture) forget() {
 	c.kept.head, c.joiner, c.started = c.kept.head[:0], joiner{}, false
 	c.kept.tail.reset()
+	c.lines.clear()
 }
 
 func (s *Screen) primaryCursor() position {

@@ -255,6 +255,7 @@ func (s *Screen) eraseDisplay(part int) {
 		s.clearRows(0, len(s.rows))
 		for _, c := range s.captures {
 			c.start = position{0, len(s.rows)} // it starts again wherever text is next written
+			c.lines.clear()
 		}
 	case part == 0:
 		s.eraseLine(0)

@@ -132,18 +132,24 @@ func (s *Screen) sequence(p []byte) int {
 			continue
 		}
 		s.parser.Reset()
+		s.skipped = 0
 		return i + 1
 	}
 	return len(p)
 }
 
+// longString is the length from which a string that was never closed ends with its line, so that
+// it cannot swallow the rest of the output.
+const longString = 1 << 20
+
 func (s *Screen) skipString(p []byte) int {
 	for i, b := range p {
-		if b == esc || b == can || b == sub || b == bel && s.mode == inOSC {
+		if b == esc || b == can || b == sub || b == bel && s.mode == inOSC || b == '\r' && s.skipped+i > longString {
 			s.mode = inText
 			return i
 		}
 	}
+	s.skipped += len(p)
 	return len(p)
 }
 

@@ -26,6 +26,7 @@ type Screen struct {
 
 	parser  ansi.Parser
 	mode    mode
+	skipped int    // bytes of the open string
 	partial []byte // the start of a character that the last write cut
 
 	scrollback ring

@@ -167,3 +167,32 @@ func TestPlain(t *testing.T) {
 		}
 	}
 }
+
+type lineLog []string
+
+func (l *lineLog) Line(text []byte) { *l = append(*l, string(text)) }
+func (l *lineLog) Clear()           { *l = append(*l, "(clear)") }
+
+func TestAnObserverHearsEachLineOnce(t *testing.T) {
+	var heard lineLog
+	screen := NewScreen(5, 2, 1024)
+	capture := screen.Capture(256)
+	capture.Observe(&heard)
+	screen.Write([]byte("gone\r\na\r\nb\x1b[2J\x1b[Hone\r\nwrapped twice"))
+	if _, _ = capture.Text(); capture.Unobserved() != "wrapped twice" {
+		t.Errorf("unobserved: %q", capture.Unobserved())
+	}
+	screen.Write([]byte("\r\nlast"))
+	capture.Stop()
+	if got := strings.Join(append(heard, capture.Unobserved()), "|"); got != "gone|(clear)|one|wrapped twice|last" {
+		t.Errorf("heard %q", got)
+	}
+}
+
+func TestAStringThatIsNeverClosedEnds(t *testing.T) {
+	screen := NewScreen(80, 5, 1024)
+	screen.Write([]byte("\x1b]0;" + strings.Repeat("a", longString+1) + "\r\nend"))
+	if text, _ := screen.Text(100); !strings.HasSuffix(text, "end") {
+		t.Errorf("text: %q", text)
+	}
+}

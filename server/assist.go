@@ -11,22 +11,20 @@ import (
 func (s *server) provide(p wire.ProvideParams) (work[wire.FixesResult], error) {
 	t, command, err := s.core.Command(p.CommandID)
 	return func(ctx context.Context) (result wire.FixesResult, _ error) {
-		if p.AI {
-			fixes, err := t.AIFixes(ctx, command)
-			if result.Fixes = wire.Each(fixes, wire.FromFix); err != nil {
-				result.AIError = err.Error()
+		analysis, err := t.Analysis(ctx, command)
+		if err == nil && p.AI {
+			more, aiErr := t.AIFixes(ctx, command)
+			if analysis.Fixes = core.Merge(analysis.Fixes, more); aiErr != nil {
+				result.AIError = aiErr.Error()
 			}
 		}
-		return result, nil
+		result.Fixes = wire.Each(analysis.Fixes, wire.FromFix)
+		return result, err
 	}, err
 }
 
 func (s *server) apply(p wire.ApplyParams) (work[none], error) {
-	typing, err := s.core.Apply(p.FixID, p.Execute)
-	if typing == nil {
-		return nil, err
-	}
-	return s.sendText(*typing)
+	return s.typed(s.core.Apply(p.FixID, p.Execute))
 }
 
 // progress returns the function that streams a reply to the client, or nil if it gave no token.

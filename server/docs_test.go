@@ -36,6 +36,8 @@ var sent = map[string]route{
 	wire.TerminalDidExecuteCommand: sends[wire.Command](nil),
 	wire.TerminalDidWriteData:      sends[wire.DataParams](nil),
 	wire.TerminalSendText:          sends[wire.SendTextParams](reflect.TypeFor[none]()),
+	wire.QuickFixDidFind:           sends[wire.FoundParams](nil),
+	wire.QuickFixResolve:           sends[wire.ResolveParams](reflect.TypeFor[wire.Resolved]()),
 	wire.Progress:                  sends[wire.ProgressParams](nil),
 }
 

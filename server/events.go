@@ -31,6 +31,10 @@ func (e *events) Executed(command record.Command) {
 	(*server)(e).tellCommand(wire.TerminalDidExecuteCommand, command)
 }
 
+func (e *events) Found(command record.Command, fixes []record.Fix) {
+	(*server)(e).tell(wire.QuickFixDidFind, wire.FoundParams{CommandID: command.ID, TerminalID: command.TerminalID, Fixes: wire.Each(fixes, wire.FromFix)})
+}
+
 func (e *events) Closed(info record.Terminal) {
 	s := (*server)(e)
 	s.dropStreams(info.ID)

@@ -46,6 +46,7 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	s.phase = serving
 	wanted := member(params.Capabilities, "experimental", "termlsp")
 	s.extended.Store(wanted != nil && wanted != false)
+	s.client = clientWith(params.Capabilities)
 	if s.roots = paths(params.WorkspaceFolders); len(s.roots) == 0 {
 		s.roots = paths([]folder{{params.RootURI}})
 	}
@@ -61,10 +62,31 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	return object{
 		"serverInfo": object{"name": "termlsp", "version": s.version},
 		"capabilities": object{
-			"workspace":    object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
-			"experimental": object{"termlsp": object{"version": wire.Version}},
+			"positionEncoding":       s.client.encoding,
+			"textDocumentSync":       object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental},
+			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
+			"executeCommandProvider": object{"commands": wire.EditorCommands()},
+			"workspace":              object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
+			"experimental":           object{"termlsp": object{"version": wire.Version}},
 		},
 	}, nil
+}
+
+// client is what the editor has said that it can do.
+type client struct {
+	encoding wire.Encoding
+	progress bool
+}
+
+func clientWith(capabilities any) client {
+	c := client{encoding: wire.UTF16, progress: member(capabilities, "window", "workDoneProgress") == true}
+	offered, _ := member(capabilities, "general", "positionEncodings").([]any)
+	for _, name := range slices.Backward(offered) { // its favourite comes first
+		if name == string(wire.UTF8) || name == string(wire.UTF16) || name == string(wire.UTF32) {
+			c.encoding = wire.Encoding(name.(string))
+		}
+	}
+	return c
 }
 
 func (s *server) shutdown(none) error {

@@ -14,6 +14,11 @@ func (s *server) allRoutes() map[string]route {
 		"exit":                                notification(s.exit),
 		"workspace/didChangeConfiguration":    notification(s.didChangeConfiguration),
 		"workspace/didChangeWorkspaceFolders": notification(s.didChangeWorkspaceFolders),
+		"textDocument/didOpen":                notification(s.didOpen),
+		"textDocument/didChange":              notification(s.didChange),
+		"textDocument/didClose":               notification(s.didClose),
+		"textDocument/codeAction":             slowRequest(s.codeAction),
+		"workspace/executeCommand":            slowRequest(s.executeCommand),
 
 		wire.TerminalCreate:             decoded(reflect.TypeFor[wire.Terminal](), s.create),
 		wire.TerminalObserve:            request(s.observe),
@@ -35,10 +40,12 @@ func (s *server) allRoutes() map[string]route {
 		wire.TerminalSubscribe:          action(s.subscribe),
 		wire.TerminalUnsubscribe:        action(s.unsubscribe),
 
-		wire.QuickFixProvide: slowRequest(s.provide),
-		wire.QuickFixApply:   slowRequest(s.apply),
-		wire.AssistExplain:   slowRequest(s.explain),
-		wire.AssistAsk:       slowRequest(s.ask),
-		wire.AssistPreview:   slowRequest(s.preview),
+		wire.QuickFixProvide:    slowRequest(s.provide),
+		wire.QuickFixApply:      slowRequest(s.apply),
+		wire.QuickFixRegister:   action(s.register),
+		wire.QuickFixUnregister: action(s.unregister),
+		wire.AssistExplain:      slowRequest(s.explain),
+		wire.AssistAsk:          slowRequest(s.ask),
+		wire.AssistPreview:      slowRequest(s.preview),
 	}
 }

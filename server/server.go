@@ -16,6 +16,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
@@ -36,9 +37,13 @@ const (
 
 type server struct {
 	version  string
+	ctx      context.Context // ends with the connection
 	conn     *rpc.Conn
 	core     *core.Core
 	settings *config.Store
+	board    *diagnostics.Board
+	pages    pages
+	client   client // set by initialize
 	routes   map[string]route
 	extended atomic.Bool // the client asked for termlsp's own notifications and requests
 
@@ -50,13 +55,17 @@ type server struct {
 
 	mu      sync.Mutex
 	streams map[streamKey]*stream
+	uris    map[string]string // how the editor spells its open files
 }
 
 // Serve speaks the protocol until the client leaves or ctx ends, and then closes every terminal.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
-	s := &server{version: version, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &server{version: version, ctx: ctx, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}, uris: map[string]string{}}
 	s.settings = config.NewStore(xdg.ConfigFile(), s.showProblem)
 	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
+	s.board = s.core.KeepDiagnostics(s.publish)
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
 	s.conn.Close(lastWords)
@@ -66,6 +75,12 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 func (s *server) closeTerminals() {
 	s.dropStreams("")
 	s.core.Close()
+	s.pages.remove()
+}
+
+// aside runs work that outlasts its request.
+func (s *server) aside(work func(ctx context.Context)) {
+	go core.Contained(func() { work(s.ctx) })
 }
 
 const serverNotInitialized jsonrpc2.Code = -32002

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,18 +72,24 @@ func run(line string, options runOptions) error {
 	if !options.json {
 		showStatus(errs, command)
 	}
-	var fixes []record.Fix
+	analysis, err := t.Analysis(context.WithoutCancel(ctx), command)
+	if err != nil {
+		return err
+	}
 	if options.ai && command.Failed() {
-		if fixes, err = t.AIFixes(ctx, command); err != nil && !errors.Is(err, context.Canceled) {
+		more, err := t.AIFixes(ctx, command)
+		if analysis.Fixes = core.Merge(analysis.Fixes, more); err != nil && !errors.Is(err, context.Canceled) {
 			errs.line("termlsp: no fixes from the model: %v", err)
 		}
 	}
 	if options.json {
-		if err := printJSON(runResult{wire.FromCommand(command), wire.Each(fixes, wire.FromFix), nil}); err != nil {
+		result := runResult{wire.FromCommand(command), wire.Each(analysis.Fixes, wire.FromFix), wire.Each(analysis.Locations, wire.FromLocation)}
+		if err := printJSON(result); err != nil {
 			return err
 		}
 	} else {
-		showFixes(errs, fixes)
+		showLocations(errs, analysis)
+		showFixes(errs, analysis.Fixes)
 	}
 	if command.ExitCode == nil {
 		return exitStatus(interrupted)
@@ -90,9 +98,9 @@ func run(line string, options runOptions) error {
 }
 
 type runResult struct {
-	Command     wire.Command `json:"command"`
-	Fixes       []wire.Fix   `json:"fixes"`
-	Diagnostics []struct{}   `json:"diagnostics"`
+	Command     wire.Command          `json:"command"`
+	Fixes       []wire.Fix            `json:"fixes"`
+	Diagnostics []wire.FileDiagnostic `json:"diagnostics"`
 }
 
 func printJSON(value any) error {
@@ -118,5 +126,20 @@ func showStatus(p printer, command record.Command) {
 func showFixes(p printer, fixes []record.Fix) {
 	for _, fix := range fixes {
 		p.line("%s", strings.TrimRight("  fix: "+p.paint(bold, fix.Title)+"  "+p.paint(dim, fix.Description), " "))
+	}
+}
+
+func showLocations(p printer, analysis record.Analysis) {
+	const most = 5
+	for _, location := range analysis.Locations[:min(len(analysis.Locations), most)] {
+		name := location.Path
+		if relative, err := filepath.Rel(analysis.Command.Cwd, name); err == nil {
+			name = relative
+		}
+		message, _, _ := strings.Cut(location.Message, "\n")
+		p.line("  at:  %s:%d  %s", name, location.Line, p.paint(dim, message))
+	}
+	if more := len(analysis.Locations) - most; more > 0 {
+		p.line("       %s", p.paint(dim, fmt.Sprintf("and %d more", more)))
 	}
 }

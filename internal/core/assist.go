@@ -28,7 +28,7 @@ type Question struct {
 func (c *Core) Explanation(topic Topic) (*Question, error) {
 	text := strings.TrimSpace(buffer.Plain(topic.Text))
 	if topic.CommandID != "" {
-		t, command, err := c.Command(topic.CommandID)
+		t, command, err := c.Recall(topic.CommandID)
 		if err != nil {
 			return nil, err
 		}
@@ -75,8 +75,15 @@ func (c *Core) Ask(terminalID, question string) (*Question, error) {
 // Prompt is exactly what Send would send.
 func (q *Question) Prompt() ai.Prompt {
 	settings := q.view.core.settings.For(q.view.dir()).AI
-	scene, _ := q.view.scene(settings)
+	scene, redactor := q.view.scene(settings)
+	scene.Sources = q.view.sources(redactor)
 	return q.write(scene, ai.Window(settings.Window()))
+}
+
+// Check reports at once if there is no model to ask.
+func (q *Question) Check() error {
+	_, _, err := Model(q.view.core.settings.For(q.view.dir()).AI)
+	return err
 }
 
 // Send asks the model, and streams its reply to onText, which may be nil.

@@ -11,15 +11,21 @@ import (
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/quickfix"
 )
 
 // MaxTerminals is how many terminals may be open at once.
 const MaxTerminals = 256
 
 // Listener hears of every terminal's events. It must neither block nor call back.
-type Listener = terminal.Listener
+type Listener interface {
+	terminal.Listener
+	// Found gives all of a command's offline fixes, each time that there are more.
+	Found(command record.Command, fixes []record.Fix)
+}
 
 // Core is safe for concurrent use. It never calls a terminal while it holds its own lock,
 // because terminals call it while they hold theirs.
@@ -27,11 +33,17 @@ type Core struct {
 	settings *config.Store
 	listener Listener
 	open     sync.WaitGroup
+	engine   quickfix.Engine
+	patterns sync.Map           // of the settings, compiled
+	board    *diagnostics.Board // nil where nobody shows diagnostics
 
-	mu        sync.Mutex
-	roots     []string
-	terminals []*Terminal // in the order opened
-	clock     uint64
+	mu           sync.Mutex
+	roots        []string
+	terminals    []*Terminal // in the order opened
+	clock        uint64
+	providers    []*Provider
+	lastFailure  *result
+	standsFailed bool // no command has ended since
 }
 
 // New returns a core with no terminals.
@@ -90,7 +102,7 @@ func (c *Core) add(options terminal.Options, env map[string]string, open func(te
 	for name, value := range env {
 		t.learn(name + "=" + value)
 	}
-	options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t)
+	options.Cwd, options.Listener, options.Read = c.Absolute(options.Cwd), (*events)(t), t.read
 	options.Limits = func(dir string) terminal.Limits { return terminal.Limits(c.settings.For(dir).Buffer) }
 	var err error
 	if t.Terminal, err = open(options); err != nil {
@@ -153,4 +165,7 @@ func (c *Core) Close() {
 		t.Close()
 	}
 	c.open.Wait()
+	if c.board != nil {
+		c.board.Close()
+	}
 }

@@ -48,7 +48,7 @@ func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fi
 	for i := range fixes {
 		fix := &fixes[i]
 		fix.CommandID, fix.Dir = command.ID, directoryAfter(command)
-		fix.ShouldExecute = policy.ShouldExecute(fix.Line, shown)
+		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.Wary && policy.ShouldExecute(fix.Line, shown)
 	}
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
@@ -68,24 +68,40 @@ type Typing struct {
 	Execute    bool
 }
 
-// Apply types a fix at its terminal's prompt. A fix of high risk, or with a blank to fill in,
-// is left there unrun whatever execute says.
-func (c *Core) Apply(fixID string, execute bool) (*Typing, error) {
-	t, fix, found := c.owner(fixID), offered{}, false
-	if t != nil {
+// Fix finds a fix that has been offered.
+func (c *Core) Fix(id string) (record.Fix, error) {
+	_, fix, err := c.offered(id)
+	return fix.Fix, err
+}
+
+func (c *Core) offered(id string) (*Terminal, offered, error) {
+	if t := c.owner(id); t != nil {
 		c.mu.Lock()
-		if at := slices.IndexFunc(t.fixes, func(fix offered) bool { return fix.ID == fixID }); at >= 0 {
-			fix, found = t.fixes[at], true
+		defer c.mu.Unlock()
+		if at := slices.IndexFunc(t.fixes, func(fix offered) bool { return fix.ID == id }); at >= 0 {
+			return t, t.fixes[at], nil
 		}
-		c.mu.Unlock()
 	}
-	if !found {
-		return nil, record.Refuse(record.Stale, "there is no fix %.60q; it is too old, or its terminal has closed", fixID)
+	return nil, offered{}, record.Refuse(record.Stale, "there is no fix %.60q; it is too old, or its terminal has closed", id)
+}
+
+// Apply types a fix at its terminal's prompt.
+func (c *Core) Apply(fixID string, execute bool) (*Typing, error) {
+	t, fix, err := c.offered(fixID)
+	if err != nil {
+		return nil, err
+	} else if fix.Kind != record.TerminalCommand {
+		return nil, record.Refuse(record.Disabled, "a fix of the kind %s is nothing to type: the editor acts on it", fix.Kind)
 	}
-	execute = execute && !policy.HighRisk(fix.Line) && !policy.HasPlaceholder(fix.Line)
-	typed, err := t.Type(terminal.Suggestion{Line: fix.Line, Dir: fix.Dir, ParentID: fix.parentID, Execute: execute})
+	return t.typeLine(fix.Line, fix.Dir, fix.parentID, execute && !policy.HasPlaceholder(fix.Line))
+}
+
+// typeLine leaves a line of high risk unrun, whatever execute says.
+func (t *Terminal) typeLine(line, dir, parentID string, execute bool) (*Typing, error) {
+	execute = execute && !policy.HighRisk(line)
+	typed, err := t.Type(terminal.Suggestion{Line: line, Dir: dir, ParentID: parentID, Execute: execute})
 	if typed || err != nil {
 		return nil, err
 	}
-	return &Typing{t.ID(), fix.Line, execute}, nil
+	return &Typing{t.ID(), line, execute}, nil
 }

@@ -109,6 +109,27 @@ func (v view) scene(settings config.AI) (ai.Scene, *redact.Redactor) {
 	return scene, redactor
 }
 
+// sources shows the lines that the focus complains about, from the files that may go to a model.
+func (v view) sources(redactor *redact.Redactor) string {
+	if v.focus == nil {
+		return ""
+	}
+	var locations []record.Location
+	if v.terminal != nil {
+		if r := v.terminal.result(v.focus.ID); r != nil {
+			<-r.done
+			locations = r.locations
+		}
+	}
+	if v.core.board != nil { // it knows where they have moved since
+		_, locations, _ = v.core.board.Of(v.focus.ID)
+	}
+	locations = slices.DeleteFunc(slices.Clone(locations), func(location record.Location) bool {
+		return v.withheld(record.Command{Cwd: filepath.Dir(location.Path)}) != nil
+	})
+	return ai.Sources(locations, v.focus.Cwd, redactor.String)
+}
+
 func directoryAfter(command record.Command) string {
 	if command.EndCwd != "" {
 		return command.EndCwd

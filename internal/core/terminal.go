@@ -15,13 +15,15 @@ import (
 // Terminal is a terminal together with what the core has worked out about it.
 type Terminal struct {
 	*terminal.Terminal
-	core *Core
+	core  *Core
+	queue queue
 
 	// Guarded by the core's lock.
 	activeAt uint64
 	secrets  []string // NAME=value, from its environment and its command lines
 	fixes    []offered
 	fixCount int
+	results  []*result
 }
 
 // Focus makes this the active terminal.

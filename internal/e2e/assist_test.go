@@ -23,7 +23,7 @@ func using(model *llmtest.Server, more object) object {
 func failure(t *testing.T, home *testenv.Home, settings object) (shell, wire.Command) {
 	t.Helper()
 	home.Put("notes.txt", "")
-	home.Put("job.sh", "echo 'cannot open data/widgets.csv (see notes.txt); try: touch stamp'; exit 1")
+	home.Put("job.sh", "echo 'cannot open data/widgets.csv (see notes.txt); made by touch stamp'; exit 1")
 	s := newEditor(t, home, settings).open(nil)
 	return s, s.run("sh job.sh")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,6 +38,17 @@ func TestMain(m *testing.M) {
 	}
 	_ = flag.Set("test.parallel", "4") // most of the time goes in waiting; the command line still wins
 	m.Run()
+}
+
+// TestSourcesAreInputs keeps go test from caching a result across changes to the binary, whose
+// sources this package does not import.
+func TestSourcesAreInputs(t *testing.T) {
+	for _, dir := range []string{"buffer", "cmd", "editors/example", "internal", "quickfix", "server", "shellint"} {
+		err := filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err })
+		if err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 func same[T any](t *testing.T, what string, got, want T) {

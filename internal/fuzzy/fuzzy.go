@@ -4,6 +4,7 @@ package fuzzy
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // What each slip costs. A whole edit is 1; the slips that people really make are cheaper.
@@ -39,6 +40,26 @@ func Distance(typed, meant string) float64 {
 		}
 	}
 	return row[len(b)]
+}
+
+// Unshared counts the letters and digits that one word has and the other lacks, for the word
+// with more of them. It is quick, and half of it is never more than the distance.
+func Unshared(a, b string) int {
+	var counts [64]int16
+	tally := func(word string, step int16) {
+		for _, r := range word {
+			if !separator(r) {
+				counts[unicode.ToLower(r)%64] += step
+			}
+		}
+	}
+	tally(a, 1)
+	tally(b, -1)
+	var onlyA, onlyB int16
+	for _, count := range counts {
+		onlyA, onlyB = onlyA+max(count, 0), onlyB+max(-count, 0)
+	}
+	return int(max(onlyA, onlyB))
 }
 
 // Nearest returns the word that typed is closest to, or "" when there are none.
@@ -109,9 +130,11 @@ func neighbours(a, b rune) bool {
 }
 
 func key(r rune) (row, col int) {
-	for row, keys := range keyRows {
-		if col := strings.IndexRune(keys, unicode.ToLower(r)); col >= 0 {
-			return row, col
+	if r = unicode.ToLower(r); r < utf8.RuneSelf {
+		for row, keys := range keyRows {
+			if col := strings.IndexByte(keys, byte(r)); col >= 0 {
+				return row, col
+			}
 		}
 	}
 	return -1, -1

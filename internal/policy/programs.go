@@ -24,7 +24,7 @@ func dangerous(words []string) bool {
 	switch {
 	case strings.Contains(words[0], unknown), strings.HasPrefix(program, "mkfs"):
 		return true
-	case oneOf(program, "sudo sudoedit doas su pkexec run0 rm unlink shred truncate dd remove-item del eval reboot shutdown"):
+	case oneOf(program, "sudo sudoedit doas su pkexec run0 rm unlink shred truncate dd remove-item del eval reboot shutdown kill pkill killall"):
 		return true
 	case oneOf(program, "sh bash zsh dash ksh fish pwsh"):
 		return hasShort(args, "cC")

@@ -1,11 +1,15 @@
 package record
 
+import "encoding/json"
+
 // FixKind says what applying a fix does.
 type FixKind string
 
 // The kinds of fix.
 const (
 	TerminalCommand FixKind = "terminalCommand"
+	Opener          FixKind = "opener"
+	EditorCommand   FixKind = "editorCommand"
 )
 
 // Relevance orders fixes: the higher, the likelier to be right.
@@ -37,7 +41,9 @@ type FixSource string
 
 // The sources of fixes.
 const (
-	FromAI FixSource = "ai"
+	FromRule     FixSource = "rule"
+	FromAI       FixSource = "ai"
+	FromProvider FixSource = "provider"
 )
 
 // Fix is a suggestion for a command. It is text until a person applies it.
@@ -52,4 +58,7 @@ type Fix struct {
 	Line          string // what a TerminalCommand types
 	Dir           string // the directory that Line was made for
 	ShouldExecute bool
+	Wary          bool            // its source says that it needs a second look, as when the output chose it
+	URI           string          // what an Opener opens
+	Action        json.RawMessage // an EditorCommand's command, as its provider gave it
 }

@@ -13,12 +13,12 @@ func Quote(shell, word string) string {
 		return word
 	}
 	switch {
+	case shell != "pwsh" && strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
+		return `"` + word + `"`
 	case shell == "fish":
 		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(word) + "'"
 	case shell == "pwsh": // which takes curly quotes for straight ones
 		return "'" + strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
-	case strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
-		return `"` + word + `"`
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -14,6 +14,7 @@ type run struct {
 	command record.Command
 	limits  Limits
 	output  *buffer.Capture
+	reader  Reader
 	// bounded says that the editor gives its end, so marks in its output mean nothing.
 	bounded bool
 	// awaitingStart says that the shell is still reading its start-up files.
@@ -32,6 +33,10 @@ func (t *Terminal) begin(s *session, line string) {
 		limits: limits,
 		output: t.screen.Capture(limits.MaxOutputBytes),
 	}
+	if t.read != nil {
+		s.run.reader = t.read(s.run.command)
+		s.run.output.Observe(s.run.reader)
+	}
 	t.info.State = record.Running
 	t.listener.Started(s.run.command)
 }
@@ -41,6 +46,10 @@ func (t *Terminal) resume(r *run) {
 	if r.awaitingStart {
 		r.output.Stop()
 		r.output, r.awaitingStart, r.command.StartedAt = t.screen.Capture(r.limits.MaxOutputBytes), false, time.Now()
+		if r.reader != nil {
+			r.reader.Clear()
+			r.output.Observe(r.reader)
+		}
 	}
 	r.output.Resume()
 }
@@ -60,8 +69,24 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
 	t.commands = append(t.commands, command)
 	t.commands = slices.Delete(t.commands, 0, max(0, len(t.commands)-s.run.limits.Commands))
+	ended := s.run
 	s.run, t.info.LastCommandID = nil, command.ID
 	t.listener.Executed(command)
+	if ended.reader != nil {
+		ended.reader.Ended(command, t.withoutNonce(ended.output.Unobserved()), s.names)
+	}
+}
+
+// Peek calls look, with the terminal locked, if a reader's command is still running. rest is the
+// text that the reader has not had.
+func (t *Terminal) Peek(reader Reader, look func(command record.Command, rest string)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, s := range t.sessions {
+		if s.run != nil && s.run.reader == reader {
+			look(t.snapshot(s.run), t.withoutNonce(s.run.output.Unobserved()))
+		}
+	}
 }
 
 func (t *Terminal) snapshot(r *run) record.Command {

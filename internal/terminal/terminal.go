@@ -30,6 +30,15 @@ type Listener interface {
 	Closed(record.Terminal)
 }
 
+// Reader follows the whole output of one command, however long. It is called like a Listener.
+type Reader interface {
+	buffer.LineObserver
+	// Printed says that the terminal has had more output.
+	Printed()
+	// Ended comes after the listener's Executed. rest is the text that Line has not had.
+	Ended(command record.Command, rest string, names record.Names)
+}
+
 // Options describe a new terminal.
 type Options struct {
 	Name       string
@@ -40,6 +49,8 @@ type Options struct {
 	// Limits gives the limits for what starts now in a directory.
 	Limits   func(dir string) Limits
 	Listener Listener
+	// Read returns the reader for a command that starts. It may be nil.
+	Read func(record.Command) Reader
 }
 
 // Watcher receives a terminal's output. Raw and Text are called like a Listener, and their
@@ -57,6 +68,7 @@ type Terminal struct {
 	id       string
 	limits   func(dir string) Limits
 	listener Listener
+	read     func(record.Command) Reader
 
 	mu        sync.Mutex
 	info      record.Terminal
@@ -77,7 +89,7 @@ type Terminal struct {
 func newTerminal(kind record.Kind, options Options) *Terminal {
 	id := strings.ToLower(rand.Text()[:10])
 	t := &Terminal{
-		id: id, limits: options.Limits, listener: options.Listener,
+		id: id, limits: options.Limits, listener: options.Listener, read: options.Read,
 		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
 		sessions: []*session{{cwd: options.Cwd}},
@@ -100,13 +112,6 @@ func (t *Terminal) Info() record.Terminal {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.info
-}
-
-// Names returns what the innermost shell has said that it can run.
-func (t *Terminal) Names() record.Names {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.innermost().names
 }
 
 // Text returns the newest text, at most maxChars characters of it, and whether there was more.
@@ -192,6 +197,9 @@ func (t *Terminal) Feed(data []byte) {
 	if t.info.State != record.Exited {
 		t.unechoed = false
 		t.scanner.Scan(data, (*stream)(t))
+		if r := t.innermost().run; r != nil && r.reader != nil {
+			r.reader.Printed()
+		}
 	}
 }
 

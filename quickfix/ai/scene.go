@@ -18,6 +18,7 @@ type Scene struct {
 	Selection              string
 	Screen                 string // the newest text of a terminal that has no commands
 	Facts                  string // what was checked on disk, as Markdown
+	Sources                string // the lines that Focus complains about, as Markdown
 }
 
 // Markdown describes the scene within a budget. The selection and the focus come last, where
@@ -37,6 +38,7 @@ func (s Scene) Markdown(budget Budget) string {
 	}
 	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && len(s.Recent) == 0, 0.5)))
 	facts, focus := take(left.part(0.25).Clip(s.Facts)), ""
+	facts = take(wholeSections(s.Sources, left.part(0.35))) + facts
 	if s.Focus != nil {
 		const title = "\n## The command in question\n"
 		if focus = describe(*s.Focus, s.Cwd, share(len(s.Recent) == 0, 0.8).less(title)); focus != "" {

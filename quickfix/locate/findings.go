@@ -11,6 +11,7 @@ const maxVisibleBytes = 512 << 10
 
 // Findings is output that may name locations. It shares nothing with its Scanner.
 type Findings struct {
+	builds       int // before the visible text
 	patterns     []Pattern
 	passages     []passage // may overlap
 	anyKept      bool
@@ -64,4 +65,15 @@ func (f Findings) lines() []string {
 		}
 	}
 	return lines
+}
+
+// Build counts how often the command has cleared the screen or started a new build.
+func (f Findings) Build() int {
+	builds := f.builds
+	for line := range strings.SplitSeq(f.visible, "\n") {
+		if indexedOpeners().classify([]byte(line)).shape == restart {
+			builds++
+		}
+	}
+	return builds
 }

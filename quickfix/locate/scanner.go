@@ -18,6 +18,7 @@ type Scanner struct {
 	stores      [ranks]store
 	followUntil int64 // the last line that any store still wants
 	version     uint64
+	builds      int
 }
 
 // NewScanner makes a Scanner that also looks for the given patterns.
@@ -54,6 +55,7 @@ func (s *Scanner) Clear() {
 		s.version++
 	}
 	s.recent = s.recent[:0]
+	s.builds++
 }
 
 // Version changes whenever the kept lines do. While it and the visible text stay the same,
@@ -62,7 +64,7 @@ func (s *Scanner) Version() uint64 { return s.version }
 
 // Snapshot copies what was kept so far. Visible is the text that Line has not had yet.
 func (s *Scanner) Snapshot(visible string) Findings {
-	f := Findings{patterns: s.patterns, visible: visible, anyKept: s.followUntil > 0}
+	f := Findings{patterns: s.patterns, visible: visible, anyKept: s.followUntil > 0, builds: s.builds}
 	for i := range s.stores {
 		f.passages = s.stores[i].appendPassages(f.passages)
 	}

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -66,18 +67,22 @@ type Command struct {
 type Fix struct {
 	ID        string `json:"id"`
 	CommandID string `json:"commandId"`
-	// `terminalCommand`.
+	// `terminalCommand`, `opener` or `editorCommand`.
 	Kind        string `json:"kind"`
 	Title       string `json:"title"`
 	Description string `json:"description"`
 	// `high`, `medium` or `low`.
 	Relevance string `json:"relevance"`
-	// `ai`.
+	// `rule`, `ai` or `provider`.
 	Source          string `json:"source"`
 	TerminalCommand string `json:"terminalCommand,omitzero"`
 	// True exactly for one simple command that has no `{placeholder}`, is not of high risk,
 	// installs nothing and was not copied from the output.
 	ShouldExecute *bool `json:"shouldExecute,omitzero"`
+	// What an `opener` opens.
+	URI string `json:"uri,omitzero"`
+	// The LSP Command of an `editorCommand`, as its provider gave it.
+	Command json.RawMessage `json:"command,omitzero"`
 }
 
 // FromTerminal converts a terminal's description.
@@ -107,7 +112,7 @@ func FromCommand(c record.Command) Command {
 func FromFix(f record.Fix) Fix {
 	fix := Fix{
 		ID: f.ID, CommandID: f.CommandID, Kind: string(f.Kind), Title: f.Title, Description: f.Description,
-		Relevance: f.Relevance.String(), Source: string(f.Source), TerminalCommand: f.Line,
+		Relevance: f.Relevance.String(), Source: string(f.Source), TerminalCommand: f.Line, URI: f.URI, Command: f.Action,
 	}
 	if f.Kind == record.TerminalCommand {
 		fix.ShouldExecute = &f.ShouldExecute

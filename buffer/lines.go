@@ -1,0 +1,53 @@
+package buffer
+
+import "bytes"
+
+// LineObserver hears every line of a capture, also those that its window will not keep.
+type LineObserver interface {
+	// Line takes a line that can no longer change. The slice is valid during the call only.
+	Line(text []byte)
+	// Clear says that the program has cleared the screen.
+	Clear()
+}
+
+// maxObserved is how much of one line an observer gets.
+const maxObserved = 4096
+
+// lineTap joins wrapped rows for an observer. The zero value has none.
+type lineTap struct {
+	observer LineObserver
+	partial  []byte
+}
+
+func (l *lineTap) add(row []byte, continues bool) {
+	if continues || len(l.partial) > 0 {
+		l.partial = append(l.partial, row[:min(len(row), maxObserved-len(l.partial))]...)
+		row = l.partial
+	}
+	if !continues {
+		l.observer.Line(bytes.TrimRight(row, " "))
+		l.partial = l.partial[:0]
+	}
+}
+
+func (l *lineTap) clear() {
+	if l.partial = l.partial[:0]; l.observer != nil {
+		l.observer.Clear()
+	}
+}
+
+// Observe passes each line to an observer as it leaves the screen, or the capture stops.
+func (c *Capture) Observe(observer LineObserver) { c.lines = lineTap{observer: observer} }
+
+// Unobserved returns the text that the observer has not had yet.
+func (c *Capture) Unobserved() string {
+	if !c.open {
+		return string(c.lines.partial)
+	}
+	rest := *c
+	rest.kept, rest.joiner, rest.lines = newExcerpt(c.kept.headLimit+c.kept.tail.limit), joiner{}, lineTap{}
+	rest.joiner.add(&rest.kept, c.lines.partial, true)
+	rest.takeScreen()
+	text, _ := rest.kept.text()
+	return text
+}

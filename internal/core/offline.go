@@ -1,0 +1,66 @@
+package core
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/ports"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix"
+	"github.com/termlsp/termlsp/quickfix/rule"
+)
+
+// overtaken is the backlog from which a command is too long ago for its fixes to be of use.
+const overtaken = 64
+
+// offlineFixes are those of the user's rules, and then the engine's.
+func (t *Terminal) offlineFixes(command record.Command, names record.Names, settings config.Fixes) (fixes []record.Fix) {
+	if !settings.Enabled || t.queue.backlog() > overtaken {
+		return nil
+	}
+	for _, r := range settings.Rules {
+		own := rule.Rule{Command: r.Command, URL: r.URL, Description: r.Description, Matcher: rule.Matcher{
+			CommandLine: t.core.pattern(r.CommandLineMatcher), Exit: r.Exit,
+			Output: t.core.pattern(r.LineMatcher), FromTop: r.Anchor == "top", Offset: r.Offset, Length: r.Length,
+		}}
+		if fix, found := own.Fix(command, config.ExpandTemplate); found {
+			fixes = append(fixes, fix)
+		}
+	}
+	setting := quickfix.Setting{Names: names, Privileged: os.Geteuid() == 0, PortHolder: t.core.portHolder}
+	if setting.Home, _ = os.UserHomeDir(); names.Path == "" { // an editor's own integration does not say
+		setting.Names.Path = os.Getenv("PATH")
+	}
+	if command.Failed() {
+		setting.Worked = t.core.worked()
+	}
+	return append(fixes, t.core.engine.Fixes(command, setting)...)
+}
+
+// worked lists the lines that have succeeded in any terminal.
+func (c *Core) worked() (lines []string) {
+	for _, t := range c.Terminals() {
+		for _, command := range t.Commands() {
+			if command.ExitCode != nil && !command.Failed() && !command.Private() && command.Host == "" {
+				lines = append(lines, command.Line)
+			}
+		}
+	}
+	return lines
+}
+
+func (c *Core) portHolder(port int) (pid int, description string) {
+	holder, found := ports.Holder(port)
+	if !found {
+		return 0, ""
+	}
+	description = fmt.Sprintf("%s (process %d)", holder.Name, holder.PID)
+	for _, t := range c.Terminals() {
+		if info := t.Info(); info.PID != 0 && (info.PID == holder.PID || slices.Contains(holder.Ancestors, info.PID)) {
+			description += fmt.Sprintf(" in the terminal %q", info.Name)
+		}
+	}
+	return holder.PID, description
+}

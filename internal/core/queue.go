@@ -1,0 +1,55 @@
+package core
+
+import (
+	"log/slog"
+	"runtime/debug"
+	"sync"
+)
+
+// queue runs jobs one at a time, in order, away from the terminal's bytes. It has a goroutine only while it has work.
+type queue struct {
+	mu   sync.Mutex
+	jobs []func()
+	busy bool
+}
+
+func (q *queue) add(job func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.jobs = append(q.jobs, job); !q.busy {
+		q.busy = true
+		go q.work()
+	}
+}
+
+// backlog is how many jobs are waiting.
+func (q *queue) backlog() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.jobs)
+}
+
+func (q *queue) work() {
+	for {
+		q.mu.Lock()
+		if q.busy = len(q.jobs) > 0; !q.busy {
+			q.jobs = nil
+			q.mu.Unlock()
+			return
+		}
+		job := q.jobs[0]
+		q.jobs[0], q.jobs = nil, q.jobs[1:]
+		q.mu.Unlock()
+		Contained(job)
+	}
+}
+
+// Contained keeps a fault of ours from ending the process, and with it the user's shell.
+func Contained(job func()) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Error("a job failed", "fault", fault, "stack", string(debug.Stack()))
+		}
+	}()
+	job()
+}

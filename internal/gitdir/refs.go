@@ -1,0 +1,75 @@
+package gitdir
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxRefs bounds the loose refs that are read.
+const maxRefs = 5000
+
+// common is the git directory that all of a repository's work trees share.
+func (r Repo) common() string {
+	if shared := read(filepath.Join(r.dir, "commondir")); shared != "" {
+		return from(r.dir, shared)
+	}
+	return r.dir
+}
+
+// Refs lists the names under refs/kind, where kind is heads, remotes or tags.
+func (r Repo) Refs(kind string) (names []string) {
+	if r.dir == "" {
+		return nil
+	}
+	root := filepath.Join(r.common(), "refs", kind)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // what was read is still of use
+		if err == nil && entry.Type().IsRegular() && path != root {
+			names = append(names, filepath.ToSlash(path[len(root)+1:]))
+		}
+		if len(names) >= maxRefs {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	for line := range strings.Lines(read(filepath.Join(r.common(), "packed-refs"))) {
+		if _, name, found := strings.Cut(strings.TrimSpace(line), " refs/"+kind+"/"); found {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Remotes lists the repository's remotes.
+func (r Repo) Remotes() (names []string) {
+	if r.dir == "" {
+		return nil
+	}
+	for line := range strings.Lines(read(filepath.Join(r.common(), "config"))) {
+		if rest, found := strings.CutPrefix(strings.TrimSpace(line), `[remote "`); found {
+			names = append(names, strings.TrimSuffix(rest, `"]`))
+		}
+	}
+	return names
+}
+
+// Aliases lists the aliases of the repository and of the user with this home.
+func (r Repo) Aliases(home string) (names []string) {
+	files := []string{filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config", "git", "config")}
+	if r.dir != "" {
+		files = append(files, filepath.Join(r.common(), "config"))
+	}
+	for _, file := range files {
+		inSection := false
+		for line := range strings.Lines(read(file)) {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+				inSection = strings.EqualFold(line, "[alias]")
+			} else if name, _, found := strings.Cut(line, "="); found && inSection && !strings.ContainsAny(name, "#;") {
+				names = append(names, strings.TrimSpace(name))
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,32 @@
+//go:build !linux
+
+package ports
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ask runs one of the system's own programs, never one from PATH. Without it there is no answer.
+func ask(program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	answer, _ := exec.CommandContext(ctx, program, args...).Output()
+	return strings.TrimSpace(string(answer))
+}
+
+func listener(port int) int {
+	first, _, _ := strings.Cut(ask("/usr/sbin/lsof", "-nPt", "-iTCP:"+strconv.Itoa(port), "-sTCP:LISTEN"), "\n")
+	pid, _ := strconv.Atoi(first)
+	return pid
+}
+
+func describe(pid int) (name string, parent int) {
+	number, command, _ := strings.Cut(ask("/bin/ps", "-o", "ppid=,comm=", "-p", strconv.Itoa(pid)), " ")
+	parent, _ = strconv.Atoi(number)
+	return filepath.Base(strings.TrimSpace(command)), parent
+}

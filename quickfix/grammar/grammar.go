@@ -1,0 +1,161 @@
+// Package grammar knows the subcommands, flags and operands of common tools, from tools.toml,
+// and tells what each word of a call stands for.
+package grammar
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Kind says what a word must name. tools.toml explains each.
+type Kind string
+
+// The kinds of word.
+const (
+	Program    Kind = "program"
+	Subcommand Kind = "subcommand"
+	Flag       Kind = "flag"
+	Unknown    Kind = ""
+	Text       Kind = "text"
+	Phrase     Kind = "phrase"
+	Path       Kind = "path"
+	File       Kind = "file"
+	Dir        Kind = "dir"
+	Workdir    Kind = "workdir"
+	New        Kind = "new"
+	Doomed     Kind = "doomed"
+	Source     Kind = "source"
+	Ref        Kind = "ref"
+	RefOrPath  Kind = "refpath"
+	Remote     Kind = "remote"
+	Script     Kind = "script"
+	Target     Kind = "target"
+	Module     Kind = "module"
+	Class      Kind = "class"
+	Packaged   Kind = "packaged"
+)
+
+// Tool is a program, or a subcommand of one.
+type Tool struct {
+	Name     string // such as "git remote add"
+	Commands []string
+	Traits
+
+	flags    map[string]Kind // Flag for one that takes no value
+	operands []Kind
+	parent   *Tool
+}
+
+// Traits are the keys of a tool's table that need no parsing.
+type Traits struct {
+	Last      Kind
+	Chains    bool
+	Scripts   string
+	Recursive string
+	Parents   string
+	Marker    string
+	Once      bool
+}
+
+//go:embed tools.toml
+var toolsFile string
+
+var tools = sync.OnceValue(func() map[string]*Tool {
+	var tables map[string]struct {
+		Commands, Flags, Operands string
+		Traits
+	}
+	if err := toml.NewDecoder(strings.NewReader(toolsFile)).DisallowUnknownFields().Decode(&tables); err != nil {
+		panic("tools.toml: " + err.Error())
+	}
+	all := map[string]*Tool{}
+	for names, table := range tables {
+		tool := Tool{Commands: strings.Fields(table.Commands), Traits: table.Traits, flags: map[string]Kind{}}
+		for flag := range strings.FieldsSeq(table.Flags) {
+			name, kind, valued := strings.Cut(flag, "=")
+			if tool.flags[name] = Flag; valued {
+				tool.flags[name] = Kind(kind)
+			}
+		}
+		for kind := range strings.FieldsSeq(table.Operands) {
+			tool.operands = append(tool.operands, Kind(strings.TrimPrefix(kind, "any")))
+		}
+		for name := range strings.SplitSeq(names, ", ") {
+			named := tool
+			named.Name, all[name] = name, &named
+		}
+	}
+	for name, tool := range all {
+		if at := strings.LastIndexByte(name, ' '); at > 0 {
+			tool.parent = all[name[:at]]
+		}
+	}
+	return all
+})
+
+// Find returns a program's grammar, or nil. A version at the end of the name makes no difference.
+func Find(program string) *Tool {
+	name := strings.TrimSuffix(path.Base(program), ".exe")
+	if tool := tools()[name]; tool != nil {
+		return tool
+	}
+	return tools()[strings.TrimRight(name, "0123456789.-")]
+}
+
+// ProjectTools lists the tools that work on a project, which a file marks.
+func ProjectTools() (found []*Tool) {
+	for _, tool := range tools() {
+		if tool.Marker != "" {
+			found = append(found, tool)
+		}
+	}
+	slices.SortFunc(found, func(a, b *Tool) int { return strings.Compare(a.Name, b.Name) })
+	return found
+}
+
+// Root is the program that a tool is a subcommand of, or the tool itself.
+func (t *Tool) Root() *Tool {
+	for t.parent != nil {
+		t = t.parent
+	}
+	return t
+}
+
+func (t *Tool) sub(name string) *Tool {
+	if tool := tools()[t.Name+" "+name]; tool != nil {
+		return tool
+	}
+	return &Tool{Name: t.Name + " " + name, parent: t}
+}
+
+// Flags lists the flags that are known for a tool and its parents. There may be more.
+func (t *Tool) Flags() (names []string) {
+	for ; t != nil; t = t.parent {
+		for name := range t.flags {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// value tells what a flag's value names, if it takes one. In a cluster such as -am, the last letter decides.
+func (t *Tool) value(flag string) (kind Kind, valued bool) {
+	for _, name := range []string{flag, "-" + flag[len(flag)-1:]} {
+		for tool := t; tool != nil; tool = tool.parent {
+			if kind, known := tool.flags[name]; known {
+				return kind, kind != Flag
+			}
+		}
+		if len(flag) > maxCluster || strings.HasPrefix(flag, "--") {
+			break
+		}
+	}
+	return Unknown, false
+}
+
+const maxCluster = len("-czvf")

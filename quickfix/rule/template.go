@@ -1,0 +1,66 @@
+package rule
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/shellword"
+)
+
+// Rule is a user's own fix: a template for a command or for a URL.
+type Rule struct {
+	Matcher
+	Command, URL, Description string
+}
+
+// Expander fills a template with the values of the names in it.
+type Expander func(template string, value func(name string) string) (text string, closed bool)
+
+// Fix fills in the rule for a command that it matches. What was typed stays as typed; what was
+// printed is anybody's text, so it becomes one quoted word.
+func (r Rule) Fix(command record.Command, expand Expander) (fix record.Fix, found bool) {
+	match, found := r.Match(command)
+	if !found {
+		return fix, false
+	}
+	fill := func(template string, escape func(text string, printed bool) string) string {
+		text, _ := expand(template, func(name string) string { // the settings have checked it
+			if name == "command" {
+				return escape(strings.TrimSpace(command.Line), false)
+			}
+			return escape(match.Group(name))
+		})
+		return text
+	}
+	fix = record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Relevance: record.High}
+	fix.Description = fill(r.Description, func(text string, _ bool) string { return strings.Join(strings.Fields(text), " ") })
+	if r.URL != "" {
+		fix.Kind, fix.URI = record.Opener, fill(r.URL, func(text string, _ bool) string { return inURL(text, r.URL) })
+		fix.Title = "Open " + fix.URI
+		return fix, Openable(fix.URI)
+	}
+	fix.Line = fill(r.Command, func(text string, printed bool) string {
+		if !printed {
+			return text
+		}
+		fix.Wary = fix.Wary || shellword.Quote(command.Shell, text) != text || strings.HasPrefix(text, "-") || strings.HasPrefix(r.Command, "${")
+		return shellword.Quote(command.Shell, text)
+	})
+	fix.Title = fix.Line
+	return fix, true
+}
+
+// inURL escapes text for a URL, unless the template takes the whole URL from it.
+func inURL(text, template string) string {
+	if strings.HasPrefix(template, "${") && strings.Index(template, "}") == len(template)-1 {
+		return text
+	}
+	return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(text))
+}
+
+// Openable reports whether an address is a web page's, and not one that would start a program.
+func Openable(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") && parsed.Host != ""
+}

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+// pages are files that exist only so that the editor can show them.
+type pages struct {
+	mu    sync.Mutex
+	dir   string
+	count int
+	files []string
+}
+
+const maxPages = 20
+
+// write gives each page a new name, since an editor may not reload one that it has open.
+func (p *pages) write(name, extension, text string) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.dir == "" {
+		parent, err := rundir.Ensure()
+		if err != nil {
+			return "", err
+		}
+		if p.dir, err = os.MkdirTemp(parent, "pages"); err != nil {
+			return "", err
+		}
+	}
+	p.count++
+	file := filepath.Join(p.dir, fmt.Sprintf("%s-%d%s", name, p.count, extension))
+	if p.files = append(p.files, file); len(p.files) > maxPages {
+		os.Remove(p.files[0])
+		p.files = p.files[1:]
+	}
+	return file, os.WriteFile(file, []byte(text), 0o600)
+}
+
+func (p *pages) remove() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.dir != "" {
+		os.RemoveAll(p.dir)
+	}
+}
+
+func (s *server) showPage(name, extension, text string) error {
+	file, err := s.pages.write(name, extension, text)
+	if err != nil {
+		return fmt.Errorf("cannot write the %s: %w", name, err)
+	}
+	s.showDocument(object{"uri": wire.FileURI(file), "takeFocus": false}, "the "+name+" is in "+file)
+	return nil
+}
+
+// showDocument asks even an editor that has not announced it, as Helix does not.
+func (s *server) showDocument(params object, otherwise string) {
+	wait := s.conn.Call(protocol.MethodWindowShowDocument, params)
+	s.aside(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, editorPatience)
+		defer cancel()
+		var shown struct {
+			Success bool `json:"success"`
+		}
+		if err := wait(ctx, &shown); err != nil || !shown.Success {
+			s.showMessage(protocol.MessageTypeInfo, otherwise)
+		}
+	})
+}

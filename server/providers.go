@@ -1,0 +1,81 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/quickfix/rule"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func (s *server) register(p wire.RegisterParams) error {
+	if !s.extended.Load() {
+		return record.Refuse(record.Disabled, "a provider could not be asked: the client did not announce experimental.termlsp")
+	}
+	matcher, err := matcherOf(p)
+	if err != nil {
+		return err
+	}
+	resolve := func(ctx context.Context, command record.Command, match rule.Match) ([]record.Fix, error) {
+		params := wire.ResolveParams{ID: p.ID, CommandID: command.ID, CommandLine: command.Line, CommandLineMatch: match.CommandLine}
+		if match.Output != nil {
+			params.OutputMatch = &wire.OutputMatch{RegexMatch: match.Output, OutputLines: match.OutputLines}
+		}
+		var answer wire.Resolved
+		err := s.conn.Call(wire.QuickFixResolve, params)(ctx, &answer)
+		return slices.DeleteFunc(wire.Each(answer.Fixes, provided), func(fix record.Fix) bool { return fix.Kind == "" }), err
+	}
+	return s.core.Register(core.Provider{ID: p.ID, Matcher: matcher, Resolve: resolve})
+}
+
+func matcherOf(p wire.RegisterParams) (matcher rule.Matcher, err error) {
+	if matcher.Exit = cmp.Or(p.Exit, "error"); !slices.Contains([]string{"error", "success", "any"}, matcher.Exit) {
+		return matcher, rpc.BadParams("exit must be error, success or any")
+	}
+	if matcher.CommandLine, err = regexp.Compile(p.CommandLineMatcher); err != nil {
+		return matcher, rpc.BadParams("commandLineMatcher is no RE2 pattern: %v", err)
+	}
+	output := p.OutputMatcher
+	switch {
+	case output == nil:
+		return matcher, nil
+	case output.Anchor != "" && output.Anchor != "top" && output.Anchor != "bottom":
+		return matcher, rpc.BadParams("outputMatcher.anchor must be top or bottom")
+	case output.Offset < 0:
+		return matcher, rpc.BadParams("outputMatcher.offset must not be negative")
+	case output.Length < 0 || output.Length > rule.MaxLength:
+		return matcher, rpc.BadParams("outputMatcher.length must be from 1 to %d", rule.MaxLength)
+	}
+	if matcher.Output, err = regexp.Compile(output.LineMatcher); err != nil {
+		return matcher, rpc.BadParams("outputMatcher.lineMatcher is no RE2 pattern: %v", err)
+	}
+	matcher.FromTop, matcher.Offset, matcher.Length = output.Anchor == "top", output.Offset, cmp.Or(output.Length, rule.MaxLength)
+	return matcher, nil
+}
+
+// provided converts a provider's fix. One with nothing to do gets no kind.
+func provided(p wire.ProvidedFix) record.Fix {
+	fix := record.Fix{Source: record.FromProvider, Description: p.Description, Relevance: record.ParseRelevance(p.Relevance)}
+	var action editorCommand
+	switch {
+	case p.TerminalCommand != "":
+		fix.Kind, fix.Line, fix.Title = record.TerminalCommand, p.TerminalCommand, cmp.Or(p.Title, p.TerminalCommand)
+		fix.Wary = p.ShouldExecute != nil && !*p.ShouldExecute
+	case p.URI != "":
+		fix.Kind, fix.URI, fix.Title = record.Opener, p.URI, cmp.Or(p.Title, "Open "+p.URI)
+	case json.Unmarshal(p.Command, &action) == nil && action.Command != "":
+		fix.Kind, fix.Action, fix.Title = record.EditorCommand, p.Command, cmp.Or(p.Title, action.Title, action.Command)
+	}
+	return fix
+}
+
+func (s *server) unregister(p wire.ProviderParams) error {
+	s.core.Unregister(p.ID)
+	return nil
+}
