@@ -112,7 +112,7 @@ func cutWord(line, word string, tail bool) (before, after string, found bool) {
 }
 
 var (
-	suggestionCue = pattern(`(?i)did you mean|maybe you meant|perhaps you meant|most similar|similar [a-z ]+ exists?|some candidates are|possible (?:solutions|matches|alternatives)`)
+	suggestionCue = pattern(`(?i)did you mean|maybe you meant|perhaps you meant|most similar|similar [a-z ]+ exists?|similarly named \w+|some candidates are|possible (?:solutions|matches|alternatives)`)
 	listCue       = pattern(`(?i)usage|choose from|valid (?:arg|opt|val|choice|comm|sub|life)|available|possible values|one of|expected|supported|commands:|options:`)
 	quotedText    = pattern("[`'\"‘“]([^`'\"’”]+)[`'\"’”]")
 	token         = pattern(`-{0,2}[\pL\d][\pL\d_:./-]*[\pL\d]`)
@@ -135,7 +135,8 @@ func (e evidence) suggested(s slot) (names []string) {
 				fields = fields[1:]
 			}
 		}
-		if len(fields) == 1 {
+		if len(fields) == 1 && s.Index >= 0 { // for a value, it may repeat the flag
+			fields[0] = strings.TrimPrefix(fields[0], s.Call.Words[s.Index].Raw[:s.Start-s.Call.Words[s.Index].Start])
 			names = append(names, strings.TrimRight(fields[0], "?,.:"))
 		}
 	}

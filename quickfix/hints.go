@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	inlineHint = pattern("(?i)\\b(?:run|running|try|use|using|execute|with|forget to|need to|mean):? +(?:the command +)?[`'\"‘“]([^`\"’”\n]+?)[`'\"’”](?:[^\\w]|$)")
+	inlineHint = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean):? +(?:the command +)?[`'\"‘“]([^`\"’”\n]+?)[`'\"’”](?:[^\\w]|$)")
 	colonHint  = pattern(`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
-	blockCue   = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following|mean this|one of these)[:?,]?$`)
+	blockCue   = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
 	linePrefix = pattern(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
 	link       = pattern(`https://[^\s'"<>]+/(?:pull/new/|pulls?/\d|compare/|merge_requests/|pull-requests/)[^\s'"<>]*`)
 )

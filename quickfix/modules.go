@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	pythonImport = pattern(`No module named '?([A-Za-z_]\w*)'?(?:\n|$)`)
+	pythonImport = pattern(`(?m)^(?:E +)?\S*(?:Error|python[\d.]*): No module named '?([A-Za-z_]\w*)'?$`)
 	nodeImport   = pattern(`Cannot find (?:module|package) '((?:@[a-z\d][\w.-]*/)?[a-z\d][\w.-]*)(?:/[^']*)?'`)
 	scriptTool   = pattern(`(?m)^(?:/bin/)?sh: (?:(?:line )?\d+: )?([\w.-]+): (?:command )?not found`)
 )

@@ -50,7 +50,7 @@ func slips(typed string, candidates []string, limit float64) (found []match) {
 		if gap := len(candidate) - len(typed); candidate == typed || gap > 4 || gap < -4 || float64(fuzzy.Unshared(typed, candidate))*0.8 > limit+0.7 {
 			continue
 		}
-		if letters != typed && candidate != letters && withoutDigits(candidate) == letters {
+		if letters != typed && candidate != letters && withoutDigits(candidate) == letters && (fuzzy.Unshared(typed, candidate) > 0 || strings.Contains(typed, ".")) {
 			continue // report2 is another file than report1
 		}
 		if compared++; compared > maxCompared {

@@ -15,7 +15,7 @@ var promptSign = pattern(`^\s*(?:\(\S+\) )?(?:[\w.-]+@[\w.-]+(?::\S*|\s\S+\s?)|\
 // pasted repairs what a page or a word processor does to a command. It returns nil for a line that shows none of it.
 func (q *inquiry) pasted() []proposal {
 	text := q.line.Text
-	if q.output.says("not found", "unknown command", "not recognized", "no such job", "no job control") {
+	if len(q.slots) > 0 && (!q.runnable(q.slots[0]) || strings.HasPrefix(text, "`") && *q.command.ExitCode == notFound) {
 		text = promptSign().ReplaceAllString(text, "")
 		if inner := strings.Trim(text, "`"); len(inner) == len(text)-2 && !strings.Contains(inner, "`") && text[0] == text[len(text)-1] {
 			text = inner

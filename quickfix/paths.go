@@ -22,7 +22,7 @@ func (q *inquiry) path(s slot) []proposal {
 		return nil
 	case inventory.Exists(file):
 		return q.wrongType(s, file, said)
-	case s.Kind == grammar.New:
+	case s.Kind == grammar.New || s.Kind == grammar.Into:
 		if said&(missing|notDirectory) == 0 && (s.Index >= 0 || !q.output.says(words().Complaints.Missing...)) {
 			return nil
 		}
@@ -46,8 +46,8 @@ func (q *inquiry) path(s slot) []proposal {
 		}
 		p := q.respell(s, m.text, m.cost)
 		if s.Glob { // only its directory was mended
-			dir, _ := path.Split(m.text)
-			p.line = q.line.Replace(s.Span, q.line.Respell(s.Word, dir)+path.Base(s.Raw))
+			dir, _ := path.Split(strings.TrimSuffix(m.text, "/"))
+			p.line = q.line.Replace(s.Span, q.line.Respell(s.Word, dir)+s.Raw[strings.LastIndex(strings.TrimSuffix(s.Raw, "/"), "/")+1:])
 		}
 		found = append(found, p)
 	}
@@ -82,7 +82,9 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 // missingParent mends a path to be made in a directory that is not there: by its spelling, or else by making it.
 func (q *inquiry) missingParent(s slot) (found []proposal) {
 	dir, name := path.Split(s.Text)
-	if s.Tool != nil && s.Tool.Parents != "" {
+	if s.Kind == grammar.Into {
+		dir, name = s.Text, ""
+	} else if s.Tool != nil && s.Tool.Parents != "" {
 		dir, name = path.Split(strings.TrimRight(s.Text, "/"))
 	}
 	parent := s
@@ -224,7 +226,7 @@ func nearNames(typed string, names []string) []match {
 			return slices.Contains(group, extension) && slices.Contains(group, rest)
 		}):
 			found = append(found, match{name, costExtension})
-		case extends && extension == "" && len(typed) >= 3:
+		case strings.HasPrefix(name, typed) && len(typed) >= 3 && !slices.Contains(words().Leftovers, path.Ext(name)):
 			begun = append(begun, match{name, costPart})
 		}
 	}

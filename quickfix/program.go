@@ -34,7 +34,7 @@ func (q *inquiry) program(s slot) []proposal {
 		return slices.Concat(q.localProgram(s), q.respaced(s, q.programs()))
 	}
 	found := slices.Concat(q.projectProgram(s), q.substitute(s))
-	if slices.Contains(words().Absent, s.Text) { // htop is no slip for top
+	if len(found) > 0 || slices.Contains(words().Absent, s.Text) { // htop is no slip for top
 		return found
 	}
 	return slices.Concat(found, q.localProgram(s), q.mistypedProgram(s), q.omittedProgram(s), q.respaced(s, q.programs()))

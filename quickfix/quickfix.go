@@ -40,7 +40,7 @@ type proposal struct {
 const (
 	maxFixes = 5
 	// alsoRan is how much more than the best a fix may cost and still be offered.
-	alsoRan = 0.6
+	alsoRan = 0.35
 )
 
 // Fixes returns the fixes for a finished command, best first.
@@ -70,6 +70,8 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 		}
 		if len(fixes) == 0 {
 			best = p.cost
+		} else if p.cost > best+0.1 {
+			fix.Relevance = min(fix.Relevance, record.Medium)
 		}
 		if len(fixes) < maxFixes && p.cost <= best+alsoRan {
 			fixes = append(fixes, fix)

@@ -86,7 +86,7 @@ func (q *inquiry) spacedPhrase(slots []slot, choked bool) []proposal {
 		return nil
 	}
 	end := len(slots)
-	if first.Operand && first.Kind == grammar.Phrase && first.Call.Start == first.Call.Statement.Start {
+	if first.Operand && first.Kind == grammar.Phrase && slots[end-1].Kind == grammar.Path && first.Call.Start == first.Call.Statement.Start {
 		end-- // grep needs its file
 	}
 	for i := 1; i < end && slots[i].Operand; i++ {
@@ -102,7 +102,7 @@ func (q *inquiry) spacedPhrase(slots []slot, choked bool) []proposal {
 		return nil
 	}
 	cost := 0.5
-	if count == 2 {
+	if count == 2 && !choked {
 		cost = 1.1 // a slip in a file's name is likelier
 	}
 	return []proposal{q.edit(first.Call, word.Span, q.line.Quote(word.Text), cost, "the words belong together, so they need quotes")}

@@ -43,9 +43,10 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 	slots := q.slotsOf(call)
 	program, last := slots[0], slots[0] // the innermost program, and its last subcommand
 	for _, s := range slots {
-		if s.Kind == grammar.Program || s.Kind == grammar.Module {
+		switch s.Kind {
+		case grammar.Program, grammar.Module:
 			program, last = s, s
-		} else if s.Kind == grammar.Subcommand {
+		case grammar.Subcommand:
 			last = s
 		}
 	}
@@ -104,6 +105,11 @@ func (q *inquiry) facts(dir string) map[string]string {
 	} else if len(remotes) > 0 {
 		facts["remote"] = remotes[0]
 	}
+	for _, trunk := range []string{"master", "main"} {
+		if trunk != repo.Branch() && slices.Contains(q.refs(dir), trunk) {
+			facts["trunk"] = trunk
+		}
+	}
 	for name, value := range facts {
 		if value != "" && q.command.Host == "" {
 			facts[name] = q.line.Quote(value)
@@ -121,10 +127,14 @@ func (q *inquiry) holds(condition string, call *cmdline.Call) bool {
 	switch test {
 	case "file":
 		return inventory.Exists(filepath.Join(call.Dir, subject))
+	case "git-file":
+		return gitdir.Find(call.Dir).Has(subject)
 	case "suffix":
 		return slices.ContainsFunc(q.entries(call.Dir), func(name string) bool { return strings.HasSuffix(name, subject) })
 	case "ref":
 		return slices.Contains(q.refs(call.Dir), subject)
+	case "remote":
+		return slices.Contains(gitdir.Find(call.Dir).Remotes(), subject)
 	case "program":
 		return q.installed(subject)
 	case "no-remote":

@@ -173,7 +173,7 @@ func (q *inquiry) sound(s slot) bool {
 	case s.Kind == grammar.Program:
 		return q.runnable(s)
 	case s.Kind == grammar.Flag:
-		return s.Tool != nil || slices.Contains(q.flags(s), s.Text)
+		return s.Tool != nil && len(s.Text) <= len("-xzvf") || slices.Contains(q.flags(s), s.Text)
 	case listed && s.Kind != grammar.RefOrPath:
 		return slices.Contains(names, s.Text)
 	}

@@ -44,6 +44,9 @@ func (r Repo) Branch() string {
 	return ""
 }
 
+// Has reports whether the git directory holds a file, such as MERGE_HEAD.
+func (r Repo) Has(name string) bool { return r.dir != "" && read(filepath.Join(r.dir, name)) != "" }
+
 func from(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path

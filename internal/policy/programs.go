@@ -28,6 +28,8 @@ func dangerous(words []string) bool {
 		return true
 	case oneOf(program, "sh bash zsh dash ksh fish pwsh"):
 		return hasShort(args, "cC")
+	case program == "ln":
+		return hasShort(args, "f")
 	case program == "find":
 		return hasAny(args, "-delete")
 	case program == "git":

@@ -13,6 +13,7 @@ type Kind string
 const (
 	Managed  Kind = "managed"
 	Observed Kind = "observed"
+	Wrapped  Kind = "wrapped" // by `termlsp shell`
 )
 
 // State is what a terminal's shell is doing.
@@ -54,6 +55,7 @@ type Command struct {
 	StartedAt    time.Time
 	EndedAt      time.Time // zero while it runs
 	Trusted      bool
+	ByAgent      bool   // a program ran it, not a person
 	ParentID     string // the command that its shell is nested in
 	Host         string // where a nested shell runs
 }

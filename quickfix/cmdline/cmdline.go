@@ -50,7 +50,7 @@ func Parse(text, shell, dir, home string) *Line {
 	if len(text) > maxLength {
 		return line
 	}
-	masked := text
+	masked := strings.ReplaceAll(text, "export ", "_xport ") // to be read as any other command
 	if shell == "pwsh" {
 		masked = strings.ReplaceAll(masked, `\`, "/")
 	}

@@ -28,6 +28,7 @@ const (
 	Dir        Kind = "dir"
 	Workdir    Kind = "workdir"
 	New        Kind = "new"
+	Into       Kind = "into"
 	Doomed     Kind = "doomed"
 	Source     Kind = "source"
 	Ref        Kind = "ref"

@@ -36,6 +36,9 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 	for i, word := range call.Words {
 		r.at.Index = i
 		switch {
+		case next == File && r.inTar() && slices.ContainsFunc(r.slots, createsArchive):
+			r.add(word, New, false)
+			next = Flag
 		case next != Flag:
 			r.add(word, next, false)
 			next = Flag
@@ -43,6 +46,10 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 			r.noFlags = true
 		case len(word.Text) > 1 && word.Text[0] == '-' && !r.noFlags:
 			next = r.flag(word)
+		case r.inTar() && r.slots[len(r.slots)-1].Kind == Program: // its first cluster needs no dash
+			if r.add(word, Text, false); strings.Contains(word.Text, "f") {
+				next = File
+			}
 		default:
 			r.operand(word)
 		}
@@ -56,6 +63,12 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 		r.slots = append(r.slots, slot)
 	}
 	return r.slots
+}
+
+func (r *reader) inTar() bool { return r.at.Tool != nil && r.at.Tool.Name == "tar" }
+
+func createsArchive(s Slot) bool {
+	return s.Text == "--create" || (s.Kind == Flag || s.Kind == Text) && !strings.HasPrefix(s.Text, "--") && strings.Contains(s.Text, "c")
 }
 
 func (r *reader) add(word cmdline.Word, kind Kind, operand bool) {
@@ -98,8 +111,6 @@ func (r *reader) operand(word cmdline.Word) {
 	tool, kind := r.at.Tool, Unknown
 	switch {
 	case tool == nil:
-	case r.operands == 0 && tool.Root().Name == "tar" && len(r.slots) > 0 && r.slots[len(r.slots)-1].Kind == Program:
-		kind = Text // tar's first word is a cluster without its dash
 	case strings.HasPrefix(word.Text, "+") && len(tool.Commands) > 0: // cargo +nightly
 		kind = Text
 	case len(tool.Commands) > 0 && (r.operands == 0 || tool.Chains):
@@ -134,8 +145,8 @@ func (r *reader) markLast() {
 	if r.at.Tool == nil || r.at.Tool.Last == Unknown || r.operands < 2 {
 		return
 	}
-	for i := len(r.slots) - 1; i >= 0; i-- {
-		if r.slots[i].Operand {
+	for i, slot := range slices.Backward(r.slots) {
+		if slot.Operand {
 			r.slots[i].Kind = r.at.Tool.Last
 			return
 		}

@@ -118,11 +118,24 @@ func (x *Index) Flags(file string) []string {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxProgramBytes {
 		return nil
 	}
-	return x.cached(file, func(file string) []string { return LongFlags(Head(file, maxProgramBytes)) })
+	return x.cached(file, func(file string) []string {
+		contents := Head(file, maxProgramBytes)
+		return append(longFlags(contents), bareFlags(contents)...)
+	})
 }
 
-// LongFlags lists the words of a text that look like --name.
-func LongFlags(text string) (flags []string) {
+// bareFlags lists a binary's strings such as raw-output, since option tables leave out the dashes.
+func bareFlags(contents string) (flags []string) {
+	for text := range strings.SplitSeq(contents, "\x00") {
+		if len(text) > 4 && len(text) < 32 && strings.Index(text, "-") > 0 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-") == "" {
+			flags = append(flags, "--"+text)
+		}
+	}
+	return flags
+}
+
+// longFlags lists the words of a text that look like --name.
+func longFlags(text string) (flags []string) {
 	inName := func(c byte) bool {
 		return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_'
 	}

@@ -28,7 +28,7 @@ const (
 	workspaceMark = "$WORK"
 )
 
-// testCase is one file of testdata; docs/locations.md describes the format.
+// testCase is one file of testdata; docs/diagnostics.md describes the format.
 type testCase struct {
 	*txtar.Archive
 	file, root string

@@ -1,0 +1,60 @@
+package quickfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/fuzzy"
+)
+
+func (q *inquiry) flag(s slot) (found []proposal) {
+	doubted, named := q.doubted(s, words().Complaints.Flag)
+	if !doubted {
+		return nil
+	}
+	candidates, bare := q.flags(s), strings.TrimLeft(s.Text, "-")
+	if slices.Contains(candidates, s.Text) {
+		return nil
+	}
+	long := strings.HasPrefix(s.Text, "--")
+	if s.Tool != nil && !q.unrun { // go --version
+		for _, command := range s.Tool.Commands {
+			if command == bare || command == "version" && strings.EqualFold(bare, "v") || fuzzy.Distance(bare, command) <= 0.8 && len(bare) > 4 {
+				found = append(found, q.respell(s, command, 0.6+fuzzy.Distance(bare, command[:min(len(command), len(bare))])))
+			}
+		}
+	}
+	switch listed := q.listedFor(s); {
+	case !named && !q.unrun && slices.Contains(listed, s.Text):
+	case len(bare) == 1 && named && strings.EqualFold(bare, "v") && len(s.Call.Words) == 2:
+		found = append(found, q.respell(s, "--version", 1.2))
+	case len(bare) <= 3 && long && named && !slices.Contains(listed, s.Text[1:]) && len(slips(s.Text, candidates, 1)) == 0: // ls --la
+		found = append(found, q.respell(s, s.Text[1:], 1.1))
+	case len(bare) <= 2 && !long, len(bare) == 3 && !long && !named && !slices.Contains(candidates, "-"+s.Text): // a cluster
+	case q.unrun && !named && len(bare) < 5:
+	case !long && !slices.Contains(candidates, "-"+s.Text) && slices.Contains(slices.Concat(listed, words().CommonFlags), "-"+s.Text):
+		found = append(found, q.respell(s, "-"+s.Text, 0.6))
+	default:
+		if !q.unrun {
+			candidates = slices.Concat(candidates, listed)
+		}
+		chosen := q.choose(s, candidates, named)
+		if len(chosen) == 0 && !long && !q.unrun { // two faults: a dash and a slip
+			for _, m := range favoured(slips("-"+s.Text, candidates, plainSlip), nil) {
+				chosen = append(chosen, q.respell(s, m.text, m.cost+0.5))
+			}
+		}
+		if first, _, compound := strings.Cut(bare, "-"); len(chosen) == 0 && named && compound { // --line-count for --lines
+			for _, m := range favoured(slips("--"+first, candidates, 0.85), nil) {
+				chosen = append(chosen, q.respell(s, m.text, m.cost+1))
+			}
+		}
+		if len(chosen) == 0 && named {
+			for _, m := range favoured(slips(s.Text, words().CommonFlags, plainSlip), nil) {
+				chosen = append(chosen, q.respell(s, m.text, m.cost+0.5))
+			}
+		}
+		found = append(found, chosen...)
+	}
+	return found
+}

@@ -1,0 +1,97 @@
+package quickfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/quickfix/cmdline"
+	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/inventory"
+)
+
+// name mends an operand or a value that names something other than a file: a branch, a script, a choice.
+func (q *inquiry) name(s slot) (found []proposal) {
+	if s.Index < 0 || s.Text == "" || s.Glob || s.Kind == grammar.Doomed || s.Kind == grammar.New || s.Kind == grammar.Phrase {
+		return nil
+	}
+	var unnamed []string
+	if s.Operand && s.Kind != grammar.Text {
+		unnamed = words().Complaints.Command
+	}
+	doubted, named := q.doubted(s, unnamed)
+	if !doubted {
+		return nil
+	}
+	candidates, listed := q.known(s)
+	noFile := s.Kind == grammar.Script || s.Kind == grammar.Class || s.Kind == grammar.Module
+	if slices.Contains(candidates, s.Text) || !noFile && inventory.Exists(q.line.Path(s.Word, s.Dir)) {
+		return nil
+	}
+	switch {
+	case named && strings.Contains(s.Text, "::"):
+		return q.testName(s)
+	case q.unrun && !listed, q.unrun && s.Kind == grammar.Module && !named:
+		return nil
+	case s.Kind == grammar.Ref || s.Kind == grammar.RefOrPath:
+		found = q.revision(s, candidates, named)
+	case s.Kind == grammar.Module && slices.Contains(words().PythonPrograms, s.Text):
+		return nil // it is not installed
+	case s.Kind == grammar.Class && slices.Contains(candidates, strings.TrimSuffix(s.Text, ".class")):
+		return []proposal{q.respell(s, strings.TrimSuffix(s.Text, ".class"), 0.3)}
+	case s.Kind == grammar.Module && slices.Contains(candidates, moduleOf(s.Text)), s.Kind == grammar.Module && strings.HasSuffix(s.Text, ".py"):
+		return []proposal{q.respell(s, moduleOf(s.Text), 0.3)}
+	case !named && !listed:
+		found = q.choose(s, q.listedFor(s), false)
+	case listed || s.Kind == grammar.Unknown || s.Kind == grammar.Text:
+		found = q.choose(s, candidates, named)
+	}
+	if s.Operand && named && !q.unrun && slices.Contains(s.Tool.Flags(), "--"+s.Text) { // git commit amend
+		found = append(found, q.respell(s, "--"+s.Text, 1))
+	}
+	return found
+}
+
+var definition = pattern(`(?:def|class) (\w+)`)
+
+// testName mends a part of file::class::function.
+func (q *inquiry) testName(s slot) (found []proposal) {
+	parts, file := strings.Split(s.Text, "::"), s
+	file.Text = parts[0]
+	at, matches := 0, q.respelled(file, inventory.IsFile)
+	var defined []string
+	for _, match := range definition().FindAllStringSubmatch(inventory.Text(q.line.Path(file.Word, s.Dir)), -1) {
+		defined = append(defined, match[1])
+	}
+	if wrong := slices.IndexFunc(parts[1:], func(name string) bool { return !slices.Contains(defined, name) }); defined != nil && wrong >= 0 {
+		at, matches = wrong+1, favoured(nearest(parts[wrong+1], defined), nil)
+	}
+	for _, m := range matches {
+		parts[at] = m.text
+		found = append(found, q.respell(s, strings.Join(parts, "::"), m.cost))
+	}
+	return found
+}
+
+func moduleOf(file string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", ".")
+}
+
+var refName = pattern(`[^~^:@.][^~^:@.]*(?:\.[^~^:@.]+)*`)
+
+// revision mends the names in an expression such as mian..HEAD~2.
+func (q *inquiry) revision(s slot, refs []string, named bool) []proposal {
+	for _, at := range refName().FindAllStringIndex(s.Text, -1) {
+		name := s.Text[at[0]:at[1]]
+		if slices.Contains(refs, name) || strings.Trim(name, "0123456789abcdef") == "" || strings.HasPrefix(name, "{") {
+			continue
+		}
+		if name == s.Text {
+			return q.choose(s, refs, named)
+		}
+		if near := nearest(name, refs); len(near) > 0 && named && s.Raw == s.Text { // typed bare, so ~ and ^ need no quotes
+			span := cmdline.Span{Start: s.Start + at[0], End: s.Start + at[1]}
+			return []proposal{q.edit(s.Call, span, q.line.Quote(near[0].text), near[0].cost, "%s → %s", name, near[0].text)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+package quickfix
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// A situation is compiled only when its phrase turns up, so no case may ever reach a broken one.
+func TestEverySituationIsSound(t *testing.T) {
+	facts := " command program head rest branch trunk remote directory "
+	for _, s := range situationTable() {
+		groups := regexp.MustCompile(s.Line).NumSubexp() + regexp.MustCompile(s.Output).NumSubexp()
+		for _, match := range reference().FindAllStringSubmatch(s.Before+s.Instead+s.Needs, -1) {
+			if number, err := strconv.Atoi(match[1]); number > groups || err != nil && !strings.Contains(facts, " "+match[1]+" ") {
+				t.Errorf("%q: %s names nothing", s.Why, match[0])
+			}
+		}
+		phrases := strings.Join(s.Says, "") + s.Unless
+		if (s.Before == "") == (s.Instead == "") || s.Cost == 0 || phrases == "" || phrases != strings.ToLower(phrases) {
+			t.Errorf("%q needs a cost, phrases in lower case, and one of before and instead", s.Why)
+		}
+	}
+}
