@@ -116,7 +116,7 @@ func (c testCase) fixes(path string) string {
 	}
 	setting := quickfix.Setting{
 		Names: record.Names{Path: path + string(filepath.ListSeparator) + c.home.Path("~/bin"), Aliases: c.headers("alias")},
-		Home:  c.home.Dir, Worked: c.headers("worked"),
+		Home:  c.home.Dir, Worked: c.headers("worked"), Remedies: c.headers("remedy"),
 	}
 	var text strings.Builder
 	for _, fix := range new(quickfix.Engine).Fixes(command, setting) {

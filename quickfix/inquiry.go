@@ -24,17 +24,10 @@ type inquiry struct {
 }
 
 func newInquiry(index *inventory.Index, command record.Command, setting Setting) *inquiry {
-	s := &surroundings{Setting: setting, index: index, command: command, listings: map[string][]string{}}
-	if command.Host != "" { // what exists here says nothing about there
-		s.command.Cwd, s.Home, s.Names.Path = elsewhere, elsewhere, ""
-	}
-	q := s.about(command.Line)
+	q := newSurroundings(index, command, setting).about(command.Line)
 	q.output, q.unrun = newEvidence(command.Output), false
 	return q
 }
-
-// elsewhere is a directory in which nothing exists.
-const elsewhere = "\x00"
 
 // about starts an inquiry into a line that has not been run.
 func (s *surroundings) about(text string) *inquiry {

@@ -20,6 +20,7 @@ type Setting struct {
 	Home       string
 	Privileged bool     // the shell is root's, so sudo changes nothing
 	Worked     []string // earlier lines that succeeded
+	Remedies   []string // lines that mended this same failure before, best first
 	// PortHolder describes the process that listens on a port, or gives 0. It may be nil.
 	PortHolder func(port int) (pid int, description string)
 }
@@ -41,6 +42,8 @@ const (
 	maxFixes = 5
 	// alsoRan is how much more than the best a fix may cost and still be offered.
 	alsoRan = 0.35
+	// tied is how much more it may cost and still be of high relevance.
+	tied = 0.1
 )
 
 // Fixes returns the fixes for a finished command, best first.
@@ -60,24 +63,44 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 		proposals[i] = q.withoutDone(q.recheck(p))
 	}
 	slices.SortStableFunc(proposals, byCost)
+	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return !p.offerable(command) })
+
 	var fixes []record.Fix
-	best := 0.0
-	for _, p := range proposals {
-		fix := p.fix()
-		repeated := slices.ContainsFunc(fixes, func(other record.Fix) bool { return other.Title == fix.Title })
-		if repeated || fix.Line == strings.TrimSpace(command.Line) || !policy.Typeable(fix.Title) || !policy.Typeable(p.why) {
-			continue
-		}
-		if len(fixes) == 0 {
-			best = p.cost
-		} else if p.cost > best+0.1 {
-			fix.Relevance = min(fix.Relevance, record.Medium)
-		}
-		if len(fixes) < maxFixes && p.cost <= best+alsoRan {
+	for _, fix := range slices.Concat(remembered(command, setting.Remedies), best(proposals)) {
+		if len(fixes) < maxFixes && !slices.ContainsFunc(fixes, func(other record.Fix) bool { return other.Line == fix.Line }) {
 			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
+}
+
+func remembered(command record.Command, remedies []string) (fixes []record.Fix) {
+	for _, line := range remedies {
+		if p := (proposal{line: line, why: "this worked last time"}); p.offerable(command) {
+			fixes = append(fixes, p.fix())
+		}
+	}
+	return fixes
+}
+
+// best makes fixes of the first of some sorted proposals, and of those that cost little more.
+func best(proposals []proposal) (fixes []record.Fix) {
+	for _, p := range proposals {
+		fix, behind := p.fix(), p.cost-proposals[0].cost
+		if behind > alsoRan {
+			break
+		}
+		if behind > tied {
+			fix.Relevance = min(fix.Relevance, record.Medium)
+		}
+		fixes = append(fixes, fix)
+	}
+	return fixes
+}
+
+func (p proposal) offerable(command record.Command) bool {
+	line := strings.TrimSpace(p.line)
+	return line != "" && line != strings.TrimSpace(command.Line) && policy.Typeable(line) && policy.Typeable(p.why)
 }
 
 // stopped reports whether a status is that of Ctrl-C, a kill, a broken pipe or Ctrl-Z.

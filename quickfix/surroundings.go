@@ -19,6 +19,17 @@ type surroundings struct {
 	listings map[string][]string
 }
 
+// elsewhere is a directory in which nothing exists.
+const elsewhere = "\x00"
+
+func newSurroundings(index *inventory.Index, command record.Command, setting Setting) *surroundings {
+	s := &surroundings{Setting: setting, index: index, command: command, listings: map[string][]string{}}
+	if command.Host != "" { // what exists here says nothing about there
+		s.command.Cwd, s.Home, s.Names.Path = elsewhere, elsewhere, ""
+	}
+	return s
+}
+
 func (s *surroundings) once(key string, list func() []string) []string {
 	names, found := s.listings[key]
 	if !found {

@@ -1,0 +1,62 @@
+package quickfix_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix"
+)
+
+// questionSetting has the directory docs, the alias gs, the function greet, and neither kubectl nor cargo.
+func questionSetting(t testing.TB) (cwd string, setting quickfix.Setting) {
+	cwd, path := t.TempDir(), programs(t)
+	touch(t, filepath.Join(cwd, "docs", "index.md"))
+	for _, name := range []string{"kubectl", "cargo"} {
+		if err := os.Remove(filepath.Join(path, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return cwd, quickfix.Setting{Names: record.Names{Path: path, Aliases: []string{"gs"}, Functions: []string{"greet"}}}
+}
+
+func TestQuestionsAreToldFromCommands(t *testing.T) {
+	cases, err := os.ReadFile("testdata/questions.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var engine quickfix.Engine
+	cwd, setting := questionSetting(t)
+	var want, shell string
+	for line := range strings.Lines(string(cases)) {
+		line = strings.TrimSuffix(line, "\n")
+		if heading, found := strings.CutPrefix(line, "== "); found {
+			want, shell, _ = strings.Cut(heading, " in ")
+		} else if line != "" && engine.IsQuestion(line, shell, cwd, setting) != (want == "questions") {
+			t.Errorf("%s: should be among the %s in %s", line, want, shell)
+		}
+	}
+}
+
+func FuzzIsQuestion(f *testing.F) {
+	f.Add("why didn't that work?")
+	f.Add(`"`)
+	var engine quickfix.Engine
+	cwd, setting := questionSetting(f)
+	f.Fuzz(func(t *testing.T, line string) {
+		engine.IsQuestion(line, "bash", cwd, setting)
+		if engine.IsQuestion("ls "+line, "bash", cwd, setting) {
+			t.Errorf("ls %q is a question", line)
+		}
+	})
+}
+
+func BenchmarkIsQuestion(b *testing.B) {
+	var engine quickfix.Engine
+	setting := quickfix.Setting{Names: record.Names{Path: os.Getenv("PATH")}}
+	for b.Loop() {
+		engine.IsQuestion("how do I undo the last commit (keep changes)", "bash", ".", setting)
+	}
+}
