@@ -1,0 +1,260 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func historyCommand() *cobra.Command {
+	var query history.Query
+	var asJSON, here bool
+	cmd := &cobra.Command{
+		Use:   "history [flags] [QUERY...]",
+		Short: "Search the commands that ran, and their output",
+		Long: "List the newest commands whose line or stored output holds every word of QUERY.\n" +
+			"Put -- before a word that starts with a dash, or to search for \"show\" or \"clear\".",
+		Example: `  termlsp history --failed --here
+  termlsp history connection refused
+  termlsp history -- push --force`,
+		Args: cobra.ArbitraryArgs,
+		RunE: withHistory(func(ctx context.Context, store *history.Store, args []string) error {
+			if query.Limit < 1 {
+				return errors.New("--limit must be at least 1")
+			}
+			query.Text = strings.Join(args, " ")
+			if here {
+				dir, err := os.Getwd()
+				if err != nil {
+					return fmt.Errorf("--here needs the current directory: %w", err)
+				}
+				query.Cwd = dir
+			}
+			entries, err := store.Search(ctx, query)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(map[string]any{"commands": wire.Each(entries, fromHistoryEntry)})
+			case len(entries) > 0:
+				showHistory(newPrinter(os.Stdout), entries, !here)
+			case query.Text != "" || query.Failed || here:
+				fmt.Fprintln(os.Stderr, "No command matches.")
+			default:
+				fmt.Fprintln(os.Stderr, "The history is empty. Commands that run in `termlsp shell` are kept here.")
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print {commands}, newest first")
+	cmd.Flags().BoolVar(&query.Failed, "failed", false, "only commands that failed")
+	cmd.Flags().BoolVar(&here, "here", false, "only commands that ran in this directory")
+	cmd.Flags().IntVar(&query.Limit, "limit", history.DefaultLimit, "list at most `N` commands")
+	cmd.AddCommand(historyShowCommand(), historyClearCommand())
+	return cmd
+}
+
+func withHistory(do func(context.Context, *history.Store, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		store := history.Open(history.DefaultPath(), nil)
+		defer store.Close(time.Second)
+		return do(cmd.Context(), store, args)
+	}
+}
+
+func historyShowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show one command, with its stored output",
+		RunE: withHistory(func(ctx context.Context, store *history.Store, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one id, from the first column of 'termlsp history'")
+			}
+			entry, err := store.Get(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(map[string]any{"command": fromHistoryEntry(entry)})
+			}
+			showHistoryEntry(newPrinter(os.Stdout), entry)
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print {command}")
+	return cmd
+}
+
+func historyClearCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "clear",
+		Short: "Remove every stored command",
+		Args:  cobra.NoArgs,
+		RunE: withHistory(func(ctx context.Context, store *history.Store, _ []string) error {
+			if !yes && isTerminal(os.Stdin) {
+				fmt.Fprint(os.Stderr, "Remove every command from termlsp's history? [y/N] ")
+				answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+				if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+					fmt.Fprintln(os.Stderr, "Nothing was removed.")
+					return exitStatus(1)
+				}
+			}
+			if err := store.Clear(ctx); err != nil {
+				return err
+			}
+			fmt.Fprintln(os.Stderr, "The history is now empty.")
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+type historyResult struct {
+	wire.Command
+	GitBranch string `json:"gitBranch,omitzero"`
+}
+
+func fromHistoryEntry(e history.Entry) historyResult {
+	result := historyResult{wire.FromCommand(e.Command), e.Branch}
+	if e.ByAgent {
+		result.Origin = "agent"
+	}
+	return result
+}
+
+// showHistory puts the newest last, beside the prompt, as shells do.
+func showHistory(p printer, entries []history.Entry, withDirs bool) {
+	const dirWidth, leastForLine = 24, 20
+	screen, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	cramped := screen > 0 && screen < 100
+	columns := []struct {
+		title string
+		shown bool
+		cell  func(history.Entry) string
+	}{
+		{"ID", true, func(e history.Entry) string { return e.ID }},
+		{"WHEN", true, func(e history.Entry) string { return shortTime(e.StartedAt) }},
+		{"EXIT", true, exitText},
+		{"TOOK", !cramped, tookText},
+		{"DIRECTORY", withDirs, func(e history.Entry) string {
+			dir, room := inert(placeText(e), ""), dirWidth
+			if cramped {
+				room = dirWidth / 2
+			}
+			if over := runewidth.StringWidth(dir) - room; over > 0 && screen > 0 {
+				return runewidth.TruncateLeft(dir, over+1, "…")
+			}
+			return dir
+		}},
+	}
+	slices.Reverse(entries)
+	header, rows := "", make([]string, len(entries))
+	for _, column := range columns {
+		if !column.shown {
+			continue
+		}
+		cells, width := make([]string, len(entries)), len(column.title)
+		for i, e := range entries {
+			cells[i] = inert(column.cell(e), "")
+			width = max(width, runewidth.StringWidth(cells[i]))
+		}
+		header += runewidth.FillRight(column.title, width+2)
+		for i, e := range entries {
+			shade := dim
+			if column.title == "EXIT" && e.Failed() {
+				shade = red
+			}
+			rows[i] += p.paint(shade, runewidth.FillRight(cells[i], width+2))
+		}
+	}
+	p.line("%s", p.paint(bold, header+"COMMAND"))
+	for i, e := range entries {
+		line := inert(strings.NewReplacer("\n", " ↵ ", "\t", " ").Replace(e.Line), "")
+		if screen > 0 {
+			line = runewidth.Truncate(line, max(screen-len(header), leastForLine), "…")
+		}
+		p.line("%s%s", rows[i], line)
+	}
+}
+
+func showHistoryEntry(p printer, e history.Entry) {
+	p.line("%s", p.paint(bold, inert(e.Line, "\n\t")))
+	who := "you"
+	if e.ByAgent {
+		who = "an agent"
+	}
+	for _, fact := range [][2]string{
+		{"id", e.ID}, {"exit", exitText(e)}, {"started", e.StartedAt.Format(time.DateTime)}, {"took", tookText(e)},
+		{"directory", placeText(e)}, {"branch", e.Branch}, {"shell", e.Shell}, {"run by", who},
+	} {
+		if fact[1] != "" {
+			p.line("  %s %s", p.paint(dim, fmt.Sprintf("%-10s", fact[0])), inert(fact[1], ""))
+		}
+	}
+	if e.Output == "" {
+		p.line("\n%s", p.paint(dim, "No output is stored."))
+	} else {
+		p.line("\n%s", inert(e.Output, "\n\t"))
+	}
+}
+
+func shortTime(t time.Time) string {
+	if t.Year() != time.Now().Year() {
+		return t.Format(time.DateOnly)
+	}
+	return t.Format("Jan _2 15:04")
+}
+
+func exitText(e history.Entry) string {
+	if e.ExitCode == nil {
+		return "?"
+	}
+	return strconv.Itoa(*e.ExitCode)
+}
+
+func tookText(e history.Entry) string {
+	if e.EndedAt.IsZero() {
+		return ""
+	}
+	return duration(e.EndedAt.Sub(e.StartedAt))
+}
+
+func placeText(e history.Entry) string {
+	if e.Host != "" {
+		return e.Host + ":" + e.Cwd
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		if relative, err := filepath.Rel(home, e.Cwd); err == nil && filepath.IsLocal(relative) {
+			return filepath.Join("~", relative)
+		}
+	}
+	return e.Cwd
+}
+
+// inert replaces whatever could drive the terminal or reorder its text, but for the characters allowed.
+func inert(text, allowed string) string {
+	return strings.Map(func(r rune) rune {
+		if (unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)) && !strings.ContainsRune(allowed, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
