@@ -113,6 +113,9 @@ func checkStopsRequests(t *testing.T, message string, spoil func(path string)) {
 		f.wantCommands(f.home, 40)
 		_, err := f.For(f.home).AI.Endpoint(getenv)
 		wantNoProvider(t, err, name+message)
+		if f.For(f.home).History.Enabled {
+			t.Errorf("the history is on without %s", name)
+		}
 		if len(f.problems) != 1 {
 			t.Errorf("reported %v", f.problems)
 		}

@@ -38,3 +38,25 @@ func TestExcludes(t *testing.T) {
 		t.Error("the root does not hold /a")
 	}
 }
+
+func TestABadHistorySettingStopsTheHistoryOnly(t *testing.T) {
+	for _, text := range []string{"history.exclude = ['^vault', '(']", "history.enabled = 'never'", "history.output = 'nome'"} {
+		project := newFixture(t, "")
+		project.setProject(text)
+		for _, f := range []*fixture{newFixture(t, text), project} {
+			if got := f.For(f.project); got.History.Enabled || got.AI.blocker != nil {
+				t.Errorf("%s: got %+v, AI stopped by %v", text, got.History, got.AI.blocker)
+			}
+		}
+	}
+
+	f := newFixture(t, "ai.exclude = ['(']\nhistory.exclude = ['^vault']")
+	f.SetClient(map[string]any{"history.exclude": []any{"("}})
+	if f.For("").History.Enabled {
+		t.Error("the client's bad entry left the history on")
+	}
+	f.SetClient(nil)
+	if got := f.For("").History; !got.Enabled || !got.Excludes("/", "vault read") || got.Excludes("/", "ls") {
+		t.Errorf("once mended: got %+v", got)
+	}
+}

@@ -81,7 +81,7 @@ func (f *file) current() layer {
 		l = *f.good
 	}
 	if f != nil && f.blocker != nil {
-		l.blocker = f.blocker
+		l.blocker, l.noHistory = f.blocker, true
 	}
 	return l
 }

@@ -25,10 +25,11 @@ type document struct {
 
 // layer is what one source sets, and what is wrong with it.
 type layer struct {
-	source   string
-	values   []assignment
-	problems []Problem
-	blocker  *Problem // the first bad value of a private key
+	source    string
+	values    []assignment
+	problems  []Problem
+	blocker   *Problem // the first bad value of a private key of [AI]
+	noHistory bool     // a private key of [History] is bad, or the source could not be read
 }
 
 type assignment struct {
@@ -110,7 +111,9 @@ func (l *layer) assign(k *key, e entry, projectDir string) {
 
 func (l *layer) reject(k *key, e entry, message string) {
 	problem := Problem{Source: l.source, Line: e.line, Key: k.name, Message: message}
-	if k.private && l.blocker == nil {
+	if k.private && strings.HasPrefix(k.name, "history.") {
+		l.noHistory = true
+	} else if k.private && l.blocker == nil {
 		l.blocker = &problem
 	}
 	l.note(problem)

@@ -13,7 +13,7 @@
 //	project  "lower": a project may set a smaller number, false, or an earlier
 //	         enum value; "add": every layer adds to the list; absent: it may not
 //	private  "true": losing the value could send text where the user did not
-//	         mean it to go, so a bad one stops AI requests
+//	         mean it to go, so a bad one stops AI requests, or in [History] the history
 //
 // A slice of structs is a list of tables, to which every layer adds. The struct's
 // fields take the same tags, and these:
@@ -176,11 +176,11 @@ type Classifier struct {
 // History says what is kept on disk.
 type History struct {
 	// Whether commands are stored.
-	Enabled bool `default:"true" project:"lower"`
+	Enabled bool `default:"true" project:"lower" private:"true"`
 	// The commands whose output is stored too.
-	Output string `default:"failed" enum:"none,failed,all" project:"lower"`
+	Output string `default:"failed" enum:"none,failed,all" project:"lower" private:"true"`
 	// Directories, and RE2 patterns on the command line, whose commands are never stored.
-	Exclude []string `check:"exclusion" project:"add"`
+	Exclude []string `check:"exclusion" project:"add" private:"true"`
 	// How many bytes the history may take. The oldest commands go first.
 	MaxBytes int `default:"268435456" min:"1048576"`
 }

@@ -74,13 +74,16 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 	settings.AI.yieldTo(client.AI)
 	s.client.apply(root)
 	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker)
+	noHistory := user.noHistory || s.client.noHistory
 	for _, path := range projectPaths {
 		f := s.projectAt(path)
 		problems = append(problems, f.refresh()...)
 		project := f.current()
 		problems = append(problems, f.unreported(project.tighten(root)...)...)
 		settings.AI.blocker = cmp.Or(settings.AI.blocker, project.blocker)
+		noHistory = noHistory || project.noHistory
 	}
+	settings.History.Enabled = settings.History.Enabled && !noHistory
 	return settings, problems
 }
 
