@@ -26,9 +26,6 @@ var sourcePlace = lazily(`([\w./\\-]+\.[a-z]\w*)(?::\d+|\(\d+,|", line \d)`)
 
 func newFailure(c record.Command) failure {
 	f := failure{Command: c, words: strings.Fields(c.Line), text: fold(errorOf(c)), names: map[string]bool{}}
-	says := func(phrases string) bool {
-		return slices.ContainsFunc(strings.Split(phrases, "|"), func(phrase string) bool { return strings.Contains(f.text, phrase) })
-	}
 	for _, word := range strings.FieldsFunc(f.text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”:;,()[]<>=", r) }) {
 		f.names[nameOf(word)] = true
 	}
@@ -36,11 +33,11 @@ func newFailure(c record.Command) failure {
 		f.inSource = true
 		delete(f.names, nameOf(place[1]))
 	}
-	f.inSource = f.inSource || says("--- fail|assert|syntax error|syntaxerror|tests failed|test failed")
-	f.lacking = *c.ExitCode == 126 || *c.ExitCode == 127 || says("not found|no such|no module|cannot find module|cannot find package|"+
+	f.inSource = f.inSource || f.says("--- fail|assert|syntax error|syntaxerror|tests failed|test failed")
+	f.lacking = *c.ExitCode == 126 || *c.ExitCode == 127 || f.says("not found|no such|no module|cannot find module|cannot find package|"+
 		"could not find|can't find|does not exist|not installed|not set|missing go.sum|no required module|enoent|denied|refused|"+
 		"not running|could not connect|cannot connect|already in use|expired|unauthorized|not logged|no rule to make|no makefile|not a git|rejected")
-	f.refused = f.lacking || says("usage|unknown|unrecognized|invalid|illegal|is not a|is a directory|not specified|did you mean|did not match|"+
+	f.refused = f.lacking || f.says("usage|unknown|unrecognized|invalid|illegal|is not a|is a directory|not specified|did you mean|did not match|"+
 		"missing|required|not permitted|are you root|unable to locate|not empty|unexpected argument")
 	return f
 }
@@ -50,13 +47,22 @@ func nameOf(word string) string {
 	return path.Base(strings.TrimRight(strings.Trim(fold(word), `'"`), "./"))
 }
 
+// says reports whether the error holds one of the phrases, which are split at bars.
+func (f failure) says(phrases string) bool {
+	return slices.ContainsFunc(strings.Split(phrases, "|"), func(phrase string) bool { return strings.Contains(f.text, phrase) })
+}
+
+func (f failure) spells(words []string) bool {
+	return strings.Contains(f.text, fold(strings.Join(words, " ")))
+}
+
 func (f failure) mentions(word string) bool {
 	return strings.ContainsFunc(word, unicode.IsLetter) && f.names[nameOf(word)]
 }
 
 // asksFor reports whether the error spells out the command, or lacks what the command supplies.
 func (f failure) asksFor(words []string) bool {
-	if len(words) > 1 && strings.Contains(f.text, fold(strings.Join(words, " "))) {
+	if len(words) > 1 && f.spells(words) {
 		return true
 	}
 	if !f.refused || !provides(words) && (f.inSource || !among(program(words), "rm cp mv")) {
@@ -92,8 +98,7 @@ func (f failure) correctedBy(words []string) bool {
 	case f.inSource:
 		return false
 	case len(before) == 0:
-		advised := slices.ContainsFunc(after, func(word string) bool { return word[0] == '-' && f.mentions(word) })
-		return f.refused || advised || strings.Contains(f.text, fold(strings.Join(after, " "))) && len(after) > 1 || f.advisesInFull(after)
+		return f.wants(after)
 	case !f.refused || len(before) > 2 || len(after) > 2:
 		return false
 	}
@@ -101,13 +106,24 @@ func (f failure) correctedBy(words []string) bool {
 	if len(after) == 0 {
 		return blamed && before[0][0] == '-'
 	}
-	return blamed && alike(strings.Join(before, " "), strings.Join(after, " "))
+	typed, meant := strings.Join(before, " "), strings.Join(after, " ")
+	if !atStart && (program(words) == "rm" || withoutDigits(typed) == withoutDigits(meant)) {
+		return false // more likely the next file than the same one
+	}
+	return blamed && alike(typed, meant)
 }
 
-// advisesInFull recognises the short spelling of advice, as in `-u origin main` for
-// `--set-upstream origin main`.
-func (f failure) advisesInFull(added []string) bool {
-	return len(added) > 2 && added[0][0] == '-' && strings.Contains(f.text, fold(strings.Join(added[1:], " ")))
+// wants reports whether the error calls for the words that were added to the line.
+func (f failure) wants(added []string) bool {
+	if !strings.HasPrefix(added[0], "-") { // `make clean` is no correction of `make`
+		return f.says("usage:|missing operand|file operand|requires an argument") || len(added) > 1 && f.spells(added)
+	}
+	// Advice may have the long form of the flag: `--set-upstream origin main` for `-u origin main`.
+	return f.mentions(added[0]) || len(added) > 2 && f.spells(added[1:]) || f.refused && !f.lacking
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
 // alike reports whether one word is a slip for the other, or the same name in another place.

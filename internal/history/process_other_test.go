@@ -1,0 +1,7 @@
+//go:build !unix
+
+package history
+
+const roleVariable = "HISTORY_TEST_ROLE"
+
+func play(_, _, _ string) {}
