@@ -52,6 +52,9 @@ func NewScreen(cols, rows, maxBytes int) *Screen {
 // BracketedPaste reports whether the program has asked for pastes to be marked.
 func (s *Screen) BracketedPaste() bool { return s.paste }
 
+// Alternate reports whether a full-screen program has the screen.
+func (s *Screen) Alternate() bool { return s.alternate }
+
 // LeaveAlternate returns to the primary screen, for when a full-screen program died without doing so.
 func (s *Screen) LeaveAlternate() { s.setAlternate(false) }
 

@@ -61,7 +61,7 @@ func (s *server) ask(p wire.AskParams) (work[wire.Answer], error) {
 	if err != nil {
 		return nil, err
 	}
-	question, err := s.core.Ask(p.TerminalID, p.Prompt)
+	question, err := s.core.Ask(p.TerminalID, p.Prompt, "")
 	return func(ctx context.Context) (wire.Answer, error) {
 		markdown, err := question.Send(ctx, onText)
 		return wire.Answer{Markdown: markdown, Fixes: wire.Each(question.Suggestions(markdown), wire.FromFix)}, err
@@ -73,5 +73,18 @@ func (s *server) preview(p wire.ExplainParams) (work[wire.Preview], error) {
 	return func(context.Context) (wire.Preview, error) {
 		prompt := question.Prompt()
 		return wire.Preview{Messages: []wire.Message{{Role: "system", Content: prompt.System}, {Role: "user", Content: prompt.User}}}, nil
+	}, err
+}
+
+func (s *server) classify(p wire.ClassifyParams) (work[wire.Classification], error) {
+	t, err := s.core.Terminal(p.TerminalID)
+	if p.TerminalID == "" {
+		err = nil // with no terminal, the server's own PATH decides
+	}
+	return func(ctx context.Context) (wire.Classification, error) {
+		if s.core.IsQuestion(ctx, t, p.Input) {
+			return wire.Classification{Kind: "prompt"}, nil
+		}
+		return wire.Classification{Kind: "command"}, nil
 	}, err
 }

@@ -19,6 +19,10 @@ func (s *server) tell(method string, params any) {
 // events is the server, as the core's listener.
 type events server
 
+func (e *events) Opened(info record.Terminal) {
+	(*server)(e).tell(wire.TerminalDidOpen, wire.FromTerminal(info))
+}
+
 func (e *events) Changed(info record.Terminal) {
 	(*server)(e).tell(wire.TerminalDidChange, wire.FromTerminal(info))
 }

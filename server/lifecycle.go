@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -67,7 +68,7 @@ func (s *server) initialize(params initializeParams) (object, error) {
 			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
 			"executeCommandProvider": object{"commands": wire.EditorCommands()},
 			"workspace":              object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
-			"experimental":           object{"termlsp": object{"version": wire.Version}},
+			"experimental":           object{"termlsp": object{"version": wire.Version, "editorId": s.core.ID()}},
 		},
 	}, nil
 }
@@ -88,6 +89,18 @@ func clientWith(capabilities any) client {
 	}
 	return c
 }
+
+// initialized lets wrapped terminals in, now that the editor can be told of them.
+func (s *server) initialized(none) (err error) {
+	if s.links == nil {
+		if s.links, err = link.Accept(s.core, s.warn); err != nil {
+			s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
+		}
+	}
+	return err
+}
+
+func (s *server) warn(text string) { s.showMessage(protocol.MessageTypeWarning, text) }
 
 func (s *server) shutdown(none) error {
 	s.phase = shutDown

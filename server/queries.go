@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -38,11 +40,26 @@ func (s *server) selection(p wire.ActiveParams) (wire.Selection, error) {
 	})
 }
 
-func (s *server) buffer(p wire.TextParams) (wire.BufferResult, error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) (result wire.BufferResult) {
+func (s *server) buffer(p wire.TextParams) (any, error) {
+	return about(s, p.TerminalID, func(t *core.Terminal) any {
+		var result wire.BufferResult
+		if remote := t.Remote(); remote != nil {
+			return rpc.Later(func(ctx context.Context) (_ any, err error) {
+				result.Text, result.Truncated, err = remote.Text(ctx, p.MaxChars)
+				return result, err
+			})
+		}
 		result.Text, result.Truncated = t.Text(p.MaxChars)
 		return result
 	})
+}
+
+func (s *server) searchHistory(p wire.HistoryParams) (work[wire.CommandsResult], error) {
+	query := history.Query{Text: p.Query, Cwd: s.reported(p.Cwd), Failed: p.Failed, Limit: p.Limit}
+	return func(ctx context.Context) (wire.CommandsResult, error) {
+		entries, err := s.core.SearchHistory(ctx, query)
+		return wire.CommandsResult{Commands: wire.Each(entries, func(e history.Entry) wire.Command { return wire.FromCommand(e.Command) })}, err
+	}, nil
 }
 
 func (s *server) commands(p wire.CommandsParams) (wire.CommandsResult, error) {

@@ -9,7 +9,7 @@ import (
 func (s *server) allRoutes() map[string]route {
 	return map[string]route{
 		"initialize":                          request(s.initialize),
-		"initialized":                         notification(func(none) error { return nil }),
+		"initialized":                         notification(s.initialized),
 		"shutdown":                            action(s.shutdown),
 		"exit":                                notification(s.exit),
 		"workspace/didChangeConfiguration":    notification(s.didChangeConfiguration),
@@ -33,7 +33,7 @@ func (s *server) allRoutes() map[string]route {
 		wire.TerminalDidFocus:           notification(s.didFocus),
 		wire.TerminalDidChangeSelection: notification(s.didChangeSelection),
 		wire.TerminalSelection:          request(s.selection),
-		wire.TerminalBuffer:             request(s.buffer),
+		wire.TerminalBuffer:             decoded(reflect.TypeFor[wire.BufferResult](), s.buffer),
 		wire.TerminalCommands:           request(s.commands),
 		wire.TerminalLastCommand:        request(s.lastCommand),
 		wire.TerminalContext:            slowRequest(s.context),
@@ -46,6 +46,8 @@ func (s *server) allRoutes() map[string]route {
 		wire.QuickFixUnregister: action(s.unregister),
 		wire.AssistExplain:      slowRequest(s.explain),
 		wire.AssistAsk:          slowRequest(s.ask),
+		wire.InputClassify:      slowRequest(s.classify),
+		wire.HistorySearch:      slowRequest(s.searchHistory),
 		wire.AssistPreview:      slowRequest(s.preview),
 	}
 }

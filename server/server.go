@@ -17,6 +17,8 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/diagnostics"
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
@@ -42,6 +44,7 @@ type server struct {
 	core     *core.Core
 	settings *config.Store
 	board    *diagnostics.Board
+	links    *link.Listener // nil until initialized
 	pages    pages
 	client   client // set by initialize
 	routes   map[string]route
@@ -66,6 +69,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.settings = config.NewStore(xdg.ConfigFile(), s.showProblem)
 	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
 	s.board = s.core.KeepDiagnostics(s.publish)
+	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { s.warn(err.Error()) }))
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
 	s.conn.Close(lastWords)
@@ -73,6 +77,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 }
 
 func (s *server) closeTerminals() {
+	s.links.Close()
 	s.dropStreams("")
 	s.core.Close()
 	s.pages.remove()

@@ -32,7 +32,7 @@ func (s *server) create(p wire.CreateParams) (any, error) {
 }
 
 func (s *server) observe(p wire.ObserveParams) (result wire.ObservedTerminal, err error) {
-	t, launch, err := s.core.Observe(terminal.Options{Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
+	t, launch, err := s.core.Observe(terminal.Options{PID: p.PID, Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
 	if err != nil {
 		return result, err
 	}
@@ -98,6 +98,10 @@ func (s *server) write(p wire.WriteParams) (rest work[none], err error) {
 	err = s.with(p.TerminalID, func(t *core.Terminal) (err error) {
 		if t.Info().Kind == record.Managed {
 			return t.Write(p.Data)
+		} else if remote := t.Remote(); remote != nil {
+			wait := remote.Write(p.Data)
+			rest = func(ctx context.Context) (none, error) { return nil, wait(ctx) }
+			return nil
 		}
 		rest, err = s.sendText(core.Typing{TerminalID: t.ID(), Line: string(p.Data)})
 		return err
@@ -110,7 +114,9 @@ const editorPatience = 10 * time.Second
 
 // sendText asks the editor to type into a terminal of its own, and returns the wait for its answer.
 func (s *server) sendText(typing core.Typing) (work[none], error) {
-	if !s.extended.Load() {
+	if typing.Send != nil {
+		return func(ctx context.Context) (none, error) { return nil, typing.Send(ctx) }, nil
+	} else if !s.extended.Load() {
 		return nil, record.Refuse(record.Disabled, "this editor cannot type into its terminals: it did not announce experimental.termlsp")
 	}
 	wait := s.conn.Call(wire.TerminalSendText, wire.SendTextParams{TerminalID: typing.TerminalID, Text: typing.Line, Execute: typing.Execute})

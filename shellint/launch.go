@@ -15,6 +15,17 @@ const NonceVariable = "TERMLSP_NONCE"
 // their rc file says. Shells that cannot change files keep no history then.
 const HistoryVariable = "TERMLSP_HISTORY"
 
+// What `termlsp shell` tells the scripts, and the termlsp commands that run in its shell.
+const (
+	SocketVariable = "TERMLSP_SOCKET"
+	TTYVariable    = "TERMLSP_TTY" // the terminal that is wrapped
+	PIDVariable    = "TERMLSP_PID" // the process that wraps it
+	KeyVariable    = "TERMLSP_KEY" // the key for fixes, such as ctrl-g
+	// AskVariable says which lines may be questions: "all", or those whose first word is "unknown".
+	AskVariable  = "TERMLSP_ASK"
+	LineVariable = "TERMLSP_LINE" // a line for `termlsp prompt`, which arguments would show to other users
+)
+
 // Name returns the name by which a shell's program is known here, such as "bash" for /bin/bash-5.2.
 func Name(program string) string {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")

@@ -3,9 +3,11 @@
 package shellint
 
 import (
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Kind says what a mark announces.
@@ -28,6 +30,8 @@ const (
 	Path      // Text is the shell's PATH
 	Aliases   // Text holds names, apart by white space
 	Functions // likewise
+	Key       // Text names what the key for fixes is bound to; "user" is something of the user's own
+	Wrapped   // Text is the id of the terminal that `termlsp shell` has made of this one
 )
 
 // Mark is one parsed OSC 633, 133 or 7.
@@ -45,6 +49,7 @@ var letters = map[string]Kind{
 
 var properties = map[string]Kind{
 	"Cwd": Cwd, "Hello": Hello, "Edited": Edited, "Aside": Aside, "Path": Path, "Aliases": Aliases, "Functions": Functions,
+	"FixKey": Key, "TermlspWrapped": Wrapped,
 }
 
 // signature starts the last field of our own marks.
@@ -135,4 +140,20 @@ func unescape(value string) string {
 		text.WriteByte('\\')
 		value = strings.TrimPrefix(after, `\`)
 	}
+}
+
+// Escape encodes a value of OSC 633.
+func Escape(value string) string {
+	var text strings.Builder
+	for _, r := range value {
+		switch {
+		case r == '\\':
+			text.WriteString(`\\`)
+		case r == ';' || unicode.IsControl(r):
+			fmt.Fprintf(&text, `\x%02x`, r)
+		default:
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
 }

@@ -22,5 +22,6 @@ func (f *follower) signal() {
 func (f *follower) Changed(record.Terminal)            { f.signal() }
 func (f *follower) Started(record.Command)             { f.signal() }
 func (f *follower) Executed(record.Command)            { f.signal() }
+func (f *follower) Opened(record.Terminal)             {}
 func (f *follower) Found(record.Command, []record.Fix) {}
 func (f *follower) Closed(record.Terminal)             { close(f.closed) }

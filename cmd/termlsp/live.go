@@ -12,7 +12,7 @@ import (
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
-func runLive(ctx context.Context, engine *core.Core, events *follower, line string, options runOptions) (*core.Terminal, error) {
+func runLive(ctx context.Context, engine *core.Core, events *follower, line string, options runOptions, id string, opened func(*core.Terminal)) (*core.Terminal, error) {
 	// With a terminal at both ends the command gets that terminal's keys and replies, as if run directly.
 	shown := isTerminal(os.Stdout) && !options.json
 	relayed := shown && isTerminal(os.Stdin) && inForeground(os.Stdin)
@@ -27,7 +27,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 		spawn.Stdin = os.Stdin
 	}
 	cols, rows := windowSize()
-	t, err := engine.Create(terminal.Options{Shell: options.shell, Cols: cols, Rows: rows}, spawn)
+	t, err := engine.Create(terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}, spawn)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	defer stop()
 	out := relay{failed: stop}
 	if shown {
-		t.Watch(terminal.Watcher{Raw: out.add, Pace: out.flush, Unmarked: true})
+		t.Watch(terminal.Watcher{Raw: out.add, Pace: out.flush, Mark: func(terminal.Marked) {}}) // the outer terminal would take them for its own shell's
 	} else if !options.json {
 		t.Watch(terminal.Watcher{Text: out.add, Pace: out.flush})
 	}
@@ -47,6 +47,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	if spawn.Stdin == nil && inForeground(os.Stdin) {
 		go passKeys(t)
 	}
+	opened(t)
 	t.Start()
 	wait(ctx, t, events)
 	if !options.json && !t.AtLineStart() {

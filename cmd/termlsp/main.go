@@ -43,7 +43,8 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "termlsp",
 		Short: "Tell editors what ran in the terminal, what broke and how to fix it",
-		Example: `  termlsp run 'make test'    run a line, and show what came of it
+		Example: `  termlsp shell              your shell, linked to your editors, with help at the prompt
+  termlsp run 'make test'    run a line, and show what came of it
   termlsp doctor             check each installed shell
   termlsp --stdio            serve an editor`,
 		Version:       currentVersion(),
@@ -62,7 +63,8 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&stdio, "stdio", false, "speak JSON-RPC and LSP on standard input and output")
 	root.Flags().Int("clientProcessId", 0, "ignored; some editors pass it to every language server")
 	root.Flags().Lookup("clientProcessId").Hidden = true
-	root.AddCommand(runCommand(), doctorCommand(), integrationCommand(), injectCommand())
+	root.AddCommand(shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand())
+	root.AddCommand(runCommand(), historyCommand(), doctorCommand(), integrationCommand(), injectCommand())
 	return root
 }
 

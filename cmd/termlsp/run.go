@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/shellword"
@@ -62,10 +65,19 @@ func run(line string, options runOptions) error {
 	defer stop()
 	events := newFollower()
 	engine := core.New(userSettings(), events)
-	t, err := runLive(ctx, engine, events, line, options)
+	id := terminal.NewID()
+	source := link.NewSource(id, 0)
+	engine.Follow(source)
+	engine.KeepHistory(history.Open(history.DefaultPath(), func(err error) { fmt.Fprintln(os.Stderr, "termlsp:", err) }))
+	t, err := runLive(ctx, engine, events, line, options, id, source.Start)
 	if err != nil {
 		return err
 	}
+	defer engine.Close()
+	defer func() {
+		t.Settle(time.Second)
+		source.Close(t.Info().ExitCode)
+	}()
 	commands := t.Commands()
 	command := commands[len(commands)-1] // any others ran in a shell that it started
 	errs := newPrinter(os.Stderr)

@@ -1,9 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,7 @@ type Topic struct{ TerminalID, CommandID, Text string }
 type Question struct {
 	view  view
 	write func(ai.Scene, ai.Budget) ai.Prompt
+	asked string // the user's own words, to be remembered with the answer
 }
 
 // Explanation prepares the question of what a topic means.
@@ -34,7 +37,7 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 		}
 		v := c.view(t)
 		v.focus, v.selection = &command, text
-		return &Question{v, ai.Explain}, v.forbidden()
+		return &Question{view: v, write: ai.Explain}, v.forbidden()
 	}
 	t, err := c.Terminal(topic.TerminalID)
 	if err != nil && (text == "" || topic.TerminalID != "") {
@@ -53,23 +56,48 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 	default:
 		return nil, record.Refuse(record.CommandNotFound, "there is nothing to explain: run a command or select some text first")
 	}
-	return &Question{v, ai.Explain}, v.forbidden()
+	return &Question{view: v, write: ai.Explain}, v.forbidden()
 }
 
-// Ask prepares the user's own question about a terminal, or about none if none is open.
-func (c *Core) Ask(terminalID, question string) (*Question, error) {
+// Ask prepares the user's own question about a text, else about a terminal, or about none if none is open.
+func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 	t, err := c.Terminal(terminalID)
 	if err != nil && terminalID != "" {
 		return nil, err
 	}
 	v := c.view(t)
+	var earlier []ai.Exchange
 	if t != nil {
 		if selection, from := t.Selection(); from == nil || v.withheld(*from) == nil {
 			v.selection = selection
 		}
+		c.mu.Lock()
+		earlier = slices.Clone(t.talk)
+		c.mu.Unlock()
 	}
+	v.selection = cmp.Or(strings.TrimSpace(buffer.Plain(text)), v.selection)
 	question = c.Redactor().String(buffer.Plain(question))
-	return &Question{v, func(scene ai.Scene, budget ai.Budget) ai.Prompt { return ai.Ask(scene, question, budget) }}, v.forbidden()
+	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt { return ai.Ask(scene, earlier, question, budget) }
+	return &Question{v, write, question}, v.forbidden()
+}
+
+// Help prepares the short explanation that a failure gets unasked.
+func (t *Terminal) Help(command record.Command) (*Question, error) {
+	v := t.core.view(t)
+	v.focus = &command
+	return &Question{view: v, write: func(scene ai.Scene, budget ai.Budget) ai.Prompt {
+		scene.Facts = ai.PathFacts(*scene.Focus)
+		return ai.Help(scene, budget)
+	}}, v.forbidden()
+}
+
+const maxExchanges = 5
+
+func (t *Terminal) noteExchange(question, answer string) {
+	exchange := ai.Exchange{Question: question, Answer: t.core.Redactor().String(answer)}
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	t.talk = append(t.talk[max(0, len(t.talk)+1-maxExchanges):], exchange)
 }
 
 // Prompt is exactly what Send would send.
@@ -106,6 +134,9 @@ func (q *Question) Send(ctx context.Context, onText func(string)) (string, error
 	if strings.TrimSpace(reply) == "" {
 		return "", record.Refuse(record.ProviderError, "the model's reply is empty")
 	}
+	if q.asked != "" && q.view.terminal != nil {
+		q.view.terminal.noteExchange(q.asked, reply)
+	}
 	return reply, nil
 }
 
@@ -116,6 +147,9 @@ func (q *Question) Suggestions(answer string) []record.Fix {
 		return nil
 	}
 	about := record.Command{ID: v.info.LastCommandID, Cwd: v.info.Cwd}
+	if v.focus != nil && v.focus.Host != "" {
+		about = *v.focus
+	}
 	return v.terminal.offer(about, v.shown(), ai.Suggested(answer))
 }
 

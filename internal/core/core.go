@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/diagnostics"
+	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
@@ -23,6 +25,8 @@ const MaxTerminals = 256
 // Listener hears of every terminal's events. It must neither block nor call back.
 type Listener interface {
 	terminal.Listener
+	// Opened tells of a terminal that nobody asked for: one that has linked itself.
+	Opened(record.Terminal)
 	// Found gives all of a command's offline fixes, each time that there are more.
 	Found(command record.Command, fixes []record.Fix)
 }
@@ -34,6 +38,9 @@ type Core struct {
 	listener Listener
 	open     sync.WaitGroup
 	engine   quickfix.Engine
+	id       string
+	history  *history.Store     // nil where none is kept
+	follower Follower           // may be nil
 	patterns sync.Map           // of the settings, compiled
 	board    *diagnostics.Board // nil where nobody shows diagnostics
 
@@ -41,6 +48,7 @@ type Core struct {
 	roots        []string
 	terminals    []*Terminal // in the order opened
 	clock        uint64
+	attached     []*Attachment
 	providers    []*Provider
 	lastFailure  *result
 	standsFailed bool // no command has ended since
@@ -48,13 +56,14 @@ type Core struct {
 
 // New returns a core with no terminals.
 func New(settings *config.Store, listener Listener) *Core {
-	return &Core{settings: settings, listener: listener}
+	return &Core{id: terminal.NewID(), settings: settings, listener: listener}
 }
 
 // SetRoots names the workspace's folders. The first is where terminals start.
 func (c *Core) SetRoots(roots []string) {
 	c.mu.Lock()
 	c.roots = roots
+	c.rescope()
 	c.mu.Unlock()
 	c.settings.For(c.Root()) // so that a broken file is reported now
 }
@@ -80,37 +89,42 @@ func (c *Core) Absolute(dir string) string {
 
 // Create starts a managed terminal. The caller starts the reading, with Start.
 func (c *Core) Create(options terminal.Options, spawn terminal.Spawn) (*Terminal, error) {
-	return c.add(options, spawn.Env, func(options terminal.Options) (*terminal.Terminal, error) {
+	return c.add(options, spawn.Env, nil, func(options terminal.Options) (*terminal.Terminal, error) {
 		return terminal.Create(options, spawn)
 	})
 }
 
 // Observe opens a terminal whose PTY is an editor's.
 func (c *Core) Observe(options terminal.Options) (t *Terminal, launch *terminal.Launch, err error) {
-	t, err = c.add(options, nil, func(options terminal.Options) (opened *terminal.Terminal, err error) {
+	t, err = c.add(options, nil, nil, func(options terminal.Options) (opened *terminal.Terminal, err error) {
 		opened, launch, err = terminal.Observe(options)
 		return opened, err
 	})
 	return t, launch, err
 }
 
-func (c *Core) add(options terminal.Options, env map[string]string, open func(terminal.Options) (*terminal.Terminal, error)) (*Terminal, error) {
+func (c *Core) add(options terminal.Options, env map[string]string, attachment *Attachment,
+	open func(terminal.Options) (*terminal.Terminal, error),
+) (*Terminal, error) {
 	if len(c.Terminals()) >= MaxTerminals {
 		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", MaxTerminals)
 	}
-	t := &Terminal{core: c}
+	t := &Terminal{core: c, attachment: attachment}
 	for name, value := range env {
 		t.learn(name + "=" + value)
 	}
 	options.Cwd, options.Listener, options.Read = c.Absolute(options.Cwd), (*events)(t), t.read
+	options.Hosts, options.Superseded = t.hosts, t.superseded
 	options.Limits = func(dir string) terminal.Limits { return terminal.Limits(c.settings.For(dir).Buffer) }
 	var err error
 	if t.Terminal, err = open(options); err != nil {
 		return nil, err
 	}
 	c.open.Add(1)
+	pid := t.Info().PID
 	c.mu.Lock()
-	c.terminals = append(c.terminals, t)
+	c.terminals, t.pid = append(c.terminals, t), pid
+	c.rescope()
 	c.mu.Unlock()
 	t.Focus()
 	return t, nil
@@ -159,12 +173,22 @@ func (c *Core) owner(id string) *Terminal {
 	return nil
 }
 
+// lastWork is how long the last commands have to be analysed, and again to be stored.
+const lastWork = time.Second
+
 // Close closes every terminal, and waits until their shells have ended.
 func (c *Core) Close() {
-	for _, t := range c.Terminals() {
+	terminals := c.Terminals()
+	for _, t := range terminals {
 		t.Close()
 	}
 	c.open.Wait()
+	for _, t := range terminals {
+		t.Settle(lastWork)
+	}
+	if c.history != nil {
+		c.history.Close(lastWork)
+	}
 	if c.board != nil {
 		c.board.Close()
 	}

@@ -21,7 +21,7 @@ func (t *Terminal) AIFixes(ctx context.Context, command record.Command) ([]recor
 	if v.focus = &command; v.forbidden() != nil {
 		return nil, v.forbidden()
 	}
-	question := Question{v, func(scene ai.Scene, budget ai.Budget) ai.Prompt {
+	question := Question{view: v, write: func(scene ai.Scene, budget ai.Budget) ai.Prompt {
 		scene.Facts = ai.PathFacts(*scene.Focus)
 		return ai.Fixes(scene, budget)
 	}}
@@ -61,11 +61,13 @@ func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fi
 	return fixes
 }
 
-// Typing is a line that an editor has to type, because the terminal is its own.
+// Typing is a line that another process has to type, because the terminal is its own.
 type Typing struct {
 	TerminalID string
 	Line       string
 	Execute    bool
+	// Send has a wrapper type it. It is nil where the editor must.
+	Send func(context.Context) error
 }
 
 // Fix finds a fix that has been offered.
@@ -99,9 +101,13 @@ func (c *Core) Apply(fixID string, execute bool) (*Typing, error) {
 // typeLine leaves a line of high risk unrun, whatever execute says.
 func (t *Terminal) typeLine(line, dir, parentID string, execute bool) (*Typing, error) {
 	execute = execute && !policy.HighRisk(line)
-	typed, err := t.Type(terminal.Suggestion{Line: line, Dir: dir, ParentID: parentID, Execute: execute})
-	if typed || err != nil {
+	suggestion, typing := terminal.Suggestion{Line: line, Dir: dir, ParentID: parentID, Execute: execute}, &Typing{TerminalID: t.ID(), Line: line, Execute: execute}
+	if t.attachment != nil {
+		typing.Send = func(ctx context.Context) error { return t.attachment.remote.Type(ctx, suggestion) }
+		return typing, nil
+	}
+	if typed, err := t.Type(suggestion); typed || err != nil {
 		return nil, err
 	}
-	return &Typing{t.ID(), line, execute}, nil
+	return typing, nil
 }

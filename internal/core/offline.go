@@ -29,14 +29,20 @@ func (t *Terminal) offlineFixes(command record.Command, names record.Names, sett
 			fixes = append(fixes, fix)
 		}
 	}
-	setting := quickfix.Setting{Names: names, Privileged: os.Geteuid() == 0, PortHolder: t.core.portHolder}
+	setting := t.core.setting(names)
+	if command.Failed() {
+		setting.Worked = t.core.worked()
+		t.consultHistory(command, &setting)
+	}
+	return append(fixes, t.core.engine.Fixes(command, setting)...)
+}
+
+func (c *Core) setting(names record.Names) quickfix.Setting {
+	setting := quickfix.Setting{Names: names, Privileged: os.Geteuid() == 0, PortHolder: c.portHolder}
 	if setting.Home, _ = os.UserHomeDir(); names.Path == "" { // an editor's own integration does not say
 		setting.Names.Path = os.Getenv("PATH")
 	}
-	if command.Failed() {
-		setting.Worked = t.core.worked()
-	}
-	return append(fixes, t.core.engine.Fixes(command, setting)...)
+	return setting
 }
 
 // worked lists the lines that have succeeded in any terminal.

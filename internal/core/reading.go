@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (c *Core) settingsFor(command record.Command) config.Settings {
 }
 
 func (r *reading) Printed() {
-	if r.timer == nil && r.settings.Diagnostics.Enabled {
+	if r.timer == nil {
 		r.timer = time.AfterFunc(r.pause, func() { r.terminal.queue.add(r.look) })
 	}
 }
@@ -102,18 +103,13 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 		result.locations, analysis.Fixes = analysis.Locations, result.fixes
 		t.core.mu.Unlock()
 		t.core.publish(analysis)
+		t.remember(command, r.settings.History)
 	})
 }
 
 func (r *reading) locate(analysis *record.Analysis, findings locate.Findings) {
 	settings, command := r.settings.Diagnostics, analysis.Command
-	if !settings.Enabled || findings.Empty() {
-		return
-	}
-	ignored := func(program string) bool {
-		return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, program) })
-	}
-	if len(settings.Ignore) > 0 && slices.ContainsFunc(quickfix.Programs(command), ignored) {
+	if !settings.Enabled || findings.Empty() || r.terminal.superseded() {
 		return
 	}
 	analysis.Build = findings.Build()
@@ -121,7 +117,18 @@ func (r *reading) locate(analysis *record.Analysis, findings locate.Findings) {
 	for _, m := range settings.PathMaps {
 		context.PathMaps = append(context.PathMaps, locate.PathMap(m))
 	}
-	analysis.Locations = slices.DeleteFunc(findings.Locate(context), func(l record.Location) bool { return ignored(l.Tool) })
+	analysis.Locations = wanted(command, findings.Locate(context), settings)
+}
+
+// wanted leaves out the locations that the settings do.
+func wanted(command record.Command, locations []record.Location, settings config.Diagnostics) []record.Location {
+	ignored := func(program string) bool {
+		return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, program) })
+	}
+	if !settings.Enabled || len(settings.Ignore) > 0 && len(locations) > 0 && slices.ContainsFunc(quickfix.Programs(command), ignored) {
+		return nil
+	}
+	return slices.DeleteFunc(locations, func(l record.Location) bool { return ignored(l.Tool) })
 }
 
 // rootsFor is the workspace, or without one the project in which a command ran.
@@ -135,14 +142,17 @@ func (c *Core) rootsFor(command record.Command) []string {
 	}
 	if len(roots) > 0 {
 		return roots
-	} else if top := gitdir.Find(dir).Top; top != "" {
-		return []string{top}
+	} else if c.follower != nil {
+		roots = c.follower.Workspaces(dir)
 	}
-	return []string{dir}
+	return append(roots, cmp.Or(gitdir.Find(dir).Top, dir))
 }
 
 func (c *Core) publish(analysis record.Analysis) {
 	if c.board != nil {
 		c.board.Set(analysis)
+	}
+	if c.follower != nil {
+		c.follower.Analysed(analysis)
 	}
 }

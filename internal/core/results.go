@@ -59,7 +59,17 @@ func (t *Terminal) addFixes(r *result, fixes []record.Fix) {
 	if len(fixes) == 0 {
 		return
 	}
-	fixes = t.offer(r.command, r.command.Output, fixes)
+	t.keepFixes(r, t.offer(r.command, r.command.Output, fixes))
+}
+
+// AddFixes lists fixes that have been offered already with those of a command.
+func (t *Terminal) AddFixes(commandID string, fixes []record.Fix) {
+	if r := t.result(commandID); r != nil && len(fixes) > 0 {
+		t.keepFixes(r, fixes)
+	}
+}
+
+func (t *Terminal) keepFixes(r *result, fixes []record.Fix) {
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
 	r.fixes = Merge(r.fixes, fixes)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/gitdir"
@@ -50,12 +51,23 @@ func (v view) withheld(command record.Command) error {
 	if command.Private() {
 		return record.Refuse(record.Disabled, "the command starts with a space, so it is private and is not sent to a model")
 	}
+	if v.info.Kind == record.Wrapped && unknownWord(command) {
+		return record.Refuse(record.Disabled, "a single unknown word may be a password, so it is not sent to a model")
+	}
 	for _, dir := range []string{command.Cwd, command.EndCwd} {
 		if dir != "" && v.core.settings.For(dir).AI.Excludes(dir, command.Line) {
 			return record.Refuse(record.Disabled, "ai.exclude keeps this command or its directory from every model")
 		}
 	}
 	return nil
+}
+
+func unknownWord(command record.Command) bool {
+	const notFound = 127
+	output := strings.ToLower(command.Output)
+	unknown := command.Failed() && (*command.ExitCode == notFound || strings.Contains(output, "is not recognized") ||
+		strings.Contains(output, "syntax error") || strings.Contains(output, "parse error") || strings.Contains(output, "no matches found"))
+	return unknown && len(strings.Fields(command.Line)) == 1 && !strings.HasPrefix(command.Line, "./")
 }
 
 // forbidden says why the view as a whole may not go to a model, or returns nil.

@@ -6,20 +6,26 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/redact"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/quickfix/ai"
 )
 
 // Terminal is a terminal together with what the core has worked out about it.
 type Terminal struct {
 	*terminal.Terminal
-	core  *Core
-	queue queue
+	core       *Core
+	queue      queue
+	attachment *Attachment // set for a terminal that another process owns
 
 	// Guarded by the core's lock.
 	activeAt uint64
+	pid      int
+	hosted   string // the wrapped terminal that has announced itself in this one
+	talk     []ai.Exchange
 	secrets  []string // NAME=value, from its environment and its command lines
 	fixes    []offered
 	fixCount int
@@ -38,6 +44,27 @@ func (t *Terminal) Focus() {
 func (t *Terminal) Close() {
 	t.unlist()
 	t.Terminal.Close()
+}
+
+// Settle waits, for a while at most, until all that has happened has been analysed.
+func (t *Terminal) Settle(patience time.Duration) {
+	done := make(chan struct{})
+	t.queue.add(func() { close(done) })
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+}
+
+// Secrets lists, as NAME=value, the secrets that the terminal's output may show.
+func (t *Terminal) Secrets() []string {
+	secrets := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !redact.SecretName(name)
+	})
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	return append(secrets, t.secrets...)
 }
 
 func (t *Terminal) unlist() {
@@ -87,12 +114,20 @@ func (c *Core) Redactor(also ...*Terminal) *redact.Redactor {
 // events is a terminal, as its own listener.
 type events Terminal
 
-func (e *events) Changed(info record.Terminal) { e.core.listener.Changed(info) }
+func (e *events) Changed(info record.Terminal) {
+	e.core.listener.Changed(info)
+	if follower := e.core.follower; follower != nil {
+		e.queue.add(func() { follower.Described(info) })
+	}
+}
 
 func (e *events) Started(command record.Command) {
 	(*Terminal)(e).Focus()
 	(*Terminal)(e).learnFrom(command.Line)
 	e.core.listener.Started(command)
+	if follower := e.core.follower; follower != nil {
+		e.queue.add(func() { follower.Analysed(record.Analysis{Command: command}) })
+	}
 }
 
 func (e *events) Executed(command record.Command) { e.core.listener.Executed(command) }

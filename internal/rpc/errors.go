@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -11,6 +12,19 @@ import (
 
 // RequestFailed is LSP's code for a valid request that could not be met.
 const RequestFailed jsonrpc2.Code = -32803
+
+// Received turns a peer's error back into the refusal that it was, if it was one.
+func Received(err error) error {
+	var data struct {
+		Reason record.Reason `json:"reason"`
+	}
+	if sent, ok := errors.AsType[*jsonrpc2.Error](err); ok && json.Unmarshal(sent.Data, &data) == nil && data.Reason != "" {
+		return &record.Refusal{Reason: data.Reason, Message: sent.Message}
+	} else if ok {
+		return errors.New(sent.Message)
+	}
+	return err
+}
 
 // wireError gives an error its code, and a refusal its reason.
 func wireError(err error) *jsonrpc2.Error {

@@ -88,3 +88,25 @@ func check(value reflect.Value, prefix string) error {
 	}
 	return nil
 }
+
+// Methods is a Handler's table.
+type Methods map[string]func(params []byte) (any, error)
+
+// Method decodes the params of an entry of Methods.
+func Method[P any](handle func(P) (any, error)) func([]byte) (any, error) {
+	return func(encoded []byte) (any, error) {
+		var params P
+		if err := Decode(encoded, &params); err != nil {
+			return nil, err
+		}
+		return handle(params)
+	}
+}
+
+// Handle is a Handler.
+func (m Methods) Handle(method string, params []byte, _ bool) (any, error) {
+	if handle := m[method]; handle != nil {
+		return handle(params)
+	}
+	return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %.100q", method)
+}

@@ -22,6 +22,11 @@ type Spawn struct {
 	Stdin *os.File
 	// HistoryFile, when set, keeps what is typed out of the user's own history.
 	HistoryFile string
+	// Outer, when set, is the terminal that this one is wrapped in. The PTY takes its modes and
+	// size, and the environment goes on describing it.
+	Outer *os.File
+	// Suspended, when set, is called when the shell has stopped itself, which goes on afterwards.
+	Suspended func()
 }
 
 // Create starts a shell on a PTY of our own. Nothing is read from it until Start.
@@ -39,11 +44,15 @@ func Create(options Options, spawn Spawn) (*Terminal, error) {
 	if spawn.HistoryFile != "" {
 		env["HISTFILE"], env[shellint.HistoryVariable] = spawn.HistoryFile, spawn.HistoryFile
 	}
-	started, err := startProcess(launch, options, env, spawn.Stdin)
+	started, err := startProcess(launch, options, env, spawn)
 	if err != nil {
 		return nil, record.Refuse(record.SpawnFailed, "cannot start the shell %q: %v", options.Shell, cause(err))
 	}
-	t := newTerminal(record.Managed, options)
+	kind := record.Managed
+	if spawn.Outer != nil {
+		kind = record.Wrapped
+	}
+	t := newTerminal(kind, options)
 	t.nonce, t.process, t.onlyLine, t.info.PID = nonce, started, spawn.Line, started.pid()
 	if !launch.Integrated {
 		t.info.State = record.Running // no mark will ever say more
@@ -91,10 +100,13 @@ func environment(spawn Spawn, cwd string) map[string]string {
 			env[name] = value
 		}
 	}
-	for _, name := range []string{"COLUMNS", "LINES", "TERM_PROGRAM_VERSION", "VSCODE_INJECTION", "VSCODE_NONCE", shellint.NonceVariable} {
+	for _, name := range []string{"COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE", shellint.NonceVariable, shellint.KeyVariable, shellint.AskVariable} {
 		delete(env, name)
 	}
-	env["TERM"], env["TERM_PROGRAM"], env["PWD"] = "xterm-256color", "termlsp", cwd
+	if env["PWD"] = cwd; spawn.Outer == nil {
+		env["TERM"], env["TERM_PROGRAM"] = "xterm-256color", "termlsp"
+		delete(env, "TERM_PROGRAM_VERSION")
+	}
 	maps.Copy(env, spawn.Env)
 	return env
 }

@@ -3,6 +3,7 @@ package terminal
 import (
 	"os"
 	"strings"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
@@ -28,6 +29,10 @@ func Observe(options Options) (*Terminal, *Launch, error) {
 func (t *Terminal) Begin(line, cwd string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.isSuperseded() {
+		t.endBounded(nil)
+		return
+	}
 	t.beginBounded(line, cwd)
 }
 
@@ -42,6 +47,9 @@ func (t *Terminal) End(exitCode *int) {
 func (t *Terminal) Report(line, cwd string, exitCode *int, output string) record.Command {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.isSuperseded() {
+		return record.Command{TerminalID: t.id, Line: line, Cwd: cwd, ExitCode: exitCode, StartedAt: time.Now(), EndedAt: time.Now()}
+	}
 	t.beginBounded(line, cwd)
 	t.scanner.Scan([]byte(strings.ReplaceAll(output, "\n", "\r\n")), (*stream)(t))
 	t.endBounded(exitCode)

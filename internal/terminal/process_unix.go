@@ -12,6 +12,9 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/termlsp/termlsp/internal/tty"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 const (
@@ -24,30 +27,36 @@ const (
 )
 
 type process struct {
-	cmd    *exec.Cmd
+	id     int
+	spawn  Spawn
+	status unix.WaitStatus // set when it has ended
 	pty    *os.File
 	keys   keyQueue
 	hungUp atomic.Bool
 	ended  chan struct{}
 }
 
-func startProcess(launch Launch, options Options, env map[string]string, stdin *os.File) (*process, error) {
-	master, tty, err := openPTY()
+func startProcess(launch Launch, options Options, env map[string]string, spawn Spawn) (*process, error) {
+	master, slave, err := openPTY()
 	if err != nil {
 		return nil, err
 	}
-	defer tty.Close()
+	defer slave.Close()
 	cmd := exec.Command(launch.Program, launch.Args...)
 	cmd.Args[0] = options.Shell // which the shell puts in its messages
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = options.Cwd, tty, tty, tty
-	if stdin != nil {
-		cmd.Stdin = stdin
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = options.Cwd, slave, slave, slave
+	if spawn.Stdin != nil {
+		cmd.Stdin = spawn.Stdin
+	}
+	if spawn.Outer != nil {
+		env[shellint.TTYVariable] = slave.Name()
+		tty.CopyModes(slave, spawn.Outer)
 	}
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
-	p := &process{cmd: cmd, pty: master, keys: keyQueue{pty: master}, ended: make(chan struct{})}
+	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, ended: make(chan struct{})}
 	if err = p.resize(options.Cols, options.Rows); err == nil {
 		err = cmd.Start()
 	}
@@ -55,13 +64,28 @@ func startProcess(launch Launch, options Options, env map[string]string, stdin *
 		master.Close()
 		return nil, err
 	}
-	return p, nil
+	p.id = cmd.Process.Pid
+	return p, cmd.Process.Release() // wait must hear of stops too, which Cmd.Wait does not
+}
+
+func (p *process) wait() {
+	for {
+		_, err := unix.Wait4(p.id, &p.status, unix.WUNTRACED, nil)
+		switch {
+		case errors.Is(err, unix.EINTR):
+		case err != nil || !p.status.Stopped():
+			return
+		case p.spawn.Suspended != nil:
+			p.spawn.Suspended()
+			_ = unix.Kill(-p.id, unix.SIGCONT) // it may have been killed meanwhile
+		}
+	}
 }
 
 // openPTY returns a master that the runtime polls. creack/pty's own blocks a thread, and
 // closing it wakes no reader.
-func openPTY() (master, tty *os.File, err error) {
-	blocking, tty, err := pty.Open()
+func openPTY() (master, slave *os.File, err error) {
+	blocking, slave, err := pty.Open()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,22 +95,28 @@ func openPTY() (master, tty *os.File, err error) {
 		err = unix.SetNonblock(fd, true)
 	}
 	if err != nil {
-		tty.Close()
+		slave.Close()
 		return nil, nil, err
 	}
-	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
+	return os.NewFile(uintptr(fd), blocking.Name()), slave, nil
 }
 
-func (p *process) pid() int { return p.cmd.Process.Pid }
+func (p *process) pid() int { return p.id }
 
 func (p *process) resize(cols, rows int) error {
 	raw, err := p.pty.SyscallConn()
 	if err != nil {
 		return err
 	}
+	size := &unix.Winsize{Col: uint16(cols), Row: uint16(rows)}
+	if p.spawn.Outer != nil { // its size in pixels too, by which programs draw images
+		if outer, err := unix.IoctlGetWinsize(int(p.spawn.Outer.Fd()), unix.TIOCGWINSZ); err == nil {
+			size = outer
+		}
+	}
 	var failure error
 	err = raw.Control(func(fd uintptr) {
-		failure = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+		failure = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, size)
 	})
 	return errors.Join(err, failure)
 }
@@ -94,7 +124,7 @@ func (p *process) resize(cols, rows int) error {
 // follow passes on all the output, and returns the exit code, or nil if we hung up.
 func (p *process) follow(consume func([]byte)) *int {
 	go func() {
-		_ = p.cmd.Wait() // the status is in ProcessState
+		p.wait()
 		close(p.ended)
 		_ = p.pty.SetReadDeadline(time.Now()) // wakes the reader, unless it is done already
 	}()
@@ -117,14 +147,13 @@ func (p *process) follow(consume func([]byte)) *int {
 		}
 	}
 	p.pty.Close()
-	status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case !ok || p.hungUp.Load():
+	case p.hungUp.Load():
 		return nil
-	case status.Signaled():
-		return new(128 + int(status.Signal()))
+	case p.status.Signaled():
+		return new(128 + int(p.status.Signal()))
 	}
-	return new(status.ExitStatus())
+	return new(p.status.ExitStatus())
 }
 
 // hangUp closes the PTY, as closing a window would, and kills a shell that outstays that.

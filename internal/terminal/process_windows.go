@@ -2,13 +2,12 @@ package terminal
 
 import (
 	"errors"
-	"os"
 )
 
 // process is never made on Windows, where only observed terminals work.
 type process struct{ keys keyQueue }
 
-func startProcess(Launch, Options, map[string]string, *os.File) (*process, error) {
+func startProcess(Launch, Options, map[string]string, Spawn) (*process, error) {
 	return nil, errors.New("managed terminals need a Unix PTY; use an observed terminal")
 }
 

@@ -67,13 +67,27 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 	s.run.output.Stop()
 	command := t.snapshot(s.run)
 	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
-	t.commands = append(t.commands, command)
-	t.commands = slices.Delete(t.commands, 0, max(0, len(t.commands)-s.run.limits.Commands))
 	ended := s.run
-	s.run, t.info.LastCommandID = nil, command.ID
+	s.run = nil
+	t.keep(command, ended.limits)
 	t.listener.Executed(command)
 	if ended.reader != nil {
 		ended.reader.Ended(command, t.withoutNonce(ended.output.Unobserved()), s.names)
+	}
+}
+
+func (t *Terminal) keep(command record.Command, limits Limits) {
+	t.commands, t.info.LastCommandID = append(t.commands, command), command.ID
+	t.commands = slices.Delete(t.commands, 0, max(0, len(t.commands)-limits.Commands))
+}
+
+// Restore puts commands of an earlier terminal before this one's own.
+func (t *Terminal) Restore(commands []record.Command) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i, command := range commands {
+		command.ID, command.TerminalID, command.Trusted = t.id+"-r"+strconv.Itoa(i+1), t.id, false
+		t.commands = slices.Insert(t.commands, i, command)
 	}
 }
 

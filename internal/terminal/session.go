@@ -33,7 +33,7 @@ func (t *Terminal) innermost() *session { return t.sessions[len(t.sessions)-1] }
 func (t *Terminal) sender(mark shellint.Mark) *session {
 	own := t.sessions[0]
 	if mark.Nonce == "" {
-		if own.nonce != "" || own.run != nil && own.run.bounded {
+		if own.nonce != "" || own.run != nil && own.run.bounded || t.isSuperseded() {
 			return nil
 		}
 		return own
@@ -174,4 +174,8 @@ func (s *session) changeDirectory(mark shellint.Mark) {
 			s.host = ""
 		}
 	}
+}
+
+func (t *Terminal) isSuperseded() bool {
+	return t.info.Kind == record.Observed && t.superseded != nil && t.superseded()
 }

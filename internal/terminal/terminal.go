@@ -4,10 +4,12 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/record"
@@ -41,6 +43,8 @@ type Reader interface {
 
 // Options describe a new terminal.
 type Options struct {
+	ID         string // unset: a new one
+	PID        int    // of an observed terminal's shell, if the editor knows it
 	Name       string
 	Shell      string
 	Args       []string
@@ -51,24 +55,39 @@ type Options struct {
 	Listener Listener
 	// Read returns the reader for a command that starts. It may be nil.
 	Read func(record.Command) Reader
+	// Hosts hears of a wrapped terminal that runs in this one. While Superseded, that one reports
+	// the commands. Both are called like a Listener, and may be nil.
+	Hosts      func(id string)
+	Superseded func() bool
 }
 
 // Watcher receives a terminal's output. Raw and Text are called like a Listener, and their
-// argument is valid during the call only. Any of the three may be nil.
+// argument is valid during the call only. Any may be nil.
 type Watcher struct {
 	Raw  func(data []byte) // every byte, less the nonce
 	Text func(text []byte) // without escapes
 	Pace func()            // called unlocked between reads; it may block to slow the shell down
-	// Unmarked leaves marks out of Raw, for a terminal that would take them for its own shell's.
-	Unmarked bool
+	// Mark, when set, gets the marks in Raw's place, each once it has taken effect.
+	Mark func(Marked)
+}
+
+// Marked is a mark in a terminal's output.
+type Marked struct {
+	shellint.Mark
+	Raw         []byte // without the nonce
+	Own         bool   // one of our scripts sent it
+	Outermost   bool   // it is the terminal's own shell's
+	AtLineStart bool
 }
 
 // Terminal is safe for concurrent use.
 type Terminal struct {
-	id       string
-	limits   func(dir string) Limits
-	listener Listener
-	read     func(record.Command) Reader
+	id         string
+	limits     func(dir string) Limits
+	listener   Listener
+	read       func(record.Command) Reader
+	hosts      func(id string)
+	superseded func() bool
 
 	mu        sync.Mutex
 	info      record.Terminal
@@ -78,7 +97,8 @@ type Terminal struct {
 	screen    *buffer.Screen
 	sessions  []*session // the terminal's own shell, then those nested in its command
 	commands  []record.Command
-	count     int // of commands ever started
+	reflected []record.Command // what runs in a terminal that another process owns
+	count     int              // of commands ever started
 	selection selection
 	watcher   Watcher
 	unechoed  bool // keys were sent, and nothing has been printed since
@@ -86,11 +106,15 @@ type Terminal struct {
 	onlyLine  string // what the shell runs in place of a prompt
 }
 
+// NewID returns an id that is unique across processes.
+func NewID() string { return strings.ToLower(rand.Text()[:10]) }
+
 func newTerminal(kind record.Kind, options Options) *Terminal {
-	id := strings.ToLower(rand.Text()[:10])
+	id := cmp.Or(options.ID, NewID())
 	t := &Terminal{
 		id: id, limits: options.Limits, listener: options.Listener, read: options.Read,
-		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, State: record.Starting},
+		hosts: options.Hosts, superseded: options.Superseded,
+		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
 		sessions: []*session{{cwd: options.Cwd}},
 	}
@@ -114,6 +138,13 @@ func (t *Terminal) Info() record.Terminal {
 	return t.info
 }
 
+// Names returns what the innermost shell has said that it can run.
+func (t *Terminal) Names() record.Names {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.innermost().names
+}
+
 // Text returns the newest text, at most maxChars characters of it, and whether there was more.
 func (t *Terminal) Text(maxChars int) (text string, truncated bool) {
 	t.mu.Lock()
@@ -127,6 +158,17 @@ func (t *Terminal) AtLineStart() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.screen.AtLineStart()
+}
+
+// Undo returns the sequences that take a real terminal out of the modes that the output left it in.
+func (t *Terminal) Undo() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	const cursorPasteMouseKeys = "\x1b[0m\x1b[?25h\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1l\x1b>"
+	if t.screen.Alternate() {
+		return "\x1b[?1049l" + cursorPasteMouseKeys
+	}
+	return cursorPasteMouseKeys
 }
 
 // Commands returns the finished commands that are still kept, oldest first.
@@ -149,7 +191,7 @@ func (t *Terminal) running() (commands []record.Command) {
 			commands = append(commands, t.snapshot(s.run))
 		}
 	}
-	return commands
+	return append(commands, t.reflected...)
 }
 
 // Command finds a kept or running command.
@@ -222,6 +264,12 @@ func (t *Terminal) end(exitCode *int) {
 	}
 	t.screen.Interrupt()
 	t.finish(t.sessions[0], exitCode)
+	for _, command := range slices.Backward(t.reflected) {
+		command.EndedAt = time.Now()
+		t.keep(command, t.limits(command.Cwd))
+		t.listener.Executed(command)
+	}
+	t.reflected = nil
 	t.info.State, t.info.ExitCode = record.Exited, exitCode
 	t.listener.Closed(t.info)
 }
@@ -264,12 +312,20 @@ func (s *stream) Text(p []byte) {
 
 func (s *stream) Mark(mark shellint.Mark, raw []byte) {
 	t := (*Terminal)(s)
-	if t.watcher.Raw != nil && raw != nil && !t.watcher.Unmarked {
+	if t.watcher.Raw != nil && raw != nil && t.watcher.Mark == nil {
 		t.watcher.Raw(shellint.Unsigned(mark, raw))
 	}
 	t.screen.Interrupt()
-	if from := t.sender(mark); from != nil {
+	if mark.Kind == shellint.Wrapped && t.hosts != nil {
+		t.hosts(mark.Text)
+	}
+	from := t.sender(mark)
+	if from != nil {
 		t.apply(from, mark)
 		t.announce()
+	}
+	if t.watcher.Mark != nil && raw != nil {
+		own := from != nil && mark.Nonce != ""
+		t.watcher.Mark(Marked{mark, shellint.Unsigned(mark, raw), own, own && from == t.sessions[0], t.screen.AtLineStart()})
 	}
 }

@@ -1,5 +1,7 @@
 package ai
 
+import "slices"
+
 // Prompt is what is sent to a model. Text from the terminal is only ever in User.
 type Prompt struct{ System, User string }
 
@@ -16,11 +18,29 @@ func Explain(scene Scene, budget Budget) Prompt {
 		scene, task, budget)
 }
 
+const commandForm = "Put each command that you suggest on one line, alone in a code block marked sh, written for the user's shell. " +
+	"Write {name} for a value that you cannot know."
+
+// Exchange is an earlier question with its answer.
+type Exchange struct{ Question, Answer string }
+
 // Ask puts the user's own question.
-func Ask(scene Scene, question string, budget Budget) Prompt {
-	return prompt(role+"Answer the question briefly, in Markdown. Put each command that you suggest on one line, alone in a code "+
-		"block marked sh, written for the user's shell. Write {name} for a value that you cannot know.",
-		scene, budget.part(0.5).Clip(question), budget)
+func Ask(scene Scene, earlier []Exchange, question string, budget Budget) Prompt {
+	task, left := budget.part(0.5).Clip(question), budget.part(0.25)
+	var talk string
+	for _, exchange := range slices.Backward(earlier) {
+		text := section("An earlier question, and your answer", exchange.Question+"\n\n"+exchange.Answer, left.part(0.6))
+		talk, left = text+talk, left.less(text)
+	}
+	scene.Talk = talk
+	return prompt(role+"Answer the question briefly, in Markdown. "+commandForm, scene, task, budget)
+}
+
+// Help asks for the few words that fit between a failure and the next prompt.
+func Help(scene Scene, budget Budget) Prompt {
+	return prompt(role+"Answer in at most three short sentences, with no headings or lists, then at most one command. "+commandForm, scene,
+		"Say why this command failed, and what to do. If its line reads as a request in plain words and not as a command, "+
+			"say so, and answer the request.", budget)
 }
 
 // Fixes asks for commands that would mend the focus.

@@ -18,6 +18,7 @@ type Scene struct {
 	Selection              string
 	Screen                 string // the newest text of a terminal that has no commands
 	Facts                  string // what was checked on disk, as Markdown
+	Talk                   string // earlier questions and answers, as Markdown
 	Sources                string // the lines that Focus complains about, as Markdown
 }
 
@@ -36,6 +37,7 @@ func (s Scene) Markdown(budget Budget) string {
 		}
 		return left.part(otherwise)
 	}
+	talk := take(wholeSections(s.Talk, left.part(0.4)))
 	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && len(s.Recent) == 0, 0.5)))
 	facts, focus := take(left.part(0.25).Clip(s.Facts)), ""
 	facts = take(wholeSections(s.Sources, left.part(0.35))) + facts
@@ -46,7 +48,7 @@ func (s Scene) Markdown(budget Budget) string {
 		}
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
-	return budget.Clip(header + s.recent(left) + screen + focus + facts + selection)
+	return budget.Clip(header + s.recent(left) + screen + talk + focus + facts + selection)
 }
 
 func (s Scene) header() string {

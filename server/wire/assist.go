@@ -14,6 +14,10 @@ const (
 	AssistAsk = "assist/ask"
 	// Returns what `assist/explain` would send, and sends nothing. It needs no provider.
 	AssistPreview = "assist/preview"
+	// Decides whether a line is a command or a question, as `termlsp shell` does at its prompt.
+	InputClassify = "input/classify"
+	// Searches the stored commands that ran in the workspace, newest first.
+	HistorySearch = "history/search"
 )
 
 // Methods that the server sends for fixes and assistance.
@@ -92,4 +96,26 @@ type ProgressParams struct {
 // Piece is some of a reply's text.
 type Piece struct {
 	Text string `json:"text"`
+}
+
+// ClassifyParams give a line.
+type ClassifyParams struct {
+	Input      string `json:"input"`
+	TerminalID string `json:"terminalId,omitzero"`
+}
+
+// Classification says what a line is.
+type Classification struct {
+	// `command` or `prompt`.
+	Kind string `json:"kind"`
+}
+
+// HistoryParams choose stored commands.
+type HistoryParams struct {
+	// Words that must all be in the line or its stored output.
+	Query string `json:"query,omitzero"`
+	// Only those that ran in this very directory.
+	Cwd    string `json:"cwd,omitzero"`
+	Failed bool   `json:"failed,omitzero"`
+	Limit  int    `json:"limit,omitzero" range:"1,1000" default:"50"`
 }

@@ -16,7 +16,7 @@ const Version = 1
 type Terminal struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// `managed`: the server owns the PTY. `observed`: the editor does.
+	// `managed`: the server owns the PTY. `observed`: the editor does. `wrapped`: `termlsp shell` or `termlsp run` does.
 	Kind  string `json:"kind"`
 	Shell string `json:"shell"`
 	// The shell's directory, as last reported.

@@ -26,7 +26,7 @@ __termlsp_close=";n=$__termlsp_nonce"$'\a'
 __termlsp_state=(3) # 0: at the prompt; 1: a line was entered; 2: it runs; 3: it has ended
 __termlsp_shielded=(0) __termlsp_continued=(0) __termlsp_unseen=('') __termlsp_prompts=('') __termlsp_line=('')
 __termlsp_cwd=('') __termlsp_path=('') __termlsp_bound=('') __termlsp_unbound=('') __termlsp_split=('') __termlsp_execs=('')
-__termlsp_ran=([2]=1)
+__termlsp_ran=([2]=1) __termlsp_key_told=(0) __termlsp_asked=('')
 __termlsp_semicolon='\x3b'
 __termlsp_none=() # its subscript assigns a variable from inside a prompt
 
@@ -109,6 +109,7 @@ __termlsp_end() {
     *) ((status == 127)) || builtin declare -F -- "${word:-.}" >/dev/null && names=1 ;;
   esac
   __termlsp_report "$names"
+  ((status == 0 || __termlsp_key_told)) || __termlsp_tell_key
   __termlsp_send "D;$status"
   [[ -n $__termlsp_execs ]] && builtin unset -f exec
   __termlsp_state=3 __termlsp_shielded=0 __termlsp_execs='' __termlsp_line=''
@@ -212,6 +213,7 @@ __termlsp_debug() {
 
 __termlsp_enter() {
   ((__termlsp_state == 0)) || builtin return # `read -e`
+  [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
   __termlsp_state=1 __termlsp_line=$READLINE_LINE
   [[ ${PWD-} == "$__termlsp_cwd" ]] || __termlsp_report '' # a key may have changed the directory
   # Under these options, a line with history expansion comes back to be edited unseen by us.
@@ -232,6 +234,46 @@ __termlsp_enter() {
     PROMPT_COMMAND=("$__termlsp_first" "${PROMPT_COMMAND#"$__termlsp_first"$'\n'}" "${PROMPT_COMMAND[@]:1}" [999]="$__termlsp_last")
     __termlsp_split=1
   fi
+}
+
+# Tells `termlsp shell`, at the first failure, what its key for fixes is bound to.
+__termlsp_tell_key() {
+  __termlsp_key_told=1
+  [[ -n ${TERMLSP_KEY-} && ( -o emacs || -o vi ) ]] || builtin return 0
+  builtin local key="${TERMLSP_KEY/#ctrl-/\\C-}" own all
+  key=$'\n'\"${key/#alt-/\\e}\"
+  own=$'\n'$(builtin bind -s; builtin bind -X) all=$'\n'$(builtin bind -p)
+  if [[ $own == *"$key"* ]]; then
+    all=user
+  elif [[ $all == *"$key: "* ]]; then
+    all=${all#*"$key: "}
+  else
+    all=''
+  fi
+  __termlsp_send "P;FixKey=${all%%$'\n'*}"
+}
+
+# Under `termlsp shell`, has a question answered in place of running it. Only a line that does
+# not start with a command costs a process.
+__termlsp_ask() {
+  builtin local line="$READLINE_LINE" word="${READLINE_LINE%% *}" prompt
+  if [[ -n $__termlsp_asked ]]; then
+    __termlsp_asked=''
+    __termlsp_bind_all '"\e[633;2~": accept-line'
+  fi
+  [[ $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || builtin return
+  if [[ $TERMLSP_ASK != all ]]; then
+    [[ $word != *[=/]* ]] && ! builtin type -t -- "$word" >/dev/null || builtin return
+  fi
+  TERMLSP_LINE=$line "$__termlsp_self" prompt check </dev/tty || builtin return
+  prompt=${PS1@P} # bash has wiped the line
+  prompt=${prompt##*$'\n'}
+  builtin printf '%s%s\n' "${prompt//[$'\001\002']}" "$line" >/dev/tty
+  [[ -o history ]] && builtin history -s -- "$line"
+  READLINE_LINE='' __termlsp_asked=1
+  __termlsp_bind_all '"\e[633;2~": end-of-line' # the rest of this Enter
+  TERMLSP_LINE=$line "$__termlsp_self" prompt answer </dev/tty >/dev/tty 2>&1
+  __termlsp_send A
 }
 
 # For one line such as `exec bash`, has termlsp start the new shell. A lasting function would

@@ -86,7 +86,56 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         end
         set -e __termlsp_generation
         __termlsp_report
+        test "$code" != 0; and test -n "$TERMLSP_KEY"; and __termlsp_tell_key
         __termlsp_send "D;$code"
+    end
+
+    # Tells `termlsp shell` whether the user has bound its key for fixes.
+    function __termlsp_tell_key
+        set -l key $TERMLSP_KEY
+        string match -q '3.*' $version; and set key (string replace ctrl- '\c' -- $key | string replace alt- '\e' | string unescape)
+        set -l bound preset
+        for mode in default insert
+            bind --user -s -M $mode $key &>/dev/null; and set bound user
+        end
+        __termlsp_tell FixKey $bound
+    end
+
+    # Under `termlsp shell`, has a question answered in place of running it. Only a line that
+    # does not start with a command costs a process.
+    function __termlsp_ask
+        set -l line (commandline | string collect)
+        set -l word (string match -r '^\S+(?= )' -- "$line"); or return
+        not commandline --paging-mode; and test -x $__termlsp_self; or return
+        if test "$TERMLSP_ASK" != all
+            not string match -qr '[=/]' -- $word; and not type -q -- $word; and not abbr -q -- $word; or return
+        end
+        set -lx TERMLSP_LINE $line
+        $__termlsp_self prompt check </dev/tty; or return
+        builtin history append -- $line 2>/dev/null >/dev/null # fish 4
+        builtin printf '\e[K\n' # which takes away a suggestion
+        $__termlsp_self prompt answer </dev/tty
+        __termlsp_send A
+        builtin printf %s (string repeat -N -n (math (count (fish_prompt)) - 1) \n | string collect -N) # the repaint goes up this far
+        commandline ''
+        commandline -f repaint
+        true
+    end
+
+    # Takes over Enter unless the user has.
+    function __termlsp_bind
+        set -l keys \r \n
+        string match -q '3.*' $version; or set keys enter ctrl-j ctrl-m
+        for mode in default insert
+            for key in $keys
+                bind --user -s -M $mode $key &>/dev/null; and continue
+                set -l preset (bind --preset -s -M $mode $key 2>/dev/null)
+                string match -q '* execute' -- "$preset"; or continue
+                set -l next_mode $mode
+                string match -q '* -m insert *' -- "$preset"; and set next_mode insert
+                bind -M $mode -m $next_mode $key '__termlsp_ask; or commandline -f execute'
+            end
+        end
     end
 
     # Handlers run in the order in which they were defined.
@@ -102,6 +151,10 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     function __termlsp_prompt --on-event fish_prompt
         set -q __termlsp_generation; and return # the prompt of `read`
         set -q __termlsp_told_Cwd; or __termlsp_hello
+        if test -n "$TERMLSP_ASK"; and test "$__termlsp_bindings" != "-$fish_key_bindings"
+            __termlsp_bind
+            set -g __termlsp_bindings "-$fish_key_bindings"
+        end
         __termlsp_order
         __termlsp_tell Cwd $PWD
         __termlsp_tell Path "$PATH"

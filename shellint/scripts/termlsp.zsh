@@ -18,7 +18,7 @@ builtin typeset -g __termlsp_open=$'\e]633;' __termlsp_close=";n=$__termlsp_nonc
 builtin typeset -g __termlsp_aside="%{${__termlsp_open}P;Aside$__termlsp_close%}"
 builtin typeset -g __termlsp_edited="${__termlsp_open}P;Edited$__termlsp_close"
 builtin typeset -g __termlsp_state= # "entered", then "running"
-builtin typeset -g __termlsp_typed= __termlsp_execs= __termlsp_wrappers=0
+builtin typeset -g __termlsp_typed= __termlsp_execs= __termlsp_question= __termlsp_wrappers=0
 builtin typeset -gA __termlsp_told __termlsp_widgets
 
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>|$__termlsp_tty }
@@ -67,7 +67,30 @@ __termlsp_end() {
   __termlsp_state= __termlsp_typed= __termlsp_execs=
   __termlsp_unmark
   __termlsp_report
+  (( code )) && [[ -n $TERMLSP_KEY && -o zle && -z $__termlsp_told[FixKey] ]] && __termlsp_tell_key
   __termlsp_send "D;$code"
+}
+
+# Tells `termlsp shell`, at the first failure, what its key for fixes is bound to.
+__termlsp_tell_key() {
+  local widget=${"$(builtin bindkey -- "${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[}")"##* }
+  [[ $widgets[.$widget] == builtin ]] || widget=user
+  __termlsp_tell FixKey $widget
+}
+
+# Under `termlsp shell`, has a question answered in place of running it. Only a line that does
+# not start with a command costs a process.
+__termlsp_ask() {
+  builtin emulate -L zsh -o no_xtrace
+  local line=$BUFFER word=${BUFFER%% *}
+  [[ $CONTEXT == start && $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || return
+  if [[ $TERMLSP_ASK != all ]]; then
+    [[ $word != *[=/]* ]] && ! builtin whence -- "$word" >/dev/null || return
+  fi
+  TERMLSP_LINE=$line $__termlsp_self prompt check </dev/tty || return
+  builtin print -sr -- "$line"
+  # The line stays on the screen, but is not in the buffer. The next prompt's hook answers it.
+  __termlsp_question=$line BUFFER= POSTDISPLAY=$line region_highlight=()
 }
 
 __termlsp_prompt() {
@@ -76,6 +99,11 @@ __termlsp_prompt() {
   __termlsp_hook
   __termlsp_tell Cwd "$PWD"
   __termlsp_tell Path "$PATH"
+  if [[ -n $__termlsp_question ]]; then
+    local question=$__termlsp_question
+    __termlsp_question=
+    TERMLSP_LINE=$question $__termlsp_self prompt answer </dev/tty >/dev/tty 2>&1
+  fi
   __termlsp_send A
   [[ -o zle ]] || __termlsp_send B
 }
@@ -108,6 +136,7 @@ __termlsp_line_init() {
 __termlsp_line_finish() {
   builtin emulate -L zsh -o no_xtrace
   [[ $CONTEXT == (start|cont) && -n $PREBUFFER$BUFFER ]] || return 0
+  [[ -n $TERMLSP_ASK ]] && __termlsp_ask && return 0
   __termlsp_state=entered __termlsp_typed=$PREBUFFER$BUFFER
   __termlsp_tell Cwd "$PWD" # a widget may have changed it
   __termlsp_send_value 'E;' "$__termlsp_typed"

@@ -1,0 +1,54 @@
+package link
+
+import (
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// version changes when a message does, other than by gaining a field. Processes of two versions do not link.
+const version = 1
+
+// EditorVariable names, in a terminal that an editor launches, the sidecar that may see all of it.
+const EditorVariable = "TERMLSP_EDITOR"
+
+// From a wrapper to a sidecar. Nothing follows hello until the sidecar has sent a scope.
+const (
+	methodHello    = "link/hello"
+	methodDescribe = "link/describe"
+	methodAnalysis = "link/analysis"
+	methodData     = "link/data"
+	methodExit     = "link/exit"
+)
+
+// From a sidecar to a wrapper. An invitation comes over the wrapper's own socket.
+const (
+	methodInvite = "link/invite"
+	methodScope  = "link/scope"
+	methodWatch  = "link/watch"
+	methodType   = "link/type"
+	methodWrite  = "link/write"
+	methodText   = "link/text"
+)
+
+type hello struct {
+	Version int
+	core.Identity
+}
+
+type description struct {
+	Terminal record.Terminal
+	Secrets  []string // for the sidecar's redactor
+}
+
+type data struct{ Raw, Text []byte }
+
+type exit struct{ ExitCode *int }
+
+type watch struct{ Raw, Text bool }
+
+type textRequest struct{ MaxChars int }
+
+type textReply struct {
+	Text      string
+	Truncated bool
+}

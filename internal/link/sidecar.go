@@ -1,0 +1,114 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+// Accept lets wrapped terminals link to a core, now and later. warn hears once of any of another version.
+func Accept(c *core.Core, warn func(string)) (*Listener, error) {
+	mismatch := sync.OnceFunc(func() { warn("a shell runs another version of termlsp, and is not linked; restart the older one") })
+	listener, err := listen(editorSockets+c.ID(), func(socket net.Conn) { serveWrapper(c, socket, mismatch) })
+	if err == nil {
+		go invite()
+	}
+	return listener, err
+}
+
+// invite has every wrapper look for sidecars again, so that none need watch the directory.
+func invite() {
+	for _, path := range sockets(shellSockets) {
+		if socket, err := Dial(path); err == nil {
+			conn := newConn(socket)
+			conn.Notify(methodInvite, struct{}{})
+			conn.Close(lastWords)
+			socket.Close()
+		}
+	}
+}
+
+func serveWrapper(c *core.Core, socket net.Conn, mismatch func()) {
+	var attachment *core.Attachment
+	var exitCode *int
+	conn := newConn(socket)
+	attached := func(handle func([]byte) (any, error)) func([]byte) (any, error) {
+		return func(params []byte) (any, error) {
+			if attachment == nil {
+				return nil, rpc.BadParams("send %s first", methodHello)
+			}
+			return handle(params)
+		}
+	}
+	converse(socket, conn, rpc.Methods{
+		methodHello: rpc.Method(func(h hello) (any, error) {
+			if h.Version != version {
+				mismatch()
+				conn.Stop()
+			} else if attachment == nil {
+				attachment = c.Attach(h.Identity, remote{conn})
+			}
+			return nil, nil
+		}),
+		methodDescribe: attached(rpc.Method(func(d description) (any, error) { return nil, attachment.Describe(d.Terminal, d.Secrets) })),
+		methodAnalysis: attached(rpc.Method(func(a record.Analysis) (any, error) {
+			attachment.Analysed(a)
+			return nil, nil
+		})),
+		methodData: attached(rpc.Method(func(d data) (any, error) {
+			attachment.Relay(d.Raw, d.Text)
+			return nil, nil
+		})),
+		methodExit: rpc.Method(func(e exit) (any, error) {
+			exitCode = e.ExitCode
+			return nil, nil
+		}),
+	})
+	if attachment != nil {
+		attachment.Detach(exitCode)
+	}
+}
+
+// remote is a wrapper, as a sidecar's core sees it.
+type remote struct{ conn *rpc.Conn }
+
+const wrapperPatience = 3 * time.Second
+
+// call sends a request, and returns the wait for its answer.
+func (r remote) call(method string, params, result any) func(context.Context) error {
+	wait := r.conn.Call(method, params)
+	return func(ctx context.Context) error {
+		limited, cancel := context.WithTimeout(ctx, wrapperPatience)
+		defer cancel()
+		err := wait(limited, result)
+		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
+			return record.Refuse(record.Busy, "the terminal's termlsp does not answer; it has stopped or ended")
+		}
+		return rpc.Received(err)
+	}
+}
+
+func (r remote) Rescope(scope core.Scope) { r.conn.Notify(methodScope, scope) }
+
+func (r remote) Watch(raw, text bool) { r.conn.Notify(methodWatch, watch{raw, text}) }
+
+func (r remote) Type(ctx context.Context, suggestion terminal.Suggestion) error {
+	return r.call(methodType, suggestion, nil)(ctx)
+}
+
+func (r remote) Write(keys []byte) func(context.Context) error {
+	return r.call(methodWrite, data{Raw: keys}, nil)
+}
+
+func (r remote) Text(ctx context.Context, maxChars int) (string, bool, error) {
+	var reply textReply
+	err := r.call(methodText, textRequest{maxChars}, &reply)(ctx)
+	return reply.Text, reply.Truncated, err
+}

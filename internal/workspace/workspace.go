@@ -1,0 +1,58 @@
+// Package workspace decides what lies inside an editor's folders.
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Folders are a workspace's absolute directories.
+type Folders []string
+
+// Of leaves out the home directory and those above it, which would open every terminal to an editor.
+func Of(roots []string) Folders {
+	home, _ := os.UserHomeDir() // without one, only the root is left out
+	return slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
+		_, holdsHome := Folders{root}.Respell(home)
+		return holdsHome || !filepath.IsAbs(root) || filepath.Dir(resolved(root)) == resolved(root)
+	})
+}
+
+// Holds reports whether a path is inside a folder, after following symbolic links.
+func (f Folders) Holds(path string) bool {
+	_, inside := f.Respell(path)
+	return inside
+}
+
+// Respell gives a path as the editor knows it: under its folder's own name.
+func (f Folders) Respell(path string) (spelled string, inside bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
+	path = resolved(path)
+	for _, folder := range f {
+		if relative, err := filepath.Rel(resolved(folder), path); err == nil && filepath.IsLocal(relative) {
+			return filepath.Join(folder, relative), true
+		}
+	}
+	return "", false
+}
+
+// Spellings lists the folders both as named and with their links followed.
+func (f Folders) Spellings() (all []string) {
+	for _, folder := range f {
+		all = append(all, folder, resolved(folder))
+	}
+	return slices.Compact(all)
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	} else if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,88 @@
+package wrapper
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+
+	"github.com/termlsp/termlsp/internal/link"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/shellword"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// ErrNotWrapped says that this process does not run in a shell of `termlsp shell`.
+var ErrNotWrapped = errors.New("this is not a shell of `termlsp shell`, so its commands are not known")
+
+// Client is the way from a command in a wrapped shell to its wrapper.
+type Client struct {
+	socket net.Conn
+	conn   *rpc.Conn
+	served chan struct{}
+}
+
+// Connect finds this terminal's wrapper. onText gets the pieces of any answer.
+func Connect(onText func(string)) (*Client, error) {
+	path := os.Getenv(shellint.SocketVariable)
+	if path == "" || onAnotherTerminal() { // as in a tmux that was started from one
+		return nil, ErrNotWrapped
+	}
+	socket, err := link.Dial(path)
+	if err != nil {
+		return nil, ErrNotWrapped
+	}
+	c := &Client{socket, rpc.New(context.Background(), socket, socket), make(chan struct{})}
+	go func() {
+		defer close(c.served)
+		c.conn.Serve(rpc.Methods{methodPiece: rpc.Method(func(p piece) (any, error) {
+			onText(p.Text)
+			return nil, nil
+		})}.Handle)
+	}()
+	return c, nil
+}
+
+// Stop ends any request. No piece of an answer comes after it returns.
+func (c *Client) Stop() {
+	c.socket.Close()
+	<-c.served
+}
+
+func (c *Client) call(ctx context.Context, method string, params, result any) error {
+	return rpc.Received(c.conn.Call(method, params)(ctx, result))
+}
+
+// Fixes lists those of the last command, and with askModel the model's too.
+func (c *Client) Fixes(ctx context.Context, askModel bool) (fixes Fixes, err error) {
+	err = c.call(ctx, methodFixes, fixesRequest{askModel}, &fixes)
+	return fixes, err
+}
+
+// IsQuestion decides whether a line at the prompt goes to the model.
+func (c *Client) IsQuestion(ctx context.Context, line string) (is bool, err error) {
+	err = c.call(ctx, methodClassify, piece{line}, &is)
+	return is, err
+}
+
+// Ask streams an answer, and returns the commands that it suggests.
+func (c *Client) Ask(ctx context.Context, request Request) (fixes []record.Fix, err error) {
+	err = c.call(ctx, methodAsk, request, &fixes)
+	return fixes, err
+}
+
+// Accept has a fix typed at the next prompt.
+func (c *Client) Accept(ctx context.Context, fix record.Fix, execute bool) error {
+	return c.call(ctx, methodAccept, acceptance{fix.ID, execute}, nil)
+}
+
+// ownName is how the shell can run this program.
+func ownName() string {
+	self, err := os.Executable()
+	if _, missing := exec.LookPath("termlsp"); missing == nil || err != nil {
+		return "termlsp"
+	}
+	return shellword.Quote("sh", self)
+}

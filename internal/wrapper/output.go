@@ -1,0 +1,129 @@
+package wrapper
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/core"
+)
+
+// output passes the shell's bytes to the terminal. It can hold back a prompt, to put help before it.
+type output struct {
+	terminal io.Writer
+
+	mu       sync.Mutex
+	released sync.Cond
+	pending  []byte
+	holds    []hold
+	holding  bool
+}
+
+// hold is help that is due at a place in the pending bytes.
+type hold struct {
+	at     int
+	help   func()
+	cancel context.CancelFunc
+}
+
+// maxHeld is how much may wait behind help. More than a prompt means that the shell has work to show.
+const maxHeld = 32 << 10
+
+func newOutput(terminal io.Writer) *output {
+	o := &output{terminal: terminal}
+	o.released.L = &o.mu
+	return o
+}
+
+// write goes straight to the terminal. If that has gone, the hang-up signal follows.
+func (o *output) write(text string) { _, _ = io.WriteString(o.terminal, text) }
+
+func (o *output) add(data []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.pending = append(o.pending, data...)
+}
+
+// hold has help run at this place in the output. Its context ends when it should make way.
+func (o *output) hold(help func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.holds = append(o.holds, hold{len(o.pending), func() { help(ctx) }, cancel})
+}
+
+// release asks all help to make way.
+func (o *output) release() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.cancelHolds()
+}
+
+func (o *output) cancelHolds() {
+	for _, h := range o.holds {
+		h.cancel()
+	}
+}
+
+// flush is called between the shell's reads, so a slow terminal slows the shell as it always would.
+func (o *output) flush() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.holding && len(o.pending) > maxHeld {
+		o.cancelHolds()
+		o.released.Wait()
+	}
+	switch {
+	case o.holding:
+	case len(o.holds) > 0:
+		o.holding = true
+		go o.giveHelp()
+	default:
+		o.send(len(o.pending))
+	}
+}
+
+// send writes the first pending bytes. Only one goroutine does so at a time: the reader's, or
+// while that is holding, giveHelp's. The lock is let go meanwhile, so that keys are never kept waiting.
+func (o *output) send(count int) {
+	if data := o.pending[:count]; count > 0 {
+		o.mu.Unlock()
+		_, _ = o.terminal.Write(data) // as in write
+		o.mu.Lock()
+	}
+	o.pending = o.pending[:copy(o.pending, o.pending[count:])]
+	for i := range o.holds {
+		o.holds[i].at -= count
+	}
+}
+
+func (o *output) giveHelp() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for len(o.holds) > 0 || len(o.pending) > 0 {
+		if len(o.holds) == 0 {
+			o.send(len(o.pending))
+			continue
+		}
+		next := o.holds[0]
+		o.send(next.at)
+		o.mu.Unlock()
+		core.Contained(next.help)
+		next.cancel()
+		o.mu.Lock()
+		o.holds = o.holds[1:]
+	}
+	o.holding = false
+	o.released.Broadcast()
+}
+
+// finish writes the rest, once the shell has ended.
+func (o *output) finish() {
+	o.release()
+	o.flush()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.holding {
+		o.released.Wait()
+	}
+}

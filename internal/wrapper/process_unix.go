@@ -1,0 +1,131 @@
+//go:build unix
+
+package wrapper
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"github.com/termlsp/termlsp/shellint"
+)
+
+func session() int {
+	leader, _ := unix.Getsid(0) // a process always has one
+	return leader
+}
+
+// followSignals passes signals on until the shell has ended. It returns the exit code of one that ended it.
+func (w *wrapper) followSignals() (exitCode int) {
+	exitCode = signalled + int(unix.SIGHUP)
+	for {
+		select {
+		case <-w.closed:
+			return exitCode
+		case received := <-w.signals:
+			switch number := received.(syscall.Signal); number {
+			case unix.SIGCONT: // whoever had the terminal meanwhile has changed it
+				w.outer.makeRaw()
+				fallthrough
+			case unix.SIGWINCH:
+				_ = w.terminal.Resize(w.outer.size()) // it fails only as the terminal closes
+			case unix.SIGHUP, unix.SIGTERM:
+				exitCode = signalled + int(number)
+				w.terminal.Close()
+			case unix.SIGPIPE:
+			default:
+				_ = unix.Kill(w.terminal.Info().PID, number) // it may have just ended
+			}
+		}
+	}
+}
+
+// catchSignals also gives the shell their default handling, even if we were started with them ignored.
+func catchSignals() chan os.Signal {
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT, unix.SIGHUP, unix.SIGTERM, unix.SIGPIPE, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2)
+	return signals
+}
+
+// suspend stops the wrapper as its shell has stopped itself. With no shell above it, that does nothing.
+func (o *outer) suspend() {
+	if session() == os.Getpid() {
+		return
+	}
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, unix.SIGCONT)
+	defer signal.Stop(continued)
+	o.restore()
+	if unix.Kill(os.Getpid(), unix.SIGSTOP) == nil {
+		<-continued
+	}
+	o.makeRaw()
+}
+
+// ownTerminal returns one of our standard files that is a terminal, or nil.
+func ownTerminal() *os.File {
+	for _, file := range []*os.File{os.Stdin, os.Stderr, os.Stdout} {
+		if term.IsTerminal(int(file.Fd())) {
+			return file
+		}
+	}
+	return nil
+}
+
+func onAnotherTerminal() bool {
+	leader, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable))
+	return leader == 0 || !isNamed(ownTerminal(), os.Getenv(shellint.TTYVariable))
+}
+
+// isNamed reports whether a terminal is the one with a name. /dev/tty, or none, could be any.
+func isNamed(file *os.File, name string) bool {
+	var have, want, alias unix.Stat_t
+	if file == nil || unix.Fstat(int(file.Fd()), &have) != nil || unix.Stat("/dev/tty", &alias) == nil && have.Rdev == alias.Rdev {
+		return true
+	}
+	return unix.Stat(name, &want) == nil && have.Rdev == want.Rdev
+}
+
+// Tried reports whether `termlsp shell` has had this terminal: it wraps it, or gave up and left a plain shell.
+func Tried() bool {
+	pid, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable))
+	return !onAnotherTerminal() && unix.Kill(pid, 0) == nil
+}
+
+// ReplacedShell reports whether this process has taken the place of the shell that was tried, by exec.
+func ReplacedShell() bool {
+	return session() == os.Getpid() || os.Getenv(shellint.PIDVariable) == strconv.Itoa(os.Getpid())
+}
+
+// RunPlain replaces this process with a shell that will not start the wrapper again.
+func RunPlain(shell string, args []string) error {
+	program, err := exec.LookPath(shell)
+	if err != nil {
+		return err
+	}
+	if !Tried() {
+		os.Unsetenv(shellint.SocketVariable)
+		os.Setenv(shellint.PIDVariable, strconv.Itoa(os.Getpid()))
+		os.Setenv(shellint.TTYVariable, terminalName())
+	}
+	return unix.Exec(program, append([]string{shell}, args...), os.Environ())
+}
+
+func terminalName() string {
+	own := ownTerminal()
+	for _, pattern := range []string{"/dev/pts/[0-9]*", "/dev/tty?*", "/dev/console"} {
+		names, _ := filepath.Glob(pattern) // the patterns are sound
+		for _, name := range names {
+			if own != nil && isNamed(own, name) {
+				return name
+			}
+		}
+	}
+	return ""
+}

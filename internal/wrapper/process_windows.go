@@ -1,0 +1,62 @@
+package wrapper
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"time"
+
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// session is 0: Windows has no sessions of this kind, so a host knows a wrapper by its mark alone.
+func session() int { return 0 }
+
+func catchSignals() chan os.Signal {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt)
+	return signals
+}
+
+// followSignals polls the console's size, since no signal tells of a change.
+func (w *wrapper) followSignals() (exitCode int) {
+	ticks := time.NewTicker(200 * time.Millisecond)
+	defer ticks.Stop()
+	cols, rows := w.outer.size()
+	for {
+		select {
+		case <-w.closed:
+			return 1
+		case <-ticks.C:
+			if newCols, newRows := w.outer.size(); newCols != cols || newRows != rows {
+				cols, rows = newCols, newRows
+				_ = w.terminal.Resize(cols, rows) // it fails only as the terminal closes
+			}
+		}
+	}
+}
+
+func (*outer) suspend() {}
+
+func onAnotherTerminal() bool { return false }
+
+// Tried reports whether `termlsp shell` has had this terminal.
+func Tried() bool { return os.Getenv(shellint.PIDVariable) != "" }
+
+// ReplacedShell is false, since Windows has no exec.
+func ReplacedShell() bool { return false }
+
+// RunPlain runs a shell that will not start the wrapper again, and exits with its code.
+func RunPlain(shell string, args []string) error {
+	catchSignals()
+	cmd := exec.Command(shell, args...)
+	cmd.Env = append(os.Environ(), shellint.PIDVariable+"="+strconv.Itoa(os.Getpid()), shellint.SocketVariable+"=")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	err := cmd.Run()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran || err == nil {
+		os.Exit(cmd.ProcessState.ExitCode())
+	}
+	return err
+}
