@@ -1,9 +1,10 @@
 package quickfix
 
 import (
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/cmdline"
@@ -11,82 +12,96 @@ import (
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 
-// denied offers sudo where the system, and not some service, refused the user.
+// denied offers chmod or sudo where the system, and not some service, refused the user.
 func (q *inquiry) denied() []proposal {
-	if q.Privileged || len(q.line.Calls) == 0 || strings.Contains(q.line.Text, "sudo ") || !q.installed("sudo") {
+	if q.Privileged || len(q.line.Calls) == 0 || strings.Contains(q.line.Text, "sudo ") {
 		return nil
 	}
-	asRoot := func(call *cmdline.Call) []proposal {
-		first := call.Words[0]
-		if slices.Contains(q.shellNames(), first.Text) && inventory.Look(q.Names.Path, call.Dir, first.Text) == "" {
-			return nil // sudo runs only programs
-		}
-		return []proposal{q.edit(call, first.Span, "sudo "+first.Raw, 1, "it needs root")}
-	}
 	for _, s := range q.slots {
+		if !q.refused(s) {
+			continue
+		}
 		file := q.line.Path(s.Word, s.Dir)
-		if q.output.about(s)&forbidden == 0 || s.Kind == grammar.Program || !s.Literal || q.Home != "" && strings.HasPrefix(file, q.Home+"/") {
-			continue
+		if unlock := q.unlock(s, file); unlock != nil {
+			return unlock
 		}
-		if !inventory.Exists(file) && (!strings.Contains(s.Text, "/") && s.Kind != grammar.New || inventory.Above(file, ".") == "" && !inventory.Exists(filepath.Dir(file))) {
-			continue
+		switch {
+		case q.Home != "" && strings.HasPrefix(file, q.Home+"/"), !q.installed("sudo"):
+		case s.Index < 0:
+			return q.redirectAsRoot(s)
+		default:
+			return q.asRoot(s.Call)
 		}
-		for _, redirect := range s.Call.Redirects {
-			if redirect.Target.Span == s.Span && redirect.End == s.Call.End && redirect.Op != "<" { // the shell opens it, not the program
-				tee := "| sudo tee "
-				if strings.HasSuffix(redirect.Op, ">>") {
-					tee += "-a "
-				}
-				return []proposal{q.edit(s.Call, redirect.Span, tee+s.Raw, 1, "only root may write %s", s.Text)}
-			}
-		}
-		return asRoot(s.Call)
 	}
-	if q.output.says(words().Complaints.NeedsRoot...) {
-		return asRoot(q.failedCall())
+	if q.output.says(words().Complaints.NeedsRoot...) && q.installed("sudo") {
+		return q.asRoot(q.failedCall())
 	}
 	return nil
 }
 
-var portNumber = pattern(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)
+// refused reports whether the output says that a slot's file is forbidden. For one that is to be
+// made, it may name a directory above it, or a copy inside it.
+func (q *inquiry) refused(s slot) bool {
+	made := s.Kind == grammar.New || s.Kind == grammar.Into
+	if s.Kind == grammar.Program || !s.Literal || !q.output.says(words().Complaints.Forbidden...) ||
+		!made && !strings.Contains(s.Text, "/") && !inventory.Exists(q.line.Path(s.Word, s.Dir)) {
+		return false
+	}
+	names := []string{s.Text}
+	if made {
+		for dir := path.Dir(s.Text); dir != path.Dir(dir); dir = path.Dir(dir) {
+			names = append(names, dir)
+		}
+		for _, source := range q.slotsOf(s.Call) {
+			names = append(names, path.Join(s.Text, path.Base(source.Text)))
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		s.Text = name
+		return q.output.about(s)&forbidden != 0
+	})
+}
 
-// portInUse names the process that holds a port, and offers to end it or to take the next port.
-func (q *inquiry) portInUse() (found []proposal) {
-	phrases := words().Complaints.PortInUse
-	if !q.output.says(phrases...) || len(q.line.Calls) == 0 {
+// unlock gives back a right that the user has taken from a file of their own.
+func (q *inquiry) unlock(s slot, file string) []proposal {
+	name, right, bit := s.Text, "u+r", os.FileMode(0o400)
+	if s.Kind == grammar.New || s.Kind == grammar.Into {
+		if right, bit = "u+w", 0o200; !inventory.Exists(file) {
+			name, file = path.Dir(name), filepath.Dir(file)
+		}
+	}
+	if info, err := os.Stat(file); err != nil || !inventory.Owned(info) || info.Mode()&bit != 0 {
 		return nil
 	}
-	var ports []string
-	for _, line := range q.output.lines {
-		if holdsAny(strings.ToLower(line), phrases) {
-			for _, match := range portNumber().FindAllStringSubmatch(line, -1) {
-				ports = append(ports, match[1])
-			}
-		}
+	return []proposal{q.before(s.Call, "chmod "+right+" "+q.line.Respell(s.Word, asOperand(name)), 1, "%s is yours, but locked", name)}
+}
+
+func (q *inquiry) asRoot(call *cmdline.Call) []proposal {
+	first := call.Words[0]
+	if slices.Contains(q.shellNames(), first.Text) && inventory.Look(q.Names.Path, call.Dir, first.Text) == "" {
+		return nil // sudo runs only programs
 	}
-	call := q.failedCall()
-	for _, s := range q.slotsOf(call) {
-		digits := s.Raw[len(strings.TrimRight(s.Raw, "0123456789")):]
-		port, _ := strconv.Atoi(digits)
-		if port >= 1024 && port < 65535 && (len(ports) == 0 || slices.Contains(ports, digits)) {
-			span := cmdline.Span{Start: s.End - len(digits), End: s.End}
-			found, ports = append(found, q.edit(call, span, strconv.Itoa(port+1), 1.1, "port %d is in use", port)), append(ports, digits)
-			break
-		}
+	// It goes before any assignments, since it would drop them from the environment.
+	return []proposal{q.edit(call, cmdline.Span{Start: call.Start, End: call.Start}, "sudo ", 1, "it needs root")}
+}
+
+// redirectAsRoot has tee or cat open a file. The shell opens a redirection, so sudo before the program would not help.
+func (q *inquiry) redirectAsRoot(s slot) []proposal {
+	call := s.Call
+	redirect := call.Redirects[slices.IndexFunc(call.Redirects, func(r cmdline.Redirect) bool { return r.Target.Span == s.Span })]
+	rest := strings.TrimSpace(strings.TrimRight(q.line.Text[call.Start:redirect.Start], " ") + q.line.Text[redirect.End:call.End])
+	if !strings.HasPrefix(strings.TrimPrefix(q.line.Raw(redirect.Span), "1"), redirect.Op) { // another descriptor
+		return nil
 	}
-	if len(ports) == 0 && q.has(call, "http.server") {
-		ports = []string{"8000"}
+	if redirect.Op == "<" {
+		return []proposal{q.edit(call, call.Span, "sudo cat "+s.Raw+" | "+rest, 1, "only root may read %s", s.Text)}
 	}
-	for _, text := range ports {
-		port, _ := strconv.Atoi(text)
-		if q.PortHolder != nil {
-			if pid, holder := q.PortHolder(port); pid != 0 {
-				return append(found, q.before(call, "kill "+strconv.Itoa(pid), 0.9, "port %d is held by %s", port, holder))
-			}
-		}
+	if strings.HasPrefix(redirect.Op, "&") {
+		rest += " 2>&1"
 	}
-	if len(ports) > 0 && q.installed("lsof") {
-		found = append(found, proposal{line: "lsof -i :" + ports[0], cost: 1.3, why: "see what holds port " + ports[0], final: true})
+	tee := " | sudo tee "
+	if strings.HasSuffix(redirect.Op, ">>") {
+		tee += "-a "
 	}
-	return found
+	return []proposal{q.edit(call, call.Span, rest+tee+s.Raw, 1, "only root may write %s", s.Text)}
 }

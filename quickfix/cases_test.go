@@ -120,7 +120,11 @@ func (c testCase) fixes(path string) string {
 	}
 	var text strings.Builder
 	for _, fix := range new(quickfix.Engine).Fixes(command, setting) {
-		fmt.Fprintf(&text, "%s: %s\n", fix.Relevance, strings.ReplaceAll(fix.Title, top, "$TOP"))
+		grade := fix.Relevance.String()
+		if fix.Wary {
+			grade += ", wary"
+		}
+		fmt.Fprintf(&text, "%s: %s\n", grade, strings.ReplaceAll(fix.Title, top, "$TOP"))
 	}
 	return text.String()
 }

@@ -31,9 +31,12 @@ func (q *inquiry) choose(s slot, candidates []string, named bool) (found []propo
 		}
 	}
 	for _, m := range favoured(ranked(matches), used) {
+		if strings.HasPrefix(m.text, "-") && s.Kind != grammar.Flag && slices.Contains(candidates, m.text) {
+			continue // a script or a branch with such a name would be read as a flag
+		}
 		if m.text != s.Text && (!slices.Contains(words().Destructive, m.text) || m.cost <= 0.85 || m.cost >= costSynonym && m.cost < costPart) {
 			p := q.respell(s, m.text, m.cost)
-			p.copied = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
+			p.wary = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
 			found = append(found, p)
 		}
 	}

@@ -17,7 +17,7 @@ func (q *inquiry) wrongDirectory() (found []proposal) {
 	}
 	for _, s := range q.slots {
 		tool := grammar.Find(s.Text)
-		if s.Kind != grammar.Program || tool == nil {
+		if s.Kind != grammar.Program || tool == nil || q.feedsDeletion(s) {
 			continue
 		}
 		markers := strings.Fields(tool.Marker)
@@ -42,7 +42,7 @@ func (q *inquiry) wrongDirectory() (found []proposal) {
 			continue
 		}
 		for i, place := range places {
-			p := q.before(s.Call, "cd "+q.line.Quote(place), 0.6+float64(i)/100, "its project is in %s", place)
+			p := q.before(s.Call, "cd "+q.line.Quote(asOperand(place)), 0.6+float64(i)/100, "its project is in %s", place)
 			p.final = false
 			there := q.about(p.line)
 			if slices.ContainsFunc(there.slots, func(other slot) bool {

@@ -74,7 +74,7 @@ func (e evidence) about(s slot) (said complaint) {
 			if !found {
 				continue
 			}
-			if strings.HasSuffix(after, ":") && i+1 < len(e.lines) { // the reason follows
+			if (strings.HasSuffix(after, ":") || strings.Contains(before, "redirecting file")) && i+1 < len(e.lines) { // the reason follows
 				after += e.lines[i+1]
 			}
 			rest := strings.ToLower(before + " " + after)

@@ -46,7 +46,7 @@ func (q *inquiry) hints() (found []proposal) {
 			if q.about(command).head() != q.about(q.line.Raw(call.Span)).head() && !strings.Contains(lower, "mean") && !strings.Contains(lower, "instead") {
 				p.line = q.line.Text[:call.Statement.Start] + command
 			}
-			p.final, p.copied = true, true
+			p.final, p.wary = true, true
 			found = append(found, p)
 		}
 	}

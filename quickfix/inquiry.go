@@ -68,7 +68,9 @@ func (q *inquiry) wrongWords() (found []proposal) {
 		case grammar.Flag:
 			fixes = q.flag(s)
 		default:
-			fixes = slices.Concat(q.name(s), q.path(s))
+			if s.Kind == grammar.Doomed || !q.feedsDeletion(s) {
+				fixes = slices.Concat(q.name(s), q.path(s))
+			}
 		}
 		if len(fixes) > 0 {
 			found, suspects = append(found, fixes...), suspects+1
@@ -116,14 +118,14 @@ func (q *inquiry) recheck(p proposal) proposal {
 // withoutDone leaves out the start of a line where that has run and cannot run again: after
 // `cd api && make tset` the shell is in api.
 func (q *inquiry) withoutDone(p proposal) proposal {
-	if p.from == 0 || !strings.HasPrefix(p.line, q.line.Text[:p.from]) {
+	unread := q.line.StrayParens && q.output.says("syntax error", "parse error") // so none of it ran
+	if p.from == 0 || unread || !strings.HasPrefix(p.line, q.line.Text[:p.from]) {
 		return p
 	}
 	cut := 0
 	for _, s := range q.slots {
 		moved := s.Call.Moves() && q.command.EndCwd != q.command.Cwd
-		once := s.Tool != nil && s.Tool.Once && !q.has(s.Call, s.Tool.Parents) || s.Text == "-b" && s.Program.Text == "git"
-		if end := s.Call.Statement.End; end <= p.from && (moved || once) {
+		if end := s.Call.Statement.End; end <= p.from && (moved || q.onlyOnce(s)) {
 			cut = end
 		}
 	}
@@ -131,6 +133,18 @@ func (q *inquiry) withoutDone(p proposal) proposal {
 		p.line = rest
 	}
 	return p
+}
+
+// onlyOnce reports whether a word makes its call fail, or do harm, when it is repeated.
+func (q *inquiry) onlyOnce(s slot) bool {
+	if s.Index < 0 {
+		return appendedTo(s)
+	}
+	tool := s.Tool
+	if s.Kind == grammar.Subcommand {
+		tool = tool.Sub(s.Text)
+	}
+	return tool != nil && tool.Once && !q.has(s.Call, tool.Parents) || s.Text == "-b" && s.Program.Text == "git"
 }
 
 // has reports whether a call has a word.
@@ -159,6 +173,9 @@ func (q *inquiry) next(s slot) (slot, bool) {
 
 // edit proposes other text for a part of a call.
 func (q *inquiry) edit(call *cmdline.Call, span cmdline.Span, raw string, cost float64, why string, args ...any) proposal {
+	if q.command.Shell == "pwsh" && span.Start == call.Start && strings.HasPrefix(raw, "'") { // a quoted word alone is a string
+		raw = "& " + raw
+	}
 	return proposal{line: q.line.Replace(span, raw), cost: cost, why: fmt.Sprintf(why, args...), from: call.Statement.Start}
 }
 

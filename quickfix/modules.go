@@ -102,6 +102,11 @@ func (q *inquiry) activate(call *cmdline.Call, environment, wanted string) propo
 	if relative, err := filepath.Rel(call.Dir, environment); err == nil {
 		environment = relative
 	}
+	return q.before(call, q.activation(environment), 0.15, "%s is in %s, which is not active", wanted, environment)
+}
+
+// activation is this shell's command to enter a Python environment.
+func (q *inquiry) activation(environment string) string {
 	source, script := "source ", "activate"
 	switch q.command.Shell {
 	case "fish":
@@ -109,5 +114,5 @@ func (q *inquiry) activate(call *cmdline.Call, environment, wanted string) propo
 	case "pwsh":
 		source, script, environment = ". ", "Activate.ps1", "./"+environment
 	}
-	return q.before(call, source+q.line.Quote(environment+"/bin/"+script), 0.15, "%s is in %s, which is not active", wanted, environment)
+	return source + q.line.Quote(environment+"/bin/"+script)
 }

@@ -118,7 +118,7 @@ func (q *inquiry) nearPaths(s slot, suits func(path string) bool) []match {
 				if other.AtHome && !s.AtHome {
 					text = q.line.Path(other, s.Dir)
 				}
-				found = append(found, match{text, cost})
+				found = append(found, match{asOperand(text), cost})
 			}
 		}
 	}
@@ -197,7 +197,19 @@ func (q *inquiry) respelled(s slot, suits func(path string) bool) []match {
 		}
 		ways = favoured(further, nil)
 	}
-	return slices.DeleteFunc(ways, func(m match) bool { return m.text == s.Text || !s.Glob && !suits(resolve(m.text)) })
+	ways = slices.DeleteFunc(ways, func(m match) bool { return m.text == s.Text || !s.Glob && !suits(resolve(m.text)) })
+	for i := range ways {
+		ways[i].text = asOperand(ways[i].text)
+	}
+	return ways
+}
+
+// asOperand spells a path so that no program takes it for a flag.
+func asOperand(name string) string {
+	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "+") {
+		return "./" + name
+	}
+	return name
 }
 
 // nearNames compares file names. An extension that both share says nothing about how near they are.

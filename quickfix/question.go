@@ -25,9 +25,9 @@ func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
 	switch first, second := fields[0], append(fields, "")[1]; {
 	case slices.Contains(words().Keywords, first):
 		return !s.startsCommand(second) && !startsBlock().MatchString(line)
-	case s.startsCommand(first):
+	case s.startsCommand(first), slices.Contains(words().Talkers, first):
 		return false
-	case takesSubcommand(first, second):
+	case takesSubcommand(first, second), !prose.IsWord(first) && slices.Contains(words().Subcommands, second):
 		return false
 	case isKnownProgram(first):
 		return grade == prose.Certain
@@ -101,7 +101,7 @@ func (s *surroundings) nearMiss(first, second string, grade prose.Grade) bool {
 		return false
 	}
 	switch meant := matches[0]; {
-	case meant.text == "echo": // its arguments are sentences
+	case slices.Contains(words().Talkers, meant.text):
 		return true
 	case strings.EqualFold(strings.TrimSuffix(first, "s"), meant.text): // Find the logs, or tests are failing
 		return false

@@ -30,12 +30,12 @@ type Engine struct{ index inventory.Index }
 
 // proposal is a fix in the making.
 type proposal struct {
-	line   string
-	why    string
-	cost   float64 // about the number of slips that it assumes; the cheapest comes first
-	from   int     // where the statement that failed starts in line
-	final  bool    // it changes what exists, so the rest of the line cannot be checked
-	copied bool
+	line  string
+	why   string
+	cost  float64 // about the number of slips that it assumes; the cheapest comes first
+	from  int     // where the statement that failed starts in line
+	final bool    // it changes what exists, so the rest of the line cannot be checked
+	wary  bool    // the output chose it, or it overwrites something
 }
 
 const (
@@ -51,11 +51,25 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 	if command.ExitCode == nil || stopped(*command.ExitCode) {
 		return nil
 	}
-	if !command.Failed() {
-		return pullRequest(command)
+	var fixes []record.Fix
+	if command.Failed() {
+		q := newInquiry(&e.index, command, setting)
+		fixes = append(remembered(command, setting.Remedies), q.rank(q.propose())...)
+	} else if fixes = pullRequest(command); strings.ContainsAny(command.Line, "|;") {
+		q := newInquiry(&e.index, command, setting)
+		fixes = append(fixes, q.rank(q.masked())...)
 	}
-	q := newInquiry(&e.index, command, setting)
-	proposals := q.propose()
+	var distinct []record.Fix
+	for _, fix := range fixes {
+		if len(distinct) < maxFixes && !slices.ContainsFunc(distinct, func(other record.Fix) bool { return other.Title == fix.Title }) {
+			distinct = append(distinct, fix)
+		}
+	}
+	return distinct
+}
+
+// rank finishes the likeliest proposals, and makes fixes of the best and of those that cost little more.
+func (q *inquiry) rank(proposals []proposal) (fixes []record.Fix) {
 	byCost := func(a, b proposal) int { return cmp.Compare(a.cost, b.cost) }
 	slices.SortStableFunc(proposals, byCost)
 	proposals = proposals[:min(len(proposals), 2*maxFixes)]
@@ -63,13 +77,18 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 		proposals[i] = q.withoutDone(q.recheck(p))
 	}
 	slices.SortStableFunc(proposals, byCost)
-	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return !p.offerable(command) })
-
-	var fixes []record.Fix
-	for _, fix := range slices.Concat(remembered(command, setting.Remedies), best(proposals)) {
-		if len(fixes) < maxFixes && !slices.ContainsFunc(fixes, func(other record.Fix) bool { return other.Line == fix.Line }) {
-			fixes = append(fixes, fix)
+	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return !p.offerable(q.command) })
+	for _, p := range proposals {
+		behind := p.cost - proposals[0].cost
+		if behind > alsoRan {
+			break
 		}
+		p.wary = p.wary || q.overwrites(p)
+		fix := p.fix()
+		if behind > tied {
+			fix.Relevance = min(fix.Relevance, record.Medium)
+		}
+		fixes = append(fixes, fix)
 	}
 	return fixes
 }
@@ -79,21 +98,6 @@ func remembered(command record.Command, remedies []string) (fixes []record.Fix) 
 		if p := (proposal{line: line, why: "this worked last time"}); p.offerable(command) {
 			fixes = append(fixes, p.fix())
 		}
-	}
-	return fixes
-}
-
-// best makes fixes of the first of some sorted proposals, and of those that cost little more.
-func best(proposals []proposal) (fixes []record.Fix) {
-	for _, p := range proposals {
-		fix, behind := p.fix(), p.cost-proposals[0].cost
-		if behind > alsoRan {
-			break
-		}
-		if behind > tied {
-			fix.Relevance = min(fix.Relevance, record.Medium)
-		}
-		fixes = append(fixes, fix)
 	}
 	return fixes
 }
@@ -108,7 +112,7 @@ func stopped(status int) bool { return slices.Contains([]int{130, 137, 141, 143,
 
 func (p proposal) fix() record.Fix {
 	line := strings.TrimSpace(p.line)
-	fix := record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Title: line, Line: line, Description: p.why, Wary: p.copied}
+	fix := record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Title: line, Line: line, Description: p.why, Wary: p.wary}
 	switch {
 	case p.cost <= 1.25:
 		fix.Relevance = record.High

@@ -14,7 +14,7 @@ const maxJoined = 6
 
 // missingQuotes mends words that the shell split, expanded or choked on.
 func (q *inquiry) missingQuotes() (found []proposal) {
-	choked := q.line.StrayParens && q.output.says("syntax error", "parse error", "unknown file attribute", "no matches", "unknown command", "bad pattern", "not recognized")
+	choked := q.chokedOnParens()
 	split := choked || q.output.says("too many arguments", "string not in pwd", "too many args", "extra operand", "positional parameter") ||
 		slices.ContainsFunc(q.slots, func(s slot) bool { return q.output.about(s) != 0 && !q.sound(s) })
 	for _, call := range q.line.Calls {
@@ -32,6 +32,23 @@ func (q *inquiry) missingQuotes() (found []proposal) {
 	}
 	// A line that still does not parse is no fix.
 	return slices.DeleteFunc(found, func(p proposal) bool { return q.about(p.line).line.StrayParens })
+}
+
+var substituted = pattern(`\(([^\s()]+)`)
+
+// chokedOnParens reports whether the shell took parentheses for syntax. Fish and PowerShell run
+// what is in them, which is as meant unless they then miss that command.
+func (q *inquiry) chokedOnParens() bool {
+	if !q.line.StrayParens {
+		return false
+	}
+	if q.output.says("unknown command", "not recognized") {
+		return slices.ContainsFunc(substituted().FindAllStringSubmatch(q.line.Text, -1), func(match []string) bool {
+			_, _, named := cutWord(q.output.text, match[1], false)
+			return named && !q.installed(match[1])
+		})
+	}
+	return q.output.says("syntax error", "parse error", "unknown file attribute", "no matches", "bad pattern")
 }
 
 // meantLiterally tells a pattern for the program, or a URL, from a wildcard that matched no file.

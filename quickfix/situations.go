@@ -73,7 +73,7 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 		groups = append(groups, q.line.Quote(group))
 	}
 	values := q.facts(slots[len(slots)-1].Dir)
-	values["command"], values["program"] = q.line.Raw(span), program.Raw
+	values["command"], values["program"], values["activate"] = q.line.Raw(span), program.Raw, q.activation(".venv")
 	values["head"], values["rest"] = q.line.Text[span.Start:last.End], q.line.Text[last.End:span.End]
 	ok = true
 	expand := func(template string) string {
@@ -92,7 +92,7 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 	if p = q.edit(call, span, expand(entry.Instead), entry.Cost, "%s", entry.Why); entry.Before != "" {
 		p = q.before(call, expand(entry.Before), entry.Cost, "%s", entry.Why)
 	}
-	p.final, p.copied = true, len(printed) > 1
+	p.final, p.wary = true, len(printed) > 1
 	return p, ok
 }
 

@@ -11,7 +11,7 @@ import (
 // respaced mends a missing, stray or shifted space after one of some names: gitstatus, gi t, gi tstatus.
 func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
 	try := func(span cmdline.Span, first, second string, cost float64) {
-		if !slices.Contains(names, first) {
+		if !slices.Contains(names, first) || first == "." { // ./run does not mean to source /run
 			return
 		}
 		p := q.edit(s.Call, span, strings.TrimSpace(first+" "+second), cost, "a space was out of place")

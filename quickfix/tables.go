@@ -26,7 +26,7 @@ func (l *wordList) UnmarshalText(text []byte) error {
 // vocabulary is words.toml, which explains the fields.
 type vocabulary struct {
 	Common, Absent, Destructive, CommonFlags, Helpers, Leftovers wordList
-	Keywords                                                     wordList
+	Keywords, Talkers, Subcommands, Deleting, DeletingFlags      wordList
 	PythonPrograms, PythonStandard, PythonPopular, NodeBuiltins  wordList
 	Synonyms, FileSynonyms, Extensions                           []wordList
 	Chatter, NoHints                                             []string

@@ -9,7 +9,7 @@ import (
 
 // A situation is compiled only when its phrase turns up, so no case may ever reach a broken one.
 func TestEverySituationIsSound(t *testing.T) {
-	facts := " command program head rest branch trunk remote directory "
+	facts := " command program head rest branch trunk remote directory activate "
 	for _, s := range situationTable() {
 		groups := regexp.MustCompile(s.Line).NumSubexp() + regexp.MustCompile(s.Output).NumSubexp()
 		for _, match := range reference().FindAllStringSubmatch(s.Before+s.Instead+s.Needs, -1) {

@@ -42,8 +42,12 @@ func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
 	var subjects []record.Command
 	about := map[string][]wire.Diagnostic{}
 	last, failed := s.core.StandingFailure()
-	for _, d := range s.board.In(path(p.TextDocument.URI)) {
-		if line := d.Line - 1; line < p.Range.Start.Line || line > p.Range.End.Line {
+	firstLine, lastLine := p.Range.Start.Line, p.Range.End.Line
+	if lastLine > firstLine && p.Range.End.Character == 0 { // whole lines are selected up to there
+		lastLine--
+	}
+	for _, d := range s.board.In(s.sourceFile(p.TextDocument.URI)) {
+		if line := d.Line - 1; line < firstLine || line > lastLine {
 			continue
 		}
 		if _, command, err := s.core.Recall(d.CommandID); err == nil && about[d.CommandID] == nil && len(subjects) < maxSubjects {

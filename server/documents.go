@@ -1,6 +1,9 @@
 package server
 
 import (
+	"cmp"
+	"path/filepath"
+
 	"go.lsp.dev/protocol"
 
 	"github.com/termlsp/termlsp/internal/diagnostics"
@@ -18,25 +21,27 @@ type documentParams struct {
 	} `json:"contentChanges"`
 }
 
+// didOpen follows the file through this document, also if another link to it is open.
 func (s *server) didOpen(p documentParams) error {
-	if file := path(p.TextDocument.URI); file != "" {
-		s.mu.Lock()
-		s.uris[file] = p.TextDocument.URI
-		s.mu.Unlock()
+	if file := s.sourceFile(p.TextDocument.URI); file != "" {
+		s.setAddress(file, p.TextDocument.URI)
 		s.board.Show(file, p.TextDocument.Text)
 	}
 	return nil
 }
 
 func (s *server) didChange(p documentParams) error {
-	file := path(p.TextDocument.URI)
+	file, open := s.openFile(p.TextDocument.URI)
+	if !open {
+		return nil
+	}
 	position := func(at wire.Position) diagnostics.Position {
 		return diagnostics.Position{Line: at.Line, Offset: func(line string) int { return s.client.encoding.Offset(line, at.Character) }}
 	}
 	for _, change := range p.ContentChanges {
 		if change.Range != nil {
 			s.board.Edit(file, position(change.Range.Start), position(change.Range.End), change.Text)
-		} else if file != "" {
+		} else {
 			s.board.Show(file, change.Text)
 		}
 	}
@@ -44,12 +49,55 @@ func (s *server) didChange(p documentParams) error {
 }
 
 func (s *server) didClose(p documentParams) error {
-	file := path(p.TextDocument.URI)
-	s.board.Hide(file)
+	if file, open := s.openFile(p.TextDocument.URI); open {
+		s.board.Hide(file)
+		s.setAddress(file, "")
+	}
+	return nil
+}
+
+// sourceFile spells a document's path as locations do: with its links followed, but under its workspace folder.
+func (s *server) sourceFile(address string) string {
+	file := path(address)
+	resolved, err := filepath.EvalSymlinks(file)
+	if err != nil || file == "" {
+		return file
+	}
+	for _, root := range s.roots {
+		if realRoot, err := filepath.EvalSymlinks(root); err == nil {
+			if relative, err := filepath.Rel(realRoot, resolved); err == nil && filepath.IsLocal(relative) {
+				return filepath.Join(root, relative)
+			}
+		}
+	}
+	return file
+}
+
+func (s *server) openFile(address string) (file string, open bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.uris, file)
-	return nil
+	for file, other := range s.uris {
+		if other == address {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+// setAddress notes the URI under which a file is open, or with "" that it is closed.
+func (s *server) setAddress(file, address string) {
+	set := func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.uris[file] = address; address == "" {
+			delete(s.uris, file)
+		}
+	}
+	if path(s.address(file)) == cmp.Or(path(address), file) {
+		set()
+	} else { // to the editor, a link is another document
+		s.board.Readdress(file, set)
+	}
 }
 
 // address is a file's URI, spelled as the editor does if it has the file open.

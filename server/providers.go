@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
@@ -72,7 +74,18 @@ func provided(p wire.ProvidedFix) record.Fix {
 	case json.Unmarshal(p.Command, &action) == nil && action.Command != "":
 		fix.Kind, fix.Action, fix.Title = record.EditorCommand, p.Command, cmp.Or(p.Title, action.Title, action.Command)
 	}
+	fix.Title, fix.Description = printable(fix.Title), printable(fix.Description)
 	return fix
+}
+
+// printable makes text safe for a menu or a terminal: a provider may have copied it from the output.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 func (s *server) unregister(p wire.ProviderParams) error {

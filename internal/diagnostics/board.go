@@ -61,6 +61,9 @@ func Rerun(a, b record.Command) bool {
 func (b *Board) Set(analysis record.Analysis) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if !analysis.Command.EndedAt.IsZero() && b.catchUp() {
+		b.settle()
+	}
 	next := &run{command: analysis.Command, build: analysis.Build}
 	type key struct {
 		path, message string
@@ -112,6 +115,17 @@ func (b *Board) Clear(commandID string) {
 		}
 	}
 	b.settle()
+}
+
+// Readdress withdraws a file's diagnostics, and publishes them again once rename has given it another address.
+func (b *Board) Readdress(path string, rename func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if shown := b.published[path]; len(shown) > 0 {
+		b.publish(path, nil)
+		defer b.publish(path, shown)
+	}
+	rename()
 }
 
 // In lists a file's diagnostics, those of the newest command first.

@@ -100,6 +100,29 @@ func TestChangesOnDisk(t *testing.T) {
 	f.expect("deleted")
 }
 
+func TestAChangeWithNoEventIsSeenWhenACommandEnds(t *testing.T) {
+	f := newFixture(t, "")
+	top := filepath.Join(filepath.Dir(f.path), "top")
+	f.path = filepath.Join(top, "a", "b", "main.c")
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	f.save("a\n")
+	f.report("1", "make", 0, 1)
+	if err := os.Rename(top, top+"2"); err != nil {
+		t.Fatal(err)
+	}
+	f.Set(record.Analysis{Command: record.Command{ID: "2", Line: "mv top top2", EndedAt: time.Now()}})
+	f.expect("moved away")
+}
+
+func TestALatin1LineEqualsTheEditorsCopy(t *testing.T) {
+	f := newFixture(t, "caf\xe9\n")
+	f.Set(record.Analysis{Locations: []record.Location{{Place: record.Place{Path: f.path, Line: 1, Text: "caf\xe9"}}}})
+	f.Show(f.path, "\ncafé\n")
+	f.expect("opened", 2)
+}
+
 func TestUnsavedChanges(t *testing.T) {
 	f := newFixture(t, "a\nb\nc\n")
 	f.Show(f.path, "new\na\nB\nc\n")

@@ -1,8 +1,6 @@
 package diagnostics
 
 import (
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +12,7 @@ type file struct {
 	disk   []string // nil while it has no marks
 	editor []string // nil while it is not open
 	marks  []*mark
+	stamp  stamp // of the file that disk was read from
 }
 
 // mark is a line that is followed through both versions of its file.
@@ -46,11 +45,11 @@ func (b *Board) mark(place record.Place, fresh map[string]bool) *mark {
 	if !fresh[place.Path] {
 		fresh[place.Path] = true
 		b.watcher.watch(place.Path) // first, so that no change falls between the two
-		f.setDisk(readLines(place.Path))
+		f.load(place.Path)
 	}
 	m := &mark{file: f, onDisk: place.Line - 1}
-	if at(f.disk, m.onDisk) != place.Text { // the file has changed since the place was found
-		if m.onDisk = slices.Index(f.disk, place.Text); m.onDisk == gone || slices.Contains(f.disk[m.onDisk+1:], place.Text) {
+	if text := decoded(place.Text); at(f.disk, m.onDisk) != text { // the file has changed since the place was found
+		if m.onDisk = slices.Index(f.disk, text); m.onDisk == gone || slices.Contains(f.disk[m.onDisk+1:], text) {
 			m.drop()
 		}
 	}
@@ -60,7 +59,9 @@ func (b *Board) mark(place record.Place, fresh map[string]bool) *mark {
 	return m
 }
 
-func (f *file) setDisk(lines []string) {
+func (f *file) load(path string) {
+	f.stamp = stampOf(path)
+	lines := readLines(path)
 	change := newFollower(f.disk, lines)
 	for _, m := range f.marks {
 		m.onDisk = change.follow(m.onDisk)
@@ -73,29 +74,21 @@ func (b *Board) reread(paths []string) {
 	defer b.mu.Unlock()
 	for _, path := range paths {
 		if f := b.files[path]; f != nil && len(f.marks) > 0 {
-			f.setDisk(readLines(path))
+			f.load(path)
 		}
 	}
 	b.settle()
 }
 
-const maxFileBytes = 16 << 20
-
-func readLines(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
+// catchUp reads the files that changed with no event, as when a directory further up was moved.
+func (b *Board) catchUp() (changed bool) {
+	for path, f := range b.files {
+		if len(f.marks) > 0 && f.stamp != stampOf(path) {
+			f.load(path)
+			changed = true
+		}
 	}
-	opened, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	text, _ := io.ReadAll(io.LimitReader(opened, maxFileBytes)) // lines that were not read count as changed
-	return splitLines(strings.TrimPrefix(string(text), "\ufeff"))
-}
-
-func splitLines(text string) []string {
-	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	return changed
 }
 
 // Show takes the whole text of a file, as the editor has it.

@@ -119,6 +119,26 @@ func TestDiagnosticsFollowTheEditorAndTheDisk(t *testing.T) {
 	s.marked("main.c")
 }
 
+func TestAFileOpenedThroughALink(t *testing.T) {
+	t.Parallel()
+	s := compiling(t, nil, object{})
+	s.marked("main.c", 2)
+	if err := os.Symlink("main.c", s.home.Path("link.c")); err != nil {
+		t.Fatal(err)
+	}
+	s.notify("textDocument/didOpen", object{"textDocument": object{"uri": s.document("link.c")["uri"], "text": "\n" + brokenC}})
+	s.marked("link.c", 3)
+	s.marked("main.c")
+	s.run("true")
+	same(t, "actions on the diagnostic", len(s.actions("link.c", 3)), 4)
+	above := object{"start": object{"line": 1, "character": 0}, "end": object{"line": 2, "character": 0}}
+	same(t, "actions with the line above selected",
+		len(call[[]action](s.editor, "textDocument/codeAction", object{"textDocument": s.document("link.c"), "range": above})), 0)
+	s.notify("textDocument/didClose", object{"textDocument": s.document("link.c")})
+	s.marked("link.c")
+	s.marked("main.c", 2)
+}
+
 func TestCodeActions(t *testing.T) {
 	t.Parallel()
 	gate := llmtest.NewGate()

@@ -69,9 +69,6 @@ func TestFixesThatNeedASecondLook(t *testing.T) {
 	}
 	s.run("rm dist")
 	s.choose("any.txt", 1, "Fix: type rm -r dist")
-	s.await("the typed fix", func() bool {
-		return strings.HasSuffix(call[wire.BufferResult](s.editor, wire.TerminalBuffer, nil).Text, "rm -r dist")
-	})
 	same(t, "what the line became", s.run("x").CommandLine, "rm -r distx")
 }
 
@@ -111,7 +108,7 @@ func TestProviders(t *testing.T) {
 	command := s.run(`printf 'code 3\ncode 4\nb\nc\n'`)
 	asked := s.asked(wire.QuickFixResolve, object{"fixes": []object{
 		{"terminalCommand": "ls", "relevance": "low"}, {"terminalCommand": "ls\nrm x"}, {"uri": "https://example.invalid/4"}, {},
-		{"command": object{"title": "Reload", "command": "editor.reload"}, "relevance": "high"}, {"terminalCommand": "rm x", "shouldExecute": true},
+		{"command": object{"title": "Reload\x1b", "command": "editor.reload"}, "relevance": "high"}, {"terminalCommand": "rm x", "shouldExecute": true},
 	}})
 	same(t, "asked", asked, object{
 		"id": "own", "commandId": command.ID, "commandLine": command.CommandLine, "commandLineMatch": []any{"printf 'code", "'code"},
@@ -119,7 +116,7 @@ func TestProviders(t *testing.T) {
 	})
 	s.await("fixes", func() bool { return len(seen[wire.FoundParams](s.editor, wire.QuickFixDidFind)) > 0 })
 	fixes := call[wire.FixesResult](s.editor, wire.QuickFixProvide, object{"commandId": command.ID}).Fixes
-	same(t, "titles", titles(fixes), []string{"Reload", "Open https://example.invalid/4", "rm x", "ls"})
+	same(t, "titles", titles(fixes), []string{"Reload ", "Open https://example.invalid/4", "rm x", "ls"})
 	same(t, "kinds", []any{fixes[0].Kind, fixes[1].Kind, fixes[2].Source, *fixes[2].ShouldExecute}, []any{"editorCommand", "opener", "provider", false})
 
 	s.do(wire.QuickFixUnregister, object{"id": "own"})

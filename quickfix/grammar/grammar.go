@@ -127,7 +127,8 @@ func (t *Tool) Root() *Tool {
 	return t
 }
 
-func (t *Tool) sub(name string) *Tool {
+// Sub is the part of a tool that reads what follows a subcommand.
+func (t *Tool) Sub(name string) *Tool {
 	if tool := tools()[t.Name+" "+name]; tool != nil {
 		return tool
 	}

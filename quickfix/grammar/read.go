@@ -84,7 +84,7 @@ func (r *reader) add(word cmdline.Word, kind Kind, operand bool) {
 		r.at.Dir = r.line.Path(word, r.at.Dir)
 	case Subcommand:
 		if !r.at.Tool.Chains {
-			r.at.Tool, r.operands = r.at.Tool.sub(word.Text), 0
+			r.at.Tool, r.operands = r.at.Tool.Sub(word.Text), 0
 		}
 	}
 }

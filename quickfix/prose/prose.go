@@ -64,7 +64,7 @@ func Judge(line string) Grade {
 		return None
 	}
 	opens := roleOf(fields[0]) == opener
-	score := 0
+	score, telling := 0, IsWord(fields[0]) // weak words alone, after an unknown one, are a program's arguments
 	if last := fields[len(fields)-1]; strings.HasSuffix(last, "?") && !strings.ContainsAny(last, "/*") || strings.HasSuffix(last, "؟") {
 		score += 3
 	}
@@ -73,8 +73,10 @@ func Judge(line string) Grade {
 		case i == 0 && opens:
 			score += 3
 		case role >= strong:
-			score += 2
-		case role == weak, foreign(field):
+			score, telling = score+2, true
+		case foreign(field):
+			score, telling = score+1, true
+		case role == weak:
 			score++
 		case scrambled(field) && len(fields) <= 3:
 			return None
@@ -85,7 +87,7 @@ func Judge(line string) Grade {
 	switch {
 	case score >= 4 && len(fields) >= 3:
 		return Certain
-	case score >= 3, score == 2 && len(fields) >= 3:
+	case score >= 3, score == 2 && len(fields) >= 3 && telling:
 		return Likely
 	}
 	return None
