@@ -207,11 +207,8 @@ func TestTheOldestGoAtTheLimit(t *testing.T) {
 	const limit, count = 1 << 20, 400
 	f := newFixture(t)
 	for i := range count {
-		var output strings.Builder
-		for range 100 {
-			output.WriteString(rand.Text() + "\n")
-		}
-		f.Add(given(ran(fmt.Sprint("job ", i), 1, output.String()), true), limit)
+		output := strings.Repeat(rand.Text()+"\n", 200)
+		f.Add(given(ran(fmt.Sprint("job ", i), 1, output), true), limit)
 	}
 	f.Add(given(ran("job flood", 1, strings.Repeat("é", limit)+"the end"), true), limit)
 	f.Flush(t.Context())
