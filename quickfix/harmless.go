@@ -28,3 +28,8 @@ func Harmless(command record.Command) bool {
 	return slices.Contains(answerers, last) || slices.Contains(answerers, programs[0]) && strings.Contains(command.Line, "&&") ||
 		last == "git" && (slices.Contains(words, "diff") || slices.Contains(words, "grep"))
 }
+
+// MayHideFailure reports whether a command's status could be that of a later part of its line.
+func MayHideFailure(command record.Command) bool {
+	return command.Output != "" && strings.ContainsAny(command.Line, "|;")
+}

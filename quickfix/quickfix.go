@@ -55,7 +55,7 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 	if command.Failed() {
 		q := newInquiry(&e.index, command, setting)
 		fixes = append(remembered(command, setting.Remedies), q.rank(q.propose())...)
-	} else if fixes = pullRequest(command); strings.ContainsAny(command.Line, "|;") {
+	} else if fixes = pullRequest(command); MayHideFailure(command) {
 		q := newInquiry(&e.index, command, setting)
 		fixes = append(fixes, q.rank(q.masked())...)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/quickfix/rule"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -74,7 +75,10 @@ func (s *server) fix(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	} else if fix.Kind == record.Opener {
-		s.showDocument(object{"uri": fix.URI, "external": true}, "open "+fix.URI)
+		if !rule.Openable(fix.URI) && path(fix.URI) == "" {
+			return record.Refuse(record.Disabled, "only web pages and files are opened, and this is %.100q", fix.URI)
+		}
+		s.showDocument(object{"uri": fix.URI, "external": rule.Openable(fix.URI)}, "open "+fix.URI)
 		return nil
 	}
 	rest, err := s.typed(s.core.Apply(id, fix.ShouldExecute))

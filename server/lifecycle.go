@@ -61,14 +61,14 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	s.settings.SetClient(s.initOptions)
 	s.core.SetRoots(slices.Clone(s.roots))
 	return object{
-		"serverInfo": object{"name": "termlsp", "version": s.version},
+		"serverInfo": object{"name": "termlsp", "version": s.version, "editorId": s.core.ID()},
 		"capabilities": object{
 			"positionEncoding":       s.client.encoding,
 			"textDocumentSync":       object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental},
 			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
 			"executeCommandProvider": object{"commands": wire.EditorCommands()},
 			"workspace":              object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
-			"experimental":           object{"termlsp": object{"version": wire.Version, "editorId": s.core.ID()}},
+			"experimental":           object{"termlsp": object{"version": wire.Version}},
 		},
 	}, nil
 }

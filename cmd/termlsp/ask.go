@@ -117,11 +117,12 @@ func ask(request wrapper.Request) error {
 	}
 	var fixes []record.Fix
 	client, err := wrapper.Connect(onText)
-	if err == nil {
+	switch {
+	case err == nil:
 		fixes, err = client.Ask(ctx, request)
-	} else if request != (wrapper.Request{}) {
+	case request != wrapper.Request{}:
 		err = askAlone(ctx, request, onText)
-	} else {
+	default:
 		err = fmt.Errorf("%w; pipe in the text to explain", err)
 	}
 	if ctx.Err() != nil {

@@ -67,9 +67,13 @@ func run(line string, options runOptions) error {
 	engine := core.New(userSettings(), events)
 	id := terminal.NewID()
 	source := link.NewSource(id, 0)
-	engine.Follow(source)
 	engine.KeepHistory(history.Open(history.DefaultPath(), func(err error) { fmt.Fprintln(os.Stderr, "termlsp:", err) }))
-	t, err := runLive(ctx, engine, events, line, options, id, source.Start)
+	t, err := runLive(ctx, engine, events, line, options, id, func(t *core.Terminal) {
+		if options.json || !followed() { // else the terminal round this one reports its output
+			engine.Follow(source)
+			source.Start(t)
+		}
+	})
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ var autostarts = map[string]string{
 	"bash": `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-} ]]; then
   if shopt -q login_shell; then exec SELF shell --shell "$BASH" -- -l; else exec SELF shell --shell "$BASH"; fi
 fi`,
-	"zsh": `if [[ -o interactive && -o shin_stdin && -t 0 && -t 1 && -z ${__termlsp_nonce-} ]]; then
+	"zsh": `if [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-}${__termlsp_nonce-} ]]; then
   if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
 fi`,
 	"fish": `if status is-interactive; and isatty 1; and not ps -o args= -p $fish_pid 2>/dev/null | string match -qr ' (-\w*c|--command)\b'
@@ -78,12 +78,16 @@ func autostartCommand() *cobra.Command {
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			followed := os.Getenv("TERM_PROGRAM") == "termlsp" || os.Getenv(shellint.NonceVariable) != ""
 			self, err := os.Executable()
-			if err == nil && !followed && !wrapper.Tried() && os.Getenv("TERM") != "dumb" {
+			if err == nil && !followed() && !wrapper.Tried() && os.Getenv("TERM") != "dumb" {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.ReplaceAll(autostarts[args[0]], "SELF", shellword.Quote(args[0], self)))
 			}
 			return err
 		},
 	}
+}
+
+// followed reports whether a termlsp already follows the terminal that this process runs in.
+func followed() bool {
+	return os.Getenv("TERM_PROGRAM") == "termlsp" || os.Getenv(shellint.NonceVariable) != "" || wrapper.Tried() && os.Getenv(shellint.SocketVariable) != ""
 }

@@ -19,7 +19,7 @@ type Follower interface {
 	Workspaces(dir string) []string
 }
 
-// Follow sets the follower. Call it before any terminal opens.
+// Follow sets the follower. Call it before any terminal starts.
 func (c *Core) Follow(follower Follower) { c.follower = follower }
 
 // Scope is what an editor may see of a wrapped terminal.

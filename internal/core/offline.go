@@ -49,7 +49,7 @@ func (c *Core) setting(names record.Names) quickfix.Setting {
 func (c *Core) worked() (lines []string) {
 	for _, t := range c.Terminals() {
 		for _, command := range t.Commands() {
-			if command.ExitCode != nil && !command.Failed() && !command.Private() && command.Host == "" {
+			if command.ExitCode != nil && !command.Failed() && !command.Private() && !quickfix.MayHideFailure(command) && command.Host == "" {
 				lines = append(lines, command.Line)
 			}
 		}

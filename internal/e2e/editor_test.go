@@ -257,7 +257,7 @@ func (s shell) awaitPrompt() {
 	s.t.Helper()
 	s.await("prompt", func() bool {
 		state := ""
-		for _, change := range seen[wire.Terminal](s.editor, wire.TerminalDidChange) {
+		for _, change := range append(seen[wire.Terminal](s.editor, wire.TerminalDidOpen), seen[wire.Terminal](s.editor, wire.TerminalDidChange)...) {
 			if change.ID == s.id {
 				state = change.State
 			}

@@ -39,16 +39,18 @@ func TestShells(t *testing.T) {
 		shells, _, _ := strings.Cut(name, "-")
 		for shellName := range strings.SplitSeq(shells, "+") {
 			for i, program := range programs(shellName) {
-				t.Run(fmt.Sprintf("%s/%s#%d", name, shellName, i), func(t *testing.T) {
-					t.Parallel()
-					play(t, file, testenv.Need(t, program))
-				})
+				for _, kind := range []string{"managed", "wrapped"} {
+					t.Run(fmt.Sprintf("%s/%s#%d/%s", name, shellName, i, kind), func(t *testing.T) {
+						t.Parallel()
+						play(t, file, testenv.Need(t, program), kind == "wrapped")
+					})
+				}
 			}
 		}
 	}
 }
 
-func play(t *testing.T, file, program string) {
+func play(t *testing.T, file, program string, wrapped bool) {
 	archive, err := txtar.ParseFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +61,7 @@ func play(t *testing.T, file, program string) {
 	for _, f := range archive.Files {
 		home.Put(f.Name, string(f.Data))
 	}
-	p := player{shell: shell{editor: newEditor(t, home, nil)}, program: program, create: object{"shell": filepath.Base(program), "cols": 80, "rows": 24}}
+	p := player{shell: shell{editor: newEditor(t, home, nil)}, program: program, wrapped: wrapped, create: object{"shell": filepath.Base(program), "cols": 80, "rows": 24}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		if line = strings.TrimSuffix(line, "\n"); line != "" && line[0] != '#' && !p.step(strings.Cut(line, " ")) {
 			break
@@ -73,6 +75,7 @@ func play(t *testing.T, file, program string) {
 type player struct {
 	shell
 	program string
+	wrapped bool
 	create  object
 	count   int // of records so far
 	last    wire.Command
@@ -128,7 +131,13 @@ func (p *player) step(verb, text string, _ bool) bool {
 
 func (p *player) press(keys string) {
 	if p.id == "" {
-		p.shell = p.open(p.create)
+		if args, _ := p.create["args"].([]string); p.wrapped {
+			p.launches()
+			newPane(p.t, p.home, append([]string{binary, "shell", "--shell", filepath.Base(p.program), "--"}, args...)...)
+			p.shell = p.linked()
+		} else {
+			p.shell = p.open(p.create)
+		}
 		p.do(wire.TerminalSubscribe, object{"terminalId": p.id})
 	}
 	p.checkOutput()

@@ -55,10 +55,10 @@ func NewSource(id string, session int) *Source {
 func (s *Source) Listen(methods func(*rpc.Conn) rpc.Methods) (*Listener, error) {
 	return listen(shellSockets+s.identity.TerminalID, func(socket net.Conn) {
 		conn := newConn(socket)
-		all := rpc.Methods{methodInvite: func([]byte) (any, error) {
+		all := rpc.Methods{methodInvite: rpc.Method(func(struct{}) (any, error) {
 			s.findEditors()
 			return nil, nil
-		}}
+		})}
 		maps.Copy(all, methods(conn))
 		converse(socket, conn, all)
 	})

@@ -9,15 +9,16 @@ import (
 // Box streams a model's Markdown as plain words, wrapped behind a border. It is drawn from the
 // top down and never redrawn, so it is right in any scrollback.
 type Box struct {
-	screen *Screen
-	open   bool
-	word   string // the unfinished one
-	column int    // of the row's text; -1 before its border
-	gap    string // the white space before the word
-	blanks int    // line ends that no word has followed yet
-	fenced bool
-	inCode bool
-	skip   bool // the rest of a fence's line
+	screen  *Screen
+	open    bool
+	word    string // the unfinished one
+	column  int    // of the row's text; -1 before its border
+	gap     string // the white space before the word
+	blanks  int    // line ends that no word has followed yet
+	heading bool   // its sign has been dropped, and the space after it goes too
+	fenced  bool
+	inCode  bool
+	skip    bool // the rest of a fence's line
 }
 
 const maxBoxWidth = 100
@@ -65,11 +66,15 @@ func (b *Box) put(out *strings.Builder) {
 	if word == "" || b.skip {
 		return
 	} else if first && !b.fenced && strings.Trim(word, "#") == "" { // a heading's sign
+		b.heading = true
 		return
 	}
 	if !b.open {
 		out.WriteString("\r\x1b[K" + b.rule("╭─ termlsp "))
 		b.open, b.blanks = true, 0
+	}
+	if b.heading {
+		b.gap, b.heading = "", false
 	}
 	painted, width := b.styled(word)
 	switch border := s.paint(dim, "│"); {

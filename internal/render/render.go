@@ -81,7 +81,8 @@ func (s *Screen) Command(command record.Command) {
 // Hint writes a fix with the way to take it, and its reason if there is room. The fix is never cut.
 func (s *Screen) Hint(fix record.Fix, how string) {
 	line, tail := Printable(fix.Title), "  "+how
-	if reason := " · " + Printable(fix.Description); fix.Description != "" && runewidth.StringWidth("fix: "+line+tail+reason) < s.width {
+	obvious := fix.Description == "" || strings.Contains(fix.Description, " → ")
+	if reason := " · " + Printable(fix.Description); !obvious && runewidth.StringWidth("fix: "+line+tail+reason) < s.width {
 		tail += reason
 	}
 	s.write(s.paint(dim, "fix: ") + s.paint(cyan, line) + s.paint(dim, tail) + s.lineEnd)

@@ -15,7 +15,9 @@ const (
 
 // keyQueue writes to a PTY in order without blocking its callers.
 type keyQueue struct {
-	pty     io.Writer
+	pty io.Writer
+	// try writes what the PTY takes at once, which spares most keys a goroutine. It may be nil.
+	try     func([]byte) int
 	mu      sync.Mutex
 	waiting []byte
 	writing int // bytes that the writer holds; 0 when there is no writer
@@ -26,6 +28,9 @@ func (q *keyQueue) add(data []byte, limit int) error {
 	defer q.mu.Unlock()
 	if q.writing+len(q.waiting)+len(data) > limit {
 		return record.Refuse(record.Limit, "the terminal is not reading its input, and %d bytes are waiting", q.writing+len(q.waiting))
+	}
+	if q.writing == 0 && q.try != nil {
+		data = data[q.try(data):]
 	}
 	if q.writing > 0 {
 		q.waiting = append(q.waiting, data...)

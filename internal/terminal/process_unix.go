@@ -57,6 +57,7 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
 	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, ended: make(chan struct{})}
+	p.keys.try = p.tryWrite
 	if err = p.resize(options.Cols, options.Rows); err == nil {
 		err = cmd.Start()
 	}
@@ -99,6 +100,13 @@ func openPTY() (master, slave *os.File, err error) {
 		return nil, nil, err
 	}
 	return os.NewFile(uintptr(fd), blocking.Name()), slave, nil
+}
+
+func (p *process) tryWrite(data []byte) (written int) {
+	if raw, err := p.pty.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { written, _ = unix.Write(int(fd), data) }) // the rest is queued
+	}
+	return max(written, 0)
 }
 
 func (p *process) pid() int { return p.id }

@@ -51,6 +51,7 @@ func (w *wrapper) screen() *render.Screen {
 
 // mark is called with the terminal locked.
 func (w *wrapper) mark(mark terminal.Marked) {
+	w.source.Data(w.directory(), mark.Raw, nil)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	p := &w.prompt

@@ -16,6 +16,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -178,7 +179,7 @@ func (e *events) Started(command record.Command) {
 func (e *events) Executed(command record.Command) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if command.Failed() {
+	if command.Failed() || quickfix.MayHideFailure(command) {
 		e.prompt.failure = &command
 	}
 	e.out.add(e.marks.executed(command))

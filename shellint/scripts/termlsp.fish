@@ -54,6 +54,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     end
 
     function __termlsp_preexec --on-event fish_preexec
+        set -g __termlsp_before $status
         # So that `funcsave`, and tools that wrap the prompt in turn, get the user's own.
         if functions -q __termlsp_user_prompt
             functions -e fish_prompt
@@ -79,8 +80,10 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     function __termlsp_postexec --on-event fish_postexec
         set -l code $status
         set -q __termlsp_generation; or return
-        # An assignment, a background job and a suspended one leave $status as it was.
-        if test $__termlsp_generation = $status_generation
+        # An assignment, a background job and a suspended one leave $status as it was. A file that
+        # cannot be run changes it, but not its generation.
+        if test $__termlsp_generation = $status_generation -a $__termlsp_before = $code
+            and not string match -qr '^126 \S*/' -- "$code $argv[1]"
             set code 0
             jobs --last 2>/dev/null | string match -q '*stopped*'; and set code ''
         end

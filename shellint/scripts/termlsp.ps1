@@ -36,9 +36,9 @@ function global:__termlsp_report {
         Aliases = $session.InvokeProvider.ChildItem.GetNames('Alias:', 'ReturnMatchingContainers', $false) -join ' '
         Functions = $session.InvokeProvider.ChildItem.GetNames('Function:', 'ReturnMatchingContainers', $false) -notlike '_*' -join ' '
     }
-    if ($env:TERMLSP_KEY -and -not $state.Told.FixKey -and (Get-Module PSReadLine)) {
+    if ($env:TERMLSP_KEY -and -not $state.Told['FixKey'] -and (Get-Module PSReadLine)) {
         $bound = Get-PSReadLineKeyHandler -Chord ($env:TERMLSP_KEY -replace '^(\w+)-', '$1+') -ErrorAction Ignore
-        $now.FixKey = if ($bound -and $bound.Group -eq 'Custom') { 'user' } else { 'preset' }
+        $now['FixKey'] = if ($bound -and $bound.Group -eq 'Custom') { 'user' } else { 'preset' }
     }
     foreach ($key in $now.Keys) {
         if ($state.Told[$key] -cne $now[$key]) {

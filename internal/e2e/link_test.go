@@ -1,0 +1,154 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func lines(commands []wire.Command) []string {
+	return wire.Each(commands, func(command wire.Command) string { return command.CommandLine })
+}
+
+func editorAt(t *testing.T, home *testenv.Home, root string) *editor {
+	e := startServer(t, home)
+	e.do("initialize", object{"rootUri": "file://" + root, "capabilities": object{"experimental": object{"termlsp": object{}}}})
+	e.notify("initialized", object{})
+	return e
+}
+
+func (e *editor) heard(want ...string) {
+	e.t.Helper()
+	e.await(fmt.Sprint(want), func() bool { return len(e.executed()) >= len(want) })
+	same(e.t, "commands", lines(e.executed()), want)
+}
+
+func TestEachEditorSeesItsOwnWorkspace(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("a/job.sh", "true\nnowhere\n")
+	home.Put("b/x", "")
+	if err := os.Symlink(home.Path("a"), home.Path("~/link")); err != nil {
+		t.Fatal(err)
+	}
+	early, atHome := editorAt(t, home, home.Path("b")), editorAt(t, home, filepath.Dir(home.Dir))
+	p := wrapped(t, home)
+	p.enter("cd a", "cd a")
+	p.enter("bash job.sh", "command not found")
+	p.enter("cd ../b", "cd ../b")
+	p.enter("echo only-b", "only-b")
+	early.heard("echo only-b")
+
+	late := editorAt(t, home, home.Path("~/link"))
+	late.heard("bash job.sh", "cd ../b")
+	late.marked("~/link/job.sh", 2)
+	same(t, "its buffer", call[wire.BufferResult](late, wire.TerminalBuffer, nil).Text, "$ bash job.sh\njob.sh: line 2: nowhere: command not found\n$ cd ../b")
+	lacks(t, call[wire.Context](late, wire.TerminalContext, nil).Markdown, "only-b")
+	same(t, "typing there", late.refused(wire.TerminalWrite, object{"text": "x"}).Data.Reason, "stale")
+	until(t, "the history", func() bool { return len(call[wire.CommandsResult](early, wire.HistorySearch, nil).Commands) > 0 })
+	same(t, "its history", lines(call[wire.CommandsResult](late, wire.HistorySearch, nil).Commands), []string{"cd ../b", "bash job.sh"})
+	same(t, "an editor above the home", len(call[wire.TerminalsResult](atHome, wire.TerminalList, nil).Terminals), 0)
+}
+
+func TestAnEditorTypesIntoAWrappedShell(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	p := wrapped(t, home)
+	s := newEditor(t, home, nil).linked()
+	s.do(wire.TerminalSubscribe, object{"terminalId": s.id, "format": "text"})
+	fix := s.best("head ntoes.txt")
+	p.keys("half typed")
+	p.ends("half typed")
+	same(t, "at a touched prompt", s.refused(wire.QuickFixApply, object{"fixId": fix.ID}).Data.Reason, "busy")
+	p.keys("\x15")
+	p.ends(ready)
+	s.choose("any.txt", 1, "Fix: run head notes.txt")
+	p.ends("the notes", ready)
+	s.await("data", func() bool { _, text, _ := s.data(); return strings.Contains(text, "the notes") })
+	holds(t, s.text(), "ready> head notes.txt\nthe notes")
+	for input, kind := range map[string]string{"what is this about": "prompt", "ls -la here": "command", "? ls": "prompt", " what is this": "command"} {
+		same(t, input, call[wire.Classification](s.editor, wire.InputClassify, object{"input": input}).Kind, kind)
+	}
+	s.do(wire.TerminalClose, object{"terminalId": s.id})
+	p.enter("echo alive", "alive")
+}
+
+func TestRunReportsToEditors(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("job.sh", "nowhere\n")
+	e := newEditor(t, home, nil)
+	e.do(wire.TerminalList, nil)
+	cli(t, home, "", "run", "bash job.sh")
+	e.heard("bash job.sh")
+	e.marked("job.sh", 1)
+}
+
+func TestBadPeersCostTheShellNothing(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	e := newEditor(t, home, nil)
+	e.do(wire.TerminalList, nil)
+	dir := filepath.Join(filepath.Dir(home.Dir), "run")
+	stale, err := net.ListenUnix("unix", &net.UnixAddr{Name: dir + "/editor-stale.sock"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stale.SetUnlinkOnClose(false)
+	stale.Close()
+	deaf, err := net.Listen("unix", dir+"/editor-deaf.sock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer deaf.Close()
+
+	p := wrapped(t, home)
+	e.linked()
+	until(t, "the stale socket's removal", func() bool { _, err := os.Stat(dir + "/editor-stale.sock"); return err != nil })
+	if err := e.cmd.Process.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for i := range 60 { // more than the socket and the backlog hold
+		want = append(want, fmt.Sprintf("seq 20000; echo end%d", i))
+		p.enter(want[i], fmt.Sprint("end", i))
+	}
+	if err := e.cmd.Process.Signal(syscall.SIGCONT); err != nil {
+		t.Fatal(err)
+	}
+	e.heard(want...)
+
+	sockets, _ := filepath.Glob(dir + "/editor-??????????.sock")
+	newer, err := net.Dial("unix", sockets[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer newer.Close()
+	const hello = `{"jsonrpc":"2.0","method":"link/hello","params":{"Version":99}}`
+	fmt.Fprintf(newer, "Content-Length: %d\r\n\r\n%s", len(hello), hello)
+	holds(t, string(e.first("a warning", func(m message) bool { return m.Method == "window/showMessage" }).Params), "another version")
+}
+
+func TestAWrappedTerminalSupersedesItsHost(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	e := newEditor(t, home, nil)
+	host := call[wire.Terminal](e, wire.TerminalObserve, nil).ID
+	keys, upTo := bare(t, home, binary, "shell")
+	feed := func() { e.notify(wire.TerminalFeed, object{"terminalId": host, "data": []byte(upTo("\x1b]133;B\a"))}) }
+	e.linked()
+	feed()
+	for _, line := range []string{"cd /", "echo outside the workspace"} {
+		fmt.Fprint(keys, line+"\r")
+		feed()
+	}
+	e.do(wire.TerminalReport, object{"terminalId": host, "commandLine": "cd /", "exitCode": 0, "output": ""})
+	e.heard("cd /", "echo outside the workspace")
+}

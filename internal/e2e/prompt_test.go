@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/termlsp/termlsp/internal/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/testenv"
+)
+
+const (
+	ready  = "ready>"
+	fixKey = "\a"
+)
+
+// promptHome has a plain prompt for every shell, and termlsp on PATH.
+func promptHome(t *testing.T, model *llmtest.Server, settings string) *testenv.Home {
+	home := testenv.NewHome(t)
+	home.Env = append(home.Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	home.Put("~/.bashrc", "PS1='ready> '\n")
+	home.Put("~/.zshrc", "PS1='ready> '\n")
+	home.Put("~/.config/fish/config.fish", "set fish_greeting; set fish_autosuggestion_enabled 0; function fish_prompt; echo 'ready> '; end\n")
+	home.Put("~/.config/powershell/profile.ps1", "function prompt { 'ready> ' }; Set-PSReadLineOption -PredictionSource None\n")
+	home.Put("notes.txt", "the notes\n")
+	if model != nil {
+		settings += fmt.Sprintf("\nai.provider = 'openai'\nai.model = 'm'\nai.baseUrl = '%s'\n", model.URL)
+	}
+	home.Put("~/.config/termlsp/config.toml", settings)
+	return home
+}
+
+func wrapped(t *testing.T, home *testenv.Home, args ...string) *pane {
+	t.Helper()
+	p := newPane(t, home, append([]string{binary, "shell"}, args...)...)
+	p.ends(ready)
+	return p
+}
+
+// enter types a line, and waits for the screen to end so, before a prompt.
+func (p *pane) enter(line string, lines ...string) {
+	p.t.Helper()
+	p.keys(line + "\r")
+	p.ends(append(lines, ready)...)
+}
+
+func inEachShell(t *testing.T, names string, test func(t *testing.T, name, program string)) {
+	t.Parallel()
+	for name := range strings.FieldsSeq(names) {
+		for i, program := range programs(name) {
+			t.Run(fmt.Sprint(name, "#", i), func(t *testing.T) {
+				t.Parallel()
+				test(t, name, testenv.Need(t, program))
+			})
+		}
+	}
+}
+
+func TestTheHintAndItsKey(t *testing.T) {
+	inEachShell(t, "bash zsh fish pwsh", func(t *testing.T, _, program string) {
+		p := wrapped(t, promptHome(t, nil, ""), "--shell", program)
+		p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+		p.keys(fixKey)
+		p.ends(ready, "head notes.txt")
+		p.enter("", "the notes")
+
+		p.enter("head noets.txt", "Ctrl-G")
+		p.enter("termlsp fix", "1 head notes.txt noets.txt → notes.txt", "`termlsp fix NUMBER` puts one on the prompt.")
+		p.keys("termlsp fix 1\r")
+		p.ends("termlsp fix 1", ready, "head notes.txt")
+	})
+}
+
+func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		home := promptHome(t, nil, "")
+		p := wrapped(t, home, "--shell", program)
+		p.enter("head ntoes.txt", "Ctrl-G")
+		p.keys("echo mine")
+		p.ends("echo mine")
+		p.keys(fixKey)
+		p.enter("\x15echo next", "next")
+		lacks(t, p.screen(), "ready> head notes.txt")
+
+		rc, binding := "~/."+name+"rc", map[string]string{
+			"bash": `bind '"\C-g": "own binding"'`, "zsh": `bindkey -s '^G' 'own binding'`, "fish": `bind \cg 'commandline -i "own binding"'`,
+		}[name]
+		if name == "fish" {
+			rc = "~/.config/fish/config.fish"
+		}
+		home.Put(rc, home.Read(rc)+binding)
+		p = wrapped(t, home, "--shell", program)
+		p.enter("head ntoes.txt", "fix: head notes.txt termlsp fix")
+		p.keys(fixKey)
+		p.ends(ready, "own binding")
+
+		home.Put("~/.config/termlsp/config.toml", "shell.fixKey = 'alt-q'")
+		p = wrapped(t, home, "--shell", program)
+		p.enter("head ntoes.txt", "Alt-Q")
+		p.keys("\x1bq")
+		p.ends(ready, "head notes.txt")
+	})
+}
+
+const advice = "The table is missing.\n```sh\ntouch table\n```"
+
+func TestQuestionsAtThePrompt(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+		model := llmtest.New(t, llmtest.Reply{Text: advice})
+		home := promptHome(t, model, "")
+		p := wrapped(t, home, "--shell", program)
+		p.enter("echo earlier", "earlier")
+		p.keys("why didn't that work (again)?\r")
+		p.ends("Run touch table? [y/N]")
+		p.enter("yarn", "[y/N] yarn")
+		holds(t, p.screen(), "ready> why didn't that work (again)?", "│ The table is missing.")
+		p.keys("? ls > made\r")
+		p.ends("Run touch table? [y/N]")
+		p.enter("ls", "[y/N] ls")
+		p.enter("ls", "ready> ls", "notes.txt")
+		p.keys("how would I mend it\r")
+		p.ends("Run touch table? [y/N]")
+		p.enter("y", "touch table")
+		p.keys("ls\recho typed\recho ahead\r")
+		p.ends("ahead", ready)
+		holds(t, p.screen(), "table\n", "typed\n")
+		holds(t, model.Requests()[2].User, "$ echo earlier", "why didn't that work (again)?", "how would I mend it")
+
+		p.enter("ehco near miss", "fix: echo near miss Ctrl-G")
+		p.keys("hunter2xyzzy\r")
+		p.keys(" this one is private\r")
+		p.enter("grep absent notes.txt; echo done", "done")
+		p.enter("grep absent notes.txt", "grep absent notes.txt")
+		same(t, "requests", len(model.Requests()), 3)
+		model.Script(llmtest.Reply{Text: "Nothing."})
+		p.enter("termlsp ask what happened", "─")
+		holds(t, model.Requests()[3].User, "grep absent")
+		lacks(t, model.Requests()[3].User, "hunter2xyzzy", "private")
+	})
+}
+
+func TestHelpAfterAFailure(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+		gate := llmtest.NewGate()
+		model := llmtest.New(t, llmtest.Reply{Text: advice}, llmtest.Reply{Text: "It begins and never ends.", Gate: gate})
+		p := wrapped(t, promptHome(t, model, ""), "--shell", program)
+		p.enter("sh -c 'echo corrupt; exit 3'", "fix: touch table Ctrl-G")
+		holds(t, p.screen(), "╭─ termlsp", "│ The table is missing.")
+		p.keys("sh -c 'echo corrupt; exit 4'\r")
+		p.ends("It begins")
+		p.enter("echo not lost", "─", ready, "echo not lost", "not lost")
+		<-model.Abandoned()
+	})
+}
+
+func TestHelpOnRequest(t *testing.T) {
+	t.Parallel()
+	model := llmtest.New(t, llmtest.Reply{Text: prose})
+	home := promptHome(t, model, "ai.autoHelp = false\nshell.classifiers = [{pattern = '^make me', kind = 'prompt'}]")
+	p := wrapped(t, home)
+	p.enter("sh -c 'echo corrupt; exit 3'", "corrupt", "Ctrl-G explains this")
+	same(t, "requests", len(model.Requests()), 0)
+	p.keys(fixKey)
+	p.ends("─", ready)
+	holds(t, model.Requests()[0].User, "The command in question", "exit 3")
+	p.enter("echo piped words | termlsp explain | tail -c 13", "build again.")
+	holds(t, model.Requests()[1].User, "Selected text", "piped words")
+	p.enter("make me a website", "─")
+	lacks(t, p.screen(), "make:")
+	same(t, "outside a wrapped shell", cli(t, home, "some error", "ask", "what", "is", "this").stdout, prose+"\n")
+	holds(t, cli(t, home, "", "fix").stderr, "termlsp shell")
+}
+
+func TestWithoutAProviderASentenceJustRuns(t *testing.T) {
+	t.Parallel()
+	p := wrapped(t, promptHome(t, nil, ""))
+	p.enter("why is that so", "why: command not found")
+	p.keys("? why\r")
+	p.shows("ai.provider")
+}
+
+func TestTheHistoryTeachesAndResumes(t *testing.T) {
+	t.Parallel()
+	model := llmtest.New(t, llmtest.Reply{Text: prose})
+	home := promptHome(t, model, "ai.autoHelp = false")
+	home.Put("serve", `test -e seeded || { echo "no such file: seeded"; exit 2; }; rm seeded; echo serving`)
+	p := wrapped(t, home)
+	p.enter("sh serve", "explains this")
+	p.enter("touch seeded", "touch seeded")
+	p.enter("sh serve", "serving")
+	p.enter("export API_TOKEN=abcdef123456; echo $API_TOKEN; false", "abcdef123456")
+	until(t, "the history", func() bool { return strings.Contains(cli(t, home, "", "history").stdout, "API_TOKEN") })
+	lacks(t, cli(t, home, "", "history", "--json").stdout, "abcdef123456")
+
+	p = wrapped(t, home, "--resume")
+	holds(t, p.screen(), "resumed 4 commands", "sh serve  exit 2")
+	p.enter("sh serve", "fix: touch seeded && sh serve Ctrl-G · this worked last time")
+	p.enter("what did I export", "─")
+	holds(t, model.Requests()[0].User, "export API_TOKEN=[REDACTED]")
+}
