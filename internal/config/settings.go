@@ -33,6 +33,9 @@ type Settings struct {
 	Fixes       Fixes
 	Shell       Shell
 	History     History
+	Run         Run
+	Policy      Policy
+	MCP         MCP `key:"mcp"`
 }
 
 // Buffer limits what is kept of each terminal.
@@ -183,4 +186,38 @@ type History struct {
 	Exclude []string `check:"exclusion" project:"add" private:"true"`
 	// How many bytes the history may take. The oldest commands go first.
 	MaxBytes int `default:"268435456" min:"1048576"`
+}
+
+// Run controls the commands that agents run.
+type Run struct {
+	// Whether a client of `termlsp --stdio` may run commands. Starting `termlsp mcp` is its own opt-in.
+	Enabled bool `default:"false" project:"lower"`
+	// How long a command may take, in milliseconds, unless its request says otherwise.
+	TimeoutMs int `default:"30000" min:"1" max:"86400000" project:"lower"`
+	// Whether a command may wait for input. False: it is ended.
+	AllowInteractive bool `default:"true" project:"lower"`
+	// How many bytes of a command's output an agent gets, from its head and its tail.
+	MaxOutputBytes int `default:"65536" min:"256" max:"8388608" project:"lower"`
+	// How many commands may start in a minute.
+	MaxPerMinute int `default:"6000" min:"1" max:"1000000" project:"lower"`
+	// Variables with a secret's name that agents' terminals get all the same.
+	PassEnv []string
+}
+
+// Policy says which of the commands that agents and suggestions supply need a person's yes.
+type Policy struct {
+	// The least risk that needs a yes.
+	Confirm string `default:"high" enum:"low,medium,high" project:"lower"`
+	// Beginnings of commands, such as `git push`, that need no yes. Nothing blocked is allowed.
+	Allow []string
+	// Beginnings of commands that always need a yes.
+	Ask []string `project:"add"`
+	// Beginnings of commands that never run.
+	Deny []string `project:"add"`
+}
+
+// MCP controls what `termlsp mcp` shows to agents.
+type MCP struct {
+	// Whether agents may read your own terminals in their workspace.
+	UserTerminals bool `default:"true" project:"lower"`
 }
