@@ -1,0 +1,82 @@
+// Package helix adds termlsp to Helix's languages.toml.
+//
+// Helix has no setting for all languages, and a language's list of servers replaces the built-in
+// one, so each list has to repeat what Helix would have used.
+package helix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/acarl005/stripansi"
+)
+
+// Usual lists the languages whose tools' errors termlsp understands.
+func Usual() []string {
+	return strings.Fields("bash c cmake cpp fish go java javascript jsx kotlin lua make perl php powershell python ruby rust tsx typescript")
+}
+
+// ErrUnknownLanguage is for a name that Helix does not have built in.
+var ErrUnknownLanguage = errors.New("no such language in Helix")
+
+// Builtin returns the servers that Helix uses for a language when it has no settings.
+type Builtin func(language string) ([]string, error)
+
+// filtered languages limit their servers' features, which hx --health does not show.
+var filtered = []string{"gjs", "gts", "pkgbuild"}
+
+// Installed is the Builtin that asks the Helix on PATH.
+func Installed(language string) ([]string, error) {
+	if slices.Contains(filtered, language) {
+		return nil, fmt.Errorf("the built-in servers of %s have feature filters that cannot be read; copy its language-servers to your file first", language)
+	}
+	program, err := exec.LookPath("hx")
+	if err != nil {
+		if program, err = exec.LookPath("helix"); err != nil {
+			return nil, errors.New("neither hx nor helix is on PATH, and only Helix knows each language's present servers")
+		}
+	}
+	empty, err := os.MkdirTemp("", "termlsp-helix")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(empty)
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, "--health", language)
+	cmd.Dir, cmd.Env = empty, append(os.Environ(), "XDG_CONFIG_HOME="+empty) // away from the user's and the project's settings
+	report, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s --health %s: %w", program, language, err)
+	}
+	return readHealth(language, stripansi.Strip(string(report)))
+}
+
+var serverLine = regexp.MustCompile(`^\s+[✓✘] ([^\s:']+): `)
+
+// readHealth fails on a report that it does not know: taking it for an empty list would turn servers off.
+func readHealth(language, report string) (servers []string, err error) {
+	if strings.HasPrefix(report, "Language '") {
+		return nil, fmt.Errorf("%q: %w; `hx --health languages` lists them", language, ErrUnknownLanguage)
+	}
+	_, section, _ := strings.Cut(report, "Configured language servers:")
+	section, _, _ = strings.Cut(section, "\nConfigured ")
+	if strings.TrimSpace(section) == "None" {
+		return nil, nil
+	}
+	for line := range strings.SplitSeq(strings.Trim(section, "\r\n"), "\n") {
+		match := serverLine.FindStringSubmatch(line)
+		if match == nil {
+			return nil, fmt.Errorf("cannot read the servers of %s from `hx --health %[1]s`; Helix 25.07 is known to work", language)
+		}
+		servers = append(servers, match[1])
+	}
+	return servers, nil
+}
