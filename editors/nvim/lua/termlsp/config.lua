@@ -1,0 +1,35 @@
+local M = {}
+
+---@class termlsp.Options
+---@field program? string the binary: a name on PATH, or a path
+---@field shell? string what new terminals run; by default $SHELL
+---@field autostart? boolean false waits for the first :Termlsp
+---@field marks? boolean whether terminals show each command's status and duration
+---@field height? integer the rows of a new terminal window
+---@field settings? table the server's settings
+
+---@type termlsp.Options
+local defaults = { program = 'termlsp', autostart = true, marks = true, height = 14, settings = {} }
+
+---@type termlsp.Options
+M.given = {}
+
+---@return termlsp.Options
+function M.get()
+  return vim.tbl_extend('force', defaults, vim.g.termlsp or {}, M.given)
+end
+
+---@return string? path of the binary, if it is there
+function M.program()
+  local path = vim.fn.exepath(vim.fs.normalize(M.get().program))
+  return path ~= '' and path or nil
+end
+
+---@return string[]
+function M.unknown()
+  return vim.tbl_filter(function(key)
+    return defaults[key] == nil and key ~= 'shell'
+  end, vim.tbl_keys(M.get()))
+end
+
+return M

@@ -1,0 +1,76 @@
+-- Asks the user before an agent's command runs. Anything but a typed yes is a no.
+local Float = require('termlsp.float')
+local text = require('termlsp.text')
+
+local M = {}
+
+---@type { request: termlsp.Confirmation, answer: fun(approved: boolean), float?: termlsp.Float }[]
+local queue = {}
+
+---@param request termlsp.Confirmation
+---@return string
+local function describe(request)
+  local lines = { 'Risk:       ' .. request.assessment.risk }
+  for _, reason in ipairs(request.assessment.reasons or {}) do
+    table.insert(lines, '            - ' .. text.one_line(reason))
+  end
+  table.insert(lines, 'Directory:  ' .. text.one_line(request.cwd))
+  if request.reason and request.reason ~= '' then
+    table.insert(lines, 'Agent says: ' .. text.one_line(request.reason))
+  end
+  return table.concat(lines, '\n') .. '\n\n$ ' .. request.command:gsub('\n', '\n> ')
+end
+
+local function show_next()
+  local pending, approved = queue[1], false
+  if not pending or pending.float then
+    return
+  end
+  local opened, float = pcall(Float.open, 'Run this command for an agent?', '', function()
+    table.remove(queue, 1).answer(approved)
+    show_next()
+  end)
+  if not opened then -- as in the command-line window
+    vim.defer_fn(show_next, 500)
+    return
+  end
+  pending.float = float
+  float:show(describe(pending.request), 'yes and Enter runs it · q refuses')
+  for _, key in ipairs({ 'n', '<CR>' }) do
+    float:map(key, function()
+      float:close()
+    end)
+  end
+  -- A whole word, since the window may open while the user is typing something else.
+  float:map('y', function()
+    local _, typed = pcall(vim.fn.input, 'Run it? ', 'y')
+    approved = typed == 'yes'
+    float:close()
+  end)
+end
+
+--- Neovim runs a request's handler in a coroutine, which waits here for the answer.
+---@async
+---@param request termlsp.Confirmation
+---@return { approved: boolean }
+function M.ask(request)
+  local handler = coroutine.running()
+  table.insert(queue, {
+    request = request,
+    answer = function(approved)
+      coroutine.resume(handler, approved)
+    end,
+  })
+  vim.schedule(show_next)
+  return { approved = coroutine.yield() }
+end
+
+function M.refuse_all()
+  local shown = queue[1] and queue[1].float
+  queue = { shown and queue[1] or nil }
+  if shown then
+    shown:close()
+  end
+end
+
+return M

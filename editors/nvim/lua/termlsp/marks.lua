@@ -1,0 +1,172 @@
+-- Each command's status and duration, beside its line in a terminal buffer.
+--
+-- The terminal says where a command began, and the server how it ended. A terminal redraws rows
+-- under their extmarks, so a mark shows only while its row still reads as the command.
+local config = require('termlsp.config')
+local terminals = require('termlsp.terminals')
+local text = require('termlsp.text')
+
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace('termlsp.marks')
+local most_marks, redraw_ms, patience_ms = 200, 30, 3000
+
+---@class termlsp.Result
+---@field id string
+---@field line string the command's last line, squeezed
+---@field sign string
+---@field highlight string
+---@field label string
+---@field expires integer when to stop looking for its row
+
+---@class termlsp.Mark
+---@field extmark integer
+---@field result? termlsp.Result
+---@field shown? boolean
+
+---@type table<integer, { marks: termlsp.Mark[], unplaced: termlsp.Result[], due?: boolean }>
+local buffers = {}
+
+function M.define_highlights()
+  local links = { TermlspSuccess = 'DiagnosticOk', TermlspFailure = 'DiagnosticError', TermlspUnknown = 'Comment' }
+  for name, link in pairs(links) do
+    vim.api.nvim_set_hl(0, name, { link = link, default = true })
+  end
+  vim.api.nvim_set_hl(0, 'TermlspDuration', { link = 'Comment', default = true })
+end
+
+---@param buf integer
+---@param mark termlsp.Mark
+---@return integer
+local function row_of(buf, mark)
+  return vim.api.nvim_buf_get_extmark_by_id(buf, namespace, mark.extmark, {})[1] or 0
+end
+
+--- A row holds the prompt and the line, or only the end of a line that was wrapped.
+---@param buf integer
+---@param mark termlsp.Mark
+---@param result termlsp.Result
+---@return boolean
+local function fits(buf, mark, result)
+  local row = row_of(buf, mark)
+  local shown = text.squeeze(vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or '')
+  return shown ~= '' and (shown:find(result.line, 1, true) ~= nil or vim.endswith(result.line, shown))
+end
+
+---@param buf integer
+---@param mark termlsp.Mark
+local function draw(buf, mark)
+  local result = mark.result
+  if not result or fits(buf, mark, result) == (mark.shown or false) then
+    return
+  end
+  mark.shown = not mark.shown
+  local options = { id = mark.extmark }
+  if mark.shown then
+    options.sign_text, options.sign_hl_group = result.sign, result.highlight
+    options.virt_text = { { result.label, result.sign == '✗' and result.highlight or 'TermlspDuration' } }
+    options.virt_text_pos = 'eol_right_align'
+  end
+  local row = math.min(row_of(buf, mark), vim.api.nvim_buf_line_count(buf) - 1)
+  vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, options)
+end
+
+---@param buf integer
+local function refresh(buf)
+  local state = buffers[buf]
+  state.unplaced = vim.tbl_filter(function(result)
+    for _, mark in ipairs(state.marks) do
+      if not mark.result and fits(buf, mark, result) then
+        mark.result = result
+        return false
+      end
+    end
+    return vim.uv.now() < result.expires
+  end, state.unplaced)
+  for _, mark in ipairs(state.marks) do
+    draw(buf, mark)
+  end
+end
+
+---@param buf integer
+local function refresh_soon(buf)
+  local state = buffers[buf]
+  if state and not state.due then
+    state.due = true
+    vim.defer_fn(function()
+      state.due = false
+      if buffers[buf] and vim.api.nvim_buf_is_loaded(buf) then
+        refresh(buf)
+      end
+    end, redraw_ms)
+  end
+end
+
+--- Terminal windows have no sign column of their own.
+---@param buf integer
+function M.make_room(buf)
+  for _, win in ipairs(buffers[buf] and vim.fn.win_findbuf(buf) or {}) do
+    vim.wo[win][0].signcolumn = 'yes:1'
+  end
+end
+
+---@param buf integer
+function M.follow(buf)
+  if buffers[buf] or not config.get().marks then
+    return
+  end
+  buffers[buf] = { marks = {}, unplaced = {} }
+  M.make_room(buf)
+  vim.api.nvim_buf_attach(buf, false, {
+    on_lines = function()
+      refresh_soon(buf)
+    end,
+    on_detach = function()
+      buffers[buf] = nil
+    end,
+  })
+end
+
+---@param buf integer
+---@param cursor [integer, integer] where the output starts, with rows counted from 1
+function M.started(buf, cursor)
+  local state, row = buffers[buf], cursor[1] - (cursor[2] == 0 and 2 or 1)
+  if not state or row < 0 or row >= vim.api.nvim_buf_line_count(buf) then
+    return
+  end
+  local marks = state.marks
+  while #marks > 0 and row_of(buf, marks[#marks]) >= row do -- the screen was cleared
+    vim.api.nvim_buf_del_extmark(buf, namespace, table.remove(marks).extmark)
+  end
+  if #marks >= most_marks then
+    vim.api.nvim_buf_del_extmark(buf, namespace, table.remove(marks, 1).extmark)
+  end
+  table.insert(marks, { extmark = vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, {}) })
+  refresh_soon(buf)
+end
+
+---@param command termlsp.Command
+function M.finished(command)
+  local buf = terminals.buffer(command.terminalId)
+  local state = buffers[buf]
+  if not buf or not state or command.parentId then
+    return
+  end
+  for _, mark in ipairs(state.marks) do
+    if mark.result and mark.result.id == command.id then -- a new server hears of old commands again
+      return
+    end
+  end
+  local sign, highlight = text.status(command)
+  table.insert(state.unplaced, {
+    id = command.id,
+    line = text.squeeze(vim.trim(command.commandLine):match('[^\n]*$')),
+    sign = sign,
+    highlight = highlight,
+    label = (sign == '✗' and ('exit %d · '):format(command.exitCode) or '') .. text.duration(command.durationMs),
+    expires = vim.uv.now() + patience_ms,
+  })
+  refresh_soon(buf)
+end
+
+return M

@@ -1,0 +1,109 @@
+-- Opening terminal windows, and typing the user's own lines into them.
+local client = require('termlsp.client')
+local config = require('termlsp.config')
+local terminals = require('termlsp.terminals')
+local text = require('termlsp.text')
+
+local M = {}
+
+--- Goes to a buffer's window, or opens one.
+---@param buf integer
+---@param mods? string such as 'vertical'; by default the window is at the bottom
+function M.show(buf, mods)
+  local win = vim.fn.bufwinid(buf)
+  if win ~= -1 then
+    return vim.api.nvim_set_current_win(win)
+  end
+  vim.cmd(mods and mods ~= '' and mods .. ' split' or ('botright %dsplit'):format(config.get().height))
+  vim.api.nvim_win_set_buf(0, buf)
+end
+
+---@param mods? string
+---@return integer buf
+local function spawn(mods)
+  local options, buf = config.get(), vim.api.nvim_create_buf(true, false)
+  local command = { config.program() or options.program, 'shell' }
+  if options.shell then
+    vim.list_extend(command, { '--shell', options.shell })
+  end
+  M.show(buf, mods)
+  vim.fn.jobstart(command, { term = true })
+  require('termlsp.marks').follow(buf)
+  vim.api.nvim_create_autocmd('TermClose', {
+    buffer = buf,
+    callback = function() -- as :terminal does for a plain shell
+      if vim.v.event.status == 0 then
+        vim.api.nvim_buf_delete(buf, { force = true })
+      end
+    end,
+  })
+  return buf
+end
+
+---@param mods? string
+function M.open(mods)
+  client.ready(function()
+    spawn(mods)
+    vim.cmd.startinsert()
+  end)
+end
+
+---@return integer? buf
+local function idle_buffer()
+  local bufs = vim.api.nvim_list_bufs()
+  table.insert(bufs, 1, terminals.buffer(terminals.current()) or vim.api.nvim_get_current_buf())
+  return vim.iter(bufs):find(terminals.at_prompt)
+end
+
+--- Ctrl-E and Ctrl-U, so that the line is not joined to a half-typed one.
+local clear_line = '\5\21'
+
+--- Types at a prompt in this Neovim, in a new terminal if all are busy.
+---@param line string
+---@param execute boolean true runs it and leaves the cursor where it is
+---@param mods? string
+function M.type(line, execute, mods)
+  if line:find('%c') then
+    return text.warn('a line with tabs, line ends or control characters cannot be typed')
+  end
+  client.ready(function()
+    local origin = vim.api.nvim_get_current_win()
+    local buf = idle_buffer() or spawn(mods)
+    M.show(buf, mods)
+    vim.cmd('normal! G') -- a window follows the output only from the last line
+    terminals.when_at_prompt(buf, function()
+      vim.fn.chansend(vim.bo[buf].channel, clear_line .. line .. (execute and '\r' or ''))
+    end)
+    if execute then
+      vim.api.nvim_set_current_win(origin)
+    else
+      vim.cmd.startinsert()
+    end
+  end)
+end
+
+--- Calls back with the current terminal's last finished command.
+---@param callback fun(command: termlsp.Command)
+function M.last_command(callback)
+  client.ready(function()
+    local id = terminals.current()
+    if not id then
+      return text.say('no terminal is linked; try :Termlsp open')
+    end
+    client.request('terminal/lastCommand', { terminalId = id }, function(command)
+      if command then
+        callback(command)
+      else
+        text.say('no command has finished in the terminal yet')
+      end
+    end)
+  end)
+end
+
+function M.rerun()
+  M.last_command(function(command)
+    client.request('workspace/executeCommand', { command = 'termlsp.rerun', arguments = { command.id } })
+  end)
+end
+
+return M
