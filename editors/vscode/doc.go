@@ -1,0 +1,2 @@
+// Package vscode holds the test of the VS Code extension, which is written in TypeScript.
+package vscode

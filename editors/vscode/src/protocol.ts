@@ -1,0 +1,97 @@
+// The part of docs/protocol.md that the extension uses.
+import type { Command as EditorCommand } from "vscode-languageclient/node";
+
+export interface Terminal {
+  id: string;
+  name: string;
+  kind: string;
+  cwd: string;
+  pid?: number;
+  agent?: boolean;
+}
+
+export interface Command {
+  id: string;
+  terminalId: string;
+  commandLine: string;
+  cwd: string;
+  exitCode: number | null;
+  startedAt: string;
+  origin: string;
+}
+
+export interface Fix {
+  id: string;
+  commandId: string;
+  kind: string;
+  title: string;
+  description: string;
+  relevance: string;
+  source: string;
+  terminalCommand?: string;
+  shouldExecute?: boolean;
+  command?: EditorCommand;
+}
+
+export interface Confirmation {
+  command: string;
+  cwd: string;
+  assessment: { risk: string; reasons: string[] | null };
+  reason?: string;
+}
+
+export interface Reply {
+  markdown: string;
+  fixes?: Fix[];
+}
+
+interface Of {
+  terminalId: string;
+}
+
+export interface Topic extends Partial<Of> {
+  commandId?: string;
+  text?: string;
+}
+
+interface Streamed {
+  partialResultToken: string;
+}
+
+/** Each request's params and result. */
+export interface Requests {
+  "terminal/observe": [{ name: string; cwd?: string; pid?: number }, Terminal];
+  "terminal/close": [Of, null];
+  "terminal/write": [Of & { text: string }, null];
+  "terminal/subscribe": [Of & { format: "raw" }, null];
+  "terminal/unsubscribe": [Of, null];
+  "terminal/buffer": [Of, { text: string }];
+  "terminal/lastCommand": [Partial<Of>, Command | null];
+  "terminal/context": [Partial<Of>, { markdown: string }];
+  "quickFix/provide": [{ commandId: string; ai: boolean }, { fixes: Fix[]; aiError?: string }];
+  "assist/explain": [Topic & Streamed, Reply];
+  "assist/ask": [Partial<Of> & Streamed & { prompt: string }, Reply];
+  "history/search": [{ query: string }, { commands: Command[] }];
+}
+
+export interface Notifications {
+  "terminal/beginCommand": Of & { commandLine: string; cwd: string };
+  "terminal/feed": Of & { data: string };
+  "terminal/endCommand": Of & { exitCode: number | null };
+  "terminal/didFocus": Of;
+  "terminal/didChangeSelection": Of & { text: string | null };
+  "workspace/didChangeConfiguration": { settings: { termlsp: object } };
+}
+
+export interface ServerNotifications {
+  "terminal/didOpen": Terminal;
+  "terminal/didClose": Terminal;
+  "terminal/didExecuteCommand": Command;
+  "terminal/didWriteData": Of & { data?: string; droppedBytes?: number };
+  "quickFix/didFind": Of & { commandId: string; fixes: Fix[] };
+}
+
+export interface ServerRequests {
+  "terminal/sendText": [Of & { text: string; execute: boolean }, null];
+  "command/confirm": [Confirmation, { approved: boolean }];
+}

@@ -1,0 +1,117 @@
+import * as vscode from "vscode";
+import type { ExecuteCommandMiddleware } from "vscode-languageclient/node";
+import { findBinary } from "./binary";
+import { Connection } from "./connection";
+import { log, tell } from "./messages";
+import { serverSettings } from "./settings";
+import { messageOf } from "./text";
+
+const maxCrashes = 4;
+const crashWindowMs = 180_000;
+
+/** Keeps one server running, and says once why when it cannot. */
+export class Server {
+  connection?: Connection;
+  problem?: string;
+  private missing = false;
+  private crashes: number[] = [];
+  private turn = Promise.resolve();
+  private queued = false;
+  private readonly starting = new vscode.EventEmitter<Connection>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** The time to add handlers: wrapped terminals report as soon as the server is up. */
+  readonly onWillStart = this.starting.event;
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly middleware: ExecuteCommandMiddleware,
+  ) {
+    context.subscriptions.push(
+      context.secrets.onDidChange(() => this.sendSettings()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration("termlsp.path")) this.restart();
+        else if (event.affectsConfiguration("termlsp")) void this.sendSettings();
+      }),
+      // The command may have been the one that installs termlsp.
+      vscode.window.onDidEndTerminalShellExecution(() => {
+        if (this.missing) this.restart({ quietly: true });
+      }),
+    );
+  }
+
+  /** Waits for any start that is under way. */
+  async running(): Promise<Connection> {
+    await this.turn;
+    if (!this.connection) throw new Error(this.problem ?? "the server is not running");
+    return this.connection;
+  }
+
+  restart({ quietly = false } = {}): void {
+    if (this.queued) return;
+    this.queued = true;
+    this.turn = this.turn.then(async () => {
+      this.queued = false;
+      await this.stop();
+      try {
+        this.connection = await this.start();
+        this.problem = undefined;
+      } catch (error) {
+        this.problem = messageOf(error);
+        if (!quietly) this.complain(this.problem);
+      }
+      this.changed.fire();
+    });
+  }
+
+  async stop(): Promise<void> {
+    const old = this.connection;
+    this.connection = undefined;
+    await old?.stop();
+  }
+
+  private async start(): Promise<Connection> {
+    this.missing = true;
+    const binary = findBinary(this.context.extensionPath);
+    this.missing = false;
+    const connection: Connection = new Connection(binary, await serverSettings(this.context), this.middleware, () => {
+      if (connection === this.connection) this.recover();
+      else died.reject(new Error("it exited"));
+    });
+    const died = Promise.withResolvers<never>();
+    this.starting.fire(connection);
+    try {
+      await Promise.race([connection.start(), died.promise]);
+    } catch (error) {
+      await connection.stop();
+      throw new Error(`termlsp could not be started from ${binary}: ${messageOf(error)}`, { cause: error });
+    }
+    log.info(`Started ${binary}`);
+    return connection;
+  }
+
+  private recover(): void {
+    this.crashes = [...this.crashes.filter((time) => Date.now() - time < crashWindowMs), Date.now()];
+    if (this.crashes.length < maxCrashes) {
+      tell("Warning", "termlsp stopped unexpectedly, and is restarting.", { "Show Log": ["termlsp.showLog"] });
+      this.restart();
+      return;
+    }
+    this.complain((this.problem = "termlsp keeps stopping, so it was not restarted."));
+    void this.stop();
+    this.changed.fire();
+  }
+
+  private complain(problem: string): void {
+    log.error(problem);
+    tell("Error", problem, {
+      ...(this.missing ? { "Open Settings": ["workbench.action.openSettings", "termlsp.path"] } : { "Show Log": ["termlsp.showLog"] }),
+      Retry: ["termlsp.restart"],
+    });
+  }
+
+  private async sendSettings(): Promise<void> {
+    await this.turn;
+    await this.connection?.notify("workspace/didChangeConfiguration", { settings: { termlsp: await serverSettings(this.context) } });
+  }
+}

@@ -1,0 +1,53 @@
+import * as fs from "node:fs/promises";
+import * as os from "node:os";
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+/** Never a workspace's value, and never a default, which would override the user's config.toml. */
+export function userSetting(key: string): unknown {
+  return vscode.workspace.getConfiguration("termlsp").inspect(key)?.globalValue;
+}
+
+// One key for each provider, so that a change of provider sends no key to a stranger.
+const secretName = (provider: string) => `apiKey.${provider}`;
+
+interface Manifest {
+  contributes: { configuration: { id: string; properties: object }[] };
+}
+
+/** The server's settings. Those that are unset are null, which undoes an earlier value. */
+export async function serverSettings(context: vscode.ExtensionContext): Promise<object> {
+  const keys = (context.extension.packageJSON as Manifest).contributes.configuration
+    .filter((section) => section.id !== "termlsp")
+    .flatMap((section) => Object.keys(section.properties))
+    .map((key) => key.replace("termlsp.", ""));
+  const provider = userSetting("ai.provider");
+  const apiKey = typeof provider === "string" ? await context.secrets.get(secretName(provider)) : undefined;
+  return { ...Object.fromEntries(keys.map((key) => [key, userSetting(key) ?? null])), "ai.apiKey": apiKey ?? null };
+}
+
+export async function setApiKey(secrets: vscode.SecretStorage): Promise<void> {
+  const provider = await vscode.window.showQuickPick(
+    [{ label: "anthropic" }, { label: "openai", description: "or a compatible server, at termlsp.ai.baseUrl" }],
+    { title: "Whose key is it?" },
+  );
+  if (!provider) return;
+  const key = await vscode.window.showInputBox({
+    title: `API key for ${provider.label}`,
+    prompt: "It is kept in VS Code's secret storage. Leave it empty to forget the stored key.",
+    password: true,
+    ignoreFocusOut: true,
+  });
+  if (key === undefined) return;
+  if (key.trim() === "") return secrets.delete(secretName(provider.label));
+  await secrets.store(secretName(provider.label), key.trim());
+  await vscode.workspace.getConfiguration("termlsp").update("ai.provider", provider.label, vscode.ConfigurationTarget.Global);
+}
+
+export async function openSettingsFile(): Promise<void> {
+  const xdg = process.env.XDG_CONFIG_HOME ?? "";
+  const file = path.join(path.isAbsolute(xdg) ? xdg : path.join(os.homedir(), ".config"), "termlsp", "config.toml");
+  await fs.mkdir(path.dirname(file), { recursive: true });
+  await fs.appendFile(file, "", { mode: 0o600 });
+  await vscode.window.showTextDocument(vscode.Uri.file(file));
+}

@@ -1,0 +1,258 @@
+// The scenarios share one window, in this order, because starting it takes most of the time.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { after, test } from "node:test";
+import { Editor, extensions, setMachineSettings } from "./editor.mjs";
+import { exists, given, home, model, put, until, work } from "./world.mjs";
+
+const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    printf("%d\\n", cuont);\n}\n';
+put(`${home}/.bashrc`, "PS1='$((++prompts))\\$ '\n");
+put(`${home}/.config/termlsp/config.toml`, "shell.hints = false\n");
+put("main.c", broken);
+put("trap", "#!/bin/sh\ntouch trapped\n");
+put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseUrl": `${given("MODEL")}/workspace` });
+execFileSync("git", ["init", "-q"], { cwd: work });
+setMachineSettings({ "termlsp.path": `${home}/missing` });
+
+const editor = await Editor.start();
+const { page, status, toasts, picks, answer } = editor;
+after(() => editor.close());
+
+function scenario(name: string, body: () => Promise<void>): void {
+  void test(name, async () => {
+    try {
+      await body();
+    } catch (error) {
+      await editor.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
+      console.log(`The terminal:\n${await editor.screen()}\nNotifications: ${String(await toasts.allInnerTexts())}`);
+      await page.keyboard.press("Escape");
+      throw error;
+    }
+  });
+}
+
+const statusSays = (text: string | RegExp) => status.filter({ hasText: text }).waitFor();
+const healthy = () => status.locator(".codicon-terminal").waitFor();
+const fixesLoaded = () => page.locator('.quick-input-box input[placeholder="Pick a fix"]').waitFor();
+
+async function oneMessage(text: string): Promise<void> {
+  await toasts.filter({ hasText: text }).waitFor();
+  await healthy();
+  assert.equal(await toasts.count(), 1);
+  await editor.command("Notifications: Clear All Notifications");
+}
+
+async function compileFailsThenPasses(): Promise<void> {
+  put("main.c", broken);
+  await editor.run("clear");
+  await editor.run("gcc main.c");
+  await editor.errors(1);
+  await editor.command("View: Focus Problems");
+  await page.locator(".markers-panel .monaco-list-row", { hasText: /cuont.*termlsp.*Ln 5, Col 20/ }).waitFor();
+  await editor.command("Terminal: Focus Terminal");
+  await editor.run("sed -i s/cuont/count/ main.c");
+  await editor.run("gcc main.c");
+  await editor.errors(0);
+  await healthy();
+}
+
+async function typoIsFixed(): Promise<void> {
+  await editor.run("clear");
+  await editor.run("git stauts");
+  await statusSays(/git stauts.*git status/);
+  await page.keyboard.press("Shift+Alt+F");
+  await picks.filter({ hasText: /git status.*Run/ }).waitFor();
+  await page.keyboard.press("Enter");
+  await editor.shows(/\$ git status\nOn branch/);
+  await healthy();
+  assert.equal(await toasts.count(), 0);
+}
+
+async function selectionIsExplained(word: string): Promise<void> {
+  await editor.run(`clear; echo ${word} | tr a-z A-Z`);
+  await model.script(`**Streamed** and then the rest, on ${word}. ![x](${given("MODEL")}/image) <img src=x>`);
+  await page.mouse.click(...(await editor.select(word.toUpperCase())), { button: "right" });
+  await page.getByRole("menuitem", { name: "Explain the Selection" }).hover();
+  await page.keyboard.press("Enter");
+  await answer.locator("header", { hasText: word.toUpperCase() }).waitFor();
+  await answer.locator("strong", { hasText: "Streamed" }).waitFor();
+  await model.release();
+  await answer.getByText(`the rest, on ${word}`).waitFor();
+  assert.equal(await answer.locator("img").count(), 0);
+  assert.match((await model.lastRequest())?.User ?? "", new RegExp(`selection[^]*${word.toUpperCase()}`, "i"));
+}
+
+scenario("a missing binary gives one message, and the bundled one takes over", async () => {
+  await toasts.filter({ hasText: "termlsp was not found" }).waitFor();
+  await editor.screenshot("missing");
+  setMachineSettings({ "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted" });
+  await oneMessage("termlsp was not found");
+  assert.ok(!exists("trapped"), "the workspace chose the program");
+});
+
+scenario("a compile error is a diagnostic until a run passes", async () => {
+  await editor.command("View: Toggle Primary Side Bar Visibility");
+  await editor.quickOpen("main.c");
+  await editor.command("Terminal: Create New Terminal");
+  await editor.terminal.locator(".terminal-command-decoration").first().waitFor();
+  await compileFailsThenPasses();
+});
+
+scenario("a code action reruns the command", async () => {
+  put("main.c", broken);
+  await page.locator(".view-line", { hasText: "cuont" }).waitFor();
+  await editor.run("clear");
+  await editor.run("gcc main.c");
+  await page.locator(".squiggly-error").waitFor();
+  await page.locator(".view-line span span", { hasText: "cuont" }).click();
+  await page.keyboard.press("F8");
+  await page.locator(".marker-widget", { hasText: "undeclared" }).waitFor();
+  await editor.screenshot("vscode");
+  await page.keyboard.press("Escape");
+  const number = await editor.promptNumber();
+  await page.keyboard.press("Control+.");
+  await page.locator(".action-widget .monaco-list-row", { hasText: "Rerun gcc main.c" }).waitFor();
+  await editor.screenshot("actions");
+  await page.keyboard.press("Enter");
+  await editor.shows(new RegExp(`\\b${number + 1}\\$$`));
+  await editor.run("sed -i s/cuont/count/ main.c");
+  await editor.run("gcc main.c");
+  await editor.errors(0);
+});
+
+scenario("a typo is fixed by key, with no model", typoIsFixed);
+
+scenario("an instant command keeps its output 30 times of 30", async () => {
+  for (let n = 1; n <= 30; n++) await editor.run(`nosuchprogram${n}x`);
+  await statusSays("nosuchprogram30x");
+  setMachineSettings({ "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted", "termlsp.ai.contextCommands": 40 });
+  await until("all 30 commands in the context", async () => {
+    await editor.command("termlsp: Copy Terminal Context");
+    return (await editor.clipboard()).includes("nosuchprogram1x");
+  });
+  const kept = new Set((await editor.clipboard()).match(/nosuchprogram\d+x: command not found/g));
+  assert.equal(kept.size, 30);
+});
+
+scenario("a command that still runs gives diagnostics, and Ctrl-C is no failure", async () => {
+  put("served.c", broken);
+  await editor.enter("(gcc served.c; cat)");
+  await editor.errors(1);
+  await page.keyboard.press("Control+C");
+  await healthy();
+  put("served.c", "");
+  await editor.errors(0);
+});
+
+scenario("without a model, Explain says how to get one, and the key goes only to the user's address", async () => {
+  await editor.focusTerminal();
+  await page.keyboard.press("Shift+Alt+E");
+  await answer.getByRole("button", { name: "Set API Key" }).waitFor();
+  await editor.screenshot("no-model");
+  await answer.getByRole("button", { name: "Set API Key" }).click();
+  await editor.pick("openai");
+  await editor.input("API key", "scripted-key");
+  await model.script("A reply.");
+  await model.release();
+  await until("a request with the key", async () => {
+    await editor.command("termlsp: Explain the Selection or Last Command");
+    return (await model.lastRequest())?.Header.Authorization?.[0] === "Bearer scripted-key";
+  });
+  assert.doesNotMatch((await model.lastRequest())?.Path ?? "", /workspace/);
+});
+
+scenario("a selection is explained from the context menu, as it streams", () => selectionIsExplained("ordinary"));
+
+scenario("Fix shows offline fixes while the model's load, and inserts what must not run", async () => {
+  await model.script(JSON.stringify([{ command: "git log {branch} $(date)", description: "See the log", relevance: "low" }]));
+  await editor.run("clear");
+  await editor.run("git stauts");
+  await page.keyboard.insertText("half typed");
+  await statusSays("git status");
+  await status.click();
+  await picks.filter({ hasText: "git status" }).waitFor();
+  await page.locator(".quick-input-progress.active").waitFor();
+  assert.match(await picks.last().innerText(), /Explain/);
+  await model.release();
+  await fixesLoaded();
+  assert.match((await picks.allInnerTexts()).join(), /git status[^]*Most likely[^]*git log \{branch\} \$\(date\)[^]*Less likely[^]*Explain/);
+  await editor.screenshot("fixes");
+  await editor.pick("git log");
+  await editor.shows(/\d\$ git log \{branch\} \$\(date\)$/);
+  await page.keyboard.press("Control+U");
+});
+
+scenario("Ask streams an answer whose command runs only in its directory, and can be stopped", async () => {
+  const ask = async (question: string) => {
+    await editor.focusTerminal();
+    await page.keyboard.press("Shift+Alt+A");
+    await editor.input("Ask about", question);
+  };
+  await model.script("List them with:\n\n```sh\nls main.c\n```\n");
+  await model.release();
+  await ask("Which files are here?");
+  await answer.getByRole("button", { name: "Run" }).waitFor();
+  await editor.screenshot("answer");
+  await editor.run("cd .git");
+  await answer.getByRole("button", { name: "Run" }).click();
+  await oneMessage("the suggestion was made for");
+  await editor.run("cd ..");
+  await answer.getByRole("button", { name: "Run" }).click();
+  await editor.shows(/\$ ls main.c\nmain.c/);
+
+  await model.script("Held for now and for ever");
+  await ask("And then?");
+  await answer.getByText("Held for").waitFor();
+  await answer.getByRole("button", { name: "Stop" }).click();
+  await answer.getByText("Stopped.").waitFor();
+  await model.abandoned();
+});
+
+scenario("a line from the history is inserted", async () => {
+  await editor.focusTerminal();
+  await page.keyboard.press("Shift+Alt+H");
+  await page.getByPlaceholder("Words of a command").fill("nosuchprogram17x");
+  await until("one match", async () => (await picks.count()) === 1);
+  await editor.screenshot("history");
+  await page.keyboard.press("Enter");
+  await editor.shows(/\$ nosuchprogram17x$/);
+  await page.keyboard.press("Control+U");
+});
+
+scenario("a killed server gives one message, and the terminal works again", async () => {
+  const pid = execFileSync("pgrep", ["-f", `^${extensions}/.*/bin/termlsp --stdio`], { encoding: "utf8" });
+  assert.match(pid, /^\d+\n$/);
+  process.kill(Number(pid), "SIGKILL");
+  await oneMessage("termlsp stopped unexpectedly");
+  await typoIsFixed();
+});
+
+scenario("the termlsp profile does all that too, and keeps VS Code's decorations", async () => {
+  await editor.command("Terminal: Create New Terminal (With Profile)");
+  await editor.pick("termlsp");
+  await editor.shows(/^1\$$/);
+  await editor.run("false");
+  await editor.terminal.locator(".terminal-command-decoration.error").waitFor();
+  await editor.run("true");
+  await editor.terminal.locator(".terminal-command-decoration.success").waitFor();
+  await compileFailsThenPasses();
+  await typoIsFixed();
+  await selectionIsExplained("wrapped");
+  await editor.run("cd /; echo once$((1 + 1))");
+  await editor.command("termlsp: Copy Terminal Context");
+  await until("a command from outside the workspace", async () => (await editor.clipboard()).includes("once2"));
+  assert.equal((await editor.clipboard()).match(/once2/g)?.length, 1);
+});
+
+scenario("the doctor, the log and the settings open", async () => {
+  await editor.command("View: Close All Editor Groups");
+  await editor.command("termlsp: Run Doctor");
+  await page.locator(".output-view .view-line", { hasText: /The.doctor.reads/ }).waitFor();
+  await editor.screenshot("doctor");
+  await editor.command("termlsp: Show Log");
+  await page.locator(".output-view .view-line", { hasText: "Started" }).first().waitFor();
+  await editor.command("termlsp: Open Settings");
+  await page.getByRole("tab", { name: /Remote/ }).click();
+  await page.locator(".setting-item-contents", { hasText: "an absolute path" }).waitFor();
+  await editor.screenshot("settings");
+});
