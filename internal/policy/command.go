@@ -1,0 +1,214 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+func baseName(word string) string { return word[strings.LastIndexAny(word, `/\`)+1:] }
+
+// programName is the name by which the tables know a program. Case is folded, as some file systems do.
+func programName(word string) string {
+	name := strings.TrimSuffix(strings.ToLower(baseName(word)), ".exe")
+	if stem := strings.TrimRight(name, "0123456789."); oneOf(stem, "python pypy pip perl ruby php lua") {
+		return stem
+	}
+	if strings.HasPrefix(name, "mkfs.") {
+		return "mkfs"
+	}
+	return name
+}
+
+// installed reports whether a word names the machine's own program, not some file of the same name.
+func installed(word string) bool {
+	dir, _ := path.Split(word)
+	return dir == "" || oneOf(dir, "/bin/ /usr/bin/ /usr/local/bin/ /sbin/ /usr/sbin/ /opt/homebrew/bin/")
+}
+
+// run judges one command, given its expanded words.
+func (j *judge) run(words []string) { j.runUnder(words, 0) }
+
+// runUnder judges a command of which an allow rule for its wrapper spans some words.
+func (j *judge) runUnder(words []string, span int) {
+	if j.steps += len(words); len(words) == 0 || !j.enter() {
+		return
+	}
+	defer j.leave()
+	j.restrict(words)
+	span = max(span, j.covered(words))
+	allowed := j.allowed
+	j.allowed = span > 0
+	defer func() { j.allowed = allowed }()
+
+	name, args := programName(words[0]), words[1:]
+	if alias := tables().aliases[name]; alias != "" {
+		name = alias
+		j.restrict(append([]string{name}, args...))
+	}
+	switch {
+	case strings.Contains(words[0], download):
+		j.note(runsFetched, "as a command")
+	case !known(words[0]), isPattern(words[0]) && name != "[":
+		j.note(opaque, "the program's name is computed")
+	case !installed(words[0]):
+		j.runsFile(words[0])
+	}
+	if wrapper, ok := tables().wrapper(name, args); ok {
+		inner := wrapper.command()
+		j.wrap(name, wrapper, args, inner, span-(len(words)-len(inner)))
+	} else if !j.special(name, args) {
+		j.ordinary(name, args)
+	}
+}
+
+// special judges a program whose arguments need reading, and reports whether this is one.
+func (j *judge) special(name string, args []string) bool {
+	if j.builtin(name, args) || j.fileTool(name, args) || j.textTool(name, args) || j.networkTool(name, args) || j.interpreter(name, args) {
+		j.note(reads, "")
+		return true
+	}
+	switch name {
+	case "git":
+		j.git(args)
+	case "termlsp":
+		j.termlsp(args)
+	default:
+		return false
+	}
+	return true
+}
+
+// ordinary judges a program by the table alone.
+func (j *judge) ordinary(name string, args []string) {
+	t := tables()
+	matched := j.lookUp(name, args)
+	if !matched && t.inert[name] {
+		j.note(reads, "")
+		return
+	}
+	if !matched && (t.viewers[name] || t.onlyReads(name, args)) {
+		j.view(name, args)
+		return
+	}
+	j.changes(name)
+	j.mentions(args)
+	if !matched && !t.routine[name] {
+		j.lookUpAs("*", name, args)
+		j.perhapsWraps(args)
+	}
+}
+
+func (j *judge) lookUp(name string, args []string) bool { return j.lookUpAs(name, name, args) }
+
+// lookUpAs notes every entry under key that the arguments match, and reports whether there is one.
+func (j *judge) lookUpAs(key, name string, args []string) (matched bool) {
+	for _, e := range tables().entries[key] {
+		if e.matches(args) {
+			matched = true
+			j.installs = j.installs || e.rule == installs
+			j.note(e.rule, summary(name, args))
+		}
+	}
+	return matched
+}
+
+// summary names a command by its first words. An option's value is left out: it may be a secret.
+func summary(name string, args []string) string {
+	for _, arg := range args[:min(2, len(args))] {
+		if isOption(arg) || strings.ContainsAny(arg, "=:@ ") {
+			break
+		}
+		name += " " + arg
+	}
+	return name
+}
+
+// changes notes a command whose effects are not known, and which may have them where it runs.
+func (j *judge) changes(name string) {
+	j.note(changes, name)
+	for _, dir := range j.dirs {
+		if j.isSystemDir(dir) {
+			j.note(systemCwd, dir)
+		} else {
+			j.guard(j.classify(dir)&(own|private|runsLater), dir)
+		}
+	}
+}
+
+// view judges a program that prints the files which it is given.
+func (j *judge) view(name string, args []string) {
+	j.note(reads, "")
+	for _, arg := range args {
+		if _, value, joined := strings.Cut(arg, "="); isOption(arg) && joined {
+			j.read(value)
+		} else if !isOption(arg) {
+			j.read(arg)
+		}
+	}
+	if name == "diff" {
+		for _, arg := range operands(args, "") {
+			j.readTree(arg)
+		}
+	}
+}
+
+// mentions judges the paths given to a program that may do anything with them.
+func (j *judge) mentions(args []string) {
+	for i, arg := range args {
+		option := ""
+		if name, value, joined := strings.Cut(arg, "="); joined {
+			option, arg = name, value
+		} else if i > 0 {
+			option = args[i-1]
+		}
+		if arg = j.tilde(strings.TrimPrefix(arg, "@")); isOption(arg) || strings.ContainsAny(arg, " \n") || oneOf(option, "--env-file --exclude --ignore") {
+			continue
+		}
+		if !known(arg) && !strings.Contains(arg, "/") {
+			continue
+		}
+		if known(arg) && oneOf(option, "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir --target-dir") {
+			j.write(arg)
+			continue
+		}
+		if !strings.Contains(arg, "://") {
+			for part := range strings.SplitSeq(arg, ":") { // host:path, a volume or an address
+				j.guard(j.kindOf(part)&^(system|top|vague), part)
+			}
+		}
+	}
+}
+
+// perhapsWraps allows for a wrapper that the table lacks, by the few commands that no argument resembles.
+func (j *judge) perhapsWraps(args []string) {
+	at := slices.IndexFunc(args, func(arg string) bool {
+		return installed(arg) && oneOf(baseName(arg), "rm sudo doas shred dd sh bash zsh git")
+	})
+	if at >= 0 && at+1 < len(args) && (baseName(args[at]) != "git" || oneOf(args[at+1], "push reset clean")) {
+		j.apart(func() { j.run(args[at:]) })
+	}
+}
+
+// termlsp judges our own command line, through which an agent could otherwise reach round the policy.
+func (j *judge) termlsp(args []string) {
+	words := split(args, "--shell --clientProcessId", true).operands
+	switch verb := first(words); {
+	case verb == "run":
+		p := split(words[1:], "--shell", true)
+		j.note(changes, "termlsp run")
+		if shell := append([]string{j.shell}, append(valuesOf(args[:len(args)-len(words)], "--shell"), p.values("--shell")...)...); len(p.operands) == 1 {
+			j.apart(func() { j.code(p.operands[0], shellName(shell[len(shell)-1])) })
+		} else {
+			j.apart(func() { j.run(p.operands) })
+		}
+	case verb == "history" && (slices.Contains(words, "clear") || !known(strings.Join(words, ""))):
+		j.note(self, "termlsp history clear")
+	case oneOf(verb, "help version integration") || verb == "policy" || verb == "" && !has(args, "--stdio"):
+		j.note(reads, "")
+	case oneOf(verb, "history doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
+		j.note(changes, "termlsp "+verb)
+	default:
+		j.note(self, "termlsp "+verb)
+	}
+}

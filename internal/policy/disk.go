@@ -1,0 +1,92 @@
+package policy
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// disk resolves paths, and remembers what it looked up for one line.
+type disk struct {
+	home, realHome string
+	ours           []string // termlsp's own directories, where the environment moves them
+	links          map[string]link
+	kinds          map[string]kind
+}
+
+type link struct {
+	target string // empty unless it is a symbolic link
+	exists bool
+}
+
+func newDisk(home string) disk {
+	d := disk{home: path.Clean(cmp.Or(filepath.ToSlash(home), someHome)), links: map[string]link{}, kinds: map[string]kind{}}
+	d.realHome = d.resolve(d.home)
+	for _, place := range [][2]string{{"TERMLSP_RUNTIME_DIR", ""}, {"XDG_CONFIG_HOME", "termlsp"}, {"XDG_STATE_HOME", "termlsp"}} {
+		if dir := filepath.ToSlash(os.Getenv(place[0])); isAbs(dir) {
+			d.ours = append(d.ours, d.resolve(path.Join(dir, place[1])))
+		}
+	}
+	// A dotfiles repository may hold the settings behind a link.
+	d.ours = append(d.ours, d.resolve(d.home+"/.config/termlsp/config.toml"))
+	return d
+}
+
+func isAbs(name string) bool {
+	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
+}
+
+func within(name, dir string) bool {
+	return name == dir || strings.HasPrefix(name, dir) && (dir == "/" || name[len(dir)] == '/')
+}
+
+func (d *disk) lookAt(name string) link {
+	l, seen := d.links[name]
+	if !seen {
+		info, err := os.Lstat(name)
+		if l.exists = err == nil; l.exists && info.Mode()&os.ModeSymlink != 0 {
+			target, _ := os.Readlink(name)
+			l.target = filepath.ToSlash(target)
+		}
+		d.links[name] = l
+	}
+	return l
+}
+
+// resolve follows the links in an absolute path, whose end need not exist.
+func (d *disk) resolve(name string) string {
+	const maxLinks = 40
+	done, pending := "", name
+	for followed := 0; pending != ""; {
+		var part string
+		part, pending, _ = strings.Cut(pending, "/")
+		switch {
+		case part == "" || part == ".":
+			continue
+		case part == "..":
+			done = done[:max(0, strings.LastIndexByte(done, '/'))]
+			continue
+		case done == "" && strings.HasSuffix(part, ":"):
+			done = part
+			continue
+		}
+		next := done + "/" + part
+		if next == "/proc" || next == "/dev" { // their links lead elsewhere for us than for the shell
+			return path.Join(next, pending)
+		}
+		switch l := d.lookAt(next); {
+		case !l.exists && !strings.Contains(pending, ".."):
+			return path.Join(next, pending)
+		case l.target == "" || followed == maxLinks:
+			done = next
+		default:
+			if followed++; isAbs(l.target) {
+				done = ""
+			}
+			pending = l.target + "/" + pending
+		}
+	}
+	return cmp.Or(done, "/")
+}

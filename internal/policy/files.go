@@ -1,0 +1,195 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// fileTool judges the programs that make, move and delete files, and reports whether this is one.
+func (j *judge) fileTool(name string, args []string) bool {
+	switch name {
+	case "rm", "rmdir", "shred", "truncate":
+		j.note(deletes, name)
+		for _, file := range operands(args, "") {
+			if j.remove(file, name == "rm" && has(args, "-r -R --recursive")); name == "shred" && j.kindOf(file)&device != 0 {
+				j.note(wipes, file)
+			}
+		}
+	case "mkdir", "touch", "mkfifo", "tee", "sponge":
+		files := operands(args, map[string]string{"mkdir": "-m --mode", "touch": "-r -d -t --reference --date"}[name])
+		if j.writeAll(files); j.stdin.fetched {
+			j.saved(files)
+		}
+	case "cp", "mv", "ln", "install", "rsync", "scp":
+		j.transfer(name, args)
+	case "chmod", "chown", "chgrp", "chattr", "setfacl":
+		j.permissions(name, args)
+	case "dd":
+		j.note(deletes, name)
+		for _, arg := range args {
+			if key, file, _ := strings.Cut(arg, "="); key == "of" {
+				j.write(j.tilde(file))
+			} else if key == "if" {
+				j.read(j.tilde(file))
+			}
+		}
+	case "tar", "unzip", "zip", "7z":
+		j.archive(name, args)
+	case "gzip", "gunzip", "bzip2", "xz", "zstd":
+		if j.view(name, args); !hasExactly(args, "-c -dc -cd --stdout -l -t") {
+			j.writeAll(operands(args, ""))
+		}
+	case "vi", "patch":
+		j.changes(name)
+		j.mentions(args)
+		j.writeAll(operands(args, "-i --input -p"))
+		if name == "vi" && (j.stdin.given || has(args, "-c -s -S --cmd") || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") })) {
+			j.note(opaque, "editor commands")
+		}
+	case "find":
+		j.find(args)
+	case "fd":
+		j.fd(args)
+	default:
+		return false
+	}
+	return true
+}
+
+var transferOptions = map[string]string{
+	"cp": "-t --target-directory -S --suffix", "mv": "-t --target-directory -S --suffix", "ln": "-t --target-directory -S --suffix",
+	"install": "-t --target-directory -m --mode -o --owner -g --group",
+	"rsync":   "-e --rsh --exclude --include --filter -f --exclude-from --rsync-path",
+	"scp":     "-i -P -o -F -J -S -l -c",
+}
+
+func (j *judge) transfer(name string, args []string) {
+	j.note(changes, name)
+	j.lookUp(name, args)
+	p := split(args, transferOptions[name], false)
+	for _, program := range p.values("-e --rsh --rsync-path") {
+		j.apart(func() { j.code(program, "sh") })
+	}
+	sources, targets := p.operands, p.values("-t --target-directory")
+	switch {
+	case len(targets) > 0:
+	case name == "install" && has(args, "-d"):
+		sources, targets = nil, sources
+	case len(sources) > 1:
+		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
+	default:
+		targets = []string{"."}
+	}
+	whole := name == "mv" || has(args, "-r -R -a --recursive --archive")
+	for _, source := range sources {
+		j.source(name, source, whole)
+	}
+	for _, target := range targets {
+		if name == "rsync" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--del") }) {
+			j.note(deletes, "rsync --delete")
+			j.remove(target, true)
+		}
+		if j.kindOf(target) == sink && name == "mv" {
+			j.note(deletes, "mv to "+target)
+		}
+		j.write(target)
+		for _, source := range sources {
+			contents := strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/") || has(args, "-T --no-target-directory")
+			if contents {
+				j.writeTree(target)
+			} else if j.kindOf(target) != sink {
+				j.guard(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(own|runsLater), target)
+			}
+			if j.wasFetched(source) {
+				j.saved(targets)
+			}
+		}
+	}
+}
+
+// source judges what is copied, moved or linked to.
+func (j *judge) source(name, source string, whole bool) {
+	k := j.kindOf(source)
+	switch {
+	case source == "/dev/null" && name != "ln":
+		j.note(deletes, name+" /dev/null")
+	case name == "mv":
+		j.remove(source, true)
+		j.guard(k&private, source)
+	case name == "ln": // later in the line, the link's name would hide what it leads to
+		if j.guard(k, source); k&(holder|top|vague) != 0 || k&system != 0 && !within(source, "/usr") {
+			j.note(opaque, "a link to "+source)
+		}
+	case whole:
+		j.readTree(source)
+	default:
+		j.read(source)
+	}
+}
+
+func (j *judge) permissions(name string, args []string) {
+	j.note(changes, name)
+	words := operands(args, "")
+	mode := first(words)
+	if name != "chmod" {
+		j.note(escalates, name)
+	} else if bits, err := strconv.ParseUint(mode, 8, 16); err == nil && bits&0o6002 != 0 || err != nil && opensUp(mode) {
+		j.note(escalates, "chmod "+mode)
+	}
+	for _, file := range words {
+		if file == mode && !strings.ContainsAny(file, "/.") {
+			continue
+		}
+		if !has(args, "-R --recursive") {
+			j.write(file)
+		} else if j.writeTree(file); j.kindOf(everything(file))&top != 0 && known(file) {
+			j.note(wipes, file)
+		}
+	}
+}
+
+// opensUp reports whether a symbolic mode sets an id bit or lets everybody write.
+func opensUp(mode string) bool {
+	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
+		at := strings.IndexAny(clause, "+=")
+		return at >= 0 && (strings.Contains(clause[at:], "s") || strings.ContainsAny(clause[:at], "oa") && strings.Contains(clause[at:], "w"))
+	})
+}
+
+func (j *judge) archive(name string, args []string) {
+	if name == "tar" && len(args) > 0 && !isOption(args[0]) {
+		args = append([]string{"-" + args[0]}, args[1:]...)
+	}
+	j.lookUp(name, args)
+	p := split(args, map[string]string{"tar": "-C --directory -f --file --exclude", "unzip": "-d", "zip": "-x"}[name], false)
+	files := p.values("-f --file")
+	switch {
+	case name == "unzip" && hasExactly(args, "-l -t -p"), name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
+		j.unsure(name, args)
+	case name == "unzip", name == "tar" && !oneOf(first(args), "-cf -czf") && has(args, "-x --extract --get"):
+		j.apart(func() {
+			for _, dir := range p.values("-C --directory -d") {
+				j.moveTo(dir)
+			}
+			j.writeTree(".")
+			if name == "tar" {
+				j.writeAll(p.operands)
+			}
+		})
+	default:
+		j.changes(name)
+		if name == "zip" {
+			files = []string{first(p.operands)}
+		}
+		j.writeAll(files)
+		j.apart(func() {
+			for _, dir := range p.values("-C --directory") {
+				j.moveTo(dir)
+			}
+			for _, file := range p.operands {
+				j.readTree(file)
+			}
+		})
+	}
+}

@@ -1,0 +1,174 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+func (j *judge) git(args []string) {
+	p := split(args, tables().globals["git"], true)
+	for _, setting := range p.values("-c --config-env") {
+		if key, value, _ := strings.Cut(setting, "="); !harmlessGitSetting(key, value) {
+			j.note(opaque, "git -c "+key)
+			j.apart(func() { j.code(strings.TrimPrefix(value, "!"), "sh") })
+		}
+	}
+	if globals := args[:len(args)-len(p.operands)]; has(globals, "--exec-path") && len(p.operands) > 0 {
+		j.note(opaque, "git --exec-path")
+	} else if len(p.values("--git-dir --work-tree")) > 0 { // another repository's settings can run commands
+		j.note(changes, "git --git-dir")
+	}
+	j.apart(func() {
+		for _, dir := range p.values("-C --work-tree") {
+			j.moveTo(dir)
+		}
+		j.gitVerb(first(p.operands), rest(p.operands))
+	})
+}
+
+func harmlessGitSetting(key, value string) bool {
+	key = strings.ToLower(key)
+	return tables().lists["git-setting"].has(key) || oneOf(key, "core.pager core.editor sequence.editor") && oneOf(value, "cat true less vi vim nano")
+}
+
+func (j *judge) gitVerb(verb string, args []string) {
+	name := strings.TrimSpace("git " + verb)
+	if !known(verb) || isPattern(verb) {
+		j.note(opaque, "git with a computed command")
+	}
+	// A message or a search is text, whatever it looks like.
+	if oneOf(verb, "commit tag merge stash notes log") {
+		args = withoutValues(args, "-m -am --message --grep --author -S -G --format --pretty")
+	}
+	words := append([]string{verb}, args...)
+	matched := j.lookUp("git", words)
+	j.writeAll(valuesOf(args, "--output --output-directory"))
+	j.gitRuns(verb, args)
+	if j.gitDiscards(verb, args) {
+		j.note(discards, name)
+		matched = true
+	}
+	if verb == "config" {
+		j.gitConfig(args)
+		return
+	}
+	if !matched && (verb == "" || tables().onlyReads("git", words) || gitLists(verb, args)) {
+		j.note(reads, "")
+		j.unsure(name, args)
+		if oneOf(verb, "show diff log blame grep cat-file") {
+			files := operands(args, "")
+			if verb == "grep" {
+				files = rest(files)
+			}
+			for _, file := range files {
+				j.guard(j.kindOf(file[strings.IndexByte(file, ':')+1:])&private, file)
+			}
+		}
+		return
+	}
+	j.changes(name)
+	switch files := operands(args, "-b --branch --depth"); {
+	case verb == "clone" && len(files) > 1, verb == "init" && len(files) > 0:
+		j.writeTree(files[len(files)-1])
+	case verb == "worktree" && first(files) == "add":
+		j.write(first(files[1:]))
+	case verb != "add":
+		j.mentions(args)
+	}
+}
+
+func withoutValues(args []string, options string) (kept []string) {
+	for ; len(args) > 0; args = rest(args) {
+		if kept = append(kept, args[0]); oneOf(args[0], options) && !isOption(first(args[1:])) {
+			args = args[1:]
+		}
+	}
+	return kept
+}
+
+// gitLists reports whether a command that can also make things only lists them.
+func gitLists(verb string, args []string) bool {
+	words := operands(args, "--contains --merged --no-merged --points-at --sort --format")
+	switch verb {
+	case "branch", "tag":
+		return (len(words) == 0 || hasExactly(args, "-l --list")) && !has(args, "-u -m -c -d --set-upstream-to --unset-upstream --edit-description")
+	case "remote", "reflog", "submodule":
+		return len(words) == 0
+	}
+	return false
+}
+
+// gitRuns judges the commands that git is told to run.
+func (j *judge) gitRuns(verb string, args []string) {
+	j.apart(func() {
+		switch {
+		case verb == "bisect" && first(args) == "run":
+			j.run(args[1:])
+		case verb == "submodule" && slices.Contains(args, "foreach"):
+			j.code(strings.Join(split(args[slices.Index(args, "foreach")+1:], "", true).operands, " "), "sh")
+		case verb == "rebase":
+			for _, script := range valuesOf(args, "-x --exec") {
+				j.code(script, "sh")
+			}
+		case slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "ext::") }):
+			j.note(opaque, "git with ext::")
+		}
+	})
+}
+
+// gitDiscards covers the cases that depend on an operand's form; the table has the others.
+func (j *judge) gitDiscards(verb string, args []string) bool {
+	switch verb {
+	case "push":
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, ":") })
+	case "clean":
+		return !hasExactly(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run") || has(args, "-e --exclude --no-dry-run")
+	case "rm":
+		return !hasExactly(args, "--cached")
+	case "restore":
+		return !hasExactly(args, "--staged -S") || has(args, "--worktree -W")
+	case "rebase":
+		return !hasExactly(args, "--continue --abort --quit --show-current-patch")
+	case "reset": // moving the branch drops commits from it; unstaging drops nothing
+		words := operands(args, "")
+		return len(words) == 1 && words[0] != "HEAD" && !slices.Contains(args, "--") && !j.looksLikeFile(words[0])
+	case "checkout":
+		words := operands(args, "-b -B --orphan")
+		return len(words) > 1 || slices.Contains(args, "--") && args[len(args)-1] != "--" ||
+			len(words) == 1 && !hasExactly(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
+	}
+	return false
+}
+
+// looksLikeFile tells a path from the name of a branch or a tag, such as v1.2 or release/2.x.
+func (j *judge) looksLikeFile(word string) bool {
+	extension := strings.TrimPrefix(path.Ext(word), ".")
+	return !known(word) || isPattern(word) || strings.HasPrefix(word, ".") || strings.HasPrefix(word, ":") || strings.HasSuffix(word, "/") ||
+		isAbs(word) || strings.HasSuffix(word, "file") ||
+		extension != "" && extension != "x" && !strings.ContainsAny(extension[:1], "0123456789") ||
+		slices.ContainsFunc(j.dirs, func(dir string) bool { return j.lookAt(dir + "/" + word).exists })
+}
+
+func (j *judge) gitConfig(args []string) {
+	p := split(args, "-f --file --type --default", false)
+	words := p.operands
+	verb := ""
+	if oneOf(first(words), "get set list unset edit") {
+		verb, words = words[0], words[1:]
+	}
+	changing := oneOf(verb, "set unset edit") || has(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
+	if !changing && (len(words) < 2 || hasExactly(args, "--get --get-all --get-regexp")) {
+		j.view("git", p.values("-f --file"))
+		j.unsure("git config", args)
+		return
+	}
+	j.changes("git config")
+	j.writeAll(p.values("-f --file"))
+	if has(args, "--system") {
+		j.note(systemWrite, "git config --system")
+	}
+	if !harmlessGitSetting(first(words), first(rest(words))) {
+		j.note(redefines, "git config "+first(words))
+	}
+}

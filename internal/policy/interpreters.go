@@ -1,0 +1,163 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+// language says how an interpreter is given code, and which of its other options take a value.
+type language struct{ inline, valued string }
+
+var languages = map[string]language{
+	"python":    {"-c", "-m -W -X"},
+	"node":      {"-e --eval -p --print", "-r --require --import --loader"},
+	"perl":      {"-e -E", "-I -M"},
+	"ruby":      {"-e", "-I -r"},
+	"php":       {"-r", "-d -S -t"},
+	"lua":       {"-e", "-l"},
+	"rscript":   {"-e", ""},
+	"osascript": {"-e", "-l"},
+}
+
+// interpreter judges the programs that run code from their arguments or input, and reports whether this is one.
+func (j *judge) interpreter(name string, args []string) bool {
+	if l, ok := languages[name]; ok {
+		j.interpret(name, l, args)
+		return true
+	}
+	switch {
+	case bourne(name), oneOf(name, "fish csh tcsh nu"):
+		j.apart(func() { j.subshell(name, args) })
+	case oneOf(name, "pwsh powershell cmd"):
+		at := slices.IndexFunc(args, func(arg string) bool { return oneOf(strings.ToLower(arg), "-c -command /c") })
+		if at >= 0 {
+			j.apart(func() { j.code(strings.Join(args[at+1:], " "), name) })
+		} else if j.stdin.given || !slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") }) {
+			j.shellReads(name, name)
+		}
+		j.changes(name)
+	case name == "invoke-expression":
+		j.shellReads(name, "pwsh")
+	case oneOf(name, "psql mysql sqlite3 mongosh redis-cli"):
+		j.changes(name)
+		j.mentions(args)
+		if tables().patterns["destructive-query"].MatchString(strings.Join(args, " ") + " " + j.stdin.text) {
+			j.note(deletes, name)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func isStdin(file string) bool { return oneOf(file, "- /dev/stdin /dev/fd/0 /proc/self/fd/0") }
+
+func (j *judge) subshell(name string, args []string) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if len(arg) > 1 && arg[0] == '+' {
+			args[i] = "-" + arg[1:]
+		}
+	}
+	p := split(args, "-o -O --rcfile --init-file --command -C --init-command", true)
+	options := args[:len(args)-len(p.operands)]
+	if len(p.values("--rcfile --init-file -C --init-command")) > 0 && !bourne(name) || has(options, "--rcfile --init-file") {
+		j.note(opaque, name+" with other start-up commands")
+	}
+	scripts := p.values("--command")
+	if has(options, "-c") {
+		scripts = append(scripts, first(p.operands))
+	}
+	j.vars = nil
+	for i, arg := range rest(p.operands)[:min(len(rest(p.operands)), 10)] {
+		j.set(string(rune('0'+i)), []string{arg})
+	}
+	for _, script := range scripts {
+		j.code(script, name)
+	}
+	switch {
+	case len(scripts) > 0:
+		j.note(changes, name+" -c")
+	case hasExactly(options, "--version --help"):
+	case len(p.operands) == 0 || has(options, "-s") || isStdin(p.operands[0]):
+		j.shellReads(name, name)
+	default:
+		j.runsFile(p.operands[0])
+		j.mentions(p.operands)
+	}
+}
+
+// shellReads judges a shell that takes its commands from standard input.
+func (j *judge) shellReads(name, shell string) {
+	stdin := j.stdin
+	j.stdin = input{}
+	switch {
+	case stdin.fetched:
+		j.note(runsFetched, name)
+	case stdin.file:
+		j.changes(name)
+	case stdin.text != "":
+		j.code(stdin.text, shell)
+		fallthrough
+	default:
+		j.note(opaque, name+" runs its input")
+	}
+	j.stdin = stdin
+}
+
+func (j *judge) interpret(name string, l language, args []string) {
+	if len(args) == 1 && oneOf(args[0], "--version -V --help -h") || name == "node" && slices.Equal(args, []string{"-v"}) {
+		return
+	}
+	j.changes(name)
+	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") }); name == "python" && at >= 0 &&
+		len(split(args[:at], l.valued, true).operands) == 0 && !has(args[:at], l.inline) {
+		_, module, width := option(args[at:], "-m")
+		j.apart(func() { j.run(append([]string{module}, args[at+width:]...)) })
+		return
+	}
+	if name == "node" && first(args) == "-pe" {
+		args = append([]string{"-e"}, args[1:]...)
+	}
+	p := split(args, l.inline+" "+l.valued, true)
+	j.mentions(p.operands)
+	if oneOf(name, "perl ruby") && has(args[:len(args)-len(p.operands)], "-i") {
+		j.writeAll(p.operands)
+	}
+	code := p.values(l.inline)
+	switch {
+	case len(code) > 0:
+		j.inline(name, strings.Join(code, "\n"))
+	case len(p.operands) > 0 && !isStdin(p.operands[0]):
+		j.runsFile(p.operands[0])
+	case j.stdin.fetched:
+		j.note(runsFetched, name)
+	case j.stdin.text != "":
+		j.inline(name, j.stdin.text)
+	case j.stdin.given && !j.stdin.file:
+		j.note(opaque, name+" runs its input")
+	}
+}
+
+// inline looks through code in another language for signs of what would be high on a command line.
+func (j *judge) inline(name, code string) {
+	switch {
+	case strings.Contains(code, download):
+		j.note(runsFetched, name)
+	case strings.TrimSpace(code) == unknown:
+		j.note(opaque, "code that is built as the line runs")
+	case oneOf(name, "perl ruby php") && strings.Contains(code, "`"), name == "osascript":
+		j.note(opaque, name+" code that may run commands")
+	}
+	if sign := tables().patterns["dangerous-code"].FindString(code); sign != "" {
+		j.note(opaque, name+" code with "+strings.Trim(sign, " (\t\n"))
+	}
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' }) {
+		if word = strings.TrimLeft(word, "<> "); strings.ContainsAny(word, "./") && !strings.ContainsAny(word, " \n(*[") {
+			k := j.kindOf(j.tilde(word))
+			if j.guard(k, word); k&system != 0 && len(word) > 1 && k&top == 0 && j.lookAt(word[:max(1, strings.LastIndexByte(word, '/'))]).exists && strings.Count(word, "/") > 1 {
+				j.note(opaque, name+" code with "+word)
+			}
+		}
+	}
+}

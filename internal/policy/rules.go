@@ -1,0 +1,97 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// userRules are [Rules], with each prefix split into words.
+type userRules struct {
+	confirm          record.Risk
+	allow, ask, deny [][]string
+}
+
+func compile(rules Rules) userRules {
+	compiled := userRules{allow: prefixes(rules.Allow), ask: prefixes(rules.Ask), deny: prefixes(rules.Deny)}
+	switch rules.Confirm {
+	case "", "high":
+		compiled.confirm = record.HighRisk
+	case "medium":
+		compiled.confirm = record.MediumRisk
+	}
+	return compiled
+}
+
+func prefixes(list []string) (all [][]string) {
+	for _, text := range list {
+		words := strings.Fields(text)
+		if commands, ok := plainCommands(text, "fish"); ok && len(commands) == 1 {
+			words = commands[0]
+		}
+		if len(words) > 0 {
+			all = append(all, words)
+		}
+	}
+	return all
+}
+
+// restrict applies the deny and ask rules to one command.
+func (j *judge) restrict(words []string) {
+	equal := func(arg, want string) bool { return arg == want }
+	possible := func(arg, want string) bool { return arg == want || !known(arg) || isPattern(arg) && matches(arg, want) }
+	for _, prefix := range j.rules.deny {
+		if j.catches(prefix, words, equal) {
+			j.note(denied, strings.Join(prefix, " "))
+		} else if j.catches(prefix, words, possible) {
+			j.note(opaque, "it may be the denied "+strings.Join(prefix, " "))
+		}
+	}
+	for _, prefix := range j.rules.ask {
+		if j.catches(prefix, words, possible) {
+			j.note(asked, strings.Join(prefix, " "))
+		}
+	}
+}
+
+// catches errs towards a match: options may come between the prefix's words, and its own in any order.
+func (j *judge) catches(prefix, words []string, same func(arg, want string) bool) bool {
+	if programName(prefix[0]) != programName(words[0]) {
+		return false
+	}
+	var wanted []string
+	for _, word := range prefix[1:] {
+		if !isOption(word) {
+			wanted = append(wanted, j.tilde(word))
+		} else if !givesOption(words[1:], word) && !slices.ContainsFunc(words[1:], func(arg string) bool { return same(arg, word) }) {
+			return false
+		}
+	}
+	return startsWith(words[1:], wanted, same)
+}
+
+func givesOption(args []string, option string) bool {
+	if option[1] == '-' {
+		return has(args, option)
+	}
+	return !strings.ContainsFunc(option[1:], func(letter rune) bool { return !has(args, "-"+string(letter)) })
+}
+
+// covered returns how many of a command's words the longest allow rule spans. It errs against a
+// match: it passes over only the global options that the table knows for the program.
+func (j *judge) covered(words []string) (span int) {
+	for _, prefix := range j.rules.allow {
+		if j.tilde(prefix[0]) != words[0] && (!installed(words[0]) || prefix[0] != baseName(words[0])) {
+			continue
+		}
+		args := words[1:]
+		if globals := tables().globals[prefix[0]]; globals != "" && len(prefix) > 1 && !isOption(prefix[1]) {
+			args = split(args, globals, true).operands
+		}
+		if n := len(prefix) - 1; len(args) >= n && slices.EqualFunc(args[:n], prefix[1:], func(arg, want string) bool { return arg == j.tilde(want) }) {
+			span = max(span, len(words)-len(args)+n)
+		}
+	}
+	return span
+}

@@ -1,0 +1,92 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+)
+
+// scope is the shell's state as far as the line shows it. Where the line may have taken either of
+// two ways, it holds the outcomes of both. Its slices and its map are replaced, never changed.
+type scope struct {
+	dirs []string
+	vars map[string][]string
+}
+
+// Past these bounds a value counts as unknown.
+const (
+	maxValues    = 64
+	maxVariables = 64
+	maxDirs      = 8
+)
+
+func (s *scope) set(name string, values []string) {
+	if _, tracked := s.vars[name]; !tracked && len(s.vars) >= maxVariables {
+		return
+	}
+	vars := make(map[string][]string, len(s.vars)+1)
+	maps.Copy(vars, s.vars)
+	vars[name] = union(nil, values, maxValues)
+	s.vars = vars
+}
+
+func (s *scope) equal(other scope) bool {
+	return slices.Equal(s.dirs, other.dirs) && maps.EqualFunc(s.vars, other.vars, slices.Equal)
+}
+
+// merge adds the outcomes of another way through the line.
+func (s *scope) merge(other scope) {
+	if s.equal(other) {
+		return
+	}
+	s.dirs = union(s.dirs, other.dirs, maxDirs)
+	vars := map[string][]string{}
+	for _, side := range []scope{*s, other} {
+		for name := range side.vars {
+			vars[name] = union(s.values(name), other.values(name), maxValues)
+		}
+	}
+	s.vars = vars
+}
+
+func (s *scope) values(name string) []string {
+	if values, ok := s.vars[name]; ok {
+		return values
+	}
+	return []string{unknown}
+}
+
+func union(a, b []string, most int) []string {
+	all := slices.Clip(a)
+	for _, value := range b {
+		switch {
+		case slices.Contains(all, value):
+		case len(all) < most:
+			all = append(all, value)
+		case !slices.Contains(all, unknown):
+			return append(all, unknown)
+		}
+	}
+	return all
+}
+
+// maybe judges what may or may not run.
+func (j *judge) maybe(walk func()) {
+	before := j.scope
+	walk()
+	j.merge(before)
+}
+
+// apart judges what runs in a process of its own.
+func (j *judge) apart(walk func()) {
+	before, stayed := j.scope, j.stayed
+	walk()
+	j.scope, j.stayed = before, stayed
+}
+
+// repeatedly judges a loop's body, again if the first round changed what the second starts from.
+func (j *judge) repeatedly(walk func()) {
+	before := j.scope
+	if j.maybe(walk); !j.equal(before) {
+		j.maybe(walk)
+	}
+}

@@ -1,0 +1,131 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func bourne(shell string) bool { return oneOf(shell, "bash sh dash ash zsh ksh mksh") }
+
+// parse returns the statements before an error too.
+func parse(text, shell string) (file *syntax.File, err error) {
+	defer func() {
+		if recover() != nil { // the parser's support for zsh is experimental
+			file, err = nil, errors.New("the parser failed")
+		}
+	}()
+	variant := syntax.LangBash
+	if shell == "zsh" {
+		variant = syntax.LangZsh
+	}
+	file = &syntax.File{}
+	for statement, failure := range syntax.NewParser(syntax.Variant(variant)).StmtsSeq(strings.NewReader(text)) {
+		if failure != nil {
+			err = failure
+		} else if err == nil {
+			file.Stmts = append(file.Stmts, statement)
+		}
+	}
+	return file, err
+}
+
+// describe words a parser's error for a person.
+func describe(err error) error {
+	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
+		return fmt.Errorf("line %d: %s", failure.Pos.Line(), failure.Text)
+	}
+	if failure, ok := errors.AsType[syntax.LangError](err); ok {
+		return fmt.Errorf("line %d: %s: not in this shell", failure.Pos.Line(), failure.Feature)
+	}
+	return fmt.Errorf("line 1: %w", err)
+}
+
+// Statements returns the top-level statements of a script, each with its exact text. Those that
+// share a line with the start of a here-document stay together, as its body follows them all.
+func Statements(script, shell string) ([]string, error) {
+	if shell = shellName(shell); !bourne(shell) {
+		return nil, fmt.Errorf("line 1: a %s script cannot be split into statements; run it as one command", shell)
+	}
+	file, err := parse(script, shell)
+	if err != nil {
+		return nil, describe(err)
+	}
+	var statements []string
+	start, end := 0, 0
+	for _, statement := range file.Stmts {
+		from, to := extent(statement, script)
+		if len(statements) > 0 && from < end {
+			statements = statements[:len(statements)-1]
+		} else {
+			start = from
+		}
+		end = max(end, to)
+		statements = append(statements, script[start:end])
+	}
+	return statements, nil
+}
+
+// extent returns the offsets of a statement, with its here-documents and without a final semicolon.
+func extent(statement *syntax.Stmt, script string) (from, to int) {
+	from = int(statement.Pos().Offset())
+	if statement.Cmd != nil {
+		to = int(statement.Cmd.End().Offset())
+	}
+	if statement.Background || statement.Disown {
+		to = int(statement.End().Offset())
+	}
+	syntax.Walk(statement, func(node syntax.Node) bool {
+		if r, ok := node.(*syntax.Redirect); ok {
+			to = max(to, int(r.Word.End().Offset()))
+			if r.ClosePos.IsValid() {
+				at := min(int(r.ClosePos.Offset()), len(script))
+				line, _, _ := strings.Cut(script[at:], "\n")
+				to = max(to, at+len(line))
+			}
+		}
+		return true
+	})
+	return from, max(from, min(to, len(script)))
+}
+
+// Unfinished returns the cause if a bash, zsh or sh line would surely leave the shell waiting for
+// more, or fail to parse. Where our parser may only know less than the shell, it returns nil.
+func Unfinished(line, shell string) error {
+	if shell = shellName(shell); !bourne(shell) {
+		return nil
+	}
+	file, err := parse(line, shell)
+	if err == nil {
+		if continues(line, file, shell) {
+			return fmt.Errorf("line %d: it ends with a backslash", strings.Count(strings.TrimSuffix(line, "\n"), "\n")+1)
+		}
+		return nil
+	}
+	failure, ok := errors.AsType[syntax.ParseError](err)
+	if !ok {
+		return nil
+	}
+	open := strings.Contains(failure.Text, "without closing quote") || strings.Contains(failure.Text, "unclosed here-document")
+	if shell == "zsh" { // it has short forms of most compound commands
+		open = open || failure.Incomplete && (strings.Contains(failure.Text, "must be followed by a statement") || strings.Contains(failure.Text, "reached EOF"))
+	} else {
+		open = open || failure.Incomplete || strings.Contains(failure.Text, "can only") || strings.Contains(failure.Text, "must be followed by a statement")
+	}
+	if open {
+		return describe(err)
+	}
+	return nil
+}
+
+// continues reports whether a line ends with a backslash that would join the next one to it.
+func continues(line string, file *syntax.File, shell string) bool {
+	line = strings.TrimSuffix(line, "\n")
+	if (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0 || len(file.Stmts) == 0 {
+		return false
+	}
+	_, err := parse(line+"x'", shell) // in a comment, the quote would not matter
+	return err != nil
+}

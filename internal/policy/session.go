@@ -1,0 +1,165 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// builtin judges the commands that change the shell itself, and reports whether this is one.
+// An agent's terminal lasts, so these decide what later lines mean.
+func (j *judge) builtin(name string, args []string) bool {
+	words := operands(args, "")
+	switch name {
+	case "cd", "pushd", "popd":
+		j.cd(name, words)
+	case "eval":
+		j.note(opaque, name)
+		j.code(strings.Join(args, " "), j.shell)
+	case "source", ".":
+		j.sourced(first(words))
+	case "alias":
+		if len(words) > 1 || strings.ContainsAny(first(words), "="+unknown) {
+			j.note(redefines, name)
+		}
+		for _, word := range words {
+			if _, text, defines := strings.Cut(word, "="); defines {
+				j.apart(func() { j.code(text, j.shell) })
+			}
+		}
+	case "trap":
+		if len(words) > 1 && words[0] != "" && words[0] != "-" || slices.Contains(words, "DEBUG") {
+			j.note(redefines, name)
+			j.maybe(func() { j.code(words[0], j.shell) })
+		} else if len(words) > 0 {
+			j.note(session, name)
+		}
+	case "export", "declare", "typeset", "local", "readonly":
+		j.declared(name, args)
+	case "unset":
+		j.note(session, name)
+		for _, variable := range words {
+			if j.set(variable, []string{unknown}); has(args, "-f") || !known(variable) || steers(variable) {
+				j.note(redefines, "unset "+variable)
+			}
+		}
+		j.subscripts(words)
+	case "read", "mapfile", "readarray", "getopts":
+		p := split(args, "-p -d -n -N -t -u -a -s -C -c", false)
+		if name == "read" {
+			p = split(args, "-p -d -n -N -t -u -a", false)
+		} else if has(args, "-C") {
+			j.note(opaque, name+" -C")
+		}
+		j.filled(append(p.operands, p.values("-a")...))
+	case "printf", "print":
+		j.filled(split(args, "-v", true).values("-v"))
+		if name == "print" && has(args, "-z -s -P") {
+			j.note(opaque, name)
+		}
+	case "test", "[":
+		if slices.Contains(args, "-v") {
+			j.subscripts(args)
+		}
+	case "set", "setopt", "unsetopt", "shopt":
+		j.shellOptions(name, args)
+	case "printenv":
+		if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !known(word) }) {
+			j.note(environment, name)
+		} else if at := slices.IndexFunc(words, secretName); at >= 0 {
+			j.note(secret, "$"+words[at])
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (j *judge) cd(name string, words []string) {
+	if len(words) == 0 && name == "cd" {
+		words = []string{j.home}
+	}
+	if len(words) == 0 || words[0] == "-" || name == "popd" || strings.HasPrefix(words[0], "+") {
+		words = []string{unknown}
+	}
+	from := j.dirs
+	var dirs []string
+	for _, word := range words {
+		j.dirs = from
+		j.moveTo(word)
+		dirs = union(dirs, j.dirs, maxDirs)
+	}
+	j.dirs = dirs
+	if slices.ContainsFunc(dirs, j.isSystemDir) {
+		j.note(session, name+" "+words[0])
+	}
+}
+
+func (j *judge) sourced(file string) {
+	j.note(session, "source "+file)
+	switch dir, name := path.Split(file); {
+	case strings.Contains(file, download), isStdin(file) && j.stdin.fetched:
+		j.note(runsFetched, "source")
+	case !known(file), j.wasFetched(file):
+		j.note(opaque, "source")
+	case !oneOf(name, "activate activate.fish") || !oneOf(path.Base(dir), "bin Scripts"):
+		j.read(file)
+		j.note(redefines, "source "+file)
+	}
+}
+
+func (j *judge) shellOptions(name string, args []string) {
+	if name == "set" && j.shell == "fish" {
+		words := operands(args, "")
+		if j.note(session, name); len(words) == 0 {
+			j.note(environment, name)
+		} else if j.assignment(words[0], append(words[1:], ""), true); has(args, "-U --universal") {
+			j.note(startup, "set -U")
+		}
+		return
+	}
+	if len(args) == 0 {
+		if name == "set" {
+			j.note(environment, name)
+		}
+		return
+	}
+	j.note(session, name)
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		letters := len(arg) > 1 && strings.ContainsAny(arg[:1], "-+") && strings.Trim(arg[1:], "euxvoEsqfCp") == ""
+		if !letters && !tables().lists["harmless-option"].has(arg) {
+			j.note(redefines, name+" "+arg)
+		}
+	}
+}
+
+func (j *judge) function(f *syntax.FuncDecl) {
+	outer := j.functions
+	for _, name := range append([]*syntax.Lit{f.Name}, f.Names...) {
+		if name == nil {
+			continue
+		}
+		j.functions = append(slices.Clip(j.functions), name.Value)
+		if j.note(session, "function "+name.Value); j.isCommand(name.Value) {
+			j.note(redefines, "function "+name.Value)
+		}
+	}
+	j.words(f.Args)
+	j.maybe(func() {
+		j.vars = nil // it may be called at any time
+		j.statement(f.Body)
+	})
+	j.functions = outer
+}
+
+// isCommand reports whether a function of this name would stand in for a program or be called by the shell.
+func (j *judge) isCommand(name string) bool {
+	return tables().knows(programName(name)) || tables().lists["hook"].has(name) || strings.Contains(name, "/") ||
+		slices.ContainsFunc(j.rules.allow, func(prefix []string) bool { return prefix[0] == name }) ||
+		slices.ContainsFunc([]string{"/usr/bin/", "/bin/", "/usr/local/bin/"}, func(dir string) bool { return j.lookAt(dir + name).exists })
+}

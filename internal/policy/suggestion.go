@@ -1,0 +1,63 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Typeable reports whether a line shows all that it holds: no control, bidi or zero-width characters.
+func Typeable(line string) bool {
+	return utf8.ValidString(line) && strings.TrimSpace(line) != "" && !strings.ContainsFunc(line, func(r rune) bool {
+		return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^$@^{%])\{[A-Za-z][\w /|-]*\}|<[A-Za-z][\w-]*(?: [\w-]+)*>|\[REDACTED\]`)
+})
+
+// HasPlaceholder reports whether a line has a blank, such as {file}, for a person to fill in.
+func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
+
+// MayRunUnseen reports whether a suggestion may run without a second look: it is one simple
+// command, complete, not of high risk, needs no yes by the user's rules, installs nothing, and
+// was not copied from the output, which anybody may have written.
+func MayRunUnseen(request Request, output string) bool {
+	if HasPlaceholder(request.Line) || copied(request.Line, output) || !simple(request.Line, shellName(request.Shell)) {
+		return false
+	}
+	j := examine(request)
+	verdict := j.verdict()
+	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation && !j.installs && j.commands == 1
+}
+
+// ShouldExecute is [MayRunUnseen] for bash, in no particular directory and with no rules.
+func ShouldExecute(line, output string) bool { return MayRunUnseen(Request{Line: line}, output) }
+
+// HighRisk reports whether a bash line is of high risk or blocked, in no particular directory.
+func HighRisk(line string) bool { return Assess(Request{Line: line}).Risk >= record.HighRisk }
+
+func simple(line, shell string) bool {
+	if !bourne(shell) {
+		commands, ok := plainCommands(line, shell)
+		return ok && len(commands) == 1
+	}
+	file, err := parse(line, shell)
+	if err != nil || len(file.Stmts) != 1 {
+		return false
+	}
+	statement := file.Stmts[0]
+	_, call := statement.Cmd.(*syntax.CallExpr)
+	return call && !statement.Background && !statement.Disown && !statement.Negated
+}
+
+func copied(line, output string) bool {
+	return strings.Contains(strings.Join(strings.Fields(output), " "), strings.Join(strings.Fields(line), " "))
+}

@@ -1,0 +1,216 @@
+package policy
+
+import (
+	"embed"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed tables/*.txt
+var tableFiles embed.FS
+
+// knowledge is the files under tables, parsed. Each file explains its own form.
+type knowledge struct {
+	inert, viewers, routine, special map[string]bool
+	aliases, globals, directories    map[string]string
+	entries, readers                 map[string][]entry
+	wrappers                         map[string][]wrapper
+	places                           []place
+	lists                            map[string]names
+	patterns                         map[string]*regexp.Regexp
+}
+
+var tables = sync.OnceValue(func() *knowledge {
+	t := &knowledge{
+		inert: map[string]bool{}, viewers: map[string]bool{}, routine: map[string]bool{}, special: map[string]bool{},
+		aliases: map[string]string{}, globals: map[string]string{}, directories: map[string]string{},
+		entries: map[string][]entry{}, readers: map[string][]entry{}, wrappers: map[string][]wrapper{},
+		lists: map[string]names{}, patterns: map[string]*regexp.Regexp{},
+	}
+	eachLine("programs", t.addProgram)
+	eachLine("wrappers", t.addWrapper)
+	eachLine("paths", t.addPlaces)
+	eachLine("names", t.addNames)
+	eachLine("patterns", func(section, line string) {
+		if earlier := t.patterns[section]; earlier != nil {
+			line = earlier.String() + "|" + line
+		}
+		t.patterns[section] = regexp.MustCompile(line)
+	})
+	return t
+})
+
+// eachLine reads a table. Like the rest of this file it panics on a mistake there, which any test shows.
+func eachLine(table string, add func(section, line string)) {
+	text, err := tableFiles.ReadFile("tables/" + table + ".txt")
+	if err != nil {
+		panic(err)
+	}
+	section := ""
+	for line := range strings.Lines(string(text)) {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+		case line[0] == '[' && strings.HasSuffix(line, "]"):
+			section = line[1 : len(line)-1]
+		default:
+			add(section, line)
+		}
+	}
+}
+
+func ruleNamed(name string) rule {
+	all := []rule{reads, changes, installs, session, deletes, discards, escalates, publishes, kills, administers, secret, environment, startup, redefines, opaque, self, wipes}
+	return all[slices.IndexFunc(all, func(r rule) bool { return r.name == name })]
+}
+
+// entry is one form of a program's arguments.
+type entry struct {
+	rule    rule
+	verbs   []string // each a list of alternatives
+	options []string // each a list, of which one must be given
+	without string
+	alone   bool // nothing follows the verbs
+}
+
+func (e entry) matches(args []string) bool {
+	return (!e.alone || len(operands(args, "")) == len(e.verbs)) &&
+		!slices.ContainsFunc(e.options, func(options string) bool { return !has(args, options) }) &&
+		startsWith(args, e.verbs, func(arg, want string) bool { return want == "*" || oneOf(arg, want) }) &&
+		!hasExactly(args, e.without)
+}
+
+func (t *knowledge) addProgram(section, line string) {
+	list, forms, _ := strings.Cut(line, ": ")
+	for program := range strings.FieldsSeq(list) {
+		switch section {
+		case "inert":
+			t.inert[program] = true
+		case "viewer":
+			t.viewers[program] = true
+		case "routine":
+			t.routine[program] = true
+		case "special":
+			t.special[program] = true
+		case "alias":
+			t.aliases[program] = forms
+		case "global-options":
+			t.globals[program] = forms
+		case "read":
+			t.readers[program] = append(t.readers[program], parseEntries(reads, forms)...)
+		default:
+			t.entries[program] = append(t.entries[program], parseEntries(ruleNamed(section), forms)...)
+		}
+	}
+}
+
+func parseEntries(r rule, forms string) (entries []entry) {
+	for form := range strings.SplitSeq(forms, "|") {
+		e := entry{rule: r}
+		for word := range strings.FieldsSeq(form) {
+			switch word = strings.ReplaceAll(word, ",", " "); {
+			case word == "$":
+				e.alone = true
+			case word[0] == '!':
+				e.without = word[1:]
+			case word[0] == '-':
+				e.options = append(e.options, word)
+			default:
+				e.verbs = append(e.verbs, word)
+			}
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// onlyReads is strict where [entry.matches] is loose, because a match lowers the risk.
+func (t *knowledge) onlyReads(name string, args []string) bool {
+	if len(args) == 1 && oneOf(args[0], "--version --help") && t.knows(name) && !oneOf(name, "gradlew mvnw") {
+		return true
+	}
+	return slices.ContainsFunc(t.readers[name], func(e entry) bool {
+		n := len(e.verbs)
+		return len(args) >= n && slices.EqualFunc(args[:n], e.verbs, oneOf) && (!e.alone || len(operands(args, "")) == n) &&
+			!slices.ContainsFunc(e.options, func(options string) bool { return !hasExactly(args, options) }) && !has(args, e.without)
+	})
+}
+
+func (t *knowledge) knows(name string) bool {
+	_, interpreter := languages[name]
+	return interpreter || bourne(name) || t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name] ||
+		t.aliases[name] != "" || t.entries[name] != nil || t.readers[name] != nil || t.wrappers[name] != nil
+}
+
+func (t *knowledge) addWrapper(section, line string) {
+	command, details, _ := strings.Cut(line, ":")
+	words := strings.Fields(command)
+	w := wrapper{rule: ruleNamed(section), verbs: words[1:]}
+	for word := range strings.FieldsSeq(details) {
+		if n, err := strconv.Atoi(word); err == nil && !isOption(word) {
+			w.skip = n
+		} else if word == "shell" {
+			w.joins = true
+		} else {
+			w.valued += " " + word
+		}
+	}
+	for program := range strings.SplitSeq(words[0], ",") {
+		t.wrappers[program] = append(t.wrappers[program], w)
+	}
+}
+
+func (t *knowledge) wrapper(name string, args []string) (located, bool) {
+	for _, w := range t.wrappers[name] {
+		if after, ok := w.after(name, args); ok {
+			return located{w, after}, true
+		}
+	}
+	return located{}, false
+}
+
+func (t *knowledge) addPlaces(section, line string) {
+	k, ok := map[string]kind{
+		"system": system, "top": top, "device": device, "private": private, "runs-later": runsLater,
+		"own": own, "terminal": terminal, "holder": holder, "sink": sink,
+	}[section]
+	if !ok {
+		panic("policy: no such kind of path: " + section)
+	}
+	for word := range strings.FieldsSeq(line) {
+		p := place{kind: k}
+		word, p.except = strings.CutPrefix(word, "!")
+		word, p.exact = strings.CutSuffix(word, "$")
+		spellings := []string{word}
+		if below, inHome := strings.CutPrefix(word, "~"); inHome {
+			spellings = []string{"/home/*" + below, "/users/*" + below, "/root" + below}
+		}
+		for _, spelling := range spellings {
+			spelling, p.anchored = strings.CutPrefix(spelling, "/")
+			p.parts = strings.Split(spelling, "/")
+			t.places = append(t.places, p)
+		}
+	}
+}
+
+// names is a list in which an entry may start or end with *.
+type names []string
+
+func (n names) has(name string) bool {
+	return slices.ContainsFunc(n, func(entry string) bool {
+		stem, anyStart := strings.CutPrefix(entry, "*")
+		stem, anyEnd := strings.CutSuffix(stem, "*")
+		return name == stem || anyStart && anyEnd && strings.Contains(name, stem) ||
+			anyStart && strings.HasSuffix(name, stem) || anyEnd && strings.HasPrefix(name, stem)
+	})
+}
+
+func (t *knowledge) addNames(section, line string) {
+	if name, dir, _ := strings.Cut(line, " "); section == "directory" {
+		t.directories[name] = dir
+	} else {
+		t.lists[section] = append(t.lists[section], strings.Fields(line)...)
+	}
+}

@@ -1,0 +1,162 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// textTool judges the filters that have a pattern or a script, or a way to write, and reports whether this is one.
+func (j *judge) textTool(name string, args []string) bool {
+	switch name {
+	case "grep", "rg":
+		j.search(name, args)
+	case "sed":
+		j.sed(args)
+	case "awk":
+		j.awk(args)
+	case "jq", "yq":
+		j.query(name, args)
+	case "sort", "shuf", "tree", "iconv", "base64":
+		if j.unsure(name, args); name != "tree" {
+			j.view(name, args)
+		}
+		j.writeAll(valuesOf(args, "-o --output --outpu --outp --out --ou --o"))
+		j.lookUp(name, args)
+	case "uniq", "xxd":
+		files := operands(args, "-f -s -w -l -c -g")
+		j.view(name, files)
+		j.writeAll(rest(files))
+	default:
+		return false
+	}
+	return true
+}
+
+func (j *judge) search(name string, args []string) {
+	valued := "-e --regexp -f --file -m --max-count -A -B -C --context --include --exclude --exclude-dir"
+	if name == "rg" {
+		valued += " -g --glob -t --type -T --type-not"
+		j.unsure(name, args)
+		j.lookUp(name, args)
+	}
+	p := split(args, valued, false)
+	files := p.operands
+	if len(p.values("-e --regexp -f --file")) == 0 {
+		files = rest(files)
+	}
+	recursive := name == "rg" || has(args, "-r -R --recursive --dereference-recursive -d --directories")
+	if recursive && len(files) == 0 && !j.stdin.given {
+		files = []string{"."}
+	}
+	for _, file := range slices.Concat(files, p.values("-f --file --include -g --glob")) {
+		if j.read(file); recursive {
+			j.readTree(file)
+		}
+	}
+}
+
+func (j *judge) sed(args []string) {
+	j.unsure("sed", args)
+	p := split(args, "-e --expression -f --file -l", false)
+	scripts, files := p.values("-e --expression"), slices.DeleteFunc(p.operands, func(word string) bool { return word == "" })
+	if has(args, "--file") || len(p.values("-f")) > 0 {
+		j.changes("sed -f")
+	} else if len(scripts) == 0 {
+		scripts, files = []string{first(files)}, rest(files)
+	}
+	if len(scripts) > 0 {
+		j.sedScript(strings.Join(scripts, "\n"))
+	}
+	if j.view("sed", files); slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-e") && has([]string{arg}, "-i -I --in-place") }) {
+		j.note(changes, "sed -i")
+		j.writeAll(files)
+	}
+}
+
+// sedScript looks for the commands that run a program, or read or write a file.
+func (j *judge) sedScript(script string) {
+	for script != "" {
+		command := script[0]
+		script = script[1:]
+		var line string
+		switch {
+		case command == '/':
+			script = strings.TrimLeft(pastDelimiter(script, '/'), "IM")
+		case command == '\\' && script != "":
+			script = pastDelimiter(script[1:], script[0])
+		case (command == 's' || command == 'y') && script != "":
+			script = strings.TrimLeft(pastDelimiter(pastDelimiter(script[1:], script[0]), script[0]), "gpiImM0123456789")
+		case strings.IndexByte("aic#", command) >= 0:
+			for line, script, _ = strings.Cut(script, "\n"); command != '#' && strings.HasSuffix(line, `\`); {
+				line, script, _ = strings.Cut(script, "\n")
+			}
+		case strings.IndexByte(":btT", command) >= 0:
+			script = script[strings.IndexAny(script+";", ";\n"):]
+		case command == 'w' || command == 'W':
+			line, script, _ = strings.Cut(script, "\n")
+			j.write(strings.TrimSpace(line))
+		case command == 'r' || command == 'R':
+			line, script, _ = strings.Cut(script, "\n")
+			j.read(strings.TrimSpace(line))
+		case strings.IndexByte("0123456789$,~+!{}; \t\n=dDgGhHlnNpPqQxzF"+unknown, command) < 0:
+			j.note(opaque, "a sed script that may run commands")
+			return
+		}
+	}
+}
+
+func pastDelimiter(text string, delimiter byte) string {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case delimiter:
+			return text[i+1:]
+		case '\\':
+			i++
+		}
+	}
+	return ""
+}
+
+var (
+	awkString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`) })
+	awkRuns   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
+	})
+	awkWrites = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprintf?\b[^;}]*[>|]`) })
+	jqEnv     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`) })
+)
+
+func (j *judge) awk(args []string) {
+	j.unsure("awk", args)
+	p := split(args, "-F -v -f --file -e --source -i --include -l --load -E", false)
+	programs, files := p.values("-e --source"), p.operands
+	if len(p.values("-f --file -E -l --load")) > 0 {
+		j.changes("awk -f")
+	} else if len(programs) == 0 {
+		programs, files = []string{first(files)}, rest(files)
+	}
+	for _, program := range programs {
+		if awkRuns().MatchString(program) || awkWrites().MatchString(awkString().ReplaceAllString(program, `""`)) || program == unknown {
+			j.note(opaque, "an awk program that may run commands or open files")
+		}
+	}
+	if j.view("awk", files); len(p.values("-i --include")) > 0 {
+		j.writeAll(files)
+	}
+}
+
+func (j *judge) query(name string, args []string) {
+	words := operands(args, "")
+	if slices.ContainsFunc(words, jqEnv().MatchString) {
+		j.note(environment, name)
+	}
+	if !has(args, "-f --from-file --rawfile --slurpfile") && len(words) > 1 || name == "jq" && strings.HasPrefix(first(words), ".") && !has(args, "-f --from-file --rawfile --slurpfile") {
+		words = rest(words)
+	}
+	if j.view(name, words); name == "yq" && has(args, "-i --inplace --in-place -s") {
+		j.note(changes, "yq -i")
+		j.writeAll(words)
+	}
+}

@@ -1,0 +1,148 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// oldPath stands for the value that PATH has before the line.
+const oldPath = "/usr/bin"
+
+func secretName(name string) bool {
+	upper := strings.ToUpper(name)
+	lists := tables().lists
+	return name != "key" && lists["secret"].has(upper) && !lists["not-secret"].has(upper)
+}
+
+// steers reports whether a variable decides which code other commands run, or where they find their settings.
+func steers(name string) bool {
+	lists := tables().lists
+	return lists["steering"].has(name) && !lists["harmless"].has(name) && !lists["not-steering"].has(name)
+}
+
+func (j *judge) assign(a *syntax.Assign, exported bool) {
+	values := j.expand(a.Value)
+	if a.Index != nil {
+		j.expression(a.Index)
+	}
+	if a.Array != nil {
+		values = []string{unknown}
+		for _, element := range a.Array.Elems {
+			if values = union(values, j.expand(element.Value), maxValues); element.Index != nil {
+				j.expression(element.Index)
+			}
+		}
+	}
+	if a.Name == nil {
+		j.note(opaque, "an assignment to a computed name")
+		return
+	}
+	if a.Append || a.Index != nil {
+		values = append(values, unknown)
+	}
+	j.assignment(a.Name.Value, values, exported)
+	j.set(a.Name.Value, values)
+}
+
+// assignment judges giving a variable one of some values.
+func (j *judge) assignment(name string, values []string, exported bool) {
+	j.subscripts(append([]string{name}, values...))
+	name, _, _ = strings.Cut(name, "[")
+	all := func(test func(string) bool) bool {
+		return !slices.ContainsFunc(values, func(value string) bool { return !test(value) })
+	}
+	switch {
+	case !known(name):
+		j.note(opaque, "an assignment to a computed name")
+	case strings.HasPrefix(strings.ToUpper(strings.TrimLeft(name, "_")), "TERMLSP"):
+		j.note(self, name)
+	case name == "IFS" && exported && all(known), tables().lists["harmless"].has(name):
+	case name == "PATH" && all(j.usualPath):
+		j.note(session, name)
+	case tables().lists["helper"].has(name) && all(func(value string) bool { return value == "" || oneOf(value, "cat true : less") }):
+	case steers(name), j.shell == "zsh" && oneOf(name, "path fpath cdpath prompt functions aliases commands"):
+		j.note(redefines, name)
+	case exported || name != strings.ToLower(name): // by custom, the latter is exported already
+		j.note(session, name)
+	}
+}
+
+// usualPath reports whether a PATH has only directories of installed programs before the old ones.
+func (j *judge) usualPath(value string) bool {
+	for dir := range strings.SplitSeq(value, ":") {
+		if dir = j.tilde(dir); dir == oldPath {
+			return true
+		}
+		if !known(dir) || !isAbs(dir) || dir != path.Clean(dir) ||
+			!j.isSystemDir(dir) && !tables().lists["tool-directory"].has(strings.Replace(dir, j.home, "~", 1)) {
+			return false
+		}
+	}
+	return true
+}
+
+// filled judges variables that a builtin sets to what it reads.
+func (j *judge) filled(names []string) {
+	value := unknown
+	if j.stdin.fetched {
+		value = download
+	}
+	for _, name := range names {
+		j.assignment(name, []string{value}, false)
+		j.set(name, []string{value})
+	}
+}
+
+func (j *judge) declaration(d *syntax.DeclClause) {
+	words := []string{d.Variant.Value}
+	for _, a := range d.Args {
+		switch {
+		case a.Name == nil:
+			words = append(words, j.expand(a.Value)...)
+		case a.Naked:
+			if words = append(words, a.Name.Value); a.Index != nil {
+				j.expression(a.Index)
+			}
+		case a.Array != nil || a.Index != nil || a.Append:
+			j.assign(a, true)
+			words = append(words, a.Name.Value)
+		default:
+			values := j.expand(a.Value)
+			if len(values) > 1 {
+				j.assignment(a.Name.Value, values, true)
+				values = []string{unknown}
+			}
+			words = append(words, a.Name.Value+"="+values[0])
+		}
+	}
+	j.commands++
+	j.run(words)
+}
+
+func (j *judge) declared(builtin string, args []string) {
+	words := operands(args, "")
+	switch {
+	case len(words) == 0 && !hasExactly(args, "-f -F"):
+		j.note(environment, builtin)
+	case builtin != "export" && has(args, "-n -i"):
+		j.note(opaque, builtin+" with a reference or arithmetic")
+	case builtin == "export" && has(args, "-f"):
+		j.note(redefines, "export -f")
+	}
+	for _, word := range words {
+		name, value, assigns := strings.Cut(word, "=")
+		switch {
+		case assigns:
+			name = strings.TrimSuffix(name, "+")
+			j.assignment(name, []string{value}, true)
+			j.set(name, []string{value})
+		case has(args, "-p") && secretName(name):
+			j.note(secret, "$"+name)
+		case !has(args, "-p -f -F"):
+			j.assignment(name, j.variable(name), true)
+		}
+	}
+}

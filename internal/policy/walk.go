@@ -1,0 +1,272 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// input is where a command's standard input comes from.
+type input struct {
+	given   bool   // not the terminal
+	file    bool   // one that the line names
+	fetched bool   // the network
+	text    string // if the line holds it
+}
+
+// Bounds on the work for one line; past them it cannot be analysed.
+const (
+	maxDepth = 40
+	maxSteps = 400_000
+)
+
+// enter reports whether there is room to go one level deeper. The caller must then call leave.
+func (j *judge) enter() bool {
+	if j.steps++; j.depth >= maxDepth || j.steps > maxSteps {
+		j.note(opaque, "too complex")
+		return false
+	}
+	j.depth++
+	return true
+}
+
+func (j *judge) leave() { j.depth-- }
+
+// script judges text that a shell will read.
+func (j *judge) script(text, shell string) {
+	if j.steps += len(text) / 8; !j.enter() {
+		return
+	}
+	defer j.leave()
+	outer, allowed := j.shell, j.allowed
+	j.shell, j.allowed = shell, false
+	defer func() { j.shell, j.allowed = outer, allowed }()
+	if !bourne(shell) {
+		j.foreign(text)
+		return
+	}
+	file, err := parse(text, shell)
+	if err != nil {
+		j.note(opaque, err.Error())
+	}
+	if file != nil { // a shell runs the statements that come before an error
+		j.statements(file.Stmts)
+	}
+}
+
+// code judges an argument that a shell will read as a script.
+func (j *judge) code(text, shell string) {
+	switch {
+	case strings.Contains(text, download):
+		j.note(runsFetched, shell)
+	case !known(text):
+		j.note(opaque, "a script that is built as the line runs")
+	}
+	j.script(strings.NewReplacer(unknown, "${_}", download, "${_}").Replace(text), shell)
+}
+
+func (j *judge) statements(list []*syntax.Stmt) {
+	for _, statement := range list {
+		j.statement(statement)
+		j.settle()
+	}
+}
+
+// settle allows for a cd that failed, once what follows no longer depends on it.
+func (j *judge) settle() { j.dirs, j.stayed = union(j.dirs, j.stayed, maxDirs), nil }
+
+func (j *judge) statement(statement *syntax.Stmt) {
+	if !j.enter() {
+		return
+	}
+	defer j.leave()
+	stdin, before, fetches := j.stdin, j.scope, j.fetches
+	var targets []string
+	for _, redirect := range statement.Redirs {
+		targets = append(targets, j.redirect(redirect)...)
+	}
+	j.compound(statement.Cmd)
+	if j.fetches > fetches {
+		j.saved(targets)
+	}
+	if j.stdin = stdin; statement.Background || statement.Disown || statement.Negated {
+		j.merge(before)
+	}
+}
+
+func (j *judge) compound(command syntax.Command) {
+	switch c := command.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		j.call(c)
+	case *syntax.BinaryCmd:
+		j.chain(c)
+	case *syntax.Block:
+		j.statements(c.Stmts)
+	case *syntax.Subshell:
+		j.apart(func() { j.statements(c.Stmts) })
+	case *syntax.IfClause:
+		for ; c != nil; c = c.Else {
+			j.maybe(func() { j.statements(c.Cond) })
+			j.maybe(func() { j.statements(c.Then) })
+		}
+	case *syntax.WhileClause:
+		j.repeatedly(func() { j.statements(c.Cond); j.statements(c.Do) })
+	case *syntax.ForClause:
+		j.loop(c)
+	case *syntax.CaseClause:
+		j.expand(c.Word)
+		for _, item := range c.Items {
+			j.words(item.Patterns)
+			j.maybe(func() { j.statements(item.Stmts) })
+		}
+	case *syntax.FuncDecl:
+		j.function(c)
+	case *syntax.DeclClause:
+		j.declaration(c)
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			j.statement(c.Stmt)
+		}
+	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+		j.expression(c)
+	case *syntax.CoprocClause:
+		j.note(opaque, "coproc")
+		j.statement(c.Stmt)
+	default:
+		j.note(opaque, "unusual syntax")
+	}
+}
+
+func (j *judge) loop(c *syntax.ForClause) {
+	if each, ok := c.Loop.(*syntax.WordIter); ok {
+		values := j.words(each.Items)
+		if len(values) == 0 {
+			values = []string{unknown}
+		}
+		for _, name := range append([]*syntax.Lit{each.Name}, each.Names...) {
+			if name != nil {
+				j.assignment(name.Value, values, false)
+				j.set(name.Value, values)
+			}
+		}
+	} else if c.Loop != nil {
+		j.expression(c.Loop)
+	}
+	j.repeatedly(func() { j.statements(c.Do) })
+}
+
+func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
+
+// links flattens a run of commands that are joined in the same way, so that length costs no depth.
+func links(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
+	for pending := []*syntax.Stmt{c.Y, c.X}; len(pending) > 0; {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if inner, ok := next.Cmd.(*syntax.BinaryCmd); ok && inner.Op == c.Op && len(next.Redirs) == 0 && !next.Negated {
+			pending = append(pending, inner.Y, inner.X)
+		} else {
+			list = append(list, next)
+		}
+	}
+	return list
+}
+
+func (j *judge) chain(c *syntax.BinaryCmd) {
+	if isPipe(c.Op) {
+		j.pipeline(links(c))
+		return
+	}
+	var ends []scope
+	for _, statement := range links(c) {
+		if j.statement(statement); c.Op == syntax.OrStmt {
+			j.settle()
+		}
+		ends = append(ends, j.scope)
+	}
+	for _, end := range ends {
+		j.merge(end)
+	}
+}
+
+func (j *judge) pipeline(stages []*syntax.Stmt) {
+	fetches, fetched := j.fetches, j.stdin.fetched
+	for _, stage := range stages[:len(stages)-1] {
+		if call, ok := stage.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
+			j.note(forkBomb, call.Args[0].Lit())
+		}
+		var text string
+		j.apart(func() { j.statement(stage); text = j.printed(stage) })
+		j.stdin = input{given: true, fetched: fetched || j.fetches > fetches, text: text}
+	}
+	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // zsh runs the last stage itself
+}
+
+// printed guesses at what a stage prints, for a next one that would run it.
+func (j *judge) printed(stage *syntax.Stmt) string {
+	call, ok := stage.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) < 2 || !oneOf(call.Args[0].Lit(), "echo printf") {
+		return ""
+	}
+	return strings.Join(operands(j.words(call.Args[1:2]), ""), " ") + " " + strings.Join(j.words(call.Args[2:]), " ")
+}
+
+// redirect judges a redirection, and returns the files that it writes.
+func (j *judge) redirect(r *syntax.Redirect) []string {
+	fetches := j.fetches
+	if r.N != nil && strings.HasPrefix(r.N.Value, "{") {
+		j.assignment(strings.Trim(r.N.Value, "{}"), []string{unknown}, false)
+	}
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+		var text string
+		if r.Op == syntax.WordHdoc {
+			text = strings.Join(j.expand(r.Word), "\n")
+		} else if r.Hdoc != nil {
+			text = strings.Join(j.parts(r.Hdoc.Parts, heredocQuoting(r.Word)), "\n")
+		}
+		j.stdin = input{given: true, text: text, fetched: j.fetches > fetches}
+		return nil
+	}
+	targets := j.words([]*syntax.Word{r.Word})
+	for _, target := range targets {
+		switch {
+		case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "":
+			j.stdin.given = j.stdin.given || r.Op == syntax.DplIn
+		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
+			j.read(target)
+			j.stdin = input{given: true, file: known(target) && target != pipeName, fetched: j.fetches > fetches || j.wasFetched(target)}
+		default:
+			if j.write(target); r.Op == syntax.RdrInOut {
+				j.read(target)
+			}
+		}
+	}
+	return targets
+}
+
+func heredocQuoting(delimiter *syntax.Word) quoting {
+	if text := delimiter.Lit(); text == "" || strings.Contains(text, `\`) {
+		return verbatim
+	}
+	return inQuotes
+}
+
+func (j *judge) call(c *syntax.CallExpr) {
+	words := j.words(c.Args)
+	before := j.vars
+	for _, assign := range c.Assigns {
+		j.assign(assign, len(c.Args) > 0)
+	}
+	if len(c.Args) == 0 {
+		return
+	}
+	if len(c.Assigns) > 0 {
+		defer func() { j.vars = before }()
+	}
+	if j.commands++; computed(c.Args[0].Parts) {
+		j.note(opaque, "the program's name is computed")
+	}
+	j.run(words)
+}
