@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -138,4 +139,34 @@ func (e *excerpt) text() (text string, omitted int64) {
 	}
 	omitted = int64(len(e.head)-len(head)-len(tail)) + e.tail.total
 	return fmt.Sprintf("%s"+gapFormat+"%s", head, omitted, tail), omitted
+}
+
+// Length is how long a text was before its middle was cut out.
+func Length(text string, omitted int64) int64 {
+	if omitted == 0 {
+		return int64(len(text))
+	}
+	gap := fmt.Sprintf(gapFormat, omitted)
+	if !strings.Contains(text, gap) {
+		gap = ""
+	}
+	return int64(len(text)-len(gap)) + omitted
+}
+
+// After returns what follows an offset in a text whose middle was cut out, and how much of that is missing.
+func After(text string, omitted, offset int64) (rest string, missing int64) {
+	head, tail := "", text
+	if before, after, cut := strings.Cut(text, fmt.Sprintf(gapFormat, omitted)); cut && omitted > 0 {
+		head, tail = before, after
+	}
+	from := func(text string, offset int64) string {
+		return string(fromRuneStart([]byte(text[min(max(offset, 0), int64(len(text))):])))
+	}
+	switch missing = min(omitted, int64(len(head))+omitted-offset); {
+	case offset <= 0:
+		return text, omitted
+	case missing <= 0:
+		return from(tail, -missing), 0
+	}
+	return from(head, offset) + fmt.Sprintf(gapFormat, missing) + tail, missing
 }

@@ -38,6 +38,7 @@ var sent = map[string]route{
 	wire.TerminalSendText:          sends[wire.SendTextParams](reflect.TypeFor[none]()),
 	wire.QuickFixDidFind:           sends[wire.FoundParams](nil),
 	wire.QuickFixResolve:           sends[wire.ResolveParams](reflect.TypeFor[wire.Resolved]()),
+	wire.CommandConfirm:            sends[wire.ConfirmParams](reflect.TypeFor[wire.Approval]()),
 	wire.Progress:                  sends[wire.ProgressParams](nil),
 }
 

@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -92,10 +91,14 @@ func clientWith(capabilities any) client {
 
 // initialized lets wrapped terminals in, now that the editor can be told of them.
 func (s *server) initialized(none) (err error) {
-	if s.links == nil {
-		if s.links, err = link.Accept(s.core, s.warn); err != nil {
-			s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
-		}
+	if s.listening {
+		return nil
+	}
+	if s.listening = true; s.extended.Load() {
+		s.links.Confirm = s.confirm
+	}
+	if err = s.links.Listen(s.warn); err != nil {
+		s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
 	}
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
 
@@ -44,7 +45,8 @@ type server struct {
 	core     *core.Core
 	settings *config.Store
 	board    *diagnostics.Board
-	links    *link.Listener // nil until initialized
+	links    *link.Hub
+	runner   *runner.Runner
 	pages    pages
 	client   client // set by initialize
 	routes   map[string]route
@@ -54,6 +56,7 @@ type server struct {
 	phase       phase
 	roots       []string
 	initOptions map[string]any
+	listening   bool
 	exitError   error
 
 	mu      sync.Mutex
@@ -70,6 +73,9 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
 	s.board = s.core.KeepDiagnostics(s.publish)
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { s.warn(err.Error()) }))
+	s.links = link.NewHub(s.core, link.Editor)
+	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return settings.Enabled })
+	s.runner.SendText = s.typeAndWait
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
 	s.conn.Close(lastWords)
@@ -79,6 +85,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 func (s *server) closeTerminals() {
 	s.links.Close()
 	s.dropStreams("")
+	s.runner.Close()
 	s.core.Close()
 	s.pages.remove()
 }

@@ -142,7 +142,9 @@ func (s *server) resize(p wire.ResizeParams) error {
 func (s *server) close(p wire.TerminalParams) error {
 	return s.with(p.TerminalID, func(t *core.Terminal) error {
 		s.dropStreams(t.ID()) // or a shell that waits for its display could not end
-		t.Close()
+		if t.Close(); s.runner.Owns(t) {
+			s.aside(func(context.Context) { s.runner.CloseTerminal(t) })
+		}
 		return nil
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/audit"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/logfile"
@@ -37,6 +38,7 @@ func doctorCommand() *cobra.Command {
 			d.line("termlsp %s\n", cmd.Root().Version)
 			d.checkSettings()
 			d.checkShells(ctx)
+			d.checkAgents()
 			d.line("\nLog: %s", logfile.Path())
 			if d.broken {
 				return exitStatus(1)
@@ -58,6 +60,21 @@ func (d *doctor) say(c colour, subject, format string, args ...any) {
 	sign := map[colour]string{green: "✓", red: "✗", yellow: "!", dim: "-"}[c]
 	d.broken = d.broken || c == red
 	d.line("%s %-9s %s", d.paint(c, sign), subject, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n            "))
+}
+
+// checkAgents sums up the audit log.
+func (d *doctor) checkAgents() {
+	const troubling = 0.1
+	summary, c := audit.Read(), green
+	if summary.Runs == 0 {
+		d.say(dim, "agents", "have run no command")
+		return
+	} else if summary.FallbackRate() > troubling {
+		c = yellow
+	}
+	figures := fmt.Sprintf("%d runs: %.0f%% fell back, %.0f%% timed out, %s on average",
+		summary.Runs, 100*summary.FallbackRate(), 100*summary.TimeoutRate(), duration(summary.MeanRunTime()))
+	d.say(c, "agents", "%s", strings.TrimSpace(figures+"\n"+summary.Advice()))
 }
 
 func (d *doctor) checkSettings() {

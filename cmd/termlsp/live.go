@@ -12,7 +12,7 @@ import (
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
-func runLive(ctx context.Context, engine *core.Core, events *follower, line string, options runOptions, id string, opened func(*core.Terminal)) (*core.Terminal, error) {
+func runLive(ctx context.Context, engine *core.Core, events *follower, line string, options runOptions, id string) (*core.Terminal, error) {
 	// With a terminal at both ends the command gets that terminal's keys and replies, as if run directly.
 	shown := isTerminal(os.Stdout) && !options.json
 	relayed := shown && isTerminal(os.Stdin) && inForeground(os.Stdin)
@@ -47,7 +47,6 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	if spawn.Stdin == nil && inForeground(os.Stdin) {
 		go passKeys(t)
 	}
-	opened(t)
 	t.Start()
 	wait(ctx, t, events)
 	if !options.json && !t.AtLineStart() {

@@ -68,12 +68,13 @@ func run(line string, options runOptions) error {
 	id := terminal.NewID()
 	source := link.NewSource(id, 0)
 	engine.KeepHistory(history.Open(history.DefaultPath(), func(err error) { fmt.Fprintln(os.Stderr, "termlsp:", err) }))
-	t, err := runLive(ctx, engine, events, line, options, id, func(t *core.Terminal) {
-		if options.json || !followed() { // else the terminal round this one reports its output
-			engine.Follow(source)
+	if options.json || !followed() { // else the terminal round this one reports its output
+		engine.Follow(func(t *core.Terminal) core.Follower {
 			source.Start(t)
-		}
-	})
+			return source
+		})
+	}
+	t, err := runLive(ctx, engine, events, line, options, id)
 	if err != nil {
 		return err
 	}

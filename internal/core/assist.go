@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/llm"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/ai"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Topic names what to explain: a command, else a text, else the terminal's selection, else its
@@ -146,7 +147,7 @@ func (q *Question) Suggestions(answer string) []record.Fix {
 	if v.terminal == nil {
 		return nil
 	}
-	about := record.Command{ID: v.info.LastCommandID, Cwd: v.info.Cwd}
+	about := record.Command{ID: v.info.LastCommandID, Cwd: v.info.Cwd, Shell: shellint.Name(v.info.Shell)}
 	if v.focus != nil && v.focus.Host != "" {
 		about = *v.focus
 	}

@@ -15,12 +15,20 @@ type Follower interface {
 	Described(record.Terminal)
 	// Analysed comes at a command's start, now and then while it prints, and at its end.
 	Analysed(record.Analysis)
+	Ended(exitCode *int)
 	// Workspaces lists the folders of the editors that may see a directory.
 	Workspaces(dir string) []string
 }
 
-// Follow sets the follower. Call it before any terminal starts.
-func (c *Core) Follow(follower Follower) { c.follower = follower }
+// Follow names what gives each terminal of this process its follower, or nil. Call it before any opens.
+func (c *Core) Follow(follow func(*Terminal) Follower) { c.follow = follow }
+
+// Sees reports whether a directory is in the workspace.
+func (c *Core) Sees(dir string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return workspace.Of(c.roots).Holds(dir)
+}
 
 // Scope is what an editor may see of a wrapped terminal.
 type Scope struct {
@@ -120,7 +128,6 @@ func (a *Attachment) Describe(info record.Terminal, secrets []string) (err error
 		if err != nil {
 			return err
 		}
-		a.core.listener.Opened(a.terminal.Info())
 	}
 	for _, secret := range secrets {
 		a.terminal.learn(secret)
@@ -141,7 +148,7 @@ func (a *Attachment) Analysed(analysis record.Analysis) {
 	}
 	settings := a.core.settingsFor(command)
 	analysis.Locations = wanted(command, a.core.inWorkspace(analysis.Locations), settings.Diagnostics)
-	if a.core.publish(analysis); ended == nil {
+	if t.publish(analysis); ended == nil {
 		return
 	}
 	defer close(ended.done)

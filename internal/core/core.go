@@ -25,7 +25,7 @@ const MaxTerminals = 256
 // Listener hears of every terminal's events. It must neither block nor call back.
 type Listener interface {
 	terminal.Listener
-	// Opened tells of a terminal that nobody asked for: one that has linked itself.
+	// Opened tells of a terminal that nobody asked for: an agent's, or one that has linked itself.
 	Opened(record.Terminal)
 	// Found gives all of a command's offline fixes, each time that there are more.
 	Found(command record.Command, fixes []record.Fix)
@@ -39,10 +39,10 @@ type Core struct {
 	open     sync.WaitGroup
 	engine   quickfix.Engine
 	id       string
-	history  *history.Store     // nil where none is kept
-	follower Follower           // may be nil
-	patterns sync.Map           // of the settings, compiled
-	board    *diagnostics.Board // nil where nobody shows diagnostics
+	history  *history.Store           // nil where none is kept
+	follow   func(*Terminal) Follower // may be nil
+	patterns sync.Map                 // of the settings, compiled
+	board    *diagnostics.Board       // nil where nobody shows diagnostics
 
 	mu           sync.Mutex
 	roots        []string
@@ -109,24 +109,38 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	if len(c.Terminals()) >= MaxTerminals {
 		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", MaxTerminals)
 	}
-	t := &Terminal{core: c, attachment: attachment}
+	t := &Terminal{core: c, attachment: attachment, changed: make(chan struct{})}
 	for name, value := range env {
 		t.learn(name + "=" + value)
 	}
 	options.Cwd, options.Listener, options.Read = c.Absolute(options.Cwd), (*events)(t), t.read
 	options.Hosts, options.Superseded = t.hosts, t.superseded
-	options.Limits = func(dir string) terminal.Limits { return terminal.Limits(c.settings.For(dir).Buffer) }
+	options.Limits = func(dir string) terminal.Limits {
+		settings := c.settings.For(dir)
+		if options.Agent {
+			settings.Buffer.MaxOutputBytes = settings.Run.MaxOutputBytes
+		}
+		return terminal.Limits(settings.Buffer)
+	}
 	var err error
 	if t.Terminal, err = open(options); err != nil {
 		return nil, err
 	}
 	c.open.Add(1)
-	pid := t.Info().PID
+	info := t.Info()
+	if c.follow != nil && attachment == nil {
+		t.follower = c.follow(t)
+	}
 	c.mu.Lock()
-	c.terminals, t.pid = append(c.terminals, t), pid
+	c.terminals, t.pid, t.agent = append(c.terminals, t), info.PID, info.Agent
 	c.rescope()
 	c.mu.Unlock()
-	t.Focus()
+	if !info.Agent {
+		t.Focus()
+	}
+	if info.Agent || attachment != nil {
+		c.listener.Opened(info)
+	}
 	return t, nil
 }
 

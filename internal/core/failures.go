@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,4 +103,21 @@ func (c *Core) Transcript(id string) (string, error) {
 	}
 	text := fmt.Sprintf("$ %s\n%s", command.Line, command.Output)
 	return c.Redactor().String(fmt.Sprintf("%s\n\n[%s, in %s]\n", strings.TrimSuffix(text, "\n"), status, command.Cwd)), nil
+}
+
+// Shareable says why a command may not go to a model or an agent, or returns nil.
+func (c *Core) Shareable(command record.Command) error {
+	return view{core: c, info: record.Terminal{Kind: record.Wrapped}}.withheld(command)
+}
+
+// Problems lists the diagnostics that may go to an agent: those of its own commands, and perhaps the user's.
+func (c *Core) Problems(users bool) []diagnostics.Diagnostic {
+	allowed := map[string]bool{}
+	return slices.DeleteFunc(c.board.All(), func(d diagnostics.Diagnostic) bool {
+		if _, known := allowed[d.CommandID]; !known {
+			command, _, found := c.board.Of(d.CommandID)
+			allowed[d.CommandID] = found && (users || command.ByAgent) && c.Shareable(command) == nil
+		}
+		return !allowed[d.CommandID] || c.Shareable(record.Command{Cwd: filepath.Dir(d.Path)}) != nil
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix/ai"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // maxOffered is how many fixes a terminal keeps ready to apply.
@@ -48,7 +49,8 @@ func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fi
 	for i := range fixes {
 		fix := &fixes[i]
 		fix.CommandID, fix.Dir = command.ID, directoryAfter(command)
-		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.Wary && policy.ShouldExecute(fix.Line, shown)
+		request := t.core.withRules(policy.Request{Line: fix.Line, Shell: command.Shell, Cwd: fix.Dir})
+		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.Wary && policy.MayRunUnseen(request, shown)
 	}
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
@@ -98,10 +100,20 @@ func (c *Core) Apply(fixID string, execute bool) (*Typing, error) {
 	return t.typeLine(fix.Line, fix.Dir, fix.parentID, execute && !policy.HasPlaceholder(fix.Line))
 }
 
-// typeLine leaves a line of high risk unrun, whatever execute says.
+// typeLine leaves a line unrun, whatever execute says, if the policy wants a second look at it.
 func (t *Terminal) typeLine(line, dir, parentID string, execute bool) (*Typing, error) {
-	execute = execute && !policy.HighRisk(line)
-	suggestion, typing := terminal.Suggestion{Line: line, Dir: dir, ParentID: parentID, Execute: execute}, &Typing{TerminalID: t.ID(), Line: line, Execute: execute}
+	return t.Submit(terminal.Suggestion{Line: line, Dir: dir, ParentID: parentID, Execute: execute && t.MayRun(line, dir)})
+}
+
+// MayRun reports whether the policy lets a line run in the terminal with no more than a pick.
+func (t *Terminal) MayRun(line, dir string) bool {
+	verdict := t.core.Assess(policy.Request{Line: line, Shell: shellint.Name(t.Info().Shell), Cwd: dir})
+	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation
+}
+
+// Submit types a suggestion, or returns what another process must do to type it.
+func (t *Terminal) Submit(suggestion terminal.Suggestion) (*Typing, error) {
+	typing := &Typing{TerminalID: t.ID(), Line: suggestion.Line, Execute: suggestion.Execute}
 	if t.attachment != nil {
 		typing.Send = func(ctx context.Context) error { return t.attachment.remote.Type(ctx, suggestion) }
 		return typing, nil

@@ -81,7 +81,7 @@ func (r *reading) look() {
 	}
 	began := time.Now()
 	r.locate(&analysis, findings)
-	r.terminal.core.publish(analysis)
+	r.terminal.publish(analysis)
 	const share = 20 // so that looking takes a twentieth of a flood's time at most
 	pause := max(glance, share*time.Since(began))
 	r.terminal.Peek(r, func(record.Command, string) { r.pause = pause })
@@ -102,7 +102,7 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 		t.core.mu.Lock()
 		result.locations, analysis.Fixes = analysis.Locations, result.fixes
 		t.core.mu.Unlock()
-		t.core.publish(analysis)
+		t.publish(analysis)
 		t.remember(command, r.settings.History)
 	})
 }
@@ -113,7 +113,7 @@ func (r *reading) locate(analysis *record.Analysis, findings locate.Findings) {
 		return
 	}
 	analysis.Build = findings.Build()
-	context := locate.Context{Command: command, Roots: r.terminal.core.rootsFor(command)}
+	context := locate.Context{Command: command, Roots: r.terminal.rootsFor(command)}
 	for _, m := range settings.PathMaps {
 		context.PathMaps = append(context.PathMaps, locate.PathMap(m))
 	}
@@ -132,7 +132,8 @@ func wanted(command record.Command, locations []record.Location, settings config
 }
 
 // rootsFor is the workspace, or without one the project in which a command ran.
-func (c *Core) rootsFor(command record.Command) []string {
+func (t *Terminal) rootsFor(command record.Command) []string {
+	c := t.core
 	c.mu.Lock()
 	roots := c.roots
 	c.mu.Unlock()
@@ -142,17 +143,17 @@ func (c *Core) rootsFor(command record.Command) []string {
 	}
 	if len(roots) > 0 {
 		return roots
-	} else if c.follower != nil {
-		roots = c.follower.Workspaces(dir)
+	} else if t.follower != nil {
+		roots = t.follower.Workspaces(dir)
 	}
 	return append(roots, cmp.Or(gitdir.Find(dir).Top, dir))
 }
 
-func (c *Core) publish(analysis record.Analysis) {
-	if c.board != nil {
-		c.board.Set(analysis)
+func (t *Terminal) publish(analysis record.Analysis) {
+	if t.core.board != nil {
+		t.core.board.Set(analysis)
 	}
-	if c.follower != nil {
-		c.follower.Analysed(analysis)
+	if t.follower != nil {
+		t.follower.Analysed(analysis)
 	}
 }

@@ -33,6 +33,9 @@ func (t *Terminal) expect(command record.Command) *result {
 	defer c.mu.Unlock()
 	t.results = append(t.results, r)
 	t.results = slices.Delete(t.results, 0, max(0, len(t.results)-keep))
+	if command.ByAgent { // the person did not see it fail
+		return r
+	}
 	if c.standsFailed = command.Failed() && *command.ExitCode != interrupted; c.standsFailed {
 		c.lastFailure = r
 	} else if c.lastFailure != nil && command.ExitCode != nil && !command.Failed() && diagnostics.Rerun(command, c.lastFailure.command) {

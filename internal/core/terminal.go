@@ -19,10 +19,13 @@ type Terminal struct {
 	*terminal.Terminal
 	core       *Core
 	queue      queue
+	follower   Follower    // may be nil
 	attachment *Attachment // set for a terminal that another process owns
 
 	// Guarded by the core's lock.
 	activeAt uint64
+	agent    bool
+	changed  chan struct{}
 	pid      int
 	hosted   string // the wrapped terminal that has announced itself in this one
 	talk     []ai.Exchange
@@ -116,24 +119,49 @@ type events Terminal
 
 func (e *events) Changed(info record.Terminal) {
 	e.core.listener.Changed(info)
-	if follower := e.core.follower; follower != nil {
+	e.wake()
+	if follower := e.follower; follower != nil {
 		e.queue.add(func() { follower.Described(info) })
 	}
 }
 
 func (e *events) Started(command record.Command) {
-	(*Terminal)(e).Focus()
+	if !command.ByAgent {
+		(*Terminal)(e).Focus()
+	}
+	e.wake()
 	(*Terminal)(e).learnFrom(command.Line)
 	e.core.listener.Started(command)
-	if follower := e.core.follower; follower != nil {
+	if follower := e.follower; follower != nil {
 		e.queue.add(func() { follower.Analysed(record.Analysis{Command: command}) })
 	}
 }
 
-func (e *events) Executed(command record.Command) { e.core.listener.Executed(command) }
+func (e *events) Executed(command record.Command) {
+	e.core.listener.Executed(command)
+	e.wake()
+}
 
 func (e *events) Closed(info record.Terminal) {
 	(*Terminal)(e).unlist()
 	e.core.listener.Closed(info)
+	if follower := e.follower; follower != nil {
+		e.queue.add(func() { follower.Ended(info.ExitCode) })
+	}
+	e.wake()
 	e.core.open.Done()
+}
+
+func (e *events) wake() {
+	e.core.mu.Lock()
+	defer e.core.mu.Unlock()
+	close(e.changed)
+	e.changed = make(chan struct{})
+}
+
+// Changed returns a channel that is closed at the terminal's next event.
+func (t *Terminal) Changed() <-chan struct{} {
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	return t.changed
 }

@@ -135,6 +135,17 @@ func (b *Board) In(path string) []Diagnostic {
 	return b.published[path]
 }
 
+// All lists every file's diagnostics, the worst first.
+func (b *Board) All() (all []Diagnostic) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, path := range slices.Sorted(maps.Keys(b.published)) {
+		all = append(all, b.published[path]...)
+	}
+	slices.SortStableFunc(all, func(a, b Diagnostic) int { return int(a.Severity - b.Severity) })
+	return all
+}
+
 // Of lists a command's locations as they stand on disk.
 func (b *Board) Of(commandID string) (command record.Command, locations []record.Location, found bool) {
 	b.mu.Lock()

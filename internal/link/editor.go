@@ -55,7 +55,10 @@ func (e *editor) serve(path string) {
 		}),
 		methodType: rpc.Method(func(suggestion terminal.Suggestion) (_ any, err error) {
 			if err = e.mayType(); err == nil {
-				_, err = s.terminal.Type(suggestion)
+				var typed bool
+				if typed, err = s.terminal.Type(suggestion); !typed && err == nil {
+					err = record.Refuse(record.Busy, "only its editor can type into that terminal")
+				}
 			}
 			return nil, err
 		}),

@@ -30,6 +30,12 @@ const (
 	methodText   = "link/text"
 )
 
+// From an agent's sidecar to an editor's.
+const (
+	methodMayConfirm = "link/mayConfirm"
+	methodConfirm    = "link/confirm"
+)
+
 type hello struct {
 	Version int
 	core.Identity

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"sync"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
@@ -13,19 +12,9 @@ import (
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-// Accept lets wrapped terminals link to a core, now and later. warn hears once of any of another version.
-func Accept(c *core.Core, warn func(string)) (*Listener, error) {
-	mismatch := sync.OnceFunc(func() { warn("a shell runs another version of termlsp, and is not linked; restart the older one") })
-	listener, err := listen(editorSockets+c.ID(), func(socket net.Conn) { serveWrapper(c, socket, mismatch) })
-	if err == nil {
-		go invite()
-	}
-	return listener, err
-}
-
-// invite has every wrapper look for sidecars again, so that none need watch the directory.
-func invite() {
-	for _, path := range sockets(shellSockets) {
+// invite has the owners of terminals look for sidecars again, so that none need watch the directory.
+func invite(paths []string) {
+	for _, path := range paths {
 		if socket, err := Dial(path); err == nil {
 			conn := newConn(socket)
 			conn.Notify(methodInvite, struct{}{})
@@ -35,7 +24,8 @@ func invite() {
 	}
 }
 
-func serveWrapper(c *core.Core, socket net.Conn, mismatch func()) {
+func (h *Hub) serve(socket net.Conn, mismatch func()) {
+	c := h.core
 	var attachment *core.Attachment
 	var exitCode *int
 	conn := newConn(socket)
@@ -48,12 +38,20 @@ func serveWrapper(c *core.Core, socket net.Conn, mismatch func()) {
 		}
 	}
 	converse(socket, conn, rpc.Methods{
-		methodHello: rpc.Method(func(h hello) (any, error) {
-			if h.Version != version {
+		methodInvite: rpc.Method(func(struct{}) (any, error) {
+			h.invited()
+			return nil, nil
+		}),
+		methodMayConfirm: rpc.Method(func(question record.Confirmation) (any, error) { return h.Confirm != nil && c.Sees(question.Cwd), nil }),
+		methodConfirm: rpc.Method(func(question record.Confirmation) (any, error) {
+			return rpc.Later(func(ctx context.Context) (any, error) { return h.Confirm != nil && h.Confirm(ctx, question), nil }), nil
+		}),
+		methodHello: rpc.Method(func(greeting hello) (any, error) {
+			if greeting.Version != version {
 				mismatch()
 				conn.Stop()
-			} else if attachment == nil {
-				attachment = c.Attach(h.Identity, remote{conn})
+			} else if attachment == nil && (h.Admits == nil || h.Admits()) {
+				attachment = c.Attach(greeting.Identity, remote{conn})
 			}
 			return nil, nil
 		}),

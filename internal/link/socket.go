@@ -19,6 +19,7 @@ import (
 // The beginnings of sockets' names.
 const (
 	editorSockets = "editor-"
+	agentSockets  = "agent-"
 	shellSockets  = "shell-"
 )
 

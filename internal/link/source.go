@@ -20,6 +20,7 @@ type Source struct {
 	TextWanted func(bool)
 
 	identity core.Identity
+	audience []string // the kinds of socket that it calls
 	terminal *core.Terminal
 	peers    sync.WaitGroup
 
@@ -48,7 +49,7 @@ const (
 // NewSource returns the source for the terminal that will have this id. session is as in core.Identity.
 func NewSource(id string, session int) *Source {
 	identity := core.Identity{TerminalID: id, EditorID: os.Getenv(EditorVariable), Session: session}
-	return &Source{identity: identity, editors: map[string]*editor{}, visited: map[string]bool{}}
+	return &Source{identity: identity, audience: []string{editorSockets, agentSockets}, editors: map[string]*editor{}, visited: map[string]bool{}}
 }
 
 // Listen serves a wrapper's own socket, with the methods that methods gives for each caller.
@@ -75,7 +76,10 @@ func (s *Source) Start(t *core.Terminal) {
 }
 
 func (s *Source) findEditors() {
-	paths := sockets(editorSockets)
+	var paths []string
+	for _, kind := range s.audience {
+		paths = append(paths, sockets(kind)...)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, path := range paths {
@@ -159,12 +163,35 @@ func (s *Source) watchChanged() {
 	}
 }
 
+// relay passes on the output of a terminal that has a watcher of its own.
+func (s *Source) relay(t *core.Terminal) {
+	t.Tap(func(data []byte) {
+		s.mu.Lock()
+		dir := s.info.Cwd
+		s.mu.Unlock()
+		s.Data(dir, data, nil)
+	})
+}
+
+// Ended is part of core.Follower.
+func (s *Source) Ended(exitCode *int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.closed, s.info.ExitCode = true, exitCode
+		s.sync()
+	}
+}
+
+func (s *Source) isClosed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closed
+}
+
 // Close gives the sidecars a moment to take the last news, even those that have only just been called.
 func (s *Source) Close(exitCode *int) {
-	s.mu.Lock()
-	s.closed, s.info.ExitCode = true, exitCode
-	s.sync()
-	s.mu.Unlock()
+	s.Ended(exitCode)
 	done := make(chan struct{})
 	go func() {
 		s.peers.Wait()

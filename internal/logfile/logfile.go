@@ -23,13 +23,13 @@ func Path() string {
 
 // Use sends slog's and the standard logger's output to the log, redacted.
 func Use() {
-	slog.SetDefault(slog.New(redact.New(os.Environ()).Handler(slog.NewTextHandler(appender(Path()), nil))))
+	slog.SetDefault(slog.New(redact.New(os.Environ()).Handler(slog.NewTextHandler(Appender(Path()), nil))))
 }
 
-// appender opens the file for each line, since several processes share it and any may rotate it.
-type appender string
+// Appender is a private log that rotates. It opens the file for each line, since several processes share it.
+type Appender string
 
-func (a appender) Write(line []byte) (int, error) {
+func (a Appender) Write(line []byte) (int, error) {
 	path := string(a)
 	if info, err := os.Lstat(path); err == nil && (info.Size() > maxBytes || !info.Mode().IsRegular()) {
 		if err := os.Rename(path, path+".1"); err != nil {

@@ -35,6 +35,7 @@ type Terminal struct {
 	Shell         string
 	Cwd           string
 	PID           int
+	Agent         bool // it is an agent's, not a person's
 	Integrated    bool
 	State         State
 	ExitCode      *int
@@ -43,21 +44,23 @@ type Terminal struct {
 
 // Command is one submitted input and what came of it.
 type Command struct {
-	ID           string
-	TerminalID   string
-	Line         string
-	Shell        string // the program's name, such as "zsh"; empty when unknown
-	Cwd          string // where it started
-	EndCwd       string // where it left the shell
-	ExitCode     *int   // nil when unknown
-	Output       string
-	OmittedBytes int64
-	StartedAt    time.Time
-	EndedAt      time.Time // zero while it runs
-	Trusted      bool
-	ByAgent      bool   // a program ran it, not a person
-	ParentID     string // the command that its shell is nested in
-	Host         string // where a nested shell runs
+	ID            string
+	TerminalID    string
+	Line          string
+	Shell         string // the program's name, such as "zsh"; empty when unknown
+	Cwd           string // where it started
+	EndCwd        string // where it left the shell
+	ExitCode      *int   // nil when unknown
+	Output        string
+	OmittedBytes  int64
+	StartedAt     time.Time
+	FirstOutputAt time.Time // zero if it has printed nothing
+	EndedAt       time.Time // zero while it runs
+	Trusted       bool
+	RequestID     string // the agent's
+	ByAgent       bool   // a program ran it, not a person
+	ParentID      string // the command that its shell is nested in
+	Host          string // where a nested shell runs
 }
 
 // Failed reports whether the command is known to have failed.

@@ -248,7 +248,7 @@ func (c *Conn) dispatch(handler Handler, id jsonrpc2.ID, method string, params [
 		c.mu.Unlock()
 		go func() {
 			value, err := contain(func() (any, error) { return result(ctx) })
-			if ctx.Err() != nil {
+			if coded, ok := errors.AsType[*jsonrpc2.Error](err); ctx.Err() != nil && (!ok || coded.Code != RequestCancelled) {
 				err = jsonrpc2.NewError(RequestCancelled, "the request was cancelled")
 			}
 			c.withdraw(id)

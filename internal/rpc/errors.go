@@ -13,6 +13,12 @@ import (
 // RequestFailed is LSP's code for a valid request that could not be met.
 const RequestFailed jsonrpc2.Code = -32803
 
+// Cancelled is the error of a cancelled request that has something to show for itself.
+func Cancelled(partial any) error {
+	data, _ := Marshal(partial) // the code says enough
+	return &jsonrpc2.Error{Code: RequestCancelled, Message: "the request was cancelled", Data: data}
+}
+
 // Received turns a peer's error back into the refusal that it was, if it was one.
 func Received(err error) error {
 	var data struct {

@@ -81,7 +81,10 @@ func check(value reflect.Value, prefix string) error {
 			return BadParams("%s must be one of %s", name, strings.ReplaceAll(enum, ",", ", "))
 		}
 		if slot.Kind() == reflect.Struct && field.IsExported() {
-			if err := check(slot, name+"."); err != nil {
+			if !field.Anonymous {
+				name += "."
+			}
+			if err := check(slot, name); err != nil {
 				return err
 			}
 		}

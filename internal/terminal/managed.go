@@ -14,6 +14,8 @@ import (
 // Spawn says how to start the shell of a managed terminal.
 type Spawn struct {
 	Env map[string]string
+	// Withheld, when set, chooses variables of ours that the shell does not get.
+	Withheld func(name string) bool
 	// Displayed says that an emulator shows the terminal, and answers its queries.
 	Displayed bool
 	// Line, when set, is the one command that the shell runs.
@@ -96,7 +98,7 @@ func (t *Terminal) consume(data []byte) {
 func environment(spawn Spawn, cwd string) map[string]string {
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
-		if name, value, found := strings.Cut(entry, "="); found && name != "" {
+		if name, value, found := strings.Cut(entry, "="); found && name != "" && (spawn.Withheld == nil || !spawn.Withheld(name)) {
 			env[name] = value
 		}
 	}

@@ -17,6 +17,8 @@ type run struct {
 	reader  Reader
 	// bounded says that the editor gives its end, so marks in its output mean nothing.
 	bounded bool
+	// unrecorded says that it is a step of ours, which nobody hears of.
+	unrecorded bool
 	// awaitingStart says that the shell is still reading its start-up files.
 	awaitingStart bool
 }
@@ -33,11 +35,17 @@ func (t *Terminal) begin(s *session, line string) {
 		limits: limits,
 		output: t.screen.Capture(limits.MaxOutputBytes),
 	}
+	t.info.State = record.Running
+	if expected := t.expected; expected != nil && s == t.sessions[0] {
+		if t.expected, s.run.unrecorded = nil, expected.For == nil; s.run.unrecorded {
+			return
+		}
+		expected.For.claim(&s.run.command)
+	}
 	if t.read != nil {
 		s.run.reader = t.read(s.run.command)
 		s.run.output.Observe(s.run.reader)
 	}
-	t.info.State = record.Running
 	t.listener.Started(s.run.command)
 }
 
@@ -64,7 +72,10 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 		inner.input.reset()
 		t.sessions = t.sessions[:len(t.sessions)-1]
 	}
-	s.run.output.Stop()
+	if s.run.output.Stop(); s.run.unrecorded {
+		s.run = nil
+		return
+	}
 	command := t.snapshot(s.run)
 	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
 	ended := s.run

@@ -79,9 +79,9 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 	case shellint.Edited:
 		s.input.edited(t.screen)
 	case shellint.CommandLine:
-		if s.run != nil {
+		if s.run != nil && !s.run.command.ByAgent {
 			s.run.command.Line = mark.Text
-		} else {
+		} else if s.run == nil {
 			s.input.line, s.input.told = mark.Text, true
 		}
 	case shellint.OutputStart:

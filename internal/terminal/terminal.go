@@ -46,6 +46,7 @@ type Options struct {
 	ID         string // unset: a new one
 	PID        int    // of an observed terminal's shell, if the editor knows it
 	Name       string
+	Agent      bool
 	Shell      string
 	Args       []string
 	Cwd        string
@@ -101,7 +102,9 @@ type Terminal struct {
 	count     int              // of commands ever started
 	selection selection
 	watcher   Watcher
-	unechoed  bool // keys were sent, and nothing has been printed since
+	tap       func([]byte)
+	expected  *Suggestion // typed, and not yet started
+	unechoed  bool        // keys were sent, and nothing has been printed since
 	process   *process
 	onlyLine  string // what the shell runs in place of a prompt
 }
@@ -114,7 +117,7 @@ func newTerminal(kind record.Kind, options Options) *Terminal {
 	t := &Terminal{
 		id: id, limits: options.Limits, listener: options.Listener, read: options.Read,
 		hosts: options.Hosts, superseded: options.Superseded,
-		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, State: record.Starting},
+		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, Agent: options.Agent, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
 		sessions: []*session{{cwd: options.Cwd}},
 	}
@@ -187,7 +190,7 @@ func (t *Terminal) Running() []record.Command {
 
 func (t *Terminal) running() (commands []record.Command) {
 	for _, s := range t.sessions {
-		if s.run != nil {
+		if s.run != nil && !s.run.unrecorded {
 			commands = append(commands, t.snapshot(s.run))
 		}
 	}
@@ -219,6 +222,13 @@ func (t *Terminal) Watch(watcher Watcher) {
 	} else {
 		t.screen.Transcribe(func(text []byte) { t.show(watcher.Text, text) })
 	}
+}
+
+// Tap adds a second receiver of the output, without its marks. It is called like a Listener.
+func (t *Terminal) Tap(tap func(data []byte)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tap = tap
 }
 
 // Resize tells the screen, and the PTY if it is ours, of a new size.
@@ -306,6 +316,12 @@ func (s *stream) Text(p []byte) {
 	t := (*Terminal)(s)
 	if t.watcher.Raw != nil {
 		t.show(t.watcher.Raw, p)
+	}
+	if t.tap != nil {
+		t.show(t.tap, p)
+	}
+	if r := t.sessions[0].run; r != nil && r.command.FirstOutputAt.IsZero() {
+		r.command.FirstOutputAt = time.Now()
 	}
 	t.screen.Write(p)
 }

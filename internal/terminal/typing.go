@@ -25,6 +25,10 @@ type Suggestion struct {
 	Dir      string // the directory that it was made for
 	ParentID string // the command that holds the nested shell that it was made for
 	Execute  bool
+	// For, when set, is the agent's command that the line runs.
+	For *Request
+	// Clear and Unrecorded are for an agent's own terminal: to wipe what is on the prompt, and to leave no record.
+	Clear, Unrecorded bool
 }
 
 // Type is the one way in which a suggestion reaches a shell. It reports false when the PTY is
@@ -45,14 +49,22 @@ func (t *Terminal) Type(suggestion Suggestion) (typed bool, err error) {
 		return false, record.Refuse(record.Stale, "the suggestion was made for another shell of this terminal")
 	case filepath.Clean(s.cwd) != filepath.Clean(suggestion.Dir):
 		return false, record.Refuse(record.Stale, "the suggestion was made for %s, and the shell is now in %s", suggestion.Dir, s.cwd)
+	case suggestion.Clear && t.info.Agent:
 	case !unseen && (t.unechoed || !s.input.echo.Untouched()):
 		return false, record.Refuse(record.Busy, "something has been typed at the prompt; clear it first")
-	case t.process == nil:
+	}
+	if t.expected = nil; suggestion.For != nil || suggestion.Unrecorded && t.info.Agent {
+		t.expected = &suggestion
+	}
+	if t.process == nil {
 		return false, nil
 	}
 	keys := suggestion.Line
 	if t.screen.BracketedPaste() { // so that no key binding, abbreviation or vi mode acts on it
 		keys = "\x1b[200~" + keys + "\x1b[201~"
+	}
+	if suggestion.Clear && t.info.Agent {
+		keys = "\x15" + keys
 	}
 	if suggestion.Execute {
 		keys += "\r"

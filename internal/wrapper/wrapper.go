@@ -54,7 +54,7 @@ func Run(options Options) (exitCode int, err error) {
 	w := &wrapper{closed: make(chan struct{}), out: newOutput(os.Stdout), source: link.NewSource(id, session()), marks: newMarks(id), dir: dir}
 	w.settings = config.NewStore(xdg.ConfigFile(), func(problem config.Problem) { w.warn(problem.String()) })
 	w.core = core.New(w.settings, (*events)(w))
-	w.core.Follow(w.source)
+	w.core.Follow(func(*core.Terminal) core.Follower { return w.source })
 	w.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { w.warn(err.Error()) }))
 	w.source.TextWanted = w.watch
 

@@ -23,6 +23,8 @@ type Terminal struct {
 	Cwd string `json:"cwd"`
 	// The shell's process, for a managed terminal.
 	PID int `json:"pid,omitzero"`
+	// Whether it is an agent's own.
+	Agent bool `json:"agent,omitzero"`
 	// Whether commands are being marked. It turns true at the first prompt.
 	Integrated bool `json:"integrated"`
 	// `starting`, `prompt`, `running` or `exited`. It is `prompt` only from the B mark on, so a
@@ -55,7 +57,7 @@ type Command struct {
 	DurationMs int64  `json:"durationMs"`
 	// Whether its marks carried this terminal's nonce, so that no output can have forged them.
 	Trusted bool `json:"trusted"`
-	// `user`.
+	// `user` or `agent`.
 	Origin string `json:"origin"`
 	// For a nested shell, the command that started it.
 	ParentID string `json:"parentId,omitzero"`
@@ -88,7 +90,7 @@ type Fix struct {
 // FromTerminal converts a terminal's description.
 func FromTerminal(t record.Terminal) Terminal {
 	return Terminal{
-		ID: t.ID, Name: t.Name, Kind: string(t.Kind), Shell: t.Shell, Cwd: t.Cwd, PID: t.PID, Integrated: t.Integrated,
+		ID: t.ID, Name: t.Name, Kind: string(t.Kind), Shell: t.Shell, Cwd: t.Cwd, PID: t.PID, Agent: t.Agent, Integrated: t.Integrated,
 		State: string(t.State), ExitCode: t.ExitCode, LastCommandID: t.LastCommandID,
 	}
 }
@@ -101,6 +103,9 @@ func FromCommand(c record.Command) Command {
 		ID: c.ID, TerminalID: c.TerminalID, CommandLine: c.Line, Cwd: c.Cwd, ExitCode: c.ExitCode, Output: c.Output,
 		Truncated: c.OmittedBytes > 0, OmittedBytes: c.OmittedBytes, StartedAt: c.StartedAt.UTC().Format(timeFormat),
 		DurationMs: time.Since(c.StartedAt).Milliseconds(), Trusted: c.Trusted, Origin: "user", ParentID: c.ParentID, Host: c.Host,
+	}
+	if c.ByAgent {
+		command.Origin = "agent"
 	}
 	if !c.EndedAt.IsZero() {
 		command.EndedAt, command.DurationMs = c.EndedAt.UTC().Format(timeFormat), c.EndedAt.Sub(c.StartedAt).Milliseconds()

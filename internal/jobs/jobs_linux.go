@@ -1,0 +1,78 @@
+package jobs
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func text(path string) string {
+	data, _ := os.ReadFile(path) // the process has ended, or is another user's
+	return string(data)
+}
+
+func number(field string) int {
+	value, _ := strconv.ParseInt(field, 0, 64)
+	return int(value)
+}
+
+// Now is a moment before the birth of any process that starts from here on.
+func Now() Moment {
+	const nanosecondsPerTick = 10_000_000
+	var clock unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &clock) // it cannot fail
+	load := text("/proc/loadavg")
+	return Moment{clock.Nano() / nanosecondsPerTick, number(strings.TrimSpace(load[strings.LastIndexByte(load, ' ')+1:]))}
+}
+
+func lookup(pid int) (p process, found bool) {
+	stat := text("/proc/" + strconv.Itoa(pid) + "/stat")
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 20 {
+		return p, false
+	}
+	p = process{
+		pid: pid, parent: number(fields[1]), group: number(fields[2]), session: number(fields[3]), foreground: number(fields[5]),
+		born: Moment{int64(number(fields[19])), pid}, running: fields[0] == "R" || fields[0] == "D", dead: fields[0] == "Z" || fields[0] == "X",
+	}
+	const pseudoTerminals = 136
+	if device := uint64(number(fields[4])); unix.Major(device) == pseudoTerminals {
+		p.terminal = "/dev/pts/" + strconv.Itoa(int(unix.Minor(device)))
+	}
+	return p, true
+}
+
+func processes() (all []process) {
+	entries, _ := os.ReadDir("/proc") // without it, none can be found
+	for _, entry := range entries {
+		if pid := number(entry.Name()); pid > 0 {
+			if p, found := lookup(pid); found {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func environment(pid int) []string {
+	return strings.Split(text("/proc/"+strconv.Itoa(pid)+"/environ"), "\x00")
+}
+
+// reads reports whether any thread of a process is blocked in reading a terminal.
+func reads(pid int, terminal string) (reading, known bool) {
+	dir := "/proc/" + strconv.Itoa(pid)
+	threads, _ := filepath.Glob(dir + "/task/*/syscall") // the pattern is sound
+	for _, thread := range threads {
+		call := strings.Fields(text(thread))
+		if known = known || len(call) > 0; len(call) < 2 || number(call[0]) != unix.SYS_READ && number(call[0]) != unix.SYS_READV {
+			continue
+		}
+		if file, _ := os.Readlink(dir + "/fd/" + strconv.Itoa(number(call[1]))); file == terminal || file == "/dev/tty" {
+			return true, true
+		}
+	}
+	return false, known
+}

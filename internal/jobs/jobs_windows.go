@@ -1,0 +1,62 @@
+package jobs
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Now is a moment before the birth of any process that starts from here on.
+func Now() Moment { return Moment{time: time.Now().UnixNano()} }
+
+// Isolate gives a command a process group of its own.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+}
+
+// ExitCode is a process's.
+func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+func signal(pid int, number syscall.Signal) {
+	if number == syscall.SIGINT {
+		_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(-pid)) // it may have just ended
+	} else if p, err := os.FindProcess(pid); err == nil {
+		_ = p.Kill() // likewise
+		_ = p.Release()
+	}
+}
+
+func lookup(pid int) (p process, found bool) {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return p, false
+	}
+	defer windows.CloseHandle(handle) //nolint:errcheck // it was only read
+	var born, ended, kernel, user windows.Filetime
+	err = windows.GetProcessTimes(handle, &born, &ended, &kernel, &user)
+	return process{pid: pid, group: pid, born: Moment{born.Nanoseconds(), pid}}, err == nil
+}
+
+func processes() (all []process) {
+	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPPROCESS, 0)
+	if err != nil {
+		return nil
+	}
+	defer windows.CloseHandle(snapshot) //nolint:errcheck // it was only read
+	entry := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
+	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
+		if p, found := lookup(int(entry.ProcessID)); found {
+			p.parent, p.session = int(entry.ParentProcessID), int(entry.ParentProcessID) // an orphan keeps its parent's id
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func environment(int) []string                { return nil }
+func modes(string) (raw, secret bool)         { return false, false }
+func reads(int, string) (reading, known bool) { return false, false }

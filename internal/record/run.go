@@ -1,0 +1,54 @@
+package record
+
+import "time"
+
+// Status is how far a run has come.
+type Status string
+
+// The statuses of a run. The first two are not final.
+const (
+	StillRunning    Status = "running"
+	WaitingForInput Status = "waitingForInput"
+	Finished        Status = "exited"
+	TimedOut        Status = "timedOut"
+	Denied          Status = "denied"
+	Failed          Status = "failed"
+)
+
+// Fallback names why a run did not simply run to its end in a terminal.
+type Fallback string
+
+// The causes of a fallback.
+const (
+	FellBackTimeout       Fallback = "timeout"
+	FellBackDisabled      Fallback = "disabled"
+	FellBackPolicy        Fallback = "policy"
+	FellBackInteractive   Fallback = "interactive"
+	FellBackBusy          Fallback = "busy"
+	FellBackNoIntegration Fallback = "noIntegration"
+	FellBackNoPTY         Fallback = "noPty"
+)
+
+// Run is an agent's request to run a command, and what has come of it.
+type Run struct {
+	RequestID   string
+	TerminalID  string
+	Status      Status
+	Command     *Command // nil until it starts
+	Assessment  Assessment
+	Fallback    Fallback
+	Message     string // why it was denied or failed, for people
+	EnqueuedAt  time.Time
+	EndedAt     time.Time
+	Cursor      int64 // how much output there has been
+	SecretInput bool
+}
+
+// Over reports whether the status is final.
+func (r Run) Over() bool { return r.Status != StillRunning && r.Status != WaitingForInput }
+
+// Confirmation asks a person whether a command may run.
+type Confirmation struct {
+	RequestID, Line, Cwd, Reason string
+	Assessment                   Assessment
+}

@@ -1,0 +1,206 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/jobs"
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+const (
+	// grace is how long a program has to act on a signal before it gets a harsher one.
+	grace = 300 * time.Millisecond
+	// interruptGrace is longer, since a server that is asked to stop has things to save.
+	interruptGrace = 2 * time.Second
+	// takePatience is how long a shell may be about showing its prompt, or starting a typed line.
+	takePatience = 10 * time.Second
+)
+
+// attempt runs the command once, and returns why it was stopped or never started.
+func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if info, err := os.Stat(p.dir); err != nil || !info.IsDir() {
+		u.runner.leave(p.dir)
+		return fmt.Errorf("there is no directory %s", p.dir)
+	} else if err := u.runner.open(ctx, p.slot, p.dir); err != nil {
+		return err
+	}
+	t := p.terminal.Load()
+	u.trail.TerminalKind, u.trail.Health = kindOf(p, t), "ok"
+	start := u.submit
+	if p.plain != "" {
+		start = u.startChild
+	}
+	job, cleanUp, err := start(ctx, p, t)
+	defer cleanUp()
+	if err == nil {
+		u.mu.Lock()
+		u.terminal, u.job, u.state.TerminalID, u.state.Fallback = t, job, t.ID(), p.plain
+		u.mu.Unlock()
+		err = u.supervise(ctx, p, t, settings)
+	}
+	if command, started := t.Requested(u.request.ID); started {
+		u.update(func(state *record.Run) { state.Command = &command })
+	} else if !p.borrowed && p.plain == "" && errors.Is(err, errNeverStarted) {
+		p.job.KillShell() // so that it cannot start after all
+		p.discard()
+	}
+	if t.Info().State == record.Exited {
+		u.trail.Health = "exited"
+	}
+	return err
+}
+
+// leave goes back to the workspace's root from a directory that has gone.
+func (r *Runner) leave(dir string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dir == dir {
+		r.dir = ""
+	}
+}
+
+func kindOf(p place, t *core.Terminal) string {
+	switch {
+	case p.plain != "":
+		return "process"
+	case p.borrowed:
+		return string(t.Info().Kind)
+	}
+	return "agent"
+}
+
+// submit types the command, or the line that loads it, at the terminal's prompt.
+func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.Job, cleanUp func(), err error) {
+	cleanUp = func() {}
+	limited, cancel := context.WithTimeoutCause(ctx, takePatience, errNeverStarted)
+	defer cancel()
+	if !p.borrowed && len(t.Running()) > 0 { // a person who watches has started something
+		return job, cleanUp, record.Refuse(record.Busy, "the terminal is running another command")
+	} else if !p.borrowed {
+		if err := untilIdle(limited, t); errors.Is(err, errShellEnded) {
+			return job, cleanUp, errNeverStarted
+		} else if err != nil {
+			return job, cleanUp, err
+		}
+	}
+	info, line, moveTo := t.Info(), u.request.Line, p.dir
+	_, shell := p.resolve()
+	if moveTo == info.Cwd {
+		moveTo = ""
+	}
+	suggestion := terminal.Suggestion{
+		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed,
+		For: &terminal.Request{ID: u.request.ID, Line: strings.TrimLeft(line, " "), Dir: p.dir},
+	}
+	if moveTo != "" || len(u.request.Env) > 0 || !typesAsIs(shell, line) {
+		var file string
+		if suggestion.Line, file, err = u.runner.loader(shell, dialectOf(shell).script(line, moveTo, u.request.Env)); err != nil {
+			return job, cleanUp, err
+		}
+		cleanUp = func() { os.Remove(file) }
+	}
+	job = jobs.Job{Shell: info.PID, Since: jobs.Now(), Marker: p.job.Marker}
+	typing, err := t.Submit(suggestion)
+	switch {
+	case typing == nil:
+	case typing.Send != nil:
+		err = typing.Send(limited)
+	case u.runner.SendText != nil:
+		err = u.runner.SendText(limited, *typing)
+	default:
+		err = record.Refuse(record.Busy, "only its editor can type into that terminal")
+	}
+	return job, cleanUp, err
+}
+
+// typesAsIs reports whether a line can just be typed, so that whoever watches sees it.
+func typesAsIs(shell, line string) bool {
+	const longest = 500
+	return shell == "bash" && len(line) <= longest && policy.Typeable(line) && !strings.ContainsAny(line, "!^#\\") && !strings.Contains(line, "<<")
+}
+
+// supervise waits for the command's end, and brings that about if it must.
+func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings config.Run) error {
+	taken, cancel := context.WithTimeout(context.Background(), takePatience)
+	defer cancel()
+	if !u.until(taken, t, func(record.Command) bool { return true }) {
+		return errNeverStarted
+	}
+	if limit := u.timeout(settings); limit > 0 {
+		defer time.AfterFunc(limit, func() { u.stop(errTimeout) }).Stop()
+	}
+	if !settings.AllowInteractive {
+		go func() {
+			if u.wait(ctx, Wait{}).Status == record.WaitingForInput {
+				u.stop(errInteractive)
+			}
+		}()
+	}
+	if u.until(ctx, t, ended) {
+		return nil
+	}
+	u.terminate(p, t, context.Cause(ctx))
+	return context.Cause(ctx)
+}
+
+func ended(command record.Command) bool { return !command.EndedAt.IsZero() }
+
+// until waits for the command to have started and to meet a condition.
+func (u *run) until(ctx context.Context, t *core.Terminal, met func(record.Command) bool) bool {
+	for {
+		changed, exited := t.Changed(), t.Info().State == record.Exited
+		if command, started := t.Requested(u.request.ID); started && met(command) {
+			return true
+		} else if exited {
+			return false
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// terminate ends the command and every process of it. The shell, and with it its variables, is
+// spared unless it would go on with the rest of the line.
+func (u *run) terminate(p place, t *core.Terminal, cause error) {
+	endsWithin := func(patience time.Duration) bool {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		return u.until(ctx, t, ended)
+	}
+	defer u.job.End(grace)
+	patience := grace
+	if errors.Is(cause, errInterrupted) {
+		patience = interruptGrace
+	}
+	// More than once, since a shell that is just starting a program loses the signal.
+	const tries = 3
+	for range tries {
+		if u.job.Interrupt(); endsWithin(patience / tries) {
+			return
+		}
+	}
+	goesOn := p.plain != "" || strings.ContainsAny(strings.TrimSpace(u.request.Line), ";\n") || strings.Contains(u.request.Line, "||")
+	if p.borrowed || !goesOn {
+		if u.job.End(grace); endsWithin(interruptGrace) || p.borrowed {
+			return
+		}
+	}
+	members := u.job.Members() // while their parent still shows whose they are
+	u.job.KillShell()
+	jobs.Kill(members)
+	endsWithin(takePatience)
+}

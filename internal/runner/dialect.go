@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/shellword"
+)
+
+// dialect writes the few lines that the runner has to say in a shell's own language.
+type dialect string
+
+const (
+	fish dialect = "fish"
+	pwsh dialect = "pwsh"
+)
+
+func dialectOf(shell string) dialect { return dialect(shell) }
+
+func (d dialect) quote(text string) string {
+	quoted := shellword.Quote(string(d), text)
+	if d == pwsh && quoted == text { // where a bare word is a command
+		return "'" + text + "'"
+	}
+	return quoted
+}
+
+func isVariable(name string) bool {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == ""
+}
+
+func (d dialect) extension() string {
+	if d == pwsh {
+		return ".ps1"
+	}
+	return ""
+}
+
+// load starts with a space, to stay out of a person's history.
+func (d dialect) load(file string) string {
+	switch d {
+	case fish:
+		return " eval (string collect <" + d.quote(file) + ")"
+	case pwsh:
+		return " . " + d.quote(file)
+	}
+	return ` builtin eval "$(<` + d.quote(file) + `)"`
+}
+
+func (d dialect) listVariables(file string) string {
+	if d == pwsh {
+		return "(Get-ChildItem Env:).Name | Set-Content -LiteralPath " + d.quote(file)
+	}
+	return "command awk 'BEGIN { for (name in ENVIRON) print name }' >" + d.quote(file)
+}
+
+func (d dialect) prepare(set map[string]string, unset []string) string {
+	export, remove := "builtin export %s=%s\n", "builtin unset %s\n"
+	switch d {
+	case fish:
+		export, remove = "set -gx %s %s\n", "set -gu %s\n" // which also hides a universal one, and leaves it be
+	case pwsh:
+		export, remove = "$env:%s = %s\n", "$env:%s = $null\n"
+	}
+	var script strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		fmt.Fprintf(&script, export, name, d.quote(set[name]))
+	}
+	for _, name := range unset {
+		fmt.Fprintf(&script, remove, name)
+	}
+	return script.String()
+}
+
+// script runs a line in dir, if that is set, with variables that are for it alone.
+func (d dialect) script(line, dir string, env map[string]string) string {
+	var before, after strings.Builder
+	names := slices.Sorted(maps.Keys(env))
+	if d == pwsh {
+		if dir != "" {
+			before.WriteString("Set-Location -ErrorAction Stop -LiteralPath " + d.quote(dir) + "\n")
+		}
+		for _, name := range names {
+			fmt.Fprintf(&before, "$__termlsp_%[1]s = $env:%[1]s; $env:%[1]s = %[2]s\n", name, d.quote(env[name]))
+			fmt.Fprintf(&after, "$env:%[1]s = $__termlsp_%[1]s\n", name)
+		}
+		// A script succeeds whatever its last command did, unless it says otherwise.
+		return fmt.Sprintf("%s$global:LASTEXITCODE = 0\ntry {\n%s\nif (-not $?) { exit ($LASTEXITCODE ? $LASTEXITCODE : 1) }\n} finally {\n%s}\n", &before, line, &after)
+	}
+	if dir == "" && len(env) == 0 {
+		return line + "\n"
+	} else if dir != "" {
+		before.WriteString("builtin cd " + d.quote(dir) + " && ")
+	}
+	for _, name := range names {
+		before.WriteString(name + "=" + d.quote(env[name]) + " ")
+	}
+	return before.String() + "eval " + d.quote(" "+line) + "\n"
+}

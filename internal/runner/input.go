@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Input is what an agent types into a command that it has started: a text, then a key.
+type Input struct {
+	RequestID, Text, Key string
+	Confirm              func(context.Context, record.Confirmation) bool
+}
+
+var keys = map[string]string{
+	"enter": "\r", "none": "", "ctrl-c": "\x03", "ctrl-d": "\x04", "escape": "\x1b", "tab": "\t", "space": " ",
+	"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D",
+}
+
+// Keys lists the names of the keys that Input takes.
+func Keys() []string { return slices.Sorted(maps.Keys(keys)) }
+
+// PreviewInput judges input as a command line, since a shell may be what reads it: one that the
+// command started, or the terminal's own once the command has ended.
+func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
+	target, err := r.find(input.RequestID)
+	if err != nil {
+		return record.Confirmation{}, err
+	}
+	state := target.look()
+	target.mu.Lock()
+	line, job, t := target.typed+input.Text, target.job, target.terminal
+	target.mu.Unlock()
+	_, known := keys[input.Key]
+	unprintable := func(line string) bool { return strings.TrimSpace(line) != "" && !policy.Typeable(line) }
+	switch {
+	case !known:
+		return record.Confirmation{}, record.Refuse(record.Disabled, "key must be one of %s", strings.Join(Keys(), ", "))
+	case slices.ContainsFunc(strings.Split(input.Text, "\n"), unprintable) || strings.ContainsAny(input.Text, "\t\r"):
+		return record.Confirmation{}, record.Refuse(record.Disabled, "the text holds control or invisible characters; name a key instead")
+	case state.Command == nil || ended(*state.Command) || t == nil:
+		return record.Confirmation{}, record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
+	case state.Fallback != "":
+		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
+	}
+	lastLine := state.Command.Output[strings.LastIndexByte(state.Command.Output, '\n')+1:]
+	if (job.Keyboard().Secret || secretPrompt().MatchString(lastLine) && !t.AtLineStart()) && input.Key != "ctrl-c" {
+		return record.Confirmation{}, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
+	}
+	question := record.Confirmation{RequestID: input.RequestID, Line: line, Cwd: state.Command.Cwd, Reason: "input for " + brief(state.Command.Line)}
+	if strings.TrimSpace(line) != "" {
+		question.Assessment = r.core.Assess(policy.Request{Line: line, Shell: state.Command.Shell, Cwd: state.Command.Cwd})
+	}
+	if edits := input.Key != "enter" && input.Key != "none" && input.Key != "space" && input.Key != "ctrl-c" && input.Key != "ctrl-d"; edits && len(line) > 1 {
+		return question, record.Refuse(record.Disabled, "%s would change the typed line unseen; end the line first", input.Key)
+	}
+	return question, nil
+}
+
+// Send types input, if the policy lets it.
+func (r *Runner) Send(ctx context.Context, input Input) error {
+	question, err := r.PreviewInput(input)
+	if err != nil {
+		return err
+	}
+	verdict := question.Assessment
+	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && (input.Confirm == nil || !input.Confirm(ctx, question)) {
+		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", strings.Join(verdict.Reasons, "; "))
+	}
+	target, err := r.find(input.RequestID)
+	if err != nil {
+		return err
+	}
+	target.mu.Lock()
+	t := target.terminal
+	switch target.typed = question.Line[strings.LastIndexByte(question.Line, '\n')+1:]; input.Key {
+	case "enter", "ctrl-c":
+		target.typed = ""
+	case "space":
+		target.typed += " "
+	}
+	target.mu.Unlock()
+	typed := []byte(strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key])
+	if t == nil {
+		return record.Refuse(record.Stale, "the command has ended meanwhile")
+	} else if remote := t.Remote(); remote != nil {
+		return remote.Write(typed)(ctx)
+	}
+	return t.Write(typed)
+}

@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"os/exec"
+	"slices"
+	"sync/atomic"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/jobs"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// slot is a place for one run at a time: a terminal, or room for one of the agent's own.
+type slot struct {
+	shell    string
+	name     string
+	pooled   bool // it takes the runs that name no terminal
+	borrowed bool // it is a person's
+	busy     bool // guarded by the runner's lock
+
+	terminal atomic.Pointer[core.Terminal] // nil until it is needed
+	// Only the run that has the slot uses these.
+	job   jobs.Job        // all that its shell has started
+	plain record.Fallback // why its commands are plain child processes
+}
+
+// place is where a run will go.
+type place struct {
+	*slot
+	dir string // empty: wherever its terminal is
+}
+
+const maxSlots = 32
+
+var errBusy = errors.New("the terminal is busy")
+
+// DefaultShell is the user's, unless agents do not speak it.
+func DefaultShell() string {
+	shell := terminal.DefaultShell()
+	if _, err := exec.LookPath("bash"); err == nil && slices.Contains([]string{"fish", "pwsh"}, shellint.Name(shell)) {
+		return "bash"
+	}
+	return shell
+}
+
+// locate is called with the runner locked. It finds a free slot, which may be a new one that is not listed yet.
+func (r *Runner) locate(request Request) (p place, err error) {
+	if request.Cwd != "" {
+		p.dir = r.core.Absolute(request.Cwd)
+	}
+	if request.TerminalID != "" {
+		t, err := r.core.Terminal(request.TerminalID)
+		if err != nil {
+			return p, err
+		}
+		if p.slot = r.slotOf(t); p.slot == nil {
+			p.slot = &slot{borrowed: true}
+			p.terminal.Store(t)
+		}
+		if p.busy {
+			return place{}, errBusy
+		}
+		return p, nil
+	}
+	p.dir = cmp.Or(p.dir, r.dir, r.core.Root())
+	shell := cmp.Or(request.Shell, DefaultShell())
+	if at := slices.IndexFunc(r.slots, func(s *slot) bool { return s.pooled && !s.busy && s.shell == shell }); at >= 0 {
+		p.slot = r.slots[at]
+	} else if len(r.slots) >= maxSlots {
+		return place{}, errBusy
+	} else {
+		p.slot = &slot{shell: shell, name: "agent", pooled: true}
+	}
+	return p, nil
+}
+
+func (r *Runner) slotOf(t *core.Terminal) *slot {
+	if at := slices.IndexFunc(r.slots, func(s *slot) bool { return s.terminal.Load() == t }); at >= 0 {
+		return r.slots[at]
+	}
+	return nil
+}
+
+func (r *Runner) reserve(request Request) (place, error) {
+	p, err := r.locate(request)
+	if err == nil {
+		if p.busy = true; !slices.Contains(r.slots, p.slot) {
+			r.slots = append(r.slots, p.slot)
+		}
+	}
+	return p, err
+}
+
+// release is called with the runner locked.
+func (r *Runner) release(s *slot) {
+	if s.busy = false; s.borrowed || s.terminal.Load() == nil {
+		r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
+	}
+}
+
+// resolve fills in what only the terminal knows.
+func (p place) resolve() (dir, shell string) {
+	if t := p.terminal.Load(); t != nil {
+		info := t.Info()
+		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(p.shell, info.Shell, "bash"))
+	}
+	return p.dir, shellint.Name(p.shell)
+}
+
+// discard closes a terminal of the agent's, and ends all that it started.
+func (s *slot) discard() {
+	if t := s.terminal.Load(); t != nil && !s.borrowed {
+		t.Close()
+		s.job.End(grace)
+		s.terminal.Store(nil)
+		s.plain = ""
+	}
+}
+
+// Owns reports whether a terminal is one of this runner's.
+func (r *Runner) Owns(t *core.Terminal) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.slotOf(t)
+	return s != nil && !s.borrowed
+}
+
+// CloseTerminal ends a terminal of the agent's, with its run and all that it started.
+func (r *Runner) CloseTerminal(t *core.Terminal) {
+	for _, running := range r.Active(t.ID()) {
+		if wait, err := r.Interrupt(running); err == nil {
+			wait()
+		}
+	}
+	r.mu.Lock()
+	s := r.slotOf(t)
+	if s == nil || s.busy {
+		r.mu.Unlock()
+		t.Close()
+		return
+	}
+	r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
+	r.mu.Unlock()
+	s.discard()
+}
+
+// Active lists the ids of the runs that are not over in a terminal.
+func (r *Runner) Active(terminalID string) (ids []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, running := range r.runs {
+		if !running.over() && running.terminalID() == terminalID {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,53 @@
+package terminal
+
+import (
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Request is an agent's command, which its record shows in place of whatever is typed to run it.
+type Request struct{ ID, Line, Dir string }
+
+func (r *Request) claim(command *record.Command) {
+	command.RequestID, command.Line, command.Cwd, command.ByAgent = r.ID, r.Line, r.Dir, true
+}
+
+// Requested finds the command of an agent's request, running or finished.
+func (t *Terminal) Requested(id string) (record.Command, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, command := range slices.Backward(t.commands) {
+		if command.RequestID == id {
+			return command, true
+		}
+	}
+	for _, command := range t.running() {
+		if command.RequestID == id {
+			return command, true
+		}
+	}
+	return record.Command{}, false
+}
+
+// BeginFor starts the command of a request that runs as a plain process.
+func (t *Terminal) BeginFor(request Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.expected = &Suggestion{For: &request}
+	t.beginBounded(request.Line, request.Dir)
+}
+
+// Idle reports whether the shell is at its prompt, with no line of ours on the way.
+func (t *Terminal) Idle() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.info.State == record.Prompt && t.expected == nil && t.sessions[0].input.echo != nil
+}
+
+// FullScreen reports whether a program has the alternate screen.
+func (t *Terminal) FullScreen() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.Alternate()
+}

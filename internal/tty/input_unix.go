@@ -1,0 +1,20 @@
+//go:build unix
+
+package tty
+
+import "golang.org/x/sys/unix"
+
+// Input reports whether a terminal passes on each key, and whether it takes a line without showing it.
+func Input(path string) (raw, secret bool) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false, false
+	}
+	defer unix.Close(fd)
+	modes, err := unix.IoctlGetTermios(fd, getModes)
+	if err != nil {
+		return false, false
+	}
+	raw = modes.Lflag&unix.ICANON == 0
+	return raw, !raw && modes.Lflag&unix.ECHO == 0
+}

@@ -1,0 +1,188 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix/ai"
+)
+
+func (s *server) addReading(tools *sdk.Server) {
+	sdk.AddTool(tools, &sdk.Tool{
+		Name: "list_terminals", Annotations: readOnly(),
+		Description: "List your terminals with what runs in them, and the user's own in this workspace.",
+	}, s.list)
+	sdk.AddTool(tools, &sdk.Tool{
+		Name: "get_context", Annotations: readOnly(),
+		Description: "See what the user has just run in their own terminal, with its output, and the source lines " +
+			"that commands in this workspace have complained about. Use it when they speak of an error that you have not seen.",
+	}, s.context)
+	sdk.AddTool(tools, &sdk.Tool{
+		Name: "search_history", Annotations: readOnly(),
+		Description: "Search the commands that have run in this workspace, newest first: to learn how it is built, tested or started.",
+	}, s.search)
+	sdk.AddTool(tools, &sdk.Tool{
+		Name: "get_fixes", Annotations: readOnly(),
+		Description: "Get the commands that would probably mend a failed one, best first. Nothing is run.",
+	}, s.fixes)
+}
+
+type terminalInfo struct {
+	TerminalID string `json:"terminalId"`
+	Name       string `json:"name"`
+	Owner      string `json:"owner" jsonschema:"agent or user"`
+	Cwd        string `json:"cwd"`
+	State      string `json:"state"`
+	RequestID  string `json:"requestId,omitempty" jsonschema:"of your command that runs there"`
+}
+
+func (s *server) describe(t *core.Terminal) terminalInfo {
+	info, clean, owner := t.Info(), s.core.Redactor().String, "user"
+	if info.Agent {
+		owner = "agent"
+	}
+	return terminalInfo{info.ID, clean(info.Name), owner, clean(info.Cwd), string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
+}
+
+type terminalList struct {
+	Terminals []terminalInfo `json:"terminals,omitempty"`
+}
+
+func (s *server) list(context.Context, *sdk.CallToolRequest, struct{}) (_ *sdk.CallToolResult, list terminalList, _ error) {
+	for _, t := range s.core.Terminals() {
+		if s.visible(t) {
+			list.Terminals = append(list.Terminals, s.describe(t))
+		}
+	}
+	return nil, list, nil
+}
+
+type contextArguments struct {
+	TerminalID string `json:"terminalId,omitempty" jsonschema:"by default the one that the user ran a command in last"`
+	MaxChars   int    `json:"maxChars,omitempty" jsonschema:"8000 by default"`
+}
+
+type diagnostic struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Command  string `json:"command"`
+}
+
+type contextResult struct {
+	TerminalID      string       `json:"terminalId,omitempty"`
+	Context         string       `json:"context"`
+	Diagnostics     []diagnostic `json:"diagnostics,omitempty"`
+	MoreDiagnostics int          `json:"moreDiagnostics,omitempty"`
+}
+
+func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArguments) (_ *sdk.CallToolResult, result contextResult, _ error) {
+	const most = 30
+	t, err := s.terminal(a.TerminalID)
+	switch {
+	case err == nil:
+		result.TerminalID, result.Context = t.ID(), t.Context(cmp.Or(max(a.MaxChars, 0), 8000))().Markdown
+	case a.TerminalID != "":
+		return nil, result, err
+	default:
+		result.Context = "No terminal of the user's is linked: " + err.Error()
+	}
+	clean := s.core.Redactor().String
+	for _, d := range s.core.Problems(s.seesUsers()) {
+		if len(result.Diagnostics) == most {
+			result.MoreDiagnostics++
+			continue
+		}
+		if relative, err := filepath.Rel(s.core.Root(), d.Path); err == nil {
+			d.Path = relative
+		}
+		severity := map[record.Severity]string{record.Error: "error", record.Warning: "warning"}[d.Severity]
+		result.Diagnostics = append(result.Diagnostics,
+			diagnostic{clean(d.Path), d.Line, cmp.Or(severity, "note"), ai.Chars(500).Clip(clean(d.Message)), ai.Chars(200).Clip(clean(d.CommandLine))})
+	}
+	return nil, result, nil
+}
+
+type searchArguments struct {
+	Query  string `json:"query,omitempty" jsonschema:"words that must all be in the command or its stored output"`
+	Failed bool   `json:"failed,omitempty" jsonschema:"only those that failed"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"20 by default, 100 at most"`
+}
+
+type pastCommand struct {
+	Command  string `json:"command"`
+	Cwd      string `json:"cwd"`
+	ExitCode *int   `json:"exitCode,omitempty"`
+	When     string `json:"when"`
+	ByAgent  bool   `json:"byAgent,omitempty"`
+	Output   string `json:"output,omitempty"`
+}
+
+type searchResult struct {
+	Commands []pastCommand `json:"commands,omitempty"`
+}
+
+func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArguments) (_ *sdk.CallToolResult, result searchResult, _ error) {
+	entries, err := s.core.SearchHistory(ctx, history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)})
+	clean := s.core.Redactor().String
+	for _, e := range entries {
+		if (e.ByAgent || s.seesUsers()) && s.core.Shareable(e.Command) == nil {
+			when := e.StartedAt.UTC().Format(time.RFC3339)
+			result.Commands = append(result.Commands,
+				pastCommand{ai.Chars(1000).Clip(clean(e.Line)), e.Cwd, e.ExitCode, when, e.ByAgent, ai.Chars(400).Clip(clean(e.Output))})
+		}
+	}
+	return nil, result, err
+}
+
+type fixesArguments struct {
+	CommandID string `json:"commandId,omitempty" jsonschema:"by default the user's own last failure"`
+	Explain   bool   `json:"explain,omitempty" jsonschema:"also have the user's configured model explain the output, as after a timeout"`
+}
+
+type fix struct {
+	Command     string `json:"command,omitempty"`
+	URL         string `json:"url,omitempty"`
+	Description string `json:"description"`
+	Relevance   string `json:"relevance"`
+}
+
+type fixesResult struct {
+	Command     string `json:"command"`
+	Fixes       []fix  `json:"fixes,omitempty"`
+	Explanation string `json:"explanation,omitempty" jsonschema:"a model's opinion, and no part of the output"`
+}
+
+func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArguments) (_ *sdk.CallToolResult, result fixesResult, _ error) {
+	_, command, err := s.core.Recall(a.CommandID)
+	if err == nil && !command.ByAgent && !s.seesUsers() {
+		err = record.Refuse(record.Disabled, "the user's terminals are not shared; see mcp.userTerminals")
+	} else if err == nil {
+		err = s.core.Shareable(command)
+	}
+	if err != nil {
+		return nil, result, err
+	}
+	found, err := s.core.FixesOf(ctx, command)
+	clean := s.core.Redactor().String
+	result.Command = clean(command.Line)
+	for _, f := range slices.DeleteFunc(slices.Clone(found), func(f record.Fix) bool { return f.Kind == record.EditorCommand }) {
+		result.Fixes = append(result.Fixes, fix{clean(f.Line), clean(f.URI), clean(f.Description), f.Relevance.String()})
+	}
+	if a.Explain && err == nil {
+		var question *core.Question
+		if question, err = s.core.Explanation(core.Topic{CommandID: command.ID}); err == nil {
+			result.Explanation, err = question.Send(ctx, nil)
+		}
+	}
+	return nil, result, err
+}

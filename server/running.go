@@ -1,0 +1,134 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/runner"
+	"github.com/termlsp/termlsp/server/wire"
+)
+
+func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
+	request := policy.Request{Line: p.Command, Shell: core.ShellName(cmp.Or(p.Shell, "bash")), Cwd: s.core.Absolute(p.Cwd)}
+	return wire.FromAssessment(s.core.Assess(request)), nil
+}
+
+// confirm asks the client. One that cannot be asked, or fails, says no.
+func (s *server) confirm(ctx context.Context, question record.Confirmation) bool {
+	var answer wire.Approval
+	params := wire.ConfirmParams{
+		RequestID: question.RequestID, Command: question.Line, Cwd: question.Cwd, Reason: question.Reason, Assessment: wire.FromAssessment(question.Assessment),
+	}
+	return s.extended.Load() && s.conn.Call(wire.CommandConfirm, params)(ctx, &answer) == nil && answer.Approved
+}
+
+func (s *server) typeAndWait(ctx context.Context, typing core.Typing) error {
+	wait, err := s.sendText(typing)
+	if err == nil {
+		_, err = wait(ctx)
+	}
+	return err
+}
+
+// yield keeps a 0 that was given apart from none.
+func yield(milliseconds *int) time.Duration {
+	if milliseconds == nil {
+		return 0
+	}
+	return max(time.Duration(*milliseconds)*time.Millisecond, time.Nanosecond)
+}
+
+func (s *server) runRequest(p wire.RunOptions) (request runner.Request, onText func(string), err error) {
+	if name, bad := runner.CheckEnv(p.Env); bad {
+		return request, nil, rpc.BadParams("env cannot hold the variable %q", name)
+	}
+	if p.TerminalID != "" {
+		if _, err := s.core.Terminal(p.TerminalID); err != nil && !s.runner.Knows(p.RequestID) {
+			return request, nil, err
+		}
+	}
+	onText, err = s.progress(p.PartialResultToken)
+	return runner.Request{
+		ID: p.RequestID, Reason: p.Reason, TerminalID: p.TerminalID, Cwd: p.Cwd, Shell: p.Shell, Env: p.Env,
+		Timeout: time.Duration(p.TimeoutMs) * time.Millisecond, Yield: yield(p.YieldMs), Confirm: s.confirm,
+	}, onText, err
+}
+
+func (s *server) run(p wire.RunParams) (work[wire.Run], error) {
+	request, onText, err := s.runRequest(p.RunOptions)
+	if err != nil {
+		return nil, err
+	}
+	request.Line = p.Command
+	id, repeated := s.runner.Start(request)
+	await := s.runner.Await
+	if repeated { // whose cancelling must not end the first
+		await = s.runner.Wait
+	}
+	return func(ctx context.Context) (wire.Run, error) {
+		run, err := await(ctx, id, runner.Wait{Yield: request.Yield, OnText: onText})
+		if ctx.Err() != nil {
+			err = rpc.Cancelled(wire.FromRun(run))
+		}
+		return wire.FromRun(run), err
+	}, nil
+}
+
+func (s *server) runScript(p wire.ScriptParams) (work[wire.RunsResult], error) {
+	request, onText, err := s.runRequest(p.RunOptions)
+	if err != nil {
+		return nil, err
+	}
+	statements, err := policy.Statements(p.Script, core.ShellName(cmp.Or(p.Shell, runner.DefaultShell())))
+	if err != nil {
+		return nil, rpc.BadParams("script: %v", err)
+	}
+	return func(ctx context.Context) (wire.RunsResult, error) {
+		runs, err := s.runner.Script(ctx, request, statements, onText)
+		result := wire.RunsResult{Runs: wire.Each(runs, wire.FromRun)}
+		if ctx.Err() != nil {
+			err = rpc.Cancelled(result)
+		}
+		return result, err
+	}, nil
+}
+
+func (s *server) wait(p wire.WaitParams) (_ work[wire.Run], err error) {
+	wait := runner.Wait{Yield: yield(p.YieldMs), Cursor: p.Cursor}
+	if p.Pattern != "" {
+		if wait.Pattern, err = regexp.Compile("(?m)" + p.Pattern); err != nil {
+			return nil, rpc.BadParams("pattern is no RE2 pattern: %v", err)
+		}
+	}
+	return func(ctx context.Context) (wire.Run, error) {
+		run, err := s.runner.Wait(ctx, p.RequestID, wait)
+		return wire.FromRun(run), err
+	}, nil
+}
+
+func (s *server) interrupt(p wire.RequestParams) (work[wire.Run], error) {
+	wait, err := s.runner.Interrupt(p.RequestID)
+	return func(context.Context) (wire.Run, error) { return wire.FromRun(wait()), nil }, err
+}
+
+func (s *server) metrics(none) (wire.Metrics, error) {
+	summary := s.runner.Summary()
+	return wire.Metrics{
+		Runs: summary.Runs, Statuses: byName(summary.Statuses), Fallbacks: byName(summary.Fallbacks), FallbackRate: summary.FallbackRate(),
+		TimeoutRate: summary.TimeoutRate(), MeanRunMs: summary.MeanRunTime().Seconds() * 1000, Advice: summary.Advice(),
+	}, nil
+}
+
+func byName[K ~string](counts map[K]int) map[string]int {
+	named := map[string]int{}
+	for key, count := range counts {
+		named[string(key)] = count
+	}
+	return named
+}
