@@ -65,6 +65,13 @@ function M.ask(request)
   return { approved = coroutine.yield() }
 end
 
+--- The server has taken back a request. Neovim does not say which, so only a lone question can be meant.
+function M.withdrawn()
+  if #queue == 1 and queue[1].float then
+    queue[1].float:close()
+  end
+end
+
 function M.refuse_all()
   local shown = queue[1] and queue[1].float
   queue = { shown and queue[1] or nil }

@@ -7,7 +7,7 @@ local M = {}
 
 ---@param query? string
 function M.history(query)
-  client.request('history/search', { query = query, limit = 200 }, function(result)
+  client.request('history/search', { query = query, limit = 100 }, function(result)
     local seen = {}
     local commands = vim.tbl_filter(function(command)
       local repeated = seen[command.commandLine]

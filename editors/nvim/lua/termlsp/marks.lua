@@ -10,6 +10,7 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace('termlsp.marks')
 local most_marks, redraw_ms, patience_ms = 200, 30, 3000
+local reflow_rows, reflow_ms = 100, 1000
 
 ---@class termlsp.Result
 ---@field id string
@@ -23,8 +24,16 @@ local most_marks, redraw_ms, patience_ms = 200, 30, 3000
 ---@field extmark integer
 ---@field result? termlsp.Result
 ---@field shown? boolean
+---@field row_text? string squeezed, as it was when the mark first showed
 
----@type table<integer, { marks: termlsp.Mark[], unplaced: termlsp.Result[], due?: boolean }>
+---@class termlsp.Marked
+---@field marks termlsp.Mark[] from the top down
+---@field unplaced termlsp.Result[]
+---@field due? boolean a refresh is on its way
+---@field width? integer
+---@field reflows_until? integer
+
+---@type table<integer, termlsp.Marked>
 local buffers = {}
 
 function M.define_highlights()
@@ -42,14 +51,20 @@ local function row_of(buf, mark)
   return vim.api.nvim_buf_get_extmark_by_id(buf, namespace, mark.extmark, {})[1] or 0
 end
 
+---@param buf integer
+---@param row integer
+---@return string
+local function text_at(buf, row)
+  return text.squeeze(vim.fn.getbufoneline(buf, row + 1))
+end
+
 --- A row holds the prompt and the line, or only the end of a line that was wrapped.
 ---@param buf integer
 ---@param mark termlsp.Mark
 ---@param result termlsp.Result
 ---@return boolean
 local function fits(buf, mark, result)
-  local row = row_of(buf, mark)
-  local shown = text.squeeze(vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or '')
+  local shown = text_at(buf, row_of(buf, mark))
   return shown ~= '' and (shown:find(result.line, 1, true) ~= nil or vim.endswith(result.line, shown))
 end
 
@@ -63,6 +78,7 @@ local function draw(buf, mark)
   mark.shown = not mark.shown
   local options = { id = mark.extmark }
   if mark.shown then
+    mark.row_text = mark.row_text or text_at(buf, row_of(buf, mark))
     options.sign_text, options.sign_hl_group = result.sign, result.highlight
     options.virt_text = { { result.label, result.sign == '✗' and result.highlight or 'TermlspDuration' } }
     options.virt_text_pos = 'eol_right_align'
@@ -71,9 +87,32 @@ local function draw(buf, mark)
   vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, options)
 end
 
+--- A new width wraps the screen's rows anew, so the marks look for theirs, from the last one up.
+---@param buf integer
+local function follow_reflow(buf)
+  local marks, below = buffers[buf].marks, vim.api.nvim_buf_line_count(buf)
+  for i = #marks, 1, -1 do
+    local mark, was = marks[i], row_of(buf, marks[i])
+    for row = math.min(below - 1, was + reflow_rows), mark.row_text and math.max(0, was - reflow_rows) or below, -1 do
+      if text_at(buf, row) == mark.row_text then
+        vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, { id = mark.extmark })
+        mark.shown, below = false, row
+        break
+      end
+    end
+  end
+end
+
 ---@param buf integer
 local function refresh(buf)
-  local state = buffers[buf]
+  local state, width = buffers[buf], vim.fn.winwidth(vim.fn.bufwinid(buf))
+  if state.width and state.width ~= width then
+    state.reflows_until = vim.uv.now() + reflow_ms -- the terminal redraws, and then the shell does
+  end
+  state.width = width
+  if vim.uv.now() < (state.reflows_until or 0) then
+    follow_reflow(buf)
+  end
   state.unplaced = vim.tbl_filter(function(result)
     for _, mark in ipairs(state.marks) do
       if not mark.result and fits(buf, mark, result) then
@@ -102,11 +141,21 @@ local function refresh_soon(buf)
   end
 end
 
+--- Neovim fits a terminal to its windows when one opens or closes, but not for a new sign column.
+---@param buf integer
+local function measure_again(buf)
+  local unseen = { relative = 'editor', row = 0, col = 0, width = 1, height = 1, hide = true, noautocmd = true }
+  vim.api.nvim_win_close(vim.api.nvim_open_win(buf, false, unseen), true)
+end
+
 --- Terminal windows have no sign column of their own.
 ---@param buf integer
 function M.make_room(buf)
   for _, win in ipairs(buffers[buf] and vim.fn.win_findbuf(buf) or {}) do
-    vim.wo[win][0].signcolumn = 'yes:1'
+    if vim.wo[win].signcolumn ~= 'yes:1' then
+      vim.wo[win][0].signcolumn = 'yes:1'
+      pcall(measure_again, buf) -- refused while the command-line window is open
+    end
   end
 end
 

@@ -42,6 +42,7 @@ client.handlers = {
   ['terminal/didWriteData'] = watch.received,
   ['quickFix/resolve'] = providers.resolve,
   ['command/confirm'] = confirm.ask,
+  ['$/cancelRequest'] = confirm.withdrawn,
   ['$/progress'] = assist.progress,
   ['window/showMessage'] = function(params)
     text.say(params.message, params.type <= 2 and vim.log.levels.WARN or nil)

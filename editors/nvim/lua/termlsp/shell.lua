@@ -14,7 +14,11 @@ function M.show(buf, mods)
   if win ~= -1 then
     return vim.api.nvim_set_current_win(win)
   end
-  vim.cmd(mods and mods ~= '' and mods .. ' split' or ('botright %dsplit'):format(config.get().height))
+  if mods and mods ~= '' then
+    vim.cmd(mods .. ' split')
+  else
+    vim.cmd(('botright %dsplit | setlocal winfixheight'):format(config.get().height))
+  end
   vim.api.nvim_win_set_buf(0, buf)
 end
 
