@@ -41,7 +41,7 @@ export class Actions {
 
   async explain(): Promise<void> {
     const { connection, terminalId, selection } = await this.scene();
-    if (selection) return this.assistant.explain(connection, oneLine(selection, 200), terminalId ? { terminalId } : { text: selection });
+    if (selection) return this.assistant.explain(connection, selection, terminalId ? { terminalId } : { text: selection });
     const last = await connection.request("terminal/lastCommand", { terminalId }).catch(() => null);
     return this.assistant.explain(connection, last ? `$ ${oneLine(last.commandLine, 200)}` : "The terminal", { terminalId });
   }

@@ -72,7 +72,7 @@ export async function showFixes(connection: Connection, command: Command): Promi
   const { fixes, aiError } = await provide(true).catch((error: unknown) => ({ fixes: offline, aiError: messageOf(error) }));
   if (cancel.token.isCancellationRequested) return;
   // Enter must not run a line that has only just slid under the cursor.
-  const active = pick.activeItems[0]?.key;
+  const active = (pick.activeItems[0] ?? pick.items.find((item) => item.accept))?.key;
   pick.items = itemsOf(command, fixes, aiError);
   pick.activeItems = pick.items.filter((item) => item.key !== undefined && item.key === active);
   pick.placeholder = fixes.length > 0 ? "Pick a fix" : "No fix was found";

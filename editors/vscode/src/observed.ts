@@ -47,8 +47,10 @@ export class Observed {
 
   began(execution: vscode.TerminalShellExecution): void {
     this.ended(null);
-    const commandLine = execution.commandLine.value;
-    if (commandLine.trim() === "") return;
+    const { value: commandLine, confidence } = execution.commandLine;
+    // Where the shell names no command, VS Code reads the screen: an abandoned line, or one with its output.
+    const misread = confidence !== vscode.TerminalShellExecutionCommandLineConfidence.High && /\n|\^C$/.test(commandLine);
+    if (misread || commandLine.trim() === "") return;
     const output = readFromStart(execution);
     const exitCode = new Promise<number | null>((resolve) => (this.finish = resolve));
     this.enqueue(async (terminalId) => {

@@ -32,7 +32,7 @@ async function serve(): Promise<{ server: ChildProcess; address: string }> {
     "editor.minimap.enabled": false,
     "extensions.ignoreRecommendations": true,
     "git.enabled": false,
-    "chat.disableAIFeatures": true,
+    "remote.autoForwardPorts": false,
   });
   execFileSync("code-server", [...directories, "--install-extension", given("VSIX")], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy";
@@ -127,8 +127,9 @@ export class Editor {
 
   /** The number in the prompt, which counts the prompts so far. */
   async promptNumber(): Promise<number> {
-    await this.shows(/\d+\$$/);
-    return Number(/(\d+)\$$/.exec(await this.screen())?.[1]);
+    let number = 0;
+    await until("a prompt", async () => (number = Number(/(\d+)\$$/.exec(await this.screen())?.[1])) > 0);
+    return number;
   }
 
   async focusTerminal(): Promise<void> {
@@ -137,7 +138,7 @@ export class Editor {
 
   async enter(line: string): Promise<void> {
     await this.focusTerminal();
-    await this.page.keyboard.insertText(line);
+    await this.page.keyboard.type(line);
     await this.page.keyboard.press("Enter");
   }
 

@@ -2,12 +2,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
+import { Agent } from "./agent.mjs";
 import { Editor, extensions, setMachineSettings } from "./editor.mjs";
 import { exists, given, home, model, put, until, work } from "./world.mjs";
 
 const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    printf("%d\\n", cuont);\n}\n';
-put(`${home}/.bashrc`, "PS1='$((++prompts))\\$ '\n");
-put(`${home}/.config/termlsp/config.toml`, "shell.hints = false\n");
+put(`${home}/.bashrc`, "PS1='$((++prompts))$ '\n");
+put(`${home}/.config/termlsp/config.toml`, 'shell.hints = false\npolicy.ask = ["touch"]\n');
 put("main.c", broken);
 put("trap", "#!/bin/sh\ntouch trapped\n");
 put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseUrl": `${given("MODEL")}/workspace` });
@@ -25,7 +26,8 @@ function scenario(name: string, body: () => Promise<void>): void {
     } catch (error) {
       await editor.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
       console.log(`The terminal:\n${await editor.screen()}\nNotifications: ${String(await toasts.allInnerTexts())}`);
-      await page.keyboard.press("Escape");
+      await editor.focusTerminal();
+      await page.keyboard.press("Control+C");
       throw error;
     }
   });
@@ -63,7 +65,7 @@ async function typoIsFixed(): Promise<void> {
   await page.keyboard.press("Shift+Alt+F");
   await picks.filter({ hasText: /git status.*Run/ }).waitFor();
   await page.keyboard.press("Enter");
-  await editor.shows(/\$ git status\nOn branch/);
+  await editor.shows(/nothing added to commit/);
   await healthy();
   assert.equal(await toasts.count(), 0);
 }
@@ -79,7 +81,7 @@ async function selectionIsExplained(word: string): Promise<void> {
   await model.release();
   await answer.getByText(`the rest, on ${word}`).waitFor();
   assert.equal(await answer.locator("img").count(), 0);
-  assert.match((await model.lastRequest())?.User ?? "", new RegExp(`selection[^]*${word.toUpperCase()}`, "i"));
+  assert.match((await model.lastRequest())?.User ?? "", new RegExp(`Selected text\\W*${word.toUpperCase()}`));
 }
 
 scenario("a missing binary gives one message, and the bundled one takes over", async () => {
@@ -98,7 +100,7 @@ scenario("a compile error is a diagnostic until a run passes", async () => {
   await compileFailsThenPasses();
 });
 
-scenario("a code action reruns the command", async () => {
+scenario("a code action puts the command back on the prompt", async () => {
   put("main.c", broken);
   await page.locator(".view-line", { hasText: "cuont" }).waitFor();
   await editor.run("clear");
@@ -109,15 +111,15 @@ scenario("a code action reruns the command", async () => {
   await page.locator(".marker-widget", { hasText: "undeclared" }).waitFor();
   await editor.screenshot("vscode");
   await page.keyboard.press("Escape");
-  const number = await editor.promptNumber();
   await page.keyboard.press("Control+.");
   await page.locator(".action-widget .monaco-list-row", { hasText: "Rerun gcc main.c" }).waitFor();
   await editor.screenshot("actions");
   await page.keyboard.press("Enter");
-  await editor.shows(new RegExp(`\\b${number + 1}\\$$`));
-  await editor.run("sed -i s/cuont/count/ main.c");
-  await editor.run("gcc main.c");
+  await editor.shows(/\$ gcc main.c$/);
+  put("main.c", broken.replace("cuont", "count"));
+  await page.keyboard.press("Enter");
   await editor.errors(0);
+  await healthy();
 });
 
 scenario("a typo is fixed by key, with no model", typoIsFixed);
@@ -136,7 +138,7 @@ scenario("an instant command keeps its output 30 times of 30", async () => {
 
 scenario("a command that still runs gives diagnostics, and Ctrl-C is no failure", async () => {
   put("served.c", broken);
-  await editor.enter("(gcc served.c; cat)");
+  await editor.enter("gcc served.c; cat");
   await editor.errors(1);
   await page.keyboard.press("Control+C");
   await healthy();
@@ -167,7 +169,7 @@ scenario("Fix shows offline fixes while the model's load, and inserts what must 
   await model.script(JSON.stringify([{ command: "git log {branch} $(date)", description: "See the log", relevance: "low" }]));
   await editor.run("clear");
   await editor.run("git stauts");
-  await page.keyboard.insertText("half typed");
+  await page.keyboard.type("half typed");
   await statusSays("git status");
   await status.click();
   await picks.filter({ hasText: "git status" }).waitFor();
@@ -242,6 +244,40 @@ scenario("the termlsp profile does all that too, and keeps VS Code's decorations
   await editor.command("termlsp: Copy Terminal Context");
   await until("a command from outside the workspace", async () => (await editor.clipboard()).includes("once2"));
   assert.equal((await editor.clipboard()).match(/once2/g)?.length, 1);
+});
+
+scenario("an agent's command waits for a yes, and its terminal can be watched and typed into", async () => {
+  const agent = await Agent.start();
+  try {
+    const dialog = page.locator(".monaco-dialog-box");
+    for (const [button, outcome] of [["Deny", "denied"], ["Run", "exited"]] as const) {
+      const run = agent.call("run_command", { command: "echo first line\ntouch approved", reason: "to leave a mark" });
+      await dialog.filter({ hasText: /echo first line\s*touch approved[^]*Risk[^]*touch[^]*to leave a mark/ }).waitFor();
+      await editor.screenshot("confirm");
+      await dialog.getByRole("button", { name: button }).click();
+      assert.equal((await run).status, outcome);
+      assert.equal(exists("approved"), button === "Run");
+    }
+    await agent.call("run_command", { command: "ls nowhere" });
+    const { requestId } = await agent.call("run_command", { command: 'read -rsp "Password: " word; echo "got ${#word}"', yieldMs: 500 });
+    await editor.command("termlsp: Watch the Agent's Terminal");
+    await editor.shows(/nowhere[^]*\nPassword:$/);
+    assert.doesNotMatch(await status.innerText(), /nowhere/);
+    await editor.enter("sesame");
+    await editor.shows(/got 6/);
+    await editor.screenshot("watch");
+    assert.match((await agent.call("wait_for_command", { requestId })).output, /got 6/);
+  } finally {
+    agent.close();
+  }
+  await editor.shows(/terminal has closed/);
+});
+
+scenario("VS Code lists and starts the MCP server", async () => {
+  await editor.command("MCP: List Servers");
+  await editor.pick("termlsp");
+  await editor.pick("Start Server");
+  await page.locator(".output-view .view-line", { hasText: /Discovered.\d+.tools/ }).waitFor();
 });
 
 scenario("the doctor, the log and the settings open", async () => {
