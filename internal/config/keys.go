@@ -21,19 +21,20 @@ const (
 
 // key is one setting, as its field declares it.
 type key struct {
-	name      string // dotted, such as "ai.baseUrl"
-	index     []int  // of the field, from the root struct
-	typ       reflect.Type
-	fallback  any // the default; nil for none
-	min, max  float64
-	enum      []string
-	check     check
-	project   string
-	private   bool
-	argv      bool
-	notClient bool
-	within    string  // a nested table in which the key is accepted too
-	fields    *keySet // of each entry, if this is a list of tables
+	name         string // dotted, such as "ai.baseUrl"
+	index        []int  // of the field, from the root struct
+	typ          reflect.Type
+	fallback     any // the default; nil for none
+	min, max     float64
+	enum         []string
+	check        check
+	project      string
+	private      bool
+	argv         bool
+	notClient    bool
+	clientLowers bool
+	within       string  // a nested table in which the key is accepted too
+	fields       *keySet // of each entry, if this is a list of tables
 }
 
 // keySet is every key of a settings struct, in the order declared.
@@ -54,7 +55,7 @@ func keysOf(root reflect.Type) *keySet {
 
 func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
 	for field := range section.Fields() {
-		if !field.IsExported() {
+		if !field.IsExported() || field.Tag.Get("key") == "-" {
 			continue
 		}
 		name, named := field.Tag.Lookup("key")
@@ -82,13 +83,14 @@ func newKey(name string, index []int, field reflect.StructField) *key {
 	tag := field.Tag
 	k := &key{
 		name: name, index: index, typ: field.Type,
-		min:       bound(tag.Get("min"), math.MinInt32),
-		max:       bound(tag.Get("max"), math.MaxInt32),
-		project:   tag.Get("project"),
-		private:   tag.Get("private") == "true",
-		argv:      tag.Get("argv") == "true",
-		notClient: tag.Get("client") == "false",
-		within:    tag.Get("within"),
+		min:          bound(tag.Get("min"), math.MinInt32),
+		max:          bound(tag.Get("max"), math.MaxInt32),
+		project:      tag.Get("project"),
+		private:      tag.Get("private") == "true",
+		argv:         tag.Get("argv") == "true",
+		notClient:    tag.Get("client") == "false",
+		clientLowers: tag.Get("client") == "lower",
+		within:       tag.Get("within"),
 	}
 	if k.typ.Kind() == reflect.Slice && k.typ.Elem().Kind() == reflect.Struct {
 		k.fields = keysOf(k.typ.Elem())

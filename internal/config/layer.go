@@ -30,6 +30,7 @@ type layer struct {
 	problems  []Problem
 	blocker   *Problem // the first bad value of a private key of [AI]
 	noHistory bool     // a private key of [History] is bad, or the source could not be read
+	noPolicy  bool     // a key of [Policy] is bad, or the source could not be read
 }
 
 type assignment struct {
@@ -111,6 +112,7 @@ func (l *layer) assign(k *key, e entry, projectDir string) {
 
 func (l *layer) reject(k *key, e entry, message string) {
 	problem := Problem{Source: l.source, Line: e.line, Key: k.name, Message: message}
+	l.noPolicy = l.noPolicy || strings.HasPrefix(k.name, "policy.")
 	if k.private && strings.HasPrefix(k.name, "history.") {
 		l.noHistory = true
 	} else if k.private && l.blocker == nil {
@@ -120,6 +122,7 @@ func (l *layer) reject(k *key, e entry, message string) {
 }
 
 func (l *layer) rejectUnknown(keys *keySet, e entry) {
+	l.noPolicy = l.noPolicy || fold(e.name) == "policy"
 	if len(l.problems) > maxProblems {
 		return
 	}
@@ -151,11 +154,18 @@ func (s *keySet) defaults(root reflect.Value) {
 	}
 }
 
-// apply stores the layer's values in root.
+// apply stores the layer's values in root, but for those with which a client may not loosen it.
 func (l *layer) apply(root reflect.Value) {
 	for _, a := range l.values {
-		a.key.set(root, a.value)
+		if l.source != clientSource || !a.key.clientLowers || !a.key.loosens(root, a.value) {
+			a.key.set(root, a.value)
+		}
 	}
+}
+
+// forbidsRunning reports whether the layer itself says run.enabled = false, which is also the default.
+func (l *layer) forbidsRunning() bool {
+	return slices.ContainsFunc(l.values, func(a assignment) bool { return a.key.name == "run.enabled" && a.value == false })
 }
 
 // tighten stores those of a project's values that loosen nothing, and warns of the others.

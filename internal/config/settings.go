@@ -5,15 +5,18 @@
 // `go test ./internal/config -update`. The field's comment becomes its
 // documentation, and its tags say the rest:
 //
-//	key      the name, where it is not the field's with a small first letter
+//	key      the name, where it is not the field's with a small first letter; "-": no key
 //	default  the value when nothing sets it; a list's entries are split at commas
 //	min, max the range of a number
 //	enum     the values of a string, split at commas, strictest first
 //	check    the rule in checks that a string, or each entry of a list, must pass
 //	project  "lower": a project may set a smaller number, false, or an earlier
 //	         enum value; "add": every layer adds to the list; absent: it may not
+//	client   "lower": as for a project; "false": a client may not set it; absent: it may
 //	private  "true": losing the value could send text where the user did not
 //	         mean it to go, so a bad one stops AI requests, or in [History] the history
+//
+// A bad value in [Policy] makes every command need a yes.
 //
 // A slice of structs is a list of tables, to which every layer adds. The struct's
 // fields take the same tags, and these:
@@ -190,7 +193,8 @@ type History struct {
 
 // Run controls the commands that agents run.
 type Run struct {
-	// Whether a client of `termlsp --stdio` may run commands. Starting `termlsp mcp` is its own opt-in.
+	// Whether a client of `termlsp --stdio` may run commands. Starting `termlsp mcp` is its own opt-in,
+	// unless a file sets this to false.
 	Enabled bool `default:"false" project:"lower"`
 	// How long a command may take, in milliseconds, unless its request says otherwise.
 	TimeoutMs int `default:"30000" min:"1" max:"86400000" project:"lower"`
@@ -201,15 +205,18 @@ type Run struct {
 	// How many commands may start in a minute.
 	MaxPerMinute int `default:"6000" min:"1" max:"1000000" project:"lower"`
 	// Variables with a secret's name that agents' terminals get all the same.
-	PassEnv []string
+	PassEnv []string `client:"false"`
+
+	// Forbidden says that the user's file or a project's sets Enabled to false, which no opt-in overrides.
+	Forbidden bool `key:"-"`
 }
 
 // Policy says which of the commands that agents and suggestions supply need a person's yes.
 type Policy struct {
 	// The least risk that needs a yes.
-	Confirm string `default:"high" enum:"low,medium,high" project:"lower"`
+	Confirm string `default:"high" enum:"low,medium,high" project:"lower" client:"lower"`
 	// Beginnings of commands, such as `git push`, that need no yes. Nothing blocked is allowed.
-	Allow []string
+	Allow []string `client:"false"`
 	// Beginnings of commands that always need a yes.
 	Ask []string `project:"add"`
 	// Beginnings of commands that never run.
@@ -219,5 +226,5 @@ type Policy struct {
 // MCP controls what `termlsp mcp` shows to agents.
 type MCP struct {
 	// Whether agents may read your own terminals in their workspace.
-	UserTerminals bool `default:"true" project:"lower"`
+	UserTerminals bool `default:"true" project:"lower" client:"lower"`
 }

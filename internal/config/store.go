@@ -75,6 +75,8 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 	s.client.apply(root)
 	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker)
 	noHistory := user.noHistory || s.client.noHistory
+	noPolicy := user.noPolicy || s.client.noPolicy
+	settings.Run.Forbidden = user.forbidsRunning()
 	for _, path := range projectPaths {
 		f := s.projectAt(path)
 		problems = append(problems, f.refresh()...)
@@ -82,8 +84,13 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 		problems = append(problems, f.unreported(project.tighten(root)...)...)
 		settings.AI.blocker = cmp.Or(settings.AI.blocker, project.blocker)
 		noHistory = noHistory || project.noHistory
+		noPolicy = noPolicy || project.noPolicy
+		settings.Run.Forbidden = settings.Run.Forbidden || project.forbidsRunning()
 	}
 	settings.History.Enabled = settings.History.Enabled && !noHistory
+	if noPolicy { // the rule that was lost may have been a deny rule
+		settings.Policy.Confirm, settings.Policy.Allow = "low", nil
+	}
 	return settings, problems
 }
 
