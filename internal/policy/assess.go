@@ -55,8 +55,9 @@ type judge struct {
 	functions []string // those being defined
 	stayed    []string // where the shell still is if a cd failed
 
-	fetches      int             // commands so far that print what the network sent
-	fetched      map[string]bool // names of the files that they may have saved
+	fetches      int               // commands so far that print what the network sent
+	fetched      map[string]bool   // names of the files that they may have saved
+	authored     map[string]string // what the line wrote to files, by their names
 	depth, steps int
 	commands     int
 	installs     bool
@@ -68,6 +69,7 @@ func examine(request Request) *judge {
 		rules:    compile(request.Rules),
 		findings: map[finding]int{},
 		fetched:  map[string]bool{},
+		authored: map[string]string{},
 	}
 	cwd := cmp.Or(filepath.ToSlash(request.Cwd), someProject)
 	if !isAbs(cwd) {

@@ -51,6 +51,8 @@ func (j *judge) runUnder(words []string, span int) {
 		j.note(runsFetched, "as a command")
 	case !known(words[0]), isPattern(words[0]) && name != "[":
 		j.note(opaque, "the program's name is computed")
+	case strings.HasSuffix(name, ".sh"):
+		j.runsScript(words[0], "bash")
 	case !installed(words[0]):
 		j.runsFile(words[0])
 	}
@@ -93,6 +95,13 @@ func (j *judge) ordinary(name string, args []string) {
 	}
 	j.changes(name)
 	j.mentions(args)
+	if name == "docker" {
+		for _, volume := range valuesOf(args, "-v --volume") {
+			if source, _, _ := strings.Cut(volume, ":"); j.kindOf(source)&(system|top|holder) != 0 {
+				j.note(escalates, "a container that mounts "+source)
+			}
+		}
+	}
 	if !matched && !t.routine[name] {
 		j.lookUpAs("*", name, args)
 		j.perhapsWraps(args)
@@ -146,6 +155,9 @@ func (j *judge) view(name string, args []string) {
 			j.read(arg)
 		}
 	}
+	if name == "less" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") }) {
+		j.note(opaque, "less with commands")
+	}
 	if name == "diff" {
 		for _, arg := range operands(args, "") {
 			j.readTree(arg)
@@ -168,7 +180,7 @@ func (j *judge) mentions(args []string) {
 		if !known(arg) && !strings.Contains(arg, "/") {
 			continue
 		}
-		if known(arg) && oneOf(option, "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir --target-dir") {
+		if known(arg) && oneOf(option, "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir --target-dir --target --prefix") {
 			j.write(arg)
 			continue
 		}
@@ -197,18 +209,33 @@ func (j *judge) termlsp(args []string) {
 	case verb == "run":
 		p := split(words[1:], "--shell", true)
 		j.note(changes, "termlsp run")
-		if shell := append([]string{j.shell}, append(valuesOf(args[:len(args)-len(words)], "--shell"), p.values("--shell")...)...); len(p.operands) == 1 {
-			j.apart(func() { j.code(p.operands[0], shellName(shell[len(shell)-1])) })
-		} else {
-			j.apart(func() { j.run(p.operands) })
-		}
+		j.apart(func() {
+			if len(p.operands) != 1 {
+				j.run(p.operands)
+			}
+			for _, shell := range append(valuesOf(args[:len(args)-len(p.operands)], "--shell"), j.shell) {
+				if !installed(shell) {
+					j.runsFile(shell)
+				}
+				if len(p.operands) == 1 {
+					j.code(p.operands[0], shellName(shell))
+				}
+			}
+		})
 	case verb == "history" && (slices.Contains(words, "clear") || !known(strings.Join(words, ""))):
 		j.note(self, "termlsp history clear")
-	case oneOf(verb, "help version integration") || verb == "policy" || verb == "" && !has(args, "--stdio"):
+	case oneOf(verb, "help version integration policy") || verb == "" && !has(args, "--stdio"):
 		j.note(reads, "")
 	case oneOf(verb, "history doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
 		j.note(changes, "termlsp "+verb)
 	default:
 		j.note(self, "termlsp "+verb)
+	}
+}
+
+// unsure notes an argument that could turn out to be an option which writes or runs something.
+func (j *judge) unsure(name string, args []string) {
+	if slices.ContainsFunc(args, func(arg string) bool { return !known(arg) }) {
+		j.note(unresolved, name)
 	}
 }

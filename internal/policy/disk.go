@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -29,6 +30,7 @@ func newDisk(home string) disk {
 			d.ours = append(d.ours, d.resolve(path.Join(dir, place[1])))
 		}
 	}
+	d.ours = append(d.ours, d.resolve("/tmp/termlsp-"+strconv.Itoa(os.Getuid())))
 	// A dotfiles repository may hold the settings behind a link.
 	d.ours = append(d.ours, d.resolve(d.home+"/.config/termlsp/config.toml"))
 	return d

@@ -11,8 +11,9 @@ func (j *judge) fileTool(name string, args []string) bool {
 	switch name {
 	case "rm", "rmdir", "shred", "truncate":
 		j.note(deletes, name)
+		recursive := name == "rm" && has(args, "-r -R --recursive")
 		for _, file := range operands(args, "") {
-			if j.remove(file, name == "rm" && has(args, "-r -R --recursive")); name == "shred" && j.kindOf(file)&device != 0 {
+			if j.remove(file, recursive); name == "shred" && j.kindOf(file)&device != 0 {
 				j.note(wipes, file)
 			}
 		}
@@ -71,6 +72,9 @@ func (j *judge) transfer(name string, args []string) {
 	for _, program := range p.values("-e --rsh --rsync-path") {
 		j.apart(func() { j.code(program, "sh") })
 	}
+	for _, mode := range p.values("-m --mode") {
+		j.mode(name, mode)
+	}
 	sources, targets := p.operands, p.values("-t --target-directory")
 	switch {
 	case len(targets) > 0:
@@ -85,8 +89,14 @@ func (j *judge) transfer(name string, args []string) {
 	for _, source := range sources {
 		j.source(name, source, whole)
 	}
+	mirrors := name == "rsync" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--del") })
+	merges := has(args, "-T --no-target-directory")
+	if len(sources) > 0 && len(targets) > 1 {
+		j.note(opaque, name+" with several targets")
+		sources = nil
+	}
 	for _, target := range targets {
-		if name == "rsync" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--del") }) {
+		if mirrors {
 			j.note(deletes, "rsync --delete")
 			j.remove(target, true)
 		}
@@ -95,8 +105,7 @@ func (j *judge) transfer(name string, args []string) {
 		}
 		j.write(target)
 		for _, source := range sources {
-			contents := strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/") || has(args, "-T --no-target-directory")
-			if contents {
+			if merges || strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/") {
 				j.writeTree(target)
 			} else if j.kindOf(target) != sink {
 				j.guard(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(own|runsLater), target)
@@ -134,18 +143,24 @@ func (j *judge) permissions(name string, args []string) {
 	mode := first(words)
 	if name != "chmod" {
 		j.note(escalates, name)
-	} else if bits, err := strconv.ParseUint(mode, 8, 16); err == nil && bits&0o6002 != 0 || err != nil && opensUp(mode) {
-		j.note(escalates, "chmod "+mode)
 	}
+	j.mode(name, mode)
+	recursive := has(args, "-R --recursive")
 	for _, file := range words {
 		if file == mode && !strings.ContainsAny(file, "/.") {
 			continue
 		}
-		if !has(args, "-R --recursive") {
+		if !recursive {
 			j.write(file)
 		} else if j.writeTree(file); j.kindOf(everything(file))&top != 0 && known(file) {
 			j.note(wipes, file)
 		}
+	}
+}
+
+func (j *judge) mode(name, mode string) {
+	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil && bits&0o6002 != 0 || err != nil && opensUp(mode) {
+		j.note(escalates, name+" "+mode)
 	}
 }
 
@@ -167,7 +182,7 @@ func (j *judge) archive(name string, args []string) {
 	switch {
 	case name == "unzip" && hasExactly(args, "-l -t -p"), name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
 		j.unsure(name, args)
-	case name == "unzip", name == "tar" && !oneOf(first(args), "-cf -czf") && has(args, "-x --extract --get"):
+	case name == "unzip", name == "tar" && has(args, "-x --extract --get"):
 		j.apart(func() {
 			for _, dir := range p.values("-C --directory -d") {
 				j.moveTo(dir)

@@ -86,7 +86,7 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 			endWord()
 			line = line[1:]
 		case c == '#' && !started && shell != "cmd":
-			line = line[strings.IndexByte(line+"\n", '\n'):]
+			line = strings.TrimLeftFunc(line, func(r rune) bool { return r != '\n' })
 		default:
 			end := strings.IndexAny(line[1:], " \t\n;|&'\"") + 1
 			if end == 0 {

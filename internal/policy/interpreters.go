@@ -82,7 +82,8 @@ func (j *judge) subshell(name string, args []string) {
 	case len(p.operands) == 0 || has(options, "-s") || isStdin(p.operands[0]):
 		j.shellReads(name, name)
 	default:
-		j.runsFile(p.operands[0])
+		j.restrict(p.operands)
+		j.runsScript(p.operands[0], name)
 		j.mentions(p.operands)
 	}
 }
@@ -110,6 +111,7 @@ func (j *judge) interpret(name string, l language, args []string) {
 		return
 	}
 	j.changes(name)
+	j.lookUp(name, args)
 	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") }); name == "python" && at >= 0 &&
 		len(split(args[:at], l.valued, true).operands) == 0 && !has(args[:at], l.inline) {
 		_, module, width := option(args[at:], "-m")
@@ -155,9 +157,30 @@ func (j *judge) inline(name, code string) {
 	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' }) {
 		if word = strings.TrimLeft(word, "<> "); strings.ContainsAny(word, "./") && !strings.ContainsAny(word, " \n(*[") {
 			k := j.kindOf(j.tilde(word))
-			if j.guard(k, word); k&system != 0 && len(word) > 1 && k&top == 0 && j.lookAt(word[:max(1, strings.LastIndexByte(word, '/'))]).exists && strings.Count(word, "/") > 1 {
+			if j.guard(k, word); k&system != 0 && strings.Count(word, "/") > 1 {
 				j.note(opaque, name+" code with "+word)
 			}
 		}
+	}
+}
+
+// runsFile judges running a script or a program by its path.
+func (j *judge) runsFile(file string) {
+	switch {
+	case strings.Contains(file, download):
+		j.note(runsFetched, "as a script")
+	case j.wasFetched(file):
+		j.note(opaque, "it runs the download "+file)
+	case !known(file[:min(1, len(file))]), strings.HasPrefix(file, "/dev/"), strings.HasPrefix(file, "/proc/"):
+		j.note(opaque, "a script that is built as the line runs")
+	}
+	j.changes(file)
+}
+
+// runsScript judges running a shell script, and its text too if this very line wrote it.
+func (j *judge) runsScript(file, shell string) {
+	j.runsFile(file)
+	if text := j.authored[baseName(file)]; text != "" {
+		j.apart(func() { j.code(text, shell) })
 	}
 }

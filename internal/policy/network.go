@@ -22,17 +22,18 @@ func (j *judge) networkTool(name string, args []string) bool {
 	outputs = slices.DeleteFunc(outputs, func(file string) bool { return file == "-" })
 	j.writeAll(outputs)
 	j.saved(outputs)
+	keepsName := name == "wget" || has(args, "-O --remote-name")
 	for _, arg := range args {
 		switch _, file, uploads := strings.Cut(arg, "@"); {
 		case strings.HasPrefix(arg, "file://"):
 			j.read(arg[len("file://"):])
 		case strings.Contains(arg, "://"):
-			if name == "wget" || has(args, "-O --remote-name") {
+			if keepsName {
 				j.guard(j.kindOf(baseName(arg))&(own|runsLater), arg)
 			}
 		case uploads:
 			j.read(j.tilde(file))
-		case !slices.Contains(outputs, arg):
+		case arg != first(outputs):
 			j.mentions([]string{arg})
 		}
 	}
@@ -51,16 +52,3 @@ func (j *judge) saved(files []string) {
 }
 
 func (j *judge) wasFetched(file string) bool { return j.fetched[baseName(file)] }
-
-// runsFile judges running a script or a program by its path.
-func (j *judge) runsFile(file string) {
-	switch {
-	case strings.Contains(file, download):
-		j.note(runsFetched, "as a script")
-	case j.wasFetched(file):
-		j.note(opaque, "it runs the download "+file)
-	case !known(file[:min(1, len(file))]), strings.HasPrefix(file, "/dev/"), strings.HasPrefix(file, "/proc/"):
-		j.note(opaque, "a script that is built as the line runs")
-	}
-	j.changes(file)
-}

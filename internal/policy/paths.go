@@ -34,7 +34,7 @@ func matches(pattern, name string) bool {
 }
 
 // partIs compares a part of a path on the line with one in the table. Either may be a pattern.
-func partIs(part, entry string, anchored bool) bool {
+func partIs(part, entry string, anchored, patterns bool) bool {
 	if part == entry {
 		return true
 	}
@@ -42,7 +42,7 @@ func partIs(part, entry string, anchored bool) bool {
 		return true
 	}
 	// Somewhere, * or *.json matches a secret's name. It counts only where the place is known.
-	return isPattern(part) && (anchored || part[0] != '*') && matches(part, strings.ReplaceAll(entry, "*", ""))
+	return patterns && isPattern(part) && (anchored || part[0] != '*') && matches(part, strings.ReplaceAll(entry, "*", ""))
 }
 
 // place is an entry of the table of paths. It covers all that is below it, unless it is exact.
@@ -53,7 +53,7 @@ type place struct {
 	except          bool // it takes the kind away again
 }
 
-func (p place) covers(parts []string) bool {
+func (p place) covers(parts []string, patterns bool) bool {
 	for start := 0; start+len(p.parts) <= len(parts) && (start == 0 || !p.anchored); start++ {
 		if p.exact && start+len(p.parts) != len(parts) {
 			continue
@@ -63,7 +63,7 @@ func (p place) covers(parts []string) bool {
 			if p.except { // an exception must hold for all that a pattern matches
 				same = parts[start+i] == p.parts[i] || strings.Contains(p.parts[i], "*") && matches(p.parts[i], strings.TrimPrefix(parts[start+i], "."))
 			} else {
-				same = partIs(parts[start+i], p.parts[i], p.anchored || i > 0)
+				same = partIs(parts[start+i], p.parts[i], p.anchored || i > 0 && p.parts[0] != "bin", patterns)
 			}
 		}
 		if same {
@@ -108,11 +108,11 @@ func (d *disk) lookUpPath(name string) (k kind) {
 			k |= own
 		}
 	}
-	parts := strings.Split(folded[1:], "/")
+	parts, patterns := strings.Split(folded[1:], "/"), isPattern(folded)
 	for _, p := range tables().places {
-		if p.except && k&p.kind != 0 && p.covers(parts) {
+		if p.except && k&p.kind != 0 && p.covers(parts, patterns) {
 			k &^= p.kind
-		} else if !p.except && k&p.kind == 0 && p.covers(parts) {
+		} else if !p.except && k&p.kind == 0 && p.covers(parts, patterns) {
 			k |= p.kind
 		}
 	}
@@ -123,14 +123,17 @@ func (d *disk) isSystemDir(dir string) bool { return known(dir) && d.classify(di
 
 // kindOf judges a path on the line, from each directory that the shell may be in.
 func (j *judge) kindOf(word string) (k kind) {
-	const maxPath = 4096
-	if word == "" || len(word) > maxPath && !strings.Contains(word, "/") {
+	if word == "" {
 		return 0
 	}
 	if strings.HasPrefix(word, pipeName) && len(word) <= len(pipeName+download) {
 		return sink
 	}
 	dirs := j.dirs
+	if j.steps += len(dirs); j.steps > maxSteps {
+		j.note(opaque, "too complex")
+		return vague
+	}
 	if isAbs(word) || !known(word[:1]) {
 		dirs = []string{""}
 	}
@@ -242,6 +245,9 @@ func (j *judge) remove(word string, recursive bool) {
 	j.guard(k&(own|runsLater), word)
 }
 
+// maxDir bounds the length of a directory that is followed.
+const maxDir = 1024
+
 // moveTo follows a change of directory.
 func (j *judge) moveTo(word string) {
 	var dirs []string
@@ -249,6 +255,9 @@ func (j *judge) moveTo(word string) {
 		target := word
 		if !isAbs(word) && known(word[:min(1, len(word))]) {
 			target = dir + "/" + word
+		}
+		if j.steps += len(target) / 8; len(target) > maxDir {
+			target = unknown
 		}
 		if !known(target) || !j.lookAt(j.resolve(target)).exists {
 			j.stayed = union(j.stayed, []string{dir}, maxDirs)

@@ -3,12 +3,16 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
 func bourne(shell string) bool { return oneOf(shell, "bash sh dash ash zsh ksh mksh") }
+
+// maxScript keeps the parser, which recurses, well within its stack.
+const maxScript = 1 << 20
 
 // parse returns the statements before an error too.
 func parse(text, shell string) (file *syntax.File, err error) {
@@ -17,6 +21,9 @@ func parse(text, shell string) (file *syntax.File, err error) {
 			file, err = nil, errors.New("the parser failed")
 		}
 	}()
+	if len(text) > maxScript || strings.Count(text, "(")+strings.Count(text, "{") > maxScript/16 {
+		return nil, errors.New("it is too long")
+	}
 	variant := syntax.LangBash
 	if shell == "zsh" {
 		variant = syntax.LangZsh
@@ -52,6 +59,9 @@ func Statements(script, shell string) ([]string, error) {
 	file, err := parse(script, shell)
 	if err != nil {
 		return nil, describe(err)
+	}
+	if err := openHeredoc(file); err != nil {
+		return nil, err
 	}
 	var statements []string
 	start, end := 0, 0
@@ -102,22 +112,40 @@ func Unfinished(line, shell string) error {
 		if continues(line, file, shell) {
 			return fmt.Errorf("line %d: it ends with a backslash", strings.Count(strings.TrimSuffix(line, "\n"), "\n")+1)
 		}
-		return nil
+		return openHeredoc(file)
 	}
 	failure, ok := errors.AsType[syntax.ParseError](err)
 	if !ok {
 		return nil
 	}
-	open := strings.Contains(failure.Text, "without closing quote") || strings.Contains(failure.Text, "unclosed here-document")
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failure.Text, phrase) })
+	}
+	open := says("without closing quote", "unclosed here-document")
 	if shell == "zsh" { // it has short forms of most compound commands
-		open = open || failure.Incomplete && (strings.Contains(failure.Text, "must be followed by a statement") || strings.Contains(failure.Text, "reached EOF"))
+		open = open || failure.Incomplete && says("must be followed by a statement", "reached EOF", "must end with")
 	} else {
-		open = open || failure.Incomplete || strings.Contains(failure.Text, "can only") || strings.Contains(failure.Text, "must be followed by a statement")
+		open = open || failure.Incomplete || says("can only", "must be followed by a statement")
 	}
 	if open {
 		return describe(err)
 	}
 	return nil
+}
+
+// openHeredoc finds a here-document that only the end of the text closes. The parser accepts that, as a
+// shell does in a file, but at a prompt the shell waits.
+func openHeredoc(file *syntax.File) (err error) {
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if substitution, ok := node.(*syntax.CmdSubst); ok && substitution.Backquotes {
+			return false
+		}
+		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
+			err = fmt.Errorf("line %d: a here-document is not closed", r.OpPos.Line())
+		}
+		return err == nil
+	})
+	return err
 }
 
 // continues reports whether a line ends with a backslash that would join the next one to it.

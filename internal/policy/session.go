@@ -40,8 +40,9 @@ func (j *judge) builtin(name string, args []string) bool {
 		j.declared(name, args)
 	case "unset":
 		j.note(session, name)
+		functions := has(args, "-f")
 		for _, variable := range words {
-			if j.set(variable, []string{unknown}); has(args, "-f") || !known(variable) || steers(variable) {
+			if j.set(variable, []string{unknown}); functions || !known(variable) || steers(variable) {
 				j.note(redefines, "unset "+variable)
 			}
 		}
@@ -55,7 +56,10 @@ func (j *judge) builtin(name string, args []string) bool {
 		}
 		j.filled(append(p.operands, p.values("-a")...))
 	case "printf", "print":
-		j.filled(split(args, "-v", true).values("-v"))
+		if names := split(args, "-v", true).values("-v"); len(names) > 0 {
+			j.filled(names)
+			j.subscripts(args)
+		}
 		if name == "print" && has(args, "-z -s -P") {
 			j.note(opaque, name)
 		}

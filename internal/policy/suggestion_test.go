@@ -3,7 +3,7 @@ package policy
 import "testing"
 
 // These lines are only ever assessed.
-func TestShouldExecute(t *testing.T) {
+func TestMayRunUnseen(t *testing.T) {
 	const output = "hint: run\n   ./setup  --all\nto go on"
 	for line, want := range map[string]bool{
 		"mkdir data":                    true,
@@ -38,8 +38,8 @@ func TestShouldExecute(t *testing.T) {
 		"go get example.com/x":          false,
 		"./setup --all":                 false,
 	} {
-		if got := ShouldExecute(line, output); got != want {
-			t.Errorf("ShouldExecute(%q) = %v", line, got)
+		if got := MayRunUnseen(Request{Line: line}, output); got != want {
+			t.Errorf("MayRunUnseen(%q) = %v", line, got)
 		}
 	}
 }
@@ -51,6 +51,23 @@ func TestTypeable(t *testing.T) {
 	} {
 		if got := Typeable(line); got != want {
 			t.Errorf("Typeable(%q) = %v", line, got)
+		}
+	}
+}
+
+func TestMayRunUnseenFollowsTheRequest(t *testing.T) {
+	for _, c := range []struct {
+		request Request
+		want    bool
+	}{
+		{Request{Line: "mkdir 'a b'", Shell: "fish"}, true},
+		{Request{Line: "mkdir a; ls", Shell: "fish"}, false},
+		{Request{Line: "make", Cwd: "/etc"}, false},
+		{Request{Line: "make", Rules: Rules{Ask: []string{"make"}}}, false},
+		{Request{Line: "rm a", Rules: Rules{Allow: []string{"rm"}}}, false},
+	} {
+		if got := MayRunUnseen(c.request, ""); got != c.want {
+			t.Errorf("%+v: %v", c.request, got)
 		}
 	}
 }

@@ -78,7 +78,10 @@ type entry struct {
 func (e entry) matches(args []string) bool {
 	return (!e.alone || len(operands(args, "")) == len(e.verbs)) &&
 		!slices.ContainsFunc(e.options, func(options string) bool { return !has(args, options) }) &&
-		startsWith(args, e.verbs, func(arg, want string) bool { return want == "*" || oneOf(arg, want) }) &&
+		startsWith(args, e.verbs, func(arg, want string) bool {
+			verb, _, _ := strings.Cut(arg, "/") // as in secret/name
+			return want == "*" || oneOf(arg, want) || oneOf(verb+"/", want)
+		}) &&
 		!hasExactly(args, e.without)
 }
 

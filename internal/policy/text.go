@@ -93,7 +93,7 @@ func (j *judge) sedScript(script string) {
 				line, script, _ = strings.Cut(script, "\n")
 			}
 		case strings.IndexByte(":btT", command) >= 0:
-			script = script[strings.IndexAny(script+";", ";\n"):]
+			script = strings.TrimLeftFunc(script, func(r rune) bool { return r != ';' && r != '\n' })
 		case command == 'w' || command == 'W':
 			line, script, _ = strings.Cut(script, "\n")
 			j.write(strings.TrimSpace(line))
@@ -124,9 +124,18 @@ var (
 	awkRuns   = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
 	})
-	awkWrites = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprintf?\b[^;}]*[>|]`) })
-	jqEnv     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`) })
+	awkWrites         = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprintf?\b[^;}]*[>|]`) })
+	awkQuoteInPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/[^/\n]*"[^/\n]*/`) })
+	jqEnv             = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`) })
 )
+
+func awkRedirects(program string) bool {
+	if awkQuoteInPattern().MatchString(program) { // then it is not clear where strings start
+		_, after, _ := strings.Cut(program, "print")
+		return strings.ContainsAny(after, ">|")
+	}
+	return awkWrites().MatchString(awkString().ReplaceAllString(program, `""`))
+}
 
 func (j *judge) awk(args []string) {
 	j.unsure("awk", args)
@@ -138,7 +147,7 @@ func (j *judge) awk(args []string) {
 		programs, files = []string{first(files)}, rest(files)
 	}
 	for _, program := range programs {
-		if awkRuns().MatchString(program) || awkWrites().MatchString(awkString().ReplaceAllString(program, `""`)) || program == unknown {
+		if awkRuns().MatchString(program) || awkRedirects(program) || program == unknown {
 			j.note(opaque, "an awk program that may run commands or open files")
 		}
 	}
@@ -152,7 +161,7 @@ func (j *judge) query(name string, args []string) {
 	if slices.ContainsFunc(words, jqEnv().MatchString) {
 		j.note(environment, name)
 	}
-	if !has(args, "-f --from-file --rawfile --slurpfile") && len(words) > 1 || name == "jq" && strings.HasPrefix(first(words), ".") && !has(args, "-f --from-file --rawfile --slurpfile") {
+	if !has(args, "-f --from-file") && (len(words) > 1 || name == "jq") { // the filter
 		words = rest(words)
 	}
 	if j.view(name, words); name == "yq" && has(args, "-i --inplace --in-place -s") {

@@ -54,13 +54,20 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 	all := func(test func(string) bool) bool {
 		return !slices.ContainsFunc(values, func(value string) bool { return !test(value) })
 	}
+	for _, value := range values {
+		if !exported && known(value) && !strings.Contains(value, " ") { // a later line could use it unseen
+			j.guard(j.kindOf(value)&(private|own), value)
+		}
+	}
 	switch {
 	case !known(name):
 		j.note(opaque, "an assignment to a computed name")
 	case strings.HasPrefix(strings.ToUpper(strings.TrimLeft(name, "_")), "TERMLSP"):
 		j.note(self, name)
 	case name == "IFS" && exported && all(known), tables().lists["harmless"].has(name):
-	case name == "PATH" && all(j.usualPath):
+	case name == "PATH" && all(j.usualPath),
+		name == "ENV" && all(syntax.ValidName), // a stage, not a start-up file
+		name == "TMPDIR" && all(func(dir string) bool { return j.kindOf(dir) == 0 }):
 		j.note(session, name)
 	case tables().lists["helper"].has(name) && all(func(value string) bool { return value == "" || oneOf(value, "cat true : less") }):
 	case steers(name), j.shell == "zsh" && oneOf(name, "path fpath cdpath prompt functions aliases commands"):
@@ -86,6 +93,7 @@ func (j *judge) usualPath(value string) bool {
 
 // filled judges variables that a builtin sets to what it reads.
 func (j *judge) filled(names []string) {
+	j.subscripts([]string{j.stdin.text})
 	value := unknown
 	if j.stdin.fetched {
 		value = download
@@ -132,16 +140,17 @@ func (j *judge) declared(builtin string, args []string) {
 	case builtin == "export" && has(args, "-f"):
 		j.note(redefines, "export -f")
 	}
+	prints, sets := has(args, "-p"), !has(args, "-p -f -F")
 	for _, word := range words {
 		name, value, assigns := strings.Cut(word, "=")
 		switch {
 		case assigns:
 			name = strings.TrimSuffix(name, "+")
-			j.assignment(name, []string{value}, true)
+			j.assignment(name, []string{value}, name != "IFS") // which is harmless only in front of a command
 			j.set(name, []string{value})
-		case has(args, "-p") && secretName(name):
+		case prints && secretName(name):
 			j.note(secret, "$"+name)
-		case !has(args, "-p -f -F"):
+		case sets:
 			j.assignment(name, j.variable(name), true)
 		}
 	}

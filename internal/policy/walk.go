@@ -1,24 +1,15 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// input is where a command's standard input comes from.
-type input struct {
-	given   bool   // not the terminal
-	file    bool   // one that the line names
-	fetched bool   // the network
-	text    string // if the line holds it
-}
-
 // Bounds on the work for one line; past them it cannot be analysed.
 const (
 	maxDepth = 40
-	maxSteps = 400_000
+	maxSteps = 250_000
 )
 
 // enter reports whether there is room to go one level deeper. The caller must then call leave.
@@ -48,7 +39,7 @@ func (j *judge) script(text, shell string) {
 	}
 	file, err := parse(text, shell)
 	if err != nil {
-		j.note(opaque, err.Error())
+		j.note(opaque, describe(err).Error())
 	}
 	if file != nil { // a shell runs the statements that come before an error
 		j.statements(file.Stmts)
@@ -73,11 +64,18 @@ func (j *judge) statements(list []*syntax.Stmt) {
 	}
 }
 
+// bashOnly notes syntax that a plain sh may split into other commands than our parser does.
+func (j *judge) bashOnly(what string) {
+	if oneOf(j.shell, "sh dash ash") {
+		j.note(opaque, what+" in "+j.shell)
+	}
+}
+
 // settle allows for a cd that failed, once what follows no longer depends on it.
 func (j *judge) settle() { j.dirs, j.stayed = union(j.dirs, j.stayed, maxDirs), nil }
 
 func (j *judge) statement(statement *syntax.Stmt) {
-	if !j.enter() {
+	if j.steps += len(j.vars) / 4; !j.enter() {
 		return
 	}
 	defer j.leave()
@@ -90,6 +88,7 @@ func (j *judge) statement(statement *syntax.Stmt) {
 	if j.fetches > fetches {
 		j.saved(targets)
 	}
+	j.authors(statement, targets)
 	if j.stdin = stdin; statement.Background || statement.Disown || statement.Negated {
 		j.merge(before)
 	}
@@ -130,6 +129,7 @@ func (j *judge) compound(command syntax.Command) {
 			j.statement(c.Stmt)
 		}
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
+		j.bashOnly("[[, (( or let")
 		j.expression(c)
 	case *syntax.CoprocClause:
 		j.note(opaque, "coproc")
@@ -190,83 +190,27 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 	}
 }
 
-func (j *judge) pipeline(stages []*syntax.Stmt) {
-	fetches, fetched := j.fetches, j.stdin.fetched
-	for _, stage := range stages[:len(stages)-1] {
-		if call, ok := stage.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
-			j.note(forkBomb, call.Args[0].Lit())
-		}
-		var text string
-		j.apart(func() { j.statement(stage); text = j.printed(stage) })
-		j.stdin = input{given: true, fetched: fetched || j.fetches > fetches, text: text}
-	}
-	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // zsh runs the last stage itself
-}
-
-// printed guesses at what a stage prints, for a next one that would run it.
-func (j *judge) printed(stage *syntax.Stmt) string {
-	call, ok := stage.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) < 2 || !oneOf(call.Args[0].Lit(), "echo printf") {
-		return ""
-	}
-	return strings.Join(operands(j.words(call.Args[1:2]), ""), " ") + " " + strings.Join(j.words(call.Args[2:]), " ")
-}
-
-// redirect judges a redirection, and returns the files that it writes.
-func (j *judge) redirect(r *syntax.Redirect) []string {
-	fetches := j.fetches
-	if r.N != nil && strings.HasPrefix(r.N.Value, "{") {
-		j.assignment(strings.Trim(r.N.Value, "{}"), []string{unknown}, false)
-	}
-	switch r.Op {
-	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-		var text string
-		if r.Op == syntax.WordHdoc {
-			text = strings.Join(j.expand(r.Word), "\n")
-		} else if r.Hdoc != nil {
-			text = strings.Join(j.parts(r.Hdoc.Parts, heredocQuoting(r.Word)), "\n")
-		}
-		j.stdin = input{given: true, text: text, fetched: j.fetches > fetches}
-		return nil
-	}
-	targets := j.words([]*syntax.Word{r.Word})
-	for _, target := range targets {
-		switch {
-		case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "":
-			j.stdin.given = j.stdin.given || r.Op == syntax.DplIn
-		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
-			j.read(target)
-			j.stdin = input{given: true, file: known(target) && target != pipeName, fetched: j.fetches > fetches || j.wasFetched(target)}
-		default:
-			if j.write(target); r.Op == syntax.RdrInOut {
-				j.read(target)
-			}
-		}
-	}
-	return targets
-}
-
-func heredocQuoting(delimiter *syntax.Word) quoting {
-	if text := delimiter.Lit(); text == "" || strings.Contains(text, `\`) {
-		return verbatim
-	}
-	return inQuotes
-}
-
 func (j *judge) call(c *syntax.CallExpr) {
-	words := j.words(c.Args)
-	before := j.vars
+	variants := j.variants(c.Args)
+	before := j.scope
 	for _, assign := range c.Assigns {
 		j.assign(assign, len(c.Args) > 0)
 	}
 	if len(c.Args) == 0 {
 		return
 	}
-	if len(c.Assigns) > 0 {
-		defer func() { j.vars = before }()
-	}
 	if j.commands++; computed(c.Args[0].Parts) {
 		j.note(opaque, "the program's name is computed")
 	}
-	j.run(words)
+	start := j.scope
+	j.run(variants[0])
+	for _, words := range variants[1:] {
+		end := j.scope
+		j.scope = start
+		j.run(words)
+		j.merge(end)
+	}
+	if len(c.Assigns) > 0 { // they were for this command only
+		j.merge(before)
+	}
 }

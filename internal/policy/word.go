@@ -40,20 +40,51 @@ func computed(parts []syntax.WordPart) bool {
 	})
 }
 
-// words expands a command's words. One that may have several values gives them all, side by side.
-func (j *judge) words(list []*syntax.Word) []string {
-	all := make([]string, 0, len(list))
+// words expands a list of words. One that may have several values gives them all, side by side.
+func (j *judge) words(list []*syntax.Word) (all []string) {
 	for _, word := range list {
-		values := j.expand(word)
-		if !slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, ok := part.(*syntax.ParamExp); return ok }) {
-			all = append(all, values...)
-			continue
-		}
-		for _, value := range values {
-			all = append(all, strings.Fields(value)...)
-		}
+		all = append(all, fields(word, j.expand(word))...)
 	}
 	return all
+}
+
+// fields splits values where the word has a variable outside quotes.
+func fields(word *syntax.Word, values []string) []string {
+	if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, ok := part.(*syntax.ParamExp); return ok }) {
+		return strings.Fields(strings.Join(values, " "))
+	}
+	return values
+}
+
+// variants expands a command's words, once for each value that its variables may have. If there
+// are too many combinations, each value still has its turn.
+func (j *judge) variants(list []*syntax.Word) [][]string {
+	values, choices := make([][]string, len(list)), make([]int, len(list))
+	product, longest := 1, 1
+	for i, word := range list {
+		if values[i], choices[i] = j.expand(word), 1; countBraces(word) == 0 {
+			choices[i] = max(1, len(values[i]))
+		}
+		product, longest = min(product*choices[i], maxValues+1), max(longest, choices[i])
+	}
+	all := product <= maxValues
+	if !all {
+		product = longest
+	}
+	variants := make([][]string, product)
+	for n := range variants {
+		pick := n
+		for i, word := range list {
+			chosen := values[i]
+			if choices[i] > 1 {
+				if chosen = chosen[pick%choices[i]:][:1]; all {
+					pick /= choices[i]
+				}
+			}
+			variants[n] = append(variants[n], fields(word, chosen)...)
+		}
+	}
+	return variants
 }
 
 // expand lists the values that a word may have, and judges the commands inside it.
@@ -107,32 +138,33 @@ func (j *judge) tilde(word string) string {
 	return "/home/" + user + rest
 }
 
-// maxValue bounds the text that variables can build by doubling.
-const maxValue = 1 << 18
-
 func (j *judge) parts(parts []syntax.WordPart, quoted quoting) []string {
 	if !j.enter() {
 		return []string{unknown}
 	}
 	defer j.leave()
-	values := []string{""}
-	for _, part := range parts {
-		endings := j.part(part, quoted)
-		if len(values)*len(endings) > 4*maxValues {
+	pieces, count := make([][]string, len(parts)), 1
+	for i, part := range parts {
+		if pieces[i] = j.part(part, quoted); count*len(pieces[i]) > 4*maxValues {
 			j.note(opaque, "a word with too many values")
-			endings = []string{unknown}
+			pieces[i] = []string{unknown}
 		}
-		next := make([]string, 0, len(values)*len(endings))
-		for _, value := range values {
-			for _, ending := range endings {
-				if j.steps += 1 + (len(value)+len(ending))/1024; value != "" && len(value)+len(ending) > maxValue || j.steps > maxSteps {
-					j.note(opaque, "too complex")
-					return []string{unknown}
-				}
-				next = append(next, value+ending)
+		count *= len(pieces[i])
+	}
+	values := make([]string, max(1, count))
+	for n := range count {
+		var value strings.Builder
+		stride := count
+		for _, choices := range pieces {
+			stride /= len(choices)
+			piece := choices[n/stride%len(choices)]
+			if j.steps += 1 + len(piece)/256; value.Len() > maxScript || j.steps > maxSteps {
+				j.note(opaque, "too complex")
+				return []string{unknown}
 			}
+			value.WriteString(piece)
 		}
-		values = next
+		values[n] = value.String()
 	}
 	return values
 }
@@ -146,6 +178,9 @@ func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 		return []string{unescape(part.Value, quoted)}
 	case *syntax.SglQuoted:
 		if part.Dollar {
+			if strings.Contains(part.Value, `\'`) {
+				j.bashOnly("$'")
+			}
 			return []string{decodeEscapes(part.Value)}
 		}
 		return []string{part.Value}
@@ -230,117 +265,6 @@ func (j *judge) predictable(statements []*syntax.Stmt) string {
 		return "0"
 	}
 	return unknown
-}
-
-func (j *judge) parameter(p *syntax.ParamExp) []string {
-	if p.Param == nil || p.Flags != nil || p.NestedParam != nil || p.GlobSubst != 0 || p.Excl && p.Index == nil ||
-		p.Exp != nil && p.Exp.Op == syntax.OtherParamOps && !oneOf(p.Exp.Word.Lit(), "Q U u L") {
-		j.note(opaque, "an indirect expansion")
-		j.expression(p)
-		return []string{unknown}
-	}
-	name := p.Param.Value
-	values := j.variable(name)
-	onlyTests := p.Length || p.IsSet || p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
-	if _, ours := j.vars[name]; !ours && !onlyTests && secretName(name) {
-		j.note(secret, "$"+name)
-	}
-	if p.Exp == nil && p.Index == nil && p.Slice == nil && p.Repl == nil && len(p.Modifiers) == 0 && !p.Length {
-		return values
-	}
-	if p.Exp == nil || p.Index != nil {
-		if j.expression(p); p.Length {
-			return []string{"0"}
-		}
-		return union([]string{unknown}, values, maxValues)
-	}
-	operand := j.expand(p.Exp.Word)
-	switch p.Exp.Op {
-	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		j.assignment(name, operand, false)
-		fallthrough
-	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		return union(values, operand, maxValues)
-	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-		return values
-	case syntax.RemSmallSuffix, syntax.RemLargeSuffix:
-		return withoutSuffix(values, operand[0])
-	}
-	return []string{unknown}
-}
-
-// withoutSuffix follows the usual ${file%.ext}, which leaves a path in its directory.
-func withoutSuffix(values []string, suffix string) (stems []string) {
-	for _, value := range values {
-		dot := strings.LastIndexByte(value, '.')
-		switch {
-		case strings.HasSuffix(value, suffix) && !isPattern(suffix):
-			stems = append(stems, strings.TrimSuffix(value, suffix))
-		case suffix == ".*" && dot > strings.LastIndexByte(value, '/')+1:
-			stems = append(stems, value[:dot])
-		default:
-			stems = append(stems, unknown)
-		}
-	}
-	return stems
-}
-
-func (j *judge) variable(name string) []string {
-	if values, ok := j.vars[name]; ok {
-		return values
-	}
-	if strings.HasPrefix(name, "TERMLSP_") || strings.HasPrefix(name, "__termlsp") {
-		j.note(self, "$"+name)
-	}
-	switch name {
-	case "HOME", "ZDOTDIR":
-		return []string{j.home}
-	case "PWD":
-		return j.dirs
-	case "PATH":
-		return []string{oldPath}
-	case "?", "$", "!", "#", "RANDOM", "UID":
-		return []string{"0"}
-	}
-	if dir := tables().directories[name]; dir != "" {
-		return []string{j.tilde(dir)}
-	}
-	return []string{unknown}
-}
-
-// expression judges the words inside arithmetic, a test or a parameter's operands.
-func (j *judge) expression(root syntax.Node) {
-	syntax.Walk(root, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Word:
-			j.subscripts(j.expand(node))
-			return false
-		case *syntax.BinaryArithm:
-			if name, ok := node.X.(*syntax.Word); ok && node.Op == syntax.Assgn {
-				j.assignment(name.Lit(), []string{"0"}, false)
-				j.set(name.Lit(), []string{"0"})
-			}
-		case *syntax.ParamExp:
-			if node.Slice != nil { // Walk leaves these out
-				for _, bound := range []syntax.ArithmExpr{node.Slice.Offset, node.Slice.Length} {
-					if bound != nil {
-						j.expression(bound)
-					}
-				}
-			}
-		}
-		return true
-	})
-}
-
-// subscripts looks for a command in an array subscript, which bash runs even from quoted text
-// once that is taken for a number or a variable's name.
-func (j *judge) subscripts(values []string) {
-	for _, value := range values {
-		if _, inside, found := strings.Cut(value, "["); found && (strings.Contains(inside, "$(") || strings.Contains(inside, "`")) {
-			j.note(opaque, "a command in a subscript")
-		}
-	}
 }
 
 func unescape(text string, quoted quoting) string {

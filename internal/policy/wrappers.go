@@ -56,8 +56,10 @@ func (j *judge) wrap(name string, w located, args, inner []string, span int) {
 		}
 		return
 	case "exec":
-		if len(inner) == 0 || has(own, "-a") {
-			j.note(session, name)
+		j.note(session, name)
+	case "ssh":
+		if slices.ContainsFunc(options.values("-o"), func(setting string) bool { return strings.Contains(strings.ToLower(setting), "command") }) {
+			j.note(opaque, "ssh -o with a command")
 		}
 	case "time", "strace", "ltrace":
 		j.writeAll(options.values("-o --output"))
@@ -116,10 +118,11 @@ func (j *judge) wrapped(name string, w located, options parsed, inner []string, 
 	}
 }
 
-func (j *judge) uncovered(judge func()) {
+// uncovered judges what no allow rule covers.
+func (j *judge) uncovered(walk func()) {
 	allowed := j.allowed
 	j.allowed = false
-	judge()
+	walk()
 	j.allowed = allowed
 }
 
@@ -130,6 +133,8 @@ func (j *judge) xargs(name string, options parsed, inner []string, span int) {
 	items := []string{unknown}
 	if j.stdin.fetched {
 		items = []string{download}
+	} else if len(j.stdin.names) > 0 {
+		items = slices.Clone(j.stdin.names)
 	}
 	items = append(items, strings.Fields(j.stdin.text)...)
 	j.stdin = input{}
@@ -143,11 +148,23 @@ func (j *judge) xargs(name string, options parsed, inner []string, span int) {
 		return
 	}
 	mark := first(append(options.values("-I -J"), "{}"))
-	if mark != "" && slices.ContainsFunc(inner, func(word string) bool { return strings.Contains(word, mark) }) {
-		j.runUnder(replaced(inner, mark, items[0]), span)
-	} else {
-		j.runUnder(slices.Concat(inner, items), span)
+	if mark == "" || !slices.ContainsFunc(inner, func(word string) bool { return strings.Contains(word, mark) }) {
+		for _, item := range union(nil, items, maxValues) {
+			j.runUnder(slices.Concat(inner, []string{item}), span)
+		}
+		return
 	}
+	if embeds(inner, mark) && items[0] != download {
+		items = []string{unknown}
+	}
+	for _, item := range union(nil, items, maxValues) {
+		j.runUnder(replaced(inner, mark, item), span)
+	}
+}
+
+// embeds reports whether a file's name would become part of a script.
+func embeds(words []string, mark string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, mark) && strings.Contains(word, " ") })
 }
 
 func replaced(words []string, mark, value string) []string {
@@ -156,81 +173,4 @@ func replaced(words []string, mark, value string) []string {
 		out[i] = strings.ReplaceAll(word, mark, value)
 	}
 	return out
-}
-
-func (j *judge) find(args []string) {
-	for oneOf(first(args), "-H -L -P -E -x") {
-		args = args[1:]
-	}
-	end := slices.IndexFunc(args, func(arg string) bool { return isOption(arg) || oneOf(arg, "( !") })
-	if end < 0 {
-		end = len(args)
-	}
-	roots, name, narrowed := args[:end], "*", false
-	if len(roots) == 0 {
-		roots = []string{"."}
-	}
-	j.unsure("find", args)
-	for args = args[end:]; len(args) > 0; args = rest(args) {
-		switch args[0] {
-		case "-name", "-iname", "-path", "-ipath", "-regex":
-			args = args[1:]
-			if name, narrowed = baseName(first(args)), narrowed || first(args) != "*"; name == "" {
-				name = "*"
-			}
-		case "-mtime", "-mmin", "-newer", "-size", "-empty", "-user":
-			narrowed = true
-		case "-fprint", "-fprint0", "-fprintf", "-fls":
-			j.write(first(args[1:]))
-		case "-delete":
-			j.note(deletes, "find -delete")
-			for _, root := range roots {
-				j.remove(found(root, name, narrowed), true)
-			}
-		case "-exec", "-execdir", "-ok", "-okdir":
-			end := slices.IndexFunc(args, func(arg string) bool { return arg == ";" || arg == "+" })
-			if end < 0 {
-				end = len(args)
-			}
-			for _, root := range roots {
-				j.foundCommand(args[1:end], found(root, name, narrowed))
-			}
-			args = args[end:]
-		}
-	}
-}
-
-// found is a pattern for what a search below root yields.
-func found(root, name string, narrowed bool) string {
-	if narrowed {
-		return root + "/…/" + name
-	}
-	return root + "/*"
-}
-
-// foundCommand judges a command in which {} stands for each file that a search finds.
-func (j *judge) foundCommand(words []string, file string) {
-	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "{}") && strings.Contains(word, " ") }) {
-		file = unknown // a file's name becomes part of a script
-	}
-	j.apart(func() { j.run(replaced(words, "{}", file)) })
-}
-
-func (j *judge) fd(args []string) {
-	j.unsure("fd", args)
-	at := slices.IndexFunc(args, func(arg string) bool { return has([]string{arg}, "-x -X --exec --exec-batch") })
-	if at < 0 {
-		return
-	}
-	if !oneOf(args[at], "-x -X --exec --exec-batch") {
-		j.note(opaque, "fd "+args[at])
-	}
-	j.foundCommand(append(slices.Clone(args[at+1:]), "{}"), "./"+unknown)
-}
-
-// unsure notes an argument that could turn out to be an option which writes or runs something.
-func (j *judge) unsure(name string, args []string) {
-	if slices.ContainsFunc(args, func(arg string) bool { return !known(arg) }) {
-		j.note(unresolved, name)
-	}
 }

@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"slices"
+)
+
+// finds returns patterns for the files that find would yield.
+func finds(args []string) (patterns []string) {
+	for oneOf(first(args), "-H -L -P -E -x") {
+		args = args[1:]
+	}
+	end := slices.IndexFunc(args, func(arg string) bool { return isOption(arg) || oneOf(arg, "( !") })
+	if end < 0 {
+		end = len(args)
+	}
+	roots, names, narrowed := args[:end], []string{"*"}, false
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	for i := end; i < len(args)-1; i++ {
+		switch {
+		case i > 0 && oneOf(args[i-1], "! -not"):
+		case oneOf(args[i], "-name -iname -path -ipath -regex") && args[i+1] != "*":
+			names, narrowed = union(names, []string{baseName(args[i+1])}, maxDirs), true
+		case oneOf(args[i], "-mtime -mmin -newer -size -empty -user"):
+			narrowed = true
+		}
+	}
+	for _, root := range union(nil, roots, maxValues) {
+		for _, name := range names {
+			patterns = append(patterns, found(root, name, narrowed))
+		}
+	}
+	return patterns
+}
+
+func (j *judge) find(args []string) {
+	j.unsure("find", args)
+	files := finds(args)
+	for ; len(args) > 0; args = rest(args) {
+		switch args[0] {
+		case "-fprint", "-fprint0", "-fprintf", "-fls":
+			j.write(first(args[1:]))
+		case "-delete":
+			j.note(deletes, "find -delete")
+			for _, file := range files {
+				j.remove(file, true)
+			}
+		case "-exec", "-execdir", "-ok", "-okdir":
+			end := 1
+			for end < len(args) && args[end] != ";" && (args[end] != "+" || args[end-1] != "{}") {
+				end++
+			}
+			for _, file := range files {
+				j.foundCommand(args[1:end], file)
+			}
+			args = args[end:]
+		}
+	}
+}
+
+// found is a pattern for what a search below root yields.
+func found(root, name string, narrowed bool) string {
+	if narrowed {
+		return root + "/…/" + name
+	}
+	return root + "/*"
+}
+
+// foundCommand judges a command in which {} stands for each file that a search finds.
+func (j *judge) foundCommand(words []string, file string) {
+	if embeds(words, "{}") {
+		file = unknown
+	}
+	j.apart(func() { j.run(replaced(words, "{}", file)) })
+}
+
+func (j *judge) fd(args []string) {
+	j.unsure("fd", args)
+	at := slices.IndexFunc(args, func(arg string) bool { return has([]string{arg}, "-x -X --exec --exec-batch") })
+	if at < 0 {
+		return
+	}
+	if !oneOf(args[at], "-x -X --exec --exec-batch") {
+		j.note(opaque, "fd "+args[at])
+	}
+	j.foundCommand(append(slices.Clone(args[at+1:]), "{}"), "./"+unknown)
+}

@@ -1,0 +1,122 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// input is where a command's standard input comes from.
+type input struct {
+	given   bool     // not the terminal
+	file    bool     // one that the line names
+	fetched bool     // the network
+	text    string   // if the line holds it
+	names   []string // patterns for the files that it lists, if a search wrote it
+}
+
+func (j *judge) pipeline(stages []*syntax.Stmt) {
+	fetches, fetched := j.fetches, j.stdin.fetched
+	for _, stage := range stages[:len(stages)-1] {
+		if call, ok := stage.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
+			j.note(forkBomb, call.Args[0].Lit())
+		}
+		j.apart(func() { j.statement(stage) })
+		j.stdin = j.printed(stage)
+		j.stdin.given, j.stdin.fetched = true, fetched || j.fetches > fetches
+	}
+	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // zsh runs the last stage itself
+}
+
+// printed tells what it can of a statement's output, for whatever would run it or take it for names.
+func (j *judge) printed(statement *syntax.Stmt) (out input) {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf find grep rg git") {
+		return out
+	}
+	commands := j.commands
+	name, args := call.Args[0].Lit(), j.words(call.Args[1:])
+	j.commands = commands
+	switch {
+	case name == "echo" || name == "printf":
+		out.text = strings.Join(split(args, "", true).operands, " ")
+	case name == "find" && !hasExactly(args, "-printf -exec -execdir"):
+		out.names = finds(args)
+	case name == "git" && first(args) == "ls-files":
+		out.names = below(operands(args[1:], ""))
+	case name != "git" && name != "find" && hasExactly(args, "-l -rl -lr -Rl -rlZ -rIl --files-with-matches") && !has(args, "-e -f"):
+		out.names = below(rest(operands(args, "")))
+	}
+	return out
+}
+
+func below(roots []string) (patterns []string) {
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	for _, root := range roots {
+		patterns = append(patterns, root, found(root, "*", true))
+	}
+	return patterns
+}
+
+// authors remembers the text that a statement puts in files, in case the line goes on to run them.
+func (j *judge) authors(statement *syntax.Stmt, files []string) {
+	if !slices.ContainsFunc(files, func(file string) bool { return j.kindOf(file) != sink }) {
+		return
+	}
+	text := cmp.Or(j.printed(statement).text, j.stdin.text)
+	for _, file := range files {
+		if name := baseName(file); len(j.authored[name]) < maxScript {
+			j.authored[name] += text + "\n"
+		}
+	}
+}
+
+// redirect judges a redirection, and returns the files that it writes.
+func (j *judge) redirect(r *syntax.Redirect) (written []string) {
+	fetches := j.fetches
+	if r.N != nil && strings.HasPrefix(r.N.Value, "{") {
+		j.assignment(strings.Trim(r.N.Value, "{}"), []string{unknown}, false)
+	}
+	if r.Op == syntax.RdrAll || r.Op == syntax.AppAll {
+		j.bashOnly("&>")
+	}
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+		var text string
+		if r.Op == syntax.WordHdoc {
+			text = strings.Join(j.expand(r.Word), "\n")
+		} else if r.Hdoc != nil {
+			text = strings.Join(j.parts(r.Hdoc.Parts, heredocQuoting(r.Word)), "\n")
+		}
+		j.stdin = input{given: true, text: text, fetched: j.fetches > fetches}
+		return nil
+	}
+	for _, target := range j.expand(r.Word) {
+		switch {
+		case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "":
+			if r.Op == syntax.DplIn {
+				j.stdin = input{given: true, fetched: j.fetches > 0}
+			}
+		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
+			j.read(target)
+			j.stdin = input{given: true, file: known(target) && target != pipeName, fetched: j.fetches > fetches || j.wasFetched(target)}
+		default:
+			written = append(written, target)
+			if j.write(target); r.Op == syntax.RdrInOut {
+				j.read(target)
+			}
+		}
+	}
+	return written
+}
+
+func heredocQuoting(delimiter *syntax.Word) quoting {
+	if text := delimiter.Lit(); text == "" || strings.Contains(text, `\`) {
+		return verbatim
+	}
+	return inQuotes
+}
