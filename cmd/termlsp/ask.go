@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"time"
 
@@ -105,13 +106,15 @@ func headAndTail(in io.Reader) (string, error) {
 func ask(request wrapper.Request) error {
 	ctx, stop := untilSignalled()
 	defer stop()
-	defer tty.Cook(os.Stdin)() // at a prompt, the shell's editor has it raw
 	onText, done := func(text string) { fmt.Print(text) }, func(answered bool) {
 		if answered {
 			fmt.Println()
 		}
 	}
 	if cols, _ := windowSize(); isTerminal(os.Stdout) {
+		ctx, stop = signal.NotifyContext(ctx, tty.KeySignals()...) // a shell cannot resume what its line editor ran
+		defer stop()
+		defer tty.HoldKeys(os.Stdin)()
 		box := render.New(os.Stdout, cols, false).Box("Ctrl-C stops")
 		onText, done = box.Add, func(bool) { box.Close() }
 	}
@@ -134,6 +137,8 @@ func ask(request wrapper.Request) error {
 	}
 	if done(err == nil); len(fixes) == 0 || !isTerminal(os.Stdout) || !isTerminal(os.Stdin) {
 		return err
+	} else if tty.KeysWaiting(os.Stdin) { // they are the shell's, and no answer to what had not been shown
+		return nil
 	}
 	return confirm(ctx, client, fixes[0])
 }
@@ -156,6 +161,7 @@ func confirm(ctx context.Context, client *wrapper.Client, fix record.Fix) error 
 	if wrapper.Runs(fix) {
 		verb = "Run"
 	}
+	defer tty.Cook(os.Stdin)()
 	fmt.Printf("%s %s? %s ", verb, out.paint(bold, fix.Line), out.paint(dim, "[y/N]"))
 	reply := make(chan string, 1)
 	go func() {
@@ -164,7 +170,9 @@ func confirm(ctx context.Context, client *wrapper.Client, fix record.Fix) error 
 	}()
 	select {
 	case line := <-reply:
-		if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
+		if !strings.HasSuffix(line, "\n") {
+			fmt.Println()
+		} else if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
 			return client.Accept(ctx, fix, true)
 		}
 	case <-ctx.Done():

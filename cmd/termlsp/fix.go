@@ -53,7 +53,8 @@ func fixCommand() *cobra.Command {
 func listFixes(found wrapper.Fixes, askedModel bool) error {
 	out := newPrinter(os.Stdout)
 	if len(found.Fixes) == 0 {
-		if out.line("No fix for: %s", render.Printable(found.CommandLine)); !askedModel {
+		// The command is not named: it may be private, and this output is not.
+		if out.line("No fix for the last command."); !askedModel {
 			out.line("%s", out.paint(dim, "`termlsp fix --ai` asks the model."))
 		}
 		return exitStatus(1)

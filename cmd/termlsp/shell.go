@@ -55,13 +55,15 @@ func wrap(options wrapper.Options) error {
 
 // autostarts start the wrapper in place of an interactive shell that runs no script. SELF is termlsp.
 var autostarts = map[string]string{
-	"bash": `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-} ]]; then
+	// Before bash 5, $0 does not name the script yet.
+	"bash": `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-} && ( ! -f $0 || $0 -ef $BASH ) ]] &&
+  [[ $BASH_VERSION != [34].* || $(command ps -o args= -p $$ 2>/dev/null) != *' -i '[^-]* ]]; then
   if shopt -q login_shell; then exec SELF shell --shell "$BASH" -- -l; else exec SELF shell --shell "$BASH"; fi
 fi`,
 	"zsh": `if [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-}${__termlsp_nonce-} ]]; then
   if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
 fi`,
-	"fish": `if status is-interactive; and isatty 1; and not ps -o args= -p $fish_pid 2>/dev/null | string match -qr ' (-\w*c|--command)\b'
+	"fish": `if status is-interactive; and isatty 1; and not ps -o args= -p $fish_pid 2>/dev/null | string match -qr ' (-\w*c|--command)\b|^\S+( -[il]+| --interactive| --login)+ [^-]'
   set -l login; status is-login; and set login -l
   exec SELF shell --shell (status fish-path) -- $login </dev/tty
 end`,

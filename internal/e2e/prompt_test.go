@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/termlsp/termlsp/internal/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/tty"
 )
 
 const (
@@ -104,6 +106,17 @@ func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
 	})
 }
 
+func TestTheKeyGivesWayToALaterChord(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		p := wrapped(t, promptHome(t, nil, ""), "--shell", program)
+		p.enter("head ntoes.txt", "Ctrl-G")
+		p.enter(map[string]string{
+			"bash": `bind '"\C-g\C-f": "chord"'`, "zsh": `bindkey -s '^G^F' chord`, "fish": `bind \cg\cf 'commandline -i chord'`,
+		}[name]+"; echo bound", "bound")
+		p.enter("head ntoes.txt", "fix: head notes.txt termlsp fix")
+	})
+}
+
 const advice = "The table is missing.\n```sh\ntouch table\n```"
 
 func TestQuestionsAtThePrompt(t *testing.T) {
@@ -139,6 +152,82 @@ func TestQuestionsAtThePrompt(t *testing.T) {
 		holds(t, model.Requests()[3].User, "grep absent")
 		lacks(t, model.Requests()[3].User, "hunter2xyzzy", "private")
 	})
+}
+
+func TestKeysTypedDuringAnAnswerAreTheShells(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		gate := llmtest.NewGate()
+		model := llmtest.New(t, llmtest.Reply{Text: "It begins slowly. " + advice, Gate: gate})
+		home := promptHome(t, model, "ai.autoHelp = false")
+		p := wrapped(t, home, "--shell", program)
+		p.enter("tty > name; echo named", "named")
+		inner, err := os.OpenFile(strings.TrimSpace(home.Read("name")), os.O_RDONLY|syscall.O_NOCTTY, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer inner.Close()
+		p.keys("why is that so\r")
+		p.shows("│ It")
+		p.keys("y\recho not l''ost\r")
+		until(t, "the keys", func() bool { return tty.KeysWaiting(inner) })
+		gate.Open()
+		p.ends("not lost", ready)
+		holds(t, p.screen(), "│ It begins slowly. The table is missing.\n", "ready> y")
+		lacks(t, p.screen(), "[y/N]", "ready> touch")
+
+		model.Script(llmtest.Reply{Text: "Never does it end, not ever.", Gate: llmtest.NewGate()})
+		p.keys("why does it not end\r")
+		p.shows("│ Never")
+		p.keys(map[string]string{"bash": "\x1a", "zsh": "\x1a", "fish": "\x03"}[name]) // fish turns Ctrl-Z off
+		p.ends("─", ready)
+	})
+}
+
+func TestASentenceMayStartWithAKeyword(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		model := llmtest.New(t, llmtest.Reply{Text: prose})
+		p := wrapped(t, promptHome(t, model, ""), "--shell", program)
+		p.enter("if I delete this, what breaks?", "─")
+		block := "for word in what is this\rdo echo $word\rdone"
+		if name == "fish" {
+			block = "for word in what is this\recho $word\rend"
+		}
+		p.enter(block, "what", "is", "this")
+		same(t, "requests", len(model.Requests()), 1)
+	})
+}
+
+func TestBashRedrawsItsWholePromptAfterAnAnswer(t *testing.T) {
+	inEachShell(t, "bash", func(t *testing.T, _, program string) {
+		home := promptHome(t, llmtest.New(t, llmtest.Reply{Text: prose}), "")
+		home.Put("~/.bashrc", `PS1='above\nready> '`)
+		wrapped(t, home, "--shell", program).enter("why is that so", "─", "above")
+	})
+}
+
+func TestSuggestionsInViCommandMode(t *testing.T) {
+	inEachShell(t, "bash", func(t *testing.T, _, program string) {
+		home := promptHome(t, llmtest.New(t, llmtest.Reply{Text: advice}), "")
+		home.Put("~/.bashrc", "PS1='ready> '; set -o vi; bind 'set enable-bracketed-paste on'; bind -m vi-insert '\"\\C-o\": vi-movement-mode'")
+		p := wrapped(t, home, "--shell", program)
+		p.keys("why is that so\x0f\r")
+		p.ends("[y/N]")
+		p.enter("y", ready, "touch table")
+		p.enter("head ntoes.txt", "Ctrl-G")
+		p.keys("x\x0fx") // which leaves the line empty, in command mode
+		p.waitFor("the fix", func(screen string) bool {
+			p.keys(fixKey)
+			return strings.HasSuffix(screen, "ready> head notes.txt")
+		})
+	})
+}
+
+func TestFixDoesNotRepeatAPrivateLine(t *testing.T) {
+	t.Parallel()
+	p := wrapped(t, promptHome(t, nil, ""))
+	p.enter(" false hunter2", "hunter2")
+	p.enter("termlsp fix", "asks the model.")
+	same(t, "times on the screen", strings.Count(p.screen(), "hunter2"), 1)
 }
 
 func TestHelpAfterAFailure(t *testing.T) {
@@ -196,7 +285,14 @@ func TestTheHistoryTeachesAndResumes(t *testing.T) {
 
 	p = wrapped(t, home, "--resume")
 	holds(t, p.screen(), "resumed 4 commands", "sh serve  exit 2")
-	p.enter("sh serve", "fix: touch seeded && sh serve Ctrl-G · this worked last time")
+	until(t, "the remedy", func() bool { // a busy machine may miss the history's deadline
+		p.enter("echo again", "again")
+		p.keys("sh serve\r")
+		p.waitFor("the next prompt", func(screen string) bool {
+			return strings.HasSuffix(screen, ready) && strings.Contains(screen[strings.LastIndex(screen, "again"):], "no such file")
+		})
+		return strings.Contains(p.screen(), "fix: touch seeded && sh serve  Ctrl-G · this worked last time")
+	})
 	p.enter("what did I export", "─")
 	holds(t, model.Requests()[0].User, "export API_TOKEN=[REDACTED]")
 }

@@ -83,7 +83,11 @@ func TestOneLineInAnRcFile(t *testing.T) {
 			rc, line = "~/.config/fish/config.fish", "termlsp autostart fish | source"
 		}
 		home.Put(rc, line+"\n"+home.Read(rc))
-		p := newPane(t, home, program)
+		home.Put("script", "echo the file runs")
+		p := newPane(t, home, "sh", "-c", `"$0" -i script; echo and ends; read -r _`, program)
+		p.ends("the file runs", "and ends")
+
+		p = newPane(t, home, program)
 		p.ends(ready)
 		p.enter("ehco wrapped", "fix: echo wrapped Ctrl-G")
 		p.enter(program+" -ic 'echo a script runs'", "a script runs")

@@ -4,6 +4,7 @@
 package tty
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -16,16 +17,48 @@ func CopyModes(to, from *os.File) {
 	}
 }
 
+// KeySignals lists the signals that a key can send.
+func KeySignals() []os.Signal { return []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTSTP} }
+
 // Cook has a terminal echo and edit whole lines, as a line editor's does not. It returns the way back.
 func Cook(file *os.File) (restore func()) {
-	saved, err := unix.IoctlGetTermios(int(file.Fd()), getModes)
-	if err != nil {
+	return change(file, func(modes *unix.Termios) {
+		modes.Iflag |= unix.ICRNL
+		modes.Lflag |= unix.ICANON | unix.ECHO | unix.ECHOE
+	})
+}
+
+// HoldKeys keeps what is typed, unechoed, for whoever reads next. It returns the way back.
+func HoldKeys(file *os.File) (restore func()) {
+	return change(file, func(modes *unix.Termios) {
+		modes.Oflag |= unix.OPOST | unix.ONLCR
+		modes.Lflag = modes.Lflag&^(unix.ICANON|unix.ECHO) | unix.ISIG
+	})
+}
+
+// KeysWaiting reports whether HoldKeys has kept any.
+func KeysWaiting(file *os.File) bool {
+	for {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, 0)
+		if !errors.Is(err, unix.EINTR) {
+			return ready > 0
+		}
+	}
+}
+
+// change leaves the terminal alone in a background job, which would be stopped for touching it.
+func change(file *os.File, edit func(*unix.Termios)) (restore func()) {
+	fd := int(file.Fd())
+	saved, err := unix.IoctlGetTermios(fd, getModes)
+	foreground, _ := unix.IoctlGetInt(fd, unix.TIOCGPGRP) // 0 is nobody's
+	if own, _ := unix.Getpgid(0); err != nil || own != foreground {
 		return func() {}
 	}
 	modes := *saved
-	modes.Iflag |= unix.ICRNL
-	modes.Oflag |= unix.OPOST | unix.ONLCR
-	modes.Lflag |= unix.ICANON | unix.ECHO | unix.ECHOE | unix.ISIG
-	_ = unix.IoctlSetTermios(int(file.Fd()), setModes, &modes) // it has gone
-	return func() { _ = unix.IoctlSetTermios(int(file.Fd()), setModes, saved) }
+	edit(&modes)
+	_ = unix.IoctlSetTermios(fd, setModes, &modes) // it has gone
+	return func() { _ = unix.IoctlSetTermios(fd, setModes, saved) }
 }
+
+// Escapes has a terminal act on escape sequences, which here it always does.
+func Escapes(*os.File) {}

@@ -25,9 +25,8 @@ type Request struct{ Question, Text string }
 
 // Fixes are a command's, best first.
 type Fixes struct {
-	CommandLine string
-	Fixes       []record.Fix
-	AIError     string
+	Fixes   []record.Fix
+	AIError string
 }
 
 type fixesRequest struct{ AI bool }
@@ -96,7 +95,7 @@ func (w *wrapper) fixes(ctx context.Context, askModel bool) (result Fixes, err e
 		}
 	}
 	analysis, err := w.terminal.Analysis(ctx, command)
-	result.CommandLine, result.Fixes = command.Line, analysis.Fixes
+	result.Fixes = analysis.Fixes
 	return result, err
 }
 

@@ -7,6 +7,8 @@
 #   last in PROMPT_COMMAND        A      and puts back whatever a command or a hook removed
 #   the end of PS1                B
 #   round PS2                     F, G
+#
+# bash copies a function's body at each call, so rare work has functions of its own.
 if [[ $- == *i* && -z ${__termlsp_nonce-} ]] &&
   [[ -n ${__termlsp_injected-} || ( ${TERM-} != dumb && ${TERM-} != linux && -z ${BASH_EXECUTION_STRING-} ) ]]; then
 
@@ -105,10 +107,10 @@ __termlsp_end() {
   # bash cannot list its functions into a variable without a fork. So they are sent when the
   # line may have changed them, and when they are wanted: after "command not found".
   case " $__termlsp_line" in
-    *'()'* | *'( )'* | *function* | *source* | *[\ \;\&]'. '* | *eval* | *unset* | *alias*) names=1 ;;
+    *'()'* | *'( )'* | *function* | *source* | *[\ \;\&]'. '* | *eval* | *unset* | *alias* | *bind*) names=1 __termlsp_key_told=0 ;;
     *) ((status == 127)) || builtin declare -F -- "${word:-.}" >/dev/null && names=1 ;;
   esac
-  __termlsp_report "$names"
+  [[ -z $names && ${PWD-} == "$__termlsp_cwd" && ${PATH-} == "$__termlsp_path" ]] || __termlsp_report "$names"
   ((status == 0 || __termlsp_key_told)) || __termlsp_tell_key
   __termlsp_send "D;$status"
   [[ -n $__termlsp_execs ]] && builtin unset -f exec
@@ -216,8 +218,10 @@ __termlsp_enter() {
   [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
   __termlsp_state=1 __termlsp_line=$READLINE_LINE
   [[ ${PWD-} == "$__termlsp_cwd" ]] || __termlsp_report '' # a key may have changed the directory
+  if [[ $__termlsp_line != *[\!^\\\;[:cntrl:]]* ]]; then
+    __termlsp_send "E;$__termlsp_line"
   # Under these options, a line with history expansion comes back to be edited unseen by us.
-  if [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
+  elif [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
     __termlsp_send_value 'E;' "$__termlsp_line"
   fi
   [[ -n $__termlsp_unseen && ${__termlsp_line//[[:space:]]} == [^#]* ]] && __termlsp_send C
@@ -226,8 +230,12 @@ __termlsp_enter() {
   [[ $__termlsp_line != *exec* && ${BASH_ALIASES[*]-} != *exec* ]] || __termlsp_watch_exec
   # Children, and commands that look, get the user's own prompt.
   [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ]] && __termlsp_unmark_ps1
-  # Only an element of its own sees a pipeline's PIPESTATUS.
-  if ((__termlsp_version >= 501)) && [[ $__termlsp_line == *'|'* && ${PROMPT_COMMAND-} == "$__termlsp_first"$'\n'* ]] &&
+  [[ $__termlsp_line != *'|'* ]] || __termlsp_split_hook
+}
+
+# Only an element of its own sees a pipeline's PIPESTATUS.
+__termlsp_split_hook() {
+  if ((__termlsp_version >= 501)) && [[ ${PROMPT_COMMAND-} == "$__termlsp_first"$'\n'* ]] &&
     [[ $__termlsp_line != *PROMPT_COMMAND* && $__termlsp_line != *eval* && $__termlsp_line != *source* ]] &&
     __termlsp_writable PROMPT_COMMAND; then
     builtin unset 'PROMPT_COMMAND[999]'
@@ -236,17 +244,17 @@ __termlsp_enter() {
   fi
 }
 
-# Tells `termlsp shell`, at the first failure, what its key for fixes is bound to.
+# Tells `termlsp shell`, at a failure, what its key for fixes is bound to, if that may have changed.
 __termlsp_tell_key() {
   __termlsp_key_told=1
   [[ -n ${TERMLSP_KEY-} && ( -o emacs || -o vi ) ]] || builtin return 0
   builtin local key="${TERMLSP_KEY/#ctrl-/\\C-}" own all
-  key=$'\n'\"${key/#alt-/\\e}\"
+  key=$'\n'\"${key/#alt-/\\e}
   own=$'\n'$(builtin bind -s; builtin bind -X) all=$'\n'$(builtin bind -p)
-  if [[ $own == *"$key"* ]]; then
+  if [[ $own == *"$key"* ]]; then # alone, or as the start of a chord
     all=user
-  elif [[ $all == *"$key: "* ]]; then
-    all=${all#*"$key: "}
+  elif [[ $all == *"$key\": "* ]]; then
+    all=${all#*"$key\": "}
   else
     all=''
   fi
@@ -256,24 +264,32 @@ __termlsp_tell_key() {
 # Under `termlsp shell`, has a question answered in place of running it. Only a line that does
 # not start with a command costs a process.
 __termlsp_ask() {
-  builtin local line="$READLINE_LINE" word="${READLINE_LINE%% *}" prompt
+  builtin local line="$READLINE_LINE" word="${READLINE_LINE%% *}"
   if [[ -n $__termlsp_asked ]]; then
     __termlsp_asked=''
     __termlsp_bind_all '"\e[633;2~": accept-line'
   fi
   [[ $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || builtin return
-  if [[ $TERMLSP_ASK != all ]]; then
-    [[ $word != *[=/]* ]] && ! builtin type -t -- "$word" >/dev/null || builtin return
-  fi
-  TERMLSP_LINE=$line "$__termlsp_self" prompt check </dev/tty || builtin return
-  prompt=${PS1@P} # bash has wiped the line
-  prompt=${prompt##*$'\n'}
-  builtin printf '%s%s\n' "${prompt//[$'\001\002']}" "$line" >/dev/tty
+  case $TERMLSP_ASK:$word in
+    all:*) ;;
+    *:if | *:while | *:until | *:for | *:do | *:then | *:in) [[ $line != *[\;$'\n']* ]] || builtin return ;; # sentences start so too
+    *) [[ $word != *[=/]* ]] && ! builtin type -t -- "$word" >/dev/null || builtin return ;;
+  esac
+  TERMLSP_LINE=$line "$__termlsp_self" prompt check </dev/tty && __termlsp_answer "$line"
+}
+
+# Round a `bind -x` command, bash wipes the prompt's last line and redraws only that.
+__termlsp_answer() {
+  builtin local line="$1" prompt="${PS1@P}"
+  prompt=${prompt//[$'\001\002']}
+  builtin printf '%s%s\n' "${prompt##*$'\n'}" "$line" >/dev/tty
   [[ -o history ]] && builtin history -s -- "$line"
   READLINE_LINE='' __termlsp_asked=1
   __termlsp_bind_all '"\e[633;2~": end-of-line' # the rest of this Enter
+  builtin bind -m vi-command '"\e[633;2~": vi-insertion-mode' # as a new prompt starts
   TERMLSP_LINE=$line "$__termlsp_self" prompt answer </dev/tty >/dev/tty 2>&1
   __termlsp_send A
+  [[ $prompt != *$'\n'* ]] || builtin printf '%s\n' "${prompt%$'\n'*}" >/dev/tty
 }
 
 # For one line such as `exec bash`, has termlsp start the new shell. A lasting function would
@@ -297,19 +313,24 @@ __termlsp_exec() {
 
 # Succeeds only for a line that cannot need a continuation.
 __termlsp_complete() {
-  builtin local line="$__termlsp_line" word="${__termlsp_line%% *}" before quote
-  # A line that removes our other hooks is worth a closer look, so that this one can put them back.
-  if [[ $line == PROMPT_COMMAND=* && $line != *[\\\`!]* && $line != *\$[\(\{\[]* ]]; then
-    while before=${line%%[\'\"]*} quote=${line:${#before}:1} && [[ -n $quote && $line == *$quote*$quote* ]]; do
-      line=$before${line#*"$quote"*"$quote"}
-    done
-    [[ $line == PROMPT_COMMAND=\(*\) ]] && line=${line/\(} line=${line%\)}
-    word=:
-  fi
+  builtin local line="$__termlsp_line" word="${__termlsp_line%% *}"
   case $word in
+    PROMPT_COMMAND=*) __termlsp_drop_quoted || builtin return ;;
     '' | *=* | if | for | while | until | case | select | function | coproc | time) builtin return 1 ;;
   esac
   [[ $line != *[^[:alnum:]\ _./~=:,+@%*?-]* && -z ${BASH_ALIASES[$word]-} ]]
+}
+
+# Takes what is quoted out of the caller's line. One that removes our other hooks is worth this
+# closer look, so that Enter's can put them back.
+__termlsp_drop_quoted() {
+  builtin local before quote
+  [[ $line != *[\\\`!]* && $line != *\$[\(\{\[]* ]] || builtin return
+  while before=${line%%[\'\"]*} quote=${line:${#before}:1} && [[ -n $quote && $line == *$quote*$quote* ]]; do
+    line=$before${line#*"$quote"*"$quote"}
+  done
+  [[ $line == PROMPT_COMMAND=\(*\) ]] && line=${line/\(} line=${line%\)}
+  word=:
 }
 
 # A `bind -x` command at a continuation prompt corrupts bash's parser, and can crash it. So the
@@ -340,6 +361,7 @@ __termlsp_bind() {
   __termlsp_bound=1
   __termlsp_bind_hook
   __termlsp_bind_all '"\e[633;2~": accept-line'
+  builtin bind -m vi-command '"\e[200~": bracketed-paste-begin' # or a fix would be taken for vi commands
   __termlsp_bind_all '"\C-m": "\e[633;1~\e[633;2~"'
   __termlsp_bind_all '"\C-j": "\e[633;1~\e[633;2~"'
 }

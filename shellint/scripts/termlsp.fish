@@ -93,14 +93,12 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_send "D;$code"
     end
 
-    # Tells `termlsp shell` whether the user has bound its key for fixes.
+    # Tells `termlsp shell` whether the user has bound its key for fixes, alone or in a chord.
     function __termlsp_tell_key
         set -l key $TERMLSP_KEY
-        string match -q '3.*' $version; and set key (string replace ctrl- '\c' -- $key | string replace alt- '\e' | string unescape)
+        string match -q '3.*' $version; and set key (string replace ctrl- '\c' -- $key | string replace alt- '\e')
         set -l bound preset
-        for mode in default insert
-            bind --user -s -M $mode $key &>/dev/null; and set bound user
-        end
+        bind --user | string match -qr -- '^bind (-[mM] \S+ )*'(string escape --style=regex -- $key); and set bound user
         __termlsp_tell FixKey $bound
     end
 
@@ -110,13 +108,15 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         set -l line (commandline | string collect)
         set -l word (string match -r '^\S+(?= )' -- "$line"); or return
         not commandline --paging-mode; and test -x $__termlsp_self; or return
-        if test "$TERMLSP_ASK" != all
+        # Sentences start with keywords too.
+        if test "$TERMLSP_ASK" != all; and not string match -qr '^(if|while|for) [^;\n]*$' -- "$line"
             not string match -qr '[=/]' -- $word; and not type -q -- $word; and not abbr -q -- $word; or return
         end
         set -lx TERMLSP_LINE $line
         $__termlsp_self prompt check </dev/tty; or return
         builtin history append -- $line 2>/dev/null >/dev/null # fish 4
-        builtin printf '\e[K\n' # which takes away a suggestion
+        test (commandline -C) -ge (string length -- $line); and builtin printf '\e[K' # which takes away a suggestion
+        builtin printf '\n'
         $__termlsp_self prompt answer </dev/tty
         __termlsp_send A
         builtin printf %s (string repeat -N -n (math (count (fish_prompt)) - 1) \n | string collect -N) # the repaint goes up this far

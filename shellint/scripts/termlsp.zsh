@@ -71,9 +71,10 @@ __termlsp_end() {
   __termlsp_send "D;$code"
 }
 
-# Tells `termlsp shell`, at the first failure, what its key for fixes is bound to.
+# Tells `termlsp shell`, at a failure, what its key for fixes is bound to, alone or in a chord.
 __termlsp_tell_key() {
-  local widget=${"$(builtin bindkey -- "${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[}")"##* }
+  local key=${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[}
+  local widget=${"$(builtin bindkey -- $key; builtin bindkey -p -- $key)"##* }
   [[ $widgets[.$widget] == builtin ]] || widget=user
   __termlsp_tell FixKey $widget
 }
@@ -84,9 +85,11 @@ __termlsp_ask() {
   builtin emulate -L zsh -o no_xtrace
   local line=$BUFFER word=${BUFFER%% *}
   [[ $CONTEXT == start && $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || return
-  if [[ $TERMLSP_ASK != all ]]; then
-    [[ $word != *[=/]* ]] && ! builtin whence -- "$word" >/dev/null || return
-  fi
+  case $TERMLSP_ASK:$word in
+    all:*) ;;
+    *:(if|while|until|for|do|then)) [[ $line != *[\;$'\n']* ]] || return ;; # sentences start so too
+    *) [[ $word != *[=/]* ]] && ! builtin whence -- "$word" >/dev/null || return ;;
+  esac
   TERMLSP_LINE=$line $__termlsp_self prompt check </dev/tty || return
   builtin print -sr -- "$line"
   # The line stays on the screen, but is not in the buffer. The next prompt's hook answers it.
@@ -152,6 +155,7 @@ __termlsp_preexec() {
   [[ $1 == *PROMPT_EOL_MARK* ]] || __termlsp_mark_end
   # An rc file that is read again can remove the hooks and the widgets both.
   [[ $3 == *(source|precmd)* || $3 == (|*[[:space:]])'. '* ]] && builtin sched +0 __termlsp_rescue 2>/dev/null
+  [[ $3 == *(bind|source|eval)* || $3 == (|*[[:space:]])'. '* ]] && __termlsp_told[FixKey]=
   # For one line such as `exec zsh`, has termlsp start the new shell. A lasting function would break `exec >file`.
   if [[ $3 == ((|*[\;\&$'\n']) #exec( -l|) [^\ \;\&\|\<\>]#(sh|SHELL|0)[\}\"]#( -[-a-zA-Z]##)#|omz reload) && $3 != *source* ]] &&
     [[ -x $__termlsp_self ]] && (( ! $+functions[exec] )); then
