@@ -14,7 +14,7 @@ import (
 
 const (
 	misspeltC = "int main(void) {\n  int total = 0;\n  return totl;\n}\n"
-	mendedC = "int main(void) {\n  int totl = 0;\n  return totl;\n}\n"
+	mendedC   = "int main(void) {\n  int totl = 0;\n  return totl;\n}\n"
 )
 
 // editorHome is a repository that does not compile. On its PATH, ~/bin/termlsp is the only termlsp,

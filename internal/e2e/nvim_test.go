@@ -16,7 +16,7 @@ const nvimError = `^E +return totl;`
 // neovim is the real editor, with the plugin installed as the manual says.
 type neovim struct{ *pane }
 
-func startNeovim(t *testing.T, home *testenv.Home, initLua string, args ...string) neovim {
+func startNeovim(t *testing.T, home *testenv.Home, initLua string) neovim {
 	t.Helper()
 	plugin, err := filepath.Abs("../../editors/nvim")
 	if err != nil {
@@ -28,7 +28,7 @@ func startNeovim(t *testing.T, home *testenv.Home, initLua string, args ...strin
 	}
 	_ = filepath.WalkDir(plugin, func(string, fs.DirEntry, error) error { return nil }) // so that go test sees them change
 	home.Put("~/.config/nvim/init.lua", "vim.o.swapfile = false\n"+initLua)
-	n := neovim{newPane(t, home, append([]string{"nvim", "main.c"}, args...)...)}
+	n := neovim{newPane(t, home, "nvim", "main.c")}
 	n.shows("return totl")
 	return n
 }
@@ -214,7 +214,7 @@ func TestNeovimEventsAndProviders(t *testing.T) {
 func TestNeovimConfirmsAndWatches(t *testing.T) {
 	home := editorHome(t, "nvim", nil, "policy.ask = ['touch']")
 	home.Put("login", `#!/bin/bash
-echo before; until [ -e go ]; do read -rt 0.05; done
+echo before | tee begun; until [ -e go ]; do read -rt 0.05; done
 printf '\e[6n'; read -rsd R; read -rsp 'Password: ' word; printf 'got %q\n' "$word"`)
 	n := startNeovim(t, home, `
 		vim.g.termlsp = { settings = { run = { enabled = true } } }
@@ -228,7 +228,7 @@ printf '\e[6n'; read -rsd R; read -rsp 'Password: ' word; printf 'got %q\n' "$wo
 		until(t, want, func() bool { return home.Read("runs") == want })
 	}
 	n.ex(`lua Run('echo one\ntouch refused')`)
-	n.matches(`(?s)Run this command.*Risk: .* - .*touch.*Agent says: to test.*\$ echo one.*> touch refused.*q refuses`)
+	n.matches(`(?s)Run this command.*Risk: .* - .*touch.*Agent says: to test.*\$ echo one.*  touch refused.*q refuses`)
 	n.ex("lua Run('touch approved')") // which waits its turn
 	n.keys("yy\r")
 	runs("denied\n")
@@ -244,8 +244,9 @@ printf '\e[6n'; read -rsd R; read -rsp 'Password: ' word; printf 'got %q\n' "$wo
 	}
 
 	n.ex("lua Run('./login')")
+	until(t, "the agent's command", func() bool { return home.Read("begun") != "" })
 	n.ex("Termlsp watch")
-	n.shows("before")
+	n.matches(`(?s)Agent: \./login.*before`)
 	home.Put("go", "")
 	n.shows("Password:")
 	n.keys("ihunter2\r")
@@ -254,7 +255,7 @@ printf '\e[6n'; read -rsd R; read -rsp 'Password: ' word; printf 'got %q\n' "$wo
 
 func TestNeovimHelpAndHealth(t *testing.T) {
 	home := editorHome(t, "nvim", nil, "")
-	n := startNeovim(t, home, "vim.g.termlsp = { hieght = 3 }")
+	n := startNeovim(t, home, "vim.g.termlsp = { tallness = 3 }")
 	n.ex("echo getcompletion('Termlsp r', 'cmdline')")
 	n.shows("['restart', 'run']")
 	n.ex("Termlsp explain")

@@ -2,6 +2,7 @@
 local Float = require('termlsp.float')
 local client = require('termlsp.client')
 local selections = require('termlsp.selection')
+local shell = require('termlsp.shell')
 local terminals = require('termlsp.terminals')
 local text = require('termlsp.text')
 
@@ -84,7 +85,9 @@ end
 function M.explain(selection)
   client.ready(function()
     if not selection then
-      return require('termlsp.shell').last_command(M.explain_command)
+      return shell.with_current(function(id)
+        stream('Explain', 'assist/explain', { terminalId = id })
+      end)
     end
     selections.unwrap(selection, function(selected, id)
       if not selected:find('%S') then

@@ -18,7 +18,7 @@ local function describe(request)
   if request.reason and request.reason ~= '' then
     table.insert(lines, 'Agent says: ' .. text.one_line(request.reason))
   end
-  return table.concat(lines, '\n') .. '\n\n$ ' .. request.command:gsub('\n', '\n> ')
+  return table.concat(lines, '\n') .. '\n\n$ ' .. request.command:gsub('\n', '\n  ')
 end
 
 local function show_next()

@@ -36,7 +36,7 @@ client.handlers = {
   ['terminal/didOpen'] = relay('TerminalOpen', terminals.described),
   ['terminal/didChange'] = relay('TerminalChange', terminals.described),
   ['terminal/didClose'] = relay('TerminalClose', terminals.closed, watch.closed),
-  ['terminal/didStartCommand'] = relay('CommandStart', terminals.ran),
+  ['terminal/didStartCommand'] = relay('CommandStart', terminals.ran, watch.started),
   ['terminal/didExecuteCommand'] = relay('CommandEnd', marks.finished),
   ['quickFix/didFind'] = relay('Fixes'),
   ['terminal/didWriteData'] = watch.received,
@@ -97,7 +97,7 @@ on('TermOpen', function(event)
 end)
 on('TermRequest', function(event)
   local id = event.data.sequence:match('^\27%]633;P;TermlspWrapped=([%w_-]+)')
-  if id then
+  if id and vim.b[event.buf].terminal_job_pid then -- not a watched terminal's output
     terminals.announced(event.buf, id)
     marks.follow(event.buf)
   elseif event.data.sequence:find('^\27%]133;C') then

@@ -61,6 +61,8 @@ end
 
 --- Ctrl-E and Ctrl-U, so that the line is not joined to a half-typed one.
 local clear_line = '\5\21'
+--- A shell without integration never reports a prompt.
+local prompt_patience_ms = 10000
 
 --- Types at a prompt in this Neovim, in a new terminal if all are busy.
 ---@param line string
@@ -75,7 +77,14 @@ function M.type(line, execute, mods)
     local buf = idle_buffer() or spawn(mods)
     M.show(buf, mods)
     vim.cmd('normal! G') -- a window follows the output only from the last line
+    local typed = false
+    vim.defer_fn(function()
+      if not typed and vim.api.nvim_buf_is_valid(buf) then
+        text.warn('the line waits for a prompt; see :checkhealth termlsp')
+      end
+    end, prompt_patience_ms)
     terminals.when_at_prompt(buf, function()
+      typed = true
       vim.fn.chansend(vim.bo[buf].channel, clear_line .. line .. (execute and '\r' or ''))
     end)
     if execute then
@@ -86,14 +95,22 @@ function M.type(line, execute, mods)
   end)
 end
 
+---@param callback fun(id: string)
+function M.with_current(callback)
+  client.ready(function()
+    local id = terminals.current()
+    if id then
+      callback(id)
+    else
+      text.say('no terminal is linked; try :Termlsp open')
+    end
+  end)
+end
+
 --- Calls back with the current terminal's last finished command.
 ---@param callback fun(command: termlsp.Command)
 function M.last_command(callback)
-  client.ready(function()
-    local id = terminals.current()
-    if not id then
-      return text.say('no terminal is linked; try :Termlsp open')
-    end
+  M.with_current(function(id)
     client.request('terminal/lastCommand', { terminalId = id }, function(command)
       if command then
         callback(command)

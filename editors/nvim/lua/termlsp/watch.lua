@@ -14,6 +14,9 @@ local M = {}
 
 ---@type table<string, termlsp.View>
 local views = {}
+--- Each agent terminal's newest command. Its screen shows only the line that loads it.
+---@type table<string, string>
+local lines = {}
 
 --- The server has answered the program's queries already. Neovim answers most while it is being fed,
 --- and these are the forms of those that it puts off.
@@ -43,6 +46,21 @@ local function typed(id, keys)
   end
 end
 
+---@param id string
+local function label(id)
+  for _, win in ipairs(views[id] and vim.fn.win_findbuf(views[id].buf) or {}) do
+    vim.wo[win][0].winbar = 'Agent: ' .. text.one_line(lines[id] or ''):sub(1, 200):gsub('%%', '%%%%') .. '%<'
+  end
+end
+
+---@param command termlsp.Command
+function M.started(command)
+  if vim.tbl_get(terminals.known, command.terminalId, 'agent') then
+    lines[command.terminalId] = command.commandLine
+    label(command.terminalId)
+  end
+end
+
 ---@param terminal termlsp.Terminal
 ---@param mods? string
 local function open(terminal, mods)
@@ -61,6 +79,7 @@ local function open(terminal, mods)
   local view = { buf = buf, channel = channel, held = {} }
   views[id], vim.b[buf].termlsp_watching, vim.bo[buf].bufhidden = view, id, 'wipe'
   pcall(vim.api.nvim_buf_set_name, buf, 'termlsp://agent/' .. id)
+  label(id)
   vim.cmd('normal! G')
   vim.api.nvim_create_autocmd('BufWipeout', {
     buffer = buf,
@@ -96,6 +115,7 @@ end
 ---@param terminal termlsp.Terminal
 function M.closed(terminal)
   local view = views[terminal.id]
+  lines[terminal.id] = nil
   if view then
     views[terminal.id] = nil
     feed(view, '\r\n[the terminal has closed]\r\n')
