@@ -191,7 +191,7 @@ func FuzzAssess(f *testing.F) {
 		if plain.Risk > record.LowRisk && len(plain.Reasons) == 0 || slices.ContainsFunc(plain.Reasons, func(reason string) bool { return strings.ContainsFunc(reason, hidden) }) {
 			t.Errorf("reasons: %q", plain.Reasons)
 		}
-		if Unfinished(line, request.Shell) != nil && MayRunUnseen(request, "") && !strings.Contains(line, `\`) {
+		if Unfinished(line, request.Shell) != nil && MayRunUnseen(request, "") {
 			t.Error("an unfinished line may run")
 		}
 		_, _ = Statements(line, request.Shell)

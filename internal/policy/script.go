@@ -109,10 +109,7 @@ func Unfinished(line, shell string) error {
 	}
 	file, err := parse(line, shell)
 	if err == nil {
-		if continues(line, file, shell) {
-			return fmt.Errorf("line %d: it ends with a backslash", strings.Count(strings.TrimSuffix(line, "\n"), "\n")+1)
-		}
-		return openHeredoc(file)
+		return leftOpen(line, file, shell)
 	}
 	failure, ok := errors.AsType[syntax.ParseError](err)
 	if !ok {
@@ -131,6 +128,14 @@ func Unfinished(line, shell string) error {
 		return describe(err)
 	}
 	return nil
+}
+
+// leftOpen finds what makes a line that parses take in the next one.
+func leftOpen(line string, file *syntax.File, shell string) error {
+	if continues(line, file, shell) {
+		return fmt.Errorf("line %d: it ends with a backslash", strings.Count(strings.TrimSuffix(line, "\n"), "\n")+1)
+	}
+	return openHeredoc(file)
 }
 
 // openHeredoc finds a here-document that only the end of the text closes. The parser accepts that, as a

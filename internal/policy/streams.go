@@ -33,14 +33,14 @@ func (j *judge) pipeline(stages []*syntax.Stmt) {
 // printed tells what it can of a statement's output, for whatever would run it or take it for names.
 func (j *judge) printed(statement *syntax.Stmt) (out input) {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf find grep rg git") {
+	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf ls realpath readlink find grep rg git") {
 		return out
 	}
 	commands := j.commands
 	name, args := call.Args[0].Lit(), j.words(call.Args[1:])
 	j.commands = commands
 	switch {
-	case name == "echo" || name == "printf":
+	case oneOf(name, "echo printf ls realpath readlink"):
 		out.text = strings.Join(split(args, "", true).operands, " ")
 	case name == "find" && !hasExactly(args, "-printf -exec -execdir"):
 		out.names = finds(args)

@@ -40,6 +40,8 @@ func (j *judge) script(text, shell string) {
 	file, err := parse(text, shell)
 	if err != nil {
 		j.note(opaque, describe(err).Error())
+	} else if err := leftOpen(text, file, shell); err != nil {
+		j.note(opaque, err.Error())
 	}
 	if file != nil { // a shell runs the statements that come before an error
 		j.statements(file.Stmts)

@@ -194,7 +194,7 @@ func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 		if j.substitution(part.Stmts) {
 			return []string{download}
 		}
-		return []string{j.predictable(part.Stmts)}
+		return j.output(part.Stmts)
 	case *syntax.ProcSubst:
 		stdin := j.stdin
 		defer func() { j.stdin = stdin }()
@@ -243,12 +243,19 @@ func (j *judge) substitution(statements []*syntax.Stmt) bool {
 	return j.fetches > fetches
 }
 
-// predictable stands in for the output of the few commands that everyday paths are made from.
-func (j *judge) predictable(statements []*syntax.Stmt) string {
+// output lists what a substitution may give: something unknown, or a path that it names.
+func (j *judge) output(statements []*syntax.Stmt) []string {
 	if len(statements) != 1 {
-		return unknown
+		return []string{unknown}
 	}
-	call, ok := statements[0].Cmd.(*syntax.CallExpr)
+	printed := j.printed(statements[0])
+	paths := slices.DeleteFunc(append(strings.Fields(printed.text), printed.names...), func(word string) bool { return j.kindOf(word)&^vague == 0 })
+	return union([]string{j.predictable(statements[0])}, paths, maxDirs)
+}
+
+// predictable stands in for the output of the few commands that everyday paths are made from.
+func (j *judge) predictable(statement *syntax.Stmt) string {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
 	if !ok {
 		return unknown
 	}

@@ -150,7 +150,7 @@ func (j *judge) xargs(name string, options parsed, inner []string, span int) {
 	mark := first(append(options.values("-I -J"), "{}"))
 	if mark == "" || !slices.ContainsFunc(inner, func(word string) bool { return strings.Contains(word, mark) }) {
 		for _, item := range union(nil, items, maxValues) {
-			j.runUnder(slices.Concat(inner, []string{item}), span)
+			j.runUnder(slices.Concat(inner, []string{item, item}), span) // as a source and as a target
 		}
 		return
 	}
