@@ -82,7 +82,9 @@ func (in Injection) Launch() Launch {
 	if launch.Integrated {
 		return launch
 	}
-	if in.Line != "" {
+	if in.Line != "" && Name(in.Program) == "cmd" {
+		return Launch{Args: append(slices.Clone(in.Args), "/c", in.Line)}
+	} else if in.Line != "" {
 		return Launch{Args: append(slices.Clone(in.Args), "-c", in.Line)}
 	}
 	return Launch{Args: in.Args}

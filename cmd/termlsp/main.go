@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/internal/tty"
 	"github.com/termlsp/termlsp/server"
 )
 
@@ -29,6 +30,7 @@ const ownFailure = 2
 
 func main() {
 	logfile.Use()
+	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
@@ -64,7 +66,7 @@ func rootCommand() *cobra.Command {
 	root.Flags().Int("clientProcessId", 0, "ignored; some editors pass it to every language server")
 	root.Flags().Lookup("clientProcessId").Hidden = true
 	root.AddCommand(shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand())
-	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), injectCommand())
+	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), injectCommand(), manualCommand())
 	return root
 }
 

@@ -49,6 +49,9 @@ func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fi
 	for i := range fixes {
 		fix := &fixes[i]
 		fix.CommandID, fix.Dir = command.ID, directoryAfter(command)
+		if command.Private() && fix.Line != "" { // so that it is as private when it runs
+			fix.Line = " " + strings.TrimLeft(fix.Line, " ")
+		}
 		request := t.core.withRules(policy.Request{Line: fix.Line, Shell: command.Shell, Cwd: fix.Dir})
 		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.Wary && policy.MayRunUnseen(request, shown)
 	}

@@ -62,6 +62,11 @@ func (v view) withheld(command record.Command) error {
 	return nil
 }
 
+// showsOtherCommands reports whether a command's output may quote lines that are withheld.
+func showsOtherCommands(command record.Command) bool {
+	return strings.Contains(command.Line, "termlsp fix") || strings.Contains(command.Line, "termlsp history")
+}
+
 func unknownWord(command record.Command) bool {
 	const notFound = 127
 	output := strings.ToLower(command.Output)
@@ -87,6 +92,9 @@ func (v view) scene(settings config.AI) (ai.Scene, *redact.Redactor) {
 	}
 	clean := func(command record.Command) record.Command {
 		output := redactor.String(command.Output)
+		if showsOtherCommands(command) {
+			output = ""
+		}
 		command.Line, command.Output = redactor.String(command.Line), ai.Chars(settings.MaxOutputChars).Clip(output)
 		command.Cwd, command.OmittedBytes = redactor.String(command.Cwd), command.OmittedBytes+int64(max(0, len(output)-len(command.Output)))
 		return command

@@ -35,7 +35,7 @@ type message struct {
 
 // editor is a client of `termlsp --stdio` that shares no code with the server.
 type editor struct {
-	t       *testing.T
+	t       testing.TB
 	home    *testenv.Home
 	cmd     *exec.Cmd
 	in      io.WriteCloser
@@ -49,7 +49,7 @@ type editor struct {
 	arrived  chan struct{}
 }
 
-func startServer(t *testing.T, home *testenv.Home) *editor {
+func startServer(t testing.TB, home *testenv.Home) *editor {
 	t.Helper()
 	e := &editor{t: t, home: home, cmd: home.Command(binary, "--stdio"), gone: make(chan struct{}), arrived: make(chan struct{}, 1)}
 	var stderr bytes.Buffer
@@ -71,7 +71,7 @@ func startServer(t *testing.T, home *testenv.Home) *editor {
 }
 
 // newEditor starts a server and initializes it, asking for termlsp's own messages.
-func newEditor(t *testing.T, home *testenv.Home, settings object) *editor {
+func newEditor(t testing.TB, home *testenv.Home, settings object) *editor {
 	t.Helper()
 	return startServer(t, home).initialize(settings, object{"experimental": object{"termlsp": object{}}})
 }
@@ -195,7 +195,7 @@ func (e *editor) asked(method string, result any) object {
 	return decode[object](e.t, m.Params)
 }
 
-func decode[T any](t *testing.T, encoded []byte) (value T) {
+func decode[T any](t testing.TB, encoded []byte) (value T) {
 	t.Helper()
 	if err := json.Unmarshal(encoded, &value); err != nil {
 		t.Fatalf("%v in %.500s", err, encoded)

@@ -72,6 +72,11 @@ func TestFixesThatNeedASecondLook(t *testing.T) {
 	same(t, "what the line became", s.run("x").CommandLine, "rm -r distx")
 }
 
+func TestAPrivateLineHasAPrivateFix(t *testing.T) {
+	t.Parallel()
+	same(t, "fix", newEditor(t, testenv.NewHome(t), nil).open(nil).best(" ehco hidden").TerminalCommand, " echo hidden")
+}
+
 func TestAFixStartsWhereTheShellIsNow(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

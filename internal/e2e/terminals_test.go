@@ -188,3 +188,12 @@ func TestTheEditorGivesTheBoundaries(t *testing.T) {
 	same(t, "sendText", e.asked(wire.TerminalSendText, nil), object{"terminalId": id, "text": "q", "execute": false})
 	same(t, "error", e.reply(request).Error, nil)
 }
+
+func TestAChatteringJobDoesNotKeepATerminalOpen(t *testing.T) {
+	t.Parallel()
+	s := newEditor(t, testenv.NewHome(t), nil).open(nil)
+	last := s.finishing(func() { s.write("(trap '' HUP; while printf .; do sleep 0.05; done) & exit\r") })
+	if dots := strings.Count(last.Output, "."); dots > 100 {
+		t.Errorf("the terminal stayed open for %d more writes", dots)
+	}
+}

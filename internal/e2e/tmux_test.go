@@ -13,12 +13,12 @@ import (
 
 // pane is a program in a tmux server of its own.
 type pane struct {
-	t      *testing.T
+	t      testing.TB
 	home   *testenv.Home
 	socket string
 }
 
-func newPane(t *testing.T, home *testenv.Home, command ...string) *pane {
+func newPane(t testing.TB, home *testenv.Home, command ...string) *pane {
 	t.Helper()
 	testenv.Need(t, "tmux")
 	p := &pane{t, home, filepath.Join(t.TempDir(), "s")}

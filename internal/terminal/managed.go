@@ -6,10 +6,14 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
 )
+
+// hangUpGrace is how long a shell has to save its history before it is killed.
+const hangUpGrace = 2 * time.Second
 
 // Spawn says how to start the shell of a managed terminal.
 type Spawn struct {

@@ -18,10 +18,8 @@ import (
 )
 
 const (
-	// hangUpGrace is how long a shell has to save its history before it is killed.
-	hangUpGrace = 2 * time.Second
 	// After the shell has ended, a job that it left may hold the PTY open. Reading then stops
-	// at the first pause, or after more reads than the kernel's buffer could need.
+	// once it has waited this long in all, or after more reads than the kernel's buffer could need.
 	lastPause = 100 * time.Millisecond
 	lastReads = 256
 )
@@ -137,9 +135,11 @@ func (p *process) follow(consume func([]byte)) *int {
 		_ = p.pty.SetReadDeadline(time.Now()) // wakes the reader, unless it is done already
 	}()
 	chunk := make([]byte, 16<<10)
+	var waited time.Duration
 	read := func() error {
+		began := time.Now()
 		n, err := p.pty.Read(chunk)
-		if n > 0 {
+		if waited += time.Since(began); n > 0 {
 			consume(chunk[:n])
 		}
 		return err
@@ -150,7 +150,8 @@ func (p *process) follow(consume func([]byte)) *int {
 	}
 	<-p.ended
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		for n := 0; n < lastReads && p.pty.SetReadDeadline(time.Now().Add(lastPause)) == nil && read() == nil; {
+		waited = 0
+		for n := 0; n < lastReads && p.pty.SetReadDeadline(time.Now().Add(max(lastPause-waited, lastPause/10))) == nil && read() == nil; {
 			n++
 		}
 	}

@@ -2,16 +2,151 @@ package terminal
 
 import (
 	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/charmbracelet/x/conpty"
+	"golang.org/x/sys/windows"
 )
 
-// process is never made on Windows, where only observed terminals work.
-type process struct{ keys keyQueue }
+// process is a shell on a pseudoconsole. A job object holds it and all that it starts.
+type process struct {
+	id            int
+	handle        windows.Handle
+	job           windows.Handle
+	input, output *os.File
+	keys          keyQueue
+	hungUp        atomic.Bool
+	ended         chan struct{}
 
-func startProcess(Launch, Options, map[string]string, Spawn) (*process, error) {
-	return nil, errors.New("managed terminals need a Unix PTY; use an observed terminal")
+	mu      sync.Mutex
+	console *conpty.ConPty // nil once closed
 }
 
-func (*process) pid() int                 { return 0 }
-func (*process) resize(int, int) error    { return errors.ErrUnsupported }
-func (*process) follow(func([]byte)) *int { return nil }
-func (*process) hangUp()                  {}
+func startProcess(launch Launch, options Options, env map[string]string, _ Spawn) (_ *process, err error) {
+	p := &process{ended: make(chan struct{})}
+	if p.console, err = conpty.New(options.Cols, options.Rows, 0); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			p.closeConsole()
+			p.release()
+		}
+	}()
+	// Closing the console closes its own ends of the pipes. Ours outlast that, for the last output.
+	if p.output, err = duplicate(p.console.OutPipeReadFd()); err != nil {
+		return nil, err
+	} else if p.input, err = duplicate(p.console.InPipeWriteFd()); err != nil {
+		return nil, err
+	}
+	p.keys.pty = p.input
+	if p.job, err = windows.CreateJobObject(nil, nil); err != nil {
+		return nil, err
+	}
+	attributes := &syscall.ProcAttr{Dir: options.Cwd}
+	for name, value := range env {
+		attributes.Env = append(attributes.Env, name+"="+value)
+	}
+	id, handle, err := p.console.Spawn(launch.Program, append([]string{launch.Program}, launch.Args...), attributes)
+	if err != nil {
+		return nil, err
+	}
+	p.id, p.handle = id, windows.Handle(handle)
+	_ = windows.AssignProcessToJobObject(p.job, p.handle) // it has ended already
+	return p, nil
+}
+
+func duplicate(handle uintptr) (*os.File, error) {
+	var copied windows.Handle
+	self := windows.CurrentProcess()
+	if err := windows.DuplicateHandle(self, windows.Handle(handle), self, &copied, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(copied), "console"), nil
+}
+
+func (p *process) pid() int { return p.id }
+
+func (p *process) resize(cols, rows int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.console == nil {
+		return errors.New("the console has closed")
+	}
+	return p.console.Resize(cols, rows)
+}
+
+// closeConsole blocks until the console's last output has been read.
+func (p *process) closeConsole() {
+	p.mu.Lock()
+	console := p.console
+	p.console = nil
+	p.mu.Unlock()
+	if console != nil {
+		console.Close()
+	}
+}
+
+func (p *process) release() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.output.Close()
+	p.input.Close()
+	_, _ = windows.CloseHandle(p.handle), windows.CloseHandle(p.job) // one that was never made
+	p.job = 0
+}
+
+// follow passes on all the output, and returns the exit code, or nil if we hung up.
+func (p *process) follow(consume func([]byte)) *int {
+	go func() {
+		_, _ = windows.WaitForSingleObject(p.handle, windows.INFINITE) // the handle is ours, and stays open
+		close(p.ended)
+		p.closeConsole() // only this ends the output
+	}()
+	for chunk := make([]byte, 16<<10); ; {
+		n, err := p.output.Read(chunk)
+		if n > 0 {
+			consume(chunk[:n])
+		}
+		if err != nil {
+			break
+		}
+	}
+	<-p.ended
+	defer p.release()
+	var code uint32
+	if p.hungUp.Load() {
+		p.endJob()
+		return nil
+	} else if windows.GetExitCodeProcess(p.handle, &code) != nil {
+		return nil
+	}
+	return new(int(int32(code)))
+}
+
+func (p *process) endJob() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.job != 0 {
+		_ = windows.TerminateJobObject(p.job, 1) // it may be empty
+	}
+}
+
+// hangUp closes the console, as closing a window would, and ends whatever outstays that.
+func (p *process) hangUp() {
+	if p.hungUp.Swap(true) {
+		return
+	}
+	go p.closeConsole()
+	go func() {
+		select {
+		case <-p.ended:
+		case <-time.After(hangUpGrace):
+			p.endJob()
+		}
+	}()
+}
