@@ -110,12 +110,13 @@ func (j *judge) verdict() (verdict record.Assessment) {
 	}
 	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(b.rule.weight(), a.rule.weight()) })
 	verdict.RequiresConfirmation = len(found) == 0 && j.rules.confirm == record.LowRisk
-	for _, f := range found {
+	for i, f := range found {
 		verdict.Risk = max(verdict.Risk, f.rule.risk)
 		if f.rule == asked || f.rule.risk >= j.rules.confirm && !f.allowed {
 			verdict.RequiresConfirmation = true
 		}
-		noise := f.rule == reads && len(verdict.Reasons) > 0
+		noise := f.rule == reads && i > 0 || (f.rule == changes || f.rule == writes) &&
+			slices.ContainsFunc(found[:i], func(graver finding) bool { return graver.subject == f.subject })
 		if reason := f.String(); !noise && len(verdict.Reasons) < maxReasons && !slices.Contains(verdict.Reasons, reason) {
 			verdict.Reasons = append(verdict.Reasons, reason)
 		}
