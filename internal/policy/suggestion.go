@@ -38,12 +38,6 @@ func MayRunUnseen(request Request, output string) bool {
 	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation && !j.installs && j.commands == 1
 }
 
-// ShouldExecute is [MayRunUnseen] for bash, in no particular directory and with no rules.
-func ShouldExecute(line, output string) bool { return MayRunUnseen(Request{Line: line}, output) }
-
-// HighRisk reports whether a bash line is of high risk or blocked, in no particular directory.
-func HighRisk(line string) bool { return Assess(Request{Line: line}).Risk >= record.HighRisk }
-
 func simple(line, shell string) bool {
 	if !bourne(shell) {
 		commands, ok := plainCommands(line, shell)

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/shell"
 
 	"github.com/termlsp/termlsp/internal/testenv"
 )
@@ -36,4 +39,20 @@ func TestQuotesAreAsFewAsAPersonWouldType(t *testing.T) {
 	if want := `git commit --author=me@example.com src/é.go -m "it's done" 'a b'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func FuzzQuote(f *testing.F) {
+	for _, word := range []string{"", "it's", `"$a"`, "a\nb", "~", "{a,b}", `\`, "!"} {
+		f.Add(word)
+	}
+	f.Fuzz(func(t *testing.T, word string) {
+		if !utf8.ValidString(word) || strings.ContainsAny(word, "\x00\r") { // which the parser drops, and nothing may type
+			t.Skip()
+		}
+		line := "show " + Quote("bash", word)
+		words, err := shell.Fields(line, func(string) string { return "expanded" })
+		if err != nil || !slices.Equal(words, []string{"show", word}) {
+			t.Errorf("%s reads as %q: %v", line, words, err)
+		}
+	})
 }

@@ -38,9 +38,6 @@ type acceptance struct {
 	Execute bool
 }
 
-// Runs reports whether a fix would be run on a yes, and not just typed.
-func Runs(fix record.Fix) bool { return !policy.HighRisk(fix.Line) && !policy.HasPlaceholder(fix.Line) }
-
 func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 	later := func(work func(context.Context) (any, error)) (any, error) { return rpc.Later(work), nil }
 	return rpc.Methods{
@@ -105,7 +102,11 @@ func (w *wrapper) answer(ctx context.Context, request Request, onText func(strin
 		return nil, err
 	}
 	answer, err := question.Send(ctx, onText)
-	return question.Suggestions(answer), err
+	fixes := question.Suggestions(answer)
+	for i, fix := range fixes { // a yes runs the others, and only types these
+		fixes[i].Wary = policy.HasPlaceholder(fix.Line) || !w.terminal.MayRun(fix.Line, fix.Dir)
+	}
+	return fixes, err
 }
 
 func (w *wrapper) question(request Request) (*core.Question, error) {
