@@ -5,11 +5,12 @@ import { applyFix, verbOf } from "./fixes";
 import { lacksModel, report } from "./messages";
 import type { Content, Page } from "./page";
 import type { Reply, Topic } from "./protocol";
+import { openSettings } from "./settings";
 import { messageOf } from "./text";
 
 const setUp: Content["buttons"] = [
   { title: "Set API Key", press: () => vscode.commands.executeCommand("termlsp.setApiKey") },
-  { title: "Open Settings", press: () => vscode.commands.executeCommand("workbench.action.openSettings", "termlsp.ai") },
+  { title: "Open Settings", press: () => openSettings("termlsp.ai") },
 ];
 
 /** Streams one reply at a time into the page. */

@@ -9,7 +9,7 @@ import { Page } from "./page";
 import { profileOptions, registerProfile } from "./profile";
 import type { Command } from "./protocol";
 import { Server } from "./server";
-import { openSettingsFile, setApiKey } from "./settings";
+import { openSettings, openSettingsFile, setApiKey } from "./settings";
 import { Status } from "./status";
 import { Terminals } from "./terminals";
 import { Watcher } from "./watch";
@@ -43,7 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
     newTerminal: async () => { vscode.window.createTerminal(await profileOptions(server)).show(); },
     watchAgent: () => watcher.watch(),
     setApiKey: () => setApiKey(context.secrets),
-    openSettings: () => vscode.commands.executeCommand("workbench.action.openSettings", `@ext:${context.extension.id}`),
+    openSettings: () => openSettings(`@ext:${context.extension.id}`),
     openSettingsFile,
     doctor: () => runDoctor(findBinary(context.extensionPath)),
     showLog: () => { log.show(); },

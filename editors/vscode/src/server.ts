@@ -105,7 +105,7 @@ export class Server {
   private complain(problem: string): void {
     log.error(problem);
     tell("Error", problem, {
-      ...(this.missing ? { "Open Settings": ["workbench.action.openSettings", "termlsp.path"] } : { "Show Log": ["termlsp.showLog"] }),
+      ...(this.missing ? { "Open Settings": ["termlsp.openSettings"] } : { "Show Log": ["termlsp.showLog"] }),
       Retry: ["termlsp.restart"],
     });
   }

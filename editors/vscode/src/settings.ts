@@ -44,6 +44,11 @@ export async function setApiKey(secrets: vscode.SecretStorage): Promise<void> {
   await vscode.workspace.getConfiguration("termlsp").update("ai.provider", provider.label, vscode.ConfigurationTarget.Global);
 }
 
+/** In a remote window the settings are the remote machine's, and the usual tab does not list them. */
+export function openSettings(query: string): Thenable<unknown> {
+  return vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? "Remote" : "Global"}Settings`, { query });
+}
+
 export async function openSettingsFile(): Promise<void> {
   const xdg = process.env.XDG_CONFIG_HOME ?? "";
   const file = path.join(path.isAbsolute(xdg) ? xdg : path.join(os.homedir(), ".config"), "termlsp", "config.toml");

@@ -34,7 +34,7 @@ export class Watcher {
     const item = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title: "Which terminal?" });
     if (!item) return;
     const view = this.views.get(item.id) ?? vscode.window.createTerminal({
-      name: "termlsp agent",
+      name: "agent",
       iconPath: new vscode.ThemeIcon("hubot"),
       isTransient: true,
       pty: mirror(connection, item.id, () => this.views.delete(item.id)),

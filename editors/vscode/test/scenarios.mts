@@ -13,21 +13,27 @@ put("main.c", broken);
 put("trap", "#!/bin/sh\ntouch trapped\n");
 put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseUrl": `${given("MODEL")}/workspace` });
 execFileSync("git", ["init", "-q"], { cwd: work });
+const usual = { "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted" };
 setMachineSettings({ "termlsp.path": `${home}/missing` });
 
 const editor = await Editor.start();
 const { page, status, toasts, picks, answer } = editor;
 after(() => editor.close());
 
+let spoiled = false;
+
 function scenario(name: string, body: () => Promise<void>): void {
-  void test(name, async () => {
+  void test(name, async (t) => {
+    if (spoiled) {
+      t.skip("an earlier scenario failed");
+      return;
+    }
     try {
       await body();
     } catch (error) {
-      await editor.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
+      spoiled = true;
+      await editor.screenshot("failed");
       console.log(`The terminal:\n${await editor.screen()}\nNotifications: ${String(await toasts.allInnerTexts())}`);
-      await editor.focusTerminal();
-      await page.keyboard.press("Control+C");
       throw error;
     }
   });
@@ -84,12 +90,31 @@ async function selectionIsExplained(word: string): Promise<void> {
   assert.match((await model.lastRequest())?.User ?? "", new RegExp(`Selected text\\W*${word.toUpperCase()}`));
 }
 
+/** Outside the workspace, only a terminal that is known to be this window's is reported at all. */
+async function reportedOnce(word: string): Promise<void> {
+  const output = word.toUpperCase();
+  await editor.run("cd /");
+  await editor.run(`echo ${word} | tr a-z A-Z`);
+  await until(`${output} in the context`, async () => {
+    await editor.command("termlsp: Copy Terminal Context");
+    return (await editor.clipboard()).includes(`${output}\n`);
+  });
+  assert.equal((await editor.clipboard()).split(`$ echo ${word} `).length, 2);
+}
+
 scenario("a missing binary gives one message, and the bundled one takes over", async () => {
   await toasts.filter({ hasText: "termlsp was not found" }).waitFor();
   await editor.screenshot("missing");
-  setMachineSettings({ "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted" });
+  setMachineSettings(usual);
   await oneMessage("termlsp was not found");
   assert.ok(!exists("trapped"), "the workspace chose the program");
+});
+
+scenario("so does a program on PATH that is not termlsp", async () => {
+  setMachineSettings({ "termlsp.path": "false" });
+  await toasts.filter({ hasText: "could not be started" }).waitFor();
+  setMachineSettings(usual);
+  await oneMessage("could not be started");
 });
 
 scenario("a compile error is a diagnostic until a run passes", async () => {
@@ -127,7 +152,7 @@ scenario("a typo is fixed by key, with no model", typoIsFixed);
 scenario("an instant command keeps its output 30 times of 30", async () => {
   for (let n = 1; n <= 30; n++) await editor.run(`nosuchprogram${n}x`);
   await statusSays("nosuchprogram30x");
-  setMachineSettings({ "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted", "termlsp.ai.contextCommands": 40 });
+  setMachineSettings({ ...usual, "termlsp.ai.contextCommands": 40 });
   await until("all 30 commands in the context", async () => {
     await editor.command("termlsp: Copy Terminal Context");
     return (await editor.clipboard()).includes("nosuchprogram1x");
@@ -182,6 +207,14 @@ scenario("Fix shows offline fixes while the model's load, and inserts what must 
   await editor.pick("git log");
   await editor.shows(/\d\$ git log \{branch\} \$\(date\)$/);
   await page.keyboard.press("Control+U");
+
+  await model.script("It is a typo.");
+  await model.release();
+  await status.click();
+  await fixesLoaded();
+  await editor.pick("Explain");
+  await answer.locator("header", { hasText: "$ git stauts" }).waitFor();
+  await answer.locator("main", { hasText: "It is a typo." }).waitFor();
 });
 
 scenario("Ask streams an answer whose command runs only in its directory, and can be stopped", async () => {
@@ -230,7 +263,7 @@ scenario("a killed server gives one message, and the terminal works again", asyn
 });
 
 scenario("the termlsp profile does all that too, and keeps VS Code's decorations", async () => {
-  await editor.command("Terminal: Create New Terminal (With Profile)");
+  await editor.command("Create New Terminal (With Profile)");
   await editor.pick("termlsp");
   await editor.shows(/^1\$$/);
   await editor.run("false");
@@ -240,10 +273,16 @@ scenario("the termlsp profile does all that too, and keeps VS Code's decorations
   await compileFailsThenPasses();
   await typoIsFixed();
   await selectionIsExplained("wrapped");
-  await editor.run("cd /; echo once$((1 + 1))");
-  await editor.command("termlsp: Copy Terminal Context");
-  await until("a command from outside the workspace", async () => (await editor.clipboard()).includes("once2"));
-  assert.equal((await editor.clipboard()).match(/once2/g)?.length, 1);
+  await reportedOnce("far");
+});
+
+scenario("termlsp shell takes the place of the ordinary terminal that it runs in", async () => {
+  await editor.command("Terminal: Create New Terminal");
+  await editor.shows(/^1\$$/);
+  await editor.enter("~/termlsp shell");
+  await editor.shows(/\n1\$$/);
+  await typoIsFixed();
+  await reportedOnce("nested");
 });
 
 scenario("an agent's command waits for a yes, and its terminal can be watched and typed into", async () => {
@@ -288,7 +327,6 @@ scenario("the doctor, the log and the settings open", async () => {
   await editor.command("termlsp: Show Log");
   await page.locator(".output-view .view-line", { hasText: "Started" }).first().waitFor();
   await editor.command("termlsp: Open Settings");
-  await page.getByRole("tab", { name: /Remote/ }).click();
   await page.locator(".setting-item-contents", { hasText: "an absolute path" }).waitFor();
   await editor.screenshot("settings");
 });
