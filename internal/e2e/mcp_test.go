@@ -113,7 +113,9 @@ func TestMCPRunsCommands(t *testing.T) {
 	same(t, "a server", c.call("run_command", object{"command": "pwd; sleep 600", "terminalId": own, "yieldMs": 1, "requestId": "s"})["status"], any("running"))
 	same(t, "its output", c.call("wait_for_command", object{"requestId": "s", "pattern": "sub$", "yieldMs": 60000})["output"], any(home.Path("sub")))
 	same(t, "closed", c.call("close_terminal", object{"terminalId": own})["closed"], any(true))
-	until(t, "the history", func() bool { return strings.Contains(c.text("search_history", object{"query": "victim"}), `"byAgent":true`) })
+	until(t, "the history", func() bool {
+		return strings.Contains(c.text("search_history", object{"query": "victim"}), `"byAgent":true`)
+	})
 }
 
 func TestMCPAndThePersonsEditor(t *testing.T) {
@@ -145,4 +147,41 @@ func TestMCPAndThePersonsEditor(t *testing.T) {
 
 	home.Put(".termlsp.toml", "mcp.userTerminals = false")
 	lacks(t, c.text("get_context", nil)+c.text("list_terminals", nil)+c.text("search_history", nil)+c.text("get_fixes", nil), "job.sh", s.id)
+}
+
+func TestMCPHasNoSideDoors(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put(".termlsp.toml", "policy.deny = ['touch']")
+	c := newMCPClient(t, home, true)
+	c.answer = "accept"
+	lacks(t, c.text("run_command", object{"command": "export MY_TOKEN=plainwords; echo API_TOKEN=abcdef123456 $MY_TOKEN; exit", "requestId": "s"}), "plainwords")
+	for cursor := range 30 {
+		lacks(t, c.text("wait_for_command", object{"requestId": "s", "cursor": cursor}), "456", "words")
+	}
+
+	c.call("run_command", object{"command": "bash --norc", "requestId": "shell"})
+	c.call("send_input", object{"requestId": "shell", "text": "echo touch made"})
+	for _, input := range []object{{"key": "up"}, {"text": "t", "key": "tab"}, {"text": "!:1-2"}, {"text": "^echo^"}} {
+		input["requestId"] = "shell"
+		holds(t, c.text("send_input", input), "denied")
+	}
+	c.call("send_input", object{"requestId": "shell", "text": "tou", "key": "none"})
+	holds(t, c.text("send_input", object{"requestId": "shell", "text": "ch made"}), "denied")
+
+	for range 40 { // more than may be open
+		own := c.call("open_terminal", nil)["terminalId"]
+		same(t, "exit", c.call("run_command", object{"command": "exit", "terminalId": own})["status"], any("exited"))
+	}
+}
+
+func TestTwoAgentsWithOneRequestID(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	s := newAgent(t, home, nil).open(nil)
+	s.prints("echo first", "terminalId", s.id, "requestId", "1")
+	s.awaitPrompt()
+	c := newMCPClient(t, home, false)
+	until(t, "the editor's terminal", func() bool { return strings.Contains(c.text("list_terminals", nil), `"state":"prompt"`) })
+	same(t, "output", c.call("run_command", object{"command": "echo second", "terminalId": s.id, "requestId": "1"})["output"], any("second"))
 }

@@ -159,11 +159,11 @@ func TestServersAndQuestions(t *testing.T) {
 		until(t, "its end", func() bool { return e.waits(object{"requestId": asking.RequestID}).Status == "exited" })
 	}
 	same(t, "a slow step", e.prints("printf 'Building: '; sleep 0.6; echo done", "partialResultToken", "t"), "Building: done")
-	var streamed string
+	var streamed strings.Builder
 	for _, piece := range seen[wire.ProgressParams](e, wire.Progress) {
-		streamed += piece.Value.Text
+		streamed.WriteString(piece.Value.Text)
 	}
-	same(t, "streamed", streamed, "Building: done")
+	same(t, "streamed", streamed.String(), "Building: done")
 
 	run := newAgent(t, home, object{"allowInteractive": false}).runs("cat")
 	same(t, "not allowed to wait", []string{run.Status, run.FallbackReason}, []string{"failed", "interactive"})
@@ -213,4 +213,104 @@ func TestRefusalsAreAudited(t *testing.T) {
 	holds(t, metrics.Advice, "policy")
 	home.Env = append(home.Env, "PATH=/nowhere")
 	holds(t, cli(t, home, "", "doctor").stdout, fmt.Sprint(8, " runs: 75% fell back"), "policy check")
+}
+
+func TestAStoppedLineDoesNotGoOn(t *testing.T) {
+	inEachShell(t, "bash zsh dash", func(t *testing.T, name, program string) {
+		home := testenv.NewHome(t)
+		home.Env = append(home.Env, "SHELL="+program)
+		home.Put("~/."+name+"rc", "both() { sh polite.sh; touch rest; }")
+		home.Put("polite.sh", "trap 'exit 0' INT; echo ready; while :; do sleep 0.01; done")
+		e := newAgent(t, home, nil)
+		lines := []string{"sh polite.sh; touch rest", "sh polite.sh\ntouch rest", "sh polite.sh && touch rest", "both"}
+		if name == "dash" { // as a plain process it reads no rc file
+			lines = lines[:3]
+		}
+		e.prints("export KEPT=yes")
+		for _, line := range append(lines, "sh polite.sh") {
+			id := e.runs(line, "yieldMs", 0).RequestID
+			e.waits(object{"requestId": id, "pattern": "ready"})
+			run := call[wire.Run](e, wire.CommandInterrupt, object{"requestId": id})
+			same(t, "after "+line, e.prints("ls | grep -c rest"), "0")
+			if line == "sh polite.sh" && name != "dash" {
+				same(t, "its own exit code, and the shell", []any{*run.Command.ExitCode, e.prints("echo $KEPT")}, []any{0, "yes"})
+			}
+		}
+	})
+}
+
+func TestAnAgentsShellOutlivesItsUse(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, name, program string) {
+		home := testenv.NewHome(t)
+		home.Env = append(home.Env, "SHELL="+program)
+		home.Put("~/."+name+"rc", "export PAGER=less RC_SECRET=from-the-rc HISTFILE=~/history")
+		e := newAgent(t, home, nil)
+		first := e.runs("exec " + name)
+		same(t, "exec", first.Status, "exited")
+		same(t, "after it", e.prints(`echo "$PAGER [$RC_SECRET]"; [ "$HISTFILE" = ~/history ] && echo shared`), "cat []")
+		e.prints("mkdir gone && cd gone && rmdir ../gone")
+		same(t, "out of a deleted directory", e.prints("cd .. && pwd"), home.Work)
+
+		watched := shell{e, first.TerminalID}
+		watched.awaitPrompt()
+		watched.write("echo $((6 * 7))nd; sleep 600\r")
+		until(t, "the person's command", func() bool { return strings.Contains(watched.text(), "42nd") })
+		same(t, "beside a person's command", e.prints("echo free"), "free")
+
+		script := call[wire.RunsResult](e, wire.CommandRunScript, object{"script": "exit 0\ntouch after"})
+		same(t, "statements up to exit", len(script.Runs), 1)
+	})
+}
+
+func TestStartUpFilesThatNeverEnd(t *testing.T) {
+	for _, rc := range []string{"read -p 'Update? ' answer", "exec sh"} {
+		t.Run(rc, func(t *testing.T) {
+			t.Parallel()
+			home := testenv.NewHome(t)
+			home.Put("~/.bashrc", rc)
+			run := newAgent(t, home, nil).runs("echo hi", "shell", "bash")
+			same(t, "run", []string{run.Command.Output, run.FallbackReason}, []string{"hi", "noIntegration"})
+		})
+	}
+}
+
+func TestQuestionsThatAreNoPlainRead(t *testing.T) {
+	t.Parallel()
+	if _, err := os.Stat("/proc/self/syscall"); err != nil {
+		t.Skip("this system does not say what a process waits for")
+	}
+	python := testenv.Need(t, "python3")
+	home := testenv.NewHome(t)
+	home.Put("serve.py", "import socket; s = socket.create_server(('127.0.0.1', 0)); print('up'); input()")
+	e := newAgent(t, home, nil)
+	for _, wait := range []string{"SelectSelector", "PollSelector", "EpollSelector"} {
+		run := e.runs(python + ` -c "import selectors; s = selectors.` + wait + `(); s.register(0, 1); print('Go on (y/n)'); s.select()"`)
+		same(t, wait, run.Status, "waitingForInput")
+	}
+	server := e.runs(python+" serve.py", "yieldMs", 0)
+	e.waits(object{"requestId": server.RequestID, "pattern": "up"})
+	same(t, "a server that takes keys", e.waits(object{"requestId": server.RequestID, "yieldMs": 500}).Status, "running")
+}
+
+func TestACursorSurvivesRedrawing(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("watch.sh", `after() { until [ -e $1 ]; do sleep 0.01; done; printf "$2"; }
+		after . 'old\ncompiling 45%% ......'; after a '\r\033[Kready\n'; after b '\033[H\033[2J\033[3Jagain\n'; sleep 600`)
+	e := newAgent(t, home, nil)
+	id := e.runs("sh watch.sh", "yieldMs", 0).RequestID
+	run := e.waits(object{"requestId": id, "pattern": `\.{6}`})
+	for _, step := range [][2]string{{"a", "ready"}, {"b", "again"}} {
+		home.Put(step[0], "")
+		run = e.waits(object{"requestId": id, "pattern": step[1], "cursor": run.Cursor})
+		same(t, "what is new", run.Command.Output, step[1])
+	}
+}
+
+func TestAConfirmationShowsTheVariables(t *testing.T) {
+	t.Parallel()
+	e := newAgent(t, testenv.NewHome(t), nil)
+	id := e.begin(wire.CommandRun, object{"command": "true", "env": object{"BASH_ENV": "a b"}, "requestId": "r"})
+	same(t, "asked", e.asked(wire.CommandConfirm, object{"approved": false})["command"], any("BASH_ENV='a b' true"))
+	same(t, "declined", decode[wire.Run](t, e.reply(id).Result).Status, "denied")
 }

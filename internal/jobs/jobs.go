@@ -14,6 +14,7 @@ type process struct {
 	pid, parent, group, session int
 	foreground                  int    // the group that has its terminal
 	terminal                    string // that terminal's file
+	name                        string
 	born                        Moment
 	running, dead               bool
 }
@@ -35,6 +36,19 @@ type Job struct {
 	// Marker, if set, is an entry of the shell's environment. It betrays a daemon that has left
 	// both its parent and its session.
 	Marker string
+
+	born Moment // the shell's, since its pid may go to a stranger once it has ended
+}
+
+// Of returns the job of a shell that has been started already.
+func Of(shell int, since Moment, marker string) Job {
+	p, _ := lookup(shell)
+	return Job{Shell: shell, Since: since, Marker: marker, born: p.born}
+}
+
+func (j Job) shell() (process, bool) {
+	p, found := lookup(j.Shell)
+	return p, found && j.Shell > 1 && p.born == j.born
 }
 
 // Members lists the job's living processes. The shell is none of them, nor is what its older jobs start.
@@ -42,6 +56,9 @@ func (j Job) Members() (pids []int) {
 	table := map[int]process{}
 	for _, p := range processes() {
 		table[p.pid] = p
+	}
+	if p, found := table[j.Shell]; found && p.born != j.born {
+		j.Shell = 0
 	}
 	for _, p := range table {
 		if !p.dead && p.pid != j.Shell && j.owns(p, table) {
@@ -91,44 +108,25 @@ func (j Job) End(grace time.Duration) {
 
 // Interrupt does what Ctrl-C would, even to a program that has turned that key off.
 func (j Job) Interrupt() {
-	if shell, found := lookup(j.Shell); found && shell.foreground > 1 {
+	if shell, found := j.shell(); found && shell.foreground > 1 {
 		signal(-shell.foreground, syscall.SIGINT)
 	} else if found {
 		signal(-shell.group, syscall.SIGINT)
 	}
 }
 
+// InterruptShell tells a shell that has handed its terminal to a program of the Ctrl-C too.
+func (j Job) InterruptShell() {
+	if shell, found := j.shell(); found && shell.foreground > 1 && shell.foreground != shell.group {
+		signal(j.Shell, syscall.SIGINT)
+	}
+}
+
 // KillShell ends the shell itself, at once.
 func (j Job) KillShell() {
-	if j.Shell > 1 {
+	if _, found := j.shell(); found {
 		signal(j.Shell, syscall.SIGKILL)
 	}
-}
-
-// Keyboard is what the programs in a terminal's foreground are doing about input.
-type Keyboard struct {
-	Asleep  bool // none of them is computing
-	Reading bool // one is blocked in reading the terminal
-	Opaque  bool // the system does not say what one is blocked in
-	Raw     bool // the terminal passes on each key
-	Secret  bool // it takes a line without showing it
-}
-
-// Keyboard looks at the shell's terminal.
-func (j Job) Keyboard() (k Keyboard) {
-	shell, found := lookup(j.Shell)
-	if !found || shell.terminal == "" {
-		return k
-	}
-	k.Raw, k.Secret = modes(shell.terminal)
-	k.Asleep = true
-	for _, p := range processes() {
-		if p.group == shell.foreground && !p.dead {
-			reading, known := reads(p.pid, shell.terminal)
-			k.Asleep, k.Reading, k.Opaque = k.Asleep && !p.running, k.Reading || reading, k.Opaque || !known
-		}
-	}
-	return k
 }
 
 // Kill ends some processes, at once.

@@ -16,7 +16,7 @@ func describe(info *unix.KinfoProc) process {
 	pid := int(info.Proc.P_pid)
 	p := process{
 		pid: pid, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), foreground: int(info.Eproc.Tpgid),
-		born: Moment{info.Proc.P_starttime.Nano() / 1000, pid}, dead: info.Proc.P_stat == zombie,
+		born: Moment{info.Proc.P_starttime.Nano() / 1000, pid}, dead: info.Proc.P_stat == zombie, name: unix.ByteSliceToString(info.Proc.P_comm[:]),
 	}
 	p.session, _ = unix.Getsid(pid) // it has ended
 	if info.Eproc.Tdev != -1 {
@@ -47,5 +47,7 @@ func environment(pid int) []string {
 	return strings.Split(string(raw), "\x00")
 }
 
-// reads knows nothing: macOS does not say what a thread is blocked in.
-func reads(int, string) (reading, known bool) { return false, false }
+// interestOf knows nothing: macOS does not say what a thread is blocked in.
+func interestOf(int, string) interest { return interest{} }
+func listens(int) bool                { return false }
+func directory(int) string            { return "" }

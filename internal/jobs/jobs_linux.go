@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,6 +37,7 @@ func lookup(pid int) (p process, found bool) {
 		pid: pid, parent: number(fields[1]), group: number(fields[2]), session: number(fields[3]), foreground: number(fields[5]),
 		born: Moment{int64(number(fields[19])), pid}, running: fields[0] == "R" || fields[0] == "D", dead: fields[0] == "Z" || fields[0] == "X",
 	}
+	_, p.name, _ = strings.Cut(stat[:strings.LastIndexByte(stat, ')')], "(")
 	const pseudoTerminals = 136
 	if device := uint64(number(fields[4])); unix.Major(device) == pseudoTerminals {
 		p.terminal = "/dev/pts/" + strconv.Itoa(int(unix.Minor(device)))
@@ -59,20 +59,4 @@ func processes() (all []process) {
 
 func environment(pid int) []string {
 	return strings.Split(text("/proc/"+strconv.Itoa(pid)+"/environ"), "\x00")
-}
-
-// reads reports whether any thread of a process is blocked in reading a terminal.
-func reads(pid int, terminal string) (reading, known bool) {
-	dir := "/proc/" + strconv.Itoa(pid)
-	threads, _ := filepath.Glob(dir + "/task/*/syscall") // the pattern is sound
-	for _, thread := range threads {
-		call := strings.Fields(text(thread))
-		if known = known || len(call) > 0; len(call) < 2 || number(call[0]) != unix.SYS_READ && number(call[0]) != unix.SYS_READV {
-			continue
-		}
-		if file, _ := os.Readlink(dir + "/fd/" + strconv.Itoa(number(call[1]))); file == terminal || file == "/dev/tty" {
-			return true, true
-		}
-	}
-	return false, known
 }

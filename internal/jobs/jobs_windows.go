@@ -57,6 +57,8 @@ func processes() (all []process) {
 	return all
 }
 
-func environment(int) []string                { return nil }
-func modes(string) (raw, secret bool)         { return false, false }
-func reads(int, string) (reading, known bool) { return false, false }
+func environment(int) []string        { return nil }
+func modes(string) (raw, secret bool) { return false, false }
+func interestOf(int, string) interest { return interest{} }
+func listens(int) bool                { return false }
+func directory(int) string            { return "" }

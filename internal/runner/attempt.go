@@ -16,20 +16,14 @@ import (
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-const (
-	// grace is how long a program has to act on a signal before it gets a harsher one.
-	grace = 300 * time.Millisecond
-	// interruptGrace is longer, since a server that is asked to stop has things to save.
-	interruptGrace = 2 * time.Second
-	// takePatience is how long a shell may be about showing its prompt, or starting a typed line.
-	takePatience = 10 * time.Second
-)
+// takePatience is how long a shell may be about showing its prompt, or starting a typed line.
+const takePatience = 10 * time.Second
 
 // attempt runs the command once, and returns why it was stopped or never started.
 func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if info, err := os.Stat(p.dir); err != nil || !info.IsDir() {
+	} else if info, err := os.Stat(p.dir); (err != nil || !info.IsDir()) && !p.isAt(p.dir) {
 		u.runner.leave(p.dir)
 		return fmt.Errorf("there is no directory %s", p.dir)
 	} else if err := u.runner.open(ctx, p.slot, p.dir); err != nil {
@@ -37,6 +31,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	}
 	t := p.terminal.Load()
 	u.trail.TerminalKind, u.trail.Health = kindOf(p, t), "ok"
+	t.Learn(environ(u.request.Env))
 	start := u.submit
 	if p.plain != "" {
 		start = u.startChild
@@ -49,14 +44,18 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 		u.mu.Unlock()
 		err = u.supervise(ctx, p, t, settings)
 	}
-	if command, started := t.Requested(u.request.ID); started {
+	u.runner.keepSecrets(t)
+	t.Withdraw(u.token)
+	if command, started := t.Requested(u.token); started {
 		u.update(func(state *record.Run) { state.Command = &command })
+		p.unprepared = command.ExitCode == nil && p.plain == "" // it was `exec`
 	} else if !p.borrowed && p.plain == "" && errors.Is(err, errNeverStarted) {
 		p.job.KillShell() // so that it cannot start after all
 		p.discard()
 	}
 	if t.Info().State == record.Exited {
 		u.trail.Health = "exited"
+		p.discard()
 	}
 	return err
 }
@@ -101,7 +100,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 	}
 	suggestion := terminal.Suggestion{
 		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed,
-		For: &terminal.Request{ID: u.request.ID, Line: strings.TrimLeft(line, " "), Dir: p.dir},
+		For: &terminal.Request{ID: u.token, Line: strings.TrimLeft(line, " "), Dir: p.dir},
 	}
 	if moveTo != "" || len(u.request.Env) > 0 || !typesAsIs(shell, line) {
 		var file string
@@ -110,7 +109,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		}
 		cleanUp = func() { os.Remove(file) }
 	}
-	job = jobs.Job{Shell: info.PID, Since: jobs.Now(), Marker: p.job.Marker}
+	job = jobs.Of(info.PID, jobs.Now(), p.job.Marker)
 	typing, err := t.Submit(suggestion)
 	switch {
 	case typing == nil:
@@ -127,7 +126,8 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 // typesAsIs reports whether a line can just be typed, so that whoever watches sees it.
 func typesAsIs(shell, line string) bool {
 	const longest = 500
-	return shell == "bash" && len(line) <= longest && policy.Typeable(line) && !strings.ContainsAny(line, "!^#\\") && !strings.Contains(line, "<<")
+	plain := shell == "bash" || shell == "zsh" && strings.HasPrefix(line, "exec ") // which the integration must see
+	return plain && len(line) <= longest && policy.Typeable(line) && !strings.ContainsAny(line, "!^#\\") && !strings.Contains(line, "<<")
 }
 
 // supervise waits for the command's end, and brings that about if it must.
@@ -160,7 +160,7 @@ func ended(command record.Command) bool { return !command.EndedAt.IsZero() }
 func (u *run) until(ctx context.Context, t *core.Terminal, met func(record.Command) bool) bool {
 	for {
 		changed, exited := t.Changed(), t.Info().State == record.Exited
-		if command, started := t.Requested(u.request.ID); started && met(command) {
+		if command, started := t.Requested(u.token); started && met(command) {
 			return true
 		} else if exited {
 			return false
@@ -171,36 +171,4 @@ func (u *run) until(ctx context.Context, t *core.Terminal, met func(record.Comma
 			return false
 		}
 	}
-}
-
-// terminate ends the command and every process of it. The shell, and with it its variables, is
-// spared unless it would go on with the rest of the line.
-func (u *run) terminate(p place, t *core.Terminal, cause error) {
-	endsWithin := func(patience time.Duration) bool {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		return u.until(ctx, t, ended)
-	}
-	defer u.job.End(grace)
-	patience := grace
-	if errors.Is(cause, errInterrupted) {
-		patience = interruptGrace
-	}
-	// More than once, since a shell that is just starting a program loses the signal.
-	const tries = 3
-	for range tries {
-		if u.job.Interrupt(); endsWithin(patience / tries) {
-			return
-		}
-	}
-	goesOn := p.plain != "" || strings.ContainsAny(strings.TrimSpace(u.request.Line), ";\n") || strings.Contains(u.request.Line, "||")
-	if p.borrowed || !goesOn {
-		if u.job.End(grace); endsWithin(interruptGrace) || p.borrowed {
-			return
-		}
-	}
-	members := u.job.Members() // while their parent still shows whose they are
-	u.job.KillShell()
-	jobs.Kill(members)
-	endsWithin(takePatience)
 }

@@ -35,12 +35,12 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 	output := &feeder{t, begun}
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p.dir, output, output, lastOutput
 	jobs.Isolate(cmd)
-	job = jobs.Job{Since: jobs.Now(), Marker: p.job.Marker}
+	since := jobs.Now()
 	if err := cmd.Start(); err != nil {
 		return job, func() {}, err
 	}
-	job.Shell = cmd.Process.Pid
-	t.BeginFor(terminal.Request{ID: u.request.ID, Line: strings.TrimLeft(u.request.Line, " "), Dir: p.dir})
+	job = jobs.Of(cmd.Process.Pid, since, p.job.Marker)
+	t.BeginFor(terminal.Request{ID: u.token, Line: strings.TrimLeft(u.request.Line, " "), Dir: p.dir})
 	close(begun)
 	go func() {
 		_ = cmd.Wait() // the status is in ProcessState

@@ -59,13 +59,17 @@ func (d dialect) listVariables(file string) string {
 
 func (d dialect) prepare(set map[string]string, unset []string) string {
 	export, remove := "builtin export %s=%s\n", "builtin unset %s\n"
+	var script strings.Builder
 	switch d {
+	case "bash": // or the news of a job that has ended would wait for the next run's output
+		script.WriteString("builtin set -b\n")
+	case "zsh": // or `exit` would only warn
+		script.WriteString("builtin setopt no_check_jobs\n")
 	case fish:
 		export, remove = "set -gx %s %s\n", "set -gu %s\n" // which also hides a universal one, and leaves it be
 	case pwsh:
 		export, remove = "$env:%s = %s\n", "$env:%s = $null\n"
 	}
-	var script strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		fmt.Fprintf(&script, export, name, d.quote(set[name]))
 	}

@@ -1,10 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -48,21 +51,40 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
 	}
 	lastLine := state.Command.Output[strings.LastIndexByte(state.Command.Output, '\n')+1:]
-	if (job.Keyboard().Secret || secretPrompt().MatchString(lastLine) && !t.AtLineStart()) && input.Key != "ctrl-c" {
+	keyboard := job.Keyboard()
+	if (keyboard.Secret || secretPrompt().MatchString(lastLine) && !t.AtLineStart()) && input.Key != "ctrl-c" {
 		return record.Confirmation{}, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
 	}
-	question := record.Confirmation{RequestID: input.RequestID, Line: line, Cwd: state.Command.Cwd, Reason: "input for " + brief(state.Command.Line)}
-	if strings.TrimSpace(line) != "" {
-		question.Assessment = r.core.Assess(policy.Request{Line: line, Shell: state.Command.Shell, Cwd: state.Command.Cwd})
+	shell, dir, toShell := state.Command.Shell, state.Command.Cwd, isShell(keyboard.Program)
+	if toShell {
+		shell, dir = keyboard.Program, cmp.Or(keyboard.Dir, dir)
 	}
-	if edits := input.Key != "enter" && input.Key != "none" && input.Key != "space" && input.Key != "ctrl-c" && input.Key != "ctrl-d"; edits && len(line) > 1 {
-		return question, record.Refuse(record.Disabled, "%s would change the typed line unseen; end the line first", input.Key)
+	// Outside raw mode, a key may be left over for the terminal's own shell.
+	edits := !slices.Contains([]string{"enter", "none", "space", "ctrl-c", "ctrl-d"}, input.Key)
+	if edits && (len(line) > 1 || toShell || !keyboard.Raw) {
+		return record.Confirmation{}, record.Refuse(record.Disabled, "denied: %s could change a command line unseen; it is only for a menu", input.Key)
+	} else if toShell && recalls().MatchString(line) {
+		return record.Confirmation{}, record.Refuse(record.Disabled, "denied: the shell could expand ! or ^ from its history; use run_command")
+	}
+	question := record.Confirmation{RequestID: input.RequestID, Line: line, Cwd: dir, Reason: "input for " + brief(state.Command.Line)}
+	if strings.TrimSpace(line) != "" {
+		question.Assessment = r.core.Assess(policy.Request{Line: line, Shell: shell, Cwd: dir})
 	}
 	return question, nil
 }
 
+var recalls = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\^|![^\s=]`) })
+
 // Send types input, if the policy lets it.
 func (r *Runner) Send(ctx context.Context, input Input) error {
+	target, err := r.find(input.RequestID)
+	if err != nil {
+		return err
+	}
+	if !target.typing.TryLock() { // two halves of a line must not be judged apart
+		return record.Refuse(record.Busy, "earlier input is still on its way")
+	}
+	defer target.typing.Unlock()
 	question, err := r.PreviewInput(input)
 	if err != nil {
 		return err
@@ -70,10 +92,6 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 	verdict := question.Assessment
 	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && (input.Confirm == nil || !input.Confirm(ctx, question)) {
 		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", strings.Join(verdict.Reasons, "; "))
-	}
-	target, err := r.find(input.RequestID)
-	if err != nil {
-		return err
 	}
 	target.mu.Lock()
 	t := target.terminal

@@ -69,14 +69,19 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 		return nil, record.Refuse(record.Disabled, "%s", strings.Join(verdict.Reasons, "; "))
 	}
 	r.mu.Lock()
-	full := len(r.slots) >= maxSlots || r.closed
+	full := len(r.slots) >= maxSlots || r.life.Err() != nil
 	if !full {
 		r.slots = append(r.slots, s)
+		r.working.Add(1)
 	}
 	r.mu.Unlock()
 	if full {
 		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", maxSlots)
 	}
+	defer r.working.Done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.life, cancel)()
 	err := r.open(ctx, s, dir)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -86,7 +91,7 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 
 // open gives a slot a shell at its prompt, or failing that a terminal for plain child processes.
 func (r *Runner) open(ctx context.Context, s *slot, dir string) error {
-	if t := s.terminal.Load(); s.borrowed || t != nil && t.Info().State != record.Exited {
+	if t := s.terminal.Load(); s.borrowed || t != nil && t.Info().State != record.Exited && (!s.unprepared || r.prepare(ctx, s, dir) == nil) {
 		return nil
 	}
 	s.discard()
@@ -142,21 +147,54 @@ func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
 	if err != nil {
 		return err
 	}
-	s.job = jobs.Job{Shell: t.Info().PID, Marker: markerVariable + "=" + id}
+	s.job = jobs.Of(t.Info().PID, jobs.Moment{}, markerVariable+"="+id)
 	s.terminal.Store(t)
 	t.Start()
+	return r.prepare(ctx, s, dir)
+}
 
-	// The start-up files may have set a pager or a secret again.
+// prepare waits out a shell's start-up files, which may have set a pager or a secret again, and undoes that.
+func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
+	scratch, err := r.scratchDir()
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
-	speech, names := dialectOf(shellint.Name(s.shell)), filepath.Join(scratch, id+".names")
+	t, passed := s.terminal.Load(), r.settings.For(dir).Run.PassEnv
+	if err := untilStarted(ctx, t, s.job); err != nil {
+		return err
+	}
+	speech, names := dialectOf(t.Shell()), filepath.Join(scratch, t.ID()+".names")
 	defer os.Remove(names)
 	if err := r.quietly(ctx, t, speech.listVariables(names)); err != nil {
 		return err
 	}
 	listed, _ := os.ReadFile(names) // without awk, the environment at least was clean
-	unwanted := slices.DeleteFunc(strings.Fields(string(listed)), func(name string) bool { return !isVariable(name) || !withheld(name, passed) })
+	unwanted := slices.DeleteFunc(strings.Fields(string(listed)), func(name string) bool {
+		return !isVariable(name) || !withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
+	})
+	s.unprepared = false
 	return r.quietly(ctx, t, speech.prepare(unattended, unwanted))
+}
+
+var errStuck = errors.New("a start-up file waits for input, or has started another program in the shell's place")
+
+// untilStarted waits for the first prompt, but not for a person.
+func untilStarted(ctx context.Context, t *core.Terminal, job jobs.Job) error {
+	const step, mostLooks = 250 * time.Millisecond, 6
+	for looks := 0; looks < mostLooks; {
+		limited, cancel := context.WithTimeout(ctx, step)
+		err := untilIdle(limited, t)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+		looks++
+		if keyboard := job.Keyboard(); !keyboard.Asleep || !keyboard.Reading && !keyboard.Watching && !t.FullScreen() {
+			looks = 0
+		}
+	}
+	return errStuck
 }
 
 // quietly runs a script of ours, which leaves no record.
@@ -165,7 +203,7 @@ func (r *Runner) quietly(ctx context.Context, t *core.Terminal, script string) e
 		return err
 	}
 	info := t.Info()
-	line, file, err := r.loader(shellint.Name(info.Shell), script)
+	line, file, err := r.loader(t.Shell(), script)
 	if err != nil {
 		return err
 	}

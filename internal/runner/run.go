@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +31,7 @@ var (
 type run struct {
 	runner  *Runner
 	request Request
+	token   string // names it to a terminal, where another client's request may have the same id
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	trail   audit.Line // only its own goroutine uses this
@@ -37,7 +40,10 @@ type run struct {
 	state    record.Run
 	terminal *core.Terminal // set while the command is in it
 	job      jobs.Job
-	typed    string // input that no Enter has followed yet
+	readings []reading // the latest that were handed out
+
+	typing sync.Mutex // held from the judging of input to its arrival
+	typed  string     // input that no Enter has followed yet; guarded by both locks
 }
 
 func (u *run) update(change func(*record.Run)) {
@@ -73,6 +79,7 @@ func (u *run) forgetOutput() {
 		return
 	}
 	u.update(func(state *record.Run) {
+		u.readings = nil
 		if u.request.Line, u.request.Env, u.request.Confirm = "", nil, nil; state.Command != nil {
 			slim := *state.Command
 			slim.Line, slim.Output, slim.OmittedBytes = brief(slim.Line), "", slim.OmittedBytes+int64(len(slim.Output))
@@ -103,7 +110,16 @@ func (r *Runner) Preview(request Request) (record.Confirmation, error) {
 func (r *Runner) judge(request Request, p place) record.Confirmation {
 	dir, shell := p.resolve()
 	verdict := r.core.Assess(policy.Request{Line: request.Line, Shell: shell, Cwd: dir, Env: environ(request.Env)})
-	return record.Confirmation{RequestID: request.ID, Line: request.Line, Cwd: dir, Reason: request.Reason, Assessment: verdict}
+	return record.Confirmation{RequestID: request.ID, Line: request.shown(), Cwd: dir, Reason: request.Reason, Assessment: verdict}
+}
+
+// shown is the line with its variables, since they too decide what it does.
+func (request Request) shown() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(request.Env)) {
+		text.WriteString(name + "=" + dialectOf("bash").quote(request.Env[name]) + " ")
+	}
+	return text.String() + request.Line
 }
 
 func (u *run) perform(ctx context.Context, p place, unplaced error) {
@@ -144,7 +160,7 @@ func (u *run) permitted(ctx context.Context, question record.Confirmation) bool 
 		u.end(record.Denied, record.FellBackPolicy, "the policy never runs this: %s", reasons)
 	case !question.Assessment.RequiresConfirmation:
 		return true
-	case u.request.Confirm != nil && u.request.Confirm(ctx, question):
+	case u.confirmed(ctx, question):
 		u.trail.Decision = "approved"
 		return true
 	default:
@@ -152,6 +168,17 @@ func (u *run) permitted(ctx context.Context, question record.Confirmation) bool 
 		u.end(record.Denied, record.FellBackPolicy, "it needs a person's yes, and got none: %s", reasons)
 	}
 	return false
+}
+
+// answerPatience is how long a person has to say yes.
+const answerPatience = 5 * time.Minute
+
+func (u *run) confirmed(ctx context.Context, question record.Confirmation) bool {
+	ctx, cancel := context.WithTimeout(ctx, answerPatience)
+	defer cancel()
+	u.update(func(state *record.Run) { state.Message = "it waits for a person's yes" })
+	defer u.update(func(state *record.Run) { state.Message = "" })
+	return u.request.Confirm != nil && u.request.Confirm(ctx, question)
 }
 
 // backoff is the pause before the one retry.
@@ -202,9 +229,9 @@ func (u *run) conclude(p place) {
 	state := u.state
 	u.mu.Unlock()
 
-	redactor := r.core.Redactor()
-	trail.RequestID, trail.Cwd = brief(redactor.String(state.RequestID)), redactor.String(trail.Cwd)
-	trail.Command, trail.Reason = brief(redactor.String(u.request.Line)), brief(redactor.String(u.request.Reason))
+	clean := r.Redactor()
+	trail.RequestID, trail.Cwd = brief(clean(state.RequestID)), brief(clean(trail.Cwd))
+	trail.Command, trail.Reason = brief(clean(u.request.shown())), brief(clean(u.request.Reason))
 	trail.Risk, trail.Status, trail.Fallback = state.Assessment.Risk.String(), state.Status, state.Fallback
 	trail.EnqueuedAt, trail.EndedAt = state.EnqueuedAt, state.EndedAt
 	command := state.Command

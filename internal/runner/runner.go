@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/redact"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -28,6 +28,8 @@ type Request struct {
 	Timeout, Yield   time.Duration
 	// Confirm asks a person. With nobody to ask, the answer is no.
 	Confirm func(context.Context, record.Confirmation) bool
+
+	preferred string // the terminal that has the variables of a script's earlier statements
 }
 
 // Runner is one client's. It is safe for concurrent use.
@@ -38,13 +40,15 @@ type Runner struct {
 	core     *core.Core
 	settings *config.Store
 	enabled  func(config.Run) bool
-	working  sync.WaitGroup
-	closing  sync.Mutex // so that a second Close waits for the first
+	life     context.Context // ends at Close
+	quit     context.CancelCauseFunc
+	working  sync.WaitGroup // added to only under mu, while life lasts
+	closing  sync.Mutex     // so that a second Close waits for the first
 
 	mu      sync.Mutex
-	closed  bool
-	scratch string // a private directory, made on first use
-	dir     string // where the last cd led
+	secrets []string // NAME=value, which outlive the terminals that met them
+	scratch string   // a private directory, made on first use
+	dir     string   // where the last cd led
 	slots   []*slot
 	runs    map[string]*run
 	order   []*run
@@ -54,7 +58,8 @@ type Runner struct {
 
 // New returns a runner. enabled says, of the settings for a directory, whether commands may run there.
 func New(c *core.Core, settings *config.Store, enabled func(config.Run) bool) *Runner {
-	return &Runner{core: c, settings: settings, enabled: enabled, runs: map[string]*run{}}
+	life, quit := context.WithCancelCause(context.Background())
+	return &Runner{core: c, settings: settings, enabled: enabled, life: life, quit: quit, runs: map[string]*run{}}
 }
 
 const (
@@ -70,19 +75,21 @@ func (r *Runner) Start(request Request) (id string, repeated bool) {
 	if r.runs[request.ID] != nil {
 		return request.ID, true
 	}
-	ctx, stop := context.WithCancelCause(context.Background())
-	started := &run{runner: r, request: request, stop: stop, done: make(chan struct{})}
+	ctx, stop := context.WithCancelCause(r.life)
+	started := &run{runner: r, token: terminal.NewID(), request: request, stop: stop, done: make(chan struct{})}
 	started.state = record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: time.Now()}
 	r.remember(started)
-	if r.closed {
-		stop(errCancelled)
-	}
 	place, err := r.reserve(request)
-	r.working.Go(func() {
+	work := func() {
 		defer stop(nil)
 		defer started.conclude(place)
 		core.Contained(func() { started.perform(ctx, place, err) })
-	})
+	}
+	if r.life.Err() != nil { // it has no slot, and only says so
+		go work()
+	} else {
+		r.working.Go(work)
+	}
 	return request.ID, false
 }
 
@@ -118,7 +125,7 @@ func (r *Runner) Await(ctx context.Context, id string, wait Wait) (record.Run, e
 	if ctx.Err() != nil {
 		awaited.stop(errCancelled)
 		<-awaited.done
-		return awaited.look(), ctx.Err()
+		return trimmed(awaited.look(), 0, wait.Redact), ctx.Err()
 	}
 	return result, nil
 }
@@ -132,28 +139,8 @@ func (r *Runner) Interrupt(id string) (wait func() record.Run, err error) {
 	target.stop(errInterrupted)
 	return func() record.Run {
 		<-target.done
-		return target.look()
+		return trimmed(target.look(), 0, nil)
 	}, nil
-}
-
-// Script runs a script's statements one by one, up to the first that does not succeed.
-func (r *Runner) Script(ctx context.Context, request Request, statements []string, onText func(string)) (runs []record.Run, err error) {
-	base := cmp.Or(request.ID, "script-"+terminal.NewID())
-	for i, statement := range statements {
-		request.ID, request.Line = base+"#"+strconv.Itoa(i+1), statement
-		id, _ := r.Start(request)
-		result, err := r.Await(ctx, id, Wait{Yield: request.Yield, OnText: onText})
-		if runs = append(runs, result); err != nil || result.Status != record.Finished || result.Command.ExitCode == nil || result.Command.Failed() {
-			return runs, err
-		}
-		if onText != nil && result.Command.Output != "" {
-			onText("\n")
-		}
-		if request.Cwd != "" && result.Command.EndCwd != "" {
-			request.Cwd = result.Command.EndCwd
-		}
-	}
-	return runs, nil
 }
 
 // Summary counts the runs that are over.
@@ -163,6 +150,28 @@ func (r *Runner) Summary() audit.Summary {
 	summary := r.summary
 	summary.Statuses, summary.Fallbacks = maps.Clone(summary.Statuses), maps.Clone(summary.Fallbacks)
 	return summary
+}
+
+const maxSecrets = 1024
+
+func (r *Runner) keepSecrets(t *core.Terminal) {
+	secrets := t.Secrets()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, secret := range secrets {
+		if !slices.Contains(r.secrets, secret) {
+			r.secrets = append(r.secrets[max(0, len(r.secrets)+1-maxSecrets):], secret)
+		}
+	}
+}
+
+// Redactor returns a function that masks the core's secrets, and those of terminals that have closed since a run.
+func (r *Runner) Redactor() func(string) string {
+	open := r.core.Redactor()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	past := redact.New(r.secrets)
+	return func(text string) string { return open.String(past.String(text)) }
 }
 
 // admit counts a start against the limit.
@@ -185,10 +194,7 @@ func (r *Runner) Close() {
 	r.closing.Lock()
 	defer r.closing.Unlock()
 	r.mu.Lock()
-	r.closed = true
-	for _, running := range r.runs {
-		running.stop(errCancelled)
-	}
+	r.quit(errCancelled)
 	r.mu.Unlock()
 	r.working.Wait()
 	r.mu.Lock()

@@ -2,8 +2,10 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -26,6 +28,8 @@ type slot struct {
 	// Only the run that has the slot uses these.
 	job   jobs.Job        // all that its shell has started
 	plain record.Fallback // why its commands are plain child processes
+	// unprepared says that its shell has read the start-up files since the pagers and secrets were seen to.
+	unprepared bool
 }
 
 // place is where a run will go.
@@ -67,14 +71,21 @@ func (r *Runner) locate(request Request) (p place, err error) {
 		return p, nil
 	}
 	p.dir = cmp.Or(p.dir, r.dir, r.core.Root())
-	shell := cmp.Or(request.Shell, DefaultShell())
-	if at := slices.IndexFunc(r.slots, func(s *slot) bool { return s.pooled && !s.busy && s.shell == shell }); at >= 0 {
-		p.slot = r.slots[at]
-	} else if len(r.slots) >= maxSlots {
-		return place{}, errBusy
-	} else {
-		p.slot = &slot{shell: shell, name: "agent", pooled: true}
+	shell := DefaultShell()
+	if request.Shell != "" && request.Shell != filepath.Base(shell) {
+		shell = request.Shell
 	}
+	for _, s := range r.slots {
+		if t := s.terminal.Load(); !s.pooled || s.busy || s.shell != shell || t != nil && len(t.Running()) > 0 {
+			continue // a person who watches may have started something
+		} else if p.slot == nil || t != nil && t.ID() == request.preferred {
+			p.slot = s
+		}
+	}
+	if p.slot == nil && len(r.slots) >= maxSlots {
+		return place{}, errBusy
+	}
+	p.slot = cmp.Or(p.slot, &slot{shell: shell, name: "agent", pooled: true})
 	return p, nil
 }
 
@@ -86,6 +97,9 @@ func (r *Runner) slotOf(t *core.Terminal) *slot {
 }
 
 func (r *Runner) reserve(request Request) (place, error) {
+	if r.life.Err() != nil {
+		return place{}, context.Cause(r.life)
+	}
 	p, err := r.locate(request)
 	if err == nil {
 		if p.busy = true; !slices.Contains(r.slots, p.slot) {
@@ -106,9 +120,19 @@ func (r *Runner) release(s *slot) {
 func (p place) resolve() (dir, shell string) {
 	if t := p.terminal.Load(); t != nil {
 		info := t.Info()
-		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(p.shell, info.Shell, "bash"))
+		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Shell(), p.shell, info.Shell, "bash"))
 	}
 	return p.dir, shellint.Name(p.shell)
+}
+
+// isAt reports whether the slot's shell is in a directory, which it can be in even if that has been deleted.
+func (s *slot) isAt(dir string) bool {
+	t := s.terminal.Load()
+	if t == nil || s.plain != "" {
+		return false
+	}
+	info := t.Info()
+	return info.State != record.Exited && info.Cwd == dir
 }
 
 // discard closes a terminal of the agent's, and ends all that it started.

@@ -7,6 +7,7 @@ import (
 )
 
 // Request is an agent's command, which its record shows in place of whatever is typed to run it.
+// ID must be unique across processes, since several agents may use one terminal.
 type Request struct{ ID, Line, Dir string }
 
 func (r *Request) claim(command *record.Command) {
@@ -36,6 +37,25 @@ func (t *Terminal) BeginFor(request Request) {
 	defer t.mu.Unlock()
 	t.expected = &Suggestion{For: &request}
 	t.beginBounded(request.Line, request.Dir)
+}
+
+// Withdraw forgets a request that never started, so that the person's next command is not taken for it.
+func (t *Terminal) Withdraw(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.expected != nil && t.expected.For != nil && t.expected.For.ID == id {
+		t.expected = nil
+	}
+}
+
+// Shell names the shell that has the terminal now, which `exec` may have changed. It is empty if unknown.
+func (t *Terminal) Shell() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.info.State == record.Exited {
+		return ""
+	}
+	return t.sessions[0].shell
 }
 
 // Idle reports whether the shell is at its prompt, with no line of ours on the way.

@@ -45,8 +45,8 @@ type terminalInfo struct {
 }
 
 func (s *server) describe(t *core.Terminal) terminalInfo {
-	info, clean, owner := t.Info(), s.core.Redactor().String, "user"
-	if info.Agent {
+	info, clean, owner := t.Info(), s.runner.Redactor(), "user"
+	if s.runner.Owns(t) {
 		owner = "agent"
 	}
 	return terminalInfo{info.ID, clean(info.Name), owner, clean(info.Cwd), string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
@@ -96,7 +96,7 @@ func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArg
 	default:
 		result.Context = "No terminal of the user's is linked: " + err.Error()
 	}
-	clean := s.core.Redactor().String
+	clean := s.runner.Redactor()
 	for _, d := range s.core.Problems(s.seesUsers()) {
 		if len(result.Diagnostics) == most {
 			result.MoreDiagnostics++
@@ -133,12 +133,12 @@ type searchResult struct {
 
 func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArguments) (_ *sdk.CallToolResult, result searchResult, _ error) {
 	entries, err := s.core.SearchHistory(ctx, history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)})
-	clean := s.core.Redactor().String
+	clean := s.runner.Redactor()
 	for _, e := range entries {
 		if (e.ByAgent || s.seesUsers()) && s.core.Shareable(e.Command) == nil {
 			when := e.StartedAt.UTC().Format(time.RFC3339)
 			result.Commands = append(result.Commands,
-				pastCommand{ai.Chars(1000).Clip(clean(e.Line)), e.Cwd, e.ExitCode, when, e.ByAgent, ai.Chars(400).Clip(clean(e.Output))})
+				pastCommand{ai.Chars(1000).Clip(clean(e.Line)), clean(e.Cwd), e.ExitCode, when, e.ByAgent, ai.Chars(400).Clip(clean(e.Output))})
 		}
 	}
 	return nil, result, err
@@ -173,7 +173,7 @@ func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArgum
 		return nil, result, err
 	}
 	found, err := s.core.FixesOf(ctx, command)
-	clean := s.core.Redactor().String
+	clean := s.runner.Redactor()
 	result.Command = clean(command.Line)
 	for _, f := range slices.DeleteFunc(slices.Clone(found), func(f record.Fix) bool { return f.Kind == record.EditorCommand }) {
 		result.Fixes = append(result.Fixes, fix{clean(f.Line), clean(f.URI), clean(f.Description), f.Relevance.String()})
@@ -182,6 +182,7 @@ func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArgum
 		var question *core.Question
 		if question, err = s.core.Explanation(core.Topic{CommandID: command.ID}); err == nil {
 			result.Explanation, err = question.Send(ctx, nil)
+			result.Explanation = clean(result.Explanation)
 		}
 	}
 	return nil, result, err

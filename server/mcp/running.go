@@ -67,7 +67,7 @@ type runResult struct {
 }
 
 func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResult, *runResult, error) {
-	clean := s.core.Redactor().String
+	clean := s.runner.Redactor()
 	result := &runResult{
 		Status: string(run.Status), Message: clean(run.Message), FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
 		RequestID: run.RequestID, TerminalID: run.TerminalID,
@@ -140,7 +140,7 @@ type waitArguments struct {
 }
 
 func (s *server) wait(ctx context.Context, _ *sdk.CallToolRequest, a waitArguments) (_ *sdk.CallToolResult, _ *runResult, err error) {
-	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor}
+	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.runner.Redactor()}
 	if a.Pattern != "" {
 		if wait.Pattern, err = regexp.Compile("(?m)" + a.Pattern); err != nil {
 			return nil, nil, fmt.Errorf("pattern is no RE2 pattern: %w", err)
@@ -178,10 +178,10 @@ func (s *server) send(ctx context.Context, call *sdk.CallToolRequest, a sendArgu
 		err = s.runner.Send(ctx, input)
 	}
 	if err == nil {
-		run, err = s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor})
+		run, err = s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.runner.Redactor()})
 	}
 	if err != nil {
-		return nil, nil, errors.New(s.core.Redactor().String(err.Error()))
+		return nil, nil, errors.New(s.runner.Redactor()(err.Error()))
 	}
 	return s.result(ctx, run)
 }
