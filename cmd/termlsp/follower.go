@@ -1,9 +1,13 @@
 package main
 
-import "github.com/termlsp/termlsp/internal/record"
+import (
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+)
 
 // follower lets a subcommand wait for its one terminal.
 type follower struct {
+	core.Deaf
 	changed chan struct{} // signalled after any event
 	closed  chan struct{}
 }
@@ -19,9 +23,7 @@ func (f *follower) signal() {
 	}
 }
 
-func (f *follower) Changed(record.Terminal)            { f.signal() }
-func (f *follower) Started(record.Command)             { f.signal() }
-func (f *follower) Executed(record.Command)            { f.signal() }
-func (f *follower) Opened(record.Terminal)             {}
-func (f *follower) Found(record.Command, []record.Fix) {}
-func (f *follower) Closed(record.Terminal)             { close(f.closed) }
+func (f *follower) Changed(record.Terminal) { f.signal() }
+func (f *follower) Started(record.Command)  { f.signal() }
+func (f *follower) Executed(record.Command) { f.signal() }
+func (f *follower) Closed(record.Terminal)  { close(f.closed) }

@@ -203,7 +203,7 @@ type Run struct {
 	// How many bytes of a command's output an agent gets, from its head and its tail.
 	MaxOutputBytes int `default:"65536" min:"256" max:"8388608" project:"lower"`
 	// How many commands may start in a minute.
-	MaxPerMinute int `default:"6000" min:"1" max:"1000000" project:"lower"`
+	MaxPerMinute int `default:"1500" min:"1" max:"1000000" project:"lower"`
 	// Variables with a secret's name that agents' terminals get all the same.
 	PassEnv []string `client:"false"`
 

@@ -31,6 +31,20 @@ type Listener interface {
 	Found(command record.Command, fixes []record.Fix)
 }
 
+// Deaf is the Listener of a face that wants no events, and a base for one that wants few.
+type Deaf struct{}
+
+//revive:disable:exported They are Listener's.
+
+func (Deaf) Opened(record.Terminal)             {}
+func (Deaf) Changed(record.Terminal)            {}
+func (Deaf) Started(record.Command)             {}
+func (Deaf) Executed(record.Command)            {}
+func (Deaf) Closed(record.Terminal)             {}
+func (Deaf) Found(record.Command, []record.Fix) {}
+
+//revive:enable:exported
+
 // Core is safe for concurrent use. It never calls a terminal while it holds its own lock,
 // because terminals call it while they hold theirs.
 type Core struct {

@@ -110,13 +110,6 @@ func (c *Core) Shareable(command record.Command) error {
 	return view{core: c, info: record.Terminal{Kind: record.Wrapped}}.withheld(command)
 }
 
-// Learn keeps the secrets among NAME=value entries out of all that is redacted.
-func (t *Terminal) Learn(entries []string) {
-	for _, entry := range entries {
-		t.learn(entry)
-	}
-}
-
 // Problems lists the diagnostics that may go to an agent: those of its own commands, and perhaps the user's.
 func (c *Core) Problems(users bool) []diagnostics.Diagnostic {
 	allowed := map[string]bool{}

@@ -165,3 +165,10 @@ func (t *Terminal) Changed() <-chan struct{} {
 	defer t.core.mu.Unlock()
 	return t.changed
 }
+
+// Learn keeps the secrets among NAME=value entries out of all that is redacted.
+func (t *Terminal) Learn(entries []string) {
+	for _, entry := range entries {
+		t.learn(entry)
+	}
+}

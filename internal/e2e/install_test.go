@@ -9,13 +9,11 @@ import (
 	"github.com/termlsp/termlsp/internal/testenv"
 )
 
-func succeeds(t *testing.T, cmd *exec.Cmd) string {
+func succeeds(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
-	out, err := cmd.CombinedOutput()
-	if err != nil {
+	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %v\n%s", cmd.Args, err, out)
 	}
-	return string(out)
 }
 
 func doesTheMainJob(t *testing.T, installed string) {

@@ -147,7 +147,10 @@ func floodPeers(b *testing.B) {
 // vscodeScripts finds the shell scripts that come with code-server.
 func vscodeScripts() (dir string) {
 	program, err := exec.LookPath("code-server")
-	if program, err = filepath.EvalSymlinks(program); err != nil {
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err != nil {
 		return ""
 	}
 	for _, pattern := range []string{"../lib/vscode", "../share/*/lib/vscode", "../lib/*/lib/vscode"} {

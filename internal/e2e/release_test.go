@@ -34,7 +34,8 @@ func TestInstallingWhatGoreleaserBuilt(t *testing.T) {
 		unpack.Args[2], _ = filepath.Abs(built("linux_"+runtime.GOARCH+"."+extension, 1)[0])
 		unpack.Dir = dir
 		succeeds(t, unpack)
-		holds(t, succeeds(t, exec.Command("find", dir)), layout.others...)
+		listing, _ := exec.Command("find", dir).Output()
+		holds(t, string(listing), layout.others...)
 		doesTheMainJob(t, filepath.Join(dir, layout.program))
 	}
 }

@@ -314,3 +314,18 @@ func TestAConfirmationShowsTheVariables(t *testing.T) {
 	same(t, "asked", e.asked(wire.CommandConfirm, object{"approved": false})["command"], any("BASH_ENV='a b' true"))
 	same(t, "declined", decode[wire.Run](t, e.reply(id).Result).Status, "denied")
 }
+
+func TestAWatcherSeesALoadedCommand(t *testing.T) {
+	t.Parallel()
+	e := newAgent(t, testenv.NewHome(t), nil)
+	run := e.runs("echo one\necho two")
+	holds(t, shell{e, run.TerminalID}.text(), "agent: echo one\n       echo two\none\ntwo")
+}
+
+func TestASystemDirectoryIsNoTrap(t *testing.T) {
+	t.Parallel()
+	e := newAgent(t, testenv.NewHome(t), nil)
+	e.prints("cd /etc")
+	same(t, "in it", e.runs("pwd").Status, "denied")
+	same(t, "next", e.prints("pwd"), e.home.Work)
+}

@@ -60,7 +60,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	return err
 }
 
-// leave goes back to the workspace's root from a directory that has gone.
+// leave goes back to the workspace's root from a directory in which nothing can run.
 func (r *Runner) leave(dir string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

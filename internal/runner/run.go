@@ -157,6 +157,10 @@ func (u *run) permitted(ctx context.Context, question record.Confirmation) bool 
 	switch {
 	case question.Assessment.Risk == record.Blocked:
 		u.trail.Decision = "blocked"
+		if u.runner.core.Assess(policy.Request{Line: "true", Cwd: question.Cwd}).Risk == record.Blocked {
+			u.runner.leave(question.Cwd) // not even cd could
+			reasons += "; without a cwd, the next command starts outside that directory"
+		}
 		u.end(record.Denied, record.FellBackPolicy, "the policy never runs this: %s", reasons)
 	case !question.Assessment.RequiresConfirmation:
 		return true

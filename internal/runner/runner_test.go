@@ -22,15 +22,6 @@ import (
 	"github.com/termlsp/termlsp/internal/testenv"
 )
 
-type deaf struct{}
-
-func (deaf) Opened(record.Terminal)             {}
-func (deaf) Changed(record.Terminal)            {}
-func (deaf) Started(record.Command)             {}
-func (deaf) Executed(record.Command)            {}
-func (deaf) Closed(record.Terminal)             {}
-func (deaf) Found(record.Command, []record.Fix) {}
-
 func start(t testing.TB) (r *runner.Runner, home *testenv.Home, stop func()) {
 	home = testenv.NewHome(t)
 	for _, entry := range append(home.Env, "XDG_STATE_HOME=", "XDG_CONFIG_HOME=") {
@@ -38,7 +29,7 @@ func start(t testing.TB) (r *runner.Runner, home *testenv.Home, stop func()) {
 		t.Setenv(name, value)
 	}
 	settings := config.NewStore(home.Put("~/config.toml", "run.maxPerMinute = 1000000"), func(problem config.Problem) { t.Error(problem) })
-	c := core.New(settings, deaf{})
+	c := core.New(settings, core.Deaf{})
 	c.SetRoots([]string{home.Work})
 	r = runner.New(c, settings, func(config.Run) bool { return true })
 	stop = sync.OnceFunc(func() {

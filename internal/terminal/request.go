@@ -2,6 +2,8 @@ package terminal
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -70,4 +72,20 @@ func (t *Terminal) FullScreen() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.screen.Alternate()
+}
+
+// caption shows the command to whoever watches, where only the line that loads it was typed.
+func (r *Request) caption() []byte {
+	const most = 1000
+	text := []rune(strings.TrimSpace(r.Line))
+	if len(text) > most {
+		text = append(text[:most], '…')
+	}
+	printable := strings.Map(func(c rune) rune {
+		if c != '\n' && c != '\t' && unicode.In(c, unicode.Cc, unicode.Cf) {
+			return unicode.ReplacementChar
+		}
+		return c
+	}, string(text))
+	return []byte("\x1b[2magent: " + strings.ReplaceAll(printable, "\n", "\r\n       ") + "\x1b[0m\r\n")
 }

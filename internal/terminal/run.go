@@ -27,6 +27,9 @@ func (t *Terminal) begin(s *session, line string) {
 	t.count++
 	limits := t.limits(t.sessions[0].cwd)
 	t.screen.LeaveAlternate()
+	if expected := t.expected; expected != nil && expected.For != nil && expected.Line != "" && expected.Line != expected.For.Line {
+		(*stream)(t).Text(expected.For.caption())
+	}
 	s.run = &run{
 		command: record.Command{
 			ID: t.id + "-" + strconv.Itoa(t.count), TerminalID: t.id, Line: t.withoutNonce(line), Shell: s.shell, Cwd: s.cwd,

@@ -17,7 +17,6 @@ import (
 	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
@@ -40,7 +39,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 	s := &server{settings: config.NewStore(xdg.ConfigFile(), func(problem config.Problem) {
 		_, _ = io.WriteString(os.Stderr, "termlsp: "+problem.String()+"\n") // clients keep it in their logs
 	})}
-	s.core = core.New(s.settings, deaf{})
+	s.core = core.New(s.settings, core.Deaf{})
 	s.core.SetRoots([]string{workspace})
 	s.core.KeepDiagnostics(func(string, []diagnostics.Diagnostic) {})
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { warn(err.Error()) }))
@@ -94,13 +93,3 @@ func (s *server) visible(t *core.Terminal) bool { return t.Remote() == nil || s.
 func milliseconds(count int) time.Duration {
 	return time.Duration(min(max(count, 0), 1<<31)) * time.Millisecond
 }
-
-// deaf is the listener of a face that pushes nothing.
-type deaf struct{}
-
-func (deaf) Opened(record.Terminal)             {}
-func (deaf) Changed(record.Terminal)            {}
-func (deaf) Started(record.Command)             {}
-func (deaf) Executed(record.Command)            {}
-func (deaf) Closed(record.Terminal)             {}
-func (deaf) Found(record.Command, []record.Fix) {}
