@@ -90,6 +90,7 @@ func (b *Box) put(out *strings.Builder) {
 		if b.column = 0; b.fenced {
 			b.gap += "  "
 		}
+		b.gap = b.gap[:min(len(b.gap), max(0, b.width()-len("│")-width))] // an indent gives way to a long word
 	}
 	out.WriteString(b.gap + painted)
 	b.column, b.gap, b.blanks = b.column+len(b.gap)+width, "", 0
