@@ -50,7 +50,7 @@ func compare(title string, rounds int, share float64, peers ...peer) {
 }
 
 // typist starts a command on a PTY, and returns what enters a line and discards all up to the next prompt.
-func typist(b *testing.B, cmd *exec.Cmd) func(line string) {
+func typist(b *testing.B, cmd *exec.Cmd) func(line string, printed ...string) {
 	if cmd.Err != nil {
 		return nil
 	}
@@ -79,13 +79,16 @@ func typist(b *testing.B, cmd *exec.Cmd) func(line string) {
 		}
 	}
 	upTo(ready)
-	return func(line string) {
+	return func(line string, printed ...string) {
 		fmt.Fprint(master, line+"\r")
-		upTo("\n", ready)
+		if len(printed) == 0 {
+			printed = []string{"\n"}
+		}
+		upTo(append(printed, ready)...)
 	}
 }
 
-func entering(enter func(string), line string) func() {
+func entering(enter func(string, ...string), line string) func() {
 	if enter == nil {
 		return nil
 	}
@@ -127,6 +130,13 @@ func floodPeers(b *testing.B) {
 	managed := newEditor(b, home, nil).open(object{"cols": 200, "rows": 24})
 	bare, relay, ours, xterm := typist(b, home.Command("bash")), typist(b, home.Command(buildPeer(b, "relay"))), typist(b, home.Command(binary, "shell")), typist(b, node)
 	tmux := typist(b, home.Command("tmux", "-S", "../tmux", "-f", "/dev/null", "new", "bash", ";", "set", "destroy-unattached", "on"))
+	var inTmux func()
+	if round := 0; tmux != nil { // it repaints earlier prompts, so a word of each round's own marks the end
+		inTmux = func() {
+			round++
+			tmux(fmt.Sprintf("cat log; echo END''%d", round), fmt.Sprint("END", round))
+		}
+	}
 	for _, kind := range [][2]string{
 		{"plain", "2026-01-01T10:00:%02d INFO request served path=/api/items/%d status=200 elapsed=12ms cache=miss\n"},
 		{"coloured", "\x1b[2m10:00:%02d\x1b[0m \x1b[32m✓\x1b[0m \x1b[1;34mcompiled\x1b[0m src/module%d.ts \x1b[38;5;244m(12 ms)\x1b[0m\n"},
@@ -140,7 +150,7 @@ func floodPeers(b *testing.B) {
 		compare("100 MB, "+kind[0]+", best of 3", 3, 0,
 			peer{"bare PTY", entering(bare, line)}, peer{"termlsp, managed", func() { managed.run(line) }},
 			peer{"a relay that only copies", entering(relay, line)}, peer{"termlsp shell", entering(ours, line)},
-			peer{"tmux", entering(tmux, line)}, peer{"node-pty and xterm.js", entering(xterm, line)})
+			peer{"tmux", inTmux}, peer{"node-pty and xterm.js", entering(xterm, line)})
 	}
 }
 

@@ -40,7 +40,7 @@ func (b *Box) Add(piece string) {
 	var out strings.Builder
 	for _, r := range piece {
 		if r != ' ' && r != '\t' && r != '\n' {
-			if b.word += string(r); runewidth.StringWidth(b.word) >= b.width()-len("│ ") { // a language without spaces
+			if b.word += string(r); runewidth.StringWidth(Printable(b.word)) >= b.width()-len("│ ") { // a language without spaces
 				b.put(&out)
 			}
 			continue
