@@ -55,7 +55,7 @@ func (s *Scanner) Scan(p []byte, h Handler) {
 func (s *Scanner) text(p []byte, h Handler) []byte {
 	end := 0
 	for {
-		at := bytes.Index(p[end:], oscStart)
+		at := indexOSC(p[end:])
 		if at < 0 {
 			if end = len(p); p[end-1] == esc {
 				end--
@@ -76,6 +76,19 @@ func (s *Scanner) text(p []byte, h Handler) []byte {
 	}
 	s.held = append(s.held, esc)
 	return p[end+1:]
+}
+
+// indexOSC looks for the bracket first, since coloured text is full of ESC.
+func indexOSC(p []byte) int {
+	for from := 1; from < len(p); from++ {
+		skipped := bytes.IndexByte(p[from:], ']')
+		if from += skipped; skipped < 0 {
+			break
+		} else if p[from-1] == esc {
+			return from - 1
+		}
+	}
+	return -1
 }
 
 // opens reports whether p starts with a mark's opening, or is the beginning of one.

@@ -28,7 +28,13 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // ownFailure is the exit code when termlsp itself could not do what was asked.
 const ownFailure = 2
 
+// gcPercent keeps the heap small: there is a process for each shell, and floods allocate nothing.
+const gcPercent = 35
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	logfile.Use()
 	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()

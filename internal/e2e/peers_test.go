@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -115,7 +114,7 @@ func BenchmarkPeers(b *testing.B) {
 	for _, part := range []struct {
 		name string
 		run  func(*testing.B)
-	}{{"flood", floodPeers}, {"prompt", promptPeers}, {"start", startPeers}, {"fix", fixPeers}, {"idle", idleWrapper}} {
+	}{{"flood", floodPeers}, {"prompt", promptPeers}, {"start", startPeers}, {"fix", fixPeers}, {"idle", idleWrapper}, {"scaling", scaling}} {
 		b.Run(part.name, part.run)
 	}
 }
@@ -241,21 +240,11 @@ func idleWrapper(b *testing.B) {
 	for _, line := range []string{"seq 100000", "gerp x", "true"} {
 		enter(line)
 	}
-	sum := func(pattern, field string) (total int) {
-		files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", cmd.Process.Pid, pattern))
-		for _, file := range files {
-			status, _ := os.ReadFile(file)
-			if _, rest, found := strings.Cut(string(status), "\n"+field+":"); found {
-				value, _ := strconv.Atoi(strings.Fields(rest)[0])
-				total += value
-			}
-		}
-		return total
-	}
+	wakeUps := func() int { return procSum(cmd.Process.Pid, "task/*/status", "voluntary_ctxt_switches") }
 	const settling, watched = 10 * time.Second, 10 * time.Second // time is what is measured
 	time.Sleep(settling)
-	before := sum("task/*/status", "voluntary_ctxt_switches")
+	before := wakeUps()
 	time.Sleep(watched)
-	fmt.Printf("an idle wrapper: %d wake-ups in %v; %.1f MiB resident, of which %.1f MiB its own\n", sum("task/*/status", "voluntary_ctxt_switches")-before,
-		watched, float64(sum("status", "VmRSS"))/1024, float64(sum("status", "RssAnon"))/1024)
+	fmt.Printf("an idle wrapper: %d wake-ups in %v; %.1f MiB resident, of which %.1f MiB its own\n", wakeUps()-before,
+		watched, mebibytes(cmd.Process.Pid, "VmRSS"), mebibytes(cmd.Process.Pid, "RssAnon"))
 }

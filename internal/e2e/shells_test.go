@@ -95,7 +95,9 @@ func (p *player) unquote(text string) string {
 func (p *player) step(verb, text string, _ bool) bool {
 	switch verb {
 	case "need":
-		testenv.Need(p.t, text)
+		if _, err := os.Stat(text); err != nil || !filepath.IsAbs(text) {
+			testenv.Need(p.t, text)
+		}
 	case "bash":
 		version, _ := p.home.Command(p.program, "-c", "echo $BASH_VERSION").Output()
 		return len(version) < 2 || string(version) >= text

@@ -5,6 +5,7 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,8 @@ import (
 	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
+
+var soakTerminals = flag.Int("terminals", 100, "how many shells the soak test types into")
 
 // tally is an editor that keeps only which commands it has heard of, since it hears of very many.
 type tally struct {
@@ -84,24 +87,24 @@ func (e *tally) count() int {
 
 // usage is a process's own memory in MiB, and its open descriptors.
 func usage(pid int) (memory, descriptors int) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "RssAnon:")
-	memory, _ = strconv.Atoi(strings.Fields(rest)[0])
 	open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-	return memory >> 10, len(open)
+	return int(mebibytes(pid, "RssAnon")), len(open)
 }
 
 // TestSoak types 100,000 commands into 100 wrapped shells, among floods and resizes. One editor
 // is stopped now and then, others are killed, and half of the shells cannot write their history.
 func TestSoak(t *testing.T) {
-	const terminals, rounds, each = 100, 10, 100
+	const rounds, each = 10, 100
+	terminals := *soakTerminals
 	home := promptHome(t, nil, "")
 	steady := newTally(t, home)
 	pids, enters := make([]int, terminals), make([]func(string), terminals)
 	for i := range terminals {
 		limit := map[bool]string{true: "64", false: "unlimited"}[i%2 == 1] // a file that cannot grow is a full disk
 		keys, upTo := bare(t, home, "bash", "-c", "trap '' XFSZ; ulimit -f "+limit+"; echo $$; exec termlsp shell")
-		pids[i], _ = strconv.Atoi(strings.TrimSpace(upTo("\n")))
+		if pids[i], _ = strconv.Atoi(strings.TrimSpace(upTo("\n"))); pids[i] <= 1 {
+			t.Fatal("the shell did not tell its process id")
+		}
 		upTo(ready)
 		enters[i] = func(line string) {
 			fmt.Fprint(keys, line+"\r")
@@ -109,7 +112,7 @@ func TestSoak(t *testing.T) {
 			upTo(ready)
 		}
 	}
-	until(t, "every link", func() bool { return steady.opened.Load() == terminals })
+	until(t, "every link", func() bool { return steady.opened.Load() == int64(terminals) })
 	var early [4]int
 	for round := range rounds {
 		doomed := newTally(t, home)
