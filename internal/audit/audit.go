@@ -29,7 +29,7 @@ type Line struct {
 	EndedAt      time.Time       `json:"endedAt"`
 	ExitCode     *int            `json:"exitCode"`
 	Fallback     record.Fallback `json:"fallbackReason,omitzero"`
-	TerminalKind string          `json:"terminalKind,omitzero"`   // agent, process, or a person's managed, observed or wrapped
+	TerminalKind string          `json:"terminalKind,omitzero"`   // agent, process, tab, or a person's managed, observed or wrapped
 	Health       string          `json:"terminalHealth,omitzero"` // ok, or exited if the run left no shell
 	Retried      bool            `json:"retried,omitzero"`
 }
@@ -74,7 +74,7 @@ func (s *Summary) Add(line Line) {
 	}
 }
 
-// Read sums up the log, and its one older file.
+// Read sums up the commands in the log, and in its one older file.
 func Read() (summary Summary) {
 	for _, path := range []string{Path() + ".1", Path()} {
 		file, err := os.Open(path)
@@ -82,7 +82,7 @@ func Read() (summary Summary) {
 			continue
 		}
 		for lines := bufio.NewScanner(file); lines.Scan(); {
-			if line := (Line{}); json.Unmarshal(lines.Bytes(), &line) == nil {
+			if line := (Line{}); json.Unmarshal(lines.Bytes(), &line) == nil && line.TerminalKind != string(record.Tab) {
 				summary.Add(line)
 			}
 		}

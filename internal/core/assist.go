@@ -82,6 +82,22 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 	return &Question{v, write, question}, v.forbidden()
 }
 
+// Consult prepares a task of the caller's own about a command, which need not have run, with the
+// recent commands of the active terminal. Its texts are redacted here.
+func (c *Core) Consult(about record.Command, system string, sections []ai.Section, task string) (*Question, error) {
+	t, _ := c.Terminal("") // with none, there are no recent commands
+	v, redactor := c.view(t), c.Redactor()
+	v.info.Cwd, v.info.Shell, v.screen, sections = about.Cwd, about.Shell, "", slices.Clone(sections)
+	for i := range sections {
+		sections[i].Text = redactor.String(sections[i].Text)
+	}
+	task = redactor.String(buffer.Plain(task))
+	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt {
+		return ai.Task(system, scene, sections, task, budget)
+	}
+	return &Question{view: v, write: write}, v.withheld(about)
+}
+
 // Help prepares the short explanation that a failure gets unasked.
 func (t *Terminal) Help(command record.Command) (*Question, error) {
 	v := t.core.view(t)

@@ -25,7 +25,7 @@ const MaxTerminals = 256
 // Listener hears of every terminal's events. It must neither block nor call back.
 type Listener interface {
 	terminal.Listener
-	// Opened tells of a terminal that nobody asked for: an agent's, or one that has linked itself.
+	// Opened tells of a terminal that nobody asked for: an agent's, a tab, or one that has linked itself.
 	Opened(record.Terminal)
 	// Found gives all of a command's offline fixes, each time that there are more.
 	Found(command record.Command, fixes []record.Fix)
@@ -127,7 +127,9 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	for name, value := range env {
 		t.learn(name + "=" + value)
 	}
-	options.Cwd, options.Listener, options.Read = c.Absolute(options.Cwd), (*events)(t), t.read
+	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
+		options.Read = t.read
+	}
 	options.Hosts, options.Superseded = t.hosts, t.superseded
 	options.Limits = func(dir string) terminal.Limits {
 		settings := c.settings.For(dir)
@@ -149,10 +151,10 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	c.terminals, t.pid, t.agent = append(c.terminals, t), info.PID, info.Agent
 	c.rescope()
 	c.mu.Unlock()
-	if !info.Agent {
+	if !info.Agent && info.Kind != record.Tab {
 		t.Focus()
 	}
-	if info.Agent || attachment != nil {
+	if info.Agent || info.Kind == record.Tab || attachment != nil {
 		c.listener.Opened(info)
 	}
 	return t, nil

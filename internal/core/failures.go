@@ -72,6 +72,8 @@ func (c *Core) Rerun(id string) (*Typing, error) {
 	t, command, err := c.Recall(id)
 	if err != nil {
 		return nil, err
+	} else if command.IsPage() {
+		return nil, record.Refuse(record.Disabled, "that is a page, not a command; reload it in its tab")
 	}
 	if t == nil {
 		terminals := c.Terminals()

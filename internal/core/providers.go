@@ -46,6 +46,9 @@ func (c *Core) Unregister(id string) {
 
 // askProviders asks each provider that has not been asked about a command, all at once.
 func (t *Terminal) askProviders(result *result) {
+	if result.command.IsPage() {
+		return
+	}
 	t.core.mu.Lock()
 	unasked := slices.DeleteFunc(slices.Clone(t.core.providers), func(p *Provider) bool { return slices.Contains(result.asked, p) })
 	result.asked = append(result.asked, unasked...)

@@ -113,11 +113,15 @@ func (r *reading) locate(analysis *record.Analysis, findings locate.Findings) {
 		return
 	}
 	analysis.Build = findings.Build()
-	context := locate.Context{Command: command, Roots: r.terminal.rootsFor(command)}
+	analysis.Locations = wanted(command, findings.Locate(r.terminal.whereRan(command, settings)), settings)
+}
+
+func (t *Terminal) whereRan(command record.Command, settings config.Diagnostics) locate.Context {
+	context := locate.Context{Command: command, Roots: t.rootsFor(command)}
 	for _, m := range settings.PathMaps {
 		context.PathMaps = append(context.PathMaps, locate.PathMap(m))
 	}
-	analysis.Locations = wanted(command, findings.Locate(context), settings)
+	return context
 }
 
 // wanted leaves out the locations that the settings do.

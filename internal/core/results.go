@@ -33,7 +33,7 @@ func (t *Terminal) expect(command record.Command) *result {
 	defer c.mu.Unlock()
 	t.results = append(t.results, r)
 	t.results = slices.Delete(t.results, 0, max(0, len(t.results)-keep))
-	if command.ByAgent { // the person did not see it fail
+	if command.ByAgent || command.IsPage() { // the person did not see it end
 		return r
 	}
 	if c.standsFailed = command.Failed() && *command.ExitCode != interrupted; c.standsFailed {

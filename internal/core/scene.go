@@ -171,6 +171,7 @@ type Context struct {
 func (t *Terminal) Context(maxChars int) func() Context {
 	v := t.core.view(t)
 	selection, from := t.Selection()
+	pages := t.core.pages(t)
 	return func() Context {
 		context := Context{Terminal: v.info}
 		if from == nil || v.withheld(*from) == nil {
@@ -182,6 +183,12 @@ func (t *Terminal) Context(maxChars int) func() Context {
 		}
 		context.Terminal.Name, context.Terminal.Cwd = redactor.String(v.info.Name), redactor.String(v.info.Cwd)
 		context.Selection, context.Commands, context.Branch = scene.Selection, scene.Recent, scene.Branch
+		for _, page := range pages {
+			if v.withheld(page) == nil {
+				page.Line, page.Output = redactor.String(page.Line), redactor.String(page.Output)
+				scene.Pages = append(scene.Pages, page)
+			}
+		}
 		context.Markdown = scene.Markdown(ai.Chars(maxChars))
 		return context
 	}

@@ -126,7 +126,7 @@ func (e *events) Changed(info record.Terminal) {
 }
 
 func (e *events) Started(command record.Command) {
-	if !command.ByAgent {
+	if !command.ByAgent && !command.IsPage() {
 		(*Terminal)(e).Focus()
 	}
 	e.wake()

@@ -3,8 +3,11 @@ package link
 import (
 	"context"
 	"net"
+	"os"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
@@ -22,7 +25,7 @@ const (
 // Hub is a sidecar's end of all its links.
 type Hub struct {
 	// Confirm, if set before Listen, asks the editor's user on behalf of an agent's sidecar.
-	Confirm func(context.Context, record.Confirmation) bool
+	Confirm record.Confirmer
 	// Admits, if set before Listen, says whether others' terminals may link now.
 	Admits func() bool
 
@@ -32,14 +35,17 @@ type Hub struct {
 
 	mu      sync.Mutex
 	sources []*Source
+	linked  map[string]remote // by terminal
 }
 
 // NewHub offers each terminal that a core opens to the sidecars of the other role.
 func NewHub(c *core.Core, role Role) *Hub {
-	h := &Hub{core: c, role: role}
+	h := &Hub{core: c, role: role, linked: map[string]remote{}}
 	c.Follow(func(t *core.Terminal) core.Follower {
 		source := NewSource(t.ID(), 0)
-		source.audience = []string{h.other()}
+		if source.own = h.name(); t.Info().Kind != record.Tab { // every sidecar may see a tab
+			source.audience = []string{h.other()}
+		}
 		source.relay(t)
 		source.Start(t)
 		h.mu.Lock()
@@ -49,6 +55,8 @@ func NewHub(c *core.Core, role Role) *Hub {
 	})
 	return h
 }
+
+func (h *Hub) name() string { return string(h.role) + h.core.ID() }
 
 func (h *Hub) other() string {
 	if h.role == Editor {
@@ -60,9 +68,10 @@ func (h *Hub) other() string {
 // Listen lets others' terminals link to the core, now and later. warn hears once of any of another version.
 func (h *Hub) Listen(warn func(string)) (err error) {
 	mismatch := sync.OnceFunc(func() { warn("a shell runs another version of termlsp, and is not linked; restart the older one") })
-	h.listener, err = listen(string(h.role)+h.core.ID(), func(socket net.Conn) { h.serve(socket, mismatch) })
+	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, mismatch) })
 	if err == nil {
-		go invite(slices.Concat(sockets(shellSockets), sockets(h.other())))
+		others := slices.Concat(sockets(shellSockets), sockets(editorSockets), sockets(agentSockets))
+		go invite(slices.DeleteFunc(others, func(path string) bool { return nameOf(path) == h.name() }))
 	}
 	return err
 }
@@ -76,8 +85,45 @@ func (h *Hub) invited() {
 	}
 }
 
+// Gather waits, after Listen, until the wrapped terminals that there are have described themselves.
+// One that is stopped or dead is given up on.
+func (h *Hub) Gather(ctx context.Context) {
+	const patience, step = time.Second, 2 * time.Millisecond
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var waiting sync.WaitGroup
+	for _, path := range sockets(shellSockets) {
+		waiting.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(step) {
+				h.mu.Lock()
+				wrapper, found := h.linked[strings.TrimPrefix(nameOf(path), shellSockets)]
+				h.mu.Unlock()
+				if found {
+					_, _, _ = wrapper.Text(ctx, 1) // its answer comes after its description
+					return
+				} else if _, err := os.Lstat(path); err != nil { // the invitation found it stale
+					return
+				}
+			}
+		})
+	}
+	waiting.Wait()
+}
+
 // Close stops listening.
 func (h *Hub) Close() { h.listener.Close() }
+
+// Flush gives the sidecars a moment to take the last news, once the core has closed.
+func (h *Hub) Flush() {
+	h.mu.Lock()
+	sources := slices.Clone(h.sources)
+	h.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, source := range sources {
+		closing.Go(func() { source.Close(nil) })
+	}
+	closing.Wait()
+}
 
 // AskEditor puts a question to the user of an editor that has the directory open. With none, the answer is no.
 func AskEditor(ctx context.Context, question record.Confirmation) bool {

@@ -44,7 +44,7 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 		}),
 		methodMayConfirm: rpc.Method(func(question record.Confirmation) (any, error) { return h.Confirm != nil && c.Sees(question.Cwd), nil }),
 		methodConfirm: rpc.Method(func(question record.Confirmation) (any, error) {
-			return rpc.Later(func(ctx context.Context) (any, error) { return h.Confirm != nil && h.Confirm(ctx, question), nil }), nil
+			return rpc.Later(func(ctx context.Context) (any, error) { return h.Confirm.Ask(ctx, question), nil }), nil
 		}),
 		methodHello: rpc.Method(func(greeting hello) (any, error) {
 			if greeting.Version != version {
@@ -52,6 +52,9 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 				conn.Stop()
 			} else if attachment == nil && (h.Admits == nil || h.Admits()) {
 				attachment = c.Attach(greeting.Identity, remote{conn})
+				h.mu.Lock()
+				h.linked[attachment.TerminalID] = remote{conn}
+				h.mu.Unlock()
 			}
 			return nil, nil
 		}),
@@ -71,6 +74,9 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 	})
 	if attachment != nil {
 		attachment.Detach(exitCode)
+		h.mu.Lock()
+		delete(h.linked, attachment.TerminalID)
+		h.mu.Unlock()
 	}
 }
 

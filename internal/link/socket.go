@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -102,6 +103,8 @@ func sockets(kind string) []string {
 	}
 	return paths
 }
+
+func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".sock") }
 
 // lastWords is how long a peer gets to read the last messages.
 const lastWords = 200 * time.Millisecond

@@ -21,6 +21,7 @@ type Source struct {
 
 	identity core.Identity
 	audience []string // the kinds of socket that it calls
+	own      string   // the name of its own sidecar's, which it does not
 	terminal *core.Terminal
 	peers    sync.WaitGroup
 
@@ -83,7 +84,7 @@ func (s *Source) findEditors() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, path := range paths {
-		if s.editors[path] == nil && s.terminal != nil && !s.closed {
+		if s.editors[path] == nil && s.terminal != nil && !s.closed && nameOf(path) != s.own {
 			e := &editor{source: s, inScope: map[string]bool{}}
 			s.editors[path] = e
 			s.peers.Go(func() {

@@ -34,3 +34,18 @@ type Related struct {
 	Place
 	Message string
 }
+
+// Frame is a position in a page's script, or in the source that its map names.
+type Frame struct {
+	Path         string // as a server or a bundler spells it, so perhaps only its end is a file's
+	Line, Column int    // from 1, in UTF-16 units; Column is 0 if unknown
+	Text         string // the line as the browser has it; empty if unknown
+	Function     string
+}
+
+// Complaint is an error or a warning of a page, with its stack, innermost first.
+type Complaint struct {
+	Severity Severity
+	Message  string
+	Frames   []Frame
+}

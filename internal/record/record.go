@@ -14,7 +14,11 @@ const (
 	Managed  Kind = "managed"
 	Observed Kind = "observed"
 	Wrapped  Kind = "wrapped" // by `termlsp shell`
+	Tab      Kind = "tab"     // of a browser: each page that it loads is a command
 )
+
+// BrowserShell is the Shell of a command that is a page in a tab.
+const BrowserShell = "browser"
 
 // State is what a terminal's shell is doing.
 type State string
@@ -65,6 +69,9 @@ type Command struct {
 
 // Failed reports whether the command is known to have failed.
 func (c Command) Failed() bool { return c.ExitCode != nil && *c.ExitCode != 0 }
+
+// IsPage reports whether the command is a page in a tab, whose Line is its address.
+func (c Command) IsPage() bool { return c.Shell == BrowserShell }
 
 // Private reports whether the user hid the line, as shells let them, with a leading space.
 func (c Command) Private() bool { return strings.HasPrefix(c.Line, " ") }

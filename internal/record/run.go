@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Status is how far a run has come.
 type Status string
@@ -51,4 +54,12 @@ func (r Run) Over() bool { return r.Status != StillRunning && r.Status != Waitin
 type Confirmation struct {
 	RequestID, Line, Cwd, Reason string
 	Assessment                   Assessment
+}
+
+// Confirmer asks a person. A nil one says no.
+type Confirmer func(context.Context, Confirmation) bool
+
+// Ask returns the person's answer.
+func (c Confirmer) Ask(ctx context.Context, question Confirmation) bool {
+	return c != nil && c(ctx, question)
 }

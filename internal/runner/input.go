@@ -16,7 +16,7 @@ import (
 // Input is what an agent types into a command that it has started: a text, then a key.
 type Input struct {
 	RequestID, Text, Key string
-	Confirm              func(context.Context, record.Confirmation) bool
+	Confirm              record.Confirmer
 }
 
 var keys = map[string]string{
@@ -90,7 +90,7 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 		return err
 	}
 	verdict := question.Assessment
-	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && (input.Confirm == nil || !input.Confirm(ctx, question)) {
+	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && !input.Confirm.Ask(ctx, question) {
 		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", strings.Join(verdict.Reasons, "; "))
 	}
 	target.mu.Lock()

@@ -182,7 +182,7 @@ func (u *run) confirmed(ctx context.Context, question record.Confirmation) bool 
 	defer cancel()
 	u.update(func(state *record.Run) { state.Message = "it waits for a person's yes" })
 	defer u.update(func(state *record.Run) { state.Message = "" })
-	return u.request.Confirm != nil && u.request.Confirm(ctx, question)
+	return u.request.Confirm.Ask(ctx, question)
 }
 
 // backoff is the pause before the one retry.

@@ -27,7 +27,7 @@ type Request struct {
 	Env              map[string]string
 	Timeout, Yield   time.Duration
 	// Confirm asks a person. With nobody to ask, the answer is no.
-	Confirm func(context.Context, record.Confirmation) bool
+	Confirm record.Confirmer
 
 	preferred string // the terminal that has the variables of a script's earlier statements
 }

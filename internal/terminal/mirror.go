@@ -10,8 +10,10 @@ import (
 // Mirror returns a copy of a terminal that another process owns and parses.
 func Mirror(info record.Terminal, options Options) *Terminal {
 	options.ID, options.Cols, options.Rows = info.ID, 1, 1
-	t := newTerminal(record.Wrapped, options)
-	info.Kind = record.Wrapped
+	if info.Kind != record.Tab {
+		info.Kind = record.Wrapped
+	}
+	t := newTerminal(info.Kind, options)
 	t.info, t.announced, t.sessions[0].cwd = info, info, info.Cwd
 	return t
 }
@@ -21,7 +23,7 @@ func (t *Terminal) Describe(info record.Terminal) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.info.State != record.Exited && info.State != record.Exited {
-		info.ID, info.Kind, info.LastCommandID = t.id, record.Wrapped, t.info.LastCommandID
+		info.ID, info.Kind, info.LastCommandID = t.id, t.info.Kind, t.info.LastCommandID
 		t.info, t.sessions[0].cwd = info, info.Cwd
 		t.announce()
 	}

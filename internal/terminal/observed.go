@@ -25,6 +25,22 @@ func Observe(options Options) (*Terminal, *Launch, error) {
 	return t, &launch, nil
 }
 
+// Tab returns a terminal that is fed what a browser's tab logs.
+func Tab(options Options) *Terminal {
+	options.Shell = record.BrowserShell
+	return newTerminal(record.Tab, options)
+}
+
+// Rename gives the terminal another name.
+func (t *Terminal) Rename(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.info.State != record.Exited {
+		t.info.Name = name
+		t.announce()
+	}
+}
+
 // Begin starts a command whose boundaries the editor knows. An empty cwd leaves the last one.
 func (t *Terminal) Begin(line, cwd string) {
 	t.mu.Lock()

@@ -22,6 +22,9 @@ func Window(contextTokens int) Budget {
 	return Budget{contextTokens*3/4 - chatTemplate, tokens}
 }
 
+// Tokens is a budget of a model's tokens.
+func Tokens(limit int) Budget { return Budget{limit, tokens} }
+
 // tokens overestimates what small models' tokenizers make of a text. Terminal output is far
 // from prose: they give each digit and most marks a token, so characters over four will not do.
 func tokens(text string) int {

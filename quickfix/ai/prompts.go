@@ -52,6 +52,22 @@ func Fixes(scene Scene, budget Budget) Prompt {
 			`(the line to run), "description" (one short sentence) and "relevance" ("high", "medium" or "low").`, budget)
 }
 
+// Section is a titled text that a prompt quotes as data.
+type Section struct{ Title, Text string }
+
+// Task puts a task of the caller's own. The sections get their room before the scene, the first the most.
+func Task(system string, scene Scene, sections []Section, task string, budget Budget) Prompt {
+	task = budget.less(role, system).part(0.4).Clip(task)
+	left := budget.less(role, system, task)
+	var quoted string
+	for _, s := range sections {
+		text := section(s.Title, s.Text, left.part(0.5))
+		quoted, left = quoted+text, left.less(text)
+	}
+	task = quoted + "\n## Task\n" + task
+	return Prompt{role + system, scene.Markdown(budget.less(role, system, task)) + task}
+}
+
 func prompt(system string, scene Scene, task string, budget Budget) Prompt {
 	task = "\n## Task\n" + task
 	return Prompt{system, scene.Markdown(budget.less(system, task)) + task}

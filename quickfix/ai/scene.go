@@ -15,6 +15,7 @@ type Scene struct {
 	Shell, OS, Cwd, Branch string
 	Recent                 []record.Command // oldest first, without Focus
 	Focus                  *record.Command  // the command that is asked about
+	Pages                  []record.Command // what the browser's tabs have logged
 	Selection              string
 	Screen                 string // the newest text of a terminal that has no commands
 	Facts                  string // what was checked on disk, as Markdown
@@ -47,8 +48,12 @@ func (s Scene) Markdown(budget Budget) string {
 			focus = take(title + focus)
 		}
 	}
+	var pages string
+	for _, page := range s.Pages {
+		pages += take(section("A browser tab's console", page.Line+"\n"+page.Output, left.part(0.4/float64(len(s.Pages)))))
+	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
-	return budget.Clip(header + s.recent(left) + screen + talk + focus + facts + selection)
+	return budget.Clip(header + s.recent(left) + screen + pages + talk + focus + facts + selection)
 }
 
 func (s Scene) header() string {

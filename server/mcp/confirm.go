@@ -25,11 +25,9 @@ const (
 	questionKey = "confirm"
 )
 
-type confirmer = func(context.Context, record.Confirmation) bool
-
 // confirmation returns either a result that has the client ask the person and call again, or
 // the way in which this call gets its answer. No argument of a tool can stand for a yes.
-func (q *questions) confirmation(call *sdk.CallToolRequest, question record.Confirmation) (*sdk.CallToolResult, confirmer) {
+func (q *questions) confirmation(call *sdk.CallToolRequest, question record.Confirmation) (*sdk.CallToolResult, record.Confirmer) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if asked, answered := q.open[call.Params.RequestState]; answered {
