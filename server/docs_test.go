@@ -39,6 +39,7 @@ var sent = map[string]route{
 	wire.QuickFixDidFind:           sends[wire.FoundParams](nil),
 	wire.QuickFixResolve:           sends[wire.ResolveParams](reflect.TypeFor[wire.Resolved]()),
 	wire.CommandConfirm:            sends[wire.ConfirmParams](reflect.TypeFor[wire.Approval]()),
+	wire.PlanDidProgress:           sends[wire.PlanProgress](nil),
 	wire.Progress:                  sends[wire.ProgressParams](nil),
 }
 
@@ -155,6 +156,8 @@ func (r *reference) name(kind reflect.Type) string {
 		return "null"
 	case reflect.TypeFor[wire.Token]():
 		return "string or number"
+	case reflect.TypeFor[wire.PlanSource]():
+		return "object"
 	case reflect.TypeFor[[]byte]():
 		return "base64"
 	}

@@ -55,5 +55,11 @@ func (s *server) allRoutes() map[string]route {
 		wire.InputClassify:      slowRequest(s.classify),
 		wire.HistorySearch:      slowRequest(s.searchHistory),
 		wire.AssistPreview:      slowRequest(s.preview),
+
+		wire.ConsoleEvaluate: slowRequest(s.evaluate),
+		wire.PlanCreate:      slowRequest(s.createPlan),
+		wire.PlanRun:         slowRequest(s.runPlan),
+		wire.PlanResume:      slowRequest(s.resumePlan),
+		wire.PlanRollback:    slowRequest(s.rollBackPlan),
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
@@ -47,6 +48,7 @@ type server struct {
 	board    *diagnostics.Board
 	links    *link.Hub
 	runner   *runner.Runner
+	console  *console.Console
 	pages    pages
 	client   client // set by initialize
 	routes   map[string]route
@@ -76,6 +78,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.links = link.NewHub(s.core, link.Editor)
 	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return settings.Enabled })
 	s.runner.SendText = s.typeAndWait
+	s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
 	s.conn.Close(lastWords)
@@ -85,6 +88,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 func (s *server) closeTerminals() {
 	s.links.Close()
 	s.dropStreams("")
+	s.console.Close()
 	s.runner.Close()
 	s.core.Close()
 	s.pages.remove()

@@ -72,6 +72,7 @@ func rootCommand() *cobra.Command {
 	root.Flags().Int("clientProcessId", 0, "ignored; some editors pass it to every language server")
 	root.Flags().Lookup("clientProcessId").Hidden = true
 	root.AddCommand(shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand())
+	root.AddCommand(consoleCommand(), planCommand())
 	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), injectCommand(), manualCommand())
 	return root
 }

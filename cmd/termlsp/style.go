@@ -21,22 +21,24 @@ const (
 	red    colour = "31"
 	green  colour = "32"
 	yellow colour = "33"
+	blue   colour = "34"
+	cyan   colour = "36"
 )
 
 // printer writes for people, in colour where that is wanted.
 type printer struct {
 	io.Writer
-	coloured bool
+	terminal, coloured bool
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func newPrinter(file *os.File) printer {
-	return printer{file, isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return printer{file, isTerminal(file), isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 func (p printer) paint(c colour, text string) string {
-	if !p.coloured || text == "" {
+	if !p.coloured || c == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"

@@ -41,6 +41,12 @@ func checks(name string) check {
 		return checkLocalPath
 	case "fixKey":
 		return checkFixKey
+	case "program":
+		return func(text, _ string) (string, error) { return checkProgram(text) }
+	case "loopback":
+		return checkLoopback
+	case "origin":
+		return checkOrigin
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func (f *file) current() layer {
 		l = *f.good
 	}
 	if f != nil && f.blocker != nil {
-		l.blocker, l.noHistory, l.noPolicy = f.blocker, true, true
+		l.blocker, l.noHistory, l.noPolicy, l.noBrowser = f.blocker, true, true, true
 	}
 	return l
 }

@@ -31,6 +31,7 @@ type layer struct {
 	blocker   *Problem // the first bad value of a private key of [AI]
 	noHistory bool     // a private key of [History] is bad, or the source could not be read
 	noPolicy  bool     // a key of [Policy] is bad, or the source could not be read
+	noBrowser bool     // the same of [Browser]
 }
 
 type assignment struct {
@@ -113,6 +114,7 @@ func (l *layer) assign(k *key, e entry, projectDir string) {
 func (l *layer) reject(k *key, e entry, message string) {
 	problem := Problem{Source: l.source, Line: e.line, Key: k.name, Message: message}
 	l.noPolicy = l.noPolicy || strings.HasPrefix(k.name, "policy.")
+	l.noBrowser = l.noBrowser || strings.HasPrefix(k.name, "browser.")
 	if k.private && strings.HasPrefix(k.name, "history.") {
 		l.noHistory = true
 	} else if k.private && l.blocker == nil {
@@ -123,6 +125,7 @@ func (l *layer) reject(k *key, e entry, message string) {
 
 func (l *layer) rejectUnknown(keys *keySet, e entry) {
 	l.noPolicy = l.noPolicy || fold(e.name) == "policy"
+	l.noBrowser = l.noBrowser || fold(e.name) == "browser"
 	if len(l.problems) > maxProblems {
 		return
 	}

@@ -16,7 +16,7 @@
 //	private  "true": losing the value could send text where the user did not
 //	         mean it to go, so a bad one stops AI requests, or in [History] the history
 //
-// A bad value in [Policy] makes every command need a yes.
+// A bad value in [Policy] makes every command need a yes, and one in [Browser] every action.
 //
 // A slice of structs is a list of tables, to which every layer adds. The struct's
 // fields take the same tags, and these:
@@ -39,6 +39,8 @@ type Settings struct {
 	Run         Run
 	Policy      Policy
 	MCP         MCP `key:"mcp"`
+	Browser     Browser
+	Console     Console
 }
 
 // Buffer limits what is kept of each terminal.
@@ -227,4 +229,54 @@ type Policy struct {
 type MCP struct {
 	// Whether agents may read your own terminals in their workspace.
 	UserTerminals bool `default:"true" project:"lower" client:"lower"`
+	// Whether agents get a tool that drives a browser.
+	Browser bool `default:"false" project:"lower" client:"false"`
+}
+
+// Browser says which browser the console drives, and what it may do there.
+type Browser struct {
+	// The Chromium or Chrome to launch. Unset: the first on PATH.
+	Path string `check:"program" client:"false"`
+	// The debugging address of a running browser on this machine, such as `127.0.0.1:9222`, to use
+	// instead.
+	Address string `check:"loopback" client:"false"`
+	// Whether the browser is hidden. Without a display it always is.
+	Headless bool `default:"false"`
+	// The origins whose pages are read without asking: `[SCHEME://]HOST[:PORT]`, where the host may
+	// start with `*.`.
+	Origins []string `default:"localhost,*.localhost,127.0.0.1,[::1]" check:"origin" client:"false"`
+	// Origins at which every action asks, and of which nothing is logged.
+	Sensitive []string `check:"origin" project:"add"`
+	// Reading a page.
+	Read Permission `default:"allow" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Opening, clicking, typing and scrolling. Submitting a form always asks.
+	Change Permission `default:"allow" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Running a script in a page.
+	Script Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Reading local and session storage.
+	Storage Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Reading cookies.
+	Cookies Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Blocking and stubbing requests.
+	Intercept Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// Seeing the tabs that termlsp did not open, in the browser at `browser.address`.
+	OtherTabs Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
+	// How many actions there may be in a minute.
+	MaxPerMinute int `default:"600" min:"1" max:"1000000" project:"lower"`
+}
+
+// Console controls `termlsp console` and plans.
+type Console struct {
+	// How long a command of the console or of a plan, or a `wait`, may take, in milliseconds.
+	TimeoutMs int `default:"600000" min:"1" max:"86400000" project:"lower"`
+	// The addresses to which the `webhook` stage may post.
+	Webhooks []Webhook `client:"false"`
+}
+
+// Webhook is an address with a name.
+type Webhook struct {
+	// What the stage calls it. Required.
+	Name string `check:"line"`
+	// Where the value goes, as JSON. Required.
+	URL string `key:"url" check:"url"`
 }

@@ -76,6 +76,7 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker)
 	noHistory := user.noHistory || s.client.noHistory
 	noPolicy := user.noPolicy || s.client.noPolicy
+	noBrowser := user.noBrowser || s.client.noBrowser
 	settings.Run.Forbidden = user.forbidsRunning()
 	for _, path := range projectPaths {
 		f := s.projectAt(path)
@@ -85,11 +86,15 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 		settings.AI.blocker = cmp.Or(settings.AI.blocker, project.blocker)
 		noHistory = noHistory || project.noHistory
 		noPolicy = noPolicy || project.noPolicy
+		noBrowser = noBrowser || project.noBrowser
 		settings.Run.Forbidden = settings.Run.Forbidden || project.forbidsRunning()
 	}
 	settings.History.Enabled = settings.History.Enabled && !noHistory
 	if noPolicy { // the rule that was lost may have been a deny rule
 		settings.Policy.Confirm, settings.Policy.Allow = "low", nil
+	}
+	if noBrowser {
+		settings.Browser.askAlways()
 	}
 	return settings, problems
 }

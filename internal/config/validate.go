@@ -52,6 +52,16 @@ func (m PathMap) validate() (string, error) {
 	return "", nil
 }
 
+func (w Webhook) validate() (string, error) {
+	switch {
+	case w.Name == "":
+		return "name", errRequired
+	case w.URL == "":
+		return "url", errRequired
+	}
+	return "", nil
+}
+
 func (c Classifier) validate() (string, error) {
 	switch hasProgram := len(c.Program) > 0; {
 	case hasProgram == (c.Pattern != ""), hasProgram && c.Kind != "":

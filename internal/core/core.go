@@ -151,10 +151,10 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	c.terminals, t.pid, t.agent = append(c.terminals, t), info.PID, info.Agent
 	c.rescope()
 	c.mu.Unlock()
-	if !info.Agent && info.Kind != record.Tab {
+	if !info.Agent && !t.IsTab() {
 		t.Focus()
 	}
-	if info.Agent || info.Kind == record.Tab || attachment != nil {
+	if info.Agent || t.IsTab() || attachment != nil {
 		c.listener.Opened(info)
 	}
 	return t, nil

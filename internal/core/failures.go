@@ -67,6 +67,16 @@ func (c *Core) FixesOf(ctx context.Context, command record.Command) ([]record.Fi
 	return analysis.Fixes, err
 }
 
+// LocationsOf lists what a command has complained about, so far if it still runs.
+func (c *Core) LocationsOf(ctx context.Context, command record.Command) ([]record.Location, error) {
+	if t := c.owner(command.ID); t != nil && !command.EndedAt.IsZero() {
+		analysis, err := t.Analysis(ctx, command)
+		return analysis.Locations, err
+	}
+	_, locations, _ := c.board.Of(command.ID)
+	return locations, nil
+}
+
 // Rerun types a command again: in its own terminal, or if that has closed, in one that waits in the same directory.
 func (c *Core) Rerun(id string) (*Typing, error) {
 	t, command, err := c.Recall(id)

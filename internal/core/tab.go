@@ -87,7 +87,7 @@ func (p *page) Ended(command record.Command, _ string, _ record.Names) {
 // pages lists the pages that have logged something, in the tabs other than one.
 func (c *Core) pages(except *Terminal) (pages []record.Command) {
 	for _, t := range c.Terminals() {
-		if t != except && t.Info().Kind == record.Tab {
+		if t != except && t.IsTab() {
 			pages = append(pages, t.Running()...)
 		}
 	}

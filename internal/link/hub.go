@@ -11,6 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Role says what a sidecar serves. Each sees the wrapped terminals, and those of the other role.
@@ -43,7 +44,7 @@ func NewHub(c *core.Core, role Role) *Hub {
 	h := &Hub{core: c, role: role, linked: map[string]remote{}}
 	c.Follow(func(t *core.Terminal) core.Follower {
 		source := NewSource(t.ID(), 0)
-		if source.own = h.name(); t.Info().Kind != record.Tab { // every sidecar may see a tab
+		if source.own = h.name(); !t.IsTab() { // every sidecar may see a tab
 			source.audience = []string{h.other()}
 		}
 		source.relay(t)
@@ -108,6 +109,12 @@ func (h *Hub) Gather(ctx context.Context) {
 		})
 	}
 	waiting.Wait()
+}
+
+// Host is the id of the wrapped terminal in which this process runs, or "".
+func Host() string {
+	_, id, _ := strings.Cut(nameOf(os.Getenv(shellint.SocketVariable)), shellSockets)
+	return id
 }
 
 // Close stops listening.

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Risk is how much harm a command line could do.
 type Risk int
 
@@ -18,4 +20,18 @@ type Assessment struct {
 	Risk                 Risk
 	RequiresConfirmation bool
 	Reasons              []string // each names its rule; the gravest comes first
+}
+
+// And is the verdict on doing two things.
+func (a Assessment) And(other Assessment) Assessment {
+	if other.Risk > a.Risk {
+		a, other = other, a
+	}
+	a.RequiresConfirmation, a.Reasons = a.RequiresConfirmation || other.RequiresConfirmation, slices.Clone(a.Reasons)
+	for _, reason := range other.Reasons {
+		if !slices.Contains(a.Reasons, reason) {
+			a.Reasons = append(a.Reasons, reason)
+		}
+	}
+	return a
 }

@@ -16,6 +16,7 @@ const (
 	Busy             Reason = "busy"
 	Stale            Reason = "stale"
 	Limit            Reason = "limit"
+	BadPlan          Reason = "badPlan"
 )
 
 // Refusal is an error with a reason for programs and a message for people.

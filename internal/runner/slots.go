@@ -60,6 +60,8 @@ func (r *Runner) locate(request Request) (p place, err error) {
 		t, err := r.core.Terminal(request.TerminalID)
 		if err != nil {
 			return p, err
+		} else if t.IsTab() {
+			return p, errors.New("that is a browser's tab, which runs no commands")
 		}
 		if p.slot = r.slotOf(t); p.slot == nil {
 			p.slot = &slot{borrowed: true}

@@ -31,6 +31,9 @@ func Tab(options Options) *Terminal {
 	return newTerminal(record.Tab, options)
 }
 
+// IsTab reports whether the terminal is a browser's tab.
+func (t *Terminal) IsTab() bool { return t.tab }
+
 // Rename gives the terminal another name.
 func (t *Terminal) Rename(name string) {
 	t.mu.Lock()

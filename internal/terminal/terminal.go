@@ -64,6 +64,7 @@ type Options struct {
 // Terminal is safe for concurrent use.
 type Terminal struct {
 	id         string
+	tab        bool
 	limits     func(dir string) Limits
 	listener   Listener
 	read       func(record.Command) Reader
@@ -95,7 +96,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:10]) }
 func newTerminal(kind record.Kind, options Options) *Terminal {
 	id := cmp.Or(options.ID, NewID())
 	t := &Terminal{
-		id: id, limits: options.Limits, listener: options.Listener, read: options.Read,
+		id: id, tab: kind == record.Tab, limits: options.Limits, listener: options.Listener, read: options.Read,
 		hosts: options.Hosts, superseded: options.Superseded,
 		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, Agent: options.Agent, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),

@@ -4,6 +4,7 @@
 package tty
 
 import (
+	"context"
 	"errors"
 	"os"
 
@@ -44,6 +45,16 @@ func KeysWaiting(file *os.File) bool {
 			return ready > 0
 		}
 	}
+}
+
+func untilReadable(ctx context.Context, file *os.File) error {
+	const stepMs = 50
+	for ctx.Err() == nil {
+		if ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, stepMs); ready > 0 || err != nil && !errors.Is(err, unix.EINTR) {
+			break
+		}
+	}
+	return ctx.Err()
 }
 
 // change leaves the terminal alone in a background job, which would be stopped for touching it.

@@ -2,6 +2,7 @@
 package tty
 
 import (
+	"context"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -34,3 +35,6 @@ func Escapes(file *os.File) {
 		_ = windows.SetConsoleMode(console, modes|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) // it is too old to
 	}
 }
+
+// untilReadable does not wait: here Ctrl-C ends the read itself.
+func untilReadable(ctx context.Context, _ *os.File) error { return ctx.Err() }

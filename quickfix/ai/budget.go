@@ -55,11 +55,12 @@ func (b Budget) part(share float64) Budget {
 	return b
 }
 
-func (b Budget) fits(text string) bool { return b.cost(text) <= b.limit }
+// Fits reports whether a text is within the budget.
+func (b Budget) Fits(text string) bool { return b.cost(text) <= b.limit }
 
 // Clip shortens a text to fit, keeping its start and more of its end, where errors are.
 func (b Budget) Clip(text string) string {
-	if b.fits(text) {
+	if b.Fits(text) {
 		return text
 	}
 	const gap = "\n[…]\n"
@@ -75,7 +76,7 @@ func (b Budget) Clip(text string) string {
 		return head + gap + tail
 	}
 	// Search ends on a count that it has seen to fit, even though line ends make the cost uneven.
-	count := sort.Search(len(chars), func(count int) bool { return !b.fits(keep(count)) }) - 1
+	count := sort.Search(len(chars), func(count int) bool { return !b.Fits(keep(count)) }) - 1
 	if count <= 0 {
 		return ""
 	}

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
@@ -25,6 +26,7 @@ type server struct {
 	settings  *config.Store
 	core      *core.Core
 	runner    *runner.Runner
+	console   *console.Console // nil without mcp.browser
 	questions questions
 }
 
@@ -56,6 +58,11 @@ func Serve(ctx context.Context, workspace, version string) error {
 	tools := sdk.NewServer(&sdk.Implementation{Name: "termlsp", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	s.addRunning(tools)
 	s.addReading(tools)
+	if s.settings.For(workspace).MCP.Browser {
+		s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
+		defer s.console.Close()
+		s.addBrowser(tools)
+	}
 	err := tools.Run(ctx, &sdk.IOTransport{Reader: &input{os.Stdin, s.runner.Close}, Writer: os.Stdout})
 	if errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil

@@ -22,7 +22,7 @@ func (s *server) addReading(tools *sdk.Server) {
 	}, s.list)
 	sdk.AddTool(tools, &sdk.Tool{
 		Name: "get_context", Annotations: readOnly(),
-		Description: "See what the user has just run in their own terminal, with its output, and the source lines " +
+		Description: "See what the user has just run in their own terminal, with its output, what browser tabs have logged, and the source lines " +
 			"that commands in this workspace have complained about. Use it when they speak of an error that you have not seen.",
 	}, s.context)
 	sdk.AddTool(tools, &sdk.Tool{
@@ -38,7 +38,7 @@ func (s *server) addReading(tools *sdk.Server) {
 type terminalInfo struct {
 	TerminalID string `json:"terminalId"`
 	Name       string `json:"name"`
-	Owner      string `json:"owner" jsonschema:"agent or user"`
+	Owner      string `json:"owner" jsonschema:"agent, user, or browser for a tab"`
 	Cwd        string `json:"cwd"`
 	State      string `json:"state"`
 	RequestID  string `json:"requestId,omitempty" jsonschema:"of your command that runs there"`
@@ -48,6 +48,8 @@ func (s *server) describe(t *core.Terminal) terminalInfo {
 	info, clean, owner := t.Info(), s.runner.Redactor(), "user"
 	if s.runner.Owns(t) {
 		owner = "agent"
+	} else if t.IsTab() {
+		owner = "browser"
 	}
 	return terminalInfo{info.ID, clean(info.Name), owner, clean(info.Cwd), string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
 }

@@ -24,7 +24,7 @@ const (
 
 // Methods that the server sends about running commands.
 const (
-	// Asks the person whether a command may run: one of this client's, or of a `termlsp mcp` in its workspace.
+	// Asks the person whether a command, a plan or an action in the browser may run: one of this client's, or of a `termlsp mcp` in its workspace.
 	CommandConfirm = "command/confirm"
 )
 

@@ -17,6 +17,7 @@ type Terminal struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	// `managed`: the server owns the PTY. `observed`: the editor does. `wrapped`: `termlsp shell` or `termlsp run` does.
+	// `tab`: it is a browser's, and each page is a command whose line is its address.
 	Kind  string `json:"kind"`
 	Shell string `json:"shell"`
 	// The shell's directory, as last reported.

@@ -1,0 +1,85 @@
+package browser
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/termlsp/termlsp/internal/redact"
+)
+
+// secrets are the cookies and auth headers that have been met, since a page may show or log them.
+type secrets struct {
+	mu     sync.Mutex
+	values []string // the latest met come last
+	built  *redact.Redactor
+}
+
+const maxSecrets = 1024
+
+func (s *secrets) redactor() *redact.Redactor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.built == nil {
+		s.built = redact.New(nil, s.values...)
+	}
+	return s.built
+}
+
+func (s *secrets) learn(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range values {
+		if at := slices.Index(s.values, value); at >= 0 {
+			s.values = append(slices.Delete(s.values, at, at+1), value)
+		} else {
+			s.values, s.built = append(s.values[max(0, len(s.values)+1-maxSecrets):], value), nil
+		}
+	}
+}
+
+func (s *secrets) learnCookie(name, value string) {
+	if value == "" {
+		return
+	}
+	s.learn(name + "=" + value)
+	// A setting such as theme=default is only masked whole, or that word would go from every text.
+	const longestWord = 12
+	if len(value) > longestWord || strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' }) || redact.SecretName(name) {
+		decoded, _ := url.QueryUnescape(value) // "" is not learnt
+		s.learn(value, decoded)
+	}
+}
+
+func (s *secrets) learnHeaders(headers network.Headers) {
+	for name, content := range headers {
+		text, _ := content.(string)
+		switch name = strings.ToLower(name); {
+		case name == "cookie" || name == "set-cookie":
+			separator := map[string]string{"cookie": ";", "set-cookie": "\n"}[name]
+			for cookie := range strings.SplitSeq(text, separator) {
+				pair, _, _ := strings.Cut(cookie, ";")
+				name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
+				s.learnCookie(name, value)
+			}
+		case strings.HasSuffix(name, "authorization"):
+			s.learn(text[strings.IndexByte(text, ' ')+1:])
+		case redact.SecretName(strings.ReplaceAll(name, "-", "_")) && !strings.HasPrefix(name, "access-control-"):
+			s.learn(text)
+		}
+	}
+}
+
+// cookies lists the page's, and learns those that a script has set and no request has shown yet.
+func (t *tab) cookies(ctx context.Context) ([]*network.Cookie, error) {
+	found, err := cdp.Call(ctx, t.session(), network.GetCookies, network.GetCookiesParams{})
+	for _, cookie := range found.Cookies {
+		t.browser.secrets.learnCookie(cookie.Name, cookie.Value)
+	}
+	return found.Cookies, err
+}

@@ -1,0 +1,141 @@
+// Package console runs a small language over terminals and browser tabs, and performs plans' steps.
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console/syntax"
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/runner"
+)
+
+// Options are what a console works with.
+type Options struct {
+	Core     *core.Core
+	Runner   *runner.Runner
+	Settings *config.Store
+	Dir      string // where terminals open and files are written; unset: the core's root
+	Host     string // the terminal in which the console itself runs
+	Headless bool
+}
+
+// Console keeps variables, terminals and tabs from one script to the next. It is safe for concurrent use.
+type Console struct {
+	options Options
+	browser *browser.Browser
+
+	mu        sync.Mutex
+	variables map[string]any
+	own       []*core.Terminal
+	recent    []target          // those last used, the latest last
+	sent      map[string]cursor // by terminal
+}
+
+// New returns a console with no terminals and no browser.
+func New(options Options) *Console {
+	c := &Console{options: options, variables: map[string]any{}, sent: map[string]cursor{}}
+	c.browser = browser.New(browser.Options{
+		Settings: func() config.Browser { return c.settings().Browser },
+		Redact:   func(text string) string { return options.Runner.Redactor()(text) },
+		Headless: options.Headless,
+		NewLog: func() (browser.Log, error) {
+			tab, err := options.Core.OpenTab(c.Dir())
+			if err != nil {
+				return nil, err
+			}
+			return tab, nil
+		},
+	})
+	return c
+}
+
+// Dir is where the console works.
+func (c *Console) Dir() string { return cmp.Or(c.options.Dir, c.options.Core.Root()) }
+
+func (c *Console) settings() config.Settings { return c.options.Settings.For(c.Dir()) }
+
+func (c *Console) timeout() time.Duration {
+	return time.Duration(c.settings().Console.TimeoutMs) * time.Millisecond
+}
+
+// Redactor returns a function that masks the secrets of every terminal and tab.
+func (c *Console) Redactor() func(string) string {
+	terminals, tabs := c.options.Runner.Redactor(), c.browser.Redactor()
+	return func(text string) string { return terminals(tabs(text)) }
+}
+
+// Close ends the browser. The terminals end with their runner.
+func (c *Console) Close() { c.browser.Close() }
+
+// Caller is whoever gives a script. Any of its functions may be nil; but for Confirm, they are called one at a time.
+type Caller struct {
+	Confirm record.Confirmer
+	// OnText gets whole lines of output as they come.
+	OnText func(string)
+	// OnValue gets the value of each statement, unless it went to a variable, a file or OnText.
+	OnValue func(any)
+	// OnNote gets a few words on what a statement with nothing to show has done.
+	OnNote  func(string)
+	OnError func(error)
+	OnPlan  func(plan.Event)
+	// Copy reaches the clipboard where no program does.
+	Copy func(text string) bool
+	// Agent says that a model reads the result. It gets one statement on tabs, and no cookies.
+	Agent bool
+}
+
+// Result is what came of a script.
+type Result struct {
+	Value  any     // of the last statement that ran
+	Errors []error // of statements, and of single targets
+	// Unsuccessful is the command, if any, for which the last statement counts as failed although it had no error.
+	Unsuccessful error
+}
+
+// Evaluate runs a script. Its error is a *syntax.Error, and then nothing has run.
+func (c *Console) Evaluate(ctx context.Context, script string, caller Caller) (Result, error) {
+	c.mu.Lock()
+	variables := maps.Clone(c.variables)
+	c.mu.Unlock()
+	mode := forPerson
+	if caller.Agent {
+		mode = forAgent
+	}
+	statements, err := compile(script, slices.Collect(maps.Keys(variables)), mode)
+	if err != nil && (mode != forPerson || !IsSentence(script)) {
+		return Result{}, err
+	}
+	e := c.begin(ctx, caller, c.Dir(), variables)
+	e.keepsVariables = true
+	if err != nil {
+		e.sentence(script, err)
+		return e.result(), nil
+	}
+	e.perform(statements)
+	return e.result(), nil
+}
+
+// sentence makes a plan of what was no script. With no model, the fault in it as a script may be what matters.
+func (e *evaluation) sentence(request string, fault error) {
+	var err error
+	e.value, err = e.plan(request, true)
+	if refusal, ok := errors.AsType[*record.Refusal](err); ok && refusal.Reason == record.NoProvider {
+		if misread, ok := errors.AsType[*syntax.Error](fault); ok {
+			misread.Message += "; a sentence would become a plan, but: " + refusal.Message
+			err = misread
+		}
+	}
+	if err != nil {
+		e.fail(err)
+	}
+}

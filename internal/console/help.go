@@ -1,0 +1,111 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/console/syntax"
+)
+
+const grammar = `VERB [TARGET] ARGS | STAGE | …; join statements with ; or &&; keep a value with $x = …, and read $x, $x[0] or $x.field.
+Targets: @active (the default), @all, @background, @term[NAME], @tab[PART OF TITLE OR URL], with an index or a /regex/ too.
+Quoted strings are literal: a variable stands alone, outside quotes.`
+
+// Help lists the language for a person.
+func Help() string {
+	text := grammar + "\nA sentence becomes a plan.\n"
+	for i, words := range [][]word{wordsOf(verbs(), forPerson), wordsOf(stages(), forPerson)} {
+		text += "\n"
+		for _, w := range words {
+			usage := []string{"", "| "}[i] + w.usage()
+			if len(usage) > 24 {
+				usage += "\n" + strings.Repeat(" ", 26)
+			}
+			text += fmt.Sprintf("  %-24s  %s\n", usage, w.help)
+		}
+	}
+	return strings.TrimSuffix(text, "\n")
+}
+
+// language is as short as a model can make do with.
+func language(mode mode) string {
+	text := grammar
+	if mode == forAgent {
+		text = "One statement: VERB [TARGET] ARGS | STAGE | …. Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
+	}
+	for _, w := range slices.Concat(wordsOf(verbs(), mode), wordsOf(stages(), mode)) {
+		if _, isStage := named(stages(), w.name); isStage {
+			text += "\n| " + w.usage()
+		} else {
+			text += "\n" + w.usage() + ": " + w.help
+		}
+	}
+	return text
+}
+
+// AgentLanguage describes what an agent may write.
+func AgentLanguage() string { return language(forAgent) }
+
+// Completion is a word that may come next.
+type Completion struct{ Text, Help string }
+
+// Complete lists what the word at the end of a text may become, and gives that word.
+func (c *Console) Complete(ctx context.Context, text string) (typed string, completions []Completion) {
+	tokens := syntax.Scan(text)
+	if last := len(tokens) - 1; last >= 0 && tokens[last].End == len(text) && !slices.Contains([]syntax.Kind{syntax.Pipe, syntax.And, syntax.End}, tokens[last].Kind) {
+		typed, tokens = text[tokens[last].Start:], tokens[:last]
+	}
+	before := syntax.Token{Kind: syntax.End}
+	if len(tokens) > 0 {
+		before = tokens[len(tokens)-1]
+	}
+	offer := func(words []word) {
+		for _, w := range words {
+			completions = append(completions, Completion{w.name, w.help})
+		}
+	}
+	switch v, isVerb := named(verbs(), before.Text); {
+	case strings.HasPrefix(typed, "$"):
+		c.mu.Lock()
+		for _, name := range slices.Sorted(maps.Keys(c.variables)) {
+			completions = append(completions, Completion{Text: "$" + name})
+		}
+		c.mu.Unlock()
+	case before.Kind == syntax.Pipe:
+		offer(wordsOf(stages(), forPerson))
+	case before.Kind == syntax.End || before.Kind == syntax.And || before.Text == "=":
+		offer(wordsOf(verbs(), forPerson))
+	case isVerb && v.kinds(forPerson) != 0:
+		completions = c.targetCompletions(ctx, v.kinds(forPerson))
+	case before.Text == "export":
+		completions = []Completion{{Text: "json"}, {Text: "csv"}, {Text: "txt"}}
+	case before.Text == "webhook":
+		for _, hook := range c.settings().Console.Webhooks {
+			completions = append(completions, Completion{Text: hook.Name})
+		}
+	}
+	return typed, slices.DeleteFunc(completions, func(c Completion) bool { return !strings.HasPrefix(c.Text, typed) })
+}
+
+func (c *Console) targetCompletions(ctx context.Context, kinds kind) []Completion {
+	completions := []Completion{{"@active", "the one last used"}, {"@all", "every one"}, {"@background", "all but the active one"}}
+	targets, _ := c.list(ctx, kinds, nil, false) // which fails only for others' tabs
+	for _, t := range targets {
+		address := t.row()[0].Value.(string)
+		if t.own && !strings.ContainsAny(t.name, " ]") {
+			address = "@term[" + t.name + "]"
+		}
+		completions = append(completions, Completion{address, t.label()})
+	}
+	return completions
+}
+
+// IsWord reports whether a name is that of a verb, or after a pipe that of a stage.
+func IsWord(name string, afterPipe bool) bool {
+	_, isVerb := named(verbs(), name)
+	_, isStage := named(stages(), name)
+	return isVerb && !afterPipe || isStage && afterPipe
+}

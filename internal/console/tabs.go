@@ -1,0 +1,185 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/value"
+)
+
+func (e *evaluation) openTab(address string) (target, error) {
+	if left, found := e.executor.leftBehind(e, address); found {
+		return left, left.page.Navigate(e.ctx, address)
+	}
+	page, err := e.browser.Open(e.ctx, e.confirm, address)
+	if err != nil {
+		return target{}, err
+	}
+	return target{kind: tabs, id: page.ID(), place: address, page: page}, nil
+}
+
+// plainly makes a verb of a read that takes no argument.
+func plainly[T any](read func(browser.Page, context.Context) (T, error)) func(call) (any, error) {
+	return func(c call) (any, error) {
+		result, err := read(c.page, c.ctx)
+		if err != nil {
+			return nil, err
+		}
+		return value.Of(result), nil
+	}
+}
+
+func closeTab(c call) (any, error) {
+	if err := c.page.Close(c.ctx); err != nil {
+		return nil, err
+	}
+	c.forget(c.target)
+	return c.row(), nil
+}
+
+func tabOutput(c call) (any, error) { return c.page.Output(c.ctx) }
+
+func tabErrors(c call) (any, error) {
+	found, err := c.page.Problems(c.ctx)
+	problems := []any{}
+	for _, p := range found {
+		problems = append(problems, problemValue(c.label(), p.Severity, p.Message, c.relative(p.File), p.Line, p.Count))
+	}
+	return problems, err
+}
+
+func navigate(c call) (any, error) {
+	if err := c.page.Navigate(c.ctx, c.arg(0).text); err != nil {
+		return nil, err
+	}
+	c.place, c.name = c.page.Describe(c.ctx)
+	if c.alone {
+		c.note("%s  %s", c.name, c.place)
+	}
+	return c.row(), nil
+}
+
+// tried keeps, for later plans, whether the call's selector matched.
+func (c call) tried(verb string, origin string, matched bool) {
+	c.telling.Lock()
+	defer c.telling.Unlock()
+	c.selectors = append(c.selectors, plan.Selector{Origin: origin, Text: fmt.Sprintf("%s %q", verb, c.args[0].text), Matched: matched})
+}
+
+func (c call) reading(verb string, read func(context.Context, string) ([]any, error)) (any, error) {
+	found, err := read(c.ctx, c.args[0].text)
+	if err == nil {
+		c.tried(verb, c.page.Origin(), len(found) > 0)
+	}
+	return found, err
+}
+
+func (c call) acting(verb string, act func() error) (any, error) {
+	origin := c.page.Origin()
+	err := act()
+	if err == nil || errors.Is(err, browser.ErrNoElement) {
+		c.tried(verb, origin, err == nil)
+	}
+	return nil, err
+}
+
+func extract(c call) (any, error) {
+	switch strings.ToLower(c.args[0].text) { // no element has either name, so quotes make no difference
+	case "links":
+		return c.page.Links(c.ctx)
+	case "titles":
+		return c.page.Title(c.ctx)
+	}
+	return c.reading("extract", c.page.Texts)
+}
+
+func query(c call) (any, error) { return c.reading("query", c.page.Query) }
+
+func styles(c call) (any, error) {
+	var properties []string
+	for _, arg := range c.args[1:] {
+		properties = append(properties, arg.text)
+	}
+	return c.page.Styles(c.ctx, c.args[0].text, properties)
+}
+
+func click(c call) (any, error) {
+	return c.acting("click", func() error { return c.page.Click(c.ctx, c.args[0].text) })
+}
+
+func fill(c call) (any, error) {
+	enter := c.arg(2).is("enter")
+	if len(c.args) > 2 && !enter {
+		return nil, errors.New("only the word enter may follow the text; put quotes round several words")
+	}
+	return c.acting("type", func() error { return c.page.Type(c.ctx, c.args[0].text, c.args[1].text, enter) })
+}
+
+func scroll(c call) (any, error) {
+	how := c.arg(0)
+	if _, isNumber := how.value.(float64); isNumber || how.text == "" || how.is("top", "bottom", "up", "down") {
+		return nil, c.page.Scroll(c.ctx, cmp.Or(strings.ToLower(how.text), "down"))
+	}
+	return nil, c.page.ScrollTo(c.ctx, how.text)
+}
+
+func eval(c call) (any, error) { return c.page.Eval(c.ctx, c.args[0].text) }
+
+func intercept(c call) (any, error) {
+	if len(c.args) == 1 {
+		return nil, c.page.Intercept(c.ctx, c.args[0].text, nil)
+	}
+	status, err := strconv.Atoi(cmp.Or(c.arg(2).text, "200"))
+	if err != nil || status < http.StatusOK || status > 599 {
+		return nil, fmt.Errorf("%q is no status from 200 to 599", c.arg(2).text)
+	}
+	body := c.args[1].text
+	if !c.args[1].bare {
+		body = value.Cell(c.args[1].value) // a variable's list goes as JSON
+	}
+	return nil, c.page.Intercept(c.ctx, c.args[0].text, &browser.Stub{Status: status, Body: body})
+}
+
+func release(c call) (any, error) { return nil, c.page.Release(c.ctx) }
+
+func changes(c call) (any, error) {
+	during, ok := c.arg(0).duration()
+	if len(c.args) > 0 && !ok {
+		return nil, fmt.Errorf("%q is no time, such as 10s or 2m", c.args[0].text)
+	}
+	const most = 10000
+	write, _ := c.stream()
+	all := []any{}
+	err := c.page.Changes(c.ctx, max(during, 0), func(change any) {
+		_, rows := value.Rows(change)
+		write(strings.Join(rows[0], "  ") + "\n")
+		all = append(all[max(0, len(all)+1-most):], change)
+	})
+	return all, err
+}
+
+func screenshot(c call) (any, error) {
+	name := c.args[0].text
+	if extension := filepath.Ext(name); c.several {
+		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), c.index, extension)
+	}
+	if !strings.EqualFold(filepath.Ext(name), ".png") {
+		return nil, errors.New("the file's name must end in .png")
+	}
+	image, err := c.page.Screenshot(c.ctx)
+	if err == nil {
+		err = c.writeFile(name, image)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.path(name), nil
+}

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// proposal puts some steps to the person, each whole and with the policy's verdict.
+func proposal(state *State, steps []*StepState) record.Confirmation {
+	var text strings.Builder
+	r := state.Reason
+	for _, part := range [][2]string{{"intent", r.Intent}, {"targets", r.Targets}, {"access", r.Access}, {"risk, as its author sees it", r.Risk}} {
+		if part[1] != "" {
+			fmt.Fprintf(&text, "# %s: %s\n", part[0], oneLine(part[1]))
+		}
+	}
+	question := record.Confirmation{Reason: fmt.Sprintf("plan %s, %s", state.ID, counted(len(steps), "step"))}
+	for _, step := range steps {
+		if text.Len() > 0 {
+			text.WriteString("\n")
+		}
+		text.WriteString(heading(step) + listed("", step.Action))
+		if step.Rollback != nil {
+			text.WriteString(listed("undo ", *step.Rollback))
+		}
+		question.Assessment = question.Assessment.And(step.Assessment)
+	}
+	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(text.String(), "\n"), true
+	return question
+}
+
+func undoing(state *State, steps []*StepState) record.Confirmation {
+	question := record.Confirmation{Reason: fmt.Sprintf("to roll back %s of plan %s", counted(len(steps), "step"), state.ID)}
+	for _, step := range steps {
+		question.Line += "undo " + step.ID + "\n" + listed("", *step.Rollback)
+		question.Assessment = question.Assessment.And(step.Assessment)
+	}
+	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(question.Line, "\n"), true
+	return question
+}
+
+func heading(step *StepState) string {
+	notes := []string{step.Assessment.Risk.String() + " risk"}
+	if len(step.Needs) > 0 {
+		notes = append(notes, "after "+strings.Join(step.Needs, ", "))
+	}
+	if step.When != nil {
+		notes = append(notes, "if "+step.When.String())
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", step.ID, strings.Join(notes, "; "), oneLine(step.Description))) + "\n"
+}
+
+// listed indents every line, so that none can pass for another step's heading.
+func listed(prefix string, action Action) string {
+	mark := "$ "
+	if action.Console != "" {
+		mark = "> "
+	}
+	return "  " + prefix + mark + strings.ReplaceAll(action.Text(), "\n", "\n    ") + "\n"
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}

@@ -1,0 +1,262 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// maxParallel leaves some of the runner's terminals for console steps to open.
+const maxParallel = 16
+
+// run is one go at a plan. Only the goroutine that called the engine changes its state.
+type run struct {
+	Engine
+	state    *State
+	earlier  []Place // those of an earlier go that have not been opened again
+	fault    error   // of the disk, after which no step starts
+	telling  sync.Mutex
+	asking   sync.Mutex
+	finished chan finish
+}
+
+// finish is what a step's goroutine sends back.
+type finish struct {
+	step    *StepState
+	outcome Outcome
+	repair  *Action // set if that is what ran
+	offered bool
+}
+
+func (e Engine) start(state *State) *run {
+	return &run{Engine: e, state: state, earlier: state.Places, finished: make(chan finish)}
+}
+
+// ask puts one question at a time.
+func (r *run) ask(ctx context.Context, question record.Confirmation) bool {
+	r.asking.Lock()
+	defer r.asking.Unlock()
+	question.Cwd, question.RequestID = cmp.Or(question.Cwd, r.state.Dir), cmp.Or(question.RequestID, r.state.ID)
+	return ctx.Err() == nil && r.Confirm.Ask(ctx, question)
+}
+
+func (r *run) tell(step StepState, text string) {
+	r.telling.Lock()
+	defer r.telling.Unlock()
+	if r.Progress != nil {
+		r.Progress(Event{r.state.ID, step, text})
+	}
+}
+
+func (r *run) save() {
+	r.state.Places = slices.Concat(r.earlier, r.Executor.Places())
+	r.fault = cmp.Or(r.fault, r.Store.save(*r.state, r.Executor.Redactor()))
+}
+
+// runnable refuses a stored action that the policy blocks, or that lacks its secret.
+func (r *run) runnable(step *StepState, action Action) error {
+	if step.Assessment.Risk == record.Blocked {
+		return fmt.Errorf("step %q is blocked, so nothing was run: %s", step.ID, strings.Join(step.Assessment.Reasons, "; "))
+	} else if r.state.Masked && strings.Contains(action.Text(), mask) {
+		return fmt.Errorf("step %q held a secret, which was not stored, and no unchanged file has it; start the plan anew", step.ID)
+	}
+	return nil
+}
+
+// rewind makes ready for another go. It asks about each step that may do its work a second time.
+func (r *run) rewind(ctx context.Context) error {
+	again := func(step *StepState, why string) bool {
+		return r.ask(ctx, record.Confirmation{Line: step.Text(), Reason: fmt.Sprintf("again: step %s %s", step.ID, why), Assessment: step.Assessment})
+	}
+	s := r.state
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		if step.Status == Running {
+			step.Status = Cancelled
+		}
+		if step.Status == Cancelled && again(step, "was cut off, and may have done a part of its work") || step.Status != Cancelled && !s.done(step) {
+			*step = StepState{Step: step.Step, Status: Pending, Offered: step.Offered, Assessment: step.Assessment}
+		}
+	}
+	for i := 0; i < len(s.Steps); i++ {
+		read := reads(s.Steps[i].Action, s.Steps[i].Needs)
+		at := slices.IndexFunc(read, func(id string) bool { return s.step(id).Partial })
+		if s.Steps[i].Status != Pending || at < 0 {
+			continue
+		}
+		source := s.step(read[at])
+		if !again(source, "gave a result that was not stored, being secret or too large") {
+			return fmt.Errorf("step %q reads the result of %q, which was not stored", s.Steps[i].ID, source.ID)
+		}
+		*source, i = StepState{Step: source.Step, Status: Pending, Assessment: source.Assessment}, -1 // it may read another such
+	}
+	return nil
+}
+
+func (r *run) execute(ctx context.Context) error {
+	s := r.state
+	if info, err := os.Stat(s.Dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("the plan's directory, %s, is gone", s.Dir)
+	}
+	var pending []*StepState
+	for i := range s.Steps {
+		if step := &s.Steps[i]; step.Status == Pending {
+			if err := r.runnable(step, step.Action); err != nil {
+				return err
+			}
+			pending = append(pending, step)
+		}
+	}
+	if len(pending) > 0 && !r.ask(ctx, proposal(s, pending)) {
+		if s.Status == Pending {
+			s.Status = Declined
+			r.save()
+		}
+		return r.fault
+	}
+	if slices.ContainsFunc(pending, func(step *StepState) bool { return step.Console != "" }) {
+		if err := r.reopenPlaces(ctx); err != nil {
+			return err
+		}
+	}
+	s.Status = Running
+	for active := 0; ; active-- {
+		if active += r.launch(ctx, maxParallel-active); active == 0 {
+			break
+		}
+		r.conclude(ctx, <-r.finished)
+	}
+	s.Status = s.outcome(ctx.Err() != nil)
+	if r.save(); s.Status == Failed && r.fault == nil && len(s.undoable()) > 0 {
+		return r.rollBack(ctx)
+	}
+	return r.fault
+}
+
+func (s *State) outcome(cancelled bool) Status {
+	unfinished := func(step StepState) bool { return step.Status != Skipped && !s.done(&step) }
+	switch {
+	case !slices.ContainsFunc(s.Steps, unfinished):
+		return Succeeded
+	case cancelled || !slices.ContainsFunc(s.Steps, func(step StepState) bool { return step.Status == Failed && unfinished(step) }):
+		return Cancelled
+	}
+	return Failed
+}
+
+func (r *run) reopenPlaces(ctx context.Context) error {
+	for ; len(r.earlier) > 0; r.earlier = r.earlier[1:] {
+		place := r.earlier[0]
+		if err := r.Executor.Reopen(ctx, r.ask, place); err != nil {
+			return fmt.Errorf("cannot open %s again: %w", place.Name+place.URL, err)
+		}
+	}
+	return nil
+}
+
+// launch starts the steps that are ready, once the checkpoint says that they run, and counts them.
+func (r *run) launch(ctx context.Context, room int) int {
+	var starting []*StepState
+	for again := ctx.Err() == nil && r.fault == nil; again; {
+		again = false
+		for i := range r.state.Steps {
+			if step := &r.state.Steps[i]; step.Status != Pending {
+				continue
+			} else if next := r.state.next(step); next == Skipped {
+				step.Status, again = Skipped, true
+				r.tell(*step, "")
+			} else if next == Running && len(starting) < room {
+				step.Status, step.StartedAt, starting = Running, time.Now(), append(starting, step)
+			}
+		}
+	}
+	if r.save(); r.fault != nil {
+		for _, step := range starting {
+			step.Status, step.StartedAt = Pending, time.Time{}
+		}
+		return 0
+	}
+	for _, step := range starting {
+		r.tell(*step, "")
+		snapshot := r.state.clone()
+		go func() {
+			done := r.attempt(ctx, &snapshot, snapshot.step(step.ID))
+			done.step = step
+			r.finished <- done
+		}()
+	}
+	return len(starting)
+}
+
+// perform runs an action of a step. A yes to it covers the reasons that were shown, unless it reads
+// a result, which was not.
+func (r *run) perform(ctx context.Context, state *State, step *StepState, action Action, shown record.Assessment) Outcome {
+	job := Job{Action: action, Dir: state.Dir, Reason: fmt.Sprintf("step %s of plan %s", step.ID, state.ID), Results: map[string]any{}}
+	for _, id := range reads(action, append(slices.Clone(step.Needs), step.ID)) {
+		if source := state.step(id); source.Status != Running {
+			job.Results[variable(id)] = source.Result.Value
+		}
+	}
+	job.OnText = func(text string) { r.tell(*step, text) }
+	job.Confirm = func(ctx context.Context, question record.Confirmation) bool {
+		unseen := slices.ContainsFunc(question.Assessment.Reasons, func(reason string) bool { return !slices.Contains(shown.Reasons, reason) })
+		covered := len(question.Assessment.Reasons) > 0 && !unseen && len(job.Results) == 0 && (action.Run != "" || !reference().MatchString(action.Console))
+		return covered || r.ask(ctx, question)
+	}
+	outcome := r.Executor.Perform(ctx, job)
+	r.learnSelectors(state, action, outcome.Selectors)
+	return outcome
+}
+
+func (r *run) conclude(ctx context.Context, done finish) {
+	step, outcome := done.step, done.outcome
+	step.Result, step.ExitCode, step.Fixes = Result{outcome.Result}, outcome.ExitCode, outcome.Fixes
+	step.Status, step.EndedAt, step.Repair, step.Offered = Succeeded, time.Now(), done.repair, step.Offered || done.offered
+	if outcome.Err != nil {
+		if step.Status, step.Error = Failed, outcome.Err.Error(); ctx.Err() != nil && (!done.offered || done.repair != nil) {
+			step.Status, step.Error = Cancelled, ""
+		}
+	}
+	r.tell(*step, "")
+}
+
+// rollBack asks, and then undoes the steps one by one. It stops at the first that cannot be undone.
+func (r *run) rollBack(ctx context.Context) error {
+	steps := r.state.undoable()
+	for _, step := range steps {
+		lost := slices.ContainsFunc(reads(*step.Rollback, append(slices.Clone(step.Needs), step.ID)), func(id string) bool { return r.state.step(id).Partial })
+		if err := r.runnable(step, *step.Rollback); err != nil {
+			return err
+		} else if lost {
+			return fmt.Errorf("the rollback of step %q reads a result that was not stored", step.ID)
+		}
+	}
+	if !r.ask(ctx, undoing(r.state, steps)) {
+		return nil
+	}
+	if slices.ContainsFunc(steps, func(step *StepState) bool { return step.Rollback.Console != "" }) {
+		if err := r.reopenPlaces(ctx); err != nil {
+			return err
+		}
+	}
+	for i, step := range steps {
+		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.Assessment); outcome.Err != nil {
+			return fmt.Errorf("the rollback of step %q failed: %w", step.ID, outcome.Err)
+		}
+		if step.Status, r.state.Status = RolledBack, Failed; i == len(steps)-1 {
+			r.state.Status = RolledBack
+		}
+		r.tell(*step, "")
+		if r.save(); r.fault != nil {
+			break
+		}
+	}
+	return r.fault
+}
