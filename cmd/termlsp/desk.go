@@ -138,6 +138,10 @@ func (d *desk) confirm(ctx context.Context, question record.Confirmation) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	p, verdict := d.errs, question.Assessment
+	if d.yes && !strings.Contains(question.Line, "\n") {
+		p.line("%s", p.paint(dim, render.Printable("yes, by --yes: "+question.Line+" ("+question.Reason+")")))
+		return true
+	}
 	p.line("\n%s", p.paint(bold, render.Printable("Run this? ("+question.Reason+")")))
 	for line := range strings.SplitSeq(question.Line, "\n") {
 		p.line("%s", strings.TrimRight("  "+render.Printable(line), " "))

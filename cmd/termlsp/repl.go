@@ -4,21 +4,22 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/reeflective/readline"
-	"github.com/reeflective/readline/inputrc"
-	"golang.org/x/term"
+	"github.com/nyaosorg/go-readline-ny"
+	"github.com/nyaosorg/go-readline-ny/keys"
 
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/internal/render"
+	"github.com/termlsp/termlsp/internal/tty"
 	"github.com/termlsp/termlsp/internal/value"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
@@ -28,82 +29,97 @@ func (d *desk) converse() error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGPIPE)
-	if modes, err := term.GetState(int(os.Stdin.Fd())); err == nil { // for a signal that comes at the prompt
-		defer func() { _ = term.Restore(int(os.Stdin.Fd()), modes) }()
-	}
 	return d.work(ctx, func(c *console.Console) error {
-		editor := d.lineEditor(ctx, c)
+		past := d.openRecall(c)
+		editor := d.lineEditor(ctx, c, past)
 		d.showNote("help lists the language; Tab completes, Ctrl-R searches, Ctrl-D leaves")
-		for {
-			line, err := readLine(ctx, editor)
+		for ctx.Err() == nil {
+			line, err := d.readStatement(ctx, editor)
 			switch word := strings.TrimSpace(line); {
-			case errors.Is(err, readline.ErrInterrupt):
-			case errors.Is(err, io.EOF), err == nil && (word == "exit" || word == "quit"):
+			case errors.Is(err, readline.CtrlC), ctx.Err() != nil:
+			case errors.Is(err, io.EOF), word == "exit", word == "quit":
 				return nil
 			case err != nil:
-				return errors.Join(statusOf(ctx, false), err)
+				return err
 			case word != "":
+				past.add(line)
 				statement, done := signal.NotifyContext(ctx, os.Interrupt)
 				_ = d.evaluate(statement, c, line) // it has shown its errors
 				done()
 			}
 		}
+		return exitStatus(interrupted)
 	})
 }
 
-func readLine(ctx context.Context, editor *readline.Shell) (string, error) {
-	var line string
-	read := make(chan error, 1)
-	if ctx.Err() == nil {
-		go func() {
-			var err error
-			line, err = editor.Readline()
-			read <- err
-		}()
-	}
-	select {
-	case err := <-read:
-		return line, err
-	case <-ctx.Done():
-		return "", ctx.Err()
+// readStatement reads on while the line ends in | or &&.
+func (d *desk) readStatement(ctx context.Context, editor *readline.Editor) (whole string, _ error) {
+	for prompt := "termlsp"; ; prompt, whole = "      …", whole+" " {
+		editor.PromptWriter = func(w io.Writer) (int, error) { return io.WriteString(w, d.errs.paint(cyan, prompt)+"> ") }
+		line, err := editor.ReadLine(ctx)
+		whole += line
+		if tokens := syntax.Scan(whole); err != nil || len(tokens) == 0 || !joins(tokens[len(tokens)-1]) {
+			return whole, err
+		}
 	}
 }
 
-func (d *desk) lineEditor(ctx context.Context, c *console.Console) *readline.Shell {
-	editor := readline.NewShell(inputrc.WithApp("termlsp"))
-	editor.Prompt.Primary(func() string { return d.out.paint(cyan, "termlsp") + "> " })
-	editor.History.Add("history", d.openRecall(c))
-	editor.SyntaxHighlighter = func(line []rune) string { return highlighted(d.out, string(line)) }
-	editor.AcceptMultiline = func(line []rune) bool {
-		tokens := syntax.Scan(string(line))
-		return len(tokens) == 0 || !slices.Contains([]syntax.Kind{syntax.Pipe, syntax.And}, tokens[len(tokens)-1].Kind)
+func joins(token syntax.Token) bool { return token.Kind == syntax.Pipe || token.Kind == syntax.And }
+
+func (d *desk) lineEditor(ctx context.Context, c *console.Console, past *recall) *readline.Editor {
+	editor := &readline.Editor{
+		Tty: tty.NewKeyboard(ctx), Writer: os.Stderr, History: past,
+		LineFeedWriter: func(_ readline.Result, w io.Writer) (int, error) { return io.WriteString(w, "\r\n") },
 	}
-	editor.Completer = func(line []rune, cursor int) readline.Completions {
-		typed, found := c.Complete(ctx, string(line[:cursor]))
-		var pairs []string
-		for _, completion := range found {
-			pairs = append(pairs, completion.Text, completion.Help)
+	editor.BindKey(keys.CtrlI, readline.AnonymousCommand(func(ctx context.Context, line *readline.Buffer) readline.Result {
+		complete(ctx, c, line)
+		return readline.CONTINUE
+	}))
+	if d.errs.coloured {
+		editor.ResetColor, editor.DefaultColor = "\x1b[0m", "\x1b[0m"
+		for kind, c := range map[syntax.Kind]colour{syntax.Word: bold, syntax.String: green, syntax.Broken: green, syntax.Target: blue, syntax.Variable: yellow, syntax.Comment: dim} {
+			editor.Highlight = append(editor.Highlight, readline.Highlight{Pattern: tokensOf(kind), Sequence: "\x1b[0;" + string(c) + "m"})
 		}
-		completions := readline.CompleteValuesDescribed(pairs...)
-		completions.PREFIX = typed
-		return completions
 	}
 	return editor
 }
 
-func highlighted(p printer, line string) string {
-	var text strings.Builder
-	at, before := 0, syntax.Token{Kind: syntax.End}
-	for _, token := range syntax.Scan(line) {
-		c := map[syntax.Kind]colour{syntax.String: green, syntax.Broken: yellow, syntax.Target: blue, syntax.Variable: yellow, syntax.Comment: dim}[token.Kind]
-		starts := before.Kind == syntax.End || before.Kind == syntax.And || before.Kind == syntax.Pipe || before.Text == "="
-		if token.Kind == syntax.Word && starts && console.IsWord(token.Text, before.Kind == syntax.Pipe) {
-			c = bold
-		}
-		text.WriteString(line[at:token.Start] + p.paint(c, line[token.Start:token.End]))
-		at, before = token.End, token
+// complete types as much as is certain, or else lists the choices.
+func complete(ctx context.Context, c *console.Console, line *readline.Buffer) {
+	typed, found := c.Complete(ctx, line.SubString(0, line.Cursor))
+	if len(found) == 0 {
+		return
 	}
-	return text.String() + line[at:]
+	certain, width := found[0].Text+" ", 0
+	for _, choice := range found {
+		for width = max(width, len(choice.Text)); !strings.HasPrefix(choice.Text+" ", certain); {
+			certain = certain[:len(certain)-1]
+		}
+	}
+	if certain = strings.ToValidUTF8(certain, ""); len(certain) > len(typed) {
+		line.InsertAndRepaint(certain[len(typed):])
+		return
+	}
+	for _, choice := range found {
+		fmt.Fprintf(line.Out, "\r\n  %-*s  %s", width, render.Printable(choice.Text), render.Printable(choice.Help))
+	}
+	fmt.Fprint(line.Out, "\r\n")
+	line.RepaintAll()
+}
+
+// tokensOf finds a kind of token for the editor to colour. Of words it finds the verbs and stages.
+type tokensOf syntax.Kind
+
+func (kind tokensOf) FindAllStringIndex(line string, _ int) (spans [][]int) {
+	before := syntax.Token{Kind: syntax.End}
+	for _, token := range syntax.Scan(line) {
+		starts := before.Kind == syntax.End || joins(before) || before.Text == "="
+		if token.Kind == syntax.Kind(kind) && (token.Kind != syntax.Word || starts && console.IsWord(token.Text, before.Kind == syntax.Pipe)) {
+			spans = append(spans, []int{token.Start, token.End})
+		}
+		before = token
+	}
+	return spans
 }
 
 // recall is the line editor's history. Its file has one JSON string on each line.
@@ -132,18 +148,12 @@ func (d *desk) openRecall(c *console.Console) *recall {
 	return r
 }
 
-func (r *recall) Write(line string) (int, error) {
-	r.lines = append(r.lines, line)
-	r.keep(line)
-	return len(r.lines), nil
-}
-
-func (r *recall) GetLine(at int) (string, error) {
-	if at < 0 || at >= len(r.lines) {
-		return "", io.EOF
+func (r *recall) add(line string) {
+	if len(r.lines) == 0 || r.lines[len(r.lines)-1] != line {
+		r.lines = append(r.lines, line)
+		r.keep(line)
 	}
-	return r.lines[at], nil
 }
 
-func (r *recall) Len() int  { return len(r.lines) }
-func (r *recall) Dump() any { return r.lines }
+func (r *recall) Len() int        { return len(r.lines) }
+func (r *recall) At(i int) string { return r.lines[i] }

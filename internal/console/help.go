@@ -10,9 +10,10 @@ import (
 	"github.com/termlsp/termlsp/internal/console/syntax"
 )
 
-const grammar = `VERB [TARGET] ARGS | STAGE | …; join statements with ; or &&; keep a value with $x = …, and read $x, $x[0] or $x.field.
-Targets: @active (the default), @all, @background, @term[NAME], @tab[PART OF TITLE OR URL], with an index or a /regex/ too.
-Quoted strings are literal: a variable stands alone, outside quotes.`
+const grammar = `VERB [TARGET] ARGUMENTS | STAGE | …   Join statements with ; or &&.
+Targets: @active (the default), @all, @background, and @term[…] or @tab[…]
+with an index, a /regex/, or a part of a name, title or URL.
+$x = … keeps a value for $x, $x[0] or $x.field. Quoted strings are literal.`
 
 // Help lists the language for a person.
 func Help() string {

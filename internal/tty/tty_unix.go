@@ -48,7 +48,7 @@ func KeysWaiting(file *os.File) bool {
 }
 
 func untilReadable(ctx context.Context, file *os.File) error {
-	const stepMs = 50
+	const stepMs = 200
 	for ctx.Err() == nil {
 		if ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, stepMs); ready > 0 || err != nil && !errors.Is(err, unix.EINTR) {
 			break
