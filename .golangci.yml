@@ -48,6 +48,11 @@ linters:
           files: ["**/quickfix/**/*.go", "**/quickfix/*.go", "**/internal/terminal/*.go", "!$test"]
           deny:
             - { pkg: github.com/termlsp/termlsp/internal/core, desc: the core imports this package }
+        below-console:
+          files: ["**/internal/browser/*.go", "**/internal/plan/*.go", "**/internal/console/syntax/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/termlsp/termlsp/internal/core, desc: the console joins this package to the core }
+            - { pkg: github.com/termlsp/termlsp/internal/runner, desc: the console joins this package to the runner }
         no-face-in-the-core:
           files: ["**/internal/**/*.go", "**/quickfix/**/*.go", "**/quickfix/*.go", "**/buffer/*.go", "**/shellint/*.go", "!$test", "!**/internal/rpc/*.go"]
           deny:
