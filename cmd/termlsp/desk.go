@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -146,7 +147,8 @@ func (d *desk) confirm(ctx context.Context, question record.Confirmation) bool {
 	for line := range strings.SplitSeq(question.Line, "\n") {
 		p.line("%s", strings.TrimRight("  "+render.Printable(line), " "))
 	}
-	risk := strings.TrimSuffix(fmt.Sprintf("%s risk: %s", verdict.Risk, render.Printable(strings.Join(verdict.Reasons, "; "))), ": ")
+	unsaid := slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason string) bool { return strings.Contains(question.Line, "! "+reason) })
+	risk := strings.TrimSuffix(fmt.Sprintf("%s risk: %s", verdict.Risk, render.Printable(strings.Join(unsaid, "; "))), ": ")
 	p.line("%s", p.paint(map[record.Risk]colour{record.LowRisk: dim, record.MediumRisk: yellow, record.HighRisk: red}[verdict.Risk], risk))
 	if fmt.Fprint(p, "[y/N] "); d.yes {
 		p.line("yes, by --yes")

@@ -60,10 +60,10 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 			return plan.Outcome{Err: fmt.Errorf("$%s is too large for a variable; export it to a file instead", name)}
 		}
 	}
-	write, flush := call{evaluation: e, alone: true}.stream()
+	output := call{evaluation: e, alone: true}.stream()
 	id, _ := e.options.Runner.Start(request)
-	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: write})
-	flush()
+	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: output.write})
+	output.flush()
 	if err = cmp.Or(err, e.refusal(ran)); !ran.Over() {
 		if wait, err := e.options.Runner.Interrupt(id); err == nil {
 			wait()

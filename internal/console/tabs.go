@@ -156,11 +156,11 @@ func changes(c call) (any, error) {
 		return nil, fmt.Errorf("%q is no time, such as 10s or 2m", c.args[0].text)
 	}
 	const most = 10000
-	write, _ := c.stream()
+	output := c.stream()
 	all := []any{}
 	err := c.page.Changes(c.ctx, max(during, 0), func(change any) {
 		_, rows := value.Rows(change)
-		write(strings.Join(rows[0], "  ") + "\n")
+		output.emit(strings.Join(rows[0], "  ") + "\n")
 		all = append(all[max(0, len(all)+1-most):], change)
 	})
 	return all, err

@@ -60,31 +60,6 @@ func commandValue(terminal string, c record.Command) value.Object {
 		"cwd", c.Cwd, "truncated", c.OmittedBytes > 0, "id", c.ID, "terminalId", c.TerminalID)
 }
 
-// stream passes on output in whole lines, each under its target's name if there are several.
-func (c call) stream() (write func(string), flush func()) {
-	var partial string
-	emit := func(line string) {
-		if c.several {
-			line = "[" + c.label() + "] " + line
-		}
-		tell(c.evaluation, c.caller.OnText, line)
-	}
-	write = func(text string) {
-		for line := range strings.Lines(partial + text) {
-			if partial = ""; !strings.HasSuffix(line, "\n") {
-				partial = line
-			} else if c.alone {
-				emit(line)
-			}
-		}
-	}
-	return write, func() {
-		if partial != "" {
-			write("\n")
-		}
-	}
-}
-
 func (c call) start(line string, timeout time.Duration) (id string) {
 	request := runner.Request{Line: line, TerminalID: c.id, Reason: "in the terminal " + c.label(), Timeout: timeout, Confirm: c.confirm}
 	if timeout == 0 {
@@ -98,9 +73,9 @@ func run(c call) (any, error) {
 	if strings.TrimSpace(c.args[0].text) == "" {
 		return nil, errors.New("the command is empty")
 	}
-	write, flush := c.stream()
-	ran, err := c.options.Runner.Await(c.ctx, c.start(c.args[0].text, c.timeout()), runner.Wait{OnText: write})
-	flush()
+	output := c.stream()
+	ran, err := c.options.Runner.Await(c.ctx, c.start(c.args[0].text, c.timeout()), runner.Wait{OnText: output.write})
+	output.flush()
 	if ran.Command == nil {
 		return nil, errors.Join(err, c.refusal(ran))
 	}

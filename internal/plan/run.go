@@ -207,7 +207,7 @@ func (r *run) perform(ctx context.Context, state *State, step *StepState, action
 	job.OnText = func(text string) { r.tell(*step, text) }
 	job.Confirm = func(ctx context.Context, question record.Confirmation) bool {
 		unseen := slices.ContainsFunc(question.Assessment.Reasons, func(reason string) bool { return !slices.Contains(shown.Reasons, reason) })
-		covered := len(question.Assessment.Reasons) > 0 && !unseen && len(job.Results) == 0 && (action.Run != "" || !reference().MatchString(action.Console))
+		covered := shown.RequiresConfirmation && len(question.Assessment.Reasons) > 0 && !unseen && len(job.Results) == 0 && (action.Run != "" || !reference().MatchString(action.Console))
 		return covered || r.ask(ctx, question)
 	}
 	outcome := r.Executor.Perform(ctx, job)

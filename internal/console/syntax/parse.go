@@ -1,4 +1,4 @@
-// Package syntax reads the console's language. It knows no verb.
+// Package syntax reads the console's language.
 package syntax
 
 import (

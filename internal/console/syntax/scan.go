@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,6 +39,9 @@ func Scan(script string) (tokens []Token) {
 			continue
 		}
 		token := next(script[at:])
+		if length := patternLength(script[at:]); length > 0 && takesPattern(tokens) {
+			token.End = length
+		}
 		token.Start, token.End = at, at+token.End
 		if token.Kind != String {
 			token.Text = script[token.Start:token.End]
@@ -45,6 +49,24 @@ func Scan(script string) (tokens []Token) {
 		tokens, at = append(tokens, token), token.End
 	}
 	return tokens
+}
+
+// takesPattern reports whether a /regex/ may come next, which unlike a /path may hold spaces and pipes.
+func takesPattern(before []Token) bool {
+	if len(before) > 0 && before[len(before)-1].Kind == Target {
+		before = before[:len(before)-1]
+	}
+	return len(before) > 0 && slices.Contains([]string{"wait", "matches", "~", "=~"}, strings.ToLower(before[len(before)-1].Text))
+}
+
+// patternLength is that of the /regex/ at the start of a text, or 0.
+func patternLength(text string) int {
+	for i := 1; text[0] == '/' && i < len(text) && text[i] != '\n'; i++ {
+		if text[i] == '/' && text[i-1] != '\\' && wordLength(text[i+1:]) == 0 {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
