@@ -42,10 +42,10 @@ func (d *desk) converse() error {
 			case err != nil:
 				return err
 			case word != "":
-				past.add(line)
 				statement, done := signal.NotifyContext(ctx, os.Interrupt)
 				_ = d.evaluate(statement, c, line) // it has shown its errors
 				done()
+				past.add(line) // now that any password in it is known
 			}
 		}
 		return exitStatus(interrupted)

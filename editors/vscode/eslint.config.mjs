@@ -12,6 +12,11 @@ export default defineConfig(
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
   {
+    files: ["page.js", "json.js"], // of internal/browser/script, whose names tsc checks
+    languageOptions: { sourceType: "script" },
+    rules: { "no-undef": "off" },
+  },
+  {
     files: ["media/*.js"],
     languageOptions: { globals: { acquireVsCodeApi: "readonly", addEventListener: "readonly", document: "readonly" } },
   },

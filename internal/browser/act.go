@@ -30,7 +30,7 @@ func (p Page) Navigate(ctx context.Context, address string) (err error) {
 	if address, err = Address(address); err != nil {
 		return err
 	}
-	return p.browser.guard.do(ctx, p.confirm, request{Change, "navigate " + address, originOf(address)}, func(bool) error {
+	return p.browser.guard.do(ctx, p.confirm, request{Change, "navigate " + address, originOf(address)}, func() error {
 		return p.navigate(ctx, address)
 	})
 }
@@ -41,7 +41,7 @@ func (p Page) Close(ctx context.Context) error {
 	if !p.own {
 		origin = p.origin()
 	}
-	return p.browser.guard.do(ctx, p.confirm, request{Change, "close", origin}, func(bool) error {
+	return p.browser.guard.do(ctx, p.confirm, request{Change, "close", origin}, func() error {
 		p.close()
 		return nil
 	})
@@ -80,8 +80,7 @@ var ErrNoElement = errors.New("no visible element matches")
 // toAppear is how long an action waits for its element.
 const toAppear = 5 * time.Second
 
-// act runs a function of page.js on an element. That stops short of submitting a form, and says so,
-// unless the person has just been asked about this very action.
+// act runs a function of page.js on an element. That stops short of submitting a form, which gets its own question.
 func (p Page) act(ctx context.Context, what, function, selector string, args ...any) error {
 	var holder *frame
 	err := p.do(ctx, Change, what, func(a action) error {
@@ -89,7 +88,12 @@ func (p Page) act(ctx context.Context, what, function, selector string, args ...
 		if err != nil {
 			return err
 		}
-		outcome, err := a.call(f, function, append([]any{selector, a.asked}, args...)...)
+		if function == "type" {
+			if secret, _ := a.call(f, "isSecret", selector); secret == true {
+				a.browser.Learn(value.Cell(args[0]))
+			}
+		}
+		outcome, err := a.call(f, function, append([]any{selector}, args...)...)
 		if outcome == "held" {
 			holder = &f
 			return nil
@@ -185,7 +189,7 @@ func (a action) ownWorld() (uniqueID string, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, w := range a.session().worlds {
-		if a.isTop(w.frame) && (w.origin == a.origin || w.origin == "" && a.origin == blank) {
+		if a.isTop(w.frame) && w.origin == a.origin {
 			return w.uniqueID, nil
 		}
 	}

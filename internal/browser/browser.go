@@ -58,7 +58,7 @@ func New(options Options) *Browser {
 
 // Why a tab is gone.
 var (
-	ErrTabClosed   = errors.New("the tab has been closed")
+	errTabClosed   = errors.New("the tab has been closed")
 	errBrowserGone = errors.New("the browser has crashed or been closed; open a page to start it again")
 )
 
@@ -73,7 +73,7 @@ func (b *Browser) Open(ctx context.Context, confirm record.Confirmer, address st
 	if address, err = Address(address); err != nil {
 		return page, err
 	}
-	err = b.guard.do(ctx, confirm, request{Change, "open " + address, originOf(address)}, func(bool) error {
+	err = b.guard.do(ctx, confirm, request{Change, "open " + address, originOf(address)}, func() error {
 		t, err := b.newTab(ctx)
 		if err != nil {
 			return err
@@ -141,7 +141,7 @@ func (b *Browser) heard(event any) {
 	switch event := event.(type) {
 	case *target.EventTargetDestroyed:
 		if t := b.find(event.TargetID); t != nil {
-			t.end(ErrTabClosed)
+			t.end(errTabClosed)
 		}
 	case *target.EventTargetCreated:
 		info = event.TargetInfo
@@ -210,9 +210,19 @@ func (b *Browser) adopt(l *link, info *target.Info, own bool) *tab {
 	return t
 }
 
-// Pages lists the tabs, oldest first. With others, it also asks to see those of the browser at browser.address.
-func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others bool) (pages []Page, err error) {
-	if others && b.options.Settings().Address != "" && b.guard.admitOthers(ctx, confirm) {
+// Others says whether to ask for the tabs of the browser at browser.address.
+type Others int
+
+// The ways to ask.
+const (
+	DontAsk Others = iota
+	AskOnce
+	AskAgain
+)
+
+// Pages lists the tabs, oldest first. It can fail only if it asks for others.
+func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others Others) (pages []Page, err error) {
+	if others != DontAsk && b.options.Settings().Address != "" && b.guard.admitOthers(ctx, confirm, others == AskAgain) {
 		b.changing.Lock()
 		_, err = b.running(ctx)
 		b.changing.Unlock()
@@ -230,6 +240,9 @@ func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others bo
 
 // Redactor returns a function that masks the cookies and auth headers that have been met.
 func (b *Browser) Redactor() func(string) string { return b.secrets.redactor().String }
+
+// Learn has a text masked like a cookie.
+func (b *Browser) Learn(secret string) { b.secrets.learn(secret) }
 
 // Close ends a browser that was launched. In another it closes only the tabs that it opened.
 func (b *Browser) Close() {
@@ -270,7 +283,7 @@ func (b *Browser) forget(t *tab) {
 func (b *Browser) closeTab(t *tab) {
 	b.changing.Lock()
 	defer b.changing.Unlock()
-	t.end(ErrTabClosed)
+	t.end(errTabClosed)
 	b.mu.Lock()
 	last := b.link == t.link && !slices.ContainsFunc(b.tabs, func(other *tab) bool { return other.ctx.Err() == nil })
 	b.mu.Unlock()

@@ -11,7 +11,7 @@ import (
 func TestAddresses(t *testing.T) {
 	for typed, want := range map[string]string{
 		"localhost:3000/a?b#c": "http://localhost:3000/a?b#c", "example.com": "https://example.com", "127.0.0.1": "http://127.0.0.1",
-		" HTTP://app.localhost/a b ": "http://app.localhost/a%20b", "about:blank": "about:blank",
+		"HTTP://app.localhost/a b": "http://app.localhost/a%20b", "about:blank": "about:blank",
 		"file:///etc/hosts": "", "javascript:alert(1)": "", "chrome://settings": "", "data:text/html,a": "", "mailto:a@b": "", "": "",
 		`http://example.com\@localhost/`: "",
 	} {

@@ -39,7 +39,19 @@ func (t *tab) follow(id target.ID) *session {
 	}
 	ctx, cancel := context.WithTimeout(t.ctx, lastWords)
 	defer cancel()
-	s, err := t.connect(ctx, id)
+	err := poll(ctx, func() (bool, error) {
+		found, err := cdp.Call(ctx, t.link.browser, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: id})
+		if err != nil || found.TargetInfo.URL == "" {
+			return false, err
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.noteOrigin(cdp.FrameID(id), found.TargetInfo.ParentFrameID, found.TargetInfo.URL)
+		return true, nil
+	})
+	if err == nil {
+		s, err = t.connect(ctx, id)
+	}
 	if err != nil { // it has gone again
 		return nil
 	}
@@ -47,6 +59,13 @@ func (t *tab) follow(id target.ID) *session {
 	defer t.mu.Unlock()
 	t.frames[id] = s
 	return s
+}
+
+// noteOrigin is called with the tab locked.
+func (t *tab) noteOrigin(id, parent cdp.FrameID, address string) {
+	if t.frameOrigins[id] = originOf(address); strings.HasPrefix(address, "about:") && parent != "" {
+		t.frameOrigins[id] = t.frameOrigins[parent]
+	}
 }
 
 // dropFrames lets go of the frames that the browser no longer lists.

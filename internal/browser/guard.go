@@ -63,10 +63,11 @@ type guard struct {
 	settings func() config.Browser
 	redact   func(string) string
 
-	mu      sync.Mutex
-	granted []string // origins that got a yes
-	others  bool     // so did the other tabs
-	starts  []time.Time
+	mu            sync.Mutex
+	granted       []string // origins that got a yes
+	others        bool     // so did the other tabs
+	askedOfOthers bool
+	starts        []time.Time
 }
 
 // shares reports whether what an origin's pages log may reach editors and models.
@@ -115,10 +116,10 @@ func (g *guard) judge(r request) record.Assessment {
 	return record.Assessment{Risk: record.HighRisk, RequiresConfirmation: true, Reasons: reasons}
 }
 
-// do runs an action if it may. asked tells it that a person has just said yes.
-func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act func(asked bool) error) (err error) {
+// do runs an action if it may.
+func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act func() error) (err error) {
 	verdict := g.judge(r)
-	question := record.Confirmation{Line: r.what, Reason: "in the browser", Assessment: verdict}
+	question := record.Confirmation{Line: r.what, Reason: "in the browser", Assessment: verdict, EachTime: g.settings().IsSensitive(r.origin)}
 	if r.origin != blank {
 		question.Reason += ", at " + r.origin
 	}
@@ -147,7 +148,7 @@ func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act
 		g.grant(r.origin)
 	}
 	line.StartedAt, line.Status = time.Now(), record.Finished
-	if err = act(verdict.RequiresConfirmation); err != nil {
+	if err = act(); err != nil {
 		line.Status = record.Failed
 	}
 	return err
@@ -179,9 +180,13 @@ func (g *guard) seesOthers() bool {
 	return g.others && level != config.Deny
 }
 
-// admitOthers keeps a yes for as long as the process lasts.
-func (g *guard) admitOthers(ctx context.Context, confirm record.Confirmer) bool {
-	return g.seesOthers() || g.do(ctx, confirm, request{otherTabs, "list the browser's tabs", blank}, func(bool) error {
+// admitOthers keeps a yes for as long as the process lasts, and a no until it is to ask again.
+func (g *guard) admitOthers(ctx context.Context, confirm record.Confirmer, again bool) bool {
+	g.mu.Lock()
+	asked := g.askedOfOthers
+	g.askedOfOthers = true
+	g.mu.Unlock()
+	return g.seesOthers() || (again || !asked) && g.do(ctx, confirm, request{otherTabs, "list the browser's tabs", blank}, func() error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.others = true

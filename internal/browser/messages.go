@@ -25,7 +25,8 @@ func (t *tab) heardRuntime(s *session, event any) {
 			FrameID   cdp.FrameID
 		}
 		if c := event.Context; json.Unmarshal(c.AuxData, &about) == nil && about.IsDefault {
-			s.worlds[c.ID] = world{about.FrameID, originOf(c.Origin), c.UniqueID}
+			origin := cmp.Or(originOf(c.Origin), t.frameOrigins[about.FrameID]) // a sandbox has none of its own
+			s.worlds[c.ID] = world{about.FrameID, origin, c.UniqueID}
 		}
 	case *runtime.EventExecutionContextDestroyed:
 		for id, w := range s.worlds {
@@ -43,12 +44,29 @@ func (t *tab) heardRuntime(s *session, event any) {
 		if w, known := s.worlds[event.ExceptionDetails.ExecutionContextID]; known {
 			t.journal.add(thrown(event.ExceptionDetails, w.origin))
 		}
-	case *log.EventEntryAdded: // the browser's own remarks; those on requests say less than the requests do
-		if entry := event.Entry; entry.Source != log.EntrySourceNetwork && s == t.session() {
-			if severity := severities[string(entry.Level)]; severity != 0 {
-				t.journal.add(note{origin: originOf(t.address), kind: string(entry.Level), severity: severity, text: entry.Text, stack: framesOf(entry.StackTrace)})
-			}
+	case *log.EventEntryAdded:
+		if s == t.session() {
+			t.remarked(event.Entry)
 		}
+	}
+}
+
+// remarked takes the browser's own remarks. Of those on requests it wants only what no other event has
+// told of: WebSockets, and what was under way before the tab was followed.
+func (t *tab) remarked(entry *log.Entry) {
+	n := note{origin: originOf(t.address), kind: string(entry.Level), severity: severities[string(entry.Level)], text: entry.Text, stack: framesOf(entry.StackTrace)}
+	switch {
+	case entry.Source != log.EntrySourceNetwork && n.stack == nil && entry.URL != "" && entry.Source == log.EntrySourceWorker:
+		n.stack = []record.Frame{{Path: entry.URL, Line: int(entry.LineNumber) + 1}}
+	case entry.Source != log.EntrySourceNetwork:
+	case t.requests.find(entry.NetworkRequestID).id != "", strings.HasSuffix(entry.URL, "/favicon.ico"):
+		return
+	case entry.NetworkRequestID != "":
+		n.kind, n.text = "request", entry.URL+": "+strings.TrimPrefix(entry.Text, "Failed to load resource: ")
+		t.requests.missed = append(t.requests.missed[max(0, len(t.requests.missed)-maxRequests):], entry.URL)
+	}
+	if n.severity != 0 {
+		t.journal.add(n)
 	}
 }
 

@@ -28,6 +28,9 @@ func (p Page) ID() string { return strings.ToLower(fmt.Sprintf("%.10s", string(p
 // Origin is that of the page that is shown.
 func (p Page) Origin() string { return p.origin() }
 
+// IsSensitive reports whether nothing of the page may be stored, or go to a model unasked.
+func (p Page) IsSensitive() bool { return p.browser.options.Settings().IsSensitive(p.origin()) }
+
 // URL is that of the page that is shown, whatever its origin.
 func (p Page) URL() string {
 	address, _ := p.shown()
@@ -61,7 +64,6 @@ type action struct {
 	ctx        context.Context
 	permission Permission
 	origin     string // for which it was let through
-	asked      bool
 }
 
 func (p Page) do(ctx context.Context, permission Permission, what string, work func(action) error) error {
@@ -73,7 +75,7 @@ func (p Page) doWithin(ctx context.Context, patience time.Duration, permission P
 		return err
 	}
 	origin := p.origin()
-	return p.browser.guard.do(ctx, p.confirm, request{permission, what, origin}, func(asked bool) error {
+	return p.browser.guard.do(ctx, p.confirm, request{permission, what, origin}, func() error {
 		ctx, done := p.limit(ctx, patience)
 		defer done()
 		p.mu.Lock()
@@ -86,7 +88,7 @@ func (p Page) doWithin(ctx context.Context, patience time.Duration, permission P
 		} else if p.origin() != origin {
 			return errMoved
 		}
-		err := work(action{p.tab, ctx, permission, origin, asked})
+		err := work(action{p.tab, ctx, permission, origin})
 		if err == nil && permission != Change && permission != Script && p.origin() != origin {
 			err = errMoved
 		}
@@ -192,9 +194,10 @@ func (p Page) Requests(ctx context.Context) ([]Request, error) {
 
 // catchUp waits for what the page has done so far. A page that is stuck has still logged something.
 func (a action) catchUp() error {
-	brief, cancel := a, func() {}
-	brief.ctx, cancel = context.WithTimeout(a.ctx, lastWords)
+	ctx, cancel := context.WithTimeout(a.ctx, lastWords)
 	defer cancel()
+	brief := a
+	brief.ctx = ctx
 	_, _ = brief.call(a.top(), "pause")
 	return a.settle(a.ctx)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/value"
 )
 
 // Request is one that the page has made. No header or body is kept.
@@ -36,8 +37,9 @@ type Request struct {
 
 // requests are guarded by the tab's lock.
 type requests struct {
-	log   []*Request
-	rules []rule // the newest counts
+	log    []*Request
+	missed []string // addresses that failed with no request in the log
+	rules  []rule   // the newest counts
 }
 
 const maxRequests = 1000
@@ -126,8 +128,22 @@ func (t *tab) failed(request *Request) {
 		return
 	}
 	outcome := cmp.Or(request.Error, fmt.Sprint(request.Status, " ", http.StatusText(request.Status)))
-	text := request.Method + " " + request.URL + ": " + outcome
+	text := strings.TrimSpace(request.Method + " " + request.URL + ": " + outcome)
 	t.journal.add(note{origin: request.origin, kind: "request", severity: record.Error, text: text, stack: request.stack})
+}
+
+// recallFailures notes the requests that failed before the tab was followed, as a popup's do.
+func (t *tab) recallFailures(ctx context.Context) {
+	a := action{tab: t, ctx: ctx, origin: t.origin()}
+	failures, _ := a.call(a.top(), "failures") // if the page is going, so are they
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, failure := range value.List(failures) {
+		address, status := value.Cell(value.List(failure)[0]), value.List(failure)[1].(float64)
+		if !slices.Contains(t.requests.missed, address) && !slices.ContainsFunc(t.requests.log, func(r *Request) bool { return r.URL == address }) {
+			t.failed(&Request{URL: address, Status: int(status), origin: a.origin})
+		}
+	}
 }
 
 // Stub is a response in place of a server's.

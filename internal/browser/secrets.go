@@ -48,11 +48,13 @@ func (s *secrets) learnCookie(name, value string) {
 		return
 	}
 	s.learn(name + "=" + value)
-	// A setting such as theme=default is only masked whole, or that word would go from every text.
-	const longestWord = 12
-	if len(value) > longestWord || strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' }) || redact.SecretName(name) {
-		decoded, _ := url.QueryUnescape(value) // "" is not learnt
-		s.learn(value, decoded)
+	// A setting such as theme=default, or a page's address, is only masked whole, or it would go from every text.
+	const longestWord = 9
+	decoded, _ := url.QueryUnescape(value) // "" is not learnt
+	isWord := len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' }) && !redact.SecretName(name)
+	isAddress := originOf(decoded) != "" && !strings.ContainsAny(decoded, "=@")
+	if !isWord && !isAddress {
+		s.learn(value, decoded, strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(value))
 	}
 }
 

@@ -44,6 +44,8 @@ type tab struct {
 	requested time.Time // when the page last asked for another
 	crashed   bool
 	frames    map[target.ID]*session // those that have a process of their own
+	// frameOrigins are those of the frames' addresses.
+	frameOrigins map[cdp.FrameID]string
 }
 
 // session is a connection to the process of a tab, or of one of its frames.
@@ -63,6 +65,7 @@ type world struct {
 
 func newTab(b *Browser, l *link, info *target.Info, own bool) *tab {
 	t := &tab{browser: b, link: l, id: info.TargetID, own: own, address: info.URL, title: info.Title, frames: map[target.ID]*session{}}
+	t.frameOrigins = map[cdp.FrameID]string{}
 	t.journal.wake = make(chan struct{}, 1)
 	t.ctx, t.end = context.WithCancelCause(context.Background())
 	gone := context.AfterFunc(l.ctx, func() { t.end(errBrowserGone) })
@@ -109,6 +112,7 @@ func (t *tab) attach(ctx context.Context) error {
 	t.mu.Lock()
 	t.commits++
 	t.journal.add(note{page: t.address})
+	t.noteOrigin(cdp.FrameID(t.id), "", t.address)
 	t.mu.Unlock()
 	s, err := t.connect(ctx, t.id)
 	if err != nil {
@@ -118,7 +122,9 @@ func (t *tab) attach(ctx context.Context) error {
 		_, _ = cdp.Call(ctx, s, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
 		_, _ = cdp.Call(ctx, s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
-	t.main.Store(s)
+	if t.main.Store(s); t.origin() != blank {
+		t.recallFailures(ctx)
+	}
 	t.journal.add(note{})
 	return nil
 }
@@ -158,6 +164,11 @@ func (t *tab) heard(s *session, event any) {
 		if t.isTop(event.Frame.ID) {
 			t.navigated(event)
 		}
+		t.noteOrigin(event.Frame.ID, event.Frame.ParentID, event.Frame.URL)
+	case *page.EventFrameDetached:
+		if event.Reason == page.FrameDetachedReasonRemove { // else it has moved to another process
+			delete(t.frameOrigins, event.FrameID)
+		}
 	case *page.EventNavigatedWithinDocument:
 		if t.isTop(event.FrameID) {
 			t.address, t.requested = event.URL, time.Time{}
@@ -193,6 +204,7 @@ func (t *tab) navigated(event *page.EventFrameNavigated) {
 	t.address, t.title, t.crashed = cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment), "", false
 	t.commits, t.loading = t.commits+1, event.Type != page.NavigationTypeBackForwardCacheRestore
 	t.scripts.reset()
+	clear(t.frameOrigins)
 	t.journal.add(note{page: t.address})
 	if document := t.requests.restart(frame.LoaderID); document != nil {
 		t.failed(document)

@@ -53,10 +53,8 @@ func compile(script string, variables []string, mode mode) ([]syntax.Statement, 
 		return nil, err
 	}
 	c := checker{script, slices.Clone(variables), mode}
-	for i, statement := range statements {
-		if i > 0 && mode == forAgent { // a question to the person has the whole call made again
-			return nil, syntax.Errorf(script, statement.Head.Name, "give one statement in each call")
-		} else if err := c.statement(statement); err != nil {
+	for _, statement := range statements {
+		if err := c.statement(statement); err != nil {
 			return nil, err
 		}
 	}

@@ -33,10 +33,11 @@ type Options struct {
 type Console struct {
 	options Options
 	browser *browser.Browser
+	opening sync.Mutex // so that no two terminals get one name
 
 	mu        sync.Mutex
 	variables map[string]any
-	own       []*core.Terminal
+	terminals []*core.Terminal  // that it has opened
 	recent    []target          // those last used, the latest last
 	sent      map[string]cursor // by terminal
 }
@@ -90,7 +91,7 @@ type Caller struct {
 	OnPlan  func(plan.Event)
 	// Copy reaches the clipboard where no program does.
 	Copy func(text string) bool
-	// Agent says that a model reads the result. It gets one statement on tabs, and no cookies.
+	// Agent says that a model reads the result. It gets only tabs, and no cookies.
 	Agent bool
 }
 

@@ -77,7 +77,7 @@ func TestStages(t *testing.T) {
 func TestAnAgentHasOnlyTabs(t *testing.T) {
 	for script, want := range map[string]string{
 		`run "ls"`: "not for agents", `cookies`: "not for agents", `list | export txt a`: "not for agents", `output @term[0]`: "acts on tabs",
-		`list; list`: "one statement", `show me the page`: "no verb",
+		`show me the page`: "no verb",
 	} {
 		if got := evaluated(t, script, Caller{Agent: true}); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", script, got, want)

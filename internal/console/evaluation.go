@@ -25,7 +25,10 @@ type evaluation struct {
 	variables      map[string]any
 	keepsVariables bool
 	recent         []target  // its own, so that scripts which run side by side each have their @active
+	used           []target  // by this script, the latest last
 	executor       *executor // set for a plan's step
+
+	results map[string]string // a step's, as a shell's variables
 
 	value        any
 	unsuccessful error
@@ -34,7 +37,9 @@ type evaluation struct {
 	telling   sync.Mutex // also guards the rest
 	errors    []error
 	refused   bool
-	opened    []target
+	private   bool     // it has been at a sensitive origin
+	started   []string // the terminals in which send has started a command
+	closed    []target
 	selectors []plan.Selector
 }
 

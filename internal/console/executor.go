@@ -12,7 +12,6 @@ import (
 
 	"github.com/termlsp/termlsp/internal/browser"
 	"github.com/termlsp/termlsp/internal/plan"
-	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/value"
 )
@@ -20,16 +19,20 @@ import (
 // executor performs the steps of one run of a plan.
 type executor struct {
 	*Console
+	before []target // those last used when the plan began
 
 	keeping sync.Mutex
-	opened  []target // by steps that have succeeded
-	orphans []target // tabs that a failed step opened, for its repair to take over
+	places  map[string]*target // by key; nil if it could not be opened again
+	orphans []target           // that a failed step has used, for its repair to take over
 }
 
 func (x *executor) Perform(ctx context.Context, job plan.Job) plan.Outcome {
 	caller := Caller{Confirm: job.Confirm, OnText: job.OnText, OnNote: func(note string) { job.OnText(note + "\n") }}
 	e := x.begin(ctx, caller, job.Dir, job.Results)
-	e.executor = x
+	e.executor, e.recent, e.results = x, slices.Clone(x.before), map[string]string{}
+	for name, result := range job.Results {
+		e.results[name] = strings.ReplaceAll(value.Text(result), "\x00", "")
+	}
 	if job.Run != "" {
 		return e.runStep(job)
 	}
@@ -37,48 +40,69 @@ func (x *executor) Perform(ctx context.Context, job plan.Job) plan.Outcome {
 	if err != nil {
 		return plan.Outcome{Err: err}
 	}
+	inherited := x.restore(e, job.Places)
 	e.perform(statements)
-	err = errors.Join(append(e.errors, e.unsuccessful)...)
+	outcome := plan.Outcome{Result: e.value, Err: errors.Join(append(e.errors, e.unsuccessful)...), Refused: e.refused, Private: e.private}
+	outcome.Lasting = slices.ContainsFunc(e.started, func(id string) bool { return len(x.options.Runner.Active(id)) > 0 })
+	if !e.private {
+		outcome.Selectors = e.selectors
+	}
 	x.keeping.Lock()
 	defer x.keeping.Unlock()
-	if err == nil {
-		x.opened = append(x.opened, e.opened...)
-	} else {
-		x.orphans = append(x.orphans, e.opened...)
-	}
-	return plan.Outcome{Result: e.value, Err: err, Refused: e.refused, Selectors: e.selectors}
-}
-
-// maxVariable is below what Linux lets one variable hold.
-const maxVariable = 120 << 10
-
-// runStep passes earlier results as variables, so that they stay text whatever they hold.
-func (e *evaluation) runStep(job plan.Job) plan.Outcome {
-	request := runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: map[string]string{}}
-	for name, result := range job.Results {
-		if request.Env[name] = strings.ReplaceAll(value.Text(result), "\x00", ""); len(request.Env[name]) > maxVariable {
-			return plan.Outcome{Err: fmt.Errorf("$%s is too large for a variable; export it to a file instead", name)}
-		}
-	}
-	output := call{evaluation: e, alone: true}.stream()
-	id, _ := e.options.Runner.Start(request)
-	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: output.write})
-	output.flush()
-	if err = cmp.Or(err, e.refusal(ran)); !ran.Over() {
-		if wait, err := e.options.Runner.Interrupt(id); err == nil {
-			wait()
-		}
-		err = errors.New("it waited for input, which a step cannot give; pass it a flag such as --yes")
-	}
-	outcome := plan.Outcome{Err: err, Refused: e.refused}
-	if command := ran.Command; command != nil {
-		if outcome.Result, outcome.ExitCode = command.Output, command.ExitCode; err == nil && command.Failed() {
-			outcome.Err, outcome.Fixes = fmt.Errorf("exit code %d", *command.ExitCode), e.fixesFor(*command)
-		} else if err == nil && command.ExitCode == nil {
-			outcome.Err = errors.New("its exit code is not known")
+	for _, t := range slices.Concat(e.used, e.closed) {
+		key := cmp.Or(inherited[t.id], t.id)
+		if _, known := x.places[key]; outcome.Err != nil && !known && !slices.ContainsFunc(x.before, t.is) {
+			x.orphans = append(x.orphans, t)
+		} else if t.own || t.kind == tabs {
+			x.places[key], outcome.Places = &t, append(outcome.Places, placeOf(key, t, slices.ContainsFunc(e.closed, t.is)))
 		}
 	}
 	return outcome
+}
+
+func (t target) is(other target) bool { return t.id == other.id }
+
+func placeOf(key string, t target, closed bool) plan.Place {
+	switch {
+	case closed:
+		return plan.Place{Key: key}
+	case t.kind == tabs:
+		return plan.Place{Key: key, URL: t.page.URL()}
+	}
+	return plan.Place{Key: key, Name: t.name, Dir: t.terminal.Info().Cwd}
+}
+
+// restore makes the places of earlier steps a step's recent ones. Those of an earlier process are opened
+// again, and one that cannot be fails only the statement that wants it. It returns their keys by id.
+func (x *executor) restore(e *evaluation, places []plan.Place) (keys map[string]string) {
+	x.keeping.Lock()
+	defer x.keeping.Unlock()
+	keys = map[string]string{}
+	for _, place := range places {
+		if _, tried := x.places[place.Key]; !tried {
+			t, err := e.reopen(place)
+			if x.places[place.Key] = &t; err != nil {
+				x.places[place.Key] = nil
+				e.note("cannot open %s again: %v", place.Name+place.URL, err)
+			}
+		}
+		if t := x.places[place.Key]; t != nil {
+			keys[t.id], e.recent = place.Key, append(slices.DeleteFunc(e.recent, t.is), *t)
+		}
+	}
+	return keys
+}
+
+func (e *evaluation) reopen(place plan.Place) (target, error) {
+	if place.URL == "" {
+		return e.openTerminalIn(place.Name, place.Dir)
+	}
+	for _, t := range e.known(e.ctx, tabs, e.confirm) {
+		if t.id == place.Key { // the plan is resumed in the process that began it
+			return t, nil
+		}
+	}
+	return e.newTab(place.URL)
 }
 
 // leftBehind hands over a tab of a failed step that is at an address's origin. A nil executor has none.
@@ -87,53 +111,57 @@ func (x *executor) leftBehind(e *evaluation, address string) (_ target, found bo
 	if x == nil || err != nil {
 		return target{}, false
 	}
-	open, _ := e.list(e.ctx, tabs, e.confirm, false) // which fails only for others' tabs
+	open := e.known(e.ctx, tabs, e.confirm)
 	x.keeping.Lock()
 	defer x.keeping.Unlock()
 	for _, t := range open {
-		at := slices.IndexFunc(x.orphans, func(orphan target) bool { return orphan.id == t.id })
-		if at >= 0 && strings.HasPrefix(whole+"/", t.page.Origin()+"/") {
-			x.orphans = slices.Delete(x.orphans, at, at+1)
+		if slices.ContainsFunc(x.orphans, t.is) && strings.HasPrefix(whole+"/", t.page.Origin()+"/") {
+			x.orphans = slices.DeleteFunc(x.orphans, t.is)
 			return t, true
 		}
 	}
 	return target{}, false
 }
 
-func (x *executor) Places() (places []plan.Place) {
-	x.keeping.Lock()
-	defer x.keeping.Unlock()
-	for _, t := range x.opened {
-		var place plan.Place
-		switch {
-		case t.kind == terminals && t.gone() == nil:
-			place = plan.Place{Name: t.name, Dir: t.terminal.Info().Cwd}
-		case t.kind == tabs && !errors.Is(t.gone(), browser.ErrTabClosed): // a crash must not lose it
-			place.URL = t.page.URL()
-		}
-		if place != (plan.Place{}) && !slices.Contains(places, place) {
-			places = append(places, place)
-		}
-	}
-	return places
+// resultsIn gives the earlier results that a command line names. As variables they stay text, whatever they hold.
+func (e *evaluation) resultsIn(line string) map[string]string {
+	named := maps.Clone(e.results)
+	maps.DeleteFunc(named, func(name, _ string) bool { return !slices.Contains(plan.Variables(line), name) })
+	return named
 }
 
-func (x *executor) Reopen(ctx context.Context, confirm record.Confirmer, place plan.Place) (err error) {
-	e := x.begin(ctx, Caller{Confirm: confirm}, x.Dir(), nil)
-	open, _ := e.list(ctx, tabs, confirm, false) // which fails only for others' tabs
-	var opened target
-	if at := slices.IndexFunc(open, func(t target) bool { return t.page.URL() == place.URL }); at >= 0 {
-		opened = open[at]
-	} else if place.URL != "" {
-		opened, err = e.openTab(place.URL)
-	} else {
-		opened, err = e.openTerminalIn(place.Name, place.Dir)
+// maxVariable is below what Linux lets one variable hold.
+const maxVariable = 120 << 10
+
+func (e *evaluation) runStep(job plan.Job) plan.Outcome {
+	for name, text := range e.results {
+		if len(text) > maxVariable {
+			return plan.Outcome{Err: fmt.Errorf("$%s is too large for a variable; pass it in a file", name)}
+		}
 	}
-	if err == nil {
-		e.use(opened)
-		x.keeping.Lock()
-		defer x.keeping.Unlock()
-		x.opened = append(x.opened, opened)
+	output := call{evaluation: e, alone: true}.stream()
+	id, _ := e.options.Runner.Start(runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: e.results})
+	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: output.write})
+	output.flush()
+	if err = cmp.Or(err, e.refusal(ran)); !ran.Over() {
+		if wait, err := e.options.Runner.Interrupt(id); err == nil {
+			wait()
+		}
+		err = errors.New("it waited for input, which a step cannot give; pass it a flag such as --yes")
 	}
-	return err
+	outcome, command := plan.Outcome{Err: err, Refused: e.refused}, ran.Command
+	if command == nil {
+		return outcome
+	}
+	text := command.Output
+	if t, err := e.options.Core.Terminal(ran.TerminalID); (err != nil || isOver(t)) && strings.HasSuffix("\n"+text, "\nexit") { // bash's own last word
+		text = strings.TrimSuffix(strings.TrimSuffix(text, "exit"), "\n")
+	}
+	outcome.Result, outcome.ExitCode, outcome.Truncated = text, command.ExitCode, command.OmittedBytes > 0
+	if err == nil && command.Failed() {
+		outcome.Err, outcome.Fixes = fmt.Errorf("exit code %d", *command.ExitCode), e.fixesFor(*command)
+	} else if err == nil && command.ExitCode == nil {
+		outcome.Err = errors.New("its exit code is not known")
+	}
+	return outcome
 }

@@ -17,25 +17,26 @@ $x = … keeps a value for $x, $x[0] or $x.field. Quoted strings are literal.`
 
 // Help lists the language for a person.
 func Help() string {
-	text := grammar + "\nA sentence becomes a plan.\n"
+	var text strings.Builder
+	text.WriteString(grammar + "\nA sentence becomes a plan.\n")
 	for i, words := range [][]word{wordsOf(verbs(), forPerson), wordsOf(stages(), forPerson)} {
-		text += "\n"
+		text.WriteString("\n")
 		for _, w := range words {
 			usage := []string{"", "| "}[i] + w.usage()
 			if len(usage) > 24 {
 				usage += "\n" + strings.Repeat(" ", 26)
 			}
-			text += fmt.Sprintf("  %-24s  %s\n", usage, w.help)
+			fmt.Fprintf(&text, "  %-24s  %s\n", usage, w.help)
 		}
 	}
-	return strings.TrimSuffix(text, "\n")
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // language is as short as a model can make do with.
 func language(mode mode) string {
 	text := grammar
 	if mode == forAgent {
-		text = "One statement: VERB [TARGET] ARGS | STAGE | …. Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
+		text = "VERB [TARGET] ARGS | STAGE | …; statements joined with && give the last value. Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
 	}
 	for _, w := range slices.Concat(wordsOf(verbs(), mode), wordsOf(stages(), mode)) {
 		if _, isStage := named(stages(), w.name); isStage {
@@ -93,7 +94,7 @@ func (c *Console) Complete(ctx context.Context, text string) (typed string, comp
 
 func (c *Console) targetCompletions(ctx context.Context, kinds kind) []Completion {
 	completions := []Completion{{"@active", "the one last used"}, {"@all", "every one"}, {"@background", "all but the active one"}}
-	targets, _ := c.list(ctx, kinds, nil, false) // which fails only for others' tabs
+	targets := c.known(ctx, kinds, nil)
 	for _, t := range targets {
 		address := t.row()[0].Value.(string)
 		if t.own && !strings.ContainsAny(t.name, " ]") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/browser"
@@ -26,7 +27,9 @@ func PlanStore() plan.Store { return plan.Store(filepath.Join(xdg.StateDir(), "p
 
 // Plans returns an engine for one plan, which runs over this console's terminals and tabs.
 func (c *Console) Plans(confirm record.Confirmer, progress func(plan.Event)) plan.Engine {
-	return plan.Engine{Executor: &executor{Console: c}, Store: PlanStore(), Confirm: confirm, Progress: progress}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return plan.Engine{Executor: &executor{Console: c, before: slices.Clone(c.recent), places: map[string]*target{}}, Store: PlanStore(), Confirm: confirm, Progress: progress}
 }
 
 func planned(c call) (any, error) { return c.plan(c.args[0].text, c.alone) }
@@ -64,6 +67,11 @@ func (x *executor) Assess(action plan.Action, dir string, variables []string) (v
 	}
 	statements, err := compile(action.Console, variables, forPlan)
 	for _, statement := range statements {
+		if err := literalOnly(statement, variables[1:]); err != nil {
+			return verdict, err
+		} else if head := statement.Head; strings.EqualFold(head.Name.Text, "type") && namesPassword(head.Args[0].Text) {
+			x.browser.Learn(head.Args[1].Text) // before the first checkpoint
+		}
 		verdict = verdict.And(x.assessVerb(statement.Head, dir))
 		for _, stage := range statement.Stages {
 			more, err := x.assessStage(stage, dir)
@@ -73,6 +81,26 @@ func (x *executor) Assess(action plan.Action, dir string, variables []string) (v
 		}
 	}
 	return verdict, err
+}
+
+func namesPassword(selector string) bool {
+	selector = strings.ToLower(selector)
+	return strings.Contains(selector, "pass") || strings.Contains(selector, "pw")
+}
+
+// literalOnly refuses a string that seems to read a step's result, and would not. A shell does read it.
+func literalOnly(statement syntax.Statement, results []string) error {
+	for _, call := range append([]syntax.Call{statement.Head}, statement.Stages...) {
+		for _, arg := range call.Args {
+			for _, name := range plan.Variables(arg.Text) {
+				toShell := strings.EqualFold(call.Name.Text, "run") || strings.EqualFold(call.Name.Text, "send")
+				if arg.Kind != syntax.Variable && !toShell && slices.Contains(results, name) {
+					return fmt.Errorf("$%s is not filled in, since strings are literal; it must be a whole argument, with no quotes", name)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // unforeseen is the verdict on what takes a variable. That is judged when it runs.
@@ -132,10 +160,10 @@ func (x *executor) Memorable(action plan.Action, dir string) (project string, ok
 
 func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
 	survey := plan.Survey{Language: language(forPlan)}
-	open, _ := x.list(ctx, terminals|tabs, nil, false) // which fails only for others' tabs
+	open := x.known(ctx, terminals|tabs, nil)
 	var lines []string
 	var page *target
-	last := x.begin(ctx, Caller{}, dir, nil).lastUsed(tabs)
+	last := x.begin(ctx, Caller{}, dir, nil).lastUsed(tabs, false)
 	for _, t := range open {
 		if t.kind == tabs {
 			if survey.Origins = append(survey.Origins, t.page.Origin()); page == nil || last != nil && last.id == t.id {

@@ -19,6 +19,10 @@ func (e *evaluation) openTab(address string) (target, error) {
 	if left, found := e.executor.leftBehind(e, address); found {
 		return left, left.page.Navigate(e.ctx, address)
 	}
+	return e.newTab(address)
+}
+
+func (e *evaluation) newTab(address string) (target, error) {
 	page, err := e.browser.Open(e.ctx, e.confirm, address)
 	if err != nil {
 		return target{}, err
@@ -41,7 +45,7 @@ func closeTab(c call) (any, error) {
 	if err := c.page.Close(c.ctx); err != nil {
 		return nil, err
 	}
-	c.forget(c.target)
+	c.shut(c.target)
 	return c.row(), nil
 }
 

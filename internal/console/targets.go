@@ -65,7 +65,7 @@ func (t target) row() value.Object {
 
 func (c *Console) terminalTargets() (targets []target) {
 	c.mu.Lock()
-	own := slices.Clone(c.own)
+	own := slices.Clone(c.terminals)
 	c.mu.Unlock()
 	for _, t := range c.options.Core.Terminals() {
 		info, isOwn := t.Info(), slices.Contains(own, t)
@@ -81,8 +81,14 @@ func (c *Console) terminalTargets() (targets []target) {
 	return targets
 }
 
-// list gives the terminals, then the tabs. others is as in [browser.Browser.Pages].
-func (c *Console) list(ctx context.Context, kinds kind, confirm record.Confirmer, others bool) (targets []target, err error) {
+// known is list, with no question.
+func (c *Console) known(ctx context.Context, kinds kind, confirm record.Confirmer) []target {
+	targets, _ := c.list(ctx, kinds, confirm, browser.DontAsk) // which then does not fail
+	return targets
+}
+
+// list gives the terminals, then the tabs.
+func (c *Console) list(ctx context.Context, kinds kind, confirm record.Confirmer, others browser.Others) (targets []target, err error) {
 	if kinds&terminals != 0 {
 		targets = c.terminalTargets()
 	}
@@ -109,7 +115,7 @@ func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) (matched []t
 		kinds, written = kinds&kindsOf(selector), selector.Text
 	}
 	isActive := selector == nil || selector.Group == "active"
-	last := e.lastUsed(kinds)
+	last := e.lastUsed(kinds, selector != nil)
 	if last != nil && isActive {
 		if err := last.gone(); err != nil { // the next must not take what was meant for it
 			e.forget(*last)
@@ -117,7 +123,11 @@ func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) (matched []t
 		}
 		kinds = last.kind
 	}
-	all, err := e.list(e.ctx, kinds, e.confirm, kinds == tabs && (!isActive || last == nil))
+	others := browser.DontAsk
+	if kinds == tabs && (!isActive || last == nil) {
+		others = browser.AskOnce
+	}
+	all, err := e.list(e.ctx, kinds, e.confirm, others)
 	if err != nil {
 		return nil, err
 	}
@@ -185,11 +195,11 @@ func (e *evaluation) active(all []target, last *target, persons bool) (id string
 	return all[len(all)-1].id
 }
 
-func (e *evaluation) lastUsed(kinds kind) *target {
+func (e *evaluation) lastUsed(kinds kind, persons bool) *target {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, t := range slices.Backward(e.recent) {
-		if t.kind&kinds != 0 {
+		if t.kind&kinds != 0 && (persons || t.own || t.kind == tabs) {
 			return &t
 		}
 	}
@@ -203,10 +213,19 @@ func (e *evaluation) forget(t target) {
 	e.recent, e.Console.recent = slices.DeleteFunc(e.recent, same), slices.DeleteFunc(e.Console.recent, same)
 }
 
+// shut forgets a target that the script has closed.
+func (e *evaluation) shut(t target) {
+	e.forget(t)
+	e.telling.Lock()
+	defer e.telling.Unlock()
+	e.closed = append(e.closed, t)
+}
+
 func (e *evaluation) use(t target) {
 	const kept = 64
 	e.forget(t)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.used = append(slices.DeleteFunc(e.used, func(other target) bool { return other.id == t.id }), t)
 	e.recent, e.Console.recent = append(e.recent, t), append(e.Console.recent[max(0, len(e.Console.recent)-kept):], t)
 }

@@ -22,6 +22,8 @@ func (e *evaluation) openTerminalIn(name, dir string) (target, error) {
 	if name = strings.TrimSpace(name); name == "" {
 		return target{}, errors.New("a terminal needs a name")
 	}
+	e.opening.Lock()
+	defer e.opening.Unlock()
 	all := e.terminalTargets()
 	if at := slices.IndexFunc(all, func(t target) bool { return t.own && strings.EqualFold(t.name, name) }); at >= 0 {
 		return all[at], nil
@@ -32,20 +34,20 @@ func (e *evaluation) openTerminalIn(name, dir string) (target, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.own = append(slices.DeleteFunc(e.own, isOver), t)
+	e.terminals = append(slices.DeleteFunc(e.terminals, isOver), t)
 	return target{kind: terminals, id: t.ID(), name: name, place: dir, own: true, terminal: t}, nil
 }
 
 func isOver(t *core.Terminal) bool { return t.Info().State == record.Exited }
 
 func closeTerminal(c call) (any, error) {
-	if !c.target.own && c.several {
+	if !c.own && c.several {
 		return nil, nil
-	} else if !c.target.own {
+	} else if !c.own {
 		return nil, errors.New("it is your own terminal, which the console does not close")
 	}
 	row := c.row()
-	c.forget(c.target)
+	c.shut(c.target)
 	c.options.Runner.CloseTerminal(c.terminal)
 	return row, nil
 }
@@ -61,7 +63,7 @@ func commandValue(terminal string, c record.Command) value.Object {
 }
 
 func (c call) start(line string, timeout time.Duration) (id string) {
-	request := runner.Request{Line: line, TerminalID: c.id, Reason: "in the terminal " + c.label(), Timeout: timeout, Confirm: c.confirm}
+	request := runner.Request{Line: line, TerminalID: c.id, Reason: "in the terminal " + c.label(), Timeout: timeout, Confirm: c.confirm, Env: c.resultsIn(line)}
 	if timeout == 0 {
 		request.Yield = time.Nanosecond // which lifts the runner's own timeout
 	}
@@ -139,6 +141,9 @@ type cursor struct {
 	length    int64
 }
 
+// toEnd is how long a command gets after a key that usually ends it.
+const toEnd = 3 * time.Second
+
 func send(c call) (any, error) {
 	input := runner.Input{Text: c.args[0].text, Key: "enter", Confirm: c.confirm}
 	isKey := c.args[0].is(runner.Keys()...)
@@ -152,7 +157,11 @@ func send(c call) (any, error) {
 			c.mu.Unlock()
 		}
 		input.RequestID = active[0]
-		return nil, c.options.Runner.Send(c.ctx, input)
+		err := c.options.Runner.Send(c.ctx, input)
+		if err == nil && (input.Key == "ctrl-c" || input.Key == "ctrl-d") { // so that the next statement finds the prompt
+			_, err = c.options.Runner.Wait(c.ctx, active[0], runner.Wait{Yield: toEnd})
+		}
+		return nil, err
 	} else if isKey || strings.TrimSpace(input.Text) == "" {
 		return nil, errors.New("nothing that the console has started runs there, so nothing would read the key")
 	}
@@ -160,6 +169,9 @@ func send(c call) (any, error) {
 	if err = errors.Join(err, c.refusal(ran)); err != nil || ran.Command == nil {
 		return nil, err
 	}
+	c.telling.Lock()
+	defer c.telling.Unlock()
+	c.started = append(c.started, c.id)
 	return commandValue(c.name, *ran.Command), nil
 }
 
@@ -177,7 +189,7 @@ func latest(t *core.Terminal) (_ record.Command, found bool) {
 
 // shared is latest, but refuses what may not go to a model if it could get there.
 func (c call) shared() (command record.Command, err error) {
-	if command, _ = latest(c.terminal); c.executor != nil && !c.target.own && command.ID != "" {
+	if command, _ = latest(c.terminal); c.executor != nil && !c.own && command.ID != "" {
 		err = c.options.Core.Shareable(command)
 	}
 	return command, err

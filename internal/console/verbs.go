@@ -103,7 +103,7 @@ func (e *evaluation) verb(v verb, selector *syntax.Selector, c call) (any, error
 	var targets []target
 	var err error
 	if v.name == "list" && selector == nil {
-		targets, err = e.list(e.ctx, kinds, e.confirm, true)
+		targets, err = e.list(e.ctx, kinds, e.confirm, browser.AskAgain)
 	} else {
 		targets, err = e.resolve(selector, kinds)
 	}
@@ -117,7 +117,9 @@ func (e *evaluation) verb(v verb, selector *syntax.Selector, c call) (any, error
 			c := c
 			c.target, c.selector, c.several, faults[i] = t, selector, len(targets) > 1, errors.New("termlsp failed; its log says why")
 			act := map[kind]func(call) (any, error){terminals: v.onTerminal, tabs: v.onTab}[t.kind]
+			e.visited(t)
 			core.Contained(func() { values[i], faults[i] = act(c) })
+			e.visited(t)
 		})
 	}
 	working.Wait()
@@ -162,6 +164,14 @@ func (e *evaluation) join(v verb, selector *syntax.Selector, targets []target, v
 	return joined, err
 }
 
+func (e *evaluation) visited(t target) {
+	if t.kind == tabs && t.page.IsSensitive() {
+		e.telling.Lock()
+		defer e.telling.Unlock()
+		e.private = true
+	}
+}
+
 func (e *evaluation) mode() mode {
 	if e.caller.Agent {
 		return forAgent
@@ -185,12 +195,12 @@ func open(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, _ := c.list(c.ctx, opened.kind, c.confirm, false) // which fails only for others' tabs
+	all := c.known(c.ctx, opened.kind, c.confirm)
 	if at := slices.IndexFunc(all, func(t target) bool { return t.id == opened.id }); at >= 0 {
 		opened = all[at]
 	}
 	c.use(opened)
-	c.opened = append(c.opened, opened)
+	c.visited(opened)
 	row := opened.row()
 	c.note("%s %s  %s", row[0].Value, opened.name, opened.place)
 	return row, nil

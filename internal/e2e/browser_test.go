@@ -180,11 +180,10 @@ func TestTheBrowsersGuards(t *testing.T) {
 	e.gives("click a")
 	question, _ := e.answering(false, "extract p")
 	holds(t, question.Assessment.Reasons[0], otherSite+" is not an allowed origin")
-	all := e.gives("list")
+	e.gives("list")
 	for _, m := range e.messages() {
-		all += string(m.Params) + string(m.Result)
+		lacks(t, string(m.Params)+string(m.Result), "Far title", "far text", "far error")
 	}
-	lacks(t, all, "Far title", "far text", "far error")
 	_, read := e.answering(true, "extract p")
 	same(t, "a yes lasts", []any{read.Value, e.gives("errors | get message")}, []any{[]any{"far text"}, `["far error"]`})
 
@@ -207,7 +206,7 @@ func TestABrowserThatFails(t *testing.T) {
 		holds(t, scripted(t, home, open).stderr, want)
 	}
 	home.Put(userSettings, "")
-	e := newEditor(t, home, nil)
+	e := newEditor(t, home, object{"browser.maxPerMinute": 1000000})
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	e.failsWith(fmt.Sprintf("open %q", closed.URL), "ERR_CONNECTION_REFUSED")
@@ -317,4 +316,54 @@ func TestAnAgentDrivesTheBrowser(t *testing.T) {
 	c.answer = "accept"
 	same(t, "cookies", []string{browse(`eval "document.cookie"`), browse("extract p")}, []string{"[REDACTED]", `["[REDACTED]"]`})
 	holds(t, browse("cookies"), "not for agents")
+	home.Put("public/form.html", `<form onsubmit="event.preventDefault(); document.title += 'sent'"><i onclick="document.title += 'click-'; parentNode.requestSubmit()">Go</i></form>`)
+	same(t, "two questions, and nothing twice", browse(`navigate /form.html && eval 1 && click i && extract titles`), `["click-sent"]`)
+}
+
+func TestFailuresThatNoRequestEventTellsOf(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	address, _ := site(t, home)
+	home.Put("public/popup.html", "<title>Popup</title><img src=gone.png>")
+	home.Put("public/index.html", `<a href=popup.html target=_blank>Up</a><iframe sandbox=allow-scripts srcdoc="<script>console.error('boxed')</script>"></iframe>
+		<script>document.cookie = 'back=' + encodeURIComponent(origin); new WebSocket('ws://' + location.host + '/socket'); fetch('/absent')</script>`)
+	e := newEditor(t, home, object{"browser.maxPerMinute": 1000000})
+	e.gives(fmt.Sprintf("open %q; click a", address))
+	for _, want := range []string{"/socket' failed", "boxed", "GET " + address + "/absent", "gone.png"} {
+		until(t, want, func() bool { return strings.Contains(e.gives("errors @all"), want) })
+	}
+	same(t, "each once", e.gives("errors @all | count"), "4")
+}
+
+func TestAPlansStepsKeepToTheirOwnTabs(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	address, _ := site(t, home)
+	home.Put("public/a.html", "<h1>A</h1>")
+	home.Put("public/b.html", "<h1>B</h1>")
+	home.Put("plan.json", `[{"id": "serve", "console": "open app; send 'echo up >> log; echo listening; sleep 600'; wait listening"},
+		{"id": "a", "console": "open '`+address+`/a.html'", "needs": ["serve"]}, {"id": "b", "console": "open '`+address+`/b.html'", "needs": ["a"]},
+		{"id": "gate", "run": "test -e go", "needs": ["a"]}, {"id": "read", "console": "extract h1", "needs": ["gate"]}]`)
+	p := planned(t, home, "", "run", "--yes", "plan.json")
+	same(t, "stopped", statuses(p.Plan), "failed: succeeded succeeded succeeded failed skipped")
+	home.Put("go", "")
+	p = planned(t, home, "", "resume", "--yes", p.ID)
+	same(t, "resumed", []any{p.code, p.Steps[4].Result, home.Read("log")}, []any{0, []any{"A"}, "up\nup\n"})
+	holds(t, p.stderr, "step serve started a command")
+}
+
+func TestAPlanAtASensitiveOrigin(t *testing.T) {
+	t.Parallel()
+	home, model := testenv.NewHome(t), llmtest.New(t, llmtest.Reply{Text: "{}"})
+	address, _ := site(t, home)
+	withModel(home, model, "[browser]\nsensitive = ['127.0.0.1']")
+	home.Put("public/index.html", "<form><input type=password><button>In</button></form><script>console.log('private words')</script>")
+	home.Put("plan.json", `[{"id": "a", "console": "open '`+address+`'; type input hunter2-Xyz9; click button; output"}]`)
+	p := planned(t, home, "y\ny\ny\ny\nn\ny\n", "run", "plan.json")
+	same(t, "outcome", []any{p.Status, p.Steps[0].Result, strings.Count(p.stderr, "[y/N]")}, []any{"failed", "log: private words", 6})
+	holds(t, p.Steps[0].Error, "submits a form")
+	home.Put("plan.json", `[{"id": "a", "console": "open '`+address+`'; output"}, {"id": "b", "run": "echo \"$a\"; false"}]`)
+	planned(t, home, "", "run", "--yes", "plan.json")
+	same(t, "requests for a repair", len(model.Requests()), 0)
+	lacks(t, storedPlans(t, home), "private words", "hunter2-Xyz9")
 }

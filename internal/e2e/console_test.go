@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -53,11 +54,11 @@ func TestTheConsoleTalksToARunningCommand(t *testing.T) {
 	home.Put("job.sh", "true\nnowhere\n")
 	result := scripted(t, home, `open a; send "sh serve.sh"; wait "listening"; send "one"; wait /^got o/; output`)
 	same(t, "output", result, outcome{0, `"listening\none\ngot one"`, ""})
-	var pid int
-	fmt.Sscan(home.Read("pid"), &pid)
+	pid, _ := strconv.Atoi(strings.TrimSpace(home.Read("pid")))
 	until(t, "end of the server", func() bool { return pid > 0 && !alive(pid) })
 
 	same(t, "ctrl-c", scripted(t, home, `open a; send "sh serve.sh"; wait "listening"; send ctrl-c; wait | get exitCode`).stdout, "[130]")
+	same(t, "a restart", scripted(t, home, `open a; send "sh serve.sh"; wait "listening"; send ctrl-c; run "echo next" | get output`), outcome{0, `["next"]`, ""})
 	holds(t, scripted(t, home, `open a; send "echo broken"; wait "listening"`).stderr, `"listening" was not printed; the output ends: broken`)
 	holds(t, scripted(t, home, `open a; send "sh serve.sh"; wait "never" 50ms`).stderr, "still waiting after 50ms")
 	holds(t, scripted(t, home, `open a; run "bash job.sh"; errors`).stdout, `"file":"job.sh","line":2`)
@@ -109,7 +110,7 @@ func TestTheConsoleAtAPrompt(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)
 	home.Put(userSettings, "[policy]\nask = ['touch']")
-	p := newPane(t, home, "sh", "-c", `"$0" console; "$0" console`, binary)
+	p := newPane(t, home, "sh", "-c", `trap : INT; "$0" console; "$0" console`, binary)
 	p.ends("termlsp>")
 	p.keys("open api\rru\t@te\t\"echo é$((6 * 7)); sleep 600\"\r") // typed ahead
 	p.shows("é42")
@@ -133,7 +134,7 @@ func TestTheConsoleSeesWrappedTerminals(t *testing.T) {
 	home.Put("~/.bashrc", "PS1='ready> '")
 	p := newPane(t, home, binary, "shell")
 	p.ends("ready>")
-	holds(t, scripted(t, home, `run "echo no"`).stderr, "matches no terminal; name one of: bash")
+	holds(t, scripted(t, home, `output @term[0]; run "echo no"`).stderr, "matches no terminal; name one of: bash")
 	same(t, "named", scripted(t, home, `run @term[bash] "echo $((6 * 7))" | get output`), outcome{0, `["42"]`, ""})
 	p.ends("42", "ready>")
 	holds(t, scripted(t, home, `close @active`).stderr, "your own terminal")

@@ -68,6 +68,21 @@ func TestAPlansStepsFollowItsGraph(t *testing.T) {
 	holds(t, cli(t, home, "", "plan", "list").stdout, p.ID+"  succeeded")
 }
 
+func TestAStepsResultIsWholeOrRefused(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("plan.json", `[{"id": "early", "console": "open t; run 'echo [$late]' | get output"}, {"id": "late", "run": "echo x; exit 0"},
+		{"id": "twin", "console": "open t; list @term[t] | count"}, {"id": "own", "run": "for late in 1; do echo $late; done"},
+		{"id": "long", "run": "seq 30000"}, {"id": "count", "run": "echo \"$long\" | wc -l"},
+		{"id": "then", "run": "true", "needs": ["count"]}, {"id": "clean", "run": "true", "when": "then finished"}]`)
+	p := planned(t, home, "", "run", "--yes", "plan.json")
+	same(t, "results", []any{p.Steps[0].Result, p.Steps[2].Result, p.Steps[3].Needs}, []any{[]any{"[x]"}, 1.0, []string{}})
+	same(t, "statuses", statuses(p.Plan), "failed: succeeded succeeded succeeded succeeded succeeded failed skipped succeeded")
+	holds(t, p.Steps[5].Error, "the output of long was cut")
+	home.Put("plan.json", `[{"id": "a", "run": "true"}, {"id": "b", "console": "'x' | export txt '$a.txt'"}]`)
+	holds(t, cli(t, home, "", "plan", "run", "plan.json").stderr, "$a is not filled in")
+}
+
 func TestAPlanIsRatedByThePolicy(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

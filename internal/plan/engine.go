@@ -14,12 +14,9 @@ import (
 
 // Executor performs and judges the steps of one run of a plan.
 type Executor interface {
-	// Assess fails for an action that could never run. variables are those that it may read.
+	// Assess fails for an action that could never run. variables are those that it may read, its own first.
 	Assess(action Action, dir string, variables []string) (record.Assessment, error)
 	Perform(context.Context, Job) Outcome
-	// Places lists what the steps have opened and not closed.
-	Places() []Place
-	Reopen(context.Context, record.Confirmer, Place) error
 	// Redactor knows the secrets that have been met so far.
 	Redactor() func(string) string
 	// Memorable reports whether an action may be kept for later plans, and names its project.
@@ -36,17 +33,22 @@ type Job struct {
 	Action
 	Dir, Reason string
 	Results     map[string]any // by variable
+	Places      []Place        // of the steps before it, the latest last
 	Confirm     record.Confirmer
 	OnText      func(string)
 }
 
 // Outcome is what came of a Job.
 type Outcome struct {
-	Result   any
-	ExitCode *int
-	Err      error // nil if it succeeded
-	Refused  bool  // by the policy or the person, which no repair is to get round
-	Fixes    []string
+	Result    any
+	ExitCode  *int
+	Err       error // nil if it succeeded
+	Refused   bool  // by the policy or the person, which no repair is to get round
+	Private   bool  // it may be neither stored nor sent to a model
+	Truncated bool  // a part of Result is missing
+	Lasting   bool  // it has left a command running, which ends with the process
+	Fixes     []string
+	Places    []Place // that it has used or closed
 	// Selectors are those that were tried, each with its verb.
 	Selectors []Selector
 }

@@ -74,15 +74,29 @@ var (
 // variable is the name under which a step's result is read.
 func variable(id string) string { return strings.NewReplacer("-", "_", ".", "_").Replace(id) }
 
+// Variables lists the names that a text reads as $name or ${name}. $1 is the shell's.
+func Variables(text string) (names []string) {
+	for _, match := range reference().FindAllStringSubmatch(text, -1) {
+		if match[1][0] > '9' && !slices.Contains(names, match[1]) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
 // reads lists those of some steps whose results an action reads.
 func reads(action Action, ids []string) (read []string) {
-	for _, match := range reference().FindAllStringSubmatch(action.Text(), -1) {
-		at := slices.IndexFunc(ids, func(id string) bool { return variable(id) == match[1] })
-		if digit := match[1][0] <= '9'; at >= 0 && !digit && !slices.Contains(read, ids[at]) { // $1 is the shell's
+	for _, name := range Variables(action.Text()) {
+		if at := slices.IndexFunc(ids, func(id string) bool { return variable(id) == name }); at >= 0 {
 			read = append(read, ids[at])
 		}
 	}
 	return read
+}
+
+// sets reports whether an action seems to give a variable of that name a value itself.
+func (a Action) sets(name string) bool {
+	return regexp.MustCompile(`\b` + name + ` *=|\b(?:for|read|local)\b[^;\n$]* ` + name + `\b`).MatchString(a.Text())
 }
 
 // link checks the graph, and adds to each step's needs the steps that it reads or tests.
@@ -114,7 +128,14 @@ func (p *Plan) link() error {
 }
 
 func (s *Step) link(all, earlier []string) error {
-	read := reads(s.Action, slices.Concat(earlier, s.Needs))
+	read := slices.DeleteFunc(reads(s.Action, all), func(id string) bool {
+		return !slices.Contains(s.Needs, id) && (id == s.ID || s.sets(variable(id)))
+	})
+	for _, id := range all {
+		if text := s.Text(); id != variable(id) && (strings.Contains(text, "$"+id) || strings.Contains(text, "${"+id)) {
+			return fmt.Errorf("must read the result of %s as $%s", id, variable(id))
+		}
+	}
 	needs := slices.Concat(s.Needs, read)
 	if s.When != nil {
 		needs = append(needs, s.When.Step)
@@ -125,7 +146,7 @@ func (s *Step) link(all, earlier []string) error {
 	s.Needs = nil
 	for _, id := range needs {
 		if !slices.Contains(all, id) {
-			return fmt.Errorf("names an unknown step, %.70q; did you mean %q?", id, fuzzy.Nearest(id, all)) //nolint:revive,staticcheck // it is a question
+			return fmt.Errorf("names an unknown step, %.70q; did you mean %q?", id, fuzzy.Nearest(id, all))
 		} else if !slices.Contains(s.Needs, id) {
 			s.Needs = append(s.Needs, id)
 		}

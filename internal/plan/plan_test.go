@@ -34,6 +34,8 @@ func TestMalformedPlansNameTheirFault(t *testing.T) {
 		`[{"id": "a", "run": "b", "when": "c failed"}]`:                                                                     `unknown step, "c"`,
 		`[{"id": "a", "run": "b", "when": "a is purple"}]`:                                                                  `"when" that is not like`,
 		`[{"id": "a", "run": "b", "rollback": {"undo": "c"}}]`:                                                              "has a rollback that has an unknown key",
+		`[{"id": "a-b", "run": "b"}, {"id": "c", "run": "echo $a-b"}]`:                                                      "as $a_b",
+		`[{"id": "a", "run": "echo $b"}, {"id": "b", "run": "echo $a"}]`:                                                    "cycle",
 		`[{"id": "a", "run": "b", "needs": "a"}]`:                                                                           "cycle: a → a",
 		`[{"id": "PATH", "run": "b"}, {"id": "c", "run": "$PATH"}]`:                                                         "also a variable of the shell's",
 		`[{"id": "a", "run": "x", "needs": ["c"]}, {"id": "b", "run": "echo $a"}, {"id": "c", "run": "x", "when": "b ok"}]`: "cycle: a → c → b → a",
@@ -81,7 +83,7 @@ func TestFormat1(t *testing.T) {
 	if stored, _ := os.ReadFile(store.path("example")); value.Indented(state)+"\n" != string(stored) {
 		t.Errorf("it is read as:\n%s", value.Indented(state))
 	}
-	if got := value.JSON(store.recall("/src/shop")); got != `[{"project":"/src/shop","failed":{"run":"mkae"},"repair":{"run":"make"}},`+
+	if got := value.JSON(store.recall("/src/shop")); got != `[{"project":"/src/shop","failed":{"run":"maek"},"repair":{"run":"make"}},`+
 		`{"project":"/src/shop","origin":"http://localhost:3000","selector":"click \"#buy\""}]` {
 		t.Errorf("the memory is read as %s", got)
 	}

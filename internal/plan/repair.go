@@ -47,6 +47,8 @@ func (r *run) proposeRepair(ctx context.Context, state *State, step *StepState, 
 	lessons := r.Store.recall(project)
 	if at := slices.IndexFunc(lessons, func(l lesson) bool { return l.Failed == step.Action }); at >= 0 {
 		return &lessons[at].Repair, "an earlier plan"
+	} else if failure.Private {
+		return nil, ""
 	}
 	inquiry := r.inquiry(ctx, state.Dir, state.Request, repairForm)
 	inquiry.About, inquiry.Task = step.Text(), "Repair the failed step."

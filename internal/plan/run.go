@@ -20,8 +20,7 @@ const maxParallel = 16
 type run struct {
 	Engine
 	state    *State
-	earlier  []Place // those of an earlier go that have not been opened again
-	fault    error   // of the disk, after which no step starts
+	fault    error // of the disk, after which no step starts
 	telling  sync.Mutex
 	asking   sync.Mutex
 	finished chan finish
@@ -36,7 +35,7 @@ type finish struct {
 }
 
 func (e Engine) start(state *State) *run {
-	return &run{Engine: e, state: state, earlier: state.Places, finished: make(chan finish)}
+	return &run{Engine: e, state: state, finished: make(chan finish)}
 }
 
 // ask puts one question at a time.
@@ -56,7 +55,6 @@ func (r *run) tell(step StepState, text string) {
 }
 
 func (r *run) save() {
-	r.state.Places = slices.Concat(r.earlier, r.Executor.Places())
 	r.fault = cmp.Or(r.fault, r.Store.save(*r.state, r.Executor.Redactor()))
 }
 
@@ -82,22 +80,36 @@ func (r *run) rewind(ctx context.Context) error {
 			step.Status = Cancelled
 		}
 		if step.Status == Cancelled && again(step, "was cut off, and may have done a part of its work") || step.Status != Cancelled && !s.done(step) {
-			*step = StepState{Step: step.Step, Status: Pending, Offered: step.Offered, Assessment: step.Assessment}
+			step.reset()
 		}
 	}
+	var asked []*StepState
 	for i := 0; i < len(s.Steps); i++ {
-		read := reads(s.Steps[i].Action, s.Steps[i].Needs)
-		at := slices.IndexFunc(read, func(id string) bool { return s.step(id).Partial })
-		if s.Steps[i].Status != Pending || at < 0 {
+		step := &s.Steps[i]
+		if step.Status != Pending {
 			continue
 		}
-		source := s.step(read[at])
-		if !again(source, "gave a result that was not stored, being secret or too large") {
-			return fmt.Errorf("step %q reads the result of %q, which was not stored", s.Steps[i].ID, source.ID)
+		for _, earlier := range s.ancestors(step) {
+			lost := earlier.Partial && slices.Contains(reads(step.Action, step.Needs), earlier.ID)
+			why := "gave a result that was not stored, being secret or too large"
+			if !lost && (!earlier.Lasting || slices.Contains(asked, earlier)) {
+				continue
+			} else if !lost {
+				why = "started a command, such as a server, that may have ended with the plan"
+			}
+			if asked = append(asked, earlier); again(earlier, why) {
+				earlier.reset()
+				i = -1 // that one may lack something too
+			} else if lost {
+				return fmt.Errorf("step %q reads the result of %q, which was not stored", step.ID, earlier.ID)
+			}
 		}
-		*source, i = StepState{Step: source.Step, Status: Pending, Assessment: source.Assessment}, -1 // it may read another such
 	}
 	return nil
+}
+
+func (s *StepState) reset() {
+	*s = StepState{Step: s.Step, Status: Pending, Offered: s.Offered, Assessment: s.Assessment}
 }
 
 func (r *run) execute(ctx context.Context) error {
@@ -120,11 +132,6 @@ func (r *run) execute(ctx context.Context) error {
 			r.save()
 		}
 		return r.fault
-	}
-	if slices.ContainsFunc(pending, func(step *StepState) bool { return step.Console != "" }) {
-		if err := r.reopenPlaces(ctx); err != nil {
-			return err
-		}
 	}
 	s.Status = Running
 	for active := 0; ; active-- {
@@ -149,16 +156,6 @@ func (s *State) outcome(cancelled bool) Status {
 		return Cancelled
 	}
 	return Failed
-}
-
-func (r *run) reopenPlaces(ctx context.Context) error {
-	for ; len(r.earlier) > 0; r.earlier = r.earlier[1:] {
-		place := r.earlier[0]
-		if err := r.Executor.Reopen(ctx, r.ask, place); err != nil {
-			return fmt.Errorf("cannot open %s again: %w", place.Name+place.URL, err)
-		}
-	}
-	return nil
 }
 
 // launch starts the steps that are ready, once the checkpoint says that they run, and counts them.
@@ -199,18 +196,23 @@ func (r *run) launch(ctx context.Context, room int) int {
 // a result, which was not.
 func (r *run) perform(ctx context.Context, state *State, step *StepState, action Action, shown record.Assessment) Outcome {
 	job := Job{Action: action, Dir: state.Dir, Reason: fmt.Sprintf("step %s of plan %s", step.ID, state.ID), Results: map[string]any{}}
+	job.Places = placesOf(append(state.ancestors(step), step))
+	private := false
 	for _, id := range reads(action, append(slices.Clone(step.Needs), step.ID)) {
-		if source := state.step(id); source.Status != Running {
-			job.Results[variable(id)] = source.Result.Value
+		if source := state.step(id); source.Truncated {
+			return Outcome{Err: fmt.Errorf("the output of %s was cut to run.maxOutputBytes; pass it in a file", id), Refused: true}
+		} else if source.Status != Running {
+			job.Results[variable(id)], private = source.Result.Value, private || source.Private
 		}
 	}
 	job.OnText = func(text string) { r.tell(*step, text) }
 	job.Confirm = func(ctx context.Context, question record.Confirmation) bool {
 		unseen := slices.ContainsFunc(question.Assessment.Reasons, func(reason string) bool { return !slices.Contains(shown.Reasons, reason) })
 		covered := shown.RequiresConfirmation && len(question.Assessment.Reasons) > 0 && !unseen && len(job.Results) == 0 && (action.Run != "" || !reference().MatchString(action.Console))
-		return covered || r.ask(ctx, question)
+		return covered && !question.EachTime || r.ask(ctx, question)
 	}
 	outcome := r.Executor.Perform(ctx, job)
+	outcome.Private = outcome.Private || private
 	r.learnSelectors(state, action, outcome.Selectors)
 	return outcome
 }
@@ -218,6 +220,7 @@ func (r *run) perform(ctx context.Context, state *State, step *StepState, action
 func (r *run) conclude(ctx context.Context, done finish) {
 	step, outcome := done.step, done.outcome
 	step.Result, step.ExitCode, step.Fixes = Result{outcome.Result}, outcome.ExitCode, outcome.Fixes
+	step.Private, step.Truncated, step.Lasting, step.Places = outcome.Private, outcome.Truncated, outcome.Lasting, outcome.Places
 	step.Status, step.EndedAt, step.Repair, step.Offered = Succeeded, time.Now(), done.repair, step.Offered || done.offered
 	if outcome.Err != nil {
 		if step.Status, step.Error = Failed, outcome.Err.Error(); ctx.Err() != nil && (!done.offered || done.repair != nil) {
@@ -240,11 +243,6 @@ func (r *run) rollBack(ctx context.Context) error {
 	}
 	if !r.ask(ctx, undoing(r.state, steps)) {
 		return nil
-	}
-	if slices.ContainsFunc(steps, func(step *StepState) bool { return step.Rollback.Console != "" }) {
-		if err := r.reopenPlaces(ctx); err != nil {
-			return err
-		}
 	}
 	for i, step := range steps {
 		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.Assessment); outcome.Err != nil {

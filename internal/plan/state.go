@@ -17,7 +17,7 @@ const (
 	Running    Status = "running"
 	Succeeded  Status = "succeeded"
 	Failed     Status = "failed"
-	Skipped    Status = "skipped"   // of a step whose condition did not hold
+	Skipped    Status = "skipped"   // of a step whose condition did not hold, or whose need did not succeed
 	Cancelled  Status = "cancelled" // it was cut off
 	Declined   Status = "declined"  // of a plan that got no yes
 	RolledBack Status = "rolledBack"
@@ -33,7 +33,6 @@ type State struct {
 	Source  string      `json:"source,omitzero"` // the file that it was read from
 	Reason  Reason      `json:"reason,omitzero"`
 	Steps   []StepState `json:"steps"`
-	Places  []Place     `json:"places,omitzero"`
 	// Masked says that a secret was taken out of a step's text, which must be read from Source again.
 	Masked bool `json:"masked,omitzero"`
 }
@@ -54,6 +53,11 @@ type StepState struct {
 	Offered bool `json:"offered,omitzero"`
 	// Partial says that Result is not whole, because it held a secret or was too large to store.
 	Partial bool `json:"partial,omitzero"`
+	// These are as in Outcome.
+	Private   bool    `json:"private,omitzero"`
+	Truncated bool    `json:"truncated,omitzero"`
+	Lasting   bool    `json:"lasting,omitzero"`
+	Places    []Place `json:"places,omitzero"`
 
 	Assessment record.Assessment `json:"-"` // of the step and its rollback, under today's policy
 }
@@ -70,8 +74,9 @@ func (r *Result) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// Place is a terminal or a tab that a plan has opened, and that is opened again when it resumes.
+// Place is a terminal or a tab that a step has used. One that it has closed has only its key.
 type Place struct {
+	Key  string `json:"key"`
 	Name string `json:"name,omitzero"`
 	Dir  string `json:"dir,omitzero"`
 	URL  string `json:"url,omitzero"`
@@ -95,24 +100,48 @@ func (s *State) handled(id string) bool {
 	})
 }
 
-// next says what a pending step does now: Running, Skipped, or Pending to wait.
-func (s *State) next(step *StepState) Status {
-	verdict := Running
-	for _, id := range step.Needs {
-		switch status := s.step(id).Status; {
-		case status != Succeeded && status != Failed && status != Skipped:
-			return Pending
-		case step.When != nil && step.When.Step == id:
-			if !slices.Contains(step.When.Status, status) {
-				verdict = Skipped
-			}
-		case status == Failed && !s.handled(id):
-			return Pending
-		case status != Succeeded:
-			verdict = Skipped
+// ancestors lists the steps that one needs, directly or not, in the order in which they ended.
+func (s *State) ancestors(step *StepState) (found []*StepState) {
+	for queue := slices.Clone(step.Needs); len(queue) > 0; queue = queue[1:] {
+		if need := s.step(queue[0]); !slices.Contains(found, need) {
+			found, queue = append(found, need), append(queue, need.Needs...)
 		}
 	}
-	return verdict
+	slices.SortStableFunc(found, func(a, b *StepState) int { return a.EndedAt.Compare(b.EndedAt) })
+	return found
+}
+
+// placesOf lists what some steps have left open, each as the last of them left it.
+func placesOf(steps []*StepState) (places []Place) {
+	for _, step := range steps {
+		for _, place := range step.Places {
+			if places = slices.DeleteFunc(places, func(other Place) bool { return other.Key == place.Key }); place.Name+place.URL != "" {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+// next says what a pending step does now: Running, Skipped, or Pending to wait. After a resume it
+// may have to wait for a step that runs again further up.
+func (s *State) next(step *StepState) Status {
+	unsettled := func(other *StepState) bool {
+		return other.Status != Succeeded && other.Status != Failed && other.Status != Skipped
+	}
+	if slices.ContainsFunc(step.Needs, func(id string) bool { return unsettled(s.step(id)) }) || slices.ContainsFunc(s.ancestors(step), unsettled) {
+		return Pending
+	}
+	for _, id := range step.Needs {
+		wanted := []Status{Succeeded}
+		if step.When != nil && step.When.Step == id {
+			wanted = step.When.Status
+		}
+		if !slices.Contains(wanted, s.step(id).Status) {
+			return Skipped
+		}
+	}
+	return Running
 }
 
 // done reports whether a step will not run if the plan is resumed.

@@ -78,17 +78,20 @@ func (a *Action) masked(redact func(string) string) *Action {
 
 func masked(original State, redact func(string) string) State {
 	state := original.clone()
-	state.Request, state.Places = redact(state.Request), slices.Clone(state.Places)
+	state.Request = redact(state.Request)
 	r := state.Reason
 	state.Reason = Reason{redact(r.Intent), redact(r.Targets), redact(r.Access), redact(r.Risk)}
-	for i := range state.Places {
-		state.Places[i].URL = redact(state.Places[i].URL)
-	}
 	for i, was := range original.Steps {
 		step := &state.Steps[i]
 		step.Action, step.Rollback, step.Repair = *was.masked(redact), was.Rollback.masked(redact), was.Repair.masked(redact)
 		step.Description, step.Error, step.Result.Value = redact(was.Description), redact(was.Error), value.Redact(was.Result.Value, redact)
 		step.Fixes = slices.DeleteFunc(slices.Clone(was.Fixes), func(fix string) bool { return redact(fix) != fix })
+		if step.Places = slices.Clone(was.Places); was.Private {
+			step.Result, step.Fixes = Result{}, nil
+		}
+		for at, place := range was.Places {
+			step.Places[at].URL = redact(place.URL)
+		}
 		step.Partial = was.Partial || value.JSON(step.Result) != value.JSON(was.Result)
 		state.Masked = state.Masked || step.Action != was.Action || was.Rollback != nil && *step.Rollback != *was.Rollback
 	}

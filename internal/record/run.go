@@ -54,6 +54,8 @@ func (r Run) Over() bool { return r.Status != StillRunning && r.Status != Waitin
 type Confirmation struct {
 	RequestID, Line, Cwd, Reason string
 	Assessment                   Assessment
+	// EachTime says that no earlier yes, as to a plan, stands for this one.
+	EachTime bool
 }
 
 // Confirmer asks a person. A nil one says no.

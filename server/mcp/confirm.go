@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -36,7 +35,7 @@ func (q *questions) confirmation(call *sdk.CallToolRequest, question record.Conf
 		reply, _ := call.Params.InputResponses[questionKey].(*sdk.ElicitResult)
 		yes := reply != nil && reply.Action == "accept" && reply.Content["approved"] != false
 		return nil, func(_ context.Context, now record.Confirmation) bool {
-			return yes && now.Line == asked.Line && now.Cwd == asked.Cwd && slices.Equal(now.Assessment.Reasons, asked.Assessment.Reasons)
+			return yes && now.Line == asked.Line && now.Cwd == asked.Cwd
 		}
 	}
 	verdict, abilities := question.Assessment, call.ClientCapabilities()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,6 +28,7 @@ type server struct {
 	core      *core.Core
 	runner    *runner.Runner
 	console   *console.Console // nil without mcp.browser
+	browsings sync.Map         // those that wait for an answer, by its token
 	questions questions
 }
 

@@ -61,7 +61,7 @@ type Plan struct {
 	Status string     `json:"status"`
 	Steps  []PlanStep `json:"steps"`
 	// Its author's `intent`, `targets`, `access` and `risk`.
-	Reason any `json:"reason"`
+	Reasoning any `json:"reasoning"`
 	// The outcome and the next steps, as Markdown.
 	Report string `json:"report"`
 }

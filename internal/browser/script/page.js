@@ -72,10 +72,9 @@ async function inPage(origin, name, ...args) {
   /**
    * Does something, but holds back any form that it submits.
    * @param {Element} element
-   * @param {boolean} maySubmit
    * @param {() => void} act
    */
-  function guarded(element, maySubmit, act) {
+  function guarded(element, act) {
     /** @param {Event} event */
     function hold(event) {
       const form = event.target;
@@ -85,7 +84,7 @@ async function inPage(origin, name, ...args) {
       kept.held = () => HTMLFormElement.prototype.requestSubmit.call(form, event.submitter);
     }
     kept.held = undefined;
-    const roots = maySubmit ? [] : [window, element.getRootNode()];
+    const roots = [window, element.getRootNode()];
     for (const root of roots) root.addEventListener("submit", hold, true);
     try {
       act();
@@ -226,6 +225,8 @@ async function inPage(origin, name, ...args) {
         transferredBytes: resources.reduce((sum, resource) => sum + resource.transferSize, page?.transferSize ?? 0),
       };
     },
+    failures: () => /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"))
+      .filter(({ responseStatus }) => responseStatus >= 400).map(({ name, responseStatus }) => [name, responseStatus]),
     changes() {
       const observer = (kept.observer ??= new MutationObserver(noteChanges));
       noteChanges(observer.takeRecords());
@@ -253,31 +254,29 @@ async function inPage(origin, name, ...args) {
       ];
     },
 
-    /**
-     * @param {string} selector
-     * @param {boolean} maySubmit
-     */
-    click(selector, maySubmit) {
+    /** @param {string} selector */
+    click(selector) {
       const element = usable(selector);
       if (element.closest("button:disabled, input:disabled, select:disabled")) throw new Error(`${selectorOf(element)} is disabled`);
-      if (maySubmit || !submits(element)) return guarded(element, maySubmit, () => press(element));
+      if (!submits(element)) return guarded(element, () => press(element));
       kept.held = () => press(element);
       return "held";
     },
     /**
      * @param {string} selector
-     * @param {boolean} maySubmit
      * @param {string} text
      * @param {boolean} enter
      */
-    type(selector, maySubmit, text, enter) {
+    type(selector, text, enter) {
       const element = usable(selector);
-      const outcome = guarded(element, maySubmit, () => fill(element, text));
+      const outcome = guarded(element, () => fill(element, text));
       if (!enter || outcome === "held") return outcome;
-      if (maySubmit || !element.closest("form")) return guarded(element, maySubmit, () => pressEnter(element));
+      if (!element.closest("form")) return guarded(element, () => pressEnter(element));
       kept.held = () => pressEnter(element);
       return "held";
     },
+    /** @param {string} selector */
+    isSecret: (selector) => usable(selector).matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]"),
     release() {
       const { held } = kept;
       if (!held) throw new Error("the page has changed meanwhile");

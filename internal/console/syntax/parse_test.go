@@ -20,10 +20,11 @@ func outline(statements []Statement) string {
 			} else if t != nil {
 				text += "@" + t.Group + ":" + t.Name
 			}
+			words := []string{text}
 			for _, arg := range call.Args {
-				text += "<" + arg.Text + ">"
+				words = append(words, "<"+arg.Text+">")
 			}
-			calls = append(calls, text)
+			calls = append(calls, strings.Join(words, ""))
 		}
 		prefix := map[bool]string{true: "&"}[s.IfLastSucceeded]
 		if s.Assign != "" {
