@@ -48,12 +48,12 @@ func (s Scene) Markdown(budget Budget) string {
 			focus = take(title + focus)
 		}
 	}
-	var pages string
+	var pages strings.Builder
 	for _, page := range s.Pages {
-		pages += take(section("A browser tab's console", page.Line+"\n"+page.Output, left.part(0.4/float64(len(s.Pages)))))
+		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, left.part(0.4/float64(len(s.Pages))))))
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
-	return budget.Clip(header + s.recent(left) + screen + pages + talk + focus + facts + selection)
+	return budget.Clip(header + s.recent(left) + screen + pages.String() + talk + focus + facts + selection)
 }
 
 func (s Scene) header() string {
