@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/footprint"
 	"github.com/termlsp/termlsp/internal/logfile"
 	"github.com/termlsp/termlsp/internal/tty"
 	"github.com/termlsp/termlsp/server"
@@ -28,13 +29,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // ownFailure is the exit code when termlsp itself could not do what was asked.
 const ownFailure = 2
 
-// gcPercent keeps the heap small: there is a process for each shell, and floods allocate nothing.
-const gcPercent = 35
-
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	footprint.Shrink()
 	logfile.Use()
 	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()
