@@ -103,6 +103,11 @@ func TestAPagesErrorLandsOnItsSourceLine(t *testing.T) {
 	e.marked("web/src/cart.ts")
 	other.marked("web/src/cart.ts")
 	same(t, "after a reload", e.gives("errors"), "[]")
+
+	tab := seen[wire.Terminal](e, wire.TerminalDidOpen)
+	tab = slices.DeleteFunc(tab, func(t wire.Terminal) bool { return t.Kind != "tab" })
+	e.do(wire.TerminalClose, object{"terminalId": tab[0].ID})
+	same(t, "off the editor's list, it lives on", e.gives("navigate; click button; errors | count"), "1")
 }
 
 func TestReadingAndDrivingAPage(t *testing.T) {

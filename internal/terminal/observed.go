@@ -48,7 +48,7 @@ func (t *Terminal) Rename(name string) {
 func (t *Terminal) Begin(line, cwd string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.isSuperseded() {
+	if t.isSuperseded() || t.info.State == record.Exited { // an editor can close a tab that goes on loading pages
 		t.endBounded(nil)
 		return
 	}
