@@ -67,7 +67,7 @@ func (e Engine) Draft(ctx context.Context, request, dir string) (*State, error) 
 	inquiry := e.inquiry(ctx, dir, request, planForm)
 	inquiry.About, inquiry.Task = request, request
 	for retried := false; ; retried = true {
-		reply, err := e.Executor.Consult(ctx, inquiry, false)
+		reply, err := e.Executor.Consult(ctx, inquiry)
 		if err != nil {
 			return nil, err
 		}

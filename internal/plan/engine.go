@@ -24,8 +24,9 @@ type Executor interface {
 
 	// Survey tells a model of the console's language, and of what is open.
 	Survey(ctx context.Context, dir string) Survey
-	// Consult asks the model. If unasked, it does so only where the user has chosen a provider, and else gives "".
-	Consult(ctx context.Context, inquiry Inquiry, unasked bool) (string, error)
+	Consult(context.Context, Inquiry) (reply string, _ error)
+	// MayConsultUnasked reports whether the user has chosen a model for failures to go to.
+	MayConsultUnasked(dir string) bool
 }
 
 // Job is an action to perform now.
@@ -109,11 +110,10 @@ func (e Engine) rate(state *State) (err error) {
 		} else if step.Rollback == nil {
 			continue
 		}
-		undoing, err := e.assess(state, step, *step.Rollback)
-		if err != nil {
+		if step.undoing, err = e.assess(state, step, *step.Rollback); err != nil {
 			return fmt.Errorf("the rollback of step %q: %w", step.ID, err)
 		}
-		step.Assessment = step.Assessment.And(undoing)
+		step.Assessment = step.Assessment.And(step.undoing)
 	}
 	return nil
 }

@@ -25,8 +25,8 @@ func proposal(state *State, steps []*StepState) record.Confirmation {
 		if step.Rollback != nil {
 			text.WriteString(listed("undo ", *step.Rollback))
 		}
-		text.WriteString(warnings(step))
-		question.Assessment = question.Assessment.And(gravest(step))
+		text.WriteString(warnings(step.Assessment))
+		question.Assessment = question.Assessment.And(gravest(step.Assessment))
 	}
 	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(text.String(), "\n"), true
 	return question
@@ -35,24 +35,23 @@ func proposal(state *State, steps []*StepState) record.Confirmation {
 func undoing(state *State, steps []*StepState) record.Confirmation {
 	question := record.Confirmation{Reason: fmt.Sprintf("to roll back %s of plan %s", counted(len(steps), "step"), state.ID)}
 	for _, step := range steps {
-		question.Line += "undo " + step.ID + "\n" + listed("", *step.Rollback) + warnings(step)
-		question.Assessment = question.Assessment.And(gravest(step))
+		question.Line += "undo " + step.ID + "\n" + listed("", *step.Rollback) + warnings(step.undoing)
+		question.Assessment = question.Assessment.And(gravest(step.undoing))
 	}
 	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(question.Line, "\n"), true
 	return question
 }
 
-// gravest is a step's verdict with its reasons only if they call for care.
-func gravest(step *StepState) record.Assessment {
-	verdict := step.Assessment
+// gravest is a verdict with its reasons only if they call for care.
+func gravest(verdict record.Assessment) record.Assessment {
 	if !verdict.RequiresConfirmation && verdict.Risk < record.HighRisk {
 		verdict.Reasons = nil
 	}
 	return verdict
 }
 
-func warnings(step *StepState) (text string) {
-	for _, reason := range gravest(step).Reasons {
+func warnings(verdict record.Assessment) (text string) {
+	for _, reason := range gravest(verdict).Reasons {
 		text += "  ! " + oneLine(reason) + "\n"
 	}
 	return text

@@ -47,7 +47,7 @@ func (r *run) proposeRepair(ctx context.Context, state *State, step *StepState, 
 	lessons := r.Store.recall(project)
 	if at := slices.IndexFunc(lessons, func(l lesson) bool { return l.Failed == step.Action }); at >= 0 {
 		return &lessons[at].Repair, "an earlier plan"
-	} else if failure.Private {
+	} else if failure.Private || state.Request == "" && !r.Executor.MayConsultUnasked(state.Dir) {
 		return nil, ""
 	}
 	inquiry := r.inquiry(ctx, state.Dir, state.Request, repairForm)
@@ -56,7 +56,7 @@ func (r *run) proposeRepair(ctx context.Context, state *State, step *StepState, 
 		Section{"The failed step", value.JSON(step.Step) + "\n" + failure.Err.Error() + "\n" + value.Text(value.Redact(failure.Result, r.Executor.Redactor()))},
 		Section{"What the plan is for", strings.TrimSpace(state.Request + "\n" + state.Reason.Intent)},
 		Section{"Commands that may help", strings.Join(failure.Fixes, "\n")})
-	reply, err := r.Executor.Consult(ctx, inquiry, state.Request == "")
+	reply, err := r.Executor.Consult(ctx, inquiry)
 	if err != nil && ctx.Err() == nil {
 		r.tell(*step, "no repair: "+err.Error()+"\n")
 	}

@@ -109,7 +109,7 @@ func (r *run) rewind(ctx context.Context) error {
 }
 
 func (s *StepState) reset() {
-	*s = StepState{Step: s.Step, Status: Pending, Offered: s.Offered, Assessment: s.Assessment}
+	*s = StepState{Step: s.Step, Status: Pending, Offered: s.Offered, Assessment: s.Assessment, undoing: s.undoing}
 }
 
 func (r *run) execute(ctx context.Context) error {
@@ -245,7 +245,7 @@ func (r *run) rollBack(ctx context.Context) error {
 		return nil
 	}
 	for i, step := range steps {
-		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.Assessment); outcome.Err != nil {
+		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.undoing); outcome.Err != nil {
 			return fmt.Errorf("the rollback of step %q failed: %w", step.ID, outcome.Err)
 		}
 		if step.Status, r.state.Status = RolledBack, Failed; i == len(steps)-1 {

@@ -60,6 +60,7 @@ type StepState struct {
 	Places    []Place `json:"places,omitzero"`
 
 	Assessment record.Assessment `json:"-"` // of the step and its rollback, under today's policy
+	undoing    record.Assessment // of its rollback alone
 }
 
 // Result is a value of the console's.

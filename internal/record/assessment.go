@@ -27,6 +27,9 @@ func (a Assessment) And(other Assessment) Assessment {
 	if other.Risk > a.Risk {
 		a, other = other, a
 	}
+	if other.Risk == LowRisk && a.Risk > LowRisk && !other.RequiresConfirmation { // that it also reads is no news
+		return a
+	}
 	a.RequiresConfirmation, a.Reasons = a.RequiresConfirmation || other.RequiresConfirmation, slices.Clone(a.Reasons)
 	for _, reason := range other.Reasons {
 		if !slices.Contains(a.Reasons, reason) {
