@@ -141,11 +141,7 @@ func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings
 		defer time.AfterFunc(limit, func() { u.stop(errTimeout) }).Stop()
 	}
 	if !settings.AllowInteractive {
-		go func() {
-			if u.wait(ctx, Wait{}).Status == record.WaitingForInput {
-				u.stop(errInteractive)
-			}
-		}()
+		go u.wait(ctx, Wait{}) // in case nobody else looks
 	}
 	if u.until(ctx, t, ended) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/audit"
@@ -35,6 +36,8 @@ type run struct {
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	trail   audit.Line // only its own goroutine uses this
+	// unattended says that whoever first sees it wait for input ends it.
+	unattended atomic.Bool
 
 	mu       sync.Mutex
 	state    record.Run
@@ -191,6 +194,7 @@ const backoff = 200 * time.Millisecond
 var errNeverStarted = errors.New("the shell did not take the command")
 
 func (u *run) execute(ctx context.Context, p place, settings config.Run) {
+	u.unattended.Store(!settings.AllowInteractive)
 	err := u.attempt(ctx, p, settings)
 	if errors.Is(err, errNeverStarted) && !p.borrowed && ctx.Err() == nil {
 		u.trail.Retried = true

@@ -50,7 +50,9 @@ func (u *run) wait(ctx context.Context, wait Wait) record.Run {
 		if result.Over() {
 			return result
 		}
-		if result.SecretInput, result.Status = u.waiting(whole, &lull); result.Status == record.WaitingForInput {
+		if secret, status := u.waiting(whole, &lull); status == record.WaitingForInput && u.unattended.Load() {
+			u.stop(errInteractive)
+		} else if result.SecretInput, result.Status = secret, status; status == record.WaitingForInput {
 			return result
 		}
 		if last || wait.Pattern != nil && result.Command != nil && wait.Pattern.MatchString(result.Command.Output) {
