@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/console"
+	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/value"
 )
 
@@ -49,6 +51,9 @@ func (d *desk) evaluate(ctx context.Context, c *console.Console, script string) 
 		return exitStatus(ownFailure)
 	} else if d.json {
 		d.show(d.out, "", value.JSON(result.Value))
+	}
+	if _, misread := errors.AsType[*syntax.Error](errors.Join(result.Errors...)); misread { // a sentence, with no model to read it
+		return exitStatus(ownFailure)
 	}
 	return statusOf(ctx, len(result.Errors) == 0)
 }

@@ -97,7 +97,10 @@ func (d *desk) follow(do func(ctx context.Context, engine plan.Engine, dir strin
 			d.errs.line("")
 			d.show(d.out, "", state.Report())
 		}
-		return cmp.Or(err, statusOf(ctx, state.Status == cmp.Or(d.wanted, plan.Succeeded)))
+		if err != nil {
+			d.showError(err)
+		}
+		return statusOf(ctx, err == nil && state.Status == cmp.Or(d.wanted, plan.Succeeded))
 	})
 }
 

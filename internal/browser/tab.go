@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/debugger"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/network"
@@ -141,6 +143,9 @@ func (t *tab) connect(ctx context.Context, id target.ID) (*session, error) {
 	if err == nil {
 		s.Target = chromedp.FromContext(life).Target
 		s.ready.Store(true)
+		// chromedp would mirror the DOM, which is not needed, and deadlocks on that while a page logs a lot.
+		_, _ = cdp.Call(ctx, s, css.Disable, cdp.Empty{})
+		_, _ = cdp.Call(ctx, s, dom.Disable, cdp.Empty{})
 		_, err = cdp.Call(ctx, s, debugger.SetBreakpointsActive, debugger.SetBreakpointsActiveParams{Active: false})
 	}
 	if err == nil {

@@ -109,6 +109,8 @@ func (c *checker) call(call syntax.Call, what string, words []word) error {
 		return syntax.Errorf(c.script, call.Name, "%s is not for %s", w.name, map[mode]string{forPlan: "plans", forAgent: "agents"}[c.mode])
 	case len(call.Args) < w.least:
 		return syntax.Errorf(c.script, call.Name, "an argument is missing; write %s", w.usage())
+	case len(call.Args) > 0 && w.most == 0 && what == "verb":
+		return syntax.Errorf(c.script, call.Args[0], "%s takes no argument; a target is written as @term[%.40[2]s] or @tab[%.40[2]s]", w.name, call.Args[0].Text)
 	case len(call.Args) > w.most:
 		return syntax.Errorf(c.script, call.Args[w.most], "one argument too many; write %s, with quotes round several words", w.usage())
 	}

@@ -33,6 +33,7 @@ type Options struct {
 type Console struct {
 	options Options
 	browser *browser.Browser
+	turns   sync.Map   // by terminal, so that steps which share one take turns
 	opening sync.Mutex // so that no two terminals get one name
 
 	mu        sync.Mutex

@@ -50,6 +50,10 @@ func TestStages(t *testing.T) {
 		`$rows | first 2 | get name | export txt`:        `"b c\nA"`,
 		`$rows | first 1 | export csv`:                   `"name,code,in\nb c,0,\"{\"\"x\"\":2}\""`,
 		`$rows | filter code > 99 | get nothing | first`: `null`,
+		`$prices | filter = "120" | count`:               `0`,
+		"'1\n20\n3' | lines | filter > 2":                `["20","3"]`,
+		`close a`:                                        `column 7: close takes no argument; a target is written as @term[a] or @tab[a]`,
+		`open "file:///a"; extract a`:                    `"file:///a" is not an http or https address` + "\nthe tab that it was meant for did not open",
 		`$rows[-1].name`:                                 `"d"`,
 		`$x = $rows[0]; $x.in.x`:                         `2`,
 

@@ -26,6 +26,7 @@ type evaluation struct {
 	keepsVariables bool
 	recent         []target  // its own, so that scripts which run side by side each have their @active
 	used           []target  // by this script, the latest last
+	unopened       kind      // of an open that has failed since
 	executor       *executor // set for a plan's step
 
 	results map[string]string // a step's, as a shell's variables

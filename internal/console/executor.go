@@ -53,7 +53,8 @@ func (x *executor) Perform(ctx context.Context, job plan.Job) plan.Outcome {
 		key := cmp.Or(inherited[t.id], t.id)
 		if _, known := x.places[key]; outcome.Err != nil && !known && !slices.ContainsFunc(x.before, t.is) {
 			x.orphans = append(x.orphans, t)
-		} else if t.own || t.kind == tabs {
+		}
+		if t.own || t.kind == tabs {
 			x.places[key], outcome.Places = &t, append(outcome.Places, placeOf(key, t, slices.ContainsFunc(e.closed, t.is)))
 		}
 	}
@@ -140,7 +141,7 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 		}
 	}
 	output := call{evaluation: e, alone: true}.stream()
-	id, _ := e.options.Runner.Start(runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: e.results})
+	id, _ := e.options.Runner.Start(runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: e.results, Isolated: true})
 	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: output.write})
 	output.flush()
 	if err = cmp.Or(err, e.refusal(ran)); !ran.Over() {
@@ -153,11 +154,7 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 	if command == nil {
 		return outcome
 	}
-	text := command.Output
-	if t, err := e.options.Core.Terminal(ran.TerminalID); (err != nil || isOver(t)) && strings.HasSuffix("\n"+text, "\nexit") { // bash's own last word
-		text = strings.TrimSuffix(strings.TrimSuffix(text, "exit"), "\n")
-	}
-	outcome.Result, outcome.ExitCode, outcome.Truncated = text, command.ExitCode, command.OmittedBytes > 0
+	outcome.Result, outcome.ExitCode, outcome.Truncated = command.Output, command.ExitCode, command.OmittedBytes > 0
 	if err == nil && command.Failed() {
 		outcome.Err, outcome.Fixes = fmt.Errorf("exit code %d", *command.ExitCode), e.fixesFor(*command)
 	} else if err == nil && command.ExitCode == nil {

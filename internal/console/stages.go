@@ -29,6 +29,7 @@ func stages() []stage {
 		{word{"get", "FIELD", "that field of each item", 1, 1, forAgent}, get},
 		{word{"filter", "[FIELD] OP VALUE", "keep items by = != < <= > >= contains matches", 1, 3, forAgent}, filter},
 		{word{"sort", "[FIELD] [desc]", "sort; numbers as numbers", 0, 2, forAgent}, sorted},
+		{word{"lines", "", "split texts into their lines", 0, 0, forAgent}, split},
 		{word{"count", "", "how many items there are", 0, 0, forAgent}, count},
 		{word{"first", "[COUNT]", "the first item, or a list of the first few", 0, 1, forAgent}, first},
 		{word{"export", "json|csv|txt [FILE]", "as text, or to a file", 1, 2, forPlan}, export},
@@ -63,6 +64,16 @@ func get(args []argument) (transform, error) {
 			return cells[0], nil
 		}
 		return cells, err
+	}, nil
+}
+
+func split([]argument) (transform, error) {
+	return func(_ *evaluation, v any) (any, error) {
+		all := []any{}
+		for line := range strings.Lines(value.Text(v)) {
+			all = append(all, strings.TrimRight(line, "\r\n"))
+		}
+		return all, nil
 	}, nil
 }
 
@@ -125,7 +136,7 @@ var condition = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // conditionOf reads [FIELD] OP VALUE, however that is spaced or quoted.
-func conditionOf(args []argument) (field, operator, operand string, err error) {
+func conditionOf(args []argument) (field, operator string, operand argument, err error) {
 	texts := make([]string, len(args))
 	for i, arg := range args {
 		texts[i] = arg.text
@@ -142,19 +153,25 @@ func conditionOf(args []argument) (field, operator, operand string, err error) {
 		}
 	}
 	if parts == nil || parts[3] == "" || given && parts[3] != "x" {
-		return "", "", "", errors.New("that is no condition")
+		return "", "", operand, errors.New("that is no condition")
 	}
-	if operand = parts[3]; given {
-		operand = args[last].text
-	} else if tokens := syntax.Scan(operand); len(tokens) == 1 && tokens[0].Kind == syntax.String {
-		operand = tokens[0].Text
+	if operand = (argument{text: parts[3], bare: true}); given {
+		operand = args[last]
+	} else if tokens := syntax.Scan(parts[3]); len(tokens) == 1 && tokens[0].Kind == syntax.String {
+		operand = literals(tokens)[0]
 	}
 	return parts[1], strings.ToLower(strings.TrimSpace(parts[2])), operand, nil
 }
 
-func test(operator, operand string) (func(cell any) bool, error) {
-	wanted := value.KeyOf(operand)
-	equal := func(cell any) bool { return value.KeyOf(cell).Compare(wanted) == 0 || cell == nil && operand == "null" }
+func test(operator string, given argument) (func(cell any) bool, error) {
+	operand, wanted := given.text, value.KeyOf(given.text)
+	_, exact := given.value.(string)
+	equal := func(cell any) bool {
+		if text, isText := cell.(string); isText && exact { // the version "1.1" is not "1.10"
+			return text == operand
+		}
+		return value.KeyOf(cell).Compare(wanted) == 0 || cell == nil && operand == "null"
+	}
 	switch operator {
 	case "=", "==":
 		return equal, nil

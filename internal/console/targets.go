@@ -115,6 +115,9 @@ func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) (matched []t
 		kinds, written = kinds&kindsOf(selector), selector.Text
 	}
 	isActive := selector == nil || selector.Group == "active"
+	if isActive && e.unopened&kinds != 0 {
+		return nil, fmt.Errorf("the %s that it was meant for did not open", e.unopened&kinds)
+	}
 	last := e.lastUsed(kinds, selector != nil)
 	if last != nil && isActive {
 		if err := last.gone(); err != nil { // the next must not take what was meant for it
@@ -183,11 +186,11 @@ func (e *evaluation) active(all []target, last *target, persons bool) (id string
 	for _, t := range all {
 		if last != nil && t.id == last.id {
 			return t.id
-		} else if t.own || t.kind == tabs {
+		} else if (t.own || t.kind == tabs) && e.executor == nil { // in a plan, that could be any step's
 			id = t.id
 		}
 	}
-	if id != "" || !persons || len(all) == 0 {
+	if id != "" || !persons || len(all) == 0 || e.executor != nil {
 		return id
 	} else if focused, err := e.options.Core.Terminal(""); err == nil && slices.ContainsFunc(all, func(t target) bool { return t.terminal == focused }) {
 		return focused.ID()
@@ -226,6 +229,7 @@ func (e *evaluation) use(t target) {
 	e.forget(t)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.unopened &^= t.kind
 	e.used = append(slices.DeleteFunc(e.used, func(other target) bool { return other.id == t.id }), t)
 	e.recent, e.Console.recent = append(e.recent, t), append(e.Console.recent[max(0, len(e.Console.recent)-kept):], t)
 }

@@ -75,6 +75,13 @@ func run(c call) (any, error) {
 	if strings.TrimSpace(c.args[0].text) == "" {
 		return nil, errors.New("the command is empty")
 	}
+	turn, _ := c.turns.LoadOrStore(c.id, make(chan struct{}, 1))
+	select {
+	case turn.(chan struct{}) <- struct{}{}:
+		defer func() { <-turn.(chan struct{}) }()
+	case <-c.ctx.Done():
+		return nil, c.ctx.Err()
+	}
 	output := c.stream()
 	ran, err := c.options.Runner.Await(c.ctx, c.start(c.args[0].text, c.timeout()), runner.Wait{OnText: output.write})
 	output.flush()

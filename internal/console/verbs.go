@@ -187,12 +187,13 @@ func isAddress(arg argument) bool {
 }
 
 func open(c call) (any, error) {
-	opener := c.openTerminal
+	opener, kind := c.openTerminal, terminals
 	if isAddress(c.args[0]) || c.caller.Agent {
-		opener = c.openTab
+		opener, kind = c.openTab, tabs
 	}
 	opened, err := opener(c.args[0].text)
 	if err != nil {
+		c.unopened |= kind
 		return nil, err
 	}
 	all := c.known(c.ctx, opened.kind, c.confirm)

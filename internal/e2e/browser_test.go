@@ -372,3 +372,11 @@ func TestAPlanAtASensitiveOrigin(t *testing.T) {
 	same(t, "requests for a repair", len(model.Requests()), 0)
 	lacks(t, storedPlans(t, home), "private words", "hunter2-Xyz9")
 }
+
+func TestAPageThatFloodsItsConsole(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	address, _ := site(t, home)
+	home.Put("public/index.html", "<script>for (let i = 0; i < 6000; i++) console.log('line', i); console.error('the end')</script>")
+	same(t, "errors", scripted(t, home, fmt.Sprintf("open %q; errors | get message", address)), outcome{0, `["the end"]`, ""})
+}

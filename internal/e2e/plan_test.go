@@ -72,7 +72,7 @@ func TestAStepsResultIsWholeOrRefused(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)
 	home.Put("plan.json", `[{"id": "early", "console": "open t; run 'echo [$late]' | get output"}, {"id": "late", "run": "echo x; exit 0"},
-		{"id": "twin", "console": "open t; list @term[t] | count"}, {"id": "own", "run": "for late in 1; do echo $late; done"},
+		{"id": "twin", "console": "open t; list @term[t] | count"}, {"id": "own", "run": "for long in 1; do echo $long; done"},
 		{"id": "long", "run": "seq 30000"}, {"id": "count", "run": "echo \"$long\" | wc -l"},
 		{"id": "then", "run": "true", "needs": ["count"]}, {"id": "clean", "run": "true", "when": "then finished"}]`)
 	p := planned(t, home, "", "run", "--yes", "plan.json")
@@ -89,7 +89,7 @@ func TestAPlanIsRatedByThePolicy(t *testing.T) {
 	home.Put(userSettings, "[policy]\nask = ['touch']\ndeny = ['mkdir']")
 	home.Put("blocked.json", `{"reason": {"risk": "none"}, "steps": [{"id": "a", "run": "echo > ran"}, {"id": "b", "console": "open t; run 'mkdir d'"}]}`)
 	blocked := planned(t, home, "", "run", "--yes", "blocked.json")
-	same(t, "blocked", []any{blocked.code, blocked.Steps[1].Assessment.Risk, home.Read("ran")}, []any{2, "blocked", ""})
+	same(t, "blocked", []any{blocked.code, blocked.Steps[1].Assessment.Risk, home.Read("ran")}, []any{1, "blocked", ""})
 
 	home.Put("plan.json", `[{"id": "a", "run": "touch shown; echo unseen"}, {"id": "b", "run": "touch $a"}]`)
 	p := planned(t, home, "y\nn\n", "run", "plan.json")
@@ -143,6 +143,36 @@ func TestAPlanRollsBackInReverse(t *testing.T) {
 	holds(t, p.Report, "cat: nothing: No such file", "termlsp plan rollback "+p.ID)
 	undone := planned(t, home, "y\n", "rollback", p.ID)
 	same(t, "undone", []any{undone.code, statuses(undone.Plan), home.Read("log")}, []any{0, "rolledBack: rolledBack rolledBack failed", "undo B\nundo a\n"})
+
+	home.Put("plan.json", `[{"id": "make", "run": "echo made > out", "rollback": "echo > out"}, {"id": "fill", "run": "echo filled >> out", "needs": ["make"], "rollback": "false"},
+		{"id": "gate", "run": "test -e go", "needs": ["fill"]}]`)
+	p = planned(t, home, "", "run", "--yes", "plan.json")
+	same(t, "past a rollback that fails", []any{p.code, statuses(p.Plan)}, []any{1, "failed: rolledBack succeeded failed"})
+	home.Put("go", "")
+	same(t, "what built on it runs again", []any{planned(t, home, "", "resume", "--yes", p.ID).code, home.Read("out")}, []any{0, "made\nfilled\n"})
+}
+
+func TestStepsShareOnlyWhatTheyName(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("plan.json", `[{"id": "v", "run": "export STAGE=x; echo 12"}, {"id": "read", "run": "echo \"for v, v=$v $((v + 1)) ${#v} [$STAGE]\""},
+		{"id": "t", "console": "open t"}, {"id": "one", "console": "run 'echo 1'", "needs": ["t"]}, {"id": "two", "console": "run 'echo 2'", "needs": ["t"]},
+		{"id": "u", "console": "open u; run 'echo broken; false'", "needs": ["t"]}, {"id": "why", "console": "output", "when": "u failed"},
+		{"id": "stray", "console": "run 'true'", "needs": ["read"]},
+		{"id": "never", "run": "true", "when": "v failed"}, {"id": "handler", "run": "true", "when": "stray failed", "needs": ["never"]}]`)
+	p := planned(t, home, "", "run", "--yes", "plan.json")
+	same(t, "results", []any{p.Steps[1].Result, p.Steps[6].Result}, []any{"for v, v=12 13 2 []", "broken"})
+	same(t, "statuses", statuses(p.Plan), "failed: succeeded succeeded succeeded succeeded succeeded failed succeeded failed skipped skipped")
+}
+
+func TestResumeKeepsARepair(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	withModel(home, llmtest.New(t, llmtest.Reply{Text: `{"console": "send 'echo up; cat'; wait up"}`}), "")
+	home.Put("plan.json", `[{"id": "term", "console": "open s"}, {"id": "serve", "console": "run false", "needs": ["term"]}, {"id": "gate", "run": "test -e go", "needs": ["serve"]}]`)
+	p := planned(t, home, "y\ny\nn\n", "run", "plan.json")
+	home.Put("go", "")
+	same(t, "statuses", statuses(p.Plan)+"; "+statuses(planned(t, home, "", "resume", "--yes", p.ID).Plan), "failed: succeeded succeeded failed; succeeded: succeeded succeeded succeeded")
 }
 
 func TestACheckpointHoldsNoSecret(t *testing.T) {

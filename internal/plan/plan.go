@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
@@ -67,18 +68,20 @@ func (p *Plan) index(id string) int {
 }
 
 var (
-	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{?(\w+)`) })
+	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\(\(([^\n]*?)\)\)|\$(?:\{#?)?(\w+)`) })
 	stepID    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]{0,63}$`) })
 )
 
 // variable is the name under which a step's result is read.
 func variable(id string) string { return strings.NewReplacer("-", "_", ".", "_").Replace(id) }
 
-// Variables lists the names that a text reads as $name or ${name}. $1 is the shell's.
+// Variables lists the names that a text reads, as $name, ${name} or in $((name)). $1 is the shell's.
 func Variables(text string) (names []string) {
 	for _, match := range reference().FindAllStringSubmatch(text, -1) {
-		if match[1][0] > '9' && !slices.Contains(names, match[1]) {
-			names = append(names, match[1])
+		for name := range strings.FieldsFuncSeq(match[1]+match[2], func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if name[0] > '9' && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	return names
@@ -96,7 +99,8 @@ func reads(action Action, ids []string) (read []string) {
 
 // sets reports whether an action seems to give a variable of that name a value itself.
 func (a Action) sets(name string) bool {
-	return regexp.MustCompile(`\b` + name + ` *=|\b(?:for|read|local)\b[^;\n$]* ` + name + `\b`).MatchString(a.Text())
+	assigns := `(?:^|[;&(\n]|\bexport |\blocal )\s*\$?` + name + ` ?=|\bfor ` + name + ` in |\bread(?: -\w+)* ` + name + `\b`
+	return regexp.MustCompile(assigns).MatchString(a.Text())
 }
 
 // link checks the graph, and adds to each step's needs the steps that it reads or tests.
@@ -128,9 +132,12 @@ func (p *Plan) link() error {
 }
 
 func (s *Step) link(all, earlier []string) error {
-	read := slices.DeleteFunc(reads(s.Action, all), func(id string) bool {
-		return !slices.Contains(s.Needs, id) && (id == s.ID || s.sets(variable(id)))
-	})
+	others := func(action Action) []string { // a later step's name may be meant for a variable of the action's own
+		return slices.DeleteFunc(reads(action, all), func(id string) bool {
+			return id == s.ID || !slices.Contains(earlier, id) && !slices.Contains(s.Needs, id) && action.sets(variable(id))
+		})
+	}
+	read := others(s.Action)
 	for _, id := range all {
 		if text := s.Text(); id != variable(id) && (strings.Contains(text, "$"+id) || strings.Contains(text, "${"+id)) {
 			return fmt.Errorf("must read the result of %s as $%s", id, variable(id))
@@ -141,7 +148,7 @@ func (s *Step) link(all, earlier []string) error {
 		needs = append(needs, s.When.Step)
 	}
 	if s.Rollback != nil {
-		needs = append(needs, reads(*s.Rollback, earlier)...)
+		needs = append(needs, others(*s.Rollback)...)
 	}
 	s.Needs = nil
 	for _, id := range needs {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -15,6 +16,9 @@ func proposal(state *State, steps []*StepState) record.Confirmation {
 		if part[1] != "" {
 			fmt.Fprintf(&text, "# %s: %s\n", part[0], oneLine(part[1]))
 		}
+	}
+	if slices.ContainsFunc(steps, func(step *StepState) bool { return step.Console != "" && placesOf(state.ancestors(step)) != nil }) {
+		text.WriteString("# earlier steps' terminals and tabs open afresh, without their variables, typed text and stubs\n")
 	}
 	question := record.Confirmation{Reason: fmt.Sprintf("plan %s, %s", state.ID, counted(len(steps), "step"))}
 	for _, step := range steps {

@@ -30,7 +30,9 @@ func (r *run) attempt(ctx context.Context, state *State, step *StepState) finish
 	if !r.ask(ctx, record.Confirmation{Line: repair.Text(), Reason: reason, Assessment: verdict}) {
 		return done
 	}
+	step.Places = done.outcome.Places
 	done.outcome, done.repair = r.perform(ctx, state, step, *repair, verdict), repair
+	done.outcome.Places = slices.Concat(step.Places, done.outcome.Places)
 	if project, ok := r.memorable(state, step.Action, *repair); ok && ctx.Err() == nil {
 		learnt := []lesson{{Project: project, Failed: step.Action, Repair: *repair}}
 		if done.outcome.Err == nil {

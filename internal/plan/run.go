@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -68,50 +69,6 @@ func (r *run) runnable(step *StepState, action Action) error {
 	return nil
 }
 
-// rewind makes ready for another go. It asks about each step that may do its work a second time.
-func (r *run) rewind(ctx context.Context) error {
-	again := func(step *StepState, why string) bool {
-		return r.ask(ctx, record.Confirmation{Line: step.Text(), Reason: fmt.Sprintf("again: step %s %s", step.ID, why), Assessment: step.Assessment})
-	}
-	s := r.state
-	for i := range s.Steps {
-		step := &s.Steps[i]
-		if step.Status == Running {
-			step.Status = Cancelled
-		}
-		if step.Status == Cancelled && again(step, "was cut off, and may have done a part of its work") || step.Status != Cancelled && !s.done(step) {
-			step.reset()
-		}
-	}
-	var asked []*StepState
-	for i := 0; i < len(s.Steps); i++ {
-		step := &s.Steps[i]
-		if step.Status != Pending {
-			continue
-		}
-		for _, earlier := range s.ancestors(step) {
-			lost := earlier.Partial && slices.Contains(reads(step.Action, step.Needs), earlier.ID)
-			why := "gave a result that was not stored, being secret or too large"
-			if !lost && (!earlier.Lasting || slices.Contains(asked, earlier)) {
-				continue
-			} else if !lost {
-				why = "started a command, such as a server, that may have ended with the plan"
-			}
-			if asked = append(asked, earlier); again(earlier, why) {
-				earlier.reset()
-				i = -1 // that one may lack something too
-			} else if lost {
-				return fmt.Errorf("step %q reads the result of %q, which was not stored", step.ID, earlier.ID)
-			}
-		}
-	}
-	return nil
-}
-
-func (s *StepState) reset() {
-	*s = StepState{Step: s.Step, Status: Pending, Offered: s.Offered, Assessment: s.Assessment, undoing: s.undoing}
-}
-
 func (r *run) execute(ctx context.Context) error {
 	s := r.state
 	if info, err := os.Stat(s.Dir); err != nil || !info.IsDir() {
@@ -119,7 +76,7 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	var pending []*StepState
 	for i := range s.Steps {
-		if step := &s.Steps[i]; step.Status == Pending {
+		if step := &s.Steps[i]; s.reachable(step) {
 			if err := r.runnable(step, step.Action); err != nil {
 				return err
 			}
@@ -230,7 +187,7 @@ func (r *run) conclude(ctx context.Context, done finish) {
 	r.tell(*step, "")
 }
 
-// rollBack asks, and then undoes the steps one by one. It stops at the first that cannot be undone.
+// rollBack asks, and then undoes the steps one by one. After one that cannot be undone it asks again.
 func (r *run) rollBack(ctx context.Context) error {
 	steps := r.state.undoable()
 	for _, step := range steps {
@@ -244,11 +201,18 @@ func (r *run) rollBack(ctx context.Context) error {
 	if !r.ask(ctx, undoing(r.state, steps)) {
 		return nil
 	}
+	var failures error
 	for i, step := range steps {
 		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.undoing); outcome.Err != nil {
-			return fmt.Errorf("the rollback of step %q failed: %w", step.ID, outcome.Err)
+			failure := fmt.Errorf("the rollback of step %q failed: %w", step.ID, outcome.Err)
+			question := undoing(r.state, steps[i+1:])
+			question.Reason += ", although " + failure.Error()
+			if failures = errors.Join(failures, failure); i == len(steps)-1 || !r.ask(ctx, question) {
+				break
+			}
+			continue
 		}
-		if step.Status, r.state.Status = RolledBack, Failed; i == len(steps)-1 {
+		if step.Status, r.state.Status = RolledBack, Failed; len(r.state.undoable()) == 0 {
 			r.state.Status = RolledBack
 		}
 		r.tell(*step, "")
@@ -256,5 +220,5 @@ func (r *run) rollBack(ctx context.Context) error {
 			break
 		}
 	}
-	return r.fault
+	return errors.Join(failures, r.fault)
 }

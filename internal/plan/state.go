@@ -97,7 +97,7 @@ func (s *State) clone() State {
 // One that runs whatever came of it, as a clean-up does, handles nothing.
 func (s *State) handled(id string) bool {
 	return slices.ContainsFunc(s.Steps, func(step StepState) bool {
-		return step.When != nil && step.When.Step == id && slices.Contains(step.When.Status, Failed) && !slices.Contains(step.When.Status, Succeeded)
+		return step.Status != Skipped && step.When != nil && step.When.Step == id && slices.Contains(step.When.Status, Failed) && !slices.Contains(step.When.Status, Succeeded)
 	})
 }
 

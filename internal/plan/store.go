@@ -93,7 +93,7 @@ func masked(original State, redact func(string) string) State {
 			step.Places[at].URL = redact(place.URL)
 		}
 		step.Partial = was.Partial || value.JSON(step.Result) != value.JSON(was.Result)
-		state.Masked = state.Masked || step.Action != was.Action || was.Rollback != nil && *step.Rollback != *was.Rollback
+		state.Masked = state.Masked || step.current() != was.current() || step.Action != was.Action || was.Rollback != nil && *step.Rollback != *was.Rollback
 	}
 	return state
 }

@@ -102,9 +102,13 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed,
 		For: &terminal.Request{ID: u.token, Line: strings.TrimLeft(line, " "), Dir: p.dir},
 	}
-	if moveTo != "" || len(u.request.Env) > 0 || !typesAsIs(shell, line) {
+	if moveTo != "" || len(u.request.Env) > 0 || u.request.Isolated || !typesAsIs(shell, line) {
 		var file string
-		if suggestion.Line, file, err = u.runner.loader(shell, dialectOf(shell).script(line, moveTo, u.request.Env)); err != nil {
+		script := dialectOf(shell).script(line, moveTo, u.request.Env)
+		if u.request.Isolated && (shell == "bash" || shell == "zsh") {
+			script = "(eval " + dialectOf(shell).quote(" "+script) + ")\n"
+		}
+		if suggestion.Line, file, err = u.runner.loader(shell, script); err != nil {
 			return job, cleanUp, err
 		}
 		cleanUp = func() { os.Remove(file) }

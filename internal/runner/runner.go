@@ -26,6 +26,8 @@ type Request struct {
 	Cwd, Shell       string
 	Env              map[string]string
 	Timeout, Yield   time.Duration
+	// Isolated runs it in a subshell, in bash and zsh, so that it leaves nothing to the next.
+	Isolated bool
 	// Confirm asks a person. With nobody to ask, the answer is no.
 	Confirm record.Confirmer
 

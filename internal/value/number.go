@@ -16,6 +16,13 @@ var (
 	german  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^[-+]?(?:\d+,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$`)
 	})
+	// currency is a code such as USD, or the letters of a sign such as R$, at either end.
+	currency = sync.OnceValue(func() *regexp.Regexp {
+		const codes = `USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|Ft|Rs\.?|円|元|[A-Z]{1,2}\$`
+		return regexp.MustCompile(`^\s*(?:` + codes + `)|(?:` + codes + `)\s*$`)
+	})
+	// dotted is a price whose sign follows it, where a dot parts thousands.
+	dotted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*-?[1-9]\d{0,2}\.\d{3}\p{Zs}*(?:€|kr|zł)`) })
 	spaced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`) })
 )
 
@@ -27,7 +34,10 @@ func Number(v any) (float64, bool) {
 		return number, ok
 	}
 	decoration := func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || r == '%' }
-	text = strings.TrimFunc(strings.Replace(text, "−", "-", 1), decoration)
+	if dotted().MatchString(text) {
+		text = strings.Replace(text, ".", "", 1)
+	}
+	text = strings.TrimFunc(strings.Replace(currency().ReplaceAllString(text, ""), "−", "-", 1), decoration)
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		text = "-" + strings.TrimFunc(rest, decoration)
 	}

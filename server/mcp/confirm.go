@@ -61,7 +61,7 @@ func wording(question record.Confirmation) string {
 	}
 	fmt.Fprintf(&text, "\nRisk: %s (%s)", question.Assessment.Risk, render.Printable(strings.Join(question.Assessment.Reasons, "; ")))
 	if question.Reason != "" {
-		fmt.Fprintf(&text, "\nThe agent says: %.300s", render.Printable(question.Reason))
+		fmt.Fprintf(&text, "\nReason given: %.300s", render.Printable(question.Reason))
 	}
 	return text.String()
 }

@@ -27,7 +27,7 @@ export async function confirm(
     visible(command),
     `In ${oneLine(cwd)}`,
     [`Risk: ${assessment.risk}`, ...(assessment.reasons ?? []).map((text) => `• ${oneLine(text)}`)].join("\n"),
-    ...(reason ? [`The agent says: ${oneLine(reason, 300)}`] : []),
+    ...(reason ? [`Reason given: ${oneLine(reason, 300)}`] : []),
   ].join("\n\n");
   // The first button has the focus, and the user may be in the middle of typing.
   const deny = { title: "Deny" };
