@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,9 @@ func newPane(t testing.TB, home *testenv.Home, command ...string) *pane {
 	if len(p.socket) > 90 { // a subtest's name can be too long for a socket's path
 		p.socket = filepath.Join(testenv.NewHome(t).Dir, "s")
 	}
-	p.tmux(append([]string{"-u", "-f", "/dev/null", "new", "-d", "-x", "80", "-y", "24", "--", "env"}, command...)...)
+	// tmux would put the account's login shell in SHELL.
+	shell := slices.DeleteFunc(slices.Clone(home.Env), func(entry string) bool { return !strings.HasPrefix(entry, "SHELL=") })
+	p.tmux(slices.Concat([]string{"-u", "-f", "/dev/null", "new", "-d", "-x", "80", "-y", "24", "--", "env"}, shell, command)...)
 	t.Cleanup(func() {
 		if screen, _ := home.Command("tmux", "-S", p.socket, "capture-pane", "-p").Output(); t.Failed() {
 			t.Logf("the screen at the end:\n%s", bytes.TrimSpace(screen))
