@@ -8,8 +8,13 @@ import type { Reply, Topic } from "./protocol";
 import { openSettings } from "./settings";
 import { messageOf } from "./text";
 
-const setUp: Content["buttons"] = [
-  { title: "Set API Key", press: () => vscode.commands.executeCommand("termlsp.setApiKey") },
+const setUp = (askAgain: () => Promise<void>): Content["buttons"] => [
+  {
+    title: "Set API Key",
+    press: async () => {
+      if (await vscode.commands.executeCommand<boolean>("termlsp.setApiKey")) await askAgain();
+    },
+  },
   { title: "Open Settings", press: () => openSettings("termlsp.ai") },
 ];
 
@@ -53,7 +58,10 @@ export class Assistant {
       const buttons = fixes.map((fix) => ({ title: verbOf(fix), line: fix.terminalCommand, press: () => applyFix(fix).then(undefined, report) }));
       update({ text: markdown, state: "", buttons });
     } catch (error) {
-      update({ state: mine.token.isCancellationRequested ? "Stopped." : messageOf(error), buttons: lacksModel(error) ? setUp : [] });
+      const askAgain = async () => {
+        if (this.current === mine && !mine.token.isCancellationRequested) await this.stream(connection, title, subject, send);
+      };
+      update({ state: mine.token.isCancellationRequested ? "Stopped." : messageOf(error), buttons: lacksModel(error) ? setUp(askAgain) : [] });
     } finally {
       pieces.dispose();
     }

@@ -42,7 +42,12 @@ export function activate(context: vscode.ExtensionContext): void {
     copyContext: () => actions.copyContext(),
     newTerminal: async () => { vscode.window.createTerminal(await profileOptions(server)).show(); },
     watchAgent: () => watcher.watch(),
-    setApiKey: () => setApiKey(context.secrets),
+    setApiKey: async () => {
+      if (!(await setApiKey(context.secrets))) return false;
+      server.sendSettings(); // the events that would do so can come after the next question
+      await server.running();
+      return true;
+    },
     openSettings: () => openSettings(`@ext:${context.extension.id}`),
     openSettingsFile,
     doctor: () => runDoctor(findBinary(context.extensionPath)),

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { ExecuteCommandMiddleware } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Connection } from "./connection";
-import { log, tell } from "./messages";
+import { log, note, tell } from "./messages";
 import { serverSettings } from "./settings";
 import { messageOf } from "./text";
 
@@ -28,10 +28,10 @@ export class Server {
     private readonly middleware: ExecuteCommandMiddleware,
   ) {
     context.subscriptions.push(
-      context.secrets.onDidChange(() => this.sendSettings()),
+      context.secrets.onDidChange(() => { this.sendSettings(); }),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("termlsp.path")) this.restart();
-        else if (event.affectsConfiguration("termlsp")) void this.sendSettings();
+        else if (event.affectsConfiguration("termlsp")) this.sendSettings();
       }),
       // The command may have been the one that installs termlsp.
       vscode.window.onDidEndTerminalShellExecution(() => {
@@ -40,7 +40,7 @@ export class Server {
     );
   }
 
-  /** Waits for any start that is under way. */
+  /** Waits for any start, or change of settings, that is under way. */
   async running(): Promise<Connection> {
     await this.turn;
     if (!this.connection) throw new Error(this.problem ?? "the server is not running");
@@ -62,6 +62,12 @@ export class Server {
       }
       this.changed.fire();
     });
+  }
+
+  sendSettings(): void {
+    this.turn = this.turn.then(async () => {
+      await this.connection?.notify("workspace/didChangeConfiguration", { settings: { termlsp: await serverSettings(this.context) } });
+    }).catch(note);
   }
 
   async stop(): Promise<void> {
@@ -108,10 +114,5 @@ export class Server {
       ...(this.missing ? { "Open Settings": ["termlsp.openSettings"] } : { "Show Log": ["termlsp.showLog"] }),
       Retry: ["termlsp.restart"],
     });
-  }
-
-  private async sendSettings(): Promise<void> {
-    await this.turn;
-    await this.connection?.notify("workspace/didChangeConfiguration", { settings: { termlsp: await serverSettings(this.context) } });
   }
 }

@@ -26,22 +26,27 @@ export async function serverSettings(context: vscode.ExtensionContext): Promise<
   return { ...Object.fromEntries(keys.map((key) => [key, userSetting(key) ?? null])), "ai.apiKey": apiKey ?? null };
 }
 
-export async function setApiKey(secrets: vscode.SecretStorage): Promise<void> {
+/** Tells whether a key was stored. */
+export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean> {
   const provider = await vscode.window.showQuickPick(
     [{ label: "anthropic" }, { label: "openai", description: "or a compatible server, at termlsp.ai.baseUrl" }],
     { title: "Whose key is it?" },
   );
-  if (!provider) return;
+  if (!provider) return false;
   const key = await vscode.window.showInputBox({
     title: `API key for ${provider.label}`,
     prompt: "It is kept in VS Code's secret storage. Leave it empty to forget the stored key.",
     password: true,
     ignoreFocusOut: true,
   });
-  if (key === undefined) return;
-  if (key.trim() === "") return secrets.delete(secretName(provider.label));
+  if (key === undefined) return false;
+  if (key.trim() === "") {
+    await secrets.delete(secretName(provider.label));
+    return false;
+  }
   await secrets.store(secretName(provider.label), key.trim());
   await vscode.workspace.getConfiguration("termlsp").update("ai.provider", provider.label, vscode.ConfigurationTarget.Global);
+  return true;
 }
 
 /** In a remote window the settings are the remote machine's, and the usual tab does not list them. */

@@ -25,6 +25,7 @@ async function serve(): Promise<{ server: ChildProcess; address: string }> {
     "terminal.integrated.gpuAcceleration": "off", // so that its text is in the DOM
     "terminal.integrated.stickyScroll.enabled": false,
     "terminal.integrated.initialHint": false,
+    "workbench.quickOpen.closeOnFocusLost": false, // a terminal or a webview that is slow to open takes the focus late
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Default Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -112,8 +113,16 @@ export class Editor {
 
   async input(title: string, text: string): Promise<void> {
     await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
-    await this.page.locator(".quick-input-box input").fill(text);
-    await this.page.keyboard.press("Enter");
+    const box = this.page.locator(".quick-input-box input");
+    await box.fill(text);
+    await box.press("Enter");
+  }
+
+  /** Presses a button of the answer. A webview that has had the focus takes it back at times that no test can wait for. */
+  async press(name: string): Promise<void> {
+    const button = this.answer.getByRole("button", { name });
+    await button.waitFor();
+    await button.dispatchEvent("click");
   }
 
   async screen(): Promise<string> {

@@ -176,15 +176,13 @@ scenario("without a model, Explain says how to get one, and the key goes only to
   await page.keyboard.press("Shift+Alt+E");
   await answer.getByRole("button", { name: "Set API Key" }).waitFor();
   await editor.screenshot("no-model");
-  await answer.getByRole("button", { name: "Set API Key" }).click();
+  await editor.press("Set API Key");
   await editor.pick("openai");
-  await editor.input("API key", "scripted-key");
   await model.script("A reply.");
   await model.release();
-  await until("a request with the key", async () => {
-    await editor.command("termlsp: Explain the Selection or Last Command");
-    return (await model.lastRequest())?.Header.Authorization?.[0] === "Bearer scripted-key";
-  });
+  await editor.input("API key", "scripted-key");
+  await answer.locator("main", { hasText: "A reply." }).waitFor(); // with no need to ask again
+  assert.deepEqual((await model.lastRequest())?.Header.Authorization, ["Bearer scripted-key"]);
   assert.doesNotMatch((await model.lastRequest())?.Path ?? "", /workspace/);
 });
 
@@ -229,16 +227,16 @@ scenario("Ask streams an answer whose command runs only in its directory, and ca
   await answer.getByRole("button", { name: "Run" }).waitFor();
   await editor.screenshot("answer");
   await editor.run("cd .git");
-  await answer.getByRole("button", { name: "Run" }).click();
+  await editor.press("Run");
   await oneMessage("the suggestion was made for");
   await editor.run("cd ..");
-  await answer.getByRole("button", { name: "Run" }).click();
+  await editor.press("Run");
   await editor.shows(/\$ ls main.c\nmain.c/);
 
   await model.script("Held for now and for ever");
   await ask("And then?");
   await answer.getByText("Held for").waitFor();
-  await answer.getByRole("button", { name: "Stop" }).click();
+  await editor.press("Stop");
   await answer.getByText("Stopped.").waitFor();
   await model.abandoned();
 });

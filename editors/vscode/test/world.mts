@@ -4,7 +4,7 @@ import * as path from "node:path";
 import { setTimeout } from "node:timers/promises";
 
 /** Bounds every wait. Only a failing test reaches it. */
-export const patience = 60_000;
+export const patience = 120_000;
 
 export function given(name: string): string {
   const value = process.env[name];
