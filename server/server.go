@@ -22,6 +22,7 @@ import (
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/runner"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
 
@@ -81,7 +82,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
-	s.conn.Close(lastWords)
+	s.conn.Close(stretch.Limit(lastWords))
 	return s.exitError
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/logfile"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/xdg"
 	"github.com/termlsp/termlsp/shellint"
@@ -87,6 +88,9 @@ func (d *doctor) checkSettings() {
 			d.say(red, "settings", "%s", problem)
 		}
 	}).For(dir)
+	if err := stretch.Check(); err != nil {
+		d.say(yellow, "settings", "%v", err)
+	}
 	if _, err := os.Stat(file); sound && err == nil {
 		d.say(green, "settings", "%s", file)
 	} else if sound {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -73,7 +74,7 @@ func wait(ctx context.Context, t *core.Terminal, events *follower) {
 			_ = t.Resize(windowSize()) // it fails only as the terminal closes
 		case <-stopped:
 			_ = t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
-			stopped, overdue = nil, time.After(lastChance)
+			stopped, overdue = nil, time.After(stretch.Limit(lastChance))
 		case <-overdue:
 			t.Close()
 		}

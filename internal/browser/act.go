@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/value"
 )
 
@@ -110,7 +111,7 @@ func (p Page) act(ctx context.Context, what, function, selector string, args ...
 }
 
 func (a action) frameWith(selector string) (found frame, err error) {
-	until := time.Now().Add(toAppear)
+	until := time.Now().Add(stretch.Limit(toAppear))
 	err = poll(a.ctx, func() (bool, error) {
 		overdue := time.Now().After(until)
 		frames, err := a.frames()
@@ -148,7 +149,7 @@ func (p Page) Eval(ctx context.Context, script string) (any, error) {
 		}
 		const group = "termlsp"
 		defer func() {
-			ctx, cancel := context.WithTimeout(a.tab.ctx, lastWords)
+			ctx, cancel := context.WithTimeout(a.tab.ctx, stretch.Limit(lastWords))
 			defer cancel()
 			if a.ctx.Err() != nil { // an endless loop would keep the tab for good
 				_, _ = cdp.Call(ctx, a.session(), runtime.TerminateExecution, cdp.Empty{})

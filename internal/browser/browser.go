@@ -15,6 +15,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 // Log takes what one tab logs. Its methods are called one at a time.
@@ -180,7 +181,7 @@ func (b *Browser) discover(ctx context.Context) {
 		return
 	}
 	const brief = 5 * time.Second // a tab that the browser has put to sleep never answers
-	ctx, cancel := context.WithTimeout(ctx, brief)
+	ctx, cancel := context.WithTimeout(ctx, stretch.Limit(brief))
 	defer cancel()
 	found, _ := cdp.Call(ctx, l.browser, target.GetTargets, target.GetTargetsParams{}) // if it has gone, so have the tabs
 	var attaching sync.WaitGroup

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/value"
 )
 
@@ -37,7 +38,7 @@ func (t *tab) follow(id target.ID) *session {
 	if s != nil {
 		return s
 	}
-	ctx, cancel := context.WithTimeout(t.ctx, lastWords)
+	ctx, cancel := context.WithTimeout(t.ctx, stretch.Limit(lastWords))
 	defer cancel()
 	err := poll(ctx, func() (bool, error) {
 		found, err := cdp.Call(ctx, t.link.browser, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: id})

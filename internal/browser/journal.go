@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 // note is something that has happened in a tab. The zero note only has the title looked at.
@@ -127,7 +128,7 @@ func (s *scribe) write() {
 	j.waiting, j.dropped = nil, 0
 	j.mu.Unlock()
 	if slices.ContainsFunc(notes, func(n note) bool { return n.text != "" }) {
-		ctx, cancel := context.WithTimeout(s.ctx, time.Second)
+		ctx, cancel := context.WithTimeout(s.ctx, stretch.Limit(time.Second))
 		_, _ = s.cookies(ctx) // those of requests are known anyway
 		cancel()
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
 
@@ -148,7 +149,7 @@ func (l *link) firstTab(ctx context.Context) (id target.ID, err error) {
 const lastWords = 3 * time.Second
 
 func (l *link) closeTab(id target.ID) {
-	ctx, cancel := context.WithTimeout(l.ctx, lastWords)
+	ctx, cancel := context.WithTimeout(l.ctx, stretch.Limit(lastWords))
 	defer cancel()
 	_, _ = cdp.Call(ctx, l.browser, target.CloseTarget, target.CloseTargetParams{TargetID: id}) // it may have gone already
 	_ = poll(ctx, func() (bool, error) {                                                        // else it would be found again
@@ -159,7 +160,7 @@ func (l *link) closeTab(id target.ID) {
 
 func (l *link) close() {
 	if l.launched {
-		ctx, cancel := context.WithTimeout(l.ctx, lastWords)
+		ctx, cancel := context.WithTimeout(l.ctx, stretch.Limit(lastWords))
 		defer cancel()
 		_ = chromedp.Cancel(ctx) // what has not ended is killed
 		endGroup(l.browser.Process())

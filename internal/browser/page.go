@@ -13,6 +13,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/value"
 )
 
@@ -49,7 +50,7 @@ func (p Page) Describe(ctx context.Context) (address, title string) {
 	} else if p.session() == nil {
 		return address, title
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Second) // the browser's word on the title comes late
+	ctx, cancel := context.WithTimeout(ctx, stretch.Limit(time.Second)) // the browser's word on the title comes late
 	defer cancel()
 	a := action{tab: p.tab, ctx: ctx, origin: origin}
 	if fresh, err := a.call(a.top(), "title"); err == nil {
@@ -194,7 +195,7 @@ func (p Page) Requests(ctx context.Context) ([]Request, error) {
 
 // catchUp waits for what the page has done so far. A page that is stuck has still logged something.
 func (a action) catchUp() error {
-	ctx, cancel := context.WithTimeout(a.ctx, lastWords)
+	ctx, cancel := context.WithTimeout(a.ctx, stretch.Limit(lastWords))
 	defer cancel()
 	brief := a
 	brief.ctx = ctx

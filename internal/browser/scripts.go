@@ -18,6 +18,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 // scripts knows a page's scripts, and takes positions in them back to their sources.
@@ -81,7 +82,7 @@ func (s *scripts) at(frame record.Frame) *script {
 
 // original maps a stack. Nothing is fetched from an origin that is not shared.
 func (s *scripts) original(ctx context.Context, stack []record.Frame, shares func(origin string) bool) (frames []record.Frame) {
-	ctx, cancel := context.WithTimeout(ctx, mapPatience)
+	ctx, cancel := context.WithTimeout(ctx, stretch.Limit(mapPatience))
 	defer cancel()
 	for _, frame := range stack {
 		if origin := originOf(frame.Path); origin != "" && !shares(origin) {

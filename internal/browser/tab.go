@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 // tab follows one tab's state from the browser's events.
@@ -240,7 +241,7 @@ func (t *tab) explain(ctx context.Context, err error) error {
 	if errors.Is(err, chromedp.ErrTargetDetached) || errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		select { // the news of why is on its way
 		case <-t.ctx.Done():
-		case <-time.After(time.Second):
+		case <-time.After(stretch.Limit(time.Second)):
 		}
 	}
 	t.mu.Lock()

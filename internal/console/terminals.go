@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/value"
 )
 
@@ -166,7 +167,7 @@ func send(c call) (any, error) {
 		input.RequestID = active[0]
 		err := c.options.Runner.Send(c.ctx, input)
 		if err == nil && (input.Key == "ctrl-c" || input.Key == "ctrl-d") { // so that the next statement finds the prompt
-			_, err = c.options.Runner.Wait(c.ctx, active[0], runner.Wait{Yield: toEnd})
+			_, err = c.options.Runner.Wait(c.ctx, active[0], runner.Wait{Yield: stretch.Limit(toEnd)})
 		}
 		return nil, err
 	} else if isKey || strings.TrimSpace(input.Text) == "" {

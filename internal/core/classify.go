@@ -8,6 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -47,10 +48,11 @@ func (c *Core) opinion(ctx context.Context, classifier config.Classifier, line s
 		}
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, classifierPatience)
+	patience := stretch.Limit(classifierPatience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	program := exec.CommandContext(ctx, classifier.Program[0], classifier.Program[1:]...)
-	program.Stdin, program.WaitDelay = strings.NewReader(line+"\n"), classifierPatience/10
+	program.Stdin, program.WaitDelay = strings.NewReader(line+"\n"), patience/10
 	answer, _ := program.Output() // one that fails has no opinion
 	return strings.TrimSpace(string(answer))
 }

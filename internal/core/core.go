@@ -15,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
 )
@@ -214,10 +215,10 @@ func (c *Core) Close() {
 	}
 	c.open.Wait()
 	for _, t := range terminals {
-		t.Settle(lastWork)
+		t.Settle(stretch.Limit(lastWork))
 	}
 	if c.history != nil {
-		c.history.Close(lastWork)
+		c.history.Close(stretch.Limit(lastWork))
 	}
 	if c.board != nil {
 		c.board.Close()

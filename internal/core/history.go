@@ -8,6 +8,7 @@ import (
 	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/workspace"
 	"github.com/termlsp/termlsp/quickfix"
 )
@@ -54,7 +55,7 @@ func (t *Terminal) consultHistory(command record.Command, setting *quickfix.Sett
 	if t.core.history == nil || command.Host != "" || !t.core.settingsFor(command).History.Enabled {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), historyPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(historyPatience))
 	defer cancel()
 	setting.Remedies = t.core.history.Remedies(ctx, t.redacted(command))
 	setting.Worked = append(setting.Worked, t.core.history.Worked(ctx, command.Cwd, workedLines)...)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/quickfix/rule"
 )
 
@@ -58,7 +59,7 @@ func (t *Terminal) askProviders(result *result) {
 		if !found {
 			continue
 		}
-		grace, answered := context.WithTimeout(context.Background(), providerGrace)
+		grace, answered := context.WithTimeout(context.Background(), stretch.Limit(providerGrace))
 		t.core.mu.Lock()
 		result.awaited = append(result.awaited, grace.Done())
 		t.core.mu.Unlock()

@@ -96,7 +96,8 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 	t.queue.add(func() {
 		defer close(result.done)
 		analysis := record.Analysis{Command: command}
-		t.addFixes(result, t.offlineFixes(command, names, r.settings.Fixes))
+		Contained(func() { t.addFixes(result, t.offlineFixes(command, names, r.settings.Fixes)) })
+		close(result.fixed)
 		t.askProviders(result)
 		r.locate(&analysis, findings)
 		t.core.mu.Lock()

@@ -13,7 +13,8 @@ import (
 // result is what has been worked out about a finished command.
 type result struct {
 	command record.Command
-	done    chan struct{} // closed when its own fixes and locations are in
+	fixed   chan struct{} // closed when its own fixes are in
+	done    chan struct{} // and its locations
 
 	// Guarded by the core's lock.
 	fixes     []record.Fix
@@ -27,7 +28,7 @@ const maxResults = 64
 
 // expect makes room for the result of a command that has just ended.
 func (t *Terminal) expect(command record.Command) *result {
-	r, c := &result{command: command, done: make(chan struct{})}, t.core
+	r, c := &result{command: command, fixed: make(chan struct{}), done: make(chan struct{})}, t.core
 	keep := min(maxResults, c.settingsFor(command).Buffer.Commands)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -89,6 +90,20 @@ func Merge(first, second []record.Fix) []record.Fix {
 	}
 	slices.SortStableFunc(merged, func(a, b record.Fix) int { return cmp.Compare(b.Relevance, a.Relevance) })
 	return merged
+}
+
+// OwnFixes waits for a command's offline fixes, but not for its locations, which can take longer.
+func (t *Terminal) OwnFixes(ctx context.Context, commandID string) ([]record.Fix, error) {
+	r := t.result(commandID)
+	if r == nil {
+		return nil, nil
+	}
+	if err := await(ctx, r.fixed); err != nil {
+		return nil, err
+	}
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	return r.fixes, nil
 }
 
 // Analysis waits for a command's offline fixes and locations. One that runs, or is long ago, has none.

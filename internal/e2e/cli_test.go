@@ -133,12 +133,12 @@ func TestDoctor(t *testing.T) {
 	if err := os.Symlink(testenv.Need(t, "bash"), filepath.Join(only, "bash")); err != nil {
 		t.Fatal(err)
 	}
-	home.Env = append(home.Env, "PATH="+only)
+	home.Env = append(home.Env, "PATH="+only, "TERMLSP_PATIENCE=5")
 	home.Put("~/.bashrc", "echo leaving; exit")
 	home.Put(".termlsp.toml", "[buffer")
 	got = cli(t, home, "", "doctor")
 	same(t, "exit code", got.code, 1)
-	holds(t, got.stdout, "✗ bash", "ended before its first prompt", "leaving", "- zsh       not installed", ".termlsp.toml:1")
+	holds(t, got.stdout, "✗ bash", "ended before its first prompt", "leaving", "- zsh       not installed", ".termlsp.toml:1", `TERMLSP_PATIENCE is ignored: "5"`)
 }
 
 func TestExampleClient(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -18,7 +19,7 @@ func invite(paths []string) {
 		if socket, err := Dial(path); err == nil {
 			conn := newConn(socket)
 			conn.Notify(methodInvite, struct{}{})
-			conn.Close(lastWords)
+			conn.Close(stretch.Limit(lastWords))
 			socket.Close()
 		}
 	}
@@ -89,7 +90,7 @@ const wrapperPatience = 3 * time.Second
 func (r remote) call(method string, params, result any) func(context.Context) error {
 	wait := r.conn.Call(method, params)
 	return func(ctx context.Context) error {
-		limited, cancel := context.WithTimeout(ctx, wrapperPatience)
+		limited, cancel := context.WithTimeout(ctx, stretch.Limit(wrapperPatience))
 		defer cancel()
 		err := wait(limited, result)
 		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {

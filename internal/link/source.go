@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 // Source tells every sidecar what it may see of one terminal. It is the core's Follower, and
@@ -200,6 +201,6 @@ func (s *Source) Close(exitCode *int) {
 	}()
 	select {
 	case <-done:
-	case <-time.After(2 * lastWords):
+	case <-time.After(stretch.Limit(2 * lastWords)):
 	}
 }

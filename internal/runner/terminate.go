@@ -9,6 +9,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/jobs"
+	"github.com/termlsp/termlsp/internal/stretch"
 )
 
 const (
@@ -32,7 +33,7 @@ func (u *run) terminate(p place, t *core.Terminal, cause error) {
 		}
 	}
 	if p.borrowed || !goesOn {
-		if u.job.End(grace); u.endsWithin(t, 2*grace) || p.borrowed {
+		if u.job.End(grace); u.endsWithin(t, stretch.Limit(2*grace)) || p.borrowed {
 			return
 		}
 	}
@@ -54,7 +55,7 @@ func (u *run) goesOn(t *core.Terminal) bool {
 // that handles the key for one that has finished, so to give up the line it must be told too.
 func (u *run) interrupt(t *core.Terminal, patience time.Duration, shellToo bool) bool {
 	if u.job.Shell == 0 && u.runner.SendText != nil { // an editor's terminal, whose processes are not known
-		ctx, cancel := context.WithTimeout(context.Background(), interruptGrace)
+		ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(interruptGrace))
 		defer cancel()
 		return u.runner.SendText(ctx, core.Typing{TerminalID: t.ID(), Line: keys["ctrl-c"]}) == nil && u.endsWithin(t, patience)
 	}

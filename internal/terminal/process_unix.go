@@ -13,15 +13,10 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"github.com/termlsp/termlsp/internal/drain"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/tty"
 	"github.com/termlsp/termlsp/shellint"
-)
-
-const (
-	// After the shell has ended, a job that it left may hold the PTY open. Reading then stops
-	// once it has waited this long in all, or after more reads than the kernel's buffer could need.
-	lastPause = 100 * time.Millisecond
-	lastReads = 256
 )
 
 type process struct {
@@ -132,30 +127,8 @@ func (p *process) follow(consume func([]byte)) *int {
 	go func() {
 		p.wait()
 		close(p.ended)
-		_ = p.pty.SetReadDeadline(time.Now()) // wakes the reader, unless it is done already
 	}()
-	chunk := make([]byte, 16<<10)
-	var waited time.Duration
-	read := func() error {
-		began := time.Now()
-		n, err := p.pty.Read(chunk)
-		if waited += time.Since(began); n > 0 {
-			consume(chunk[:n])
-		}
-		return err
-	}
-	err := read()
-	for err == nil {
-		err = read()
-	}
-	<-p.ended
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		waited = 0
-		for n := 0; n < lastReads && p.pty.SetReadDeadline(time.Now().Add(max(lastPause-waited, lastPause/10))) == nil && read() == nil; {
-			n++
-		}
-	}
-	p.pty.Close()
+	drain.All(p.pty, p.ended, consume)
 	switch {
 	case p.hungUp.Load():
 		return nil
@@ -174,7 +147,7 @@ func (p *process) hangUp() {
 	go func() {
 		select {
 		case <-p.ended:
-		case <-time.After(hangUpGrace):
+		case <-time.After(stretch.Limit(hangUpGrace)):
 			_ = syscall.Kill(-p.pid(), syscall.SIGKILL) // it may have just ended
 		}
 	}()

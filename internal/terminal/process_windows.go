@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/conpty"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"golang.org/x/sys/windows"
 )
 
@@ -145,7 +146,7 @@ func (p *process) hangUp() {
 	go func() {
 		select {
 		case <-p.ended:
-		case <-time.After(hangUpGrace):
+		case <-time.After(stretch.Limit(hangUpGrace)):
 			p.endJob()
 		}
 	}()

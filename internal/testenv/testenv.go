@@ -49,6 +49,7 @@ func NewHome(t testing.TB) *Home {
 		"TERMLSP_RUNTIME_DIR=" + filepath.Join(top, "run"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + top,
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_EnableDiagnostics=0", "GORACE=atexit_sleep_ms=0",
+		"TERMLSP_PATIENCE=10s", // so that no result depends on how busy the machine is
 	}
 	// Without the last two, fish reads every man page when it first starts.
 	for _, dir := range []string{h.Work, h.Dir + "/.local/share/fish/generated_completions", h.Dir + "/.cache/fish/generated_completions"} {

@@ -25,12 +25,8 @@ type prompt struct {
 	warned    map[string]bool
 }
 
-const (
-	// hintPatience is the longest that a prompt waits for its offline fix.
-	hintPatience = 250 * time.Millisecond
-	// lastWork is how long the last command has to be analysed once the shell has ended.
-	lastWork = 500 * time.Millisecond
-)
+// lastWork is how long the last command has to be analysed once the shell has ended.
+const lastWork = 500 * time.Millisecond
 
 // warn keeps a message for the next prompt, where it spoils no program's screen. Each is shown once.
 func (w *wrapper) warn(message string) {
@@ -93,18 +89,16 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 		return
 	}
 	settings := w.settings.For(w.directory())
-	limited, cancel := context.WithTimeout(context.Background(), hintPatience)
-	defer cancel()
-	analysis, _ := w.terminal.Analysis(limited, *failure) // a fix that is late is still there for `termlsp fix`
-	at := slices.IndexFunc(analysis.Fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
-	confident := at >= 0 && analysis.Fixes[at].Relevance == record.High
+	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) { return w.terminal.OwnFixes(ctx, failure.ID) })
+	at := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
+	confident := at >= 0 && fixes[at].Relevance == record.High
 	if !confident && settings.AI.Provider != "" && !failure.Private() && !quickfix.Harmless(*failure) {
 		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, at >= 0) {
 			return
 		}
 	}
 	if at >= 0 && settings.Shell.Hints {
-		fix := analysis.Fixes[at]
+		fix := fixes[at]
 		screen.Hint(fix, w.offer(failure.ID, func() error { return w.apply(fix.ID, false) }, "termlsp fix"))
 	}
 }

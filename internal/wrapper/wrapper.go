@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/xdg"
 	"github.com/termlsp/termlsp/quickfix"
@@ -37,6 +38,7 @@ type wrapper struct {
 	closed   chan struct{}
 	signals  chan os.Signal
 	key      config.Shell // as the shell was told it at its start
+	patience patience
 
 	mu     sync.Mutex
 	marks  marks
@@ -128,7 +130,7 @@ func (w *wrapper) wait() (exitCode int) {
 		w.out.write(w.terminal.Undo())
 	}
 	w.outer.restore()
-	w.terminal.Settle(lastWork)
+	w.terminal.Settle(stretch.Limit(lastWork))
 	w.source.Close(info.ExitCode)
 	w.core.Close()
 	return exitCode
