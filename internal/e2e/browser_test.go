@@ -373,8 +373,8 @@ func TestAPlanAtASensitiveOrigin(t *testing.T) {
 	lacks(t, storedPlans(t, home), "private words", "hunter2-Xyz9")
 }
 
+// It runs alone: under the race detector, the flood takes much of the time that a page has to load.
 func TestAPageThatFloodsItsConsole(t *testing.T) {
-	t.Parallel()
 	home := testenv.NewHome(t)
 	address, _ := site(t, home)
 	home.Put("public/index.html", "<script>for (let i = 0; i < 6000; i++) console.log('line', i); console.error('the end')</script>")
