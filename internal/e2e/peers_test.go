@@ -28,12 +28,18 @@ type peer struct {
 
 // compare times the peers in turn, and prints a share of each one's sorted times: 0 is the best, 0.5 the median.
 func compare(title string, rounds int, share float64, peers ...peer) {
+	compareTidily(title, rounds, share, func() {}, peers...)
+}
+
+// compareTidily calls tidy, untimed, after each piece of work.
+func compareTidily(title string, rounds int, share float64, tidy func(), peers ...peer) {
 	times := make([][]time.Duration, len(peers))
 	for range rounds {
 		for i, p := range peers {
 			if began := time.Now(); p.work != nil {
 				p.work()
 				times[i] = append(times[i], time.Since(began))
+				tidy()
 			}
 		}
 	}
@@ -146,7 +152,7 @@ func floodPeers(b *testing.B) {
 		}
 		home.Put("log", text.String())
 		const line = "cat log"
-		compare("100 MB, "+kind[0]+", best of 3", 3, 0,
+		compare("100 MB, "+kind[0]+", best of 5", 5, 0,
 			peer{"bare PTY", entering(bare, line)}, peer{"termlsp, managed", func() { managed.run(line) }},
 			peer{"a relay that only copies", entering(relay, line)}, peer{"termlsp shell", entering(ours, line)},
 			peer{"tmux", inTmux}, peer{"node-pty and xterm.js", entering(xterm, line)})
@@ -190,10 +196,10 @@ func promptPeers(b *testing.B) {
 func startPeers(b *testing.B) {
 	home, empty := peersHome(b), buildPeer(b, "empty")
 	const request = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}`
-	var started []*exec.Cmd
+	var cmd *exec.Cmd
 	answer := func(program string, args ...string) func() {
 		return func() {
-			cmd := home.Command(program, args...)
+			cmd = home.Command(program, args...)
 			in, _ := cmd.StdinPipe()
 			out, _ := cmd.StdoutPipe()
 			if err := cmd.Start(); err != nil {
@@ -203,14 +209,13 @@ func startPeers(b *testing.B) {
 			if _, err := bufio.NewReader(out).ReadByte(); err != nil {
 				b.Fatal(err)
 			}
-			started = append(started, cmd) // left waiting, so that its exit is not timed with the next start
 		}
 	}
-	compare("from the start to the first reply, median of 50", 50, 0.5, peer{"an empty Go program", answer(empty)}, peer{"termlsp --stdio", answer(binary, "--stdio")})
-	for _, cmd := range started {
+	end := func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	}
+	compareTidily("from the start to the first reply, median of 200", 200, 0.5, end, peer{"an empty Go program", answer(empty)}, peer{"termlsp --stdio", answer(binary, "--stdio")})
 }
 
 func fixPeers(b *testing.B) {

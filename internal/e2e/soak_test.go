@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -113,6 +114,8 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	until(t, "every link", func() bool { return steady.opened.Load() == int64(terminals) })
+	// Each shell has a session, which Linux gives a share of its own: all at once would starve the rest of the machine.
+	turns := make(chan struct{}, 2*runtime.NumCPU())
 	var early [4]int
 	for round := range rounds {
 		doomed := newTally(t, home)
@@ -133,7 +136,9 @@ func TestSoak(t *testing.T) {
 						_ = steady.process.Signal(syscall.SIGCONT)
 						_ = doomed.process.Kill()
 					}
+					turns <- struct{}{}
 					enter(fmt.Sprintf(": %d.%d.%d; %s", round, i, n, work))
+					<-turns
 				}
 			})
 		}
