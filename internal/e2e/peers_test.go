@@ -242,6 +242,7 @@ func fixPeers(b *testing.B) {
 func idleWrapper(b *testing.B) {
 	cmd := peersHome(b).Command(binary, "shell")
 	enter := typist(b, cmd)
+	time.Sleep(time.Second) // past the one release of pages, which would also drop those that these lines use
 	for _, line := range []string{"seq 100000", "gerp x", "true"} {
 		enter(line)
 	}
