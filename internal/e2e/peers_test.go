@@ -16,6 +16,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/termlsp/termlsp/internal/footprint"
 	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -242,15 +243,26 @@ func fixPeers(b *testing.B) {
 func idleWrapper(b *testing.B) {
 	cmd := peersHome(b).Command(binary, "shell")
 	enter := typist(b, cmd)
-	time.Sleep(time.Second) // past the one release of pages, which would also drop those that these lines use
+	report := func(when string) {
+		fmt.Printf("a wrapper %s: %.1f MiB resident, of which %.1f MiB its own\n", when, mebibytes(cmd.Process.Pid, "VmRSS"), mebibytes(cmd.Process.Pid, "RssAnon"))
+	}
+	hint := func() time.Duration {
+		began := time.Now()
+		enter("gerp x", "grep x")
+		return time.Since(began)
+	}
+	time.Sleep(time.Second) // past the start's release of pages, which would also drop those that these lines use
 	for _, line := range []string{"seq 100000", "gerp x", "true"} {
 		enter(line)
 	}
-	wakeUps := func() int { return procSum(cmd.Process.Pid, "task/*/status", "voluntary_ctxt_switches") }
-	const settling, watched = 10 * time.Second, 10 * time.Second // time is what is measured
+	const settling, watched = 5 * time.Second, 10 * time.Second // time is what is measured
 	time.Sleep(settling)
+	report("in use")
+	inUse := hint()
+	time.Sleep(footprint.Idle + settling)
+	wakeUps := func() int { return procSum(cmd.Process.Pid, "task/*/status", "voluntary_ctxt_switches") }
 	before := wakeUps()
 	time.Sleep(watched)
-	fmt.Printf("an idle wrapper: %d wake-ups in %v; %.1f MiB resident, of which %.1f MiB its own\n", wakeUps()-before,
-		watched, mebibytes(cmd.Process.Pid, "VmRSS"), mebibytes(cmd.Process.Pid, "RssAnon"))
+	report(fmt.Sprintf("left idle, with %d wake-ups in %v", wakeUps()-before, watched))
+	fmt.Printf("a failure and its hint: %v in use, %v after being idle\n", inUse, hint())
 }

@@ -12,6 +12,8 @@ const (
 	gcPercent = 35
 	// started is when the start is over, which neither step may slow.
 	started = 100 * time.Millisecond
+	// Idle is longer than most pauses between commands, since the first one after it maps its code again.
+	Idle = 30 * time.Second
 )
 
 // Shrink has the heap kept small, and lets go of the code that only the start has used.
@@ -22,4 +24,14 @@ func Shrink() {
 		}
 		releaseProgram()
 	})
+}
+
+// ShrinkWhenIdle gives back what the last work has used, once busy has not been called for a while.
+// It does so once for each pause, so an idle process sleeps on.
+func ShrinkWhenIdle() (busy func()) {
+	timer := time.AfterFunc(Idle, func() {
+		debug.FreeOSMemory()
+		releaseProgram()
+	})
+	return func() { timer.Reset(Idle) }
 }

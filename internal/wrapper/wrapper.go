@@ -11,6 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/footprint"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
@@ -39,6 +40,7 @@ type wrapper struct {
 	signals  chan os.Signal
 	key      config.Shell // as the shell was told it at its start
 	patience patience
+	busy     func() // puts off the shrinking of an idle process
 
 	mu     sync.Mutex
 	marks  marks
@@ -58,7 +60,7 @@ func Run(options Options) (exitCode int, err error) {
 	w.core = core.New(w.settings, (*events)(w))
 	w.core.Follow(func(*core.Terminal) core.Follower { return w.source })
 	w.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { w.warn(err.Error()) }))
-	w.source.TextWanted = w.watch
+	w.source.TextWanted, w.busy = w.watch, footprint.ShrinkWhenIdle()
 
 	listener, err := w.source.Listen(w.methods)
 	if err != nil {
@@ -179,6 +181,7 @@ func (e *events) Started(command record.Command) {
 }
 
 func (e *events) Executed(command record.Command) {
+	e.busy()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if command.Failed() || quickfix.MayHideFailure(command) {
