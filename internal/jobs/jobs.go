@@ -108,11 +108,21 @@ func (j Job) End(grace time.Duration) {
 
 // Interrupt does what Ctrl-C would, even to a program that has turned that key off.
 func (j Job) Interrupt() {
-	if shell, found := j.shell(); found && shell.foreground > 1 {
-		signal(-shell.foreground, syscall.SIGINT)
-	} else if found {
-		signal(-shell.group, syscall.SIGINT)
+	if shell, found := j.shell(); found {
+		signal(shell.interruptTarget(), syscall.SIGINT)
 	}
+}
+
+// interruptTarget is the group that Ctrl-C would reach, as kill takes it. In a container the group
+// can be 1 or 0, which kill would take for every process, or for ours: then it is the process alone.
+func (p process) interruptTarget() int {
+	switch {
+	case p.foreground > 1:
+		return -p.foreground
+	case p.group > 1:
+		return -p.group
+	}
+	return p.pid
 }
 
 // InterruptShell tells a shell that has handed its terminal to a program of the Ctrl-C too.

@@ -22,3 +22,17 @@ func TestAStrangerWithTheShellsPidIsSpared(t *testing.T) {
 		t.Errorf("it ended with %v", stranger.ProcessState)
 	}
 }
+
+func TestAnInterruptIsNeverBroadcast(t *testing.T) {
+	for shell, want := range map[process]int{
+		{pid: 7, group: 7, foreground: 9}:  -9,
+		{pid: 7, group: 7, foreground: -1}: -7,
+		{pid: 7, group: 1, foreground: 1}:  7,
+		{pid: 7, group: 1, foreground: -1}: 7,
+		{pid: 7, group: 0, foreground: 0}:  7,
+	} {
+		if got := shell.interruptTarget(); got != want {
+			t.Errorf("%+v: got %d, want %d", shell, got, want)
+		}
+	}
+}
