@@ -2,6 +2,9 @@ module github.com/termlsp/termlsp
 
 go 1.26.0
 
+// Some npm packages hold Go files, and npm may be rewriting them while Go looks.
+ignore node_modules
+
 require (
 	github.com/acarl005/stripansi v0.0.0-20180116102854-5a71ef0e047d
 	github.com/charmbracelet/x/ansi v0.12.1
