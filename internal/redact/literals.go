@@ -15,18 +15,27 @@ const (
 		" unused testing development production localhost placeholder required optional basic bearer "
 )
 
-func (r *Redactor) learnVariable(variable string) {
-	name, value, _ := strings.Cut(variable, "=")
+// Values returns the literal secrets in a variable, or none.
+func Values(name, value string) []string {
+	var values []string
 	if secrecyOf(name).allows(value) && !isPlaceholder(value) {
-		r.learn(value)
+		values = append(values, value)
 	}
 	// DATABASE_URL and HTTPS_PROXY are not secrets, but may hold one.
-	if _, rest, isURL := strings.Cut(value, "://"); isURL {
-		password := urlPassword(rest, 0)
-		if text := rest[password.start:password.end]; !all(text, isLower) {
-			r.learn(text)
+	return append(values, Found(value)...)
+}
+
+// Found returns the secrets in text that are worth masking wherever else they stand bare.
+func Found(text string) []string {
+	var values []string
+	for _, secret := range findForms(text).secrets {
+		value := text[secret.start:secret.end]
+		isChosen := looksChosen(value) && some(value, isLetter)
+		if (isChosen || looksRandom(value)) && !strings.Contains(value, mask) && !slices.Contains(values, value) {
+			values = append(values, value)
 		}
 	}
+	return values
 }
 
 // learn adds a secret, in each of the forms in which programs print it.
@@ -52,6 +61,18 @@ func (r *Redactor) learn(secret string) {
 func (s *scan) findLiteral(literal string) {
 	s.each(literal, func(at int) int {
 		s.mark(at, at+len(literal))
+		return at
+	})
+}
+
+// findKnown marks a known value, except a chosen one in a word that names a file.
+func (s *scan) findKnown(literal string, exists func(path string) bool) {
+	s.each(literal, func(at int) int {
+		start := skipBack(s.text, at, isTokenChar)
+		end := skip(nearby(s.text, at), at+len(literal), isDotted)
+		if exists == nil || looksRandom(literal) || !exists(s.text[start:end]) {
+			s.mark(at, at+len(literal))
+		}
 		return at
 	})
 }

@@ -24,6 +24,7 @@ const (
 // every shape of secret, but no literal ones.
 type Redactor struct {
 	literals []string
+	exists   func(path string) bool
 }
 
 // New returns a redactor that also masks literals, and the values of the
@@ -32,7 +33,8 @@ type Redactor struct {
 func New(environ []string, literals ...string) *Redactor {
 	r := &Redactor{}
 	for _, variable := range environ {
-		r.learnVariable(variable)
+		name, value, _ := strings.Cut(variable, "=")
+		literals = append(slices.Clip(literals), Values(name, value)...)
 	}
 	for _, literal := range literals {
 		r.learn(literal)
@@ -55,8 +57,27 @@ func (r *Redactor) String(text string) string {
 	return mask
 }
 
-func (r *Redactor) maskOnce(text string) string {
-	s := scan{text: text}
+// Sparing returns a copy that leaves a known value alone where a person could
+// have chosen it, and exists says that the word or path that holds it is on the disk.
+func (r *Redactor) Sparing(exists func(path string) bool) *Redactor {
+	return &Redactor{literals: r.literals, exists: exists}
+}
+
+// Together masks several texts in place. A value that is found in one is masked in all.
+func (r *Redactor) Together(texts ...*string) {
+	wider := &Redactor{literals: slices.Clone(r.literals), exists: r.exists}
+	for _, text := range texts {
+		for _, value := range Found(*text) {
+			wider.learn(value)
+		}
+	}
+	for _, text := range texts {
+		*text = wider.String(*text)
+	}
+}
+
+func findForms(text string) *scan {
+	s := &scan{text: text}
 	s.findTokens()
 	s.findAssignments()
 	s.findElements()
@@ -66,8 +87,13 @@ func (r *Redactor) maskOnce(text string) string {
 	s.findFlags()
 	s.findProgramArguments()
 	s.findKeyBlocks()
+	return s
+}
+
+func (r *Redactor) maskOnce(text string) string {
+	s := findForms(text)
 	for _, literal := range r.literals {
-		s.findLiteral(literal)
+		s.findKnown(literal, r.exists)
 	}
 	if len(s.secrets) == 0 {
 		return text

@@ -196,3 +196,12 @@ func BenchmarkString(b *testing.B) {
 		})
 	}
 }
+
+func TestAValueFoundInOneTextIsMaskedInAll(t *testing.T) {
+	line := "API_TOKEN=plum7tree4valley ./app"
+	output := "401: plum7tree4valley is not valid"
+	New(nil).Together(&line, &output)
+	if line != "API_TOKEN=[REDACTED] ./app" || output != "401: [REDACTED] is not valid" {
+		t.Errorf("got %q and %q", line, output)
+	}
+}
