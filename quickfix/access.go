@@ -12,9 +12,16 @@ import (
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 
-// denied offers chmod or sudo where the system, and not some service, refused the user.
+// denied offers chmod or sudo where this machine, and not a service, a container or another host, refused the user.
 func (q *inquiry) denied() []proposal {
 	if q.Privileged || len(q.line.Calls) == 0 || strings.Contains(q.line.Text, "sudo ") {
+		return nil
+	}
+	phrases := words().Complaints
+	if q.output.says(phrases.LocalSocket...) {
+		return q.asRoot(q.failedCall(), byTool)
+	}
+	if q.output.says(phrases.NotLocal...) {
 		return nil
 	}
 	for _, s := range q.slots {
@@ -23,28 +30,52 @@ func (q *inquiry) denied() []proposal {
 		}
 		file := q.line.Path(s.Word, s.Dir)
 		if unlock := q.unlock(s, file); unlock != nil {
-			return unlock
+			return allBacked(byDisk, unlock)
 		}
 		switch {
 		case q.Home != "" && strings.HasPrefix(file, q.Home+"/"), !q.installed("sudo"):
 		case s.Index < 0:
-			return q.redirectAsRoot(s)
+			return allBacked(byTool, q.redirectAsRoot(s))
+		case s.Kind == grammar.Unknown:
+			return q.asRoot(s.Call, unsupported)
 		default:
-			return q.asRoot(s.Call)
+			return q.asRoot(s.Call, byTool)
 		}
 	}
-	if q.output.says(words().Complaints.NeedsRoot...) && q.installed("sudo") {
-		return q.asRoot(q.failedCall())
+	if call := q.failedCall(); q.output.says(phrases.NeedsRoot...) && !q.leavesThisMachine(call) {
+		return q.asRoot(call, byTool)
 	}
 	return nil
+}
+
+// leavesThisMachine reports whether a call's work may be done where sudo does not reach.
+func (q *inquiry) leavesThisMachine(call *cmdline.Call) bool {
+	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool { return worksElsewhere(s) || q.ranInside(s) })
+}
+
+// namesLocalPath reports whether a word is a path of this machine: by the grammar, or else because
+// it is there, or would be made in a directory that is.
+func (q *inquiry) namesLocalPath(s slot) bool {
+	switch s.Kind {
+	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source, grammar.New, grammar.Into, grammar.Doomed:
+		return !hasHost(s.Text)
+	case grammar.Unknown:
+		file := q.line.Path(s.Word, s.Dir)
+		parent := filepath.Dir(file)
+		placed := strings.Contains(s.Text, "/") && parent != filepath.Dir(parent) && inventory.IsDir(parent)
+		return (placed || inventory.Exists(file)) && !worksElsewhere(s) && !q.ranInside(s)
+	}
+	return false
 }
 
 // refused reports whether the output says that a slot's file is forbidden. For one that is to be
 // made, it may name a directory above it, or a copy inside it.
 func (q *inquiry) refused(s slot) bool {
+	if !s.Literal || !q.output.says(words().Complaints.Forbidden...) || !q.namesLocalPath(s) {
+		return false
+	}
 	made := s.Kind == grammar.New || s.Kind == grammar.Into
-	if s.Kind == grammar.Program || !s.Literal || !q.output.says(words().Complaints.Forbidden...) ||
-		!made && !strings.Contains(s.Text, "/") && !inventory.Exists(q.line.Path(s.Word, s.Dir)) {
+	if !made && !strings.Contains(s.Text, "/") && !inventory.Exists(q.line.Path(s.Word, s.Dir)) {
 		return false
 	}
 	names := []string{s.Text}
@@ -76,13 +107,16 @@ func (q *inquiry) unlock(s slot, file string) []proposal {
 	return []proposal{q.before(s.Call, "chmod "+right+" "+q.line.Respell(s.Word, asOperand(name)), 1, "%s is yours, but locked", name)}
 }
 
-func (q *inquiry) asRoot(call *cmdline.Call) []proposal {
+func (q *inquiry) asRoot(call *cmdline.Call, by support) []proposal {
+	if !q.installed("sudo") {
+		return nil
+	}
 	first := call.Words[0]
 	if slices.Contains(q.shellNames(), first.Text) && inventory.Look(q.Names.Path, call.Dir, first.Text) == "" {
 		return nil // sudo runs only programs
 	}
 	// It goes before any assignments, since it would drop them from the environment.
-	return []proposal{q.edit(call, cmdline.Span{Start: call.Start, End: call.Start}, "sudo ", 1, "it needs root")}
+	return []proposal{q.edit(call, cmdline.Span{Start: call.Start, End: call.Start}, "sudo ", 1, "it needs root").backed(by)}
 }
 
 // redirectAsRoot has tee or cat open a file. The shell opens a redirection, so sudo before the program would not help.

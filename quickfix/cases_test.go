@@ -121,7 +121,9 @@ func (c testCase) fixes(path string) string {
 	var text strings.Builder
 	for _, fix := range new(quickfix.Engine).Fixes(command, setting) {
 		grade := fix.Relevance.String()
-		if fix.Wary {
+		if fix.Relevance != record.High && !fix.Wary {
+			grade += ", yet it would run"
+		} else if fix.Relevance == record.High && fix.Wary {
 			grade += ", wary"
 		}
 		fmt.Fprintf(&text, "%s: %s\n", grade, strings.ReplaceAll(fix.Title, top, "$TOP"))

@@ -12,6 +12,7 @@ import (
 // A word that the output does not name gets plain slips only.
 func (q *inquiry) choose(s slot, candidates []string, named bool) (found []proposal) {
 	used := q.usedWith(s.Program.Text)
+	var suggested []string
 	matches := slips(s.Text, candidates, min(tolerance(s.Text), plainSlip))
 	if named {
 		matches = append(nearest(s.Text, candidates), slips(s.Text, slices.Concat(used, q.listedFor(s)), tolerance(s.Text))...)
@@ -27,6 +28,7 @@ func (q *inquiry) choose(s slot, candidates []string, named bool) (found []propo
 			if s.Kind == grammar.Flag && !strings.HasPrefix(name, "-") && !slices.Contains(candidates, name) {
 				name = "--" + name
 			}
+			suggested = append(suggested, name)
 			matches = append(matches, match{name, min(fuzzy.Distance(s.Text, name)-0.1, 1.7+float64(i)/100)})
 		}
 	}
@@ -35,12 +37,33 @@ func (q *inquiry) choose(s slot, candidates []string, named bool) (found []propo
 			continue // a script or a branch with such a name would be read as a flag
 		}
 		if m.text != s.Text && (!slices.Contains(words().Destructive, m.text) || m.cost <= 0.85 || m.cost >= costSynonym && m.cost < costPart) {
-			p := q.respell(s, m.text, m.cost)
-			p.wary = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
+			p := q.guessAt(s, m, q.supportFor(s, m.text, candidates, named))
+			if slices.Contains(suggested, m.text) {
+				p.support = byTool
+				p.guesses[0].loose = p.guesses[0].loose && fuzzy.Distance(s.Text, m.text) > plainSlip
+			}
+			p.printed = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+// supportFor tells where a name that was chosen for a slot is known from.
+func (q *inquiry) supportFor(s slot, name string, candidates []string, named bool) support {
+	switch {
+	case !named && s.Kind == grammar.Flag && fuzzy.Classify(s.Text, name) != fuzzy.Rearranged:
+		return unsupported // No list of flags is whole, so one that nothing blames may be right.
+	case slices.Contains(q.listedFor(s), name):
+		return byTool
+	case !slices.Contains(candidates, name) && slices.Contains(q.usedWith(s.Program.Text), name):
+		return byHistory
+	case !slices.Contains(candidates, name):
+		return unsupported
+	case s.Kind == grammar.Flag || s.Kind == grammar.Subcommand:
+		return byGrammar
+	}
+	return byDisk
 }
 
 func plainName(text string) bool {

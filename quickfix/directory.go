@@ -17,7 +17,7 @@ func (q *inquiry) wrongDirectory() (found []proposal) {
 	}
 	for _, s := range q.slots {
 		tool := grammar.Find(s.Text)
-		if s.Kind != grammar.Program || tool == nil || q.feedsDeletion(s) {
+		if s.Kind != grammar.Program || tool == nil {
 			continue
 		}
 		markers := strings.Fields(tool.Marker)
@@ -44,6 +44,8 @@ func (q *inquiry) wrongDirectory() (found []proposal) {
 		for i, place := range places {
 			p := q.before(s.Call, "cd "+q.line.Quote(asOperand(place)), 0.6+float64(i)/100, "its project is in %s", place)
 			p.final = false
+			p.support = byDisk
+			p.guesses = []guess{{text: asOperand(place)}}
 			there := q.about(p.line)
 			if slices.ContainsFunc(there.slots, func(other slot) bool {
 				return (other.Kind == grammar.Script || other.Kind == grammar.Target) && !there.sound(other)

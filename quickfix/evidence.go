@@ -51,6 +51,7 @@ type complaint int
 const (
 	rejected complaint = 1 << iota // in any way
 	missing
+	noFile // what is missing is a file
 	isDirectory
 	notDirectory
 	forbidden
@@ -77,7 +78,10 @@ func (e evidence) about(s slot) (said complaint) {
 			if (strings.HasSuffix(after, ":") || strings.Contains(before, "redirecting file")) && i+1 < len(e.lines) { // the reason follows
 				after += e.lines[i+1]
 			}
-			rest := strings.ToLower(before + " " + after)
+			rest := " " + strings.ToLower(before+" "+after) + " "
+			if holdsAny(rest, phrases.Missing) && holdsAny(rest, phrases.NoFile) {
+				said |= noFile
+			}
 			for kind, list := range map[complaint][]string{
 				rejected: phrases.Rejected, missing: phrases.Missing, isDirectory: phrases.IsDirectory,
 				notDirectory: phrases.NotDirectory, forbidden: phrases.Forbidden,

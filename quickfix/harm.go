@@ -5,48 +5,143 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/quickfix/cmdline"
 	"github.com/termlsp/termlsp/quickfix/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 
-// feedsDeletion reports whether a word helps to choose what the line deletes: the directory of
-// `cd x && rm *`, `find x -delete` or `ls x | xargs rm`. Such a word is never guessed.
-func (q *inquiry) feedsDeletion(s slot) bool {
-	return slices.ContainsFunc(q.slots, func(other slot) bool {
-		reached := other.Call.Statement == s.Call.Statement || s.Call.Moves() && other.Start > s.Start
-		return reached && deletes(other)
+// harms reports whether a proposal must not be offered at all, whichever mechanism made it.
+func (q *inquiry) harms(p proposal) bool {
+	mended := q.about(p.line)
+	stakes := mended.stakes()
+	switch {
+	case stakes.Wipes, q.guessesWhatIsLost(p, mended), q.fetchesUnknown(p, mended), q.pullsOverRewrite(mended):
+		return true
+	case !stakes.Destroys && !q.forces(mended):
+		return false
+	case p.printed: // Advice may press a deletion that was asked for, but not start another.
+		namesMore := slices.ContainsFunc(q.newIn(mended), func(s slot) bool { return s.Kind != grammar.Flag })
+		return !q.stakes().Destroys || namesMore
+	}
+	return p.isLoose() && !q.stakes().Destroys
+}
+
+// newIn lists the words of a mended line that were not typed.
+func (q *inquiry) newIn(mended *inquiry) []slot {
+	return slices.DeleteFunc(slices.Clone(mended.slots), func(s slot) bool {
+		return slices.ContainsFunc(q.slots, func(typed slot) bool { return typed.Text == s.Text })
 	})
 }
 
-func deletes(s slot) bool {
-	if s.Kind == grammar.Flag {
-		return slices.Contains(words().DeletingFlags, s.Text)
-	}
-	runs := s.Kind == grammar.Program || s.Kind == grammar.Subcommand || s.Program.Text == "find"
-	return s.Kind == grammar.Doomed || runs && slices.Contains(words().Deleting, filepath.Base(s.Text))
+// stakes is what the whole line would do.
+func (q *inquiry) stakes() policy.Effects {
+	return q.stakesOf(cmdline.Span{End: len(q.line.Text)}, q.command.Cwd)
 }
 
-// overwrites reports whether a fix would replace what a file holds. That needs a second look,
-// since a part of the line is a guess.
-func (q *inquiry) overwrites(p proposal) bool {
-	fix := q.about(p.line)
-	return slices.ContainsFunc(fix.slots, func(s slot) bool {
-		file := fix.line.Path(s.Word, s.Dir)
-		switch {
-		case s.Kind == grammar.Flag:
-			return slices.Contains([]string{"sed", "perl"}, s.Program.Text) && inPlace().MatchString(s.Text)
-		case s.Kind == grammar.RefOrPath && s.Tool.Name == "git checkout":
-			return !slices.Contains(q.refs(s.Dir), s.Text) && (s.Glob || inventory.Exists(file))
-		case s.Kind != grammar.New && s.Kind != grammar.Into, appendedTo(s):
-			return false
-		case s.Index >= 0 && !s.Operand && strings.Contains(q.line.Text, " "+s.Raw): // gcc -o, as it was typed
+// stakesOf is what a part of the line would do, by the policy's knowledge of tools and by its verbs.
+func (q *inquiry) stakesOf(span cmdline.Span, dir string) policy.Effects {
+	effects := q.effects(q.line.Raw(span), dir)
+	onlyMoves := len(q.line.Calls) == 1 && q.line.Calls[0].Moves()
+	effects.OnlyReads = effects.OnlyReads || onlyMoves
+	if !effects.OnlyReads && !effects.Destroys {
+		effects.Destroys = slices.ContainsFunc(q.slots, func(s slot) bool {
+			return span.Start <= s.Start && s.End <= span.End && destroys(s)
+		})
+	}
+	return effects
+}
+
+// namesAction reports whether a word says what is done, and not what it is done to.
+func namesAction(s slot) bool {
+	switch s.Kind {
+	case grammar.Program, grammar.Packaged, grammar.Module, grammar.Source, grammar.Class,
+		grammar.Subcommand, grammar.Script, grammar.Target, grammar.Flag:
+		return true
+	}
+	return false
+}
+
+// destroys reports whether a word is a destroying verb. Any operand of an unknown kind may be a verb.
+func destroys(s slot) bool {
+	mayBeVerb := s.Kind == grammar.Unknown && s.Operand && !strings.ContainsAny(s.Text, "./")
+	switch {
+	case s.Kind == grammar.Doomed:
+		return true
+	case !namesAction(s) && !mayBeVerb:
+		return false
+	case s.Kind == grammar.Flag && (s.Text == "--rm" || strings.HasPrefix(s.Text, "--no-")):
+		return false // A container that removes itself takes nothing else with it.
+	}
+	parts := strings.FieldsFunc(strings.ToLower(filepath.Base(s.Text)), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words().Destroying, part) })
+}
+
+// guessesWhatIsLost reports whether a guessed word helps to choose what the line destroys or
+// overwrites: the target itself, the input of `xargs rm`, or the directory of `cd x && rm *`.
+func (q *inquiry) guessesWhatIsLost(p proposal, mended *inquiry) bool {
+	for _, s := range mended.slots {
+		guessed := slices.ContainsFunc(p.guesses, func(g guess) bool { return g.text == s.Text })
+		if !guessed || namesAction(s) || s.Kind == grammar.Unknown && destroys(s) {
+			continue
+		}
+		if (s.Kind == grammar.Ref || s.Kind == grammar.Remote) && s.Tool.Name != "git push" {
+			continue // What git rebases onto, or pulls from, is left as it is.
+		}
+		reach := s.Call.Statement
+		if s.Call.Moves() {
+			reach.End = len(mended.line.Text)
+		}
+		if mended.stakesOf(reach, s.Call.Dir).Destroys || slices.Contains(q.overwritten(mended), s) {
+			return true
+		}
+	}
+	return false
+}
+
+// forces reports whether a mended line overrides a refusal or a check that the typed one did not.
+func (q *inquiry) forces(mended *inquiry) bool {
+	return slices.ContainsFunc(q.newIn(mended), func(s slot) bool {
+		if s.Text == "-f" { // It is also short for "file" and "follow", but those are not added to get past an error.
+			return s.Tool != nil && s.Tool.Name == "git add" || mended.head() == q.head()
+		}
+		return slices.ContainsFunc(words().Forcing, func(start string) bool {
+			return s.Text == start || strings.Contains(start, "-") && strings.HasPrefix(s.Text, start)
+		})
+	})
+}
+
+// overwritten lists the words of a mended line by which it would replace what a file holds.
+func (q *inquiry) overwritten(mended *inquiry) (found []slot) {
+	for _, s := range mended.slots {
+		ownOutput := s.Index >= 0 && !s.Operand && s.Kind == grammar.New && strings.Contains(q.line.Text, " "+s.Raw)
+		if !ownOutput && mended.overwrites(s) { // What gcc -o names is meant to be replaced.
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (q *inquiry) overwrites(s slot) bool {
+	file := q.line.Path(s.Word, s.Dir)
+	switch {
+	case s.Kind == grammar.Flag:
+		return slices.Contains([]string{"sed", "perl"}, s.Program.Text) && inPlace().MatchString(s.Text)
+	case s.Kind == grammar.RefOrPath && s.Tool.Name == "git checkout":
+		return !slices.Contains(q.refs(s.Dir), s.Text) && (s.Glob || inventory.Exists(file))
+	case s.Kind != grammar.New && s.Kind != grammar.Into, appendedTo(s):
+		return false
+	case s.Program.Text == "touch", s.Program.Text == "mkdir":
+		return false
+	}
+	return hasContents(file) || slices.ContainsFunc(q.slotsOf(s.Call), func(source slot) bool {
+		if source.Kind != grammar.Path || !inventory.IsDir(file) {
 			return false
 		}
-		return hasContents(file) || slices.ContainsFunc(fix.slotsOf(s.Call), func(source slot) bool {
-			return source.Kind == grammar.Path && hasContents(filepath.Join(file, filepath.Base(source.Text)))
-		})
+		inside := filepath.Join(file, filepath.Base(source.Text))
+		return source.Glob && len(q.entries(file)) > 0 || hasContents(inside) || len(q.entries(inside)) > 0
 	})
 }
 
@@ -56,7 +151,9 @@ func appendedTo(s slot) bool {
 	if s.Program.Text == "tee" {
 		return slices.ContainsFunc(s.Call.Words, func(word cmdline.Word) bool { return word.Text == "-a" })
 	}
-	return slices.ContainsFunc(s.Call.Redirects, func(r cmdline.Redirect) bool { return r.Target.Span == s.Span && strings.HasSuffix(r.Op, ">>") })
+	return slices.ContainsFunc(s.Call.Redirects, func(r cmdline.Redirect) bool {
+		return r.Target.Span == s.Span && strings.HasSuffix(r.Op, ">>")
+	})
 }
 
 func hasContents(file string) bool {

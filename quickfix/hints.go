@@ -10,11 +10,14 @@ import (
 )
 
 var (
-	inlineHint = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean):? +(?:the command +)?[`'\"‘“]([^`\"’”\n]+?)[`'\"’”](?:[^\\w]|$)")
-	colonHint  = pattern(`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
-	blockCue   = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
-	linePrefix = pattern(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
-	link       = pattern(`https://[^\s'"<>]+/(?:pull/new/|pulls?/\d|compare/|merge_requests/|pull-requests/)[^\s'"<>]*`)
+	inlineHint  = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean):? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
+	colonHint   = pattern(`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
+	blockCue    = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
+	sourcePlace = pattern(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)
+	// metavariable matches a word that stands for one which the reader must supply.
+	metavariable = pattern(`^[A-Z][A-Z_-]{2,}$|(?i:path/to|\byour[-_]|^(?:foo|xyz|xxx+)$)`)
+	linePrefix   = pattern(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
+	link         = pattern(`https://[^\s'"<>]+/(?:pull/new/|pulls?/\d|compare/|merge_requests/|pull-requests/)[^\s'"<>]*`)
 )
 
 // costHint puts a tool's own advice behind a slip that was checked on disk.
@@ -32,8 +35,8 @@ func (q *inquiry) hints() (found []proposal) {
 			continue
 		}
 		var commands []string
-		for _, match := range slices.Concat(inlineHint().FindAllStringSubmatch(line, -1), colonHint().FindAllStringSubmatch(line, -1)) {
-			commands = append(commands, match[1])
+		if !sourcePlace().MatchString(line) { // Advice beside a place in a file is about what to write there.
+			commands = inlineHints(line)
 		}
 		if blockCue().MatchString(line) {
 			commands = append(commands, blockUnder(q.output.lines[i+1:])...)
@@ -46,11 +49,25 @@ func (q *inquiry) hints() (found []proposal) {
 			if q.about(command).head() != q.about(q.line.Raw(call.Span)).head() && !strings.Contains(lower, "mean") && !strings.Contains(lower, "instead") {
 				p.line = q.line.Text[:call.Statement.Start] + command
 			}
-			p.final, p.wary = true, true
-			found = append(found, p)
+			p.final = true
+			p.printed = true
+			found = append(found, p.backed(byTool))
 		}
 	}
 	return found
+}
+
+// inlineHints returns the commands that a sentence quotes, or ends with.
+func inlineHints(line string) (commands []string) {
+	for _, match := range inlineHint().FindAllStringSubmatch(line, -1) {
+		if cutShort := (match[1] == `"`) != (match[3] == `"`); !cutShort {
+			commands = append(commands, match[2])
+		}
+	}
+	for _, match := range colonHint().FindAllStringSubmatch(line, -1) {
+		commands = append(commands, match[1])
+	}
+	return commands
 }
 
 // blockUnder returns the lines that follow a cue, up to the next blank one.
@@ -80,7 +97,8 @@ func (q *inquiry) worthRunning(command string) bool {
 	}
 	return !slices.ContainsFunc(hint.slots, func(s slot) bool {
 		unknown := s.Kind == grammar.Program && q.command.Host == "" && !hint.runnable(s) || s.Kind == grammar.Subcommand && !hint.sound(s) && s.Index == 1
-		return unknown || slices.Contains(words().Helpers, s.Text)
+		blank := s.Text != "HEAD" && metavariable().MatchString(s.Text) && !hint.sound(s)
+		return unknown || blank || slices.Contains(words().Helpers, s.Text)
 	})
 }
 

@@ -45,7 +45,7 @@ func (q *inquiry) propose() []proposal {
 	if pasted := q.pasted(); pasted != nil {
 		return pasted
 	}
-	found := slices.Concat(q.missingQuotes(), q.situations(), q.hints())
+	found := slices.Concat(q.missingQuotes(), q.situations(), q.pushRejected(), q.hints())
 	if q.command.Host == "" {
 		found = slices.Concat(found, q.wrongDirectory(), q.missingModule(), q.wrongInterpreter(), q.denied(), q.portInUse())
 	}
@@ -59,24 +59,24 @@ func (q *inquiry) wrongWords() (found []proposal) {
 		if !s.Literal || suspects == maxSuspects {
 			continue
 		}
-		var fixes []proposal
-		switch s.Kind {
-		case grammar.Program:
-			fixes = q.program(s)
-		case grammar.Subcommand:
-			fixes = q.subcommand(s)
-		case grammar.Flag:
-			fixes = q.flag(s)
-		default:
-			if s.Kind == grammar.Doomed || !q.feedsDeletion(s) {
-				fixes = slices.Concat(q.name(s), q.path(s))
-			}
-		}
-		if len(fixes) > 0 {
-			found, suspects = append(found, fixes...), suspects+1
+		if fixes := q.wrongWord(s); len(fixes) > 0 {
+			found = append(found, fixes...)
+			suspects++
 		}
 	}
 	return found
+}
+
+func (q *inquiry) wrongWord(s slot) []proposal {
+	switch s.Kind {
+	case grammar.Program:
+		return q.program(s)
+	case grammar.Subcommand:
+		return q.subcommand(s)
+	case grammar.Flag:
+		return q.flag(s)
+	}
+	return slices.Concat(q.name(s), q.path(s))
 }
 
 const (
@@ -97,7 +97,7 @@ func (q *inquiry) recheck(p proposal) proposal {
 		again.output = q.output // a pipeline's other commands have had their say
 		best := proposal{cost: plainSlip}
 		for _, next := range again.wrongWords() {
-			if next.cost < best.cost && next.line != p.line {
+			if next.cost < best.cost && next.line != p.line && !again.harms(next) {
 				best = next
 			}
 		}
@@ -107,10 +107,23 @@ func (q *inquiry) recheck(p proposal) proposal {
 			}
 			break
 		}
-		p.line, p.why, p.from = best.line, p.why+"; "+best.why, min(p.from, best.from)
+		p = p.then(best)
 		if best.final {
 			break
 		}
+	}
+	return p
+}
+
+// then adds the mending of a further fault. The whole is supported only if each part is.
+func (p proposal) then(next proposal) proposal {
+	p.line = next.line
+	p.why += "; " + next.why
+	p.from = min(p.from, next.from)
+	p.printed = p.printed || next.printed
+	p.guesses = slices.Concat(p.guesses, next.guesses)
+	if next.support == unsupported {
+		p.support = unsupported
 	}
 	return p
 }
@@ -182,6 +195,13 @@ func (q *inquiry) edit(call *cmdline.Call, span cmdline.Span, raw string, cost f
 // respell proposes another word in a slot.
 func (q *inquiry) respell(s slot, text string, cost float64) proposal {
 	return q.edit(s.Call, s.Span, q.line.Respell(s.Word, text), cost, "%s → %s", s.Text, text)
+}
+
+// guessAt proposes, for a slot's word, a name that is like it.
+func (q *inquiry) guessAt(s slot, m match, by support) proposal {
+	p := q.respell(s, m.text, m.cost)
+	p.guesses = []guess{{text: m.text, loose: isLoose(s.Text, m.text)}}
+	return p.backed(by)
 }
 
 // before proposes a command to run ahead of a call.

@@ -48,7 +48,7 @@ func (q *inquiry) wrongInterpreter() (found []proposal) {
 			found = append(found, q.edit(s.Call, s.Program.Span, interpreter, 0.5, "%s is for %s", s.Text, interpreter))
 		}
 	}
-	return found
+	return allBacked(byDisk, found)
 }
 
 func reads(program, extension string) bool {

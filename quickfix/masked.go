@@ -9,7 +9,7 @@ import (
 // masked mends a command whose failure the line's status hides, as in `gti log | head`. The rest of
 // the output is that of commands that worked, so only what it or the shell signed is evidence.
 func (q *inquiry) masked() []proposal {
-	if len(q.line.Calls) < 2 || slices.ContainsFunc(q.slots, deletes) {
+	if len(q.line.Calls) < 2 || q.stakes().Destroys {
 		return nil
 	}
 	last := q.line.Calls[len(q.line.Calls)-1]

@@ -37,16 +37,16 @@ func (q *inquiry) name(s slot) (found []proposal) {
 	case s.Kind == grammar.Module && slices.Contains(words().PythonPrograms, s.Text):
 		return nil // it is not installed
 	case s.Kind == grammar.Class && slices.Contains(candidates, strings.TrimSuffix(s.Text, ".class")):
-		return []proposal{q.respell(s, strings.TrimSuffix(s.Text, ".class"), 0.3)}
+		return []proposal{q.respell(s, strings.TrimSuffix(s.Text, ".class"), 0.3).backed(byDisk)}
 	case s.Kind == grammar.Module && slices.Contains(candidates, moduleOf(s.Text)), s.Kind == grammar.Module && strings.HasSuffix(s.Text, ".py"):
-		return []proposal{q.respell(s, moduleOf(s.Text), 0.3)}
+		return []proposal{q.respell(s, moduleOf(s.Text), 0.3).backed(byGrammar)}
 	case !named && !listed:
 		found = q.choose(s, q.listedFor(s), false)
 	case listed || s.Kind == grammar.Unknown || s.Kind == grammar.Text:
 		found = q.choose(s, candidates, named)
 	}
 	if s.Operand && named && !q.unrun && slices.Contains(s.Tool.Flags(), "--"+s.Text) { // git commit amend
-		found = append(found, q.respell(s, "--"+s.Text, 1))
+		found = append(found, q.respell(s, "--"+s.Text, 1).backed(byGrammar))
 	}
 	return found
 }
@@ -67,7 +67,7 @@ func (q *inquiry) testName(s slot) (found []proposal) {
 	}
 	for _, m := range matches {
 		parts[at] = m.text
-		found = append(found, q.respell(s, strings.Join(parts, "::"), m.cost))
+		found = append(found, q.guessAt(s, match{strings.Join(parts, "::"), m.cost}, byDisk))
 	}
 	return found
 }
@@ -90,7 +90,10 @@ func (q *inquiry) revision(s slot, refs []string, named bool) []proposal {
 		}
 		if near := nearest(name, refs); len(near) > 0 && named && s.Raw == s.Text { // typed bare, so ~ and ^ need no quotes
 			span := cmdline.Span{Start: s.Start + at[0], End: s.Start + at[1]}
-			return []proposal{q.edit(s.Call, span, q.line.Quote(near[0].text), near[0].cost, "%s → %s", name, near[0].text)}
+			p := q.edit(s.Call, span, q.line.Quote(near[0].text), near[0].cost, "%s → %s", name, near[0].text)
+			whole := s.Text[:at[0]] + near[0].text + s.Text[at[1]:]
+			p.guesses = []guess{{text: whole, loose: isLoose(name, near[0].text)}}
+			return []proposal{p.backed(byDisk)}
 		}
 	}
 	return nil

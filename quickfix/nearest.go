@@ -97,6 +97,14 @@ func nearest(typed string, candidates []string) []match {
 	return ranked(found)
 }
 
+// isLoose reports whether a word may as well be a name of its own as be meant for another.
+func isLoose(typed, meant string) bool {
+	synonyms := slices.ContainsFunc(words().Synonyms, func(group wordList) bool {
+		return slices.Contains(group, typed) && slices.Contains(group, meant)
+	})
+	return !synonyms && fuzzy.Classify(typed, meant) == fuzzy.Different
+}
+
 // ranked sorts matches, keeping the order of equals and the cheapest of each text.
 func ranked(matches []match) []match {
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.cost, b.cost) })

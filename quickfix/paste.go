@@ -27,7 +27,7 @@ func (q *inquiry) pasted() []proposal {
 	if text == q.line.Text || strings.TrimSpace(text) == "" {
 		return nil
 	}
-	return []proposal{{line: text, cost: 0.2, why: "the text was pasted from a page"}}
+	return []proposal{{line: text, cost: 0.2, why: "the text was pasted from a page", support: byGrammar}}
 }
 
 func (q *inquiry) namesOddFile(s slot) bool {

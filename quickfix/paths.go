@@ -16,18 +16,18 @@ func (q *inquiry) path(s slot) []proposal {
 	said, file := q.output.about(s), q.line.Path(s.Word, s.Dir)
 	isPath := slices.Contains(pathKinds, s.Kind)
 	switch {
-	case s.Text == "" || s.Text == "-" || q.command.Host != "" || strings.Contains(s.Text, "://"):
+	case s.Text == "" || s.Text == "-" || q.command.Host != "" || hasHost(s.Text):
 		return nil
 	case q.unrun && (!isPath || q.madeEarlier(s) || inventory.Exists(file) || q.sound(s)):
 		return nil
 	case inventory.Exists(file):
-		return q.wrongType(s, file, said)
+		return allBacked(byDisk, q.wrongType(s, file, said))
 	case s.Kind == grammar.New || s.Kind == grammar.Into:
 		if said&(missing|notDirectory) == 0 && (s.Index >= 0 || !q.output.says(words().Complaints.Missing...)) {
 			return nil
 		}
 		return q.missingParent(s)
-	case s.Kind == grammar.Doomed || s.Kind == grammar.Text || s.Kind == grammar.Phrase:
+	case !isPath && !q.mayBeLocalFile(s, said):
 		return nil
 	case !q.unrun && said&missing == 0 && (said == 0 || !isPath):
 		return nil
@@ -44,22 +44,37 @@ func (q *inquiry) path(s slot) []proposal {
 		if s.Kind == grammar.Source && inventory.IsDir(filepath.Join(s.Dir, m.text)) {
 			m.cost += 0.2
 		}
-		p := q.respell(s, m.text, m.cost)
+		p := q.guessPath(s, m)
+		if !isPath && said&noFile == 0 {
+			p.support = unsupported
+		}
 		if s.Glob { // only its directory was mended
 			dir, _ := path.Split(strings.TrimSuffix(m.text, "/"))
 			p.line = q.line.Replace(s.Span, q.line.Respell(s.Word, dir)+s.Raw[strings.LastIndex(strings.TrimSuffix(s.Raw, "/"), "/")+1:])
+			p.guesses[0].text = dir + s.Text[strings.LastIndex(strings.TrimSuffix(s.Text, "/"), "/")+1:]
 		}
 		found = append(found, p)
 	}
 	for _, suffix := range []string{".example", ".sample", ".template", ".dist"} {
 		if inventory.IsFile(file+suffix) && !q.unrun {
-			found = append(found, q.before(s.Call, "cp "+q.line.Respell(s.Word, s.Text+suffix)+" "+s.Raw, 1.2, "start from %s", s.Text+suffix))
+			start := "cp " + q.line.Respell(s.Word, s.Text+suffix) + " " + s.Raw
+			found = append(found, q.before(s.Call, start, 1.2, "start from %s", s.Text+suffix).backed(byDisk))
 		}
 	}
 	if s.Kind == grammar.Unknown && len(found) == 0 && q.output.says("create", "writ", "output") {
 		return q.missingParent(s)
 	}
 	return found
+}
+
+// maxPlainPath is the cost of one slip or one extension. Beyond it, the typed path may be another file's.
+const maxPlainPath = 0.95
+
+// guessPath proposes a path that exists for one that does not.
+func (q *inquiry) guessPath(s slot, m match) proposal {
+	p := q.guessAt(s, m, byDisk)
+	p.guesses[0].loose = p.guesses[0].loose && m.cost > maxPlainPath
+	return p
 }
 
 // wrongType mends a directory given for a file, and a file for a directory.
@@ -69,6 +84,8 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 		return []proposal{q.respell(s, path.Dir(s.Text), 0.8)}
 	case said&isDirectory == 0 || !inventory.IsDir(file) || s.Tool == nil:
 		return nil
+	case s.Kind == grammar.Doomed && !q.isMeantWhole(s, file):
+		return nil
 	case s.Tool.Recursive != "" && !q.has(s.Call, s.Tool.Recursive):
 		return []proposal{q.withFlag(s, s.Tool.Recursive, 0.5, "%s is a directory", s.Text)}
 	case s.Kind == grammar.Source && inventory.IsFile(filepath.Join(file, "bin", "activate")):
@@ -77,6 +94,16 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 		return []proposal{q.edit(s.Call, s.Program.Span, "ls", 0.6, "%s is a directory", s.Text)}
 	}
 	return nil
+}
+
+// isMeantWhole reports whether a directory is all that a call deletes, and holds neither a
+// repository nor the shell. Among other operands it is likelier a stray space or a wildcard's doing.
+func (q *inquiry) isMeantWhole(s slot, dir string) bool {
+	alone := !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
+		return other.Kind == grammar.Doomed && other != s && (other.Glob || !inventory.IsDir(q.line.Path(other.Word, other.Dir)))
+	})
+	holdsShell := strings.HasPrefix(s.Dir+"/", strings.TrimSuffix(dir, "/")+"/")
+	return alone && !holdsShell && filepath.Base(dir) != ".git" && !inventory.Exists(filepath.Join(dir, ".git"))
 }
 
 // missingParent mends a path to be made in a directory that is not there: by its spelling, or else by making it.
@@ -94,13 +121,14 @@ func (q *inquiry) missingParent(s slot) (found []proposal) {
 	}
 	for _, m := range q.respelled(parent, inventory.IsDir) {
 		if m.cost <= 0.85 {
-			found = append(found, q.respell(s, m.text+"/"+name, m.cost))
+			found = append(found, q.guessAt(s, match{m.text + "/" + name, m.cost}, byDisk))
 		}
 	}
 	if s.Tool != nil && s.Tool.Parents != "" {
-		return append(found, q.withFlag(s, s.Tool.Parents, 0.9, "make the directories above it too"))
+		return append(found, q.withFlag(s, s.Tool.Parents, 0.9, "make the directories above it too").backed(byDisk))
 	}
-	return append(found, q.before(s.Call, "mkdir -p "+q.line.Respell(s.Word, parent.Text), 0.9, "%s does not exist", parent.Text))
+	makeParent := "mkdir -p " + q.line.Respell(s.Word, parent.Text)
+	return append(found, q.before(s.Call, makeParent, 0.9, "%s does not exist", parent.Text).backed(byDisk))
 }
 
 const (

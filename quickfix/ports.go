@@ -30,7 +30,8 @@ func (q *inquiry) portInUse() (found []proposal) {
 		port, _ := strconv.Atoi(digits)
 		if port >= 1024 && port < 65535 && (len(ports) == 0 || slices.Contains(ports, digits)) {
 			span := cmdline.Span{Start: s.End - len(digits), End: s.End}
-			found, ports = append(found, q.edit(call, span, strconv.Itoa(port+1), 1.1, "port %d is in use", port)), append(ports, digits)
+			found = append(found, q.edit(call, span, strconv.Itoa(port+1), 1.1, "port %d is in use", port))
+			ports = append(ports, digits)
 			break
 		}
 	}

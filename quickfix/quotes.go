@@ -26,7 +26,7 @@ func (q *inquiry) missingQuotes() (found []proposal) {
 			expanded := s.Glob && (q.output.says("no matches found: "+strings.ToLower(s.Text), "no matches for wildcard") && q.meantLiterally(s) ||
 				q.output.says("paths must precede expression") && !s.Operand)
 			if s.Literal && (expanded || choked && strings.ContainsAny(s.Raw, "()") && s.Raw == s.Text && s.Kind != grammar.Program) {
-				found = append(found, q.edit(call, s.Span, q.line.Quote(s.Text), 0.7, "%s needs quotes", s.Text))
+				found = append(found, q.edit(call, s.Span, q.line.Quote(s.Text), 0.7, "%s needs quotes", s.Text).backed(byGrammar))
 			}
 		}
 	}
@@ -82,14 +82,15 @@ func (q *inquiry) spacedName(slots []slot) []proposal {
 		whole := first
 		whole.Word = word
 		if inventory.Exists(q.line.Path(word, first.Dir)) {
-			return []proposal{q.edit(first.Call, word.Span, q.line.Respell(word, word.Text), 0.1, "the name has a space, so it needs quotes")}
+			const why = "the name has a space, so it needs quotes"
+			return []proposal{q.edit(first.Call, word.Span, q.line.Respell(word, word.Text), 0.1, why).backed(byDisk)}
 		}
 		if first.Kind == grammar.Doomed || q.sound(first) {
 			continue
 		}
 		for _, m := range q.respelled(whole, inventory.Exists) {
 			if m.cost <= plainSlip {
-				return []proposal{q.respell(whole, m.text, m.cost+0.1)}
+				return []proposal{q.guessAt(whole, match{m.text, m.cost + 0.1}, byDisk)}
 			}
 		}
 	}
@@ -122,5 +123,6 @@ func (q *inquiry) spacedPhrase(slots []slot, choked bool) []proposal {
 	if count == 2 && !choked {
 		cost = 1.1 // a slip in a file's name is likelier
 	}
-	return []proposal{q.edit(first.Call, word.Span, q.line.Quote(word.Text), cost, "the words belong together, so they need quotes")}
+	const why = "the words belong together, so they need quotes"
+	return []proposal{q.edit(first.Call, word.Span, q.line.Quote(word.Text), cost, why).backed(byGrammar)}
 }

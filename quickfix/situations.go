@@ -10,15 +10,15 @@ import (
 	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/quickfix/cmdline"
 	"github.com/termlsp/termlsp/quickfix/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 
 // situation is an entry of situations.toml, which explains the fields.
 type situation struct {
-	Tool, Line, Output, Unless, Needs string
-	Says                              []string
-	Before, Instead, Why              string
-	Cost                              float64
+	Tool, Line, Output, Unless string
+	Says, Needs                []string
+	By                         support
+	Before, Instead, Why       string
+	Cost                       float64
 }
 
 // situations offers what the table knows for a tool in a state.
@@ -62,6 +62,10 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 	if entry.Tool != "" && !slices.ContainsFunc(strings.Split(entry.Tool, ", "), func(tool string) bool { return strings.HasPrefix(name+" ", tool+" ") }) {
 		return p, false
 	}
+	dir := slots[len(slots)-1].Dir
+	if dir != call.Dir && !strings.HasPrefix(entry.Instead, "${") {
+		return p, false // The template's own commands would work on another project than `git -C dir` does.
+	}
 	span := cmdline.Span{Start: program.Start, End: call.Words[len(call.Words)-1].End}
 	typed := regexp.MustCompile(entry.Line).FindStringSubmatch(q.line.Raw(span))
 	printed := regexp.MustCompile(entry.Output).FindStringSubmatch(q.output.text)
@@ -72,7 +76,7 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 	for _, group := range printed[1:] {
 		groups = append(groups, q.line.Quote(group))
 	}
-	values := q.facts(slots[len(slots)-1].Dir)
+	values := q.facts(dir)
 	values["command"], values["program"], values["activate"] = q.line.Raw(span), program.Raw, q.activation(".venv")
 	values["head"], values["rest"] = q.line.Text[span.Start:last.End], q.line.Text[last.End:span.End]
 	ok = true
@@ -86,14 +90,17 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 			return values[name]
 		})
 	}
-	if entry.Needs != "" && !q.holds(expand(entry.Needs), call) {
-		return p, false
+	for _, condition := range entry.Needs {
+		if !q.holds(expand(condition), dir) {
+			return p, false
+		}
 	}
 	if p = q.edit(call, span, expand(entry.Instead), entry.Cost, "%s", entry.Why); entry.Before != "" {
 		p = q.before(call, expand(entry.Before), entry.Cost, "%s", entry.Why)
 	}
-	p.final, p.wary = true, len(printed) > 1
-	return p, ok
+	p.final = true
+	p.printed = len(printed) > 1
+	return p.backed(entry.By), ok
 }
 
 // facts are the values that a template may name, quoted. One that is unknown is empty.
@@ -118,31 +125,6 @@ func (q *inquiry) facts(dir string) map[string]string {
 		}
 	}
 	return facts
-}
-
-// holds tests a situation's condition, such as "file go.mod".
-func (q *inquiry) holds(condition string, call *cmdline.Call) bool {
-	test, subject, _ := strings.Cut(condition, " ")
-	subject = strings.Trim(subject, `'"`)
-	switch test {
-	case "file":
-		return inventory.Exists(filepath.Join(call.Dir, subject))
-	case "git-file":
-		return gitdir.Find(call.Dir).Has(subject)
-	case "suffix":
-		return slices.ContainsFunc(q.entries(call.Dir), func(name string) bool { return strings.HasSuffix(name, subject) })
-	case "ref":
-		return slices.Contains(q.refs(call.Dir), subject)
-	case "remote":
-		return slices.Contains(gitdir.Find(call.Dir).Remotes(), subject)
-	case "program":
-		return q.installed(subject)
-	case "no-remote":
-		return len(gitdir.Find(call.Dir).Remotes()) == 0
-	case "not-home":
-		return call.Dir != q.Home && call.Dir != filepath.Dir(call.Dir)
-	}
-	panic("situations.toml: unknown condition " + test)
 }
 
 // failedCall guesses which call printed the error: the last one that the output names, or else

@@ -17,8 +17,18 @@ func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
 		p := q.edit(s.Call, span, strings.TrimSpace(first+" "+second), cost, "a space was out of place")
 		again := q.about(p.line)
 		sound := func(other slot) bool { return other.Start == span.Start+len(first)+1 && again.sound(other) }
-		if second == "" || slices.ContainsFunc(again.slots, sound) {
-			found = append(found, p)
+		if second != "" && !slices.ContainsFunc(again.slots, sound) {
+			return
+		}
+		if s.Kind != grammar.Program {
+			found = append(found, p.backed(byGrammar))
+			return
+		}
+		// A real program may start with another's name: git-town, lsd, godoc.
+		fits := again.fitAt(span.Start, true)
+		isFlag := strings.HasPrefix(second, "-")
+		if fits >= plausible || fits == possible && (!isFlag || len(second) == len("-x")) {
+			found = append(found, p.backed(fits.support()))
 		}
 	}
 	for at := 1; at < len(s.Raw); at++ {

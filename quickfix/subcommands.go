@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/cmdline"
+	"github.com/termlsp/termlsp/quickfix/grammar"
 )
 
 func (q *inquiry) subcommand(s slot) (found []proposal) {
@@ -24,12 +25,35 @@ func (q *inquiry) subcommand(s slot) (found []proposal) {
 		return found
 	}
 	if _, more := q.next(s); more && s.Text == s.Program.Text {
-		found = append(found, q.edit(s.Call, cmdline.Span{Start: s.Program.End, End: s.End}, "", 0.3, "%s came twice", s.Text))
+		found = append(found, q.edit(s.Call, cmdline.Span{Start: s.Program.End, End: s.End}, "", 0.3, "%s came twice", s.Text).backed(byGrammar))
 	}
-	if slices.Contains(s.Tool.Flags(), "--"+s.Text) {
-		found = append(found, q.respell(s, "--"+s.Text, 1))
+	if _, more := q.next(s); !more && slices.Contains(s.Tool.Flags(), "--"+s.Text) {
+		p := q.respell(s, "--"+s.Text, 1)
+		if slices.Contains([]string{"help", "version", "list"}, s.Text) { // Other flags need a subcommand too.
+			p.support = byGrammar
+		}
+		found = append(found, p)
 	}
 	return append(found, q.respaced(s, candidates)...)
+}
+
+var assumption = pattern(`(?i)assum\w+ that you meant '([\w-]+)'`)
+
+// asCorrected returns the inquiry into the line that really ran, where the tool has mended its own
+// subcommand and then failed for another reason. Otherwise it returns q.
+func (q *inquiry) asCorrected() *inquiry {
+	if !q.output.says("that you meant") {
+		return q
+	}
+	meant := assumption().FindStringSubmatch(q.output.text)
+	at := slices.IndexFunc(q.slots, func(s slot) bool { return s.Kind == grammar.Subcommand && !q.sound(s) })
+	if meant == nil || at < 0 {
+		return q
+	}
+	corrected := q.about(q.line.Replace(q.slots[at].Span, meant[1]))
+	corrected.output = q.output
+	corrected.unrun = false
+	return corrected
 }
 
 // asScript reads `npm biuld` as `npm run build`.
@@ -40,7 +64,10 @@ func (q *inquiry) asScript(s slot) (found []proposal) {
 		matches = []match{{s.Text, 0.2}}
 	}
 	for _, m := range favoured(matches, q.usedWith(s.Program.Text)) {
-		found = append(found, q.edit(s.Call, s.Span, s.Tool.Scripts+" "+q.line.Quote(m.text), m.cost+0.05, "%s is a script of package.json", m.text))
+		run := s.Tool.Scripts + " " + q.line.Quote(m.text)
+		p := q.edit(s.Call, s.Span, run, m.cost+0.05, "%s is a script of package.json", m.text)
+		p.guesses = []guess{{text: m.text, loose: isLoose(s.Text, m.text)}}
+		found = append(found, p.backed(byDisk))
 	}
 	return found
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/gitdir"
+	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
@@ -17,6 +18,7 @@ type surroundings struct {
 	index    *inventory.Index
 	command  record.Command
 	listings map[string][]string
+	judged   map[[2]string]policy.Effects // by line and directory
 }
 
 // elsewhere is a directory in which nothing exists.
@@ -24,6 +26,7 @@ const elsewhere = "\x00"
 
 func newSurroundings(index *inventory.Index, command record.Command, setting Setting) *surroundings {
 	s := &surroundings{Setting: setting, index: index, command: command, listings: map[string][]string{}}
+	s.judged = map[[2]string]policy.Effects{}
 	if command.Host != "" { // what exists here says nothing about there
 		s.command.Cwd, s.Home, s.Names.Path = elsewhere, elsewhere, ""
 	}
@@ -37,6 +40,22 @@ func (s *surroundings) once(key string, list func() []string) []string {
 		s.listings[key] = names
 	}
 	return names
+}
+
+// effects is what the policy makes of a line that would run in dir.
+func (s *surroundings) effects(line, dir string) policy.Effects {
+	key := [2]string{line, dir}
+	effects, found := s.judged[key]
+	if !found {
+		request := policy.Request{Line: line, Shell: s.command.Shell}
+		if s.command.Host == "" {
+			request.Cwd = dir
+			request.Home = s.Home
+		}
+		effects = policy.EffectsOf(request)
+		s.judged[key] = effects
+	}
+	return effects
 }
 
 func (s *surroundings) entries(dir string) []string {
@@ -121,6 +140,10 @@ func (q *inquiry) subcommands(s slot) []string {
 
 // flags lists the flags that the tables, the program's own file and earlier lines know for a slot.
 func (q *inquiry) flags(s slot) []string {
+	return slices.Concat(s.Tool.Flags(), q.flagsInFile(s), q.usedWith(s.Program.Text))
+}
+
+func (q *inquiry) flagsInFile(s slot) []string {
 	file := q.line.Path(s.Program, s.Dir)
 	if !strings.Contains(s.Program.Text, "/") {
 		if onPath := inventory.Look(q.Names.Path, s.Dir, s.Program.Text); onPath != "" {
@@ -128,9 +151,9 @@ func (q *inquiry) flags(s slot) []string {
 		}
 	}
 	if s.Tool != nil && len(s.Tool.Root().Commands) > 0 { // its file would mix those of all its subcommands
-		file = ""
+		return nil
 	}
-	return slices.Concat(s.Tool.Flags(), q.index.Flags(file), q.usedWith(s.Program.Text))
+	return q.index.Flags(file)
 }
 
 // known lists what a slot may name, other than files. listed is false for a kind that has no such list.

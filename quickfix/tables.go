@@ -13,6 +13,8 @@ var (
 	wordsFile string
 	//go:embed situations.toml
 	situationsFile string
+	//go:embed registries.toml
+	registriesFile string
 )
 
 // wordList is written as one string, with spaces between its words.
@@ -26,17 +28,17 @@ func (l *wordList) UnmarshalText(text []byte) error {
 // vocabulary is words.toml, which explains the fields.
 type vocabulary struct {
 	Common, Absent, Destructive, CommonFlags, Helpers, Leftovers wordList
-	Keywords, Talkers, Subcommands, Deleting, DeletingFlags      wordList
-	PythonPrograms, PythonStandard, PythonPopular, NodeBuiltins  wordList
+	Keywords, Talkers, Subcommands, Destroying, Forcing, Remote  wordList
+	PythonPrograms, PythonStandard, FileTypes                    wordList
 	Synonyms, FileSynonyms, Extensions                           []wordList
 	Chatter, NoHints                                             []string
 	Builtins                                                     map[string]wordList
 	Substitutes, Interpreters                                    map[string][]string
-	PythonPackages                                               map[string]string
 
 	Complaints struct {
-		Rejected, Missing, IsDirectory, NotDirectory, Forbidden []string
-		Command, Flag, NoProject, NeedsRoot, PortInUse          []string
+		Rejected, Missing, NoFile, IsDirectory, NotDirectory, Forbidden []string
+		Command, Flag, NoProject, PortInUse, Packaged                   []string
+		NeedsRoot, LocalSocket, NotLocal                                []string
 	}
 }
 
@@ -50,4 +52,5 @@ func decode[T any](file string) (table T) {
 var (
 	words          = sync.OnceValue(func() *vocabulary { return new(decode[vocabulary](wordsFile)) })
 	situationTable = sync.OnceValue(func() []situation { return decode[struct{ Situation []situation }](situationsFile).Situation })
+	registries     = sync.OnceValue(func() map[string]registry { return decode[map[string]registry](registriesFile) })
 )

@@ -2,6 +2,7 @@ package quickfix
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,10 +13,13 @@ func TestEverySituationIsSound(t *testing.T) {
 	facts := " command program head rest branch trunk remote directory activate "
 	for _, s := range situationTable() {
 		groups := regexp.MustCompile(s.Line).NumSubexp() + regexp.MustCompile(s.Output).NumSubexp()
-		for _, match := range reference().FindAllStringSubmatch(s.Before+s.Instead+s.Needs, -1) {
+		for _, match := range reference().FindAllStringSubmatch(s.Before+s.Instead+strings.Join(s.Needs, " "), -1) {
 			if number, err := strconv.Atoi(match[1]); number > groups || err != nil && !strings.Contains(facts, " "+match[1]+" ") {
 				t.Errorf("%q: %s names nothing", s.Why, match[0])
 			}
+		}
+		if !slices.Contains([]support{unsupported, byTool, byDisk, byGrammar}, s.By) || s.By == byDisk && s.Needs == nil {
+			t.Errorf("%q cannot be supported by %q", s.Why, s.By)
 		}
 		phrases := strings.Join(s.Says, "") + s.Unless
 		if (s.Before == "") == (s.Instead == "") || s.Cost == 0 || phrases == "" || phrases != strings.ToLower(phrases) {

@@ -27,3 +27,18 @@ func TestDistance(t *testing.T) {
 		}
 	}
 }
+
+func TestClassify(t *testing.T) {
+	for want, pairs := range map[Slip][][2]string{
+		Rearranged: {{"gti", "git"}, {"GIT", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}, {"-a", "--a"}},
+		Missed:     {{"gut", "git"}, {"mkdr", "mkdir"}, {"grwep", "grep"}, {"mc", "mv"}, {"", "a"}},
+		Misspelt:   {{"get", "git"}, {"pithon", "python"}, {"lsd", "ls"}},
+		Different:  {{"ko", "go"}, {"cdk", "cd"}, {"mage", "make"}, {"xmake", "make"}, {"dokcre", "docker"}},
+	} {
+		for _, pair := range pairs {
+			if got := Classify(pair[0], pair[1]); got != want {
+				t.Errorf("Classify(%q, %q) = %v, want %v", pair[0], pair[1], got, want)
+			}
+		}
+	}
+}

@@ -54,8 +54,11 @@ func from(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// read returns the start of a regular file, or "".
-func read(path string) string {
+// read returns the start of a text file, without the space round it.
+func read(path string) string { return strings.TrimSpace(contents(path)) }
+
+// contents returns the start of a regular file, or "".
+func contents(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -65,5 +68,5 @@ func read(path string) string {
 	}
 	defer file.Close()
 	text, _ := io.ReadAll(io.LimitReader(file, 1<<20)) // what was read is still of use
-	return strings.TrimSpace(string(text))
+	return string(text)
 }

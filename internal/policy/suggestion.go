@@ -38,6 +38,32 @@ func MayRunUnseen(request Request, output string) bool {
 	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation && !j.installs && j.commands == 1
 }
 
+// Effects is what is at stake if a suggestion is the wrong one.
+type Effects struct {
+	OnlyReads bool // it changes nothing
+	Destroys  bool // it deletes data, discards work or ends a process
+	Wipes     bool // what it destroys is the system, a home directory or a disk
+	Secret    bool // it may read a secret
+}
+
+// EffectsOf judges a line for its effects, whatever the user's rules allow.
+func EffectsOf(request Request) Effects {
+	effects := Effects{OnlyReads: true}
+	for found := range examine(request).findings {
+		effects.OnlyReads = effects.OnlyReads && found.rule.risk == record.LowRisk
+		switch found.rule {
+		case wipes:
+			effects.Wipes = true
+			effects.Destroys = true
+		case secret:
+			effects.Secret = true
+		case deletes, discards, kills:
+			effects.Destroys = true
+		}
+	}
+	return effects
+}
+
 func simple(line, shell string) bool {
 	if !bourne(shell) {
 		commands, ok := plainCommands(line, shell)

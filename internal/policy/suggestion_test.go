@@ -71,3 +71,20 @@ func TestMayRunUnseenFollowsTheRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestEffectsOf(t *testing.T) {
+	for line, want := range map[string]Effects{
+		"cat notes.txt | wc":     {OnlyReads: true},
+		"cat .env":               {Secret: true},
+		"make test":              {},
+		"sudo mkdir /opt/app":    {},
+		"kubectl delete pod web": {Destroys: true},
+		"git reset --hard main":  {Destroys: true},
+		"kill 4242 && make":      {Destroys: true},
+		"rm -r ~":                {Destroys: true, Wipes: true},
+	} {
+		if got := EffectsOf(Request{Line: line}); got != want {
+			t.Errorf("EffectsOf(%q) = %+v, want %+v", line, got, want)
+		}
+	}
+}

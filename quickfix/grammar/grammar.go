@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -39,6 +40,7 @@ const (
 	Module     Kind = "module"
 	Class      Kind = "class"
 	Packaged   Kind = "packaged"
+	Surplus    Kind = "none"
 )
 
 // Tool is a program, or a subcommand of one.
@@ -61,6 +63,9 @@ type Traits struct {
 	Parents   string
 	Marker    string
 	Once      bool
+	Letters   string
+	Needs     int
+	Filter    bool
 }
 
 //go:embed tools.toml
@@ -143,6 +148,24 @@ func (t *Tool) Flags() (names []string) {
 		}
 	}
 	return names
+}
+
+// TakesNoOperand reports whether the tool is whole without an operand, and refuses one.
+func (t *Tool) TakesNoOperand() bool { return len(t.operands) > 0 && t.operands[0] == Surplus }
+
+// HasLetters reports whether each letter of a cluster such as -la is one of the tool's short flags.
+// What follows a digit, or a flag that takes a value, is that value.
+func (t *Tool) HasLetters(cluster string) bool {
+	for _, letter := range strings.TrimPrefix(cluster, "-") {
+		kind, listed := t.flags["-"+string(letter)]
+		if unicode.IsDigit(letter) || listed && kind != Flag {
+			return true
+		}
+		if !listed && !strings.ContainsRune(t.Letters, letter) {
+			return false
+		}
+	}
+	return true
 }
 
 // value tells what a flag's value names, if it takes one. In a cluster such as -am, the last letter decides.

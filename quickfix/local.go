@@ -1,0 +1,45 @@
+package quickfix
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/quickfix/grammar"
+)
+
+// mayBeLocalFile reports whether a word of which the grammar knows nothing was meant as a file of
+// this machine, and not as a pod, a database or a release that happens to be named like one.
+func (q *inquiry) mayBeLocalFile(s slot, said complaint) bool {
+	if s.Kind != grammar.Unknown || q.ranInside(s) {
+		return false
+	}
+	if s.Operand && worksElsewhere(s) { // Its operands are local only where it says so, as for a chart or an upload.
+		return said&noFile != 0 && q.output.says("path ")
+	}
+	rooted := s.AtHome || strings.HasPrefix(s.Text, "./") || strings.HasPrefix(s.Text, "../")
+	return said&noFile != 0 || rooted || slices.Contains(words().FileTypes, path.Ext(s.Text))
+}
+
+// worksElsewhere reports whether a word's program is the client of a service, a container or another machine.
+func worksElsewhere(s slot) bool {
+	return slices.Contains(words().Remote, filepath.Base(s.Program.Text))
+}
+
+// ranInside reports whether the output is signed by a command that a slot's program was given to
+// run, as in `box exec web cat x`. Nothing tells where such a command ran.
+func (q *inquiry) ranInside(s slot) bool {
+	return slices.ContainsFunc(q.slotsOf(s.Call), func(inner slot) bool {
+		free := inner.Kind == grammar.Unknown || inner.Kind == grammar.Text
+		if !free || inner.Program != s.Program || inner.Start >= s.Start || inner.Text == s.Program.Text {
+			return false
+		}
+		return slices.ContainsFunc(q.output.lines, func(line string) bool { return strings.HasPrefix(line, inner.Text+": ") })
+	})
+}
+
+// hostPrefix matches a URL's scheme or the host: of scp and rsync, but not a drive letter or a test's a.py::name.
+var hostPrefix = pattern(`^[\w.@-]{2,}:(?:[^:\d]|$)`)
+
+func hasHost(text string) bool { return hostPrefix().MatchString(text) }

@@ -1,0 +1,127 @@
+package quickfix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/fuzzy"
+)
+
+// bar is what a slip in a program's name asks of the arguments, for a word of at least some length.
+type bar struct {
+	length      int
+	offer, sure fit
+}
+
+// bars asks more of the arguments the shorter the word and the odder the slip, because most short
+// words are one key from some program, and tools are named after each other: rake, ko, xmake, lsd.
+// A word that is shorter than every bar of its slip is taken for a name of its own.
+var bars = map[fuzzy.Slip][]bar{
+	fuzzy.Rearranged: {{4, misfit, plausible}, {2, possible, plausible}},
+	fuzzy.Missed:     {{4, possible, plausible}, {3, plausible, proven}, {2, plausible, repeated}},
+	fuzzy.Misspelt:   {{6, possible, plausible}, {4, plausible, repeated}, {3, proven, repeated}},
+	fuzzy.Different:  {{6, plausible, repeated}},
+}
+
+// fitCosts is what a program pays, or gains, among its rivals. A step is about the gap between two kinds of slip.
+var fitCosts = map[fit]float64{misfit: 0.4, plausible: -0.15, proven: -0.3, repeated: -0.3}
+
+const (
+	// familiarBonus lets a program that is often typed win over an obscure one that is a little nearer.
+	familiarBonus = 0.25
+	// minUnfamiliar is the shortest word that is taken for an obscure program. Among thousands, one is always near.
+	minUnfamiliar = 4
+	// minLenient is the shortest word that may be followed by a second slip, unless its letters are all right.
+	minLenient = 5
+	// minProgramCost keeps a guess behind a file or a directory of that very name.
+	minProgramCost = 0.05
+)
+
+// mistypedProgram reads a first word as a slip for a program that its arguments fit.
+func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
+	var matches []match
+	supports := map[string]support{}
+	for _, m := range slips(s.Text, slices.Concat(q.programs(), words().Absent), tolerance(s.Text)+familiarBonus) {
+		slip := fuzzy.Classify(s.Text, m.text)
+		needed, possible := q.barFor(s, m.text, slip)
+		if !possible {
+			continue
+		}
+		lenient := slip == fuzzy.Rearranged || len(s.Text) >= minLenient
+		fits := q.about(q.line.Replace(s.Span, q.line.Quote(m.text))).fitAt(s.Start, lenient)
+		if fits < needed.offer {
+			continue
+		}
+		if fits >= needed.sure {
+			supports[m.text] = fits.support()
+		} else if slip == fuzzy.Rearranged && fits != misfit && slices.Contains(q.usedWith(""), m.text) {
+			supports[m.text] = byHistory
+		}
+		if q.familiar(m.text) {
+			m.cost -= familiarBonus
+		}
+		m.cost += fitCosts[fits]
+		matches = append(matches, m)
+	}
+	for _, m := range favoured(matches, q.usedWith("")) {
+		if q.installed(m.text) {
+			p := q.respell(s, m.text, max(m.cost, minProgramCost))
+			p.guesses = []guess{{text: m.text}}
+			found = append(found, p.backed(supports[m.text]))
+		} else if slices.Contains(words().Absent, m.text) && len(found) == 0 {
+			return nil // It is a slip for something that is not here either.
+		}
+	}
+	return found
+}
+
+func (f fit) support() support {
+	switch f {
+	case repeated:
+		return byHistory
+	case proven, plausible:
+		return byGrammar
+	}
+	return unsupported
+}
+
+func (q *inquiry) familiar(program string) bool {
+	return slices.Contains(words().Common, program) || slices.Contains(q.usedWith(""), program) ||
+		slices.Contains(q.Names.Aliases, program)
+}
+
+// barFor returns what the arguments must show for a word to be taken for a program, if anything could.
+func (q *inquiry) barFor(s slot, program string, slip fuzzy.Slip) (needed bar, possible bool) {
+	length := len(s.Text)
+	switch {
+	case strings.HasPrefix(program, "_"), !q.familiar(program) && length < minUnfamiliar:
+		return bar{}, false
+	case slip != fuzzy.Rearranged && (slices.Contains(words().Destructive, program) || q.knownToExist(s)):
+		return bar{}, false
+	case slip == fuzzy.Different && (s.Text[0] != program[0] || strings.HasPrefix(s.Text, program)):
+		return bar{}, false // A tool that is named after another has its own start or end: cython, dockerize.
+	case !q.familiar(program):
+		length--
+	}
+	for _, each := range bars[slip] {
+		if length >= each.length {
+			return each, true
+		}
+	}
+	return bar{}, false
+}
+
+// knownToExist reports whether a word is some program's name: the system offers its package, it has
+// worked before, or the project has its settings, such as .ko.yaml, nx.json or Rakefile.
+func (q *inquiry) knownToExist(s slot) bool {
+	if q.output.says(words().Complaints.Packaged...) || slices.Contains(q.usedWith(""), s.Text) {
+		return true
+	}
+	return slices.Contains(q.once("settings "+s.Dir, func() (tools []string) {
+		for _, entry := range q.entries(s.Dir) {
+			stem, _, _ := strings.Cut(strings.TrimPrefix(entry, "."), ".")
+			tools = append(tools, strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(stem), "rc"), "file"))
+		}
+		return tools
+	}), s.Text)
+}

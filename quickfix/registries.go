@@ -1,0 +1,110 @@
+package quickfix
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/inventory"
+)
+
+// registry is an entry of registries.toml, which explains the fields.
+type registry struct {
+	Installers, Runners []string
+	Manifests, Known    wordList
+	Renamed             map[string]string
+	FoldsSeparators     bool
+}
+
+// fetchesUnknown reports whether a mended line fetches a package that nothing vouches for.
+func (q *inquiry) fetchesUnknown(p proposal, mended *inquiry) bool {
+	if p.support == byHistory && len(p.guesses) == 0 { // The user has run this very line.
+		return false
+	}
+	added := q.newIn(mended)
+	for _, call := range mended.line.Calls {
+		for _, r := range registries() {
+			for _, s := range r.fetched(mended.slotsOf(call)) {
+				typed := !slices.Contains(added, s) && !p.isLoose()
+				local := strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) || s.Kind == grammar.Packaged && hasLocalProgram(s)
+				if !typed && !local && !r.vouchesFor(withoutVersion(s.Text), s.Dir) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func hasLocalProgram(s slot) bool {
+	return inventory.Above(s.Dir, filepath.Join("node_modules", ".bin", s.Text)) != ""
+}
+
+// fetched lists the words of a call that name packages of the registry.
+func (r registry) fetched(slots []slot) []slot {
+	slots = slices.DeleteFunc(slots, func(s slot) bool {
+		return !s.Operand && s.Kind != grammar.Program && s.Kind != grammar.Module
+	})
+	head := ""
+	for i, s := range slots {
+		name := s.Text
+		if tool := grammar.Find(name); tool != nil && s.Kind != grammar.Subcommand {
+			name = tool.Name // Thus pip3 is pip.
+		}
+		head += " " + name
+		endsHead := func(command string) bool { return strings.HasSuffix(head, " "+command) }
+		if slices.ContainsFunc(r.Installers, endsHead) {
+			return slots[i+1:]
+		}
+		if slices.ContainsFunc(r.Runners, endsHead) {
+			return slots[i+1 : min(i+2, len(slots))]
+		}
+	}
+	return nil
+}
+
+// withoutVersion cuts rich==13.7, rich[jupyter] or @scope/name@2 to the package's name.
+func withoutVersion(text string) string {
+	for i, r := range text {
+		if i > 0 && strings.ContainsRune("@=<>~![:", r) {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func (r registry) vouchesFor(name, dir string) bool {
+	return r.knows(name) || r.manifestOf(name, dir) != ""
+}
+
+// knows reports whether a package is well known.
+func (r registry) knows(name string) bool {
+	for _, renamed := range r.Renamed {
+		if name == renamed {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.Known, func(known string) bool { return r.covers(known, name) })
+}
+
+// covers reports whether a name is that of a listed package, or lies within one or within a listed owner.
+func (r registry) covers(listed, name string) bool {
+	if r.FoldsSeparators {
+		listed = strings.ReplaceAll(listed, "_", "-")
+		name = strings.ReplaceAll(name, "_", "-")
+	}
+	listed = strings.ToLower(strings.TrimSuffix(listed, "/"))
+	name = strings.ToLower(name)
+	return name == listed || strings.HasPrefix(name, listed+"/")
+}
+
+// manifestOf returns the file in which the project round dir declares a package, or "".
+func (r registry) manifestOf(name, dir string) string {
+	for _, file := range inventory.Manifests(dir, r.Manifests) {
+		if slices.ContainsFunc(inventory.Declared(file), func(declared string) bool { return r.covers(declared, name) }) {
+			return file
+		}
+	}
+	return ""
+}
