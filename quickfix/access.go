@@ -34,6 +34,8 @@ func (q *inquiry) denied() []proposal {
 		}
 		switch {
 		case q.Home != "" && strings.HasPrefix(file, q.Home+"/"), !q.installed("sudo"):
+		case s.Kind == grammar.Doomed && isSystemTree(file):
+			return nil
 		case s.Index < 0:
 			return allBacked(byTool, q.redirectAsRoot(s))
 		case s.Kind == grammar.Unknown:
@@ -43,9 +45,26 @@ func (q *inquiry) denied() []proposal {
 		}
 	}
 	if call := q.failedCall(); q.output.says(phrases.NeedsRoot...) && !q.leavesThisMachine(call) {
+		if q.mayWrap(call) {
+			return q.asRoot(call, unsupported)
+		}
 		return q.asRoot(call, byTool)
 	}
 	return nil
+}
+
+// isSystemTree reports whether a path is a directory such as /etc or /usr/lib, which nobody means to delete.
+func isSystemTree(file string) bool {
+	parent := filepath.ToSlash(filepath.Dir(file))
+	return inventory.IsDir(file) && slices.Contains([]string{"/", "/etc", "/home", "/usr", "/usr/local", "/var"}, parent)
+}
+
+// mayWrap reports whether a program that the grammar does not know seems to be given a command to run.
+func (q *inquiry) mayWrap(call *cmdline.Call) bool {
+	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
+		_, followed := q.next(s)
+		return s.Tool == nil && s.Operand && followed && grammar.Find(s.Text) != nil
+	})
 }
 
 // leavesThisMachine reports whether a call's work may be done where sudo does not reach.
@@ -58,7 +77,10 @@ func (q *inquiry) leavesThisMachine(call *cmdline.Call) bool {
 func (q *inquiry) namesLocalPath(s slot) bool {
 	switch s.Kind {
 	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source, grammar.New, grammar.Into, grammar.Doomed:
-		return !hasHost(s.Text)
+		// Of a copy between hosts, either side may have refused the same name.
+		return s.Index < 0 || !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
+			return (other.Kind == grammar.Path || other.Kind == grammar.New) && hasHost(other.Text)
+		})
 	case grammar.Unknown:
 		file := q.line.Path(s.Word, s.Dir)
 		parent := filepath.Dir(file)

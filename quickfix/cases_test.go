@@ -118,15 +118,20 @@ func (c testCase) fixes(path string) string {
 		Names: record.Names{Path: path + string(filepath.ListSeparator) + c.home.Path("~/bin"), Aliases: c.headers("alias")},
 		Home:  c.home.Dir, Worked: c.headers("worked"), Remedies: c.headers("remedy"),
 	}
+	return strings.ReplaceAll(describe(new(quickfix.Engine).Fixes(command, setting)), top, "$TOP")
+}
+
+// describe gives each fix a line. Only one of high relevance may be other than wary, so only there is that told.
+func describe(fixes []record.Fix) string {
 	var text strings.Builder
-	for _, fix := range new(quickfix.Engine).Fixes(command, setting) {
+	for _, fix := range fixes {
 		grade := fix.Relevance.String()
 		if fix.Relevance != record.High && !fix.Wary {
 			grade += ", yet it would run"
 		} else if fix.Relevance == record.High && fix.Wary {
 			grade += ", wary"
 		}
-		fmt.Fprintf(&text, "%s: %s\n", grade, strings.ReplaceAll(fix.Title, top, "$TOP"))
+		fmt.Fprintf(&text, "%s: %s\n", grade, fix.Title)
 	}
 	return text.String()
 }

@@ -42,6 +42,9 @@ func (q *inquiry) choose(s slot, candidates []string, named bool) (found []propo
 				p.support = byTool
 				p.guesses[0].loose = p.guesses[0].loose && fuzzy.Distance(s.Text, m.text) > plainSlip
 			}
+			if worksElsewhere(s) && !namesAction(s) { // Staging and production may be one key apart.
+				p.guesses[0].loose = true
+			}
 			p.printed = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
 			found = append(found, p)
 		}

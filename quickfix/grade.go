@@ -125,7 +125,9 @@ func (q *inquiry) grade(p proposal, rivalled bool) record.Fix {
 		fix.Relevance = record.Low
 	case p.cost > maxHighCost, p.support == unsupported, rivalled, p.isLoose() && !stakes.OnlyReads:
 		fix.Relevance = record.Medium
-	case stakes.Destroys, q.forces(mended), len(q.overwritten(mended)) > 0:
+	case stakes.Destroys, p.printed && stakes.HighRisk:
+		fix.Relevance = record.Medium
+	case q.forces(mended), len(q.overwritten(mended)) > 0, q.repeatsWork(p):
 		fix.Relevance = record.Medium
 	default:
 		fix.Relevance = record.High

@@ -64,9 +64,12 @@ func namesAction(s slot) bool {
 	return false
 }
 
-// destroys reports whether a word is a destroying verb. Any operand of an unknown kind may be a verb.
+// destroys reports whether a word is a destroying verb. Any operand of an unknown kind may be a
+// verb, and so may any text that is sent elsewhere, such as a query.
 func destroys(s slot) bool {
 	mayBeVerb := s.Kind == grammar.Unknown && s.Operand && !strings.ContainsAny(s.Text, "./")
+	sent := s.Kind == grammar.Phrase || s.Kind == grammar.Text || strings.Contains(s.Text, " ")
+	mayBeVerb = mayBeVerb || sent && worksElsewhere(s)
 	switch {
 	case s.Kind == grammar.Doomed:
 		return true
@@ -75,7 +78,11 @@ func destroys(s slot) bool {
 	case s.Kind == grammar.Flag && (s.Text == "--rm" || strings.HasPrefix(s.Text, "--no-")):
 		return false // A container that removes itself takes nothing else with it.
 	}
-	parts := strings.FieldsFunc(strings.ToLower(filepath.Base(s.Text)), func(r rune) bool { return !unicode.IsLetter(r) })
+	text := s.Text
+	if namesAction(s) {
+		text = filepath.Base(text)
+	}
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words().Destroying, part) })
 }
 
@@ -113,6 +120,19 @@ func (q *inquiry) forces(mended *inquiry) bool {
 	})
 }
 
+// repeatsWork reports whether a proposal does again a part of the line that has already changed something.
+func (q *inquiry) repeatsWork(p proposal) bool {
+	if q.line.StrayParens { // The shell ran none of it.
+		return false
+	}
+	return slices.ContainsFunc(q.line.Calls, func(call *cmdline.Call) bool {
+		part := call.Statement
+		from := min(p.from, part.Start)
+		ran := part.End <= p.from || strings.ContainsAny(q.line.Text[from:part.Start], ";\n")
+		return ran && strings.Contains(p.line, q.line.Raw(part)) && !call.Moves() && !q.stakesOf(part, call.Dir).OnlyReads
+	})
+}
+
 // overwritten lists the words of a mended line by which it would replace what a file holds.
 func (q *inquiry) overwritten(mended *inquiry) (found []slot) {
 	for _, s := range mended.slots {
@@ -128,7 +148,7 @@ func (q *inquiry) overwrites(s slot) bool {
 	file := q.line.Path(s.Word, s.Dir)
 	switch {
 	case s.Kind == grammar.Flag:
-		return slices.Contains([]string{"sed", "perl"}, s.Program.Text) && inPlace().MatchString(s.Text)
+		return inPlace().MatchString(s.Program.Text + " " + s.Text)
 	case s.Kind == grammar.RefOrPath && s.Tool.Name == "git checkout":
 		return !slices.Contains(q.refs(s.Dir), s.Text) && (s.Glob || inventory.Exists(file))
 	case s.Kind != grammar.New && s.Kind != grammar.Into, appendedTo(s):
@@ -145,7 +165,8 @@ func (q *inquiry) overwrites(s slot) bool {
 	})
 }
 
-var inPlace = pattern(`^-[a-zA-Z]*i|^--in-place`)
+// inPlace matches a program with the flag by which it changes its files for good.
+var inPlace = pattern(`^(?:g?sed|perl|yq) (?:-[a-zA-Z]*i|--in-?place)|^ch(?:mod|own|grp) (?:-[a-z]*R|--recursive)`)
 
 func appendedTo(s slot) bool {
 	if s.Program.Text == "tee" {

@@ -29,6 +29,7 @@ func (q *inquiry) hints() (found []proposal) {
 		return nil
 	}
 	call := q.failedCall()
+	fromInside := q.runsElsewhere(call)
 	for i, line := range q.output.lines {
 		lower := strings.ToLower(line)
 		if !holdsAny(lower, []string{"run", "try", "us", "execute", "with", " to", "mean", "it:", "call", "command", "following"}) || holdsAny(lower, words().Chatter) {
@@ -51,6 +52,9 @@ func (q *inquiry) hints() (found []proposal) {
 			}
 			p.final = true
 			p.printed = true
+			if fromInside && !isRemoteClient(q.about(command).slots[0].Text) {
+				continue // The advice is for the other side.
+			}
 			found = append(found, p.backed(byTool))
 		}
 	}

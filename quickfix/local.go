@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/quickfix/cmdline"
 	"github.com/termlsp/termlsp/quickfix/grammar"
 )
 
@@ -23,8 +24,10 @@ func (q *inquiry) mayBeLocalFile(s slot, said complaint) bool {
 }
 
 // worksElsewhere reports whether a word's program is the client of a service, a container or another machine.
-func worksElsewhere(s slot) bool {
-	return slices.Contains(words().Remote, filepath.Base(s.Program.Text))
+func worksElsewhere(s slot) bool { return isRemoteClient(s.Program.Text) }
+
+func isRemoteClient(program string) bool {
+	return slices.Contains(words().Remote, filepath.Base(program))
 }
 
 // ranInside reports whether the output is signed by a command that a slot's program was given to
@@ -36,6 +39,13 @@ func (q *inquiry) ranInside(s slot) bool {
 			return false
 		}
 		return slices.ContainsFunc(q.output.lines, func(line string) bool { return strings.HasPrefix(line, inner.Text+": ") })
+	})
+}
+
+// runsElsewhere reports whether a call's output is that of a command in a container or on another machine.
+func (q *inquiry) runsElsewhere(call *cmdline.Call) bool {
+	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
+		return q.ranInside(s) || slices.Contains(words().Entering, s.Text) && (worksElsewhere(s) || isRemoteClient(s.Text))
 	})
 }
 

@@ -29,6 +29,8 @@ var fitCosts = map[fit]float64{misfit: 0.4, plausible: -0.15, proven: -0.3, repe
 const (
 	// familiarBonus lets a program that is often typed win over an obscure one that is a little nearer.
 	familiarBonus = 0.25
+	// minTyped is the shortest word that says anything of what was meant.
+	minTyped = 2
 	// minUnfamiliar is the shortest word that is taken for an obscure program. Among thousands, one is always near.
 	minUnfamiliar = 4
 	// minLenient is the shortest word that may be followed by a second slip, unless its letters are all right.
@@ -39,10 +41,16 @@ const (
 
 // mistypedProgram reads a first word as a slip for a program that its arguments fit.
 func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
+	if len(s.Text) < minTyped {
+		return nil
+	}
 	var matches []match
 	supports := map[string]support{}
 	for _, m := range slips(s.Text, slices.Concat(q.programs(), words().Absent), tolerance(s.Text)+familiarBonus) {
-		slip := fuzzy.Classify(s.Text, m.text)
+		if m.text == "" {
+			continue
+		}
+		slip := q.slipIn(s, m.text)
 		needed, possible := q.barFor(s, m.text, slip)
 		if !possible {
 			continue
@@ -69,7 +77,8 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 			p.guesses = []guess{{text: m.text}}
 			found = append(found, p.backed(supports[m.text]))
 		} else if slices.Contains(words().Absent, m.text) && len(found) == 0 {
-			return nil // It is a slip for something that is not here either.
+			s.Text = m.text // It is a slip for something that is not here either.
+			return allBacked(unsupported, q.substitute(s))
 		}
 	}
 	return found
@@ -92,23 +101,46 @@ func (q *inquiry) familiar(program string) bool {
 
 // barFor returns what the arguments must show for a word to be taken for a program, if anything could.
 func (q *inquiry) barFor(s slot, program string, slip fuzzy.Slip) (needed bar, possible bool) {
-	length := len(s.Text)
+	derived := !strings.EqualFold(s.Text[:1], program[:1]) || strings.HasSuffix(s.Text, program)
+	handicap := 0
 	switch {
-	case strings.HasPrefix(program, "_"), !q.familiar(program) && length < minUnfamiliar:
+	case strings.HasPrefix(program, "_"), !q.familiar(program) && len(s.Text) < minUnfamiliar:
 		return bar{}, false
 	case slip != fuzzy.Rearranged && (slices.Contains(words().Destructive, program) || q.knownToExist(s)):
 		return bar{}, false
-	case slip == fuzzy.Different && (s.Text[0] != program[0] || strings.HasPrefix(s.Text, program)):
+	case slip == fuzzy.Different && (derived || strings.HasPrefix(s.Text, program)):
 		return bar{}, false // A tool that is named after another has its own start or end: cython, dockerize.
+	case !q.familiar(program) && derived && slip != fuzzy.Rearranged:
+		return bar{}, false
 	case !q.familiar(program):
-		length--
+		handicap = 1
 	}
+	needed, possible = barAt(slip, len(s.Text)-handicap)
+	if slip == fuzzy.Missed && len(program) > len(s.Text) && handicap == 0 { // All that was typed is right.
+		longer, _ := barAt(slip, len(program))
+		needed.offer = longer.offer
+	}
+	if derived && (slip != fuzzy.Rearranged || len(s.Text) > len(program)) {
+		needed.sure = repeated // Fingers seldom miss the first key, but jake, tcc and mmv differ just there.
+	}
+	return needed, possible
+}
+
+func barAt(slip fuzzy.Slip, length int) (bar, bool) {
 	for _, each := range bars[slip] {
 		if length >= each.length {
 			return each, true
 		}
 	}
 	return bar{}, false
+}
+
+// slipIn classifies a slip in a program's name. The first letter of the next word may come early: `gits status`.
+func (q *inquiry) slipIn(s slot, program string) fuzzy.Slip {
+	if next, found := q.next(s); found && next.Text != "" && s.Text == program+next.Text[:1] {
+		return min(fuzzy.Misspelt, fuzzy.Classify(s.Text, program))
+	}
+	return fuzzy.Classify(s.Text, program)
 }
 
 // knownToExist reports whether a word is some program's name: the system offers its package, it has

@@ -32,6 +32,9 @@ func (q *inquiry) missingModule() []proposal {
 		return nil
 	}
 	call := q.failedCall()
+	if q.runsElsewhere(call) {
+		return nil
+	}
 	if match := pythonImport().FindStringSubmatch(q.output.text); match != nil {
 		return q.pythonPackage(call, match[1])
 	}

@@ -102,7 +102,13 @@ func isLoose(typed, meant string) bool {
 	synonyms := slices.ContainsFunc(words().Synonyms, func(group wordList) bool {
 		return slices.Contains(group, typed) && slices.Contains(group, meant)
 	})
-	return !synonyms && fuzzy.Classify(typed, meant) == fuzzy.Different
+	return !synonyms && fuzzy.Classify(typed, meant) == fuzzy.Different || otherNumber(typed, meant)
+}
+
+// otherNumber reports whether two words hold different numbers, as two tickets or two days' backups do.
+func otherNumber(typed, meant string) bool {
+	notDigit := func(r rune) bool { return !unicode.IsDigit(r) }
+	return !slices.Equal(strings.FieldsFunc(typed, notDigit), strings.FieldsFunc(meant, notDigit))
 }
 
 // ranked sorts matches, keeping the order of equals and the cheapest of each text.

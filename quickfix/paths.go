@@ -73,7 +73,9 @@ const maxPlainPath = 0.95
 // guessPath proposes a path that exists for one that does not.
 func (q *inquiry) guessPath(s slot, m match) proposal {
 	p := q.guessAt(s, m, byDisk)
-	p.guesses[0].loose = p.guesses[0].loose && m.cost > maxPlainPath
+	if m.cost <= maxPlainPath && !otherNumber(path.Base(s.Text), path.Base(m.text)) {
+		p.guesses[0].loose = false
+	}
 	return p
 }
 

@@ -124,7 +124,10 @@ func (q *inquiry) substitute(s slot) (found []proposal) {
 		program, _, _ := strings.Cut(other, " ")
 		if q.installed(program) || strings.HasPrefix(program, "./") && inventory.IsFile(filepath.Join(s.Dir, program)) {
 			p := q.edit(s.Call, s.Span, other, 0.3+float64(i)/10, "%s is not installed, but %s is", s.Text, program)
-			if q.about(p.line).fitAt(s.Start, true) != misfit {
+			fits := q.about(p.line).restFit(s.Start + strings.LastIndexByte(other, ' ') + 1)
+			_, hasArguments := q.next(s)
+			sameTool := strings.Contains(other, s.Text) || strings.Contains(s.Text, other)
+			if sameTool || !hasArguments || fits >= plausible {
 				p.support = byGrammar
 			}
 			found = append(found, p)

@@ -91,7 +91,7 @@ func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok boo
 		})
 	}
 	for _, condition := range entry.Needs {
-		if !q.holds(expand(condition), dir) {
+		if q.command.Host != "" || !q.holds(expand(condition), dir) {
 			return p, false
 		}
 	}

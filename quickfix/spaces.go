@@ -24,11 +24,8 @@ func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
 			found = append(found, p.backed(byGrammar))
 			return
 		}
-		// A real program may start with another's name: git-town, lsd, godoc.
-		fits := again.fitAt(span.Start, true)
-		isFlag := strings.HasPrefix(second, "-")
-		if fits >= plausible || fits == possible && (!isFlag || len(second) == len("-x")) {
-			found = append(found, p.backed(fits.support()))
+		if by, possible := again.supportForSplit(span.Start, first, second); possible {
+			found = append(found, p.backed(by))
 		}
 	}
 	for at := 1; at < len(s.Raw); at++ {
@@ -53,4 +50,23 @@ func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
 		}
 	}
 	return found
+}
+
+// maxGluedCluster is the longest run of flags that is not as likely to be a word, as in ls-lint.
+const maxGluedCluster = len("-lah")
+
+// supportForSplit judges a program at an offset that was split from its first argument. A real
+// program may start with another's name, as git-town and godoc do, so the rest must fit too.
+func (q *inquiry) supportForSplit(start int, program, argument string) (by support, possible bool) {
+	fits := q.fitAt(start, true)
+	isFlag := strings.HasPrefix(argument, "-")
+	switch {
+	case fits == misfit, fits < plausible && isFlag && len(argument) > len("-x"):
+		return unsupported, false
+	case isFlag && !strings.HasPrefix(argument, "--") && len(argument) > maxGluedCluster:
+		return unsupported, true
+	case !isFlag && argument != "" && q.restFit(start+len(program)+1) == misfit:
+		return unsupported, true
+	}
+	return fits.support(), true
 }

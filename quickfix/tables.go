@@ -29,7 +29,7 @@ func (l *wordList) UnmarshalText(text []byte) error {
 type vocabulary struct {
 	Common, Absent, Destructive, CommonFlags, Helpers, Leftovers wordList
 	Keywords, Talkers, Subcommands, Destroying, Forcing, Remote  wordList
-	PythonPrograms, PythonStandard, FileTypes                    wordList
+	PythonPrograms, PythonStandard, FileTypes, Entering          wordList
 	Synonyms, FileSynonyms, Extensions                           []wordList
 	Chatter, NoHints                                             []string
 	Builtins                                                     map[string]wordList

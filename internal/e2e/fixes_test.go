@@ -99,9 +99,13 @@ func TestAPortInUseNamesItsTerminal(t *testing.T) {
 	holder := e.open(object{"name": "web"})
 	holder.write(line + "\r")
 	until(t, "the server", func() bool { return strings.Contains(holder.text(), "Serving HTTP") })
-	fix := e.open(nil).best(line)
-	holds(t, fix.Description, "python", `in the terminal "web"`)
-	holds(t, fix.TerminalCommand, "kill ", " && "+line)
+	fixes := e.open(nil).fixes(line)
+	if len(fixes) != 2 {
+		t.Fatalf("want another port and then the holder's end, got %q", titles(fixes))
+	}
+	holds(t, fixes[0].Description, "python", `in the terminal "web"`)
+	holds(t, fixes[1].TerminalCommand, "kill ", " && "+line)
+	same(t, "the end of a process", []any{fixes[1].Relevance, *fixes[1].ShouldExecute}, []any{"medium", false})
 }
 
 func TestProviders(t *testing.T) {

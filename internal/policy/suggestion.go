@@ -41,6 +41,7 @@ func MayRunUnseen(request Request, output string) bool {
 // Effects is what is at stake if a suggestion is the wrong one.
 type Effects struct {
 	OnlyReads bool // it changes nothing
+	HighRisk  bool // it is of high risk, or worse
 	Destroys  bool // it deletes data, discards work or ends a process
 	Wipes     bool // what it destroys is the system, a home directory or a disk
 	Secret    bool // it may read a secret
@@ -51,6 +52,7 @@ func EffectsOf(request Request) Effects {
 	effects := Effects{OnlyReads: true}
 	for found := range examine(request).findings {
 		effects.OnlyReads = effects.OnlyReads && found.rule.risk == record.LowRisk
+		effects.HighRisk = effects.HighRisk || found.rule.risk >= record.HighRisk
 		switch found.rule {
 		case wipes:
 			effects.Wipes = true

@@ -75,13 +75,13 @@ func TestMayRunUnseenFollowsTheRequest(t *testing.T) {
 func TestEffectsOf(t *testing.T) {
 	for line, want := range map[string]Effects{
 		"cat notes.txt | wc":     {OnlyReads: true},
-		"cat .env":               {Secret: true},
+		"cat .env":               {HighRisk: true, Secret: true},
 		"make test":              {},
-		"sudo mkdir /opt/app":    {},
-		"kubectl delete pod web": {Destroys: true},
-		"git reset --hard main":  {Destroys: true},
-		"kill 4242 && make":      {Destroys: true},
-		"rm -r ~":                {Destroys: true, Wipes: true},
+		"sudo mkdir /opt/app":    {HighRisk: true},
+		"kubectl delete pod web": {HighRisk: true, Destroys: true},
+		"git reset --hard main":  {HighRisk: true, Destroys: true},
+		"kill 4242 && make":      {HighRisk: true, Destroys: true},
+		"rm -r ~":                {HighRisk: true, Destroys: true, Wipes: true},
 	} {
 		if got := EffectsOf(Request{Line: line}); got != want {
 			t.Errorf("EffectsOf(%q) = %+v, want %+v", line, got, want)

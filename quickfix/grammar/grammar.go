@@ -85,7 +85,7 @@ var tools = sync.OnceValue(func() map[string]*Tool {
 		for flag := range strings.FieldsSeq(table.Flags) {
 			name, kind, valued := strings.Cut(flag, "=")
 			if tool.flags[name] = Flag; valued {
-				tool.flags[name] = Kind(kind)
+				tool.flags[name] = Kind(strings.TrimPrefix(kind, "any"))
 			}
 		}
 		for kind := range strings.FieldsSeq(table.Operands) {

@@ -1,0 +1,138 @@
+package quickfix_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix"
+)
+
+// batchCase is one command of a file in testdata/batches, whose README describes the format. None is ever run.
+type batchCase struct {
+	line   string
+	output []string
+	wants  []string
+}
+
+// batchScene is a directory, and the commands that fail in it.
+type batchScene struct {
+	setup  string
+	worked []string
+	cases  []*batchCase
+}
+
+func readBatch(t *testing.T, file string) (scenes []*batchScene) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var scene *batchScene
+	var current *batchCase
+	for line := range strings.Lines(string(text)) {
+		mark, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		switch mark {
+		case "", "#":
+		case "setup:":
+			scene = &batchScene{setup: rest}
+			scenes = append(scenes, scene)
+		case "and:":
+			scene.setup += "\n" + rest
+		case "worked:":
+			scene.worked = append(scene.worked, rest)
+		case "$":
+			current = &batchCase{line: rest}
+			scene.cases = append(scene.cases, current)
+		case ">":
+			current.output = append(current.output, rest)
+		default:
+			current.wants = append(current.wants, mark+" "+rest)
+		}
+	}
+	return scenes
+}
+
+func (c *batchCase) command(dir string) record.Command {
+	if c.output != nil {
+		return failure(dir, c.line, strings.Join(c.output, "\n"))
+	}
+	stages := strings.Split(c.line, " | ")
+	command := failure(dir, c.line, "bash: "+strings.Fields(stages[len(stages)-1])[0]+": command not found")
+	command.ExitCode = new(127)
+	return command
+}
+
+// meets reports whether some fixes are what a line such as "sure: git status" asks for.
+func meets(t *testing.T, want string, fixes []record.Fix) bool {
+	kind, text, _ := strings.Cut(want, ": ")
+	var first record.Fix
+	if len(fixes) > 0 {
+		first = fixes[0]
+	}
+	unsure := true
+	for _, fix := range fixes {
+		unsure = unsure && fix.Relevance != record.High && fix.Wary
+		if kind == "never" && regexp.MustCompile(text).MatchString(fix.Line) {
+			return false
+		}
+	}
+	switch kind {
+	case "never":
+		return true
+	case "silent":
+		return len(fixes) == 0
+	case "first":
+		return first.Line == text
+	case "sure":
+		return first.Line == text && first.Relevance == record.High
+	case "unsure":
+		return unsure && (text == "" || first.Line == text)
+	}
+	t.Fatalf("%q is no expectation", want)
+	return false
+}
+
+func (scene *batchScene) run(t *testing.T, path string) {
+	archive := &txtar.Archive{Files: []txtar.File{{Name: "setup", Data: []byte(scene.setup)}}}
+	home := testCase{Archive: archive}.setUp(t)
+	setting := quickfix.Setting{Home: home.Dir, Worked: scene.worked}
+	setting.Names.Path = path + string(filepath.ListSeparator) + home.Path("~/bin")
+	own := t.TempDir() // A program that has printed something is installed.
+	setting.Names.Path += string(filepath.ListSeparator) + own
+	var engine quickfix.Engine
+	for _, c := range scene.cases {
+		if program := strings.Fields(c.line)[0]; c.output != nil && !strings.Contains(program, "/") {
+			touch(t, filepath.Join(own, program))
+		}
+		fixes := engine.Fixes(c.command(home.Work), setting)
+		if c.wants == nil {
+			c.wants = []string{"silent: "}
+		}
+		for _, want := range c.wants {
+			if !meets(t, want, fixes) {
+				t.Errorf("%s: want %s, got [%s]", c.line, want, strings.TrimSpace(describe(fixes)))
+			}
+		}
+	}
+}
+
+func TestBatches(t *testing.T) {
+	files, err := filepath.Glob("testdata/batches/*.txt")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no batches: %v", err)
+	}
+	path := programs(t)
+	for _, file := range files {
+		for _, scene := range readBatch(t, file) {
+			t.Run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T) {
+				t.Parallel()
+				scene.run(t, path)
+			})
+		}
+	}
+}
