@@ -105,7 +105,11 @@ func (e *evaluation) refusal(ran record.Run) error {
 		e.refused = true
 		return errors.New(ran.Message)
 	case record.TimedOut:
-		return fmt.Errorf("it was ended after %v (console.timeoutMs); start what runs on with send", e.timeout())
+		message := fmt.Sprintf("it was ended after %v (console.timeoutMs); start what runs on with send", e.timeout())
+		if len(ran.Ended) > 0 {
+			message += "; ended: " + ran.Ended.String()
+		}
+		return errors.New(message)
 	case record.Failed:
 		return errors.New(ran.Message)
 	}

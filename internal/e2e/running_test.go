@@ -118,6 +118,7 @@ func TestATimeoutLeavesNothing(t *testing.T) {
 		pid := func(file string) int { pid, _ := strconv.Atoi(strings.TrimSpace(home.Read(file))); return pid }
 		e := newAgent(t, home, nil)
 		e.prints("export KEPT=yes; sleep 600 >/dev/null 2>&1 & echo $! >earlier")
+		earlier := pidIn(t, home, "earlier")
 		for _, line := range []string{"sh stubborn.sh", "sh stubborn.sh; touch rest"} {
 			id := e.begin(wire.CommandRun, object{"command": line, "requestId": line})
 			e.waits(object{"requestId": line, "pattern": "^partial"})
@@ -125,15 +126,13 @@ func TestATimeoutLeavesNothing(t *testing.T) {
 			same(t, "a cancel", e.reply(id).Error.Code, -32800)
 			holds(t, e.waits(object{"requestId": line}).Command.Output, "partial")
 			same(t, "alive", []bool{alive(pid("child")), alive(pid("daemon"))}, []bool{false, false})
-			if name != "dash" && line == "sh stubborn.sh" {
-				same(t, "the shell and its earlier job", []any{e.prints("echo $KEPT"), alive(pid("earlier"))}, []any{"yes", true})
+			if name != "dash" {
+				same(t, "the shell and its earlier job", []any{e.prints("echo $KEPT"), alive(earlier)}, []any{"yes", true})
 			}
 		}
 		run := e.runs("while true; do :; done", "timeoutMs", 100)
 		same(t, "a timeout", []string{run.Status, run.FallbackReason}, []string{"timedOut", "timeout"})
 		same(t, "the rest of the line", e.prints("ls | grep -c rest"), "0")
-		e.do("shutdown", nil)
-		same(t, "a job after the end", alive(pid("earlier")), false)
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
 )
 
 // process is a row of the system's table.
@@ -17,9 +16,23 @@ type process struct {
 	name                        string
 	born                        Moment
 	running, dead               bool
+	ignored                     uint64 // has a bit for each signal that it ignores, the lowest for signal 1
 }
 
-// Moment orders the births of processes.
+func (p process) ignores(signal syscall.Signal) bool { return p.ignored>>(signal-1)&1 != 0 }
+
+// table holds the system's processes by their ids.
+type table map[int]process
+
+func readTable() table {
+	all := table{}
+	for _, p := range processes() {
+		all[p.pid] = p
+	}
+	return all
+}
+
+// Moment orders the births of processes. Unlike a pid, that of a birth is never given to another process.
 type Moment struct {
 	time int64
 	pid  int // for those within one tick of the clock
@@ -29,88 +42,93 @@ func (m Moment) after(other Moment) bool {
 	return m.time > other.time || m.time == other.time && m.pid > other.pid
 }
 
-// Job is what a shell has started since a moment. With the zero Moment that is everything.
+// Job is the processes of one command. What earlier commands left running is no part of it, nor is
+// anything that those start later.
 type Job struct {
-	Shell int
-	Since Moment
-	// Marker, if set, is an entry of the shell's environment. It betrays a daemon that has left
-	// both its parent and its session.
-	Marker string
-
-	born Moment // the shell's, since its pid may go to a stranger once it has ended
+	shell process // as it was when the command began
+	since Moment
+	// dedicated says that the shell was started for this command alone, and so is one of its processes.
+	dedicated bool
+	// A tag or a marker is inherited by all that the command starts, and so betrays a daemon that has
+	// left both its parent and its session. Either may be unset.
+	tag    tag
+	marker string
 }
 
-// Of returns the job of a shell that has been started already.
-func Of(shell int, since Moment, marker string) Job {
+// Of returns a job with no processes, through which a shell's terminal can be looked at.
+func Of(shell int) Job {
 	p, _ := lookup(shell)
-	return Job{Shell: shell, Since: since, Marker: marker, born: p.born}
+	return Job{shell: p, since: Now()}
 }
 
-func (j Job) shell() (process, bool) {
-	p, found := lookup(j.Shell)
-	return p, found && j.Shell > 1 && p.born == j.born
+// Begin returns the job of the command that a waiting shell is about to be given. Release must follow.
+func Begin(shell int) Job {
+	job := Of(shell)
+	if job.Known() {
+		job.tag = newTag(shell)
+	}
+	return job
 }
 
-// Members lists the job's living processes. The shell is none of them, nor is what its older jobs start.
-func (j Job) Members() (pids []int) {
-	table := map[int]process{}
-	for _, p := range processes() {
-		table[p.pid] = p
-	}
-	if p, found := table[j.Shell]; found && p.born != j.born {
-		j.Shell = 0
-	}
-	for _, p := range table {
-		if !p.dead && p.pid != j.Shell && j.owns(p, table) {
-			pids = append(pids, p.pid)
-		}
-	}
-	return pids
+// Dedicated returns the job of a shell that was started for one command, after a moment. marker is an
+// entry of its environment that no other process was given.
+func Dedicated(shell int, since Moment, marker string) Job {
+	job := Of(shell)
+	job.since = since
+	job.dedicated = true
+	job.marker = marker
+	return job
 }
 
-func (j Job) owns(p process, table map[int]process) (owned bool) {
-	const deepest = 1000
-	for range deepest {
-		switch {
-		case p.pid == j.Shell && j.Shell > 1:
-			return true
-		case p.pid == 0 || p.pid == os.Getpid():
-			return owned
-		}
-		ours := j.Shell > 1 && p.session == j.Shell || j.Marker != "" && slices.Contains(environment(p.pid), j.Marker)
-		if !p.born.after(j.Since) {
-			return owned && !ours // an older job's, unless this is whoever adopts orphans
-		}
-		owned, p = owned || ours, table[p.parent]
-	}
-	return false
-}
-
-// End asks the job's processes to end, and kills those that outstay the grace.
-func (j Job) End(grace time.Duration) {
-	const patience, step = 2 * time.Second, 5 * time.Millisecond
-	began := time.Now()
-	for asked := false; time.Since(began) < grace+patience; asked = true {
-		members := j.Members()
-		if len(members) == 0 {
-			return
-		}
-		for _, pid := range members {
-			if time.Since(began) >= grace {
-				signal(pid, syscall.SIGKILL)
-			} else if !asked {
-				signal(pid, syscall.SIGTERM)
-			}
-		}
-		time.Sleep(step)
+// Release says that what the shell starts from now on is not the command's.
+func (j Job) Release() {
+	if _, found := j.currentShell(); found {
+		j.tag.remove(j.shell.pid)
 	}
 }
 
-// Interrupt does what Ctrl-C would, even to a program that has turned that key off.
-func (j Job) Interrupt() {
-	if shell, found := j.shell(); found {
-		signal(shell.interruptTarget(), syscall.SIGINT)
+// Known reports whether the job's shell was found, which that of an editor's terminal may not be.
+func (j Job) Known() bool { return j.shell.pid > 1 }
+
+// Running reports whether the command has a living process.
+func (j Job) Running() bool { return len(j.Ending().members()) > 0 }
+
+// currentShell does not find a stranger that has been given the pid of a shell that has ended.
+func (j Job) currentShell() (process, bool) {
+	p, found := lookup(j.shell.pid)
+	return p, found && j.Known() && p.born == j.shell.born
+}
+
+// lineage lists a process and its ancestors, as far up as they were born after the command began.
+func (j Job) lineage(p process, all table) (line []process) {
+	for p.born.after(j.since) && p.pid != os.Getpid() && len(line) < len(all) {
+		line = append(line, p)
+		p = all[p.parent]
 	}
+	return line
+}
+
+// marked reports whether a process has inherited the command's tag or marker.
+func (j Job) marked(p process) bool {
+	return j.tag.isOn(p.pid) || j.marker != "" && slices.Contains(environment(p.pid), j.marker)
+}
+
+// leftInSession reports whether an orphan was started by the command, as far as its session and group
+// can tell. An earlier job's orphans stay in that job's group.
+func (j Job) leftInSession(orphan process, all table) bool {
+	if !j.Known() || orphan.session != j.shell.pid {
+		return false
+	}
+	if shell, found := all[j.shell.pid]; found && shell.born != j.shell.born {
+		return false
+	}
+	for _, p := range all {
+		related := p.group == orphan.group || p.pid == orphan.parent && p.session == orphan.session
+		if related && p.pid != j.shell.pid && !p.born.after(j.since) {
+			return false
+		}
+	}
+	return true
 }
 
 // interruptTarget is the group that Ctrl-C would reach, as kill takes it. In a container the group
@@ -123,25 +141,4 @@ func (p process) interruptTarget() int {
 		return -p.group
 	}
 	return p.pid
-}
-
-// InterruptShell tells a shell that has handed its terminal to a program of the Ctrl-C too.
-func (j Job) InterruptShell() {
-	if shell, found := j.shell(); found && shell.foreground > 1 && shell.foreground != shell.group {
-		signal(j.Shell, syscall.SIGINT)
-	}
-}
-
-// KillShell ends the shell itself, at once.
-func (j Job) KillShell() {
-	if _, found := j.shell(); found {
-		signal(j.Shell, syscall.SIGKILL)
-	}
-}
-
-// Kill ends some processes, at once.
-func Kill(pids []int) {
-	for _, pid := range pids {
-		signal(pid, syscall.SIGKILL)
-	}
 }

@@ -18,6 +18,7 @@ func describe(info *unix.KinfoProc) process {
 		pid: pid, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), foreground: int(info.Eproc.Tpgid),
 		born: Moment{info.Proc.P_starttime.Nano() / 1000, pid}, dead: info.Proc.P_stat == zombie, name: unix.ByteSliceToString(info.Proc.P_comm[:]),
 	}
+	p.ignored = uint64(info.Proc.P_sigignore)
 	p.session, _ = unix.Getsid(pid) // it has ended
 	if info.Eproc.Tdev != -1 {
 		p.terminal = fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(info.Eproc.Tdev)))

@@ -30,13 +30,14 @@ func Now() Moment {
 func lookup(pid int) (p process, found bool) {
 	stat := text("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 20 {
+	if len(fields) < 31 {
 		return p, false
 	}
 	p = process{
 		pid: pid, parent: number(fields[1]), group: number(fields[2]), session: number(fields[3]), foreground: number(fields[5]),
 		born: Moment{int64(number(fields[19])), pid}, running: fields[0] == "R" || fields[0] == "D", dead: fields[0] == "Z" || fields[0] == "X",
 	}
+	p.ignored = uint64(number(fields[30]))
 	_, p.name, _ = strings.Cut(stat[:strings.LastIndexByte(stat, ')')], "(")
 	const pseudoTerminals = 136
 	if device := uint64(number(fields[4])); unix.Major(device) == pseudoTerminals {

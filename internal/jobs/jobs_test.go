@@ -13,10 +13,12 @@ func TestAStrangerWithTheShellsPidIsSpared(t *testing.T) {
 	if Isolate(stranger); stranger.Start() != nil {
 		t.Skip("cannot start sleep")
 	}
-	job := Of(stranger.Process.Pid, Moment{}, "")
-	job.born.time-- // as if the shell had ended, and its pid been given out again
-	job.Interrupt()
-	job.KillShell()
+	job := Dedicated(stranger.Process.Pid, Moment{}, "")
+	job.shell.born.time-- // as if the shell had ended, and its pid been given out again
+	ending := job.Ending()
+	ending.Interrupt(true)
+	ending.Terminate(0)
+	ending.KillShell()
 	signal(stranger.Process.Pid, syscall.SIGTERM)
 	if _ = stranger.Wait(); ExitCode(stranger.ProcessState) != 128+int(syscall.SIGTERM) {
 		t.Errorf("it ended with %v", stranger.ProcessState)

@@ -10,7 +10,16 @@ import (
 	"github.com/termlsp/termlsp/internal/tty"
 )
 
-func signal(pid int, number syscall.Signal) { _ = syscall.Kill(pid, number) } // it may have just ended
+// signal reports false if the process has just ended, or is another user's.
+func signal(pid int, number syscall.Signal) bool { return syscall.Kill(pid, number) == nil }
+
+// resume lets a process that has been suspended act on its signals.
+func resume(pid int) { signal(pid, syscall.SIGCONT) }
+
+// AbandonSignal names, as `trap` takes it, the signal that Abandon sends. A shell with no trap ignores it.
+const AbandonSignal = "URG"
+
+func sendAbandon(pid int) { signal(pid, syscall.SIGURG) }
 
 // Isolate gives a command a session of its own, so that it can be a Job's shell.
 func Isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }

@@ -21,14 +21,24 @@ func Isolate(cmd *exec.Cmd) {
 // ExitCode is a process's.
 func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
 
-func signal(pid int, number syscall.Signal) {
+// signal reports false if the process has just ended, or is another user's.
+func signal(pid int, number syscall.Signal) bool {
 	if number == syscall.SIGINT {
-		_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(-pid)) // it may have just ended
-	} else if p, err := os.FindProcess(pid); err == nil {
-		_ = p.Kill() // likewise
-		_ = p.Release()
+		return windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(-pid)) == nil
 	}
+	p, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer p.Release() //nolint:errcheck // nothing more is done with it
+	return p.Kill() == nil
 }
+
+// AbandonSignal is only trapped: Windows cannot send it.
+const AbandonSignal = "URG"
+
+func sendAbandon(int) {}
+func resume(int)      {}
 
 func lookup(pid int) (p process, found bool) {
 	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
@@ -51,6 +61,7 @@ func processes() (all []process) {
 	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
 		if p, found := lookup(int(entry.ProcessID)); found {
 			p.parent, p.session = int(entry.ParentProcessID), int(entry.ParentProcessID) // an orphan keeps its parent's id
+			p.name = windows.UTF16ToString(entry.ExeFile[:])
 			all = append(all, p)
 		}
 	}

@@ -1,5 +1,7 @@
 package jobs
 
+import "slices"
+
 // Keyboard is what the programs in a terminal's foreground are doing about input.
 type Keyboard struct {
 	Asleep   bool // none of them is computing
@@ -16,9 +18,17 @@ type Keyboard struct {
 // interest is what one process is doing about a terminal.
 type interest struct{ known, reading, watching bool }
 
+// Computing reports whether a program in the foreground of the shell's terminal is at work, and not asleep.
+func (j Job) Computing() bool {
+	shell, found := j.currentShell()
+	return found && slices.ContainsFunc(processes(), func(p process) bool {
+		return p.running && (p.pid == shell.pid || -p.group == shell.interruptTarget())
+	})
+}
+
 // Keyboard looks at the shell's terminal.
 func (j Job) Keyboard() (k Keyboard) {
-	shell, found := j.shell()
+	shell, found := j.currentShell()
 	if !found || shell.terminal == "" {
 		return k
 	}

@@ -2,6 +2,8 @@ package record
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -45,6 +47,30 @@ type Run struct {
 	EndedAt     time.Time
 	Cursor      int64 // how much output there has been
 	SecretInput bool
+	Ended       EndedProcesses // what a stop, a cancel or a timeout has ended
+}
+
+// EndedProcess is a process that termlsp has ended.
+type EndedProcess struct {
+	PID    int
+	Name   string // the program's, without its arguments
+	Killed bool   // it did not end when it was asked to, and so may not have saved its work
+}
+
+// EndedProcesses are those of one command, oldest first.
+type EndedProcesses []EndedProcess
+
+// String names them for people, as in "make (pid 7), cc (pid 8, killed)".
+func (processes EndedProcesses) String() string {
+	var names []string
+	for _, p := range processes {
+		how := ""
+		if p.Killed {
+			how = ", killed"
+		}
+		names = append(names, fmt.Sprintf("%s (pid %d%s)", p.Name, p.PID, how))
+	}
+	return strings.Join(names, ", ")
 }
 
 // Over reports whether the status is final.

@@ -38,6 +38,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	}
 	job, cleanUp, err := start(ctx, p, t)
 	defer cleanUp()
+	defer job.Release()
 	if err == nil {
 		u.mu.Lock()
 		u.terminal, u.job, u.state.TerminalID, u.state.Fallback = t, job, t.ID(), p.plain
@@ -50,7 +51,6 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 		u.update(func(state *record.Run) { state.Command = &command })
 		p.unprepared = command.ExitCode == nil && p.plain == "" // it was `exec`
 	} else if !p.borrowed && p.plain == "" && errors.Is(err, errNeverStarted) {
-		p.job.KillShell() // so that it cannot start after all
 		p.discard()
 	}
 	if t.Info().State == record.Exited {
@@ -113,7 +113,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		}
 		cleanUp = func() { os.Remove(file) }
 	}
-	job = jobs.Of(info.PID, jobs.Now(), p.job.Marker)
+	job = jobs.Begin(info.PID)
 	typing, err := t.Submit(suggestion)
 	switch {
 	case typing == nil:
@@ -150,7 +150,9 @@ func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings
 	if u.until(ctx, t, ended) {
 		return nil
 	}
-	u.terminate(p, t, context.Cause(ctx))
+	if !u.terminate(p, t) {
+		return nil
+	}
 	return context.Cause(ctx)
 }
 

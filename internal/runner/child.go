@@ -27,7 +27,8 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 		flag = "/c"
 	}
 	cmd := exec.Command(p.shell, flag, u.request.Line)
-	cmd.Env = slices.Concat(env, environ(unattended), []string{p.job.Marker, "PWD=" + p.dir}, environ(u.request.Env))
+	marker := markerVariable + "=" + u.token
+	cmd.Env = slices.Concat(env, environ(unattended), []string{marker, "PWD=" + p.dir}, environ(u.request.Env))
 	output, outputEnd, err := os.Pipe()
 	if err != nil {
 		return job, func() {}, err
@@ -40,7 +41,7 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 		output.Close()
 		return job, func() {}, err
 	}
-	job = jobs.Of(cmd.Process.Pid, since, p.job.Marker)
+	job = jobs.Dedicated(cmd.Process.Pid, since, marker)
 	t.BeginFor(terminal.Request{ID: u.token, Line: strings.TrimLeft(u.request.Line, " "), Dir: p.dir})
 	ended := make(chan struct{})
 	go func() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/jobs"
 	"github.com/termlsp/termlsp/internal/shellword"
 )
 
@@ -57,14 +58,23 @@ func (d dialect) listVariables(file string) string {
 	return "command awk 'BEGIN { for (name in ENVIRON) print name }' >" + d.quote(file)
 }
 
+// These make a shell give up its line when a run is stopped, even if the line traps or ignores Ctrl-C.
+// The shell, and with it the agent's variables, can then be spared.
+const (
+	bashAbandon = `[[ -z $(builtin trap -p INT) ]] || { builtin trap - INT; builtin kill -INT $$; }`
+	zshAbandon  = "TRAP" + jobs.AbandonSignal + "() { return 130 }"
+)
+
 func (d dialect) prepare(set map[string]string, unset []string) string {
 	export, remove := "builtin export %s=%s\n", "builtin unset %s\n"
 	var script strings.Builder
 	switch d {
 	case "bash": // or the news of a job that has ended would wait for the next run's output
 		script.WriteString("builtin set -b\n")
+		script.WriteString("builtin trap " + d.quote(bashAbandon) + " " + jobs.AbandonSignal + "\n")
 	case "zsh": // or `exit` would only warn
 		script.WriteString("builtin setopt no_check_jobs\n")
+		script.WriteString(zshAbandon + "\n")
 	case fish:
 		export, remove = "set -gx %s %s\n", "set -gu %s\n" // which also hides a universal one, and leaves it be
 	case pwsh:

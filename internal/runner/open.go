@@ -115,7 +115,7 @@ func (r *Runner) open(ctx context.Context, s *slot, dir string) error {
 	}
 	t, _, err := r.core.Observe(terminal.Options{Name: s.name, Agent: true, Cwd: dir, Cols: cols, Rows: rows})
 	if err == nil {
-		s.plain, s.job = cause, jobs.Job{Marker: markerVariable + "=" + t.ID()}
+		s.plain = cause
 		s.terminal.Store(t)
 	}
 	return err
@@ -147,7 +147,6 @@ func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
 	if err != nil {
 		return err
 	}
-	s.job = jobs.Of(t.Info().PID, jobs.Moment{}, markerVariable+"="+id)
 	s.terminal.Store(t)
 	t.Start()
 	return r.prepare(ctx, s, dir)
@@ -162,7 +161,7 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	t, passed := s.terminal.Load(), r.settings.For(dir).Run.PassEnv
-	if err := untilStarted(ctx, t, s.job); err != nil {
+	if err := untilStarted(ctx, t); err != nil {
 		return err
 	}
 	speech, names := dialectOf(t.Shell()), filepath.Join(scratch, t.ID()+".names")
@@ -181,8 +180,9 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 var errStuck = errors.New("a start-up file waits for input, or has started another program in the shell's place")
 
 // untilStarted waits for the first prompt, but not for a person.
-func untilStarted(ctx context.Context, t *core.Terminal, job jobs.Job) error {
+func untilStarted(ctx context.Context, t *core.Terminal) error {
 	const step, mostLooks = 250 * time.Millisecond, 6
+	job := jobs.Of(t.Info().PID)
 	for looks := 0; looks < mostLooks; {
 		limited, cancel := context.WithTimeout(ctx, step)
 		err := untilIdle(limited, t)

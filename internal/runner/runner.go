@@ -191,7 +191,7 @@ func (r *Runner) admit(limit int) bool {
 	return true
 }
 
-// Close ends every run, and all that the agent's terminals have started.
+// Close stops every run, and closes the agent's terminals.
 func (r *Runner) Close() {
 	r.closing.Lock()
 	defer r.closing.Unlock()

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/jobs"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
@@ -26,7 +25,6 @@ type slot struct {
 
 	terminal atomic.Pointer[core.Terminal] // nil until it is needed
 	// Only the run that has the slot uses these.
-	job   jobs.Job        // all that its shell has started
 	plain record.Fallback // why its commands are plain child processes
 	// unprepared says that its shell has read the start-up files since the pagers and secrets were seen to.
 	unprepared bool
@@ -137,11 +135,11 @@ func (s *slot) isAt(dir string) bool {
 	return info.State != record.Exited && info.Cwd == dir
 }
 
-// discard closes a terminal of the agent's, and ends all that it started.
+// discard closes a terminal of the agent's, as one closes a window: the shell hangs up on its jobs, and
+// what has been detached from it stays.
 func (s *slot) discard() {
 	if t := s.terminal.Load(); t != nil && !s.borrowed {
 		t.Close()
-		s.job.End(grace)
 		s.terminal.Store(nil)
 		s.plain = ""
 	}
@@ -155,11 +153,11 @@ func (r *Runner) Owns(t *core.Terminal) bool {
 	return s != nil && !s.borrowed
 }
 
-// CloseTerminal ends a terminal of the agent's, with its run and all that it started.
-func (r *Runner) CloseTerminal(t *core.Terminal) {
+// CloseTerminal stops the run in a terminal of the agent's, closes it, and returns what the stop has ended.
+func (r *Runner) CloseTerminal(t *core.Terminal) (ended record.EndedProcesses) {
 	for _, running := range r.Active(t.ID()) {
 		if wait, err := r.Interrupt(running); err == nil {
-			wait()
+			ended = append(ended, wait().Ended...)
 		}
 	}
 	r.mu.Lock()
@@ -167,11 +165,12 @@ func (r *Runner) CloseTerminal(t *core.Terminal) {
 	if s == nil || s.busy {
 		r.mu.Unlock()
 		t.Close()
-		return
+		return ended
 	}
 	r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
 	r.mu.Unlock()
 	s.discard()
+	return ended
 }
 
 // Active lists the ids of the runs that are not over in a terminal.

@@ -2,77 +2,107 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/jobs"
+	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/stretch"
 )
 
+// How long a command has for each step of its end. A step is over as soon as the command has ended, and
+// a signal that it ignores is not waited for.
 const (
-	// grace is how long a program has to act on a signal before it gets a harsher one.
-	grace = 300 * time.Millisecond
-	// interruptGrace is longer, since a server that is asked to stop has things to save.
-	interruptGrace = 2 * time.Second
+	// interruptGrace follows Ctrl-C. A program that saves on that key may have no handler for SIGTERM.
+	interruptGrace = 5 * time.Second
+	// terminateGrace follows SIGTERM, and is what container runtimes give a database.
+	terminateGrace = 10 * time.Second
+	// promptGrace is for the shell to come back once the command's processes are gone.
+	promptGrace = 2 * time.Second
 )
 
-// terminate ends the command and every process of it. The shell, and with it its variables, is
-// spared unless it could go on with the rest of the line.
-func (u *run) terminate(p place, t *core.Terminal, cause error) {
-	defer u.job.End(grace)
-	patience, goesOn := grace, u.goesOn(t)
-	if errors.Is(cause, errInterrupted) {
-		patience = interruptGrace
+// maxEnded bounds the processes that a result names.
+const maxEnded = 64
+
+// terminate ends the command and every process of it, and notes which those were. The shell, and with
+// it its variables, is spared unless it does not come back. It reports false if the command has finished
+// by itself after all, and then it has ended nothing.
+func (u *run) terminate(p place, t *core.Terminal) bool {
+	if !u.job.Known() {
+		u.typeInterrupt(t)
+		return true
 	}
-	if p.plain == "" || !goesOn { // a plain shell goes on whatever it is sent
-		if u.interrupt(t, patience, goesOn || strings.Contains(u.request.Line, "&&")) {
-			return
-		}
+	ending := u.job.Ending()
+	ending.Over = func() bool {
+		command, started := t.Requested(u.token)
+		return started && ended(command)
 	}
-	if p.borrowed || !goesOn {
-		if u.job.End(grace); u.endsWithin(t, stretch.Limit(2*grace)) || p.borrowed {
-			return
-		}
+	u.awaitQuiet()
+	if ending.Over() {
+		return false
 	}
-	members := u.job.Members() // while their parent still shows whose they are
-	u.job.KillShell()
-	jobs.Kill(members)
-	u.endsWithin(t, takePatience)
+	goesOn := u.goesOn(t)
+	if p.plain == "" || !goesOn { // A plain shell would go on with its line after Ctrl-C.
+		u.interrupt(t, ending, goesOn || strings.Contains(u.request.Line, "&&"))
+	}
+	if p.plain == "" && !ending.Over() {
+		ending.Abandon()
+	}
+	ending.Terminate(stretch.Limit(terminateGrace))
+	if !u.endsWithin(t, stretch.Limit(promptGrace)) && !p.borrowed {
+		ending.KillShell()
+		ending.Terminate(stretch.Limit(terminateGrace))
+		u.endsWithin(t, takePatience)
+	}
+	processes := ending.Ended()
+	u.update(func(state *record.Run) { state.Ended = slices.Clone(processes[:min(len(processes), maxEnded)]) })
+	return true
 }
 
 // goesOn reports whether more of the line may run after a program of it has failed.
 func (u *run) goesOn(t *core.Terminal) bool {
-	line, names := strings.TrimSpace(u.request.Line), t.Names()
+	line := strings.TrimSpace(u.request.Line)
 	word, _, _ := strings.Cut(line, " ")
+	names := t.Names()
 	return strings.ContainsAny(line, ";\n") || strings.Contains(line, "||") ||
-		slices.Contains(slices.Concat(names.Functions, []string{"source", ".", "eval"}), word)
+		slices.Contains(slices.Concat(names.Functions, names.Aliases, []string{"source", ".", "eval"}), word)
 }
 
-// interrupt presses Ctrl-C, and reports whether that ended the command. A shell takes a program
-// that handles the key for one that has finished, so to give up the line it must be told too.
-func (u *run) interrupt(t *core.Terminal, patience time.Duration, shellToo bool) bool {
-	if u.job.Shell == 0 && u.runner.SendText != nil { // an editor's terminal, whose processes are not known
-		ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(interruptGrace))
-		defer cancel()
-		return u.runner.SendText(ctx, core.Typing{TerminalID: t.ID(), Line: keys["ctrl-c"]}) == nil && u.endsWithin(t, patience)
+// interrupt presses Ctrl-C, and waits for what hears it. It presses only once, since many programs take a
+// second for an order to quit without saving.
+func (u *run) interrupt(t *core.Terminal, ending *jobs.Ending, abandonLine bool) {
+	if ending.Interrupt(abandonLine) {
+		deadline := time.Now().Add(stretch.Limit(interruptGrace))
+		u.endsWithin(t, time.Until(deadline))
+		ending.Await(deadline) // A server may still be saving when the script that started it has ended.
 	}
-	if shellToo {
-		u.job.InterruptShell()
-	}
-	const tries = 3 // since a shell that is just starting a program loses the signal
-	for range tries {
-		if u.job.Interrupt(); u.endsWithin(t, patience/tries) {
-			return true
-		}
-	}
-	return false
 }
 
-func (u *run) endsWithin(t *core.Terminal, patience time.Duration) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+// awaitQuiet gives a program that is just being started a moment, in which it would lose a signal.
+func (u *run) awaitQuiet() {
+	const (
+		longest = 200 * time.Millisecond
+		pause   = 5 * time.Millisecond
+	)
+	for began := time.Now(); time.Since(began) < longest && u.job.Computing(); {
+		time.Sleep(pause)
+	}
+}
+
+// typeInterrupt presses Ctrl-C in an editor's terminal, whose processes are not known.
+func (u *run) typeInterrupt(t *core.Terminal) {
+	ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(interruptGrace))
+	defer cancel()
+	ctrlC := core.Typing{TerminalID: t.ID(), Line: keys["ctrl-c"]}
+	if u.runner.SendText == nil || u.runner.SendText(ctx, ctrlC) == nil {
+		u.until(ctx, t, ended)
+	}
+}
+
+func (u *run) endsWithin(t *core.Terminal, timeout time.Duration) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	return u.until(ctx, t, ended)
 }

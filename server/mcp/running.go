@@ -44,7 +44,7 @@ func (s *server) addRunning(tools *sdk.Server) {
 	}, s.open)
 	sdk.AddTool(tools, &sdk.Tool{
 		Name:        "close_terminal",
-		Description: "Close one of your terminals, and end all that it has started.",
+		Description: "Close one of your terminals, as one closes a window. Its command is stopped; daemons stay.",
 	}, s.close)
 }
 
@@ -64,13 +64,14 @@ type runResult struct {
 	CommandID      string `json:"commandId,omitempty" jsonschema:"given after a failure, for get_fixes"`
 	Cwd            string `json:"cwd,omitempty" jsonschema:"given when the command has changed it"`
 	Cursor         int64  `json:"cursor,omitempty"`
+	Ended          string `json:"ended,omitempty" jsonschema:"the processes that a stop or a timeout has ended"`
 }
 
 func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResult, *runResult, error) {
 	clean := s.runner.Redactor()
 	result := &runResult{
 		Status: string(run.Status), Message: clean(run.Message), FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
-		RequestID: run.RequestID, TerminalID: run.TerminalID,
+		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: clean(run.Ended.String()),
 	}
 	if !run.Over() {
 		result.Cursor = run.Cursor
@@ -219,7 +220,8 @@ type closeArguments struct {
 }
 
 type closed struct {
-	Closed bool `json:"closed"`
+	Closed bool   `json:"closed"`
+	Ended  string `json:"ended,omitempty" jsonschema:"the processes of the command that was still running"`
 }
 
 func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArguments) (*sdk.CallToolResult, closed, error) {
@@ -229,6 +231,6 @@ func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArgumen
 	} else if !s.runner.Owns(t) {
 		return nil, closed{}, errors.New("that terminal is the user's")
 	}
-	s.runner.CloseTerminal(t)
-	return nil, closed{true}, nil
+	ended := s.runner.CloseTerminal(t)
+	return nil, closed{Closed: true, Ended: s.runner.Redactor()(ended.String())}, nil
 }

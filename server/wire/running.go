@@ -16,7 +16,7 @@ const (
 	CommandRunScript = "command/runScript"
 	// Waits until a run is over, waits for input, prints a pattern, or `yieldMs` have passed.
 	CommandWait = "command/wait"
-	// Interrupts a run as Ctrl-C would, and ends it if that has not within 2 s.
+	// Interrupts a run as Ctrl-C would. What outstays that gets SIGTERM, and at last SIGKILL.
 	CommandInterrupt = "command/interrupt"
 	// Counts this server's runs.
 	ServerMetrics = "server/metrics"
@@ -111,6 +111,17 @@ type Run struct {
 	Cursor int64 `json:"cursor"`
 	// Whether it waits for a password, which is the person's to type.
 	SecretInput bool `json:"secretInput,omitzero"`
+	// The processes that an interrupt, a cancel or a timeout has ended; at most 64, oldest first.
+	Ended []EndedProcess `json:"ended,omitzero"`
+}
+
+// EndedProcess is a process that termlsp has ended.
+type EndedProcess struct {
+	PID int `json:"pid"`
+	// The program's, without its arguments.
+	Name string `json:"name"`
+	// Whether it took SIGKILL, so that it may not have saved its work.
+	Killed bool `json:"killed,omitzero"`
 }
 
 // Timings are in RFC 3339. Each is absent until it has happened.
@@ -169,6 +180,9 @@ func FromRun(r record.Run) Run {
 		RequestID: r.RequestID, TerminalID: r.TerminalID, Status: string(r.Status), Assessment: FromAssessment(r.Assessment),
 		FallbackReason: string(r.Fallback), Message: r.Message, Cursor: r.Cursor, SecretInput: r.SecretInput,
 		Timings: Timings{EnqueuedAt: stamp(r.EnqueuedAt), EndedAt: stamp(r.EndedAt)},
+	}
+	for _, process := range r.Ended {
+		run.Ended = append(run.Ended, EndedProcess(process))
 	}
 	if r.Command != nil {
 		run.Command = new(FromCommand(*r.Command))
