@@ -12,8 +12,8 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// hangUpGrace is how long a shell has to save its history before it is killed.
-const hangUpGrace = 2 * time.Second
+// hangUpTimeout is how long a shell is waited for after a hang-up. It is enough to save its history.
+const hangUpTimeout = time.Second
 
 // Spawn says how to start the shell of a managed terminal.
 type Spawn struct {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -26,7 +27,8 @@ type process struct {
 	pty    *os.File
 	keys   keyQueue
 	hungUp atomic.Bool
-	ended  chan struct{}
+	over   chan struct{} // closed when it has ended, or is no longer waited for
+	letGo  func()        // closes over, once
 }
 
 func startProcess(launch Launch, options Options, env map[string]string, spawn Spawn) (*process, error) {
@@ -49,7 +51,8 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
-	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, ended: make(chan struct{})}
+	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, over: make(chan struct{})}
+	p.letGo = sync.OnceFunc(func() { close(p.over) })
 	p.keys.try = p.tryWrite
 	if err = p.resize(options.Cols, options.Rows); err == nil {
 		err = cmd.Start()
@@ -126,9 +129,9 @@ func (p *process) resize(cols, rows int) error {
 func (p *process) follow(consume func([]byte)) *int {
 	go func() {
 		p.wait()
-		close(p.ended)
+		p.letGo()
 	}()
-	drain.All(p.pty, p.ended, consume)
+	drain.All(p.pty, p.over, consume)
 	switch {
 	case p.hungUp.Load():
 		return nil
@@ -138,17 +141,12 @@ func (p *process) follow(consume func([]byte)) *int {
 	return new(p.status.ExitStatus())
 }
 
-// hangUp closes the PTY, as closing a window would, and kills a shell that outstays that.
+// hangUp closes the PTY, as closing a window would, and the kernel sends the shell SIGHUP. A shell that
+// has more to do, such as an exit trap, is left to finish by itself.
 func (p *process) hangUp() {
 	if p.hungUp.Swap(true) {
 		return
 	}
 	p.pty.Close()
-	go func() {
-		select {
-		case <-p.ended:
-		case <-time.After(stretch.Limit(hangUpGrace)):
-			_ = syscall.Kill(-p.pid(), syscall.SIGKILL) // it may have just ended
-		}
-	}()
+	time.AfterFunc(stretch.Limit(hangUpTimeout), p.letGo)
 }

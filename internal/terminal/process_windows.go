@@ -13,22 +13,23 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// process is a shell on a pseudoconsole. A job object holds it and all that it starts.
+// process is a shell on a pseudoconsole.
 type process struct {
 	id            int
 	handle        windows.Handle
-	job           windows.Handle
 	input, output *os.File
 	keys          keyQueue
 	hungUp        atomic.Bool
-	ended         chan struct{}
+	over          chan struct{} // closed when it has ended, or is no longer waited for
+	letGo         func()        // closes over, once
 
 	mu      sync.Mutex
 	console *conpty.ConPty // nil once closed
 }
 
 func startProcess(launch Launch, options Options, env map[string]string, _ Spawn) (_ *process, err error) {
-	p := &process{ended: make(chan struct{})}
+	p := &process{over: make(chan struct{})}
+	p.letGo = sync.OnceFunc(func() { close(p.over) })
 	if p.console, err = conpty.New(options.Cols, options.Rows, 0); err != nil {
 		return nil, err
 	}
@@ -45,9 +46,6 @@ func startProcess(launch Launch, options Options, env map[string]string, _ Spawn
 		return nil, err
 	}
 	p.keys.pty = p.input
-	if p.job, err = windows.CreateJobObject(nil, nil); err != nil {
-		return nil, err
-	}
 	attributes := &syscall.ProcAttr{Dir: options.Cwd}
 	for name, value := range env {
 		attributes.Env = append(attributes.Env, name+"="+value)
@@ -57,7 +55,6 @@ func startProcess(launch Launch, options Options, env map[string]string, _ Spawn
 		return nil, err
 	}
 	p.id, p.handle = id, windows.Handle(handle)
-	_ = windows.AssignProcessToJobObject(p.job, p.handle) // it has ended already
 	return p, nil
 }
 
@@ -93,61 +90,58 @@ func (p *process) closeConsole() {
 }
 
 func (p *process) release() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.output.Close()
 	p.input.Close()
-	_, _ = windows.CloseHandle(p.handle), windows.CloseHandle(p.job) // one that was never made
-	p.job = 0
 }
 
 // follow passes on all the output, and returns the exit code, or nil if we hung up.
 func (p *process) follow(consume func([]byte)) *int {
+	exitCode := make(chan *int, 1)
 	go func() {
-		_, _ = windows.WaitForSingleObject(p.handle, windows.INFINITE) // the handle is ours, and stays open
-		close(p.ended)
+		exitCode <- p.wait()
 		p.closeConsole() // only this ends the output
 	}()
-	for chunk := make([]byte, 16<<10); ; {
-		n, err := p.output.Read(chunk)
-		if n > 0 {
-			consume(chunk[:n])
-		}
-		if err != nil {
-			break
-		}
-	}
-	<-p.ended
-	defer p.release()
-	var code uint32
+	go func() {
+		p.read(consume)
+		p.release()
+		p.letGo()
+	}()
+	<-p.over
 	if p.hungUp.Load() {
-		p.endJob()
 		return nil
-	} else if windows.GetExitCodeProcess(p.handle, &code) != nil {
+	}
+	return <-exitCode
+}
+
+func (p *process) wait() (exitCode *int) {
+	defer windows.CloseHandle(p.handle)                            //nolint:errcheck // nothing more is done with it
+	_, _ = windows.WaitForSingleObject(p.handle, windows.INFINITE) // the handle is ours, and stays open
+	var code uint32
+	if windows.GetExitCodeProcess(p.handle, &code) != nil {
 		return nil
 	}
 	return new(int(int32(code)))
 }
 
-func (p *process) endJob() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.job != 0 {
-		_ = windows.TerminateJobObject(p.job, 1) // it may be empty
+func (p *process) read(consume func([]byte)) {
+	chunk := make([]byte, 16<<10)
+	for {
+		n, err := p.output.Read(chunk)
+		if n > 0 {
+			consume(chunk[:n])
+		}
+		if err != nil {
+			return
+		}
 	}
 }
 
-// hangUp closes the console, as closing a window would, and ends whatever outstays that.
+// hangUp closes the console, as closing a window would. Windows ends the programs that are attached to
+// it, and what has been detached stays.
 func (p *process) hangUp() {
 	if p.hungUp.Swap(true) {
 		return
 	}
 	go p.closeConsole()
-	go func() {
-		select {
-		case <-p.ended:
-		case <-time.After(stretch.Limit(hangUpGrace)):
-			p.endJob()
-		}
-	}()
+	time.AfterFunc(stretch.Limit(hangUpTimeout), p.letGo)
 }
