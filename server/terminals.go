@@ -123,7 +123,11 @@ func (s *server) sendText(typing core.Typing) (work[none], error) {
 	return func(ctx context.Context) (none, error) {
 		ctx, cancel := context.WithTimeout(ctx, editorPatience)
 		defer cancel()
-		if err := wait(ctx, nil); err != nil {
+		err := wait(ctx, nil)
+		if err != nil && ctx.Err() != nil {
+			return nil, record.ErrUnanswered
+		}
+		if err != nil {
 			return nil, record.Refuse(record.Busy, "the editor did not type the text: %v", err)
 		}
 		return nil, nil

@@ -38,6 +38,7 @@ type evaluation struct {
 	telling   sync.Mutex // also guards the rest
 	errors    []error
 	refused   bool
+	unsure    bool     // a command of it may have run, though it failed
 	private   bool     // it has been at a sensitive origin
 	started   []string // the terminals in which send has started a command
 	closed    []target

@@ -43,6 +43,7 @@ func (x *executor) Perform(ctx context.Context, job plan.Job) plan.Outcome {
 	inherited := x.restore(e, job.Places)
 	e.perform(statements)
 	outcome := plan.Outcome{Result: e.value, Err: errors.Join(append(e.errors, e.unsuccessful)...), Refused: e.refused, Private: e.private}
+	outcome.Unsure = e.unsure
 	outcome.Lasting = slices.ContainsFunc(e.started, func(id string) bool { return len(x.options.Runner.Active(id)) > 0 })
 	if !e.private {
 		outcome.Selectors = e.selectors
@@ -150,7 +151,7 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 		}
 		err = errors.New("it waited for input, which a step cannot give; pass it a flag such as --yes")
 	}
-	outcome, command := plan.Outcome{Err: err, Refused: e.refused}, ran.Command
+	outcome, command := plan.Outcome{Err: err, Refused: e.refused, Unsure: e.unsure}, ran.Command
 	if command == nil {
 		return outcome
 	}
@@ -159,6 +160,7 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 		outcome.Err, outcome.Fixes = fmt.Errorf("exit code %d", *command.ExitCode), e.fixesFor(*command)
 	} else if err == nil && command.ExitCode == nil {
 		outcome.Err = errors.New("its exit code is not known")
+		outcome.Unsure = true
 	}
 	return outcome
 }

@@ -98,6 +98,11 @@ func run(c call) (any, error) {
 
 // refusal says why a run has not come to its own end, or returns nil.
 func (e *evaluation) refusal(ran record.Run) error {
+	if ran.MayHaveRun {
+		e.telling.Lock()
+		e.unsure = true
+		e.telling.Unlock()
+	}
 	switch ran.Status {
 	case record.Denied:
 		e.telling.Lock()

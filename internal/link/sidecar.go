@@ -94,7 +94,7 @@ func (r remote) call(method string, params, result any) func(context.Context) er
 		defer cancel()
 		err := wait(limited, result)
 		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
-			return record.Refuse(record.Busy, "the terminal's termlsp does not answer; it has stopped or ended")
+			return record.ErrUnanswered
 		}
 		return rpc.Received(err)
 	}

@@ -45,6 +45,7 @@ type Outcome struct {
 	ExitCode  *int
 	Err       error // nil if it succeeded
 	Refused   bool  // by the policy or the person, which no repair is to get round
+	Unsure    bool  // it failed in a way that leaves open whether it did its work
 	Private   bool  // it may be neither stored nor sent to a model
 	Truncated bool  // a part of Result is missing
 	Lasting   bool  // it has left a command running, which ends with the process

@@ -16,6 +16,9 @@ func (r *run) attempt(ctx context.Context, state *State, step *StepState) finish
 	if done.outcome.Err == nil || done.outcome.Refused || step.Offered || state.handled(step.ID) || ctx.Err() != nil {
 		return done
 	}
+	if done.outcome.Unsure { // A repair could do the work a second time.
+		return done
+	}
 	repair, source := r.proposeRepair(ctx, state, step, done.outcome)
 	if repair == nil || *repair == step.Action {
 		return done

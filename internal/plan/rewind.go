@@ -19,6 +19,12 @@ func (r *run) rewind(ctx context.Context) error {
 			if step.Status = Cancelled; r.again(ctx, step, "was cut off, and may have done a part of its work") {
 				step.reset()
 			}
+		case step.Status == Failed && step.Unsure && !was.done(step):
+			if r.again(ctx, step, "was typed, and may have done its work") {
+				step.reset()
+			} else {
+				step.Status = Cancelled
+			}
 		case !was.done(step):
 			step.reset()
 		case undone >= 0 && r.again(ctx, step, "built on "+was.ancestors(step)[undone].ID+", which has been rolled back"):

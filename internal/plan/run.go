@@ -177,6 +177,7 @@ func (r *run) perform(ctx context.Context, state *State, step *StepState, action
 func (r *run) conclude(ctx context.Context, done finish) {
 	step, outcome := done.step, done.outcome
 	step.Result, step.ExitCode, step.Fixes = Result{outcome.Result}, outcome.ExitCode, outcome.Fixes
+	step.Unsure = outcome.Unsure
 	step.Private, step.Truncated, step.Lasting, step.Places = outcome.Private, outcome.Truncated, outcome.Lasting, outcome.Places
 	step.Status, step.EndedAt, step.Repair, step.Offered = Succeeded, time.Now(), done.repair, step.Offered || done.offered
 	if outcome.Err != nil {

@@ -54,6 +54,7 @@ type StepState struct {
 	// Partial says that Result is not whole, because it held a secret or was too large to store.
 	Partial bool `json:"partial,omitzero"`
 	// These are as in Outcome.
+	Unsure    bool    `json:"unsure,omitzero"`
 	Private   bool    `json:"private,omitzero"`
 	Truncated bool    `json:"truncated,omitzero"`
 	Lasting   bool    `json:"lasting,omitzero"`

@@ -27,6 +27,9 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
+// ErrUnanswered is the one refusal after which the request may have been carried out, or may still be.
+var ErrUnanswered = Refuse(Busy, "the terminal's termlsp or editor does not answer; it has stopped or ended")
+
 // Refuse makes a Refusal with a formatted message.
 func Refuse(reason Reason, format string, args ...any) error {
 	return &Refusal{reason, fmt.Sprintf(format, args...)}

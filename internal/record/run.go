@@ -47,6 +47,7 @@ type Run struct {
 	EndedAt     time.Time
 	Cursor      int64 // how much output there has been
 	SecretInput bool
+	MayHaveRun  bool           // it was typed, but its shell never said that it started
 	Ended       EndedProcesses // what a stop, a cancel or a timeout has ended
 }
 

@@ -19,14 +19,23 @@ import (
 // takePatience is how long a shell may be about showing its prompt, or starting a typed line.
 const takePatience = 10 * time.Second
 
+var (
+	// errNoPrompt says that nothing was typed. It is the one failure after which a command is tried again.
+	errNoPrompt = errors.New("the shell showed no prompt")
+	// errNoStartMark says that the command was typed, and nothing is known of it since.
+	errNoStartMark = errors.New("the shell gave no sign of starting it")
+)
+
 // attempt runs the command once, and returns why it was stopped or never started.
 func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if info, err := os.Stat(p.dir); (err != nil || !info.IsDir()) && !p.isAt(p.dir) {
+	}
+	if info, err := os.Stat(p.dir); (err != nil || !info.IsDir()) && !p.isAt(p.dir) {
 		u.runner.leave(p.dir)
 		return fmt.Errorf("there is no directory %s", p.dir)
-	} else if err := u.runner.open(ctx, p.slot, p.dir); err != nil {
+	}
+	if err := u.runner.open(ctx, p.slot, p.dir); err != nil {
 		return err
 	}
 	t := p.terminal.Load()
@@ -39,7 +48,8 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	job, cleanUp, err := start(ctx, p, t)
 	defer cleanUp()
 	defer job.Release()
-	if err == nil {
+	typed := err == nil
+	if typed {
 		u.mu.Lock()
 		u.terminal, u.job, u.state.TerminalID, u.state.Fallback = t, job, t.ID(), p.plain
 		u.mu.Unlock()
@@ -47,10 +57,15 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	}
 	u.runner.keepSecrets(t)
 	t.Withdraw(u.token)
-	if command, started := t.Requested(u.token); started {
+	command, started := t.Requested(u.token)
+	switch {
+	case started:
 		u.update(func(state *record.Run) { state.Command = &command })
 		p.unprepared = command.ExitCode == nil && p.plain == "" // it was `exec`
-	} else if !p.borrowed && p.plain == "" && errors.Is(err, errNeverStarted) {
+	case typed:
+		u.update(func(state *record.Run) { state.MayHaveRun = true })
+		p.discard() // A shell whose marks are lost is of no more use, and must not start the line later.
+	case errors.Is(err, errNoPrompt):
 		p.discard()
 	}
 	if t.Info().State == record.Exited {
@@ -82,13 +97,13 @@ func kindOf(p place, t *core.Terminal) string {
 // submit types the command, or the line that loads it, at the terminal's prompt.
 func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.Job, cleanUp func(), err error) {
 	cleanUp = func() {}
-	limited, cancel := context.WithTimeoutCause(ctx, takePatience, errNeverStarted)
+	limited, cancel := context.WithTimeoutCause(ctx, takePatience, errNoPrompt)
 	defer cancel()
 	if !p.borrowed && len(t.Running()) > 0 { // a person who watches has started something
 		return job, cleanUp, record.Refuse(record.Busy, "the terminal is running another command")
 	} else if !p.borrowed {
 		if err := untilIdle(limited, t); errors.Is(err, errShellEnded) {
-			return job, cleanUp, errNeverStarted
+			return job, cleanUp, errNoPrompt
 		} else if err != nil {
 			return job, cleanUp, err
 		}
@@ -124,6 +139,9 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 	default:
 		err = record.Refuse(record.Busy, "only its editor can type into that terminal")
 	}
+	if errors.Is(err, record.ErrUnanswered) || err != nil && typing != nil && limited.Err() != nil {
+		return job, cleanUp, nil // The line is on its way, so only the shell's marks can say what became of it.
+	}
 	return job, cleanUp, err
 }
 
@@ -136,13 +154,16 @@ func typesAsIs(shell, line string) bool {
 
 // supervise waits for the command's end, and brings that about if it must.
 func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings config.Run) error {
-	taken, cancel := context.WithTimeout(context.Background(), takePatience)
-	defer cancel()
-	if !u.until(taken, t, func(record.Command) bool { return true }) {
-		return errNeverStarted
-	}
+	started := u.startsWithin(context.Background(), t, takePatience)
 	if limit := u.timeout(settings); limit > 0 {
 		defer time.AfterFunc(limit, func() { u.stop(errTimeout) }).Stop()
+	}
+	for !started && ctx.Err() == nil {
+		running := u.job.Running() // Then only its start mark is lost, and its end may still be marked.
+		started = u.startsWithin(ctx, t, promptGrace)
+		if !started && ctx.Err() == nil && (!running || t.Info().State == record.Exited) {
+			return errNoStartMark
+		}
 	}
 	if !settings.AllowInteractive {
 		go u.wait(ctx, Wait{}) // in case nobody else looks
@@ -154,6 +175,12 @@ func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings
 		return nil
 	}
 	return context.Cause(ctx)
+}
+
+func (u *run) startsWithin(ctx context.Context, t *core.Terminal, timeout time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return u.until(ctx, t, func(record.Command) bool { return true })
 }
 
 func ended(command record.Command) bool { return !command.EndedAt.IsZero() }

@@ -191,12 +191,10 @@ func (u *run) confirmed(ctx context.Context, question record.Confirmation) bool 
 // backoff is the pause before the one retry.
 const backoff = 200 * time.Millisecond
 
-var errNeverStarted = errors.New("the shell did not take the command")
-
 func (u *run) execute(ctx context.Context, p place, settings config.Run) {
 	u.unattended.Store(!settings.AllowInteractive)
 	err := u.attempt(ctx, p, settings)
-	if errors.Is(err, errNeverStarted) && !p.borrowed && ctx.Err() == nil {
+	if errors.Is(err, errNoPrompt) && !p.borrowed && ctx.Err() == nil {
 		u.trail.Retried = true
 		select {
 		case <-time.After(backoff):
@@ -205,11 +203,15 @@ func (u *run) execute(ctx context.Context, p place, settings config.Run) {
 		}
 	}
 	refusal, refused := errors.AsType[*record.Refusal](err)
+	stopped := errors.Is(err, errCancelled) || errors.Is(err, errInterrupted)
 	switch {
-	case err == nil, errors.Is(err, errCancelled) && u.look().Command != nil, errors.Is(err, errInterrupted) && u.look().Command != nil:
+	case err == nil, stopped && u.look().Command != nil:
 		u.end(record.Finished, "", "")
 	case errors.Is(err, errTimeout):
 		u.end(record.TimedOut, record.FellBackTimeout, "it was ended after %v; give timeoutMs, or yieldMs to leave it running", u.timeout(settings))
+	case u.look().MayHaveRun:
+		u.end(record.Failed, "", "it was typed and may have run, but %v; check its effects before you repeat it",
+			errNoStartMark)
 	case errors.Is(err, errInteractive):
 		u.end(record.Failed, record.FellBackInteractive, "%v", err)
 	case refused && refusal.Reason == record.Busy:

@@ -114,16 +114,33 @@ func TestAThousandRunsLeaveNothing(t *testing.T) {
 	goleak.VerifyNone(t)
 }
 
-func TestOnlyACommandThatNeverStartedIsRetried(t *testing.T) {
+func TestATypedCommandIsNeverTypedAgain(t *testing.T) {
 	r, home, _ := start(t)
-	// The shell dies as it takes the line, once.
-	home.Put("~/.bashrc", `bind -x '"%": [ -e died ] || { touch died; kill -9 $$; }'; bind 'set enable-bracketed-paste off'`)
-	if got := run(t.Context(), r, runner.Request{Line: "echo once% >>log"}); got.Status != record.Finished || !strings.HasPrefix(home.Read("log"), "once") {
-		t.Errorf("%s: %s", got.Status, got.Message)
+	home.Put("~/.bashrc", "")
+	run(t.Context(), r, runner.Request{Line: "unset __termlsp_c"}) // The shell sends no start mark from here on.
+	got := run(t.Context(), r, runner.Request{Line: "echo silent >>log; false"})
+	if got.Status != record.Finished || !got.Command.Failed() {
+		t.Errorf("with only its end marked: %s: %s", got.Status, got.Message)
 	}
-	run(t.Context(), r, runner.Request{Line: "echo twice >>log; kill -9 $$"})
-	if log := home.Read("~/.local/state/termlsp/audit.log"); strings.Count(home.Read("log"), "\n") != 2 || strings.Count(log, `"retried":true`) != 1 {
-		t.Errorf("ran:\n%s\n%s", home.Read("log"), log)
+	got = run(t.Context(), r, runner.Request{Line: "echo fatal >>log; kill -9 $$"})
+	if got.Status != record.Failed || !strings.Contains(got.Message, "may have run") {
+		t.Errorf("with no mark: %s: %s", got.Status, got.Message)
+	}
+	if log := home.Read("log"); log != "silent\nfatal\n" {
+		t.Errorf("ran:\n%s", log)
+	}
+}
+
+func TestACommandThatWasNotTypedIsRetried(t *testing.T) {
+	r, home, _ := start(t)
+	// The shell dies before its next prompt, once the run after this one has been given to it.
+	const line = `PROMPT_COMMAND+=$'\n''until [ -e go ]; do sleep 0.01; done; kill -9 $$'`
+	run(t.Context(), r, runner.Request{Line: line})
+	id, _ := r.Start(runner.Request{Line: "echo once >>log"})
+	home.Put("go", "")
+	got, _ := r.Await(t.Context(), id, runner.Wait{})
+	if got.Status != record.Finished || home.Read("log") != "once\n" {
+		t.Errorf("%s: %s; ran:\n%s", got.Status, got.Message, home.Read("log"))
 	}
 }
 

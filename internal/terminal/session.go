@@ -150,7 +150,9 @@ func (t *Terminal) commandEnd(s *session, exitCode *int) {
 		return
 	}
 	// The shell refused the line, as for a syntax error, or had no way to say that it started.
-	if line, output, ok := s.input.refused(); ok {
+	line, output, ok := s.input.refused()
+	requested := t.expected != nil && s == t.sessions[0] && !onlyComments(line) // It ran even if it was silent.
+	if ok || requested {
 		s.input.reset()
 		t.begin(s, line)
 		s.run.command.Output = output
