@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -63,7 +64,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 }
 
 func wait(ctx context.Context, t *core.Terminal, events *follower) {
-	const lastChance = 2 * time.Second
+	const lastChance = 5 * time.Second // for a program that saves its work on Ctrl-C
 	resized, stopped := resizes(), ctx.Done()
 	var overdue <-chan time.Time
 	for {
@@ -73,8 +74,13 @@ func wait(ctx context.Context, t *core.Terminal, events *follower) {
 		case <-resized:
 			_ = t.Resize(windowSize()) // it fails only as the terminal closes
 		case <-stopped:
-			_ = t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
-			stopped, overdue = nil, time.After(stretch.Limit(lastChance))
+			stopped = nil
+			if errors.Is(context.Cause(ctx), errHungUp) {
+				t.Close()
+			} else {
+				_ = t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
+				overdue = time.After(stretch.Limit(lastChance))
+			}
 		case <-overdue:
 			t.Close()
 		}

@@ -86,8 +86,27 @@ func currentVersion() string {
 // also gives shells their default handling, even if termlsp was started with them ignored.
 func untilSignalled() (context.Context, context.CancelFunc) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is then an error, not the end
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		select {
+		case received := <-signals:
+			if received == syscall.SIGHUP {
+				cancel(errHungUp)
+			}
+			cancel(nil)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		cancel(nil)
+	}
 }
+
+// errHungUp is the cause of untilSignalled's end when the window has been closed.
+var errHungUp = fmt.Errorf("the terminal has closed: %w", context.Canceled)
 
 func serve(version string) error {
 	ctx, stop := untilSignalled()

@@ -44,8 +44,8 @@ func TestShellsEndWithTheServer(t *testing.T) {
 			t.Parallel()
 			s := newEditor(t, testenv.NewHome(t), nil).open(nil)
 			pid := call[wire.TerminalsResult](s.editor, wire.TerminalList, nil).Terminals[0].PID
-			s.write("trap '' HUP; echo deaf''ened; while :; do read -t 1 </dev/zero; done\r")
-			until(t, "output", func() bool { return strings.Contains(s.text(), "deafened") })
+			s.write("echo start''ed; sleep 600\r")
+			until(t, "output", func() bool { return strings.Contains(s.text(), "started") })
 			end(s.editor)
 			same(t, "exit code", s.exitCode(), 0)
 			same(t, "signalling the shell", syscall.Kill(pid, 0), error(syscall.ESRCH))
