@@ -251,3 +251,16 @@ func TestEditorsRunPlans(t *testing.T) {
 	home.Put("go", "")
 	same(t, "resumed elsewhere", planned(t, home, "", "resume", "--yes", created.ID).Status, "succeeded")
 }
+
+func TestAStepThatMayHaveRunIsNotRepeatedUnasked(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("~/.bashrc", "unset __termlsp_c") // The shell sends no start mark.
+	home.Put("die.sh", "echo ran >>log; kill -9 $1")
+	home.Put("plan.json", `{"steps": [{"id": "a", "run": "sh die.sh $$"}]}`)
+	first := planned(t, home, "", "run", "--yes", "plan.json")
+	holds(t, first.Steps[0].Error, "may have run")
+	second := planned(t, home, "n\n", "resume", first.ID)
+	holds(t, second.stderr, "may have done its work")
+	same(t, "ran", home.Read("log"), "ran\n")
+}
