@@ -16,7 +16,7 @@ import (
 // pages are files that exist only so that the editor can show them.
 type pages struct {
 	mu    sync.Mutex
-	dir   string
+	dir   rundir.Owned
 	count int
 	files []string
 }
@@ -27,17 +27,12 @@ const maxPages = 20
 func (p *pages) write(name, extension, text string) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.dir == "" {
-		parent, err := rundir.Ensure()
-		if err != nil {
-			return "", err
-		}
-		if p.dir, err = os.MkdirTemp(parent, "pages"); err != nil {
-			return "", err
-		}
+	dir, err := p.dir.Path()
+	if err != nil {
+		return "", err
 	}
 	p.count++
-	file := filepath.Join(p.dir, fmt.Sprintf("%s-%d%s", name, p.count, extension))
+	file := filepath.Join(dir, fmt.Sprintf("%s-%d%s", name, p.count, extension))
 	if p.files = append(p.files, file); len(p.files) > maxPages {
 		os.Remove(p.files[0])
 		p.files = p.files[1:]
@@ -48,9 +43,7 @@ func (p *pages) write(name, extension, text string) (string, error) {
 func (p *pages) remove() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.dir != "" {
-		os.RemoveAll(p.dir)
-	}
+	p.dir.Remove()
 }
 
 func (s *server) showPage(name, extension, text string) error {

@@ -63,13 +63,15 @@ func Install(private string) (string, error) {
 
 // writeOnce puts a whole file in place at once, since another process may be starting a shell on it.
 func writeOnce(path string, text []byte) error {
-	if present, err := os.ReadFile(path); err == nil && bytes.Equal(present, text) {
+	if holds(path, text) {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "draft")
+	draftPrefix := "draft-" + filepath.Base(path) + "-"
+	draft, err := os.CreateTemp(dir, draftPrefix)
 	if err != nil {
 		return err
 	}
@@ -78,5 +80,20 @@ func writeOnce(path string, text []byte) error {
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	if err := os.Rename(draft.Name(), path); err != nil && !holds(path, text) {
+		return err
+	}
+	// Any other draft is a killed writer's, or that of one which will find the file in place.
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+	return nil
+}
+
+func holds(path string, text []byte) bool {
+	present, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(present, text)
 }

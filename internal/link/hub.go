@@ -70,12 +70,18 @@ func (h *Hub) other() string {
 // Listen lets others' terminals link to the core, now and later. warn hears once of any of another version.
 func (h *Hub) Listen(warn func(string)) (err error) {
 	mismatch := sync.OnceFunc(func() { warn("a shell runs another version of termlsp, and is not linked; restart the older one") })
-	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, mismatch) })
+	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, mismatch) }, h.meetOthers)
 	if err == nil {
-		others := slices.Concat(sockets(shellSockets), sockets(editorSockets), sockets(agentSockets))
-		go invite(slices.DeleteFunc(others, func(path string) bool { return nameOf(path) == h.name() }))
+		go h.meetOthers()
 	}
 	return err
+}
+
+// meetOthers links the others' terminals to this sidecar, and this one's to the others.
+func (h *Hub) meetOthers() {
+	h.invited()
+	others := slices.Concat(sockets(shellSockets), sockets(editorSockets), sockets(agentSockets))
+	invite(slices.DeleteFunc(others, func(path string) bool { return nameOf(path) == h.name() }))
 }
 
 func (h *Hub) invited() {

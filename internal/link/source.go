@@ -64,7 +64,7 @@ func (s *Source) Listen(methods func(*rpc.Conn) rpc.Methods) (*Listener, error) 
 		})}
 		maps.Copy(all, methods(conn))
 		converse(socket, conn, all)
-	})
+	}, s.findEditors)
 }
 
 // Start links the terminal to the sidecars that there are.

@@ -1,4 +1,5 @@
-// Package rundir gives each user a directory that nobody else can read or replace.
+// Package rundir gives each user a directory that nobody else can read or replace. It keeps the files
+// of living processes there from the cleaners of /tmp, and removes those of dead ones.
 package rundir
 
 import (

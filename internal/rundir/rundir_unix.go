@@ -3,9 +3,11 @@
 package rundir
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 )
 
 // standard ignores XDG_RUNTIME_DIR and TMPDIR, which differ between an editor and a tmux pane.
@@ -26,4 +28,29 @@ func check(dir string) error {
 		return os.Chmod(dir, 0o700)
 	}
 	return nil
+}
+
+// tryHold takes a shared lock, which lasts until the directory is closed. It reports false only if another
+// holds the directory alone: where there are no locks, nobody can take it for abandoned either.
+func tryHold(dir *os.File) bool {
+	return !errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// hold waits for a sweep that is at the directory, but not for one that has been suspended there.
+func hold(dir *os.File) {
+	for began := time.Now(); !tryHold(dir) && time.Since(began) < time.Second; {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// ifAbandoned calls remove if no process holds the directory, and keeps any from taking it meanwhile.
+func ifAbandoned(path string, remove func()) {
+	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	if syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil && isInPlace(dir) {
+		remove()
+	}
 }

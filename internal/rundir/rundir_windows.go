@@ -12,3 +12,16 @@ func check(dir string) error {
 	_, err := os.Stat(dir)
 	return err
 }
+
+// A directory that is open is held already: it can be neither renamed nor removed.
+func tryHold(*os.File) bool { return true }
+func hold(*os.File)         {}
+
+// ifAbandoned calls remove if no process has the directory open, which is when it can be renamed.
+func ifAbandoned(path string, remove func()) {
+	aside := path + "-abandoned"
+	if os.Rename(path, aside) == nil {
+		remove()
+		os.RemoveAll(aside)
+	}
+}

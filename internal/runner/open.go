@@ -44,19 +44,6 @@ func withheld(name string, passed []string) bool {
 	return redact.SecretName(name) && !slices.Contains(passed, name)
 }
 
-func (r *Runner) scratchDir() (string, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if _, err := os.Stat(r.scratch); err == nil {
-		return r.scratch, nil
-	}
-	parent, err := rundir.Ensure()
-	if err == nil {
-		r.scratch, err = os.MkdirTemp(parent, "agent")
-	}
-	return r.scratch, err
-}
-
 // Open starts a terminal of the agent's, which only the runs that name it use.
 func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Terminal, error) {
 	s := &slot{name: cmp.Or(name, "agent"), shell: cmp.Or(shell, DefaultShell()), busy: true}
@@ -133,7 +120,7 @@ func isShell(program string) bool {
 }
 
 func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
-	scratch, err := r.scratchDir()
+	scratch, err := r.scratch.Path()
 	if err != nil {
 		return err
 	}
@@ -154,7 +141,7 @@ func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
 
 // prepare waits out a shell's start-up files, which may have set a pager or a secret again, and undoes that.
 func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
-	scratch, err := r.scratchDir()
+	scratch, err := r.scratch.Path()
 	if err != nil {
 		return err
 	}
@@ -235,7 +222,7 @@ func untilIdle(ctx context.Context, t *core.Terminal) error {
 // loader puts a script in a file, and returns the short line that runs it. No key binding,
 // history expansion or limit of the line editor touches the text that way.
 func (r *Runner) loader(shell, script string) (line, file string, err error) {
-	scratch, err := r.scratchDir()
+	scratch, err := r.scratch.Path()
 	if err != nil {
 		return "", "", err
 	}

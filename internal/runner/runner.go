@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/rundir"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -46,10 +46,10 @@ type Runner struct {
 	quit     context.CancelCauseFunc
 	working  sync.WaitGroup // added to only under mu, while life lasts
 	closing  sync.Mutex     // so that a second Close waits for the first
+	scratch  rundir.Owned   // for the scripts that shells load, and their history
 
 	mu      sync.Mutex
 	secrets []string // NAME=value, which outlive the terminals that met them
-	scratch string   // a private directory, made on first use
 	dir     string   // where the last cd led
 	slots   []*slot
 	runs    map[string]*run
@@ -208,9 +208,7 @@ func (r *Runner) Close() {
 		closing.Go(s.discard)
 	}
 	closing.Wait()
-	if r.scratch != "" {
-		os.RemoveAll(r.scratch)
-	}
+	r.scratch.Remove()
 }
 
 func environ(env map[string]string) (entries []string) {

@@ -6,11 +6,13 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/shellword"
+	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -30,7 +32,7 @@ func Connect(onText func(string)) (*Client, error) {
 	if path == "" || onAnotherTerminal() { // as in a tmux that was started from one
 		return nil, ErrNotWrapped
 	}
-	socket, err := link.Dial(path)
+	socket, err := dialWrapper(path)
 	if err != nil {
 		return nil, ErrNotWrapped
 	}
@@ -43,6 +45,19 @@ func Connect(onText func(string)) (*Client, error) {
 		})}.Handle)
 	}()
 	return c, nil
+}
+
+// dialWrapper gives a wrapper that still runs the time to make its socket again, if that was just removed.
+func dialWrapper(path string) (net.Conn, error) {
+	const restoreTimeout, pause = 2 * time.Second, 20 * time.Millisecond
+	deadline := time.Now().Add(stretch.Limit(restoreTimeout))
+	for {
+		socket, err := link.Dial(path)
+		if err == nil || !Tried() || time.Now().After(deadline) {
+			return socket, err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // Stop ends any request. No piece of an answer comes after it returns.

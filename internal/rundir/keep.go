@@ -1,0 +1,135 @@
+package rundir
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+const (
+	// settleTime lets a cleaner finish, so that what is restored is not removed again, nor in its way.
+	settleTime = 200 * time.Millisecond
+	// refreshInterval is well within the day that the most eager cleaners allow a file.
+	refreshInterval = 4 * time.Hour
+	// checkInterval is for systems that cannot tell of a removal.
+	checkInterval = time.Minute
+)
+
+// keeper watches the runtime directory while any file in it is to be kept.
+var keeper struct {
+	mu       sync.Mutex // It is also held while the restorers run.
+	restores map[*func()]bool
+	quit     chan struct{}
+	done     chan struct{}
+}
+
+// Keep guards a file against the cleaners of /tmp until stop is called. Those that honour locks or go by
+// age then spare the runtime directory. After any other has removed something from it, restore is called
+// to make the file again. It is also called when nothing is lost, so it must look first. It never runs
+// twice at once, nor after stop has returned, and must not call Keep or stop.
+func Keep(restore func()) (stop func()) {
+	keeper.mu.Lock()
+	defer keeper.mu.Unlock()
+	if len(keeper.restores) == 0 {
+		keeper.restores = map[*func()]bool{}
+		keeper.quit = make(chan struct{})
+		keeper.done = make(chan struct{})
+		go keep(keeper.quit, keeper.done)
+	}
+	keeper.restores[&restore] = true
+	return sync.OnceFunc(func() { forget(&restore) })
+}
+
+func forget(restore *func()) {
+	keeper.mu.Lock()
+	delete(keeper.restores, restore)
+	last := len(keeper.restores) == 0
+	quit := keeper.quit
+	done := keeper.done
+	keeper.mu.Unlock()
+	if last {
+		close(quit)
+		<-done
+	}
+}
+
+func restoreAll() {
+	keeper.mu.Lock()
+	defer keeper.mu.Unlock()
+	for restore := range keeper.restores {
+		(*restore)()
+	}
+}
+
+func keep(quit <-chan struct{}, done chan<- struct{}) {
+	defer close(done)
+	refresh := time.NewTicker(refreshInterval)
+	defer refresh.Stop()
+	var current watch
+	defer func() { current.stop() }()
+	for {
+		next := startWatch() // The old one is stopped second, so that the lock is never let go.
+		current.stop()
+		current = next
+		restoreAll()
+		select {
+		case <-quit:
+			return
+		case <-current.removals:
+		case <-current.overdue:
+		case <-refresh.C:
+			markUsed()
+		}
+		select {
+		case <-quit:
+			return
+		case <-time.After(settleTime):
+		}
+	}
+}
+
+// watch holds the runtime directory's lock, and waits for the next removal from it.
+type watch struct {
+	dir      *os.File
+	removals <-chan struct{}
+	cancel   func()
+	overdue  <-chan time.Time // It stands in for removals where that cannot be had.
+}
+
+func startWatch() (w watch) {
+	path, err := Ensure()
+	if err == nil {
+		w.dir, err = os.Open(path)
+	}
+	if err == nil {
+		tryHold(w.dir)
+		w.removals, w.cancel, err = notifyRemoval(w.dir)
+	}
+	if err != nil {
+		w.overdue = time.After(checkInterval)
+	}
+	return w
+}
+
+func (w watch) stop() {
+	if w.cancel != nil {
+		w.cancel()
+	}
+	w.dir.Close()
+}
+
+// markUsed makes all that is in use look new. It changes only the time of access, which no editor takes
+// for a change to a page.
+func markUsed() {
+	Sweep()
+	dir, err := Ensure()
+	if err != nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		_ = os.Chtimes(path, time.Now(), time.Time{}) // Its owner may have just removed it.
+		return nil
+	})
+}

@@ -1,0 +1,99 @@
+package rundir
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// ownedPrefix starts the name of every Owned directory.
+const ownedPrefix = "own-"
+
+// Owned is a directory of this process's in the runtime directory. The process holds a lock on it, which
+// the system releases however the process ends. By that lock systemd-tmpfiles spares it, and Sweep tells
+// it from one that a killed process has left. The zero value is ready, and is safe for concurrent use.
+type Owned struct {
+	// Name may be set before the first use, and must be unique across processes. By default it is random.
+	Name string
+
+	mu      sync.Mutex
+	held    *os.File // the locked directory; nil until it is made
+	removed bool
+}
+
+// Path returns the directory's path, which never changes. It makes the directory on first use, and
+// again, empty, if a cleaner has removed it. While the directory is there, it costs two system calls.
+func (o *Owned) Path() (string, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.removed {
+		return "", errors.New("termlsp is closing")
+	}
+	if o.held != nil && isInPlace(o.held) {
+		return o.held.Name(), nil
+	}
+	parent, err := Ensure()
+	if err != nil {
+		return "", err
+	}
+	if o.Name == "" {
+		o.Name = strings.ToLower(rand.Text()[:10])
+	}
+	held, err := claim(filepath.Join(parent, ownedPrefix+o.Name))
+	if err != nil {
+		return "", err
+	}
+	o.held.Close()
+	o.held = held
+	return held.Name(), nil
+}
+
+// Remove deletes the directory with all that it holds, for good.
+func (o *Owned) Remove() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.removed = true
+	if o.held != nil {
+		o.held.Close() // Windows cannot remove it while it is open.
+		os.RemoveAll(o.held.Name())
+		o.held = nil
+	}
+}
+
+// claim makes a directory and locks it. Between the two steps, another's Sweep can take it for abandoned.
+func claim(path string) (*os.File, error) {
+	const tries = 5
+	for range tries {
+		if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+		dir, err := os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		hold(dir)
+		if isInPlace(dir) {
+			return dir, nil
+		}
+		dir.Close()
+	}
+	return nil, fmt.Errorf("%s is removed as soon as it is made", path)
+}
+
+// isInPlace reports whether an open file still has its name.
+func isInPlace(file *os.File) bool {
+	opened, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Lstat(file.Name())
+	return err == nil && os.SameFile(opened, named)
+}
