@@ -46,10 +46,24 @@ func agentIn(t *testing.T, program string) (*editor, *testenv.Home) {
 	return newAgent(t, home, nil), home
 }
 
+// starts begins a run, says yes if it asks, and returns its id.
+func (e *editor) starts(line string) (id string) {
+	e.t.Helper()
+	id = fmt.Sprint("run", e.lastID)
+	e.begin(wire.CommandRun, object{"command": line, "requestId": id, "yieldMs": patience.Milliseconds()})
+	if call[wire.Assessment](e, wire.CommandAssess, object{"command": line}).RequiresConfirmation {
+		question := e.first("a question", func(m message) bool {
+			return m.Method == wire.CommandConfirm && decode[wire.ConfirmParams](e.t, m.Params).RequestID == id
+		})
+		e.send(object{"id": question.ID, "result": object{"approved": true}})
+	}
+	return id
+}
+
 // stops starts a line, and stops it once it has printed "ready".
 func (e *editor) stops(line string) wire.Run {
 	e.t.Helper()
-	id := e.runs(line, "yieldMs", 0).RequestID
+	id := e.starts(line)
 	e.waits(object{"requestId": id, "pattern": "ready"})
 	return call[wire.Run](e, wire.CommandInterrupt, object{"requestId": id})
 }
@@ -93,7 +107,7 @@ func TestATmuxServerOutlivesTheAgent(t *testing.T) {
 	e, home := agentIn(t, "bash")
 	t.Cleanup(func() { _ = home.Command(tmux, "-S", "socket", "kill-server").Run() })
 	e.prints("tmux -S socket new-session -d")
-	id := e.runs("sh deaf.sh; echo rest", "yieldMs", 0).RequestID
+	id := e.starts("sh deaf.sh; echo rest")
 	e.waits(object{"requestId": id, "pattern": "ready"})
 	if err := home.Command(tmux, "-S", "socket", "new-window", "sh daemon.sh pane").Run(); err != nil {
 		t.Fatal(err)
@@ -109,7 +123,7 @@ func TestAStopSparesWhatADaemonStartsMeanwhile(t *testing.T) {
 		e, home := agentIn(t, program)
 		home.Put("spawn.sh", `until [ -e go ]; do sleep 0.01; done; (sh daemon.sh $1-orphan &); setsid -f sh daemon.sh $1-daemon`)
 		e.prints("setsid -f sh spawn.sh away >/dev/null 2>&1; nohup sh spawn.sh near >/dev/null 2>&1 &")
-		id := e.runs("touch go; sh deaf.sh", "yieldMs", 0).RequestID
+		id := e.starts("touch go; sh deaf.sh")
 		pids := map[string]int{}
 		for _, name := range []string{"away-orphan", "away-daemon", "near-orphan", "near-daemon"} {
 			pids[name] = pidIn(t, home, name)
@@ -126,7 +140,7 @@ func TestAStopNamesWhatItEnds(t *testing.T) {
 		testenv.Need(t, "setsid")
 		e, home := agentIn(t, program)
 		home.Put("hidden.sh", "trap '' TERM; echo $$ >hidden; exec sleep 600")
-		id := e.runs("env -i setsid -f sh hidden.sh; sh -c 'echo $$ >front; exec sleep 600'", "yieldMs", 0).RequestID
+		id := e.starts("env -i setsid -f sh hidden.sh; sh -c 'echo $$ >front; exec sleep 600'")
 		hidden := pidIn(t, home, "hidden")
 		front := pidIn(t, home, "front")
 		ended := call[wire.Run](e, wire.CommandInterrupt, object{"requestId": id}).Ended
@@ -168,7 +182,7 @@ func TestAStopKeepsTheShellAndItsJobs(t *testing.T) {
 		for _, line := range []string{
 			"sh deaf.sh; touch rest",
 			"for n in 1 2; do sh deaf.sh || touch rest; done",
-			"text=$(sh deaf.sh >&2); touch rest",
+			"text=$(exec sh deaf.sh >&2); touch rest",
 			"trap 'echo caught' INT; sh deaf.sh; touch rest",
 			"trap '' INT; echo ready; while :; do :; done; touch rest",
 		} {
@@ -185,7 +199,7 @@ func TestARunEndsWithItsClient(t *testing.T) {
 	inEachShell(t, "bash dash", func(t *testing.T, _, program string) {
 		testenv.Need(t, "setsid")
 		e, home := agentIn(t, program)
-		e.runs(`sh -c "trap '' INT TERM HUP; setsid -f sh daemon.sh away; sh daemon.sh front"`, "yieldMs", 0)
+		e.starts(`sh -c "trap '' INT TERM HUP; setsid -f sh daemon.sh away; sh daemon.sh front"`)
 		away := pidIn(t, home, "away")
 		front := pidIn(t, home, "front")
 		e.in.Close()
