@@ -22,7 +22,7 @@ func (s *scan) findAssignments() {
 				return at
 			}
 			secret := s.secretOf(p)
-			s.mark(secret.start, secret.end)
+			s.markValue(secret, p.level == certain || p.level == likely && p.tight && !some(p.name, isLower))
 			return secret.end
 		})
 	}
@@ -88,7 +88,8 @@ func (s *scan) secretOf(p pair) span {
 	if secret, isHeader := s.headerSecret(p); isHeader {
 		return secret
 	}
-	if value, quoted := quotedValue(s.text, p.value); quoted {
+	value, quoted := quotedValue(s.text, skipStringPrefix(s.text, p.value))
+	if quoted {
 		if s.isQuotedSecret(p, value) {
 			return value
 		}
@@ -102,7 +103,8 @@ func (s *scan) secretOf(p pair) span {
 	}
 	switch {
 	case isPlaceholder(word), word[0] == '`', !p.tight && among(word[0], "[{(") && !strings.HasPrefix(word, mask):
-	case !p.level.allows(word):
+	case !p.level.allows(word), among(word[0], "[(") && isQuote(byteAt(word, 1)): // auth=("me", "…")
+	case p.tight && strings.HasPrefix(p.name, "-") && !isArgument(word) && s.leadsLine(p): // a usage text
 	case p.tight && !s.isCode(p, word, end), !p.tight && s.isLooseSecret(p, word, end):
 		return span{p.value, bareValueEnd(s.text, p.value)}
 	case s.isPassphrase(p, word, end):
@@ -111,10 +113,20 @@ func (s *scan) secretOf(p pair) span {
 	return span{}
 }
 
+// skipStringPrefix skips the letter before a quote in Python's b'…' and SQL's N'…', and the dollar of bash's $'…'.
+func skipStringPrefix(text string, at int) int {
+	if among(byteAt(text, at), "bruN$") && among(byteAt(text, at+1), `'"`) {
+		return at + 1
+	}
+	return at
+}
+
 func (s *scan) isQuotedSecret(p pair, value span) bool {
 	text := s.text[value.start:value.end]
 	switch {
 	case isPlaceholder(text), !p.level.allows(text), s.closesString(p, value.start-1):
+		return false
+	case strings.EqualFold(text, p.name) && !p.tight && !all(text, isLetter): // ID_TOKEN: "id_token"
 		return false
 	case p.level == likely && !p.tight && !p.quotedName && !s.leadsLine(p): // unexpected token: 'foo'
 		return looksRandom(text)

@@ -46,7 +46,7 @@ func leaks() []leak {
 		{"github_pat_§", made(22, alnum) + "_" + made(59, alnum)},
 		{"using glpat-§", made(20, alnum)},
 		{"id AKIA§.", made(16, capitals)},
-		{"key sk-ant-§", "api03-" + made(93, alnum) + "AA"},
+		{"the key sk-ant-§", "api03-" + made(93, alnum) + "AA"},
 		{"Incorrect API key provided: sk-§", made(48, alnum)},
 		{"(sk-proj-§)", made(80, alnum+"-_")},
 		{"xoxb-§", made(12, digits) + "-" + random},
@@ -175,17 +175,18 @@ func leaks() []leak {
 
 // harmless is text that must come through unchanged.
 func harmless() []string {
+	const otherSeed = 7 // a hash that is the same as one of the secrets would rightly be masked beside it
 	return []string{
 		// Hashes and paths.
-		"at commit " + made(40, hex),
-		"image@sha256:" + made(64, hex),
-		"docker://alpine:edge@sha256:" + made(64, hex),
+		"at commit " + madeFrom(otherSeed, 40, hex),
+		"image@sha256:" + madeFrom(otherSeed, 64, hex),
+		"docker://alpine:edge@sha256:" + madeFrom(otherSeed, 64, hex),
 		"request 123e4567-e89b-12d3-a456-426614174000 failed",
-		"cache key: " + made(40, hex),
-		"key=" + made(40, hex),
-		"golang.org/x/text v0.3.0 h1:" + made(43, alnum) + "=",
+		"cache key: " + madeFrom(otherSeed, 40, hex),
+		"key=" + madeFrom(otherSeed, 40, hex),
+		"golang.org/x/text v0.3.0 h1:" + madeFrom(otherSeed, 43, alnum) + "=",
 		"PWD=/x OLDPWD=/y",
-		"SSH_AUTH_SOCK=/tmp/ssh-" + made(12, alnum) + "/agent.1",
+		"SSH_AUTH_SOCK=/tmp/ssh-" + madeFrom(otherSeed, 12, alnum) + "/agent.1",
 		"GOOGLE_APPLICATION_CREDENTIALS=/home/me/key.json",
 		"PASSWORD_FILE=secrets.txt TOKEN_URL=https://example.com/token",
 		`SSH_KEY=~/.ssh/id_ed25519 TLS_KEY=C:\keys\a.pem`,
@@ -273,6 +274,6 @@ func harmless() []string {
 		"curl -u me https://example.com:8443/a@b",
 		"ssh://git@example.com:22/a.git git@example.com:a/b.git",
 		"https://example.com/search?key=name&code=404",
-		"-----BEGIN CERTIFICATE-----\n" + keyBody("\n") + "\n-----END CERTIFICATE-----",
+		"-----BEGIN CERTIFICATE-----\n" + madeFrom(otherSeed, 64, alnum) + "\n" + madeFrom(otherSeed+1, 64, alnum) + "\n-----END CERTIFICATE-----",
 	}
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // lookLimit bounds how far a finder reads before it commits to a match. Reading
 // further only for what is then skipped keeps the time linear on any input.
@@ -27,6 +30,23 @@ func isLineEnd(c byte) bool   { return c == '\n' || c == '\r' }
 func isSpace(c byte) bool     { return isBlank(c) || isLineEnd(c) }
 func isQuote(c byte) bool     { return c == '"' || c == '\'' || c == '`' }
 func isBackslash(c byte) bool { return c == '\\' }
+
+// isAlnumOrWide also takes the bytes of characters beyond ASCII.
+func isAlnumOrWide(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }
+
+// isBase64Digit is false for the padding.
+func isBase64Digit(c byte) bool { return isBase64(c) && c != '=' }
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if isUpper(c) {
+			lower[i] = c - 'A' + 'a'
+		}
+	}
+	return string(lower)
+}
 
 func among(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 

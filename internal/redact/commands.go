@@ -1,159 +1,115 @@
 package redact
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // findFlags marks the value in `--password VALUE`. With an equals sign, it is an assignment.
 func (s *scan) findFlags() {
 	s.each(" -", func(at int) int {
-		end := skip(s.text, at+1, isURLSafe)
+		end := skip(s.text, at+1, isDotted)
 		level := secrecyOf(s.text[at+1 : end])
 		if level == plain || byteAt(s.text, end) != ' ' {
 			return end
 		}
-		view := nearby(s.text, end)
-		value := argumentAt(view, end+1)
-		word := view[value.start:value.end]
-		isUsage := listed(word, commonWords) || all(word, isShouting) || !some(word, isAlnum) || among(word[0], "-<[>")
+		start := end + 1
+		if byteAt(s.text, start) == '\\' {
+			start = nextWord(s.text, end)
+		}
+		word := argumentAt(nearby(s.text, start), start).of(s.text)
 		isOptions := level == likely && startsPair(word, 0) && !looksRandom(word) // --secret id=a,src=b
-		if isPlaceholder(word) || isUsage || isOptions || !level.allows(word) {
+		if isPlaceholder(word) || !isArgument(word) || isOptions || isPassSource(word) || !level.allows(word) {
 			return end
 		}
-		value = argumentAt(s.text, end+1)
-		s.mark(value.start, value.end)
+		if isLineEnd(byteAt(s.text, skipBack(s.text, at, isBlank)-1)) && isUsageWord(word) {
+			return end
+		}
+		value := argumentAt(s.text, start)
+		s.markValue(value, level == certain)
 		return value.end
 	})
 }
 
+// isUsageWord is true for what a list of options calls a flag's value.
+func isUsageWord(word string) bool {
+	const metavariables = " arg val key name file user id "
+	for _, part := range splitWords(word) {
+		if !listed(part, metavariables) && !isOrdinary(part) {
+			return false
+		}
+	}
+	return !some(word, isDigit)
+}
+
+// isPassSource is true for OpenSSL's ways to say where a password is. The table has the one that gives it.
+func isPassSource(word string) bool {
+	source, _, hasSource := strings.Cut(word, ":")
+	return hasSource && listed(source, " pass env file fd ")
+}
+
 // argumentAt returns the shell word at from, without its quotes.
 func argumentAt(text string, from int) span {
-	if value, quoted := quotedValue(text, from); quoted {
+	value, quoted := quotedValue(text, from)
+	if quoted {
 		return value
 	}
 	return span{from, bareValueEnd(text, from)}
 }
 
-// How a program's flag carries its secret.
-type carrier int
-
-const (
-	attached  carrier = iota // -pSECRET only; `-p word` means something else
-	following                // -p SECRET or -pSECRET
-	login                    // -u user:SECRET
-	named                    // NAME SECRET, where NAME is a secret's name
-)
-
-// secretArgument is an argument that is a secret only to this program.
-type secretArgument struct {
-	program string
-	carrier carrier
-	flags   []string
-}
-
-var secretArguments = [...]secretArgument{
-	{"mysql", attached, []string{"-p"}},
-	{"mariadb", attached, []string{"-p"}},
-	{"7z", attached, []string{"-p"}},
-	{"sshpass", following, []string{"-p"}},
-	{"mongo", following, []string{"-p"}},
-	{"docker login", following, []string{"-p"}},
-	{"podman login", following, []string{"-p"}},
-	{"az login", following, []string{"-p"}},
-	{"redis-cli", following, []string{"-a", "--pass"}},
-	{"sqlcmd", following, []string{"-P"}},
-	{"curl", login, []string{"-u", "-U", "--user", "--proxy-user"}},
-	{"set", named, nil},     // fish, setenv, setx, `npm config set`
-	{"machine", named, nil}, // .netrc
-}
-
-// findProgramArguments marks the secrets of `mysql -pX`, `curl -u user:X` and the like.
-func (s *scan) findProgramArguments() {
-	for _, rule := range secretArguments {
-		s.each(rule.program, func(at int) int {
-			end := at + len(rule.program)
-			if !startsWord(s.text, at) {
-				return end
-			}
-			nameEnd := skip(s.text, end, isDotted) // mysqldump, curl.exe
-			if rule.carrier == named && nameEnd > end && !listed(s.text[end:nameEnd], " env x ") {
-				return nameEnd
-			}
-			return s.markArguments(rule, nameEnd)
-		})
+// markArguments marks the values of a form's flags in one command, and returns where that command ends.
+func (s *scan) markArguments(f *form, at int) int {
+	if isBlank(s.text[at-1]) {
+		at--
 	}
-}
-
-// markArguments reads one command's words, and returns where it stopped.
-func (s *scan) markArguments(rule secretArgument, at int) int {
+	at = skip(s.text, at, isDotted) // mysqldump, curl.exe
 	previous := ""
 	for {
 		start := nextWord(s.text, at)
 		if start == at || isLineEnd(byteAt(s.text, start)) || among(s.text[start], "|;&") {
 			return at
 		}
-		value := argumentAt(s.text, start)
-		word := s.text[value.start:value.end]
-		secret, found := rule.secretIn(s.text, value, previous)
-		if found && !isPlaceholder(s.text[secret.start:secret.end]) {
-			s.mark(secret.start, secret.end)
+		word := argumentAt(s.text, start)
+		end := word.end
+		for _, flag := range f.flags {
+			value := flagValue(s.text, flag, previous, word)
+			s.markJudged(f.judge, certain, value)
+			end = max(end, value.end)
 		}
-		at = skip(s.text, max(secret.end, value.end), func(c byte) bool { return c > ' ' && c != ';' })
-		if rule.program == "sshpass" && (found || !strings.HasPrefix(word, "-")) {
-			return at // a later -p is the port of ssh
-		}
-		previous = word
+		at = skip(s.text, end, func(c byte) bool { return c > ' ' && c != ';' })
+		previous = word.of(s.text)
 	}
+}
+
+// flagValue returns the secret that a flag of the table finds in a word, given the word before it.
+func flagValue(text, flag, previous string, word span) span {
+	flag, isGlued := strings.CutSuffix(flag, "+")
+	separator := ""
+	if among(flag[len(flag)-1], ":%/") {
+		separator = flag[len(flag)-1:]
+		flag = flag[:len(flag)-1]
+	}
+	prefix := flag
+	if !isGlued {
+		prefix += "="
+	}
+	switch {
+	case strings.HasPrefix(word.of(text), prefix) && text[word.start-1] <= ' ':
+		word = argumentAt(text, word.start+len(prefix))
+	case isGlued || previous != flag:
+		return span{}
+	}
+	user := strings.Index(word.of(text), separator)
+	if user < 0 {
+		return span{}
+	}
+	return span{word.start + user + len(separator), word.end}
 }
 
 // nextWord skips blanks and line continuations.
 func nextWord(text string, at int) int {
 	for {
 		at = skip(text, at, isBlank)
-		if !strings.HasPrefix(text[at:], "\\\n") {
+		if byteAt(text, at) != '\\' || at+1 == len(text) || !isLineEnd(text[at+1]) {
 			return at
 		}
-		at += 2
+		at = skip(text, at+1, isLineEnd)
 	}
-}
-
-// namesSecret takes only what is spelt like a variable, since "set password for" is prose.
-func (rule secretArgument) namesSecret(word string) bool {
-	if rule.program == "machine" {
-		return word == "password"
-	}
-	return !all(word, isLetter) && all(word, isDotted) && SecretName(word)
-}
-
-// isSettingValue tells the end of `set API_TOKEN abc` from that of "set API_TOKEN before you start".
-func isSettingValue(text string, value span) bool {
-	word, next := text[value.start:value.end], byteAt(text, value.end)
-	if word == "" || among(word[0], "(-=") || listed(word, commonWords) || listed(word, " first variable ") {
-		return false
-	}
-	return looksRandom(word) || looksChosen(word) || all(word, isWord) && isLineEnd(next) || isQuote(byteAt(text, value.start-1))
-}
-
-// secretIn finds the secret in a word, given the word before it.
-func (rule secretArgument) secretIn(text string, value span, previous string) (secret span, found bool) {
-	word := text[value.start:value.end]
-	if rule.carrier == named {
-		return value, rule.namesSecret(previous) && isSettingValue(text, value)
-	}
-	found = rule.carrier != attached && slices.Contains(rule.flags, previous)
-	for _, flag := range rule.flags {
-		if len(flag) > 2 {
-			flag += "="
-		}
-		if !found && strings.HasPrefix(word, flag) && text[value.start-1] <= ' ' {
-			value = argumentAt(text, value.start+len(flag))
-			found = value.start < value.end
-		}
-	}
-	if found && rule.carrier == login {
-		user, _, hasPassword := strings.Cut(text[value.start:value.end], ":")
-		return span{min(value.start+len(user)+1, value.end), value.end}, hasPassword
-	}
-	return value, found
 }

@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"encoding/base64"
-	"strings"
-)
+import "strings"
 
 const authSchemes = " bearer basic token digest negotiate ntlm oauth apikey api-key key bot ssws aws4-hmac-sha256 "
 
@@ -74,27 +71,40 @@ func (s *scan) findSchemes() {
 	after("Bearer ", isToken)
 	after("bearer ", isToken)
 	after("Basic ", func(word string) bool {
-		login, err := base64.StdEncoding.DecodeString(word)
-		printable := all(string(login), func(c byte) bool { return ' ' <= c && c <= '~' })
-		return err == nil && printable && strings.Contains(string(login), ":")
+		return strings.Contains(decodedText(word), ":")
 	})
 }
 
 // findURLPasswords marks the password of `scheme://user:password@host`, a token
-// that stands in for the user, and the password of `user:password@tcp(host)`.
+// that stands in for the user, and the password of `user:password@host`.
 func (s *scan) findURLPasswords() {
 	s.each("://", func(at int) int {
 		secret := urlPassword(s.text, at+len("://"))
-		s.mark(secret.start, secret.end)
+		s.markValue(secret, true)
 		return secret.end
 	})
-	s.each("@tcp(", func(at int) int {
-		start := skipBack(s.text, at, func(c byte) bool { return inURL(c) && c != '=' })
-		if user, password, ok := strings.Cut(s.text[start:at], ":"); ok && !isPlaceholder(password) {
-			s.mark(start+len(user)+1, at)
-		}
+	s.each("@", func(at int) int {
+		s.markValue(loginPassword(s.text, at), true)
 		return at
 	})
+}
+
+// loginPassword returns the password of a login without a scheme that ends at an at sign.
+func loginPassword(text string, at int) span {
+	const notUsers = " mailto sip xmpp npm jsr pkg acct file git github workspace docker "
+	host := text[at+1 : skip(nearby(text, at), at+1, isDotted)]
+	isDriver := listed(host, " tcp unix ") && byteAt(text, at+1+len(host)) == '(' // as Go's MySQL driver writes it
+	if !isDriver && (host == "" || host == "sha256" || host == "latest" || isVersion(strings.TrimPrefix(host, "v"))) {
+		return span{}
+	}
+	start := skipBack(text, at, func(c byte) bool { return inURL(c) && c != '=' })
+	user, password, _ := strings.Cut(text[start:at], ":")
+	isLogin := all(user, isURLSafe) && some(user, isLetter) && !listed(user, notUsers) &&
+		!strings.Contains(password, ":") && looksLikePassword(password)
+	if isPlaceholder(password) || !isDriver && !isLogin {
+		return span{}
+	}
+	return span{at - len(password), at}
 }
 
 func inURL(c byte) bool { return c > ' ' && !isQuote(c) }

@@ -9,6 +9,7 @@ const (
 	plain    secrecy = iota
 	possible         // `key`: only if the value looks random, and is no hash
 	probable         // `TOKEN_PROD`: only if the value looks random
+	terse            // `pass`, `pwd`: also a count or a directory, so only if the value looks like a password
 	likely           // `token`, `secret`: also ordinary words of error messages
 	certain          // `password`, `API_KEY`, `client_secret`
 )
@@ -22,8 +23,10 @@ const (
 	plainTokenKinds = " next page continuation cancellation cancel current cur prev previous last first" +
 		" start end stop eos bos pad unk sep cls mask special unexpected expected per max min "
 	plainPassKinds = " first second single multi render compiler proxy tests test num total must "
-	switches       = " no ask has is use with without show require skip need needs prompt "
-	descriptors    = " file files path dir directory url uri endpoint id ids name names type kind length len" +
+	passOwners     = " db pg sql mysql redis admin root user bind store key deststore srcstore destkey srckey" +
+		" require smtp mail ftp proxy wifi "
+	switches    = " no ask has is use with without show require skip need needs prompt existing "
+	descriptors = " file files path dir directory url uri endpoint id ids name names type kind length len" +
 		" size count limit usage stdin env var command cmd helper provider store sock socket ref" +
 		" arn expiry expires expiration ttl timeout version method mode policy prompt header field hash sha" +
 		" digest fingerprint format index error required enabled at "
@@ -64,6 +67,8 @@ func (level secrecy) allows(value string) bool {
 		return false
 	case possible:
 		return isOpaque(value)
+	case terse:
+		return isOpaque(value) || looksLikePassword(value)
 	case probable:
 		return isOpaque(value) || len(value) >= 32 && all(value, isHex)
 	}
@@ -117,14 +122,26 @@ func secrecyOfEnd(words []string, name string) secrecy {
 	case ends("key"):
 		return secrecyOfKey(strings.TrimSuffix(word, "key"), before, name)
 	case listed(word, " pass pwd pw pat "):
-		if before == "" || listed(before, plainPassKinds) || before == "old" {
-			return possible
-		}
-		return likely
+		return secrecyOfPass(before)
+	case ends("pass") && listed(strings.TrimSuffix(word, "pass"), passOwners),
+		ends("pwd") && listed(strings.TrimSuffix(word, "pwd"), passOwners),
+		ends("pw") && listed(strings.TrimSuffix(word, "pw"), passOwners),
+		listed(word, " passcode masterauth "):
+		return certain
 	case listed(word, " auth authorization credential credentials creds cookie psk "):
 		return likely
 	}
 	return plain
+}
+
+func secrecyOfPass(before string) secrecy {
+	switch {
+	case listed(before, plainPassKinds):
+		return possible
+	case before == "", before == "old":
+		return terse
+	}
+	return likely
 }
 
 func secrecyOfKey(glued, before, name string) secrecy {

@@ -4,14 +4,17 @@
 // so where text could be prose or code, it is left alone. Give it text as
 // displayed, without escapes, and before truncating it.
 //
-// Each kind of secret has a finder that marks spans in one pass over the text.
-// They are written without regular expressions, which would be far slower.
+// A secret is masked for one of three reasons. A form gives it away: the grammars
+// of assignments, headers and key blocks are finders in Go, and all that is
+// particular to a program is a line of forms.txt. Or a command line says that its
+// output holds one. Or its value is known, from the caller or from a form elsewhere
+// in the same texts.
 package redact
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -21,126 +24,89 @@ const (
 )
 
 // Redactor masks secrets. It is safe for concurrent use. The zero value knows
-// every shape of secret, but no literal ones.
+// every form of secret, but no literal ones.
 type Redactor struct {
-	literals []string
-	exists   func(path string) bool
+	known  func() *literals
+	exists func(path string) bool
 }
 
-// New returns a redactor that also masks literals, and the values of the
-// secret-named variables in environ, which is as [os.Environ] gives it. Values
-// under six bytes and well-known stand-ins such as "changeme" are not learnt.
+// New returns a redactor that also masks literals, and the [Values] of the variables in environ, which is as
+// [os.Environ] gives it. It leaves out what would spoil other text: ordinary words, stand-ins such as
+// "changeme", and short words and numbers. The literals are indexed on first use.
 func New(environ []string, literals ...string) *Redactor {
-	r := &Redactor{}
+	values := slices.Clone(literals)
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
-		literals = append(slices.Clip(literals), Values(name, value)...)
+		values = append(values, Values(name, value)...)
 	}
-	for _, literal := range literals {
-		r.learn(literal)
-	}
-	return r
+	return &Redactor{known: indexLazily(values)}
+}
+
+func indexLazily(values []string) func() *literals {
+	return sync.OnceValue(func() *literals { return newLiterals(values) })
+}
+
+// Sparing returns a copy that leaves a known value alone if a person could have chosen it, and exists says
+// that the word that holds it, or the path up to that word, is on the disk. A path may be relative, or start
+// with "~/". One call of String or Together asks at most 64 questions for each text.
+func (r *Redactor) Sparing(exists func(path string) bool) *Redactor {
+	return &Redactor{known: r.known, exists: exists}
 }
 
 // String returns text with each secret replaced by [REDACTED]. The name or
 // prefix that gave a secret away stays. Redacting twice changes nothing more.
 // Text so contrived that it does not settle is masked whole.
 func (r *Redactor) String(text string) string {
-	// Masking one secret can change how its neighbours read, so go on until nothing does.
-	for range maxPasses {
-		masked := r.maskOnce(text)
-		if masked == text {
-			return text
-		}
-		text = masked
-	}
-	return mask
+	r.Together(&text)
+	return text
 }
 
-// Sparing returns a copy that leaves a known value alone where a person could
-// have chosen it, and exists says that the word or path that holds it is on the disk.
-func (r *Redactor) Sparing(exists func(path string) bool) *Redactor {
-	return &Redactor{literals: r.literals, exists: exists}
-}
-
-// Together masks several texts in place. A value that is found in one is masked in all.
+// Together masks several texts in place, as String does, but as if they were one: a value that is found in one
+// is masked in all. Give a command's line first and its output second. If that line prints a bare secret, such
+// as `gh auth token`, the output is masked whatever it looks like. In any other order, and in further texts,
+// only words that look generated are masked for the line's sake.
 func (r *Redactor) Together(texts ...*string) {
-	wider := &Redactor{literals: slices.Clone(r.literals), exists: r.exists}
-	for _, text := range texts {
-		for _, value := range Found(*text) {
-			wider.learn(value)
-		}
+	disks := make([]disk, len(texts))
+	for i := range disks {
+		disks[i].exists = r.exists
 	}
-	for _, text := range texts {
-		*text = wider.String(*text)
-	}
-}
-
-func findForms(text string) *scan {
-	s := &scan{text: text}
-	s.findTokens()
-	s.findAssignments()
-	s.findElements()
-	s.findNamedValues()
-	s.findSchemes()
-	s.findURLPasswords()
-	s.findFlags()
-	s.findProgramArguments()
-	s.findKeyBlocks()
-	return s
-}
-
-func (r *Redactor) maskOnce(text string) string {
-	s := findForms(text)
-	for _, literal := range r.literals {
-		s.findKnown(literal, r.exists)
-	}
-	if len(s.secrets) == 0 {
-		return text
-	}
-	s.findLiteral(mask) // a span that touches part of a mask takes all of it
-	return s.masked()
-}
-
-// scan is one pass over a text, and the secrets found so far.
-type scan struct {
-	text    string
-	secrets []span
-}
-
-type span struct{ start, end int }
-
-func (s *scan) mark(start, end int) {
-	if start < end {
-		s.secrets = append(s.secrets, span{start, end})
-	}
-}
-
-// each calls visit at every needle. visit returns how far it has read; the search goes on from there.
-func (s *scan) each(needle string, visit func(at int) (resume int)) {
-	for from := 0; from < len(s.text); {
-		found := strings.Index(s.text[from:], needle)
-		if found < 0 {
+	// Masking one secret can change how its neighbours read, so go on until nothing does.
+	var changed []*string
+	for range maxPasses {
+		changed = r.maskOnce(texts, disks)
+		if len(changed) == 0 {
 			return
 		}
-		at := from + found
-		from = max(at+len(needle), visit(at))
+	}
+	for _, text := range changed {
+		*text = mask
 	}
 }
 
-// masked replaces each run of overlapping secrets with one mask.
-func (s *scan) masked() string {
-	slices.SortFunc(s.secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	var out strings.Builder
-	out.Grow(len(s.text))
-	done := 0
-	for _, secret := range s.secrets {
-		if secret.start >= done {
-			out.WriteString(s.text[done:secret.start])
-			out.WriteString(mask)
-		}
-		done = max(done, secret.end)
+// maskOnce makes one pass over the texts, and returns those that it changed.
+func (r *Redactor) maskOnce(texts []*string, disks []disk) (changed []*string) {
+	scans := make([]*scan, len(texts))
+	for i, text := range texts {
+		scans[i] = findForms(*text)
+		scans[i].findTranscripts()
 	}
-	out.WriteString(s.text[done:])
-	return out.String()
+	findOutputs(scans)
+
+	var values []string
+	for _, s := range scans {
+		values = append(values, s.values()...)
+	}
+	found := newLiterals(values)
+	for i, s := range scans {
+		s.findLiterals(found, &disks[i])
+		if r.known != nil {
+			s.findLiterals(r.known(), &disks[i])
+		}
+		masked := s.masked()
+		if masked != s.text {
+			*texts[i] = masked
+			changed = append(changed, texts[i])
+		}
+	}
+	return changed
 }

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
@@ -60,13 +58,13 @@ func TestLiteralValues(t *testing.T) {
 		"DEPLOY_TOKEN=open sesame", `ODD_SECRET=a"b&c=d`, "DATABASE_URL=postgres://app:Hunter22@db/app",
 		"SIGNING_KEY=first\n" + line + "\n", "SHORT_TOKEN=1", "FLAG_SECRET=true", "DB_PASSWORD=postgres",
 		"SSH_AUTH_SOCK=/tmp/agent", "PWD=/home/me", "TLS_KEY=/etc/tls.key", "EDITOR=neovim", "=C:=C:\\", "BROKEN",
-	}, "given-literal", "", "k")
+	}, "given-literal-2", "", "k")
 	for text, want := range map[string]string{
 		"say open sesame!":               "say [REDACTED]!",
 		`a"b&c=d a\"b&c=d a%22b%26c%3Dd`: "[REDACTED] [REDACTED] [REDACTED]",
 		"login failed for Hunter22":      "login failed for [REDACTED]",
 		"cut\r\n" + line + "\r\n":        "cut\r\n[REDACTED]\r\n",
-		"xgiven-literalx":                "x[REDACTED]x",
+		"xgiven-literal-2x":              "x[REDACTED]x",
 	} {
 		if got := r.String(text); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
@@ -124,6 +122,9 @@ func FuzzString(f *testing.F) {
 	for _, text := range harmless() {
 		f.Add(text)
 	}
+	for _, c := range filedCases(f) {
+		f.Add(c.text)
+	}
 	const literal = "open sesame"
 	r := New(nil, literal)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -135,23 +136,6 @@ func FuzzString(f *testing.F) {
 			t.Errorf("%q, then %q", once, twice)
 		}
 	})
-}
-
-// Each of these would take minutes if a finder read to the end again at every repeat.
-func TestRepetitiveTextTakesLinearTime(t *testing.T) {
-	for _, unit := range []string{
-		"token=$", "token:", "key=", `key="`, `key=\"`, "password: a ", "sk-", "eyJ", "AKIA", "://a:b", "a@tcp(",
-		"Bearer ", " --key", " --key '", "mysql ", "curl '", "set.", "sshpass.", "Cookie:a", "Authorization:", " ", "=", `\`,
-		"key: |\n ", armour("BEGIN", ""), armour("END", ""), armour("BEGIN", "") + "\nComment: ", "PRIVATE KEY", "Private-Lines: ",
-		"<password>", "<password ", "<password><![CDATA[", "name: X_TOKEN value: ", `name="token" value="`, "value",
-	} {
-		text := strings.Repeat(unit, (1<<20)/len(unit))
-		start := time.Now()
-		New(nil).String(text)
-		if took := time.Since(start); took > 20*time.Second {
-			t.Errorf("a MiB of %q took %v", unit, took)
-		}
-	}
 }
 
 type lazySecret struct{}
@@ -176,32 +160,5 @@ func TestHandler(t *testing.T) {
 		`"count":3,"lazy":"TOKEN=§","raw":"§","inner":{"args":"[§]"}}}`+"\n", "§", mask)
 	if out.String() != want {
 		t.Errorf("got  %swant %s", out.String(), want)
-	}
-}
-
-func BenchmarkString(b *testing.B) {
-	var log strings.Builder
-	for i := 0; log.Len() < 64<<10; i++ {
-		fmt.Fprintf(&log, "2026-01-02T03:04:05Z level=info msg=\"request done\" path=/api/items/%d status=200\n", i)
-		fmt.Fprintf(&log, "src/parser/token.go:%d:7: undefined: nextItem (at commit %s)\n", i, madeFrom(uint64(i), 40, hex))
-		fmt.Fprintf(&log, "cc -O2 -Wall --std=c11 -o build/unit%d.o  # see https://example.com/docs\n", i)
-	}
-	r := New([]string{"A_TOKEN=" + made(30, alnum), "B_SECRET=" + made(20, alnum)})
-	for name, text := range map[string]string{"clean": log.String(), "one secret": log.String() + "TOKEN=abc"} {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				r.String(text)
-			}
-		})
-	}
-}
-
-func TestAValueFoundInOneTextIsMaskedInAll(t *testing.T) {
-	line := "API_TOKEN=plum7tree4valley ./app"
-	output := "401: plum7tree4valley is not valid"
-	New(nil).Together(&line, &output)
-	if line != "API_TOKEN=[REDACTED] ./app" || output != "401: [REDACTED] is not valid" {
-		t.Errorf("got %q and %q", line, output)
 	}
 }

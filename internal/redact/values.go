@@ -58,50 +58,6 @@ func isPath(value string) bool {
 	return !looksEncoded || len(first) >= 3 && all(first[1:], isLower) && !some(value, func(c byte) bool { return c == '+' })
 }
 
-// looksRandom tells generated text from words and identifiers, by how often it
-// switches between digits, capitals and small letters.
-func looksRandom(value string) bool {
-	const shortest = 12
-	if len(value) < shortest {
-		return false
-	}
-	value = nearby(value, 0)
-	changes := 0
-	for i := 1; i < len(value); i++ {
-		a, b := value[i-1], value[i]
-		switch {
-		case !isAlnum(a) || !isAlnum(b):
-		case isDigit(a) != isDigit(b):
-			changes += 2
-		case isLower(a) && isUpper(b): // camelCase does this too, but then goes on in small letters
-			changes++
-			if !isLower(byteAt(value, i+1)) || !isLower(byteAt(value, i+2)) {
-				changes++
-			}
-		}
-	}
-	return changes*4 >= len(value)
-}
-
-// looksChosen is true for what a person would pick as a password, but not write as a word.
-func looksChosen(value string) bool {
-	return len(value) >= 6 && some(value, func(c byte) bool { return isDigit(c) || among(c, "!@#%^") })
-}
-
-// isHash is true for commit ids, digests and UUIDs.
-func isHash(value string) bool {
-	if algorithm, digest, ok := strings.Cut(value, ":"); ok && listed(algorithm, " md5 sha1 sha256 sha512 ") {
-		return digest != ""
-	}
-	return all(value, func(c byte) bool { return isHex(c) || c == '-' })
-}
-
-// isOpaque is the test for a value whose name says little: it must look like nothing but a key.
-func isOpaque(value string) bool {
-	return len(value) >= 16 && all(value, isTokenChar) && looksRandom(value) && !isHash(value) &&
-		some(value, isUpper) && !strings.Contains(strings.Trim(value, "."), ".")
-}
-
 // isExpression is true for source code that fetches a secret: a call, an index or a field.
 func isExpression(value string) bool {
 	value = strings.TrimLeft(value, "&*!")
@@ -110,7 +66,8 @@ func isExpression(value string) bool {
 	}
 	end := skip(value, 0, func(c byte) bool { return isWord(c) || among(c, ".:?") })
 	head := value[:end]
-	isField, isWords := strings.Contains(head, "."), !some(head, isDigit) && !looksRandom(head)
+	isField := strings.Contains(head, ".")
+	isWords := !some(head, isDigit) && !looksRandom(head) || isField && holdsTechnicalTerm(head)
 	if end < len(value) {
 		return among(value[end], "([<") && isWords || value[end] == '(' && isField
 	}

@@ -1,0 +1,84 @@
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// scan is one pass over a text, and the secrets found so far.
+type scan struct {
+	text    string
+	secrets []secret
+}
+
+type span struct{ start, end int }
+
+func (p span) of(text string) string { return text[p.start:p.end] }
+
+type secret struct {
+	span
+	// stated is true if the form leaves no doubt, so that even a plain word is a secret elsewhere too.
+	stated bool
+}
+
+// findForms marks the secrets that the text itself gives away.
+func findForms(text string) *scan {
+	s := &scan{text: text}
+	s.findTokens()
+	s.findAssignments()
+	s.findElements()
+	s.findNamedValues()
+	s.findSchemes()
+	s.findURLPasswords()
+	s.findFlags()
+	s.findListedForms()
+	s.findKeyBlocks()
+	s.findKeyMiddles()
+	return s
+}
+
+func (s *scan) mark(start, end int) { s.markValue(span{start, end}, false) }
+
+func (s *scan) markValue(value span, stated bool) {
+	if value.start < value.end {
+		s.secrets = append(s.secrets, secret{value, stated})
+	}
+}
+
+// each calls visit at every needle. visit returns how far it has read; the search goes on from there.
+func (s *scan) each(needle string, visit func(at int) (resume int)) {
+	for from := 0; from < len(s.text); {
+		found := strings.Index(s.text[from:], needle)
+		if found < 0 {
+			return
+		}
+		at := from + found
+		from = max(at+len(needle), visit(at))
+	}
+}
+
+// masked replaces each run of overlapping secrets with one mask.
+func (s *scan) masked() string {
+	if len(s.secrets) == 0 {
+		return s.text
+	}
+	// A span that touches part of a mask takes all of it.
+	s.each(mask, func(at int) int {
+		s.mark(at, at+len(mask))
+		return at
+	})
+	slices.SortFunc(s.secrets, func(a, b secret) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	out.Grow(len(s.text))
+	done := 0
+	for _, secret := range s.secrets {
+		if secret.start >= done {
+			out.WriteString(s.text[done:secret.start])
+			out.WriteString(mask)
+		}
+		done = max(done, secret.end)
+	}
+	out.WriteString(s.text[done:])
+	return out.String()
+}
