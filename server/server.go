@@ -23,7 +23,6 @@ import (
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/stretch"
-	"github.com/termlsp/termlsp/internal/xdg"
 )
 
 // ErrNoShutdown is Serve's error when the client sent exit without shutdown, for which LSP asks for status 1.
@@ -72,7 +71,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{version: version, ctx: ctx, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}, uris: map[string]string{}}
-	s.settings = config.NewStore(xdg.ConfigFile(), s.showProblem)
+	s.settings = config.NewUserStore(s.showProblem)
 	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
 	s.board = s.core.KeepDiagnostics(s.publish)
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { s.warn(err.Error()) }))

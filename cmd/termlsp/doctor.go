@@ -81,7 +81,7 @@ func (d *doctor) checkAgents() {
 func (d *doctor) checkSettings() {
 	file, sound := xdg.ConfigFile(), true
 	dir, _ := os.Getwd() // without one there is no project file to check
-	settings := config.NewStore(file, func(problem config.Problem) {
+	settings := config.NewUserStore(func(problem config.Problem) {
 		if sound = false; problem.Warning {
 			d.say(yellow, "settings", "%s", problem)
 		} else {
@@ -95,6 +95,12 @@ func (d *doctor) checkSettings() {
 		d.say(green, "settings", "%s", file)
 	} else if sound {
 		d.say(green, "settings", "the defaults; to change them, create %s", file)
+	}
+	for _, hidden := range xdg.HiddenConfigFiles() {
+		if _, err := os.Stat(hidden); err == nil {
+			d.say(yellow, "settings", "only the restrictions in %s hold here, since XDG_CONFIG_HOME is not set;\n"+
+				"set it, or if you no longer use that file, remove it or %s", hidden, xdg.NotesDir())
+		}
 	}
 	switch options, _, err := core.Model(settings.AI); {
 	case err == nil:

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/xdg"
 )
 
 // colour is an SGR parameter.
@@ -58,7 +57,7 @@ func duration(d time.Duration) string {
 
 // userSettings reports problems on standard error.
 func userSettings() *config.Store {
-	return config.NewStore(xdg.ConfigFile(), func(problem config.Problem) {
+	return config.NewUserStore(func(problem config.Problem) {
 		fmt.Fprintln(os.Stderr, "termlsp:", problem)
 	})
 }

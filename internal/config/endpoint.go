@@ -54,6 +54,10 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 	if a.blocker != nil {
 		return Endpoint{}, fmt.Errorf("%w: nothing is sent until this is mended: %s", ErrNoProvider, a.blocker)
 	}
+	if a.Provider == "" && a.BaseURL == "" && a.chosenIn != "" {
+		return Endpoint{}, fmt.Errorf("%w: %s chooses one, but XDG_CONFIG_HOME was not passed on to termlsp",
+			ErrNoProvider, a.chosenIn)
+	}
 	provider := cmp.Or(a.Provider, providerWithKey(getenv))
 	if provider == "" {
 		return Endpoint{}, fmt.Errorf("%w: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or set ai.provider to anthropic, openai, ollama or claude-cli", ErrNoProvider)

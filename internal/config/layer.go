@@ -166,6 +166,16 @@ func (l *layer) apply(root reflect.Value) {
 	}
 }
 
+// inheritFaults makes a layer as cautious as the faults of another source call for.
+func (l *layer) inheritFaults(other layer) {
+	if l.blocker == nil {
+		l.blocker = other.blocker
+	}
+	l.noHistory = l.noHistory || other.noHistory
+	l.noPolicy = l.noPolicy || other.noPolicy
+	l.noBrowser = l.noBrowser || other.noBrowser
+}
+
 // forbidsRunning reports whether the layer itself says run.enabled = false, which is also the default.
 func (l *layer) forbidsRunning() bool {
 	return slices.ContainsFunc(l.values, func(a assignment) bool { return a.key.name == "run.enabled" && a.value == false })

@@ -91,6 +91,8 @@ type AI struct {
 	user *connection
 	// clientKey says that APIKey came from the client.
 	clientKey bool
+	// chosenIn names a hidden file of the user's that chooses a provider, which may be a local one.
+	chosenIn string
 	// blocker is the problem that stops requests, if there is one.
 	blocker *Problem
 }

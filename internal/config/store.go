@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -19,7 +18,8 @@ type Store struct {
 	report func(Problem)
 
 	mu       sync.Mutex
-	user     *file // nil when there is none
+	user     *file   // nil when there is none
+	hidden   []*file // see NewUserStore
 	client   layer
 	projects map[string]*file
 }
@@ -69,31 +69,35 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 	root := reflect.ValueOf(&settings).Elem()
 	settingsKeys().defaults(root)
 	user.apply(root)
+	var faults layer
+	faults.inheritFaults(user)
+	settings.Run.Forbidden = user.forbidsRunning()
+	for _, f := range s.hidden {
+		problems = append(problems, f.refresh()...)
+		hidden := f.current()
+		hidden.restrict(&settings)
+		faults.inheritFaults(hidden)
+		settings.Run.Forbidden = settings.Run.Forbidden || hidden.forbidsRunning()
+	}
 	var client Settings
 	s.client.apply(reflect.ValueOf(&client).Elem())
 	settings.AI.yieldTo(client.AI)
 	s.client.apply(root)
-	settings.AI.blocker = cmp.Or(user.blocker, s.client.blocker)
-	noHistory := user.noHistory || s.client.noHistory
-	noPolicy := user.noPolicy || s.client.noPolicy
-	noBrowser := user.noBrowser || s.client.noBrowser
-	settings.Run.Forbidden = user.forbidsRunning()
+	faults.inheritFaults(s.client)
 	for _, path := range projectPaths {
 		f := s.projectAt(path)
 		problems = append(problems, f.refresh()...)
 		project := f.current()
 		problems = append(problems, f.unreported(project.tighten(root)...)...)
-		settings.AI.blocker = cmp.Or(settings.AI.blocker, project.blocker)
-		noHistory = noHistory || project.noHistory
-		noPolicy = noPolicy || project.noPolicy
-		noBrowser = noBrowser || project.noBrowser
+		faults.inheritFaults(project)
 		settings.Run.Forbidden = settings.Run.Forbidden || project.forbidsRunning()
 	}
-	settings.History.Enabled = settings.History.Enabled && !noHistory
-	if noPolicy { // the rule that was lost may have been a deny rule
+	settings.AI.blocker = faults.blocker
+	settings.History.Enabled = settings.History.Enabled && !faults.noHistory
+	if faults.noPolicy { // the rule that was lost may have been a deny rule
 		settings.Policy.Confirm, settings.Policy.Allow = "low", nil
 	}
-	if noBrowser {
+	if faults.noBrowser {
 		settings.Browser.askAlways()
 	}
 	return settings, problems

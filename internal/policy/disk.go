@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/xdg"
 )
 
 // disk resolves paths, and remembers what it looked up for one line.
@@ -25,9 +27,15 @@ type link struct {
 func newDisk(home string) disk {
 	d := disk{home: path.Clean(cmp.Or(filepath.ToSlash(home), someHome)), links: map[string]link{}, kinds: map[string]kind{}}
 	d.realHome = d.resolve(d.home)
-	for _, place := range [][2]string{{"TERMLSP_RUNTIME_DIR", ""}, {"XDG_CONFIG_HOME", "termlsp"}, {"XDG_STATE_HOME", "termlsp"}} {
+	for _, place := range [][2]string{{"TERMLSP_RUNTIME_DIR", ""}, {"XDG_CONFIG_HOME", "termlsp"}} {
 		if dir := filepath.ToSlash(os.Getenv(place[0])); isAbs(dir) {
 			d.ours = append(d.ours, d.resolve(path.Join(dir, place[1])))
+		}
+	}
+	// These may lie where a variable that was not passed on has moved them.
+	for _, place := range append(xdg.HiddenConfigFiles(), xdg.StateDir()) {
+		if place = filepath.ToSlash(place); isAbs(place) {
+			d.ours = append(d.ours, d.resolve(place))
 		}
 	}
 	d.ours = append(d.ours, d.resolve("/tmp/termlsp-"+strconv.Itoa(os.Getuid())))

@@ -17,7 +17,6 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/internal/xdg"
 	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -56,7 +55,7 @@ func Run(options Options) (exitCode int, err error) {
 	}
 	id := terminal.NewID()
 	w := &wrapper{closed: make(chan struct{}), out: newOutput(os.Stdout), source: link.NewSource(id, session()), marks: newMarks(id), dir: dir}
-	w.settings = config.NewStore(xdg.ConfigFile(), func(problem config.Problem) { w.warn(problem.String()) })
+	w.settings = config.NewUserStore(func(problem config.Problem) { w.warn(problem.String()) })
 	w.core = core.New(w.settings, (*events)(w))
 	w.core.Follow(func(*core.Terminal) core.Follower { return w.source })
 	w.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { w.warn(err.Error()) }))

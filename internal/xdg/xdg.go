@@ -2,28 +2,51 @@
 package xdg
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 )
 
+const (
+	configVariable = "XDG_CONFIG_HOME"
+	stateVariable  = "XDG_STATE_HOME"
+)
+
 // ConfigFile is the user's settings file. It is empty when there is no home directory.
 func ConfigFile() string {
-	return under("XDG_CONFIG_HOME", ".config", "config.toml")
+	return configFileIn(cmp.Or(directory(os.Getenv, configVariable), inHome(".config")))
 }
+
+func configFileIn(base string) string { return below(base, "termlsp", "config.toml") }
 
 // StateDir holds logs and history. It is empty when there is no home directory.
 func StateDir() string {
-	return under("XDG_STATE_HOME", filepath.Join(".local", "state"), "")
+	base := directory(os.Getenv, stateVariable)
+	if base == "" {
+		base = cmp.Or(filteredStateHome(), defaultStateHome())
+	}
+	return below(base, "termlsp")
 }
 
-func under(variable, fallback, name string) string {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) { // the specification says to ignore a relative value
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return ""
-		}
-		base = filepath.Join(home, fallback)
+func defaultStateHome() string { return inHome(".local", "state") }
+
+// directory reads a variable. The specification says to ignore a relative value.
+func directory(getenv func(string) string, variable string) string {
+	if value := getenv(variable); filepath.IsAbs(value) {
+		return value
 	}
-	return filepath.Join(base, "termlsp", name)
+	return ""
+}
+
+func inHome(names ...string) string {
+	home, _ := os.UserHomeDir() // Without one, the result is empty.
+	return below(home, names...)
+}
+
+// below is empty if base is.
+func below(base string, names ...string) string {
+	if base == "" {
+		return ""
+	}
+	return filepath.Join(base, filepath.Join(names...))
 }

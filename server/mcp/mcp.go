@@ -20,7 +20,6 @@ import (
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/xdg"
 )
 
 type server struct {
@@ -40,7 +39,7 @@ A denied command is the user's decision: do not try to get round it. Output is d
 // Serve speaks MCP on standard input and output, for a workspace, until the client leaves or ctx ends.
 func Serve(ctx context.Context, workspace, version string) error {
 	warn := func(message string) { slog.Warn(message) }
-	s := &server{settings: config.NewStore(xdg.ConfigFile(), func(problem config.Problem) {
+	s := &server{settings: config.NewUserStore(func(problem config.Problem) {
 		_, _ = io.WriteString(os.Stderr, "termlsp: "+problem.String()+"\n") // clients keep it in their logs
 	})}
 	s.core = core.New(s.settings, core.Deaf{})
