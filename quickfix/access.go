@@ -38,6 +38,8 @@ func (q *inquiry) denied() []proposal {
 			return nil
 		case s.Index < 0:
 			return allBacked(byTool, q.redirectAsRoot(s))
+		case s.Kind == grammar.Unknown && !strings.Contains(s.Text, "/") && isOwn(file):
+			// The user may open that file, so the word named something else.
 		case s.Kind == grammar.Unknown:
 			return q.asRoot(s.Call, unsupported)
 		default:
@@ -53,17 +55,25 @@ func (q *inquiry) denied() []proposal {
 	return nil
 }
 
+func isOwn(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && inventory.Owned(info)
+}
+
 // isSystemTree reports whether a path is a directory such as /etc or /usr/lib, which nobody means to delete.
 func isSystemTree(file string) bool {
 	parent := filepath.ToSlash(filepath.Dir(file))
-	return inventory.IsDir(file) && slices.Contains([]string{"/", "/etc", "/home", "/usr", "/usr/local", "/var"}, parent)
+	tops := []string{"/", "/etc", "/home", "/usr", "/usr/local", "/var"}
+	return inventory.IsDir(file) && slices.Contains(tops, parent)
 }
 
-// mayWrap reports whether a program that the grammar does not know seems to be given a command to run.
+// mayWrap reports whether a call runs commands that cannot be seen: a project's target or script,
+// or what a program that the grammar does not know seems to be given.
 func (q *inquiry) mayWrap(call *cmdline.Call) bool {
 	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
 		_, followed := q.next(s)
-		return s.Tool == nil && s.Operand && followed && grammar.Find(s.Text) != nil
+		given := s.Tool == nil && s.Operand && followed && grammar.Find(s.Text) != nil
+		return given || s.Kind == grammar.Target || s.Kind == grammar.Script
 	})
 }
 
@@ -76,7 +86,8 @@ func (q *inquiry) leavesThisMachine(call *cmdline.Call) bool {
 // it is there, or would be made in a directory that is.
 func (q *inquiry) namesLocalPath(s slot) bool {
 	switch s.Kind {
-	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source, grammar.New, grammar.Into, grammar.Doomed:
+	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source,
+		grammar.New, grammar.Into, grammar.Doomed:
 		// Of a copy between hosts, either side may have refused the same name.
 		return s.Index < 0 || !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
 			return (other.Kind == grammar.Path || other.Kind == grammar.New) && hasHost(other.Text)
@@ -138,7 +149,8 @@ func (q *inquiry) asRoot(call *cmdline.Call, by support) []proposal {
 		return nil // sudo runs only programs
 	}
 	// It goes before any assignments, since it would drop them from the environment.
-	return []proposal{q.edit(call, cmdline.Span{Start: call.Start, End: call.Start}, "sudo ", 1, "it needs root").backed(by)}
+	start := cmdline.Span{Start: call.Start, End: call.Start}
+	return []proposal{q.edit(call, start, "sudo ", 1, "it needs root").backed(by)}
 }
 
 // redirectAsRoot has tee or cat open a file. The shell opens a redirection, so sudo before the program would not help.

@@ -33,7 +33,8 @@ func (q *inquiry) holds(condition, dir string) bool {
 	case "git-file":
 		return gitdir.Find(dir).Has(subject.Text)
 	case "suffix":
-		return slices.ContainsFunc(q.entries(dir), func(name string) bool { return strings.HasSuffix(name, subject.Text) })
+		hasSuffix := func(name string) bool { return strings.HasSuffix(name, subject.Text) }
+		return slices.ContainsFunc(q.entries(dir), hasSuffix)
 	case "ref":
 		return slices.Contains(q.refs(dir), subject.Text)
 	case "remote":

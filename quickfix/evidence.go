@@ -78,8 +78,9 @@ func (e evidence) about(s slot) (said complaint) {
 			if (strings.HasSuffix(after, ":") || strings.Contains(before, "redirecting file")) && i+1 < len(e.lines) { // the reason follows
 				after += e.lines[i+1]
 			}
-			rest := " " + strings.ToLower(before+" "+after) + " "
-			if holdsAny(rest, phrases.Missing) && holdsAny(rest, phrases.NoFile) {
+			rest := strings.ToLower(before + " " + after)
+			marked := strings.ToLower(" " + strings.TrimRight(before, " :'\"`‘“") + " …" + after)
+			if holdsAny(rest, phrases.Missing) && holdsAny(marked, phrases.NoFile) {
 				said |= noFile
 			}
 			for kind, list := range map[complaint][]string{

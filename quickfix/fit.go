@@ -2,6 +2,7 @@ package quickfix
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,9 @@ func (q *inquiry) fitAt(start int, lenient bool) fit {
 		if each == misfit && (lenient || s.Kind == grammar.Subcommand) && q.nearlyRight(s) {
 			each = plausible
 		}
+		if each == misfit && lenient && s.Kind == grammar.Subcommand && inProject(s.Tool.Root(), s.Dir) {
+			each = possible // It may be a plugin, or an alias that is defined elsewhere.
+		}
 		if each == misfit || best == misfit {
 			return misfit
 		}
@@ -66,7 +70,7 @@ func (q *inquiry) restFit(start int) fit {
 		if s.Kind == grammar.Phrase && !s.Operand { // This is the message of `commit -m`.
 			each = plausible
 		}
-		if each >= plausible {
+		if each >= plausible && s.Kind != grammar.Unknown {
 			return each
 		}
 		if s.Operand || each == misfit {
@@ -97,7 +101,9 @@ func (q *inquiry) shapeFit(program slot, arguments []slot) fit {
 	switch {
 	case given < tool.Needs && !fed:
 		return misfit
-	case fed, given == 0 && tool.TakesNoOperand(), len(arguments) == 0 && len(tool.Commands) == 0 && inProject(tool, program.Dir):
+	case fed, given == 0 && tool.TakesNoOperand():
+		return plausible
+	case len(arguments) == 0 && len(tool.Commands) == 0 && inProject(tool, program.Dir): // This is a bare make.
 		return plausible
 	}
 	return possible
@@ -115,6 +121,9 @@ func inProject(tool *grammar.Tool, dir string) bool {
 }
 
 func (q *inquiry) argumentFit(s slot) fit {
+	if s.Operand && s.Tool != nil && s.Tool.Like != "" && regexp.MustCompile(s.Tool.Like).MatchString(s.Text) {
+		return plausible
+	}
 	if !s.Literal || s.Glob || s.Text == "-" {
 		return possible
 	}

@@ -117,7 +117,8 @@ func (q *inquiry) offerable(p proposal) bool {
 // Only such a fix may run without a second look.
 func (q *inquiry) grade(p proposal, rivalled bool) record.Fix {
 	line := strings.TrimSpace(p.line)
-	fix := record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Title: line, Line: line, Description: p.why}
+	fix := record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Title: line, Line: line}
+	fix.Description = p.why
 	mended := q.about(p.line)
 	stakes := mended.stakes()
 	switch {

@@ -129,7 +129,8 @@ func (q *inquiry) repeatsWork(p proposal) bool {
 		part := call.Statement
 		from := min(p.from, part.Start)
 		ran := part.End <= p.from || strings.ContainsAny(q.line.Text[from:part.Start], ";\n")
-		return ran && strings.Contains(p.line, q.line.Raw(part)) && !call.Moves() && !q.stakesOf(part, call.Dir).OnlyReads
+		kept := strings.Contains(p.line, q.line.Raw(part))
+		return ran && kept && !call.Moves() && !q.stakesOf(part, call.Dir).OnlyReads
 	})
 }
 

@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	inlineHint  = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean):? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
+	inlineHint = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean)" +
+		":? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
 	colonHint   = pattern(`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
 	blockCue    = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
 	sourcePlace = pattern(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)

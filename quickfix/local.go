@@ -38,14 +38,15 @@ func (q *inquiry) ranInside(s slot) bool {
 		if !free || inner.Program != s.Program || inner.Start >= s.Start || inner.Text == s.Program.Text {
 			return false
 		}
-		return slices.ContainsFunc(q.output.lines, func(line string) bool { return strings.HasPrefix(line, inner.Text+": ") })
+		return strings.Contains("\n"+q.output.text, "\n"+inner.Text+": ")
 	})
 }
 
 // runsElsewhere reports whether a call's output is that of a command in a container or on another machine.
 func (q *inquiry) runsElsewhere(call *cmdline.Call) bool {
 	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
-		return q.ranInside(s) || slices.Contains(words().Entering, s.Text) && (worksElsewhere(s) || isRemoteClient(s.Text))
+		enters := slices.Contains(words().Entering, s.Text) && (worksElsewhere(s) || isRemoteClient(s.Text))
+		return enters || q.ranInside(s)
 	})
 }
 

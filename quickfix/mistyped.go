@@ -19,7 +19,7 @@ type bar struct {
 var bars = map[fuzzy.Slip][]bar{
 	fuzzy.Rearranged: {{4, misfit, plausible}, {2, possible, plausible}},
 	fuzzy.Missed:     {{4, possible, plausible}, {3, plausible, proven}, {2, plausible, repeated}},
-	fuzzy.Misspelt:   {{6, possible, plausible}, {4, plausible, repeated}, {3, proven, repeated}},
+	fuzzy.Misspelt:   {{6, possible, plausible}, {5, possible, repeated}, {3, plausible, repeated}},
 	fuzzy.Different:  {{6, plausible, repeated}},
 }
 

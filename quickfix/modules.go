@@ -56,7 +56,8 @@ func (q *inquiry) missingModule() []proposal {
 }
 
 func (q *inquiry) installProject(call *cmdline.Call, command string) []proposal {
-	return []proposal{q.before(call, command, costInstall, "the project's dependencies are not installed").backed(byDisk)}
+	const why = "the project's dependencies are not installed"
+	return []proposal{q.before(call, command, costInstall, why).backed(byDisk)}
 }
 
 func (q *inquiry) installOne(call *cmdline.Call, installer, name string) []proposal {

@@ -98,11 +98,11 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 	return nil
 }
 
-// isMeantWhole reports whether a directory is all that a call deletes, and holds neither a
-// repository nor the shell. Among other operands it is likelier a stray space or a wildcard's doing.
+// isMeantWhole reports whether a call deletes only named directories, and this one holds neither a
+// repository nor the shell. Among files it is likelier a stray space or a wildcard's doing.
 func (q *inquiry) isMeantWhole(s slot, dir string) bool {
 	alone := !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
-		return other.Kind == grammar.Doomed && other != s && (other.Glob || !inventory.IsDir(q.line.Path(other.Word, other.Dir)))
+		return other.Kind == grammar.Doomed && (other.Glob || !inventory.IsDir(q.line.Path(other.Word, other.Dir)))
 	})
 	holdsShell := strings.HasPrefix(s.Dir+"/", strings.TrimSuffix(dir, "/")+"/")
 	return alone && !holdsShell && filepath.Base(dir) != ".git" && !inventory.Exists(filepath.Join(dir, ".git"))

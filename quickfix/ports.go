@@ -53,7 +53,7 @@ func (q *inquiry) portInUse() (found []proposal) {
 	}
 	if len(found) == 0 && q.installed("lsof") {
 		port := strconv.Itoa(ports[0])
-		look := proposal{line: "lsof -i :" + port, cost: costLookAtPort, why: "see what holds port " + port, final: true}
+		look := proposal{line: "lsof -i :" + port, why: "see what holds port " + port, cost: costLookAtPort}
 		found = append(found, look)
 	}
 	if typed != 0 {

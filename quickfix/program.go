@@ -81,13 +81,13 @@ func (q *inquiry) localProgram(s slot) (found []proposal) {
 	for _, m := range q.nearPaths(s, isProgram) {
 		// A bare word may be a program that is not installed, unless the script has its very letters.
 		stem := strings.TrimSuffix(filepath.Base(m.text), filepath.Ext(m.text))
-		bareSlip := !strings.Contains(s.Text, "/") && min(fuzzy.Classify(s.Text, stem), fuzzy.Classify(s.Text, m.text)) != fuzzy.Rearranged
+		slip := min(fuzzy.Classify(s.Text, stem), fuzzy.Classify(s.Text, m.text))
 		if !strings.Contains(m.text, "/") || strings.HasPrefix(s.Text, "./") && !strings.HasPrefix(m.text, ".") {
 			m.text = "./" + m.text
 		}
 		p := q.guessPath(s, m)
 		p.cost += 0.1
-		if bareSlip {
+		if !strings.Contains(s.Text, "/") && slip != fuzzy.Rearranged {
 			p.support = unsupported
 		}
 		found = append(found, p)

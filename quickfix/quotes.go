@@ -26,7 +26,8 @@ func (q *inquiry) missingQuotes() (found []proposal) {
 			expanded := s.Glob && (q.output.says("no matches found: "+strings.ToLower(s.Text), "no matches for wildcard") && q.meantLiterally(s) ||
 				q.output.says("paths must precede expression") && !s.Operand)
 			if s.Literal && (expanded || choked && strings.ContainsAny(s.Raw, "()") && s.Raw == s.Text && s.Kind != grammar.Program) {
-				found = append(found, q.edit(call, s.Span, q.line.Quote(s.Text), 0.7, "%s needs quotes", s.Text).backed(byGrammar))
+				p := q.edit(call, s.Span, q.line.Quote(s.Text), 0.7, "%s needs quotes", s.Text)
+				found = append(found, p.backed(byGrammar))
 			}
 		}
 	}

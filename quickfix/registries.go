@@ -22,26 +22,43 @@ func (q *inquiry) fetchesUnknown(p proposal, mended *inquiry) bool {
 	if p.support == byHistory && len(p.guesses) == 0 { // The user has run this very line.
 		return false
 	}
-	added := q.newIn(mended)
-	for _, call := range mended.line.Calls {
-		for _, r := range registries() {
-			for _, s := range r.fetched(mended.slotsOf(call)) {
-				typed := !slices.Contains(added, s) && !p.isLoose()
-				local := strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) || s.Kind == grammar.Packaged && hasLocalProgram(s)
-				if !typed && !local && !r.vouchesFor(withoutVersion(s.Text), s.Dir) {
-					return true
-				}
+	for _, r := range registries() {
+		for _, s := range r.fetchedBy(mended) {
+			if !q.askedFor(r, s, p) && !isLocalPackage(s) && !r.vouchesFor(withoutVersion(s.Text), s.Dir) {
+				return true
 			}
 		}
 	}
 	return false
 }
 
+// askedFor reports whether the user typed a name for an installer, or for a plain slip for one.
+// To have typed it for some other program, as in `python -m name`, is not enough.
+func (q *inquiry) askedFor(r registry, name slot, p proposal) bool {
+	typed := r.fetchedBy(q)
+	if !p.final && !p.isLoose() {
+		typed = q.slots
+	}
+	return slices.ContainsFunc(typed, func(s slot) bool { return s.Text == name.Text })
+}
+
+func isLocalPackage(s slot) bool {
+	return strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) || s.Kind == grammar.Packaged && hasLocalProgram(s)
+}
+
 func hasLocalProgram(s slot) bool {
 	return inventory.Above(s.Dir, filepath.Join("node_modules", ".bin", s.Text)) != ""
 }
 
-// fetched lists the words of a call that name packages of the registry.
+// fetchedBy lists the words of a line that name packages of the registry.
+func (r registry) fetchedBy(q *inquiry) (names []slot) {
+	for _, call := range q.line.Calls {
+		names = append(names, r.fetched(q.slotsOf(call))...)
+	}
+	return names
+}
+
+// fetched is fetchedBy for the words of one call.
 func (r registry) fetched(slots []slot) []slot {
 	slots = slices.DeleteFunc(slots, func(s slot) bool {
 		return !s.Operand && s.Kind != grammar.Program && s.Kind != grammar.Module
@@ -101,8 +118,9 @@ func (r registry) covers(listed, name string) bool {
 
 // manifestOf returns the file in which the project round dir declares a package, or "".
 func (r registry) manifestOf(name, dir string) string {
+	isIt := func(declared string) bool { return r.covers(declared, name) }
 	for _, file := range inventory.Manifests(dir, r.Manifests) {
-		if slices.ContainsFunc(inventory.Declared(file), func(declared string) bool { return r.covers(declared, name) }) {
+		if slices.ContainsFunc(inventory.Declared(file), isIt) {
 			return file
 		}
 	}

@@ -25,7 +25,8 @@ func (q *inquiry) subcommand(s slot) (found []proposal) {
 		return found
 	}
 	if _, more := q.next(s); more && s.Text == s.Program.Text {
-		found = append(found, q.edit(s.Call, cmdline.Span{Start: s.Program.End, End: s.End}, "", 0.3, "%s came twice", s.Text).backed(byGrammar))
+		repeat := cmdline.Span{Start: s.Program.End, End: s.End}
+		found = append(found, q.edit(s.Call, repeat, "", 0.3, "%s came twice", s.Text).backed(byGrammar))
 	}
 	if _, more := q.next(s); !more && slices.Contains(s.Tool.Flags(), "--"+s.Text) {
 		p := q.respell(s, "--"+s.Text, 1)

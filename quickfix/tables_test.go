@@ -18,7 +18,8 @@ func TestEverySituationIsSound(t *testing.T) {
 				t.Errorf("%q: %s names nothing", s.Why, match[0])
 			}
 		}
-		if !slices.Contains([]support{unsupported, byTool, byDisk, byGrammar}, s.By) || s.By == byDisk && s.Needs == nil {
+		known := slices.Contains([]support{unsupported, byTool, byDisk, byGrammar}, s.By)
+		if !known || s.By == byDisk && s.Needs == nil {
 			t.Errorf("%q cannot be supported by %q", s.Why, s.By)
 		}
 		phrases := strings.Join(s.Says, "") + s.Unless

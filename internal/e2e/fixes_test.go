@@ -72,6 +72,22 @@ func TestFixesThatNeedASecondLook(t *testing.T) {
 	same(t, "what the line became", s.run("x").CommandLine, "rm -r distx")
 }
 
+func TestOnlyASupportedFixRunsByItself(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("notes.txt", "text")
+	s := newEditor(t, home, nil).open(nil)
+	grade := func(line string) []any {
+		fix := s.best(line)
+		return []any{fix.TerminalCommand, fix.Relevance, *fix.ShouldExecute}
+	}
+	same(t, "with a file that fits", grade("cta notes.txt"), []any{"cat notes.txt", "high", true})
+	same(t, "by its spelling alone", grade("ehco one"), []any{"echo one", "medium", false})
+	s.run("echo two")
+	same(t, "once it has been used", grade("ehco three"), []any{"echo three", "high", true})
+	same(t, "with arguments that do not fit", titles(s.fixes("mb ls store")), []string{})
+}
+
 func TestAPrivateLineHasAPrivateFix(t *testing.T) {
 	t.Parallel()
 	same(t, "fix", newEditor(t, testenv.NewHome(t), nil).open(nil).best(" ehco hidden").TerminalCommand, " echo hidden")

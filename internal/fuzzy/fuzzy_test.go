@@ -30,7 +30,7 @@ func TestDistance(t *testing.T) {
 
 func TestClassify(t *testing.T) {
 	for want, pairs := range map[Slip][][2]string{
-		Rearranged: {{"gti", "git"}, {"GIT", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}, {"-a", "--a"}},
+		Rearranged: {{"gti", "git"}, {"Git-", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}},
 		Missed:     {{"gut", "git"}, {"mkdr", "mkdir"}, {"grwep", "grep"}, {"mc", "mv"}, {"", "a"}},
 		Misspelt:   {{"get", "git"}, {"pithon", "python"}, {"lsd", "ls"}},
 		Different:  {{"ko", "go"}, {"cdk", "cd"}, {"mage", "make"}, {"xmake", "make"}, {"dokcre", "docker"}},

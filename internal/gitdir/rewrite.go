@@ -17,7 +17,7 @@ const (
 	Extended
 	// Shortened has dropped shared commits, and gone on to other work.
 	Shortened
-	// Rewritten has other commits in the place of shared ones, as after an amend, a rebase or a squash.
+	// Rewritten has other commits, or none, in the place of shared ones, as after an amend, a rebase or a squash.
 	Rewritten
 )
 
@@ -108,7 +108,8 @@ func (r Repo) Lineage(branch, remoteBranch string) Lineage {
 		}
 	}
 	// The log does not tell a hard reset from the soft one of a squash, but the files do.
-	if lineage == Shortened && !r.changeApart(base, shared, moves[len(moves)-1].to) {
+	tip := moves[len(moves)-1].to
+	if lineage == Shortened && (tip == base || !r.changeApart(base, shared, tip)) {
 		return Rewritten
 	}
 	return lineage

@@ -43,6 +43,7 @@ func TestLineage(t *testing.T) {
 		{"a rebase by pull", newMain + "git pull -q --rebase . main", gitdir.Rewritten, true},
 		{"a squash", "git reset -q --soft main; git commit -qm all", gitdir.Rewritten, true},
 		{"a commit is done again", "git reset -q HEAD~; commit c", gitdir.Rewritten, true},
+		{"a commit is taken back", "git reset -q --hard HEAD~", gitdir.Rewritten, true},
 		{"a commit is dropped", "git reset -q --hard HEAD~; commit d", gitdir.Shortened, true},
 		{"no log", "rm -r .git/logs", gitdir.Unrecorded, false},
 	} {

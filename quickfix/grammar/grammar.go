@@ -65,6 +65,7 @@ type Traits struct {
 	Once      bool
 	Letters   string
 	Needs     int
+	Like      string
 	Filter    bool
 }
 

@@ -68,9 +68,12 @@ func Declared(file string) []string {
 	case path.Ext(name) == ".json":
 		_ = json.Unmarshal([]byte(text), &tree) // A broken one declares nothing.
 		return dependencies(tree, false)
-	case path.Ext(name) == ".toml", name == "Pipfile":
+	case path.Ext(name) == ".toml":
 		_ = toml.Unmarshal([]byte(text), &tree) // A broken one declares nothing.
 		return dependencies(tree, false)
+	case name == "Pipfile":
+		_ = toml.Unmarshal([]byte(text), &tree) // A broken one declares nothing.
+		return dependencies(map[string]any{"require": tree["packages"], "require-dev": tree["dev-packages"]}, false)
 	case path.Ext(name) == ".txt":
 		return firstGroups(requirement(), text)
 	case strings.HasPrefix(name, "setup."):
@@ -93,8 +96,7 @@ func firstGroups(pattern *regexp.Regexp, text string) (groups []string) {
 // is a list of requirements, a table of such lists, or a table of names and versions.
 func dependencies(tree map[string]any, inSection bool) (names []string) {
 	for key, value := range tree {
-		opens := strings.Contains(strings.ToLower(key), "dependenc") ||
-			slices.Contains([]string{"require", "require-dev", "dev-packages"}, key)
+		opens := strings.Contains(strings.ToLower(key), "dependenc") || key == "require" || key == "require-dev"
 		switch value := value.(type) {
 		case []any:
 			for _, item := range value {
@@ -108,7 +110,7 @@ func dependencies(tree map[string]any, inSection bool) (names []string) {
 			}
 		case map[string]any:
 			if !inSection {
-				names = append(names, dependencies(value, opens || key == "packages")...)
+				names = append(names, dependencies(value, opens)...)
 			} else if value["version"] != nil && value["source"] == nil && value["registry"] == nil {
 				names = append(names, key)
 			}

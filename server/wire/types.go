@@ -79,8 +79,8 @@ type Fix struct {
 	// `rule`, `ai` or `provider`.
 	Source          string `json:"source"`
 	TerminalCommand string `json:"terminalCommand,omitzero"`
-	// True exactly for one simple command that has no `{placeholder}`, is not of high risk,
-	// installs nothing and was not copied from the output.
+	// True only for one simple command that has no `{placeholder}`, is not of high risk, installs
+	// nothing and was not copied from the output. A built-in fix must also be of high relevance.
 	ShouldExecute *bool `json:"shouldExecute,omitzero"`
 	// What an `opener` opens.
 	URI string `json:"uri,omitzero"`
