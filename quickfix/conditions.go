@@ -58,6 +58,6 @@ func (q *inquiry) holds(condition, dir string) bool {
 // isRemoteRef reports whether a name starts as a remote's branch does, even if that remote is mistyped or not set up.
 func isRemoteRef(name string, remotes []string) bool {
 	first, _, found := strings.Cut(name, "/")
-	starts := append(remotes, "origin", "upstream", "remotes", "refs")
+	starts := append([]string{"origin", "upstream", "remotes", "refs"}, remotes...)
 	return found && (slices.Contains(starts, first) || len(slips(first, starts, plainSlip)) > 0)
 }

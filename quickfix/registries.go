@@ -63,14 +63,14 @@ func (r registry) fetched(slots []slot) []slot {
 	slots = slices.DeleteFunc(slots, func(s slot) bool {
 		return !s.Operand && s.Kind != grammar.Program && s.Kind != grammar.Module
 	})
-	head := ""
+	var head strings.Builder
 	for i, s := range slots {
 		name := s.Text
 		if tool := grammar.Find(name); tool != nil && s.Kind != grammar.Subcommand {
 			name = tool.Name // Thus pip3 is pip.
 		}
-		head += " " + name
-		endsHead := func(command string) bool { return strings.HasSuffix(head, " "+command) }
+		head.WriteString(" " + name)
+		endsHead := func(command string) bool { return strings.HasSuffix(head.String(), " "+command) }
 		if slices.ContainsFunc(r.Installers, endsHead) {
 			return slots[i+1:]
 		}
