@@ -10,6 +10,7 @@ type pair struct {
 	value      int  // where the value starts
 	quotedName bool // a field of JSON or of a dictionary
 	tight      bool // NAME=value, as shells, URLs and flags write it
+	equals     bool // the sign is no colon
 	spaced     bool // a blank follows the sign
 }
 
@@ -22,7 +23,8 @@ func (s *scan) findAssignments() {
 				return at
 			}
 			secret := s.secretOf(p)
-			s.markValue(secret, p.level == certain || p.level == likely && p.tight && !some(p.name, isLower))
+			isVariable := p.tight && !some(p.name, isLower)
+			s.markValue(secret, statedIf(p.level == certain || p.level == likely && isVariable))
 			return secret.end
 		})
 	}
@@ -39,7 +41,7 @@ func (s *scan) pairAt(at int) (p pair, ok bool) {
 		after++
 	}
 	end := skipBack(text, at, isBlank)
-	if byteAt(text, end-1) == ']' && isQuote(byteAt(text, end-2)) { // env["NAME"] = …
+	if byteAt(text, end-1) == ']' && (isQuote(byteAt(text, end-2)) || byteAt(text, at+1) == '>') { // env["NAME"] = …
 		end--
 	}
 	if p.quotedName = isQuote(byteAt(text, end-1)); p.quotedName {
@@ -53,7 +55,8 @@ func (s *scan) pairAt(at int) (p pair, ok bool) {
 	before := byteAt(text, p.start-1)
 	p.value = skip(text, after, isBlank)
 	p.spaced = p.value > after
-	p.tight = text[at] == '=' && end == at && after == at+1
+	p.equals = text[at] == '='
+	p.tight = p.equals && end == at && after == at+1
 	switch {
 	case !p.tight && before == '/', // /etc/passwd: denied
 		!p.tight && p.name == "PASS",                        // --- PASS: TestName
@@ -129,7 +132,7 @@ func (s *scan) isQuotedSecret(p pair, value span) bool {
 	case strings.EqualFold(text, p.name) && !p.tight && !all(text, isLetter): // ID_TOKEN: "id_token"
 		return false
 	case p.level == likely && !p.tight && !p.quotedName && !s.leadsLine(p): // unexpected token: 'foo'
-		return looksRandom(text)
+		return looksRandom(text) || p.equals && looksLikePassword(text)
 	}
 	return p.level == certain || !listed(text, commonWords)
 }

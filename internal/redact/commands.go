@@ -23,7 +23,7 @@ func (s *scan) findFlags() {
 			return end
 		}
 		value := argumentAt(s.text, start)
-		s.markValue(value, level == certain)
+		s.markValue(value, statedIf(level == certain))
 		return value.end
 	})
 }
@@ -55,11 +55,13 @@ func argumentAt(text string, from int) span {
 }
 
 // markArguments marks the values of a form's flags in one command, and returns where that command ends.
-func (s *scan) markArguments(f *form, at int) int {
-	if isBlank(s.text[at-1]) {
-		at--
+func (s *scan) markArguments(f *form, keyword span) int {
+	// After these, a program's name is that of a directory, a container or a service.
+	const takeNames = " mkdir find cp ls --name status restart logs "
+	at := skip(s.text, skipBack(s.text, keyword.end, isBlank), isDotted) // mysqldump, curl.exe
+	if listed(wordBefore(s.text, keyword.start), takeNames) {
+		return at
 	}
-	at = skip(s.text, at, isDotted) // mysqldump, curl.exe
 	previous := ""
 	for {
 		start := nextWord(s.text, at)
@@ -76,6 +78,13 @@ func (s *scan) markArguments(f *form, at int) int {
 		at = skip(s.text, end, func(c byte) bool { return c > ' ' && c != ';' })
 		previous = word.of(s.text)
 	}
+}
+
+// wordBefore returns the word before the one that holds a place.
+func wordBefore(text string, at int) string {
+	isPrinted := func(c byte) bool { return c > ' ' }
+	end := skipBack(text, skipBack(text, at, isPrinted), isBlank)
+	return text[skipBack(text, end, isPrinted):end]
 }
 
 // flagValue returns the secret that a flag of the table finds in a word, given the word before it.

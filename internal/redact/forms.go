@@ -10,6 +10,8 @@ import (
 const (
 	reachBefore = 1 << 10
 	reachAfter  = 4 << 10
+	// reachFrom is for a form that starts at its keyword. It takes in a sentence and a value.
+	reachFrom = 400
 	// reachBelow is for a form of several lines. It takes in a Kubernetes secret with a chain of certificates.
 	reachBelow = 32 << 10
 )
@@ -19,12 +21,23 @@ func (s *scan) findListedForms() {
 	searchGates(loadTable().forms, s.text, func(f *form, keyword, line span) int {
 		switch {
 		case f.flags != nil:
-			return s.markArguments(f, keyword.end)
+			return s.markArguments(f, keyword)
+		case f.labels != "":
+			return s.markNearby(f, keyword, line)
+		case f.anchored && isParserToken(s.text, keyword):
+			return keyword.end
+		case f.anchored:
+			return s.markMatches(f, f.pattern(), span{keyword.start, min(len(s.text), keyword.end+reachFrom)})
 		case f.multiline:
 			return s.markMatches(f, f.pattern(), span{line.start, min(len(s.text), line.end+reachBelow)})
 		}
 		return s.markMatches(f, f.pattern(), line)
 	})
+}
+
+// isParserToken is true for the keyword in "unexpected token" and the like.
+func isParserToken(text string, keyword span) bool {
+	return strings.HasPrefix(keyword.of(text), "token") && listed(wordBefore(text, keyword.start), plainTokenKinds)
 }
 
 // searchGates calls visit for each form in each line that holds one of its keywords. visit returns how far it
@@ -46,11 +59,12 @@ func searchGates(gates *dictionary[[]gate], text string, visit func(f *form, key
 			if keyword.start < done[g.form] {
 				continue
 			}
-			if g.flags == nil {
+			holds := func(needle string) bool { return strings.Contains(line.of(lower), needle) }
+			isOpen := g.needles == nil || slices.ContainsFunc(g.needles, holds)
+			if !isOpen || g.pattern != nil && !g.anchored { // Another keyword in this line would change nothing.
 				done[g.form] = served
 			}
-			holds := func(needle string) bool { return strings.Contains(line.of(lower), needle) }
-			if g.needles == nil || slices.ContainsFunc(g.needles, holds) {
+			if isOpen {
 				done[g.form] = max(done[g.form], visit(g.form, keyword, line))
 			}
 		}
@@ -76,6 +90,37 @@ func lineAround(text string, at int) span {
 		line.end++
 	}
 	return line
+}
+
+// markNearby judges each word near a keyword, and returns how far it has read.
+func (s *scan) markNearby(f *form, keyword, line span) int {
+	const sight = 80 // about a sentence, or the rest of a command
+	isPart := func(c byte) bool { return c > ' ' && !isQuote(c) && !among(c, `,;:=()[]{}<>|\`) }
+	at := skipBack(s.text, keyword.start, isPart)
+	if byteAt(s.text, at-1) == ':' && byteAt(s.text, skip(nearby(s.text, at), at, isPart)) == ':' { // arn:…:secret:name
+		return at
+	}
+	label := ""
+	for at < min(line.end, keyword.end+sight) {
+		end := skip(s.text, at, isPart)
+		if end == at {
+			at++
+			continue
+		}
+		word := span{at, skipBack(s.text, end, func(c byte) bool { return c == '.' })}
+		if at >= keyword.end && at < word.end && f.judge.accepts(word.of(s.text)) && !endsInLabel(label, f.labels) {
+			word.end = skip(s.text, word.end, func(c byte) bool { return c == '=' && !isAlnum(byteAt(s.text, end+1)) })
+			s.markJudged(f.judge, certain, word)
+		}
+		label = s.text[at:end]
+		at = end
+	}
+	return at
+}
+
+func endsInLabel(name, labels string) bool {
+	words := splitWords(nearby(name, 0))
+	return len(words) > 0 && listed(words[len(words)-1], labels)
 }
 
 // markMatches marks what a pattern of the form captures in a region, and returns the end of the last match.
@@ -117,6 +162,6 @@ func (s *scan) capturedValue(captured, region span) span {
 func (s *scan) markJudged(j judge, level secrecy, value span) {
 	text := value.of(s.text)
 	if !isPlaceholder(text) && level.allows(text) && j.accepts(text) {
-		s.markValue(value, j.stated)
+		s.markValue(value, j.evidence)
 	}
 }

@@ -80,11 +80,11 @@ func (s *scan) findSchemes() {
 func (s *scan) findURLPasswords() {
 	s.each("://", func(at int) int {
 		secret := urlPassword(s.text, at+len("://"))
-		s.markValue(secret, true)
+		s.markValue(secret, stated)
 		return secret.end
 	})
 	s.each("@", func(at int) int {
-		s.markValue(loginPassword(s.text, at), true)
+		s.markValue(loginPassword(s.text, at), stated)
 		return at
 	})
 }
@@ -98,7 +98,7 @@ func loginPassword(text string, at int) span {
 		return span{}
 	}
 	start := skipBack(text, at, func(c byte) bool { return inURL(c) && c != '=' })
-	user, password, _ := strings.Cut(text[start:at], ":")
+	user, password, _ := strings.Cut(strings.TrimPrefix(text[start:at], "//"), ":")
 	isLogin := all(user, isURLSafe) && some(user, isLetter) && !listed(user, notUsers) &&
 		!strings.Contains(password, ":") && looksLikePassword(password)
 	if isPlaceholder(password) || !isDriver && !isLogin {

@@ -7,17 +7,18 @@ import (
 
 // A judge says which of the values that a form captures are secrets. The less a form proves, the stricter it is.
 type judge struct {
-	accepts func(value string) bool
-	stated  bool // as in secret
+	accepts  func(value string) bool
+	evidence evidence
 }
 
 // judges has the names that forms.txt uses.
 var judges = map[string]judge{
 	"all":       {accepts: func(string) bool { return true }},
-	"any":       {accepts: isArgument, stated: true},
+	"any":       {accepts: isArgument, evidence: stated},
 	"word":      {accepts: isUnusualWord},
-	"chosen":    {accepts: looksLikePassword},
+	"chosen":    {accepts: looksLikePassword, evidence: guessed},
 	"generated": {accepts: looksGenerated},
+	"strong":    {accepts: looksStrong, evidence: guessed},
 	"encoded":   {accepts: looksEncoded},
 }
 

@@ -31,7 +31,7 @@ func (s *scan) findKeyMiddles() {
 		block.end = lines[len(lines)-1].end
 		probe = block.end
 		if len(lines) >= fewestKeyLines && !hasArmour(s.text, block) {
-			s.markValue(withCutLines(s.text, block), false)
+			s.markValue(withCutLines(s.text, block), shown)
 		}
 	}
 }

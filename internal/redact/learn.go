@@ -41,12 +41,12 @@ func unique(values []string) []string {
 func (s *scan) values() (values []string) {
 	for _, secret := range s.secrets {
 		written := secret.of(s.text)
-		if strings.Contains(written, mask) || !isWorthLearning(written, secret.stated) {
+		if strings.Contains(written, mask) || !isWorthLearning(written, secret.evidence) {
 			continue
 		}
 		values = append(values, written)
 		for _, meant := range decodings(written) {
-			if meant != written && isWorthLearning(meant, false) {
+			if meant != written && isWorthLearning(meant, shown) {
 				values = append(values, meant)
 			}
 		}
@@ -54,7 +54,7 @@ func (s *scan) values() (values []string) {
 	return values
 }
 
-func isWorthLearning(value string, stated bool) bool {
+func isWorthLearning(value string, proof evidence) bool {
 	switch {
 	case reachOf(value) == nowhere, isPlaceholder(value), isFileName(value):
 		return false
@@ -63,7 +63,7 @@ func isWorthLearning(value string, stated bool) bool {
 	case strings.Contains(value, "\n"):
 		return holdsKeyLine(value)
 	}
-	return stated || looksRandom(value) && (isHash(value) || !holdsTechnicalTerm(value)) || looksLikePassword(value)
+	return proof == stated || looksRandom(value) && (isHash(value) || !holdsTechnicalTerm(value)) || looksLikePassword(value)
 }
 
 // decodings returns what a value stands for if it is URL-encoded, escaped, or base64 of a text or of a login.

@@ -86,13 +86,13 @@ func (s *scan) findLiterals(known *literals, disk *disk) {
 			if place.end > encodedEnd {
 				place = base64Around(s.text, place)
 				encodedEnd = place.end
-				s.markValue(place, false)
+				s.markValue(place, shown)
 			}
 		case valueReach == everywhere, isUsedAsSecret(s.text, place):
-			s.markValue(place, false)
+			s.markValue(place, shown)
 		case valueReach == asWord && !standsAlone(s.text, place):
 		case !disk.holds(s.text, place):
-			s.markValue(place, false)
+			s.markValue(place, shown)
 		}
 	})
 	s.findShortened(known)

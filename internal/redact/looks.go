@@ -10,6 +10,8 @@ import (
 const (
 	// shortestRandom is the least in which changes of case and digits mean anything.
 	shortestRandom = 12
+	// longestIdentifier is where a word inside random text is more likely than a name.
+	longestIdentifier = 60
 	// technicalStems take a number in the names of algorithms, formats and machines.
 	technicalStems = " sha md aes des rsa ecdsa ed curve secp nistp pkcs pbkdf argon bcrypt scrypt hmac chacha blake" +
 		" crc base utf ucs iso latin cp rfc ipv tls tlsv ssl sslv http oauth krb ntlmv hs rs es wpa fido" +
@@ -96,7 +98,7 @@ func looksLikePassword(value string) bool {
 	switch {
 	case len(value) < shortestWord, isPlaceholder(value), isExpression(value), isFileName(value):
 		return false
-	case some(value, isSpace), strings.Contains(value, "://"), isEmailAddress(value):
+	case some(value, isSpace), strings.Contains(value, "://"), strings.Contains(value, mask), isEmailAddress(value):
 		return false
 	case looksGenerated(value):
 		return true
@@ -117,7 +119,8 @@ func holdsTechnicalTerm(value string) bool {
 
 // looksGenerated is the test for a word that nothing names: it is random, and no commit id, path or identifier.
 func looksGenerated(word string) bool {
-	if !looksRandom(word) || isPath(word) || isFileName(word) {
+	isRelativePath := strings.Contains(word, "/") && strings.ContainsAny(word, "._-")
+	if !looksRandom(word) || isPath(word) || isRelativePath || isFileName(word) {
 		return false
 	}
 	if isHash(word) {
@@ -127,8 +130,32 @@ func looksGenerated(word string) bool {
 	isMixed := some(word, isUpper) && some(word, isLower)
 	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r > '~' || !isAlnum(byte(r)) }) {
 		isSubstantial := len(part) >= shortestRandom || isMixed && len(part) >= shortestWord
-		if isSubstantial && !isHash(part) && countBreaks(part) > 1 {
+		if isSubstantial && !isHash(part) && countBreaks(part) > 1 && !isCamelCase(part) {
 			return true
+		}
+	}
+	return false
+}
+
+// looksStrong is true for what is generated, or meets the usual rules for a password as no name or term does.
+func looksStrong(word string) bool {
+	if len(word) < shortestWord || !some(word, isDigit) && !looksRandom(word) || strings.Contains(word, `":`) {
+		return false
+	}
+	hasEveryKind := some(word, isUpper) && some(word, isLower) && strings.ContainsAny(word[1:], symbols)
+	return looksGenerated(word) || hasEveryKind && !strings.ContainsAny(word, "%./") && looksLikePassword(word)
+}
+
+// isCamelCase is true for a word with an ordinary, capitalised word in it, such as k8sClientV1Beta1.
+func isCamelCase(word string) bool {
+	const shortest = 4 // Random text has shorter ones by chance.
+	for at := range len(word) {
+		if !isUpper(word[at]) {
+			continue
+		}
+		syllables := word[at:skip(word, at+1, isLower)]
+		if len(syllables) >= shortest && isOrdinary(syllables) && !soundsSecret(syllables) {
+			return len(word) <= longestIdentifier
 		}
 	}
 	return false

@@ -66,11 +66,11 @@ func (level secrecy) allows(value string) bool {
 	case plain:
 		return false
 	case possible:
-		return isOpaque(value)
+		return isOpaque(value) || looksStrong(value) && some(value, isUpper) && !strings.ContainsAny(value, " .=")
 	case terse:
 		return isOpaque(value) || looksLikePassword(value)
 	case probable:
-		return isOpaque(value) || len(value) >= 32 && all(value, isHex)
+		return possible.allows(value) || len(value) >= 32 && all(value, isHex)
 	}
 	return true
 }

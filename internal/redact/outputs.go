@@ -27,7 +27,7 @@ type disclosure struct {
 
 func disclosureOf(line string) disclosure {
 	d := disclosure{outputs: map[string]bool{}}
-	if len(line) > longestCommand {
+	if len(line) > longestCommand || strings.HasSuffix(line, " --help") {
 		return d
 	}
 	searchGates(loadTable().printers, line, func(f *form, _, region span) int {
@@ -179,12 +179,15 @@ func (s *scan) markBareLines(output span, alone bool) {
 	isFirst := alone
 	for at := skip(text, output.start, isSpace); at < len(text); at = skip(text, lineEnd(text, at), isSpace) {
 		line := span{at, skipBack(text, lineEnd(text, at), isBlank)}
-		value := s.capturedValue(line, span{}).of(text)
+		unquoted := s.capturedValue(line, span{})
+		value := unquoted.of(text)
 		if isMessage(value) || isPlaceholder(value) {
 			continue
 		}
-		if isFirst && !among(value[0], "{[") || looksLikePassword(value) && !strings.Contains(value, `":`) {
-			s.markValue(s.capturedValue(line, span{}), false)
+		if isFirst && !among(value[0], "{[") {
+			s.markValue(unquoted, shown)
+		} else if looksLikePassword(value) && !strings.Contains(value, `":`) {
+			s.markValue(unquoted, guessed)
 		}
 		isFirst = false
 	}

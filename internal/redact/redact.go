@@ -94,6 +94,7 @@ func (r *Redactor) maskOnce(texts []*string, disks []disk) (changed []*string) {
 
 	var values []string
 	for _, s := range scans {
+		s.dropNeedlessGuesses()
 		values = append(values, s.values()...)
 	}
 	found := newLiterals(values)

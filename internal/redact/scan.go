@@ -18,8 +18,23 @@ func (p span) of(text string) string { return text[p.start:p.end] }
 
 type secret struct {
 	span
-	// stated is true if the form leaves no doubt, so that even a plain word is a secret elsewhere too.
-	stated bool
+	evidence evidence
+}
+
+// evidence is how much a form proves about its value.
+type evidence int
+
+const (
+	shown   evidence = iota // the value is a secret in this place
+	stated                  // there is no doubt, so that even a plain word is a secret elsewhere too
+	guessed                 // only its looks tell, so another form knows better where it starts and ends
+)
+
+func statedIf(isCertain bool) evidence {
+	if isCertain {
+		return stated
+	}
+	return shown
 }
 
 // findForms marks the secrets that the text itself gives away.
@@ -35,15 +50,30 @@ func findForms(text string) *scan {
 	s.findListedForms()
 	s.findKeyBlocks()
 	s.findKeyMiddles()
+	s.dropNeedlessGuesses()
 	return s
 }
 
-func (s *scan) mark(start, end int) { s.markValue(span{start, end}, false) }
+func (s *scan) mark(start, end int) { s.markValue(span{start, end}, shown) }
 
-func (s *scan) markValue(value span, stated bool) {
+func (s *scan) markValue(value span, proof evidence) {
 	if value.start < value.end {
-		s.secrets = append(s.secrets, secret{value, stated})
+		s.secrets = append(s.secrets, secret{value, proof})
 	}
+}
+
+// dropNeedlessGuesses keeps the user of `me:secret`, or a token's prefix, where a form has found the rest.
+func (s *scan) dropNeedlessGuesses() {
+	knownEdges := map[int]bool{}
+	for _, secret := range s.secrets {
+		if secret.evidence != guessed {
+			knownEdges[secret.start] = true
+			knownEdges[secret.end] = true
+		}
+	}
+	s.secrets = slices.DeleteFunc(s.secrets, func(secret secret) bool {
+		return secret.evidence == guessed && (knownEdges[secret.start] || knownEdges[secret.end])
+	})
 }
 
 // each calls visit at every needle. visit returns how far it has read; the search goes on from there.

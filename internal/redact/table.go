@@ -29,9 +29,11 @@ type form struct {
 	judge     judge
 	needles   []string // one of which must be in the line, besides a keyword
 	flags     []string
+	labels    string
 	pattern   func() *regexp.Regexp
 	rows      func() *regexp.Regexp // is searched in what pattern captures
 	multiline bool
+	anchored  bool // at the keyword
 	outputs   []string
 }
 
@@ -111,8 +113,13 @@ func (p *tableParser) add(kind string, fields []string) bool {
 	switch kind {
 	case "flag":
 		f.flags = strings.Fields(fields[2])
+	case "near":
+		f.labels = " " + fields[2] + " "
 	case "line":
 		f.pattern = p.lazily(fields[2])
+	case "from":
+		f.pattern = p.lazily(`(?m)\A(?:` + fields[2] + ")")
+		f.anchored = true
 	case "lines":
 		f.pattern = p.lazily(`(?m)\A[^\n]*?(?:` + fields[2] + ")")
 		f.multiline = true
