@@ -44,14 +44,16 @@ func (s *scan) pairAt(at int) (p pair, ok bool) {
 	if byteAt(text, end-1) == ']' && (isQuote(byteAt(text, end-2)) || byteAt(text, at+1) == '>') { // env["NAME"] = …
 		end--
 	}
-	if p.quotedName = isQuote(byteAt(text, end-1)); p.quotedName {
+	p.quotedName = isQuote(byteAt(text, end-1))
+	if p.quotedName {
 		end = skipBack(text, end-1, isBackslash)
 	}
 	p.start = skipBack(text, end, isDotted)
 	if byteAt(text, p.start-1) == '\\' && p.start < end && among(text[p.start], "nrt") {
 		p.start++
 	}
-	p.name, p.level = text[p.start:end], secrecyOf(text[p.start:end])
+	p.name = text[p.start:end]
+	p.level = secrecyOf(p.name)
 	before := byteAt(text, p.start-1)
 	p.value = skip(text, after, isBlank)
 	p.spaced = p.value > after
@@ -68,7 +70,8 @@ func (s *scan) pairAt(at int) (p pair, ok bool) {
 	case p.level == likely && text[at] == '=' && p.spaced && isConstantName(p.name):
 		p.level = probable
 	}
-	if p.quotedName = p.quotedName && isQuote(before); p.quotedName {
+	p.quotedName = p.quotedName && isQuote(before)
+	if p.quotedName {
 		p.start--
 	}
 	return p, p.level != plain
@@ -118,7 +121,7 @@ func (s *scan) secretOf(p pair) span {
 
 // skipStringPrefix skips the letter before a quote in Python's b'…' and SQL's N'…', and the dollar of bash's $'…'.
 func skipStringPrefix(text string, at int) int {
-	if among(byteAt(text, at), "bruN$") && among(byteAt(text, at+1), `'"`) {
+	if among(byteAt(text, at), "buN$") && among(byteAt(text, at+1), `'"`) {
 		return at + 1
 	}
 	return at

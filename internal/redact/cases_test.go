@@ -274,6 +274,7 @@ func harmless() []string {
 		"curl -u me https://example.com:8443/a@b",
 		"ssh://git@example.com:22/a.git git@example.com:a/b.git",
 		"https://example.com/search?key=name&code=404",
-		"-----BEGIN CERTIFICATE-----\n" + madeFrom(otherSeed, 64, alnum) + "\n" + madeFrom(otherSeed+1, 64, alnum) + "\n-----END CERTIFICATE-----",
+		"-----BEGIN CERTIFICATE-----\n" + madeFrom(otherSeed, 64, alnum) + "\n" +
+			madeFrom(otherSeed+1, 64, alnum) + "\n-----END CERTIFICATE-----",
 	}
 }

@@ -48,6 +48,9 @@ func searchGates(gates *dictionary[[]gate], text string, visit func(f *form, key
 	var line span
 	served := 0 // keywords before this share the line
 	gates.search(lower, func(keyword span, opened []gate) {
+		if isInFileName(text, keyword) {
+			return
+		}
 		for _, g := range opened {
 			if !g.withinWords && isAlnum(text[keyword.start]) && !startsName(text, keyword.start) {
 				continue
@@ -69,6 +72,16 @@ func searchGates(gates *dictionary[[]gate], text string, visit func(f *form, key
 			}
 		}
 	})
+}
+
+// isInFileName is true for the keywords in auth/ and token.go, which compilers print on every line.
+func isInFileName(text string, keyword span) bool {
+	if !isAlnum(text[keyword.end-1]) {
+		return false
+	}
+	end := skip(nearby(text, keyword.end), keyword.end, isWord)
+	extension := skip(nearby(text, end), min(len(text), end+1), isAlnum)
+	return byteAt(text, end) == '/' || byteAt(text, end) == '.' && listed(text[end+1:extension], fileExtensions)
 }
 
 // startsName reports whether a program's name, or a word of a longer name, can start here.
@@ -97,7 +110,8 @@ func (s *scan) markNearby(f *form, keyword, line span) int {
 	const sight = 80 // about a sentence, or the rest of a command
 	isPart := func(c byte) bool { return c > ' ' && !isQuote(c) && !among(c, `,;:=()[]{}<>|\`) }
 	at := skipBack(s.text, keyword.start, isPart)
-	if byteAt(s.text, at-1) == ':' && byteAt(s.text, skip(nearby(s.text, at), at, isPart)) == ':' { // arn:…:secret:name
+	after := skip(nearby(s.text, at), at, isPart)
+	if byteAt(s.text, at-1) == ':' && byteAt(s.text, after) == ':' { // arn:…:secret:name
 		return at
 	}
 	label := ""
@@ -107,10 +121,9 @@ func (s *scan) markNearby(f *form, keyword, line span) int {
 			at++
 			continue
 		}
-		word := span{at, skipBack(s.text, end, func(c byte) bool { return c == '.' })}
-		if at >= keyword.end && at < word.end && f.judge.accepts(word.of(s.text)) && !endsInLabel(label, f.labels) {
-			word.end = skip(s.text, word.end, func(c byte) bool { return c == '=' && !isAlnum(byteAt(s.text, end+1)) })
-			s.markJudged(f.judge, certain, word)
+		word := strings.TrimRight(s.text[at:end], ".")
+		if at >= keyword.end && f.judge.accepts(word) && !endsInLabel(label, f.labels) {
+			s.markJudged(f.judge, certain, span{at, skipPadding(s.text, at+len(word))})
 		}
 		label = s.text[at:end]
 		at = end

@@ -91,7 +91,8 @@ func TestEveryLineOfTheTableIsSound(t *testing.T) {
 }
 
 func TestAFaultyLineOfTheTableIsRefused(t *testing.T) {
-	for _, line := range []string{"line  any  abc", "line  sloppy  abc  (x)", "token  hex  many  abc_", "row  any  abc  (x)"} {
+	faulty := []string{"line  any  abc", "line  sloppy  abc  (x)", "token  hex  many  abc_", "row  any  abc  (x)"}
+	for _, line := range faulty {
 		_, err := parseTable(line)
 		if err == nil {
 			t.Errorf("%q was accepted", line)

@@ -21,7 +21,8 @@ func (s *scan) findKeyBlocks() {
 		switch kind := strings.TrimLeft(s.text[label:at], " "); {
 		case start == label:
 		case strings.HasPrefix(kind, "BEGIN"):
-			open, done = end, end
+			open = end
+			done = end
 			s.markTrimmed(end, keyLinesAfter(s.text, end))
 		case strings.HasPrefix(kind, "END"):
 			if open >= 0 && open < start && start-open < longestKeyBlock && holdsKeyLine(s.text[open:start]) {
@@ -30,7 +31,8 @@ func (s *scan) findKeyBlocks() {
 				body := keyLinesBefore(s.text[done:start])
 				s.mark(done+body.start, done+body.end)
 			}
-			open, done = -1, end
+			open = -1
+			done = end
 		}
 		return at
 	})
@@ -87,7 +89,8 @@ func keyLinesAfter(text string, from int) int {
 	end := from
 	for at := from; ; {
 		start := skipBreaks(text, at)
-		if at = skip(text, start, isBase64); at-start >= shortestKeyLine {
+		at = skip(text, start, isBase64)
+		if at-start >= shortestKeyLine {
 			end = at
 			continue
 		}
@@ -102,7 +105,8 @@ func keyLinesAfter(text string, from int) int {
 		case line != "" && at == stop: // the last line, or a cut one, is short
 			return at
 		case isOpaque(line[skipBack(line, len(line), isBase64):]): // after the prefix of a log or a diff
-			at, end = stop, stop
+			at = stop
+			end = stop
 		default:
 			return end
 		}
@@ -120,12 +124,14 @@ func keyLinesBefore(text string) (body span) {
 	prefixed := !all(prefix, isBlank)
 	for line := 0; ; line++ {
 		rest = trimBreaks(rest)
-		first, at := lineStart(rest), len(rest)
+		first := lineStart(rest)
+		at := len(rest)
 		for at > first && isBase64(rest[at-1]) {
 			at--
 		}
 		run := rest[at:]
-		long, alone := len(run) >= shortestKeyLine && !isHash(run), all(rest[first:at], isBlank)
+		long := len(run) >= shortestKeyLine && !isHash(run)
+		alone := all(rest[first:at], isBlank)
 		isLast := line == 0 && len(run)%4 == 0 && (at-first == len(prefix) || holdsKeyLine(rest[first:at]))
 		if run == "" || !long && !alone && !isLast {
 			return body
@@ -134,7 +140,8 @@ func keyLinesBefore(text string) (body span) {
 		if !long && line >= shortLines { // the line that was cut
 			return body
 		}
-		if rest = rest[:at]; prefixed {
+		rest = rest[:at]
+		if prefixed {
 			rest = rest[:first]
 		}
 	}

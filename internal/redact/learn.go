@@ -63,7 +63,8 @@ func isWorthLearning(value string, proof evidence) bool {
 	case strings.Contains(value, "\n"):
 		return holdsKeyLine(value)
 	}
-	return proof == stated || looksRandom(value) && (isHash(value) || !holdsTechnicalTerm(value)) || looksLikePassword(value)
+	isRandom := looksRandom(value) && (isHash(value) || !holdsTechnicalTerm(value))
+	return proof == stated || isRandom || looksLikePassword(value)
 }
 
 // decodings returns what a value stands for if it is URL-encoded, escaped, or base64 of a text or of a login.

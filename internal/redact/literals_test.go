@@ -75,7 +75,8 @@ func TestAKnownValueIsMaskedAsProgramsPrintIt(t *testing.T) {
 
 func TestAnyKnownValueIsMaskedInBase64AndJSONAndURLs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		value := "k7" + madeFrom(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(6, 60).Draw(t, "length"), alnum+`"\&<?~`)
+		length := rapid.IntRange(6, 60).Draw(t, "length")
+		value := "k7" + madeFrom(rapid.Uint64().Draw(t, "seed"), length, alnum+`"\&<?~`)
 		user := rapid.StringMatching(`[a-z]{0,5}`).Draw(t, "user")
 		inJSON, _ := json.Marshal(value)
 		r := New(nil, value)
@@ -178,6 +179,27 @@ func TestTheMiddleOfAKeyIsMasked(t *testing.T) {
 		lines(pemWidth, "\n")+"\n-----END CERTIFICATE-----",
 		"sha384-"+lines(pemWidth, "\nsha384-"),
 		madeFrom(1, pemWidth, hex)+"\n"+madeFrom(2, pemWidth, hex))
+}
+
+func TestMaskingAnyTextsTwiceChangesNothingMore(t *testing.T) {
+	cases := filedCases(t)
+	r := New(nil, "shopapp", "plum7tree4valley").Sparing(func(path string) bool { return len(path)%2 == 0 })
+	// Pieces of the cases, cut anywhere, reach far more of the finders than random bytes do.
+	piece := rapid.Custom(func(t *rapid.T) string {
+		text := rapid.SampledFrom(cases).Draw(t, "case").text + " shopapp"
+		start := rapid.IntRange(0, len(text)).Draw(t, "start")
+		return text[start : len(text)-rapid.IntRange(0, len(text)-start).Draw(t, "cut")]
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		line := strings.Join(rapid.SliceOfN(piece, 1, 3).Draw(t, "line"), "")
+		output := strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(t, "output"), "\n")
+		r.Together(&line, &output)
+		once := []string{line, output}
+		r.Together(&line, &output)
+		if !slices.Equal(once, []string{line, output}) {
+			t.Fatalf("%q, then %q and %q", once, line, output)
+		}
+	})
 }
 
 func TestARedactorCanBeShared(t *testing.T) {

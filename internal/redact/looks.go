@@ -120,7 +120,8 @@ func holdsTechnicalTerm(value string) bool {
 // looksGenerated is the test for a word that nothing names: it is random, and no commit id, path or identifier.
 func looksGenerated(word string) bool {
 	isRelativePath := strings.Contains(word, "/") && strings.ContainsAny(word, "._-")
-	if !looksRandom(word) || isPath(word) || isRelativePath || isFileName(word) {
+	isMangled := strings.HasPrefix(word, "_Z") || strings.HasPrefix(word, "__Z") // a symbol of C++ or Rust
+	if !looksRandom(word) || isPath(word) || isRelativePath || isFileName(word) || isMangled {
 		return false
 	}
 	if isHash(word) {

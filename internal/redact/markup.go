@@ -15,7 +15,8 @@ func (s *scan) findElements() {
 		value, rest := elementText(s.text, start)
 		text := s.text[value.start:value.end]
 		// A parser's <token> is no secret, and a usage text's <password> is never closed.
-		if strings.HasPrefix(rest, "</"+tag) && !isPlaceholder(text) && level.allows(text) && (level != likely || looksChosen(text)) {
+		isClosed := strings.HasPrefix(rest, "</"+tag)
+		if isClosed && !isPlaceholder(text) && level.allows(text) && (level != likely || looksChosen(text)) {
 			s.mark(value.start, value.end)
 		}
 		return at
@@ -26,15 +27,18 @@ func (s *scan) findElements() {
 func elementText(text string, from int) (value span, rest string) {
 	const longest = 4096
 	text = text[:min(len(text), from+longest)]
-	start, closer := skip(text, min(from, len(text)), isSpace), "<"
+	start := skip(text, min(from, len(text)), isSpace)
+	closer := "<"
 	if strings.HasPrefix(text[start:], "<![CDATA[") {
-		start, closer = start+len("<![CDATA["), "]]>"
+		start += len("<![CDATA[")
+		closer = "]]>"
 	}
 	length := strings.Index(text[start:], closer)
 	if length < 0 {
 		return span{}, ""
 	}
-	return span{start, max(start, skipBack(text, start+length, isSpace))}, strings.TrimPrefix(text[start+length:], "]]>")
+	value = span{start, max(start, skipBack(text, start+length, isSpace))}
+	return value, strings.TrimPrefix(text[start+length:], "]]>")
 }
 
 // findNamedValues marks a value whose name is the field before it, as in a Kubernetes `env` list
@@ -74,7 +78,8 @@ func nameBefore(text string, at int) string {
 	}
 	start := skipBack(text, end, isDotted)
 	labelEnd := skipBack(text, start, func(c byte) bool { return isFiller(c) || among(c, ":=") })
-	if !listed(text[skipBack(text, labelEnd, isWord):labelEnd], " name key ") || !strings.ContainsAny(text[labelEnd:start], ":=>") {
+	label := text[skipBack(text, labelEnd, isWord):labelEnd]
+	if !listed(label, " name key ") || !strings.ContainsAny(text[labelEnd:start], ":=>") {
 		return ""
 	}
 	return text[start:end]

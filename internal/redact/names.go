@@ -104,7 +104,8 @@ func soundsSecret(name string) bool {
 
 // secrecyOfEnd judges a name by its last word, and the one before.
 func secrecyOfEnd(words []string, name string) secrecy {
-	word, before := words[len(words)-1], ""
+	word := words[len(words)-1]
+	before := ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
 	}

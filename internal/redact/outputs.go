@@ -196,6 +196,6 @@ func (s *scan) markBareLines(output span, alone bool) {
 func isMessage(line string) bool {
 	words := strings.Fields(nearby(line, 0))
 	isMessageWord := func(word string) bool { return listed(strings.Trim(word, ".,!"), messageWords) }
-	return strings.HasSuffix(line, ":") || strings.Contains(line, ": ") || strings.HasSuffix(line, "]") && len(words) > 1 ||
-		len(words) > 1 && slices.ContainsFunc(words, isMessageWord)
+	hasLabel := strings.HasSuffix(line, ":") || strings.Contains(line, ": ")
+	return hasLabel || len(words) > 1 && (strings.HasSuffix(line, "]") || slices.ContainsFunc(words, isMessageWord))
 }

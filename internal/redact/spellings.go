@@ -106,8 +106,12 @@ func base64Around(text string, place span) span {
 	end := skip(text, place.end, isBase64Digit)
 	return span{
 		start: skipBack(text, place.start, isBase64Digit),
-		end:   skip(text, end, func(c byte) bool { return c == '=' }),
+		end:   skipPadding(text, end),
 	}
+}
+
+func skipPadding(text string, at int) int {
+	return skip(text, at, func(c byte) bool { return c == '=' })
 }
 
 // decodedText returns the text that value is the base64 of, or "" if it is no base64 or holds other bytes.

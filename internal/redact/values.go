@@ -13,9 +13,14 @@ const (
 
 // isPlaceholder reports whether a value stands for a secret without being one.
 func isPlaceholder(value string) bool {
-	return value == "" || listed(value, nonValues) || isReference(value) || isPath(value) ||
+	return value == "" || listed(value, nonValues) || isReference(value) || isPath(value) || isVersionRange(value) ||
 		all(value, func(c byte) bool { return among(c, "*.-=?:{}[]()<>|,; ") }) ||
 		value[0] == '<' && strings.HasSuffix(value, ">")
+}
+
+// isVersionRange is true for what package.json gives a dependency such as jsonwebtoken.
+func isVersionRange(value string) bool {
+	return among(value[0], "^~") && strings.Count(value, ".") == 2 && strings.Trim(value[1:], "0123456789.") == ""
 }
 
 // isReference is true for $VAR and its relatives in other shells and in templates.
@@ -24,7 +29,8 @@ func isReference(value string) bool {
 	if len(value) < 2 {
 		return false
 	}
-	inner, last := value[1:len(value)-1], value[len(value)-1]
+	inner := value[1 : len(value)-1]
+	last := value[len(value)-1]
 	switch value[0] {
 	case '$':
 		name := value[1:skip(value, 1, isWord)]
@@ -55,7 +61,7 @@ func isPath(value string) bool {
 	// One base64 secret in 64 starts with a slash too, but not with a plain word.
 	first := value[1:skip(value, 1, isAlnum)]
 	looksEncoded := len(value) >= 16 && all(value, isBase64) && some(value, isUpper)
-	return !looksEncoded || len(first) >= 3 && all(first[1:], isLower) && !some(value, func(c byte) bool { return c == '+' })
+	return !looksEncoded || len(first) >= 3 && all(first[1:], isLower) && !strings.Contains(value, "+")
 }
 
 // isExpression is true for source code that fetches a secret: a call, an index or a field.
@@ -79,7 +85,8 @@ func isExpression(value string) bool {
 func quotedValue(text string, from int) (value span, ok bool) {
 	const deepest = 3 // backslashes: two levels of escaping
 	at := skip(text[:min(len(text), from+deepest)], from, isBackslash)
-	quote, depth := byteAt(text, at), at-from
+	quote := byteAt(text, at)
+	depth := at - from
 	if quote != '"' && quote != '\'' {
 		return span{}, false
 	}
@@ -89,7 +96,8 @@ func quotedValue(text string, from int) (value span, ok bool) {
 		if text[at] == quote && (slashes%(2*depth+2) == depth || slashes < depth) {
 			return span{value.start, at - min(slashes, depth)}, true
 		}
-		if slashes++; text[at] != '\\' {
+		slashes++
+		if text[at] != '\\' {
 			slashes = 0
 		}
 	}
@@ -101,7 +109,8 @@ func quotedValue(text string, from int) (value span, ok bool) {
 func bareValueEnd(text string, from int) int {
 	at := from
 	for ; at < len(text) && text[at] > ' '; at++ {
-		c, next := text[at], byteAt(text, at+1)
+		c := text[at]
+		next := byteAt(text, at+1)
 		if isQuote(c) && !isAlnum(next) || c == '\\' && (isQuote(next) || next == '\\' || next == 'n' || next == 'r') {
 			break
 		}
