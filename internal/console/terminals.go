@@ -49,7 +49,10 @@ func closeTerminal(c call) (any, error) {
 	}
 	row := c.row()
 	c.shut(c.target)
-	c.options.Runner.CloseTerminal(c.terminal)
+	ended := c.options.Runner.CloseTerminal(c.terminal)
+	if len(ended) > 0 {
+		c.note("%s: ended %s", c.label(), ended)
+	}
 	return row, nil
 }
 

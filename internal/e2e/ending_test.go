@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -88,7 +87,7 @@ func TestWhatAFinishedRunDetachedStays(t *testing.T) {
 				e, home := agentIn(t, program)
 				pids := map[string]int{}
 				for name, line := range detached {
-					e.prints(line) // dash has no disown, but has no terminal to hang up either.
+					e.prints(line) // dash has no disown, but no terminal to hang up either.
 					pids[name] = pidIn(t, home, name)
 				}
 				end(e)
@@ -150,8 +149,7 @@ func TestAStopNamesWhatItEnds(t *testing.T) {
 		}
 		same(t, "ended, and whether killed", killed, map[int]bool{hidden: true, front: false})
 		same(t, "alive", []bool{alive(hidden), alive(front)}, []bool{false, false})
-		timedOut := e.runs("sleep 600", "timeoutMs", 1).Ended
-		same(t, "by a timeout", slices.ContainsFunc(timedOut, func(p wire.EndedProcess) bool { return p.Name == "sleep" }), true)
+		same(t, "named by a timeout", len(e.runs("sleep 600", "timeoutMs", 300).Ended), 1)
 	})
 }
 
@@ -206,4 +204,19 @@ func TestARunEndsWithItsClient(t *testing.T) {
 		e.exitCode()
 		same(t, "alive", []bool{alive(away), alive(front)}, []bool{false, false})
 	})
+}
+
+func TestEveryFaceNamesWhatItEnds(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	const line = "sh -c 'echo ready; exec sleep 600'"
+	c := newMCPClient(t, home, false)
+	holds(t, c.text("run_command", object{"command": line, "timeoutMs": 300}), `"ended":"s`)
+	for tool, key := range map[string]string{"stop_command": "requestId", "close_terminal": "terminalId"} {
+		c.call("run_command", object{"command": line, "yieldMs": 1, "requestId": tool})
+		run := c.call("wait_for_command", object{"requestId": tool, "pattern": "ready"})
+		holds(t, c.text(tool, object{key: run[key]}), `"ended":"s`)
+	}
+	console := cli(t, home, "", "console", "-c", `open a; send "`+line+`"; wait "ready"; close`)
+	holds(t, console.stderr, "ended s")
 }
