@@ -60,11 +60,11 @@ func (e *editor) starts(line string) (id string) {
 }
 
 // stops starts a line, and stops it once it has printed "ready".
-func (e *editor) stops(line string) wire.Run {
+func (e *editor) stops(line string) {
 	e.t.Helper()
 	id := e.starts(line)
 	e.waits(object{"requestId": id, "pattern": "ready"})
-	return call[wire.Run](e, wire.CommandInterrupt, object{"requestId": id})
+	e.do(wire.CommandInterrupt, object{"requestId": id})
 }
 
 func TestWhatAFinishedRunDetachedStays(t *testing.T) {
@@ -120,7 +120,8 @@ func TestAStopSparesWhatADaemonStartsMeanwhile(t *testing.T) {
 	inEachShell(t, "bash zsh dash", func(t *testing.T, _, program string) {
 		testenv.Need(t, "setsid")
 		e, home := agentIn(t, program)
-		home.Put("spawn.sh", `until [ -e go ]; do sleep 0.01; done; (sh daemon.sh $1-orphan &); setsid -f sh daemon.sh $1-daemon`)
+		home.Put("spawn.sh", `until [ -e go ]; do sleep 0.01; done
+			(sh daemon.sh $1-orphan &); setsid -f sh daemon.sh $1-daemon`)
 		e.prints("setsid -f sh spawn.sh away >/dev/null 2>&1; nohup sh spawn.sh near >/dev/null 2>&1 &")
 		id := e.starts("touch go; sh deaf.sh")
 		pids := map[string]int{}
@@ -157,9 +158,13 @@ func TestAStoppedProgramGetsToSave(t *testing.T) {
 	// A second signal would end its `sleep`, or the script itself.
 	const save = `trap 'trap - INT TERM; sleep 2.5 && echo all >saved; exit' %s; echo ready; while :; do sleep 0.05; done`
 	for name, c := range map[string]struct{ script, line string }{
-		"on Ctrl-C":               {fmt.Sprintf(save, "INT"), "sh save.sh"},
-		"on SIGTERM":              {"trap '' INT; " + fmt.Sprintf(save, "TERM"), "sh save.sh; echo rest"},
-		"in the shell's place":    {"trap '' INT; " + fmt.Sprintf(save, "TERM"), "exec sh save.sh"},
+		"on Ctrl-C":            {fmt.Sprintf(save, "INT"), "sh save.sh"},
+		"on SIGTERM":           {"trap '' INT; " + fmt.Sprintf(save, "TERM"), "sh save.sh; echo rest"},
+		"in the shell's place": {"trap '' INT; " + fmt.Sprintf(save, "TERM"), "exec sh save.sh"},
+		"in a helper of its own": {
+			"trap '' INT; trap '(sleep 2.5 && echo all >saved) & exit' TERM; echo ready; while :; do sleep 0.05; done",
+			"sh save.sh",
+		},
 		"after its parent's exit": {fmt.Sprintf(save, "INT"), "sh save.sh | cat"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -190,6 +195,19 @@ func TestAStopKeepsTheShellAndItsJobs(t *testing.T) {
 		same(t, "the job lives", answers(t, home, "job", job), true)
 		e.do("shutdown", nil)
 		until(t, "end of a job whose terminal has closed", func() bool { return !alive(job) })
+	})
+}
+
+func TestAStoppedLineDoesNotGoOnInOtherShells(t *testing.T) {
+	inEachShell(t, "fish pwsh", func(t *testing.T, name, _ string) {
+		e, _ := agentIn(t, "bash")
+		e.prints("sh -c true", "shell", name)
+		id := e.runs("sh deaf.sh; touch rest", "shell", name, "yieldMs", 1000).RequestID
+		first := e.waits(object{"requestId": id, "pattern": "ready"})
+		e.do(wire.CommandInterrupt, object{"requestId": id})
+		next := e.runs("sh -c 'ls | grep -c rest'", "shell", name)
+		same(t, "files of the rest", next.Command.Output, "0")
+		same(t, "the terminal", next.TerminalID, first.TerminalID)
 	})
 }
 

@@ -144,6 +144,7 @@ func isAlive(p process) bool {
 // kills what is left.
 func (e *Ending) Terminate(grace time.Duration) {
 	began := time.Now()
+	asked := Now()
 	e.heard = nil
 	members := e.members()
 	if len(members) == 0 {
@@ -156,7 +157,13 @@ func (e *Ending) Terminate(grace time.Duration) {
 		resume(p.pid)
 	}
 	e.Await(began.Add(grace))
-	for time.Since(began) < min(grace, leastGrace) && len(e.members()) > 0 {
+	// What was started since, unless it is deaf too, is probably doing the saving.
+	isHelper := func(p process) bool { return p.born.after(asked) && !p.ignores(syscall.SIGTERM) }
+	for time.Since(began) < grace {
+		left := e.members()
+		if len(left) == 0 || time.Since(began) >= leastGrace && !slices.ContainsFunc(left, isHelper) {
+			break
+		}
 		time.Sleep(pollInterval)
 	}
 	e.killMembers()
