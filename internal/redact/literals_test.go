@@ -34,6 +34,7 @@ func TestAPlainWordIsMaskedOnlyWhereItStandsAlone(t *testing.T) {
 func TestAGeneratedValueIsMaskedEvenInAPathOnTheDisk(t *testing.T) {
 	r := New(nil, "plum7tree4valley").Sparing(func(string) bool { return true })
 	expect(t, r, "/tmp/«plum7tree4valley»/a", "https://example.invalid/x«plum7tree4valley».json")
+	expect(t, New(nil, "kqXzvRtm", "aQeZoWux"), "/hooks/«kqXzvRtm»/«aQeZoWux»")
 }
 
 func TestAChosenValueIsSparedWhereItNamesAFile(t *testing.T) {

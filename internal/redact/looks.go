@@ -43,7 +43,8 @@ func isOrdinary(word string) bool {
 // isPlainWord is true for a name such as shopapp, ShopApp or shop-app.
 func isPlainWord(value string) bool {
 	joint := strings.IndexAny(value, "-_")
-	return all(value[:max(0, joint)], isLetter) && all(value[joint+1:], isLetter)
+	isLetters := all(value[:max(0, joint)], isLetter) && all(value[joint+1:], isLetter)
+	return isLetters && countBreaks(value) == 0 && strings.ContainsAny(value, "aeiouyAEIOUY")
 }
 
 // isShortPassword is true for a few characters that are no word, number, size, version or numbered name.
