@@ -61,7 +61,9 @@ func (d dialect) listVariables(file string) string {
 // These make a shell give up its line when a run is stopped, even if the line traps or ignores Ctrl-C.
 // The shell, and with it the agent's variables, can then be spared.
 const (
-	bashAbandon = `[[ -z $(builtin trap -p INT) ]] || { builtin trap - INT; builtin kill -INT $$; }`
+	// bash drops the whole line when a builtin gets too many arguments. Resetting the trap and raising SIGINT
+	// would be plainer, but ends bash 4.
+	bashAbandon = `[[ -z $(builtin trap -p INT) ]] || builtin shift 1 1 2>/dev/null`
 	zshAbandon  = "TRAP" + jobs.AbandonSignal + "() { return 130 }"
 )
 
