@@ -29,7 +29,7 @@ func historyCommand() *cobra.Command {
 		Use:   "history [flags] [QUERY...]",
 		Short: "Search the commands that ran, and their output",
 		Long: "List the newest commands whose line or stored output holds every word of QUERY.\n" +
-			"Put -- before a word that starts with a dash, or to search for \"show\" or \"clear\".",
+			"Put -- before a word that starts with a dash, or to search for \"show\", \"delete\" or \"clear\".",
 		Example: `  termlsp history --failed --here
   termlsp history connection refused
   termlsp history -- push --force`,
@@ -66,7 +66,7 @@ func historyCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&query.Failed, "failed", false, "only commands that failed")
 	cmd.Flags().BoolVar(&here, "here", false, "only commands that ran in this directory")
 	cmd.Flags().IntVar(&query.Limit, "limit", history.DefaultLimit, "list at most `N` commands")
-	cmd.AddCommand(historyShowCommand(), historyClearCommand())
+	cmd.AddCommand(historyShowCommand(), historyDeleteCommand(), historyClearCommand())
 	return cmd
 }
 
@@ -100,6 +100,29 @@ func historyShowCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print {command}")
 	return cmd
+}
+
+func historyDeleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "delete ID...",
+		Short: "Remove some commands, with their output",
+		RunE: withHistory(func(ctx context.Context, store *history.Store, ids []string) error {
+			if len(ids) == 0 {
+				return errors.New("give the ids to delete, from the first column of 'termlsp history'; " +
+					"to search for the word, use 'termlsp history -- delete'")
+			}
+			count, err := store.Delete(ctx, ids)
+			if err != nil {
+				return err
+			}
+			if count == 1 {
+				fmt.Fprintln(os.Stderr, "Removed 1 command.")
+			} else {
+				fmt.Fprintf(os.Stderr, "Removed %d commands.\n", count)
+			}
+			return nil
+		}),
+	}
 }
 
 func historyClearCommand() *cobra.Command {

@@ -62,18 +62,47 @@ func (s *Store) Clear(ctx context.Context) error {
 	s.mu.Lock()
 	s.held = nil
 	s.mu.Unlock()
-	steps := []func(*sql.DB) error{
-		func(db *sql.DB) error {
-			return transact(ctx, db, func(tx *sql.Tx) error {
-				_, err := tx.ExecContext(ctx, `DELETE FROM commands; INSERT INTO search (search) VALUES ('delete-all')`)
+	return s.explain("cannot clear", s.erase(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM commands; INSERT INTO search (search) VALUES ('delete-all')`)
+		return err
+	}))
+}
+
+// Delete removes the commands that have these ids, or ids that start so, and leaves none of their
+// text in the files. If one cannot be found, it removes none. It returns how many it has removed.
+func (s *Store) Delete(ctx context.Context, ids []string) (int, error) {
+	whole := map[string]bool{}
+	for _, id := range ids {
+		entry, err := s.Get(ctx, id)
+		if err != nil {
+			return 0, err
+		}
+		whole[entry.ID] = true
+	}
+	err := s.erase(ctx, func(tx *sql.Tx) error {
+		for id := range whole {
+			_, err := tx.ExecContext(ctx, `DELETE FROM search WHERE rowid IN (SELECT seq FROM commands WHERE id = ?1);
+				DELETE FROM commands WHERE id = ?1`, id)
+			if err != nil {
 				return err
-			})
-		},
-		func(db *sql.DB) error { // deleted text stays in free pages
+			}
+		}
+		// Until the index is written anew, it only marks a row as gone and keeps its terms.
+		_, err := tx.ExecContext(ctx, `INSERT INTO search (search) VALUES ('optimize')`)
+		return err
+	})
+	return len(whole), s.explain("cannot delete from", err)
+}
+
+// erase commits a removal, and then wipes the places where the removed text would stay.
+func (s *Store) erase(ctx context.Context, remove func(*sql.Tx) error) error {
+	steps := []func(*sql.DB) error{
+		func(db *sql.DB) error { return transact(ctx, db, remove) },
+		func(db *sql.DB) error { // It stays in free pages.
 			_, err := db.ExecContext(ctx, `VACUUM`)
 			return err
 		},
-		func(db *sql.DB) error { // and in the log
+		func(db *sql.DB) error { // It also stays in the write-ahead log.
 			var busy, frames, moved int
 			err := db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&busy, &frames, &moved)
 			if busy != 0 {
@@ -84,7 +113,7 @@ func (s *Store) Clear(ctx context.Context) error {
 	}
 	for _, step := range steps {
 		if err := s.file.use(ctx, existing, s.lockPatience, step); err != nil {
-			return s.explain("cannot clear", err)
+			return err
 		}
 	}
 	return nil
