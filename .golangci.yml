@@ -48,6 +48,16 @@ linters:
           files: ["**/quickfix/**/*.go", "**/quickfix/*.go", "**/internal/terminal/*.go", "!$test"]
           deny:
             - { pkg: github.com/termlsp/termlsp/internal/core, desc: the core imports this package }
+        privacy:
+          list-mode: lax
+          files: ["**/internal/privacy/*.go", "!$test"]
+          allow:
+            - github.com/termlsp/termlsp/internal/config
+            - github.com/termlsp/termlsp/internal/gitdir
+            - github.com/termlsp/termlsp/internal/record
+            - github.com/termlsp/termlsp/internal/redact
+          deny:
+            - { pkg: github.com/termlsp/termlsp, desc: every exit imports this package }
         below-console:
           files: ["**/internal/browser/*.go", "**/internal/plan/*.go", "**/internal/console/syntax/*.go", "!$test"]
           deny:
@@ -66,6 +76,7 @@ linters:
             - { pkg: github.com/termlsp/termlsp/buffer, desc: the server goes through the core }
             - { pkg: github.com/termlsp/termlsp/shellint, desc: the server goes through the core }
             - { pkg: github.com/termlsp/termlsp/internal/llm, desc: the server goes through the core }
+            - { pkg: github.com/termlsp/termlsp/internal/redact, desc: internal/privacy masks what leaves }
   exclusions:
     presets: [std-error-handling]
 

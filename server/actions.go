@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -67,7 +68,7 @@ func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
 			if err != nil {
 				return nil, err
 			}
-			for _, action := range commandsFor(command, fixes, about[command.ID] != nil) {
+			for _, action := range s.commandsFor(command, fixes, about[command.ID] != nil) {
 				actions = append(actions, codeAction{action.Title, quickFixKind, about[command.ID], action})
 			}
 		}
@@ -75,7 +76,7 @@ func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
 	}, nil
 }
 
-func commandsFor(command record.Command, fixes []record.Fix, hasDiagnostics bool) (commands []editorCommand) {
+func (s *server) commandsFor(command record.Command, fixes []record.Fix, hasDiagnostics bool) (commands []editorCommand) {
 	add := func(title, name, id string) { commands = append(commands, editorCommand{title, name, []any{id}}) }
 	for _, fix := range fixes {
 		var own editorCommand
@@ -95,8 +96,10 @@ func commandsFor(command record.Command, fixes []record.Fix, hasDiagnostics bool
 	if !command.EndedAt.IsZero() && !strings.Contains(command.Line, "\n") {
 		add("Rerun "+line, wire.CommandRerun, command.ID)
 	}
-	if !command.Private() {
+	if s.core.Check(command, privacy.Explainer) == nil {
 		add("Explain with AI: "+line, wire.CommandExplain, command.ID)
+	}
+	if s.core.Check(command, privacy.Page) == nil {
 		add("Show the output of "+line, wire.CommandOutput, command.ID)
 	}
 	if hasDiagnostics {

@@ -105,7 +105,7 @@ func (s *server) explainAside(id string) error {
 		defer s.beginProgress(ctx, "Explaining "+shortened(command.Line))()
 		markdown, err := question.Send(ctx, nil)
 		if err == nil {
-			line := s.core.Redactor().String(shortened(command.Line))
+			line := shortened(s.core.Guard().Mask(command.Line))
 			err = s.showPage("explanation", ".md", "    $ "+line+"\n\n"+strings.TrimSpace(markdown)+"\n")
 		}
 		if err != nil && ctx.Err() == nil {

@@ -15,6 +15,16 @@ const NonceVariable = "TERMLSP_NONCE"
 // their rc file says. Shells that cannot change files keep no history then.
 const HistoryVariable = "TERMLSP_HISTORY"
 
+// InboxVariable names the directory through which a shell tells of the variables that may hold
+// secrets. Marks will not do for that, since whatever shows a terminal may also keep its stream.
+// The script takes it out of the environment, like the nonce.
+// The shell appends to InboxFile there, if that exists: each NAME=value with a NUL after it, and
+// then one more NUL. A report is the whole list, and comes before the mark that it bears on.
+const (
+	InboxVariable = "TERMLSP_INBOX"
+	InboxFile     = "variables"
+)
+
 // What `termlsp shell` tells the scripts, and the termlsp commands that run in its shell.
 const (
 	SocketVariable = "TERMLSP_SOCKET"

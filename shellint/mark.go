@@ -31,7 +31,12 @@ const (
 	Aliases   // Text holds names, apart by white space
 	Functions // likewise
 	Key       // Text names what the key for fixes is bound to; "user" is something of the user's own
-	Wrapped   // Text is the id of the terminal that `termlsp shell` has made of this one
+
+	Private        // Text is "1" while the shell is in a private mode
+	Ignored        // the shell keeps the command that ends next out of its history
+	IgnorePatterns // Text is bash's HISTIGNORE
+
+	Wrapped // Text is the id of the terminal that `termlsp shell` has made of this one
 )
 
 // Mark is one parsed OSC 633, 133 or 7.
@@ -49,7 +54,7 @@ var letters = map[string]Kind{
 
 var properties = map[string]Kind{
 	"Cwd": Cwd, "Hello": Hello, "Edited": Edited, "Aside": Aside, "Path": Path, "Aliases": Aliases, "Functions": Functions,
-	"FixKey": Key, "TermlspWrapped": Wrapped,
+	"FixKey": Key, "Private": Private, "Ignored": Ignored, "HistIgnore": IgnorePatterns, "TermlspWrapped": Wrapped,
 }
 
 // signature starts the last field of our own marks.

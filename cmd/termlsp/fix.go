@@ -54,7 +54,10 @@ func listFixes(found wrapper.Fixes, askedModel bool) error {
 	out := newPrinter(os.Stdout)
 	if len(found.Fixes) == 0 {
 		// The command is not named: it may be private, and this output is not.
-		if out.line("No fix for the last command."); !askedModel {
+		out.line("No fix for the last command.")
+		if found.Unknown {
+			out.line("%s", out.paint(dim, "`termlsp explain` asks the model."))
+		} else if !askedModel {
 			out.line("%s", out.paint(dim, "`termlsp fix --ai` asks the model."))
 		}
 		return exitStatus(1)

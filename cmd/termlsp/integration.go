@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -36,6 +37,24 @@ func integrationCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+// withheldCommand is what an agent's zsh asks about the variables that a cd has brought.
+func withheldCommand() *cobra.Command {
+	var passed []string
+	cmd := &cobra.Command{
+		Use:    "withheld NAME...",
+		Hidden: true,
+		Run: func(cmd *cobra.Command, names []string) {
+			for _, name := range names {
+				if runner.Withheld(name, passed) {
+					fmt.Fprintln(cmd.OutOrStdout(), name)
+				}
+			}
+		},
+	}
+	cmd.Flags().StringSliceVar(&passed, "pass", nil, "the names in run.passEnv")
+	return cmd
 }
 
 // injectCommand is what the scripts put in place of `exec bash`.

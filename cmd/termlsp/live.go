@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/internal/wrapper"
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
@@ -29,7 +30,9 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 		spawn.Stdin = os.Stdin
 	}
 	cols, rows := windowSize()
-	t, err := engine.Create(terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}, spawn)
+	described := terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}
+	described.Incognito = wrapper.RunsPrivately(ctx)
+	t, err := engine.Create(described, spawn)
 	if err != nil {
 		return nil, err
 	}

@@ -69,7 +69,8 @@ func rootCommand() *cobra.Command {
 	root.Flags().Lookup("clientProcessId").Hidden = true
 	root.AddCommand(shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand())
 	root.AddCommand(consoleCommand(), planCommand())
-	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), injectCommand(), manualCommand())
+	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), manualCommand())
+	root.AddCommand(injectCommand(), withheldCommand())
 	return root
 }
 

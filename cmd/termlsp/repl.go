@@ -131,9 +131,8 @@ type recall struct {
 func (d *desk) openRecall(c *console.Console) *recall {
 	path := filepath.Join(xdg.StateDir(), "console-history")
 	r := &recall{keep: func(line string) {
-		settings := d.settings.For(c.Dir()).History
 		typesPassword := strings.Contains(line, "type") && strings.Contains(strings.ToLower(line), "pass")
-		if filepath.IsAbs(path) && settings.Enabled && !settings.Excludes(c.Dir(), line) && !strings.HasPrefix(line, " ") && !typesPassword {
+		if filepath.IsAbs(path) && c.MayStore(line, c.Dir()) && !typesPassword {
 			_, _ = logfile.Appender(path).Write([]byte(value.JSON(c.Redactor()(line)) + "\n")) // a full disk stops no statement
 		}
 	}}

@@ -95,7 +95,9 @@ func run(line string, options runOptions) error {
 		return err
 	}
 	if options.ai && command.Failed() {
-		more, err := t.AIFixes(ctx, command)
+		asked := command
+		asked.Unknown = false // Nobody types a password after `termlsp run --ai` by mistake.
+		more, err := t.AIFixes(ctx, asked)
 		if analysis.Fixes = core.Merge(analysis.Fixes, more); err != nil && !errors.Is(err, context.Canceled) {
 			errs.line("termlsp: no fixes from the model: %v", err)
 		}

@@ -64,8 +64,9 @@ fi`,
   if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
 fi`,
 	"fish": `if status is-interactive; and isatty 1; and not ps -o args= -p $fish_pid 2>/dev/null | string match -qr ' (-\w*c|--command)\b|^\S+( -[il]+| --interactive| --login)+ [^-]'
-  set -l login; status is-login; and set login -l
-  exec SELF shell --shell (status fish-path) -- $login </dev/tty
+  set -l flags; status is-login; and set flags -l
+  test -n "$fish_private_mode"; and set -a flags --private
+  exec SELF shell --shell (status fish-path) -- $flags </dev/tty
 end`,
 }
 

@@ -7,14 +7,16 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
 
-// Line is a run, as the log has it. Its texts must be redacted already.
+// Line is a run, as the log has it.
 type Line struct {
 	RequestID    string          `json:"requestId"`
 	Command      string          `json:"command"`
@@ -42,8 +44,18 @@ func Path() string {
 	return ""
 }
 
-// Write adds a line to the log. A full disk stops no command.
-func Write(line Line) {
+// maxText keeps a line of the log short, whatever an agent sends.
+const maxText = 2000
+
+// Write adds a line to the log, without its secrets. A full disk stops no command.
+func Write(guard *privacy.Guard, line Line) {
+	guard.Scrub(&line)
+	line.RequestID = guard.Mask(line.RequestID) // An agent chooses this one, and nobody looks it up here.
+	for _, text := range []*string{&line.RequestID, &line.Command, &line.Cwd, &line.Reason} {
+		if len(*text) > maxText {
+			*text = strings.ToValidUTF8((*text)[:maxText], "") + "…"
+		}
+	}
 	encoded, err := json.Marshal(line)
 	if err == nil {
 		_, err = logfile.Appender(Path()).Write(append(encoded, '\n'))

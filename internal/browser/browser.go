@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/stretch"
 )
@@ -31,7 +32,7 @@ type Log interface {
 type Options struct {
 	Settings func() config.Browser
 	NewLog   func() (Log, error)
-	Redact   func(string) string // for the audit log
+	Privacy  *privacy.Guard
 	Headless bool
 }
 
@@ -52,9 +53,11 @@ type Browser struct {
 
 // New returns a browser that has not started.
 func New(options Options) *Browser {
-	b := &Browser{options: options}
-	b.guard = guard{settings: options.Settings, redact: func(text string) string { return options.Redact(b.Redactor()(text)) }}
-	return b
+	return &Browser{
+		options: options,
+		secrets: secrets{options.Privacy.Secrets},
+		guard:   guard{settings: options.Settings, privacy: options.Privacy},
+	}
 }
 
 // Why a tab is gone.
@@ -238,9 +241,6 @@ func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others Ot
 	}
 	return pages, err
 }
-
-// Redactor returns a function that masks the cookies and auth headers that have been met.
-func (b *Browser) Redactor() func(string) string { return b.secrets.redactor().String }
 
 // Learn has a text masked like a cookie.
 func (b *Browser) Learn(secret string) { b.secrets.learn(secret) }

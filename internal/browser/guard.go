@@ -11,6 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/audit"
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -61,7 +62,7 @@ type request struct {
 // guard stands before every action: it limits the rate, asks, and keeps the audit log.
 type guard struct {
 	settings func() config.Browser
-	redact   func(string) string
+	privacy  *privacy.Guard
 
 	mu            sync.Mutex
 	granted       []string // origins that got a yes
@@ -124,12 +125,12 @@ func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act
 		question.Reason += ", at " + r.origin
 	}
 	line := audit.Line{
-		Command: fmt.Sprintf("%.2000s", g.redact(r.what)), Reason: question.Reason, Risk: verdict.Risk.String(),
+		Command: r.what, Reason: question.Reason, Risk: verdict.Risk.String(),
 		TerminalKind: string(record.Tab), Decision: "allowed", Status: record.Denied, EnqueuedAt: time.Now(),
 	}
 	defer func() {
 		line.EndedAt = time.Now()
-		audit.Write(line)
+		audit.Write(g.privacy, line)
 	}()
 	reasons, limit := strings.Join(verdict.Reasons, "; "), g.settings().MaxPerMinute
 	switch {

@@ -132,7 +132,7 @@ func (s *scribe) write() {
 		_, _ = s.cookies(ctx) // those of requests are known anyway
 		cancel()
 	}
-	redact, verdicts := s.browser.Redactor(), map[string]bool{}
+	redact, verdicts := s.browser.options.Privacy.Masker(), map[string]bool{}
 	shares := func(origin string) bool {
 		if _, judged := verdicts[origin]; !judged {
 			verdicts[origin] = s.browser.guard.shares(origin)

@@ -3,47 +3,21 @@ package browser
 import (
 	"context"
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/redact"
 )
 
-// secrets are the cookies and auth headers that have been met, since a page may show or log them.
-type secrets struct {
-	mu     sync.Mutex
-	values []string // the latest met come last
-	built  *redact.Redactor
-}
+// secrets tells the process's set of the cookies and auth headers that are met, since a page may show or log them.
+type secrets struct{ known *privacy.Secrets }
 
-const maxSecrets = 1024
+func (s secrets) learn(values ...string) { s.known.AddSeen(values...) }
 
-func (s *secrets) redactor() *redact.Redactor {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.built == nil {
-		s.built = redact.New(nil, s.values...)
-	}
-	return s.built
-}
-
-func (s *secrets) learn(values ...string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, value := range values {
-		if at := slices.Index(s.values, value); at >= 0 {
-			s.values = append(slices.Delete(s.values, at, at+1), value)
-		} else {
-			s.values, s.built = append(s.values[max(0, len(s.values)+1-maxSecrets):], value), nil
-		}
-	}
-}
-
-func (s *secrets) learnCookie(name, value string) {
+func (s secrets) learnCookie(name, value string) {
 	if value == "" {
 		return
 	}
@@ -58,7 +32,7 @@ func (s *secrets) learnCookie(name, value string) {
 	}
 }
 
-func (s *secrets) learnHeaders(headers network.Headers) {
+func (s secrets) learnHeaders(headers network.Headers) {
 	for name, content := range headers {
 		text, _ := content.(string)
 		switch name = strings.ToLower(name); {

@@ -30,8 +30,7 @@ func (p Page) Summary(ctx context.Context) (string, error) {
 			parts["Errors"] = append(parts["Errors"], strings.Join(strings.Fields(problem.Message), " "))
 		}
 		a.journal.mu.Unlock()
-		redact := a.browser.Redactor()
-		return summarize(parts, func(text string) string { return a.browser.options.Redact(redact(text)) }), err
+		return summarize(parts, a.browser.options.Privacy.Masker()), err
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
 )
@@ -48,7 +49,7 @@ func New(options Options) *Console {
 	c := &Console{options: options, variables: map[string]any{}, sent: map[string]cursor{}}
 	c.browser = browser.New(browser.Options{
 		Settings: func() config.Browser { return c.settings().Browser },
-		Redact:   func(text string) string { return options.Runner.Redactor()(text) },
+		Privacy:  options.Core.Guard(),
 		Headless: options.Headless,
 		NewLog: func() (browser.Log, error) {
 			tab, err := options.Core.OpenTab(c.Dir())
@@ -70,10 +71,12 @@ func (c *Console) timeout() time.Duration {
 	return time.Duration(c.settings().Console.TimeoutMs) * time.Millisecond
 }
 
-// Redactor returns a function that masks the secrets of every terminal and tab.
-func (c *Console) Redactor() func(string) string {
-	terminals, tabs := c.options.Runner.Redactor(), c.browser.Redactor()
-	return func(text string) string { return terminals(tabs(text)) }
+// Redactor returns a function that masks the secrets that are known now.
+func (c *Console) Redactor() func(string) string { return c.options.Core.Guard().Masker() }
+
+// MayStore reports whether a line that ran in a directory may be kept on the disk.
+func (c *Console) MayStore(line, dir string) bool {
+	return c.options.Core.Check(record.Command{Line: line, Cwd: dir}, privacy.History) == nil
 }
 
 // Close ends the browser. The terminals end with their runner.

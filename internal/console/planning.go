@@ -11,6 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/value"
@@ -49,8 +50,7 @@ func (e *evaluation) plan(request string, reported bool) (any, error) {
 }
 
 func (x *executor) Memorable(action plan.Action, dir string) (project string, ok bool) {
-	history := x.options.Settings.For(dir).History
-	return cmp.Or(gitdir.Find(dir).Top, dir), history.Enabled && !history.Excludes(dir, action.Text())
+	return cmp.Or(gitdir.Find(dir).Top, dir), x.MayStore(action.Text(), dir)
 }
 
 func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
@@ -65,7 +65,7 @@ func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
 				page = &t
 			}
 		}
-		if t.kind == tabs || x.options.Core.Shareable(record.Command{Cwd: t.place}) == nil {
+		if t.kind == tabs || x.options.Core.Guard().CheckDir(t.place, privacy.Model) == nil {
 			lines = append(lines, value.JSON(t.row()))
 		}
 	}
@@ -98,13 +98,12 @@ func (x *executor) MayConsultUnasked(dir string) bool {
 }
 
 func (x *executor) Consult(ctx context.Context, inquiry plan.Inquiry) (string, error) {
-	redact := x.Redactor()
 	sections := make([]ai.Section, len(inquiry.Sections))
 	for i, section := range inquiry.Sections {
-		sections[i] = ai.Section{Title: section.Title, Text: redact(section.Text)}
+		sections[i] = ai.Section{Title: section.Title, Text: section.Text}
 	}
 	about := record.Command{Line: inquiry.About, Cwd: inquiry.Dir, Shell: runner.DefaultShell()}
-	question, err := x.options.Core.Consult(about, inquiry.System, sections, redact(inquiry.Task))
+	question, err := x.options.Core.Consult(about, inquiry.System, sections, inquiry.Task)
 	if err != nil {
 		return "", err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/internal/stretch"
@@ -208,11 +209,12 @@ func latest(t *core.Terminal) (_ record.Command, found bool) {
 }
 
 // shared is latest, but refuses what may not go to a model if it could get there.
-func (c call) shared() (command record.Command, err error) {
-	if command, _ = latest(c.terminal); c.executor != nil && !c.own && command.ID != "" {
-		err = c.options.Core.Shareable(command)
+func (c call) shared() (record.Command, error) {
+	command, _ := latest(c.terminal)
+	if c.executor != nil && !c.own && command.ID != "" {
+		return c.options.Core.Release(command, privacy.Model)
 	}
-	return command, err
+	return command, nil
 }
 
 func terminalOutput(c call) (any, error) {

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/llm"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/ai"
 	"github.com/termlsp/termlsp/shellint"
@@ -37,7 +37,9 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 			return nil, err
 		}
 		v := c.view(t)
-		v.focus, v.selection = &command, text
+		v.focus = &command
+		v.selection = text
+		v.explaining = true
 		return &Question{view: v, write: ai.Explain}, v.forbidden()
 	}
 	t, err := c.Terminal(topic.TerminalID)
@@ -45,6 +47,7 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 		return nil, err
 	}
 	v := c.view(t)
+	v.explaining = true
 	if v.selection = text; text == "" {
 		v.selection, v.focus = t.Selection()
 	}
@@ -69,15 +72,16 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 	v := c.view(t)
 	var earlier []ai.Exchange
 	if t != nil {
-		if selection, from := t.Selection(); from == nil || v.withheld(*from) == nil {
-			v.selection = selection
-		}
+		v.selection, v.selectedFrom = t.Selection()
 		c.mu.Lock()
 		earlier = slices.Clone(t.talk)
 		c.mu.Unlock()
 	}
-	v.selection = cmp.Or(strings.TrimSpace(buffer.Plain(text)), v.selection)
-	question = c.Redactor().String(buffer.Plain(question))
+	if text = strings.TrimSpace(buffer.Plain(text)); text != "" {
+		v.selection = text
+		v.selectedFrom = nil
+	}
+	question = c.guard.Mask(buffer.Plain(question))
 	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt { return ai.Ask(scene, earlier, question, budget) }
 	return &Question{v, write, question}, v.forbidden()
 }
@@ -86,16 +90,18 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 // recent commands of the active terminal. Its texts are redacted here.
 func (c *Core) Consult(about record.Command, system string, sections []ai.Section, task string) (*Question, error) {
 	t, _ := c.Terminal("") // with none, there are no recent commands
-	v, redactor := c.view(t), c.Redactor()
-	v.info.Cwd, v.info.Shell, v.screen, sections = about.Cwd, about.Shell, "", slices.Clone(sections)
-	for i := range sections {
-		sections[i].Text = redactor.String(sections[i].Text)
-	}
-	task = redactor.String(buffer.Plain(task))
+	v := c.view(t)
+	v.info.Cwd = about.Cwd
+	v.info.Shell = about.Shell
+	v.screen = ""
+	c.guard.Visit(about.Cwd)
+	sections = slices.Clone(sections)
+	c.guard.Scrub(&sections)
+	task = c.guard.Mask(buffer.Plain(task))
 	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt {
 		return ai.Task(system, scene, sections, task, budget)
 	}
-	return &Question{view: v, write: write}, v.withheld(about)
+	return &Question{view: v, write: write}, c.guard.Check(about, privacy.Model)
 }
 
 // Help prepares the short explanation that a failure gets unasked.
@@ -111,7 +117,7 @@ func (t *Terminal) Help(command record.Command) (*Question, error) {
 const maxExchanges = 5
 
 func (t *Terminal) noteExchange(question, answer string) {
-	exchange := ai.Exchange{Question: question, Answer: t.core.Redactor().String(answer)}
+	exchange := ai.Exchange{Question: question, Answer: t.core.guard.Mask(answer)}
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
 	t.talk = append(t.talk[max(0, len(t.talk)+1-maxExchanges):], exchange)
@@ -120,8 +126,8 @@ func (t *Terminal) noteExchange(question, answer string) {
 // Prompt is exactly what Send would send.
 func (q *Question) Prompt() ai.Prompt {
 	settings := q.view.core.settings.For(q.view.dir()).AI
-	scene, redactor := q.view.scene(settings)
-	scene.Sources = q.view.sources(redactor)
+	scene := q.view.scene(settings)
+	scene.Sources = q.view.sources()
 	return q.write(scene, ai.Window(settings.Window()))
 }
 
@@ -145,7 +151,7 @@ func (q *Question) Send(ctx context.Context, onText func(string)) (string, error
 	case errors.Is(err, llm.ErrNotConfigured):
 		return "", record.Refuse(record.NoProvider, "%v%s", err, note)
 	case err != nil:
-		return "", record.Refuse(record.ProviderError, "%s%s", q.view.core.Redactor().String(buffer.Plain(err.Error())), note)
+		return "", record.Refuse(record.ProviderError, "%s%s", q.view.core.guard.Mask(buffer.Plain(err.Error())), note)
 	}
 	reply := cleaner.Finish()
 	if strings.TrimSpace(reply) == "" {

@@ -120,7 +120,7 @@ func (t *Terminal) Remote() Remote {
 }
 
 // Describe opens the terminal, or changes its description.
-func (a *Attachment) Describe(info record.Terminal, secrets []string) (err error) {
+func (a *Attachment) Describe(info record.Terminal) (err error) {
 	if info.ID = a.TerminalID; a.terminal == nil {
 		a.terminal, err = a.core.add(terminal.Options{Cwd: info.Cwd}, nil, a, func(options terminal.Options) (*terminal.Terminal, error) {
 			return terminal.Mirror(info, options), nil
@@ -128,9 +128,6 @@ func (a *Attachment) Describe(info record.Terminal, secrets []string) (err error
 		if err != nil {
 			return err
 		}
-	}
-	for _, secret := range secrets {
-		a.terminal.learn(secret)
 	}
 	a.terminal.Describe(info)
 	return nil
@@ -145,6 +142,9 @@ func (a *Attachment) Analysed(analysis record.Analysis) {
 	var ended *result
 	if !t.Reflect(command, func() { ended = t.expect(command) }) {
 		return
+	}
+	if ended != nil {
+		close(ended.fixed) // The owner has judged the line already.
 	}
 	settings := a.core.settingsFor(command)
 	analysis.Locations = wanted(command, a.core.inWorkspace(analysis.Locations), settings.Diagnostics)

@@ -29,6 +29,8 @@ func (c *Core) IsQuestion(ctx context.Context, t *Terminal, line string) bool {
 		return strings.TrimSpace(line[len(QuestionPrefix):]) != ""
 	case settings.NaturalLanguage == "prefix" || len(strings.Fields(line)) < 2:
 		return false
+	case t != nil && (t.IsPrivate() || t.FollowsSecretPrompt("")):
+		return false
 	}
 	for _, classifier := range settings.Classifiers {
 		if kind := c.opinion(ctx, classifier, line); kind == "prompt" || kind == "command" {

@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -50,6 +51,7 @@ func (Deaf) Found(record.Command, []record.Fix) {}
 // because terminals call it while they hold theirs.
 type Core struct {
 	settings *config.Store
+	guard    *privacy.Guard
 	listener Listener
 	open     sync.WaitGroup
 	engine   quickfix.Engine
@@ -71,8 +73,13 @@ type Core struct {
 
 // New returns a core with no terminals.
 func New(settings *config.Store, listener Listener) *Core {
-	return &Core{id: terminal.NewID(), settings: settings, listener: listener}
+	c := &Core{id: terminal.NewID(), settings: settings, listener: listener}
+	c.guard = privacy.New(privacy.Process(), settings, c.Root)
+	return c
 }
+
+// Guard is what everything passes through on its way to a model, an agent or the disk.
+func (c *Core) Guard() *privacy.Guard { return c.guard }
 
 // SetRoots names the workspace's folders. The first is where terminals start.
 func (c *Core) SetRoots(roots []string) {
@@ -80,6 +87,9 @@ func (c *Core) SetRoots(roots []string) {
 	c.roots = roots
 	c.rescope()
 	c.mu.Unlock()
+	for _, root := range roots {
+		c.guard.Visit(root)
+	}
 	c.settings.For(c.Root()) // so that a broken file is reported now
 }
 
@@ -126,8 +136,10 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	}
 	t := &Terminal{core: c, attachment: attachment, changed: make(chan struct{})}
 	for name, value := range env {
-		t.learn(name + "=" + value)
+		c.guard.Secrets.AddVariables([]string{name + "=" + value})
 	}
+	options.Reported = c.guard.Secrets.AddVariables
+	options.Unknown = isUnknown
 	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
 		options.Read = t.read
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/diagnostics"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -104,8 +105,10 @@ func (c *Core) Transcript(id string) (string, error) {
 	_, command, err := c.Recall(id)
 	if err != nil {
 		return "", err
-	} else if command.Private() {
-		return "", record.Refuse(record.Disabled, "the command starts with a space, so it is private and is not written to disk")
+	}
+	command, err = c.Release(command, privacy.Page)
+	if err != nil {
+		return "", err
 	}
 	status := "still running"
 	if command.ExitCode != nil {
@@ -114,22 +117,21 @@ func (c *Core) Transcript(id string) (string, error) {
 		status = "exit code unknown"
 	}
 	text := fmt.Sprintf("$ %s\n%s", command.Line, command.Output)
-	return c.Redactor().String(fmt.Sprintf("%s\n\n[%s, in %s]\n", strings.TrimSuffix(text, "\n"), status, command.Cwd)), nil
+	return fmt.Sprintf("%s\n\n[%s, in %s]\n", strings.TrimSuffix(text, "\n"), status, command.Cwd), nil
 }
 
-// Shareable says why a command may not go to a model or an agent, or returns nil.
-func (c *Core) Shareable(command record.Command) error {
-	return view{core: c, info: record.Terminal{Kind: record.Wrapped}}.withheld(command)
-}
-
-// Problems lists the diagnostics that may go to an agent: those of its own commands, and perhaps the user's.
-func (c *Core) Problems(users bool) []diagnostics.Diagnostic {
-	allowed := map[string]bool{}
-	return slices.DeleteFunc(c.board.All(), func(d diagnostics.Diagnostic) bool {
+// Problems lists the diagnostics that an agent may see. They are not masked yet.
+func (c *Core) Problems() []diagnostics.Diagnostic {
+	allowed := map[string]bool{} // by command
+	var problems []diagnostics.Diagnostic
+	for _, d := range c.board.All() {
 		if _, known := allowed[d.CommandID]; !known {
 			command, _, found := c.board.Of(d.CommandID)
-			allowed[d.CommandID] = found && (users || command.ByAgent) && c.Shareable(command) == nil
+			allowed[d.CommandID] = found && c.Check(command, privacy.Agent) == nil
 		}
-		return !allowed[d.CommandID] || c.Shareable(record.Command{Cwd: filepath.Dir(d.Path)}) != nil
-	})
+		if allowed[d.CommandID] && c.guard.CheckDir(filepath.Dir(d.Path), privacy.Agent) == nil {
+			problems = append(problems, d)
+		}
+	}
+	return problems
 }

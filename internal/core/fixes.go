@@ -19,8 +19,9 @@ const maxOffered = 256
 // AIFixes asks the model for commands that would mend one of the terminal's.
 func (t *Terminal) AIFixes(ctx context.Context, command record.Command) ([]record.Fix, error) {
 	v := t.core.view(t)
-	if v.focus = &command; v.forbidden() != nil {
-		return nil, v.forbidden()
+	v.focus = &command
+	if err := v.forbidden(); err != nil {
+		return nil, err
 	}
 	question := Question{view: v, write: func(scene ai.Scene, budget ai.Budget) ai.Prompt {
 		scene.Facts = ai.PathFacts(*scene.Focus)

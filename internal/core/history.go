@@ -7,6 +7,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/workspace"
@@ -16,16 +17,10 @@ import (
 // KeepHistory has the commands of this process's own terminals stored. Call it before any opens.
 func (c *Core) KeepHistory(store *history.Store) { c.history = store }
 
-func (t *Terminal) redacted(command record.Command) record.Command {
-	redactor := t.core.Redactor(t)
-	command.Line, command.Output = redactor.String(command.Line), redactor.String(command.Output)
-	command.Cwd, command.EndCwd = redactor.String(command.Cwd), redactor.String(command.EndCwd)
-	return command
-}
-
 func (t *Terminal) remember(command record.Command, settings config.History) {
-	if t.core.history == nil || !settings.Enabled || command.Private() || settings.Excludes(command.Cwd, command.Line) {
-		return
+	guard := t.core.guard
+	if t.core.history == nil || !settings.Enabled || settings.Excludes(command.Cwd, command.Line) {
+		return // These are the settings as the command found them. The guard reads them as it left them.
 	}
 	var branch string
 	if command.Host == "" {
@@ -36,12 +31,8 @@ func (t *Terminal) remember(command record.Command, settings config.History) {
 		command.Output = ""
 	}
 	t.core.history.Add(func() (history.Entry, bool, bool) {
-		if command.Host == "" && command.EndCwd != command.Cwd { // as after `cd secret && cat key`
-			if there := t.core.settings.For(command.EndCwd).History; !there.Enabled || there.Excludes(command.EndCwd, command.Line) {
-				return history.Entry{}, false, false
-			}
-		}
-		return history.Entry{Command: t.redacted(command), Branch: t.core.Redactor(t).String(branch)}, keepOutput, true
+		released, err := guard.Release(command, privacy.History)
+		return history.Entry{Command: released, Branch: guard.Mask(branch)}, keepOutput, err == nil
 	}, settings.MaxBytes)
 }
 
@@ -57,7 +48,7 @@ func (t *Terminal) consultHistory(command record.Command, setting *quickfix.Sett
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(historyPatience))
 	defer cancel()
-	setting.Remedies = t.core.history.Remedies(ctx, t.redacted(command))
+	setting.Remedies = t.core.history.Remedies(ctx, t.core.guard.Masked(command))
 	setting.Worked = append(setting.Worked, t.core.history.Worked(ctx, command.Cwd, workedLines)...)
 }
 
@@ -73,13 +64,25 @@ func (c *Core) SearchHistory(ctx context.Context, query history.Query) ([]histor
 	return c.history.Search(ctx, query)
 }
 
+// SearchHistoryFor is SearchHistory for an audience, which gets only what it may see.
+func (c *Core) SearchHistoryFor(ctx context.Context, query history.Query, audience privacy.Audience) ([]record.Command, error) {
+	entries, err := c.SearchHistory(ctx, query)
+	var commands []record.Command
+	for _, entry := range entries {
+		if command, err := c.guard.Release(c.rejudged(entry.Command), audience); err == nil {
+			commands = append(commands, command)
+		}
+	}
+	return commands, err
+}
+
 // Resume gives a terminal the last commands that ran in its directory, and returns them.
 func (t *Terminal) Resume(ctx context.Context) ([]record.Command, error) {
 	dir := t.Info().Cwd
 	entries, err := t.core.history.Recent(ctx, dir, t.core.settings.For(dir).AI.ContextCommands)
 	commands := make([]record.Command, len(entries))
 	for i, entry := range entries {
-		commands[i] = entry.Command
+		commands[i] = t.core.rejudged(entry.Command)
 	}
 	t.Restore(commands)
 	return commands, err

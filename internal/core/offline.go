@@ -38,11 +38,17 @@ func (t *Terminal) offlineFixes(command record.Command, names record.Names, sett
 }
 
 func (c *Core) setting(names record.Names) quickfix.Setting {
-	setting := quickfix.Setting{Names: names, Privileged: os.Geteuid() == 0, PortHolder: c.portHolder}
-	if setting.Home, _ = os.UserHomeDir(); names.Path == "" { // an editor's own integration does not say
-		setting.Names.Path = os.Getenv("PATH")
-	}
+	setting := quickfix.Setting{Names: withPath(names), Privileged: os.Geteuid() == 0, PortHolder: c.portHolder}
+	setting.Home, _ = os.UserHomeDir() // Without one, no path is taken for it.
 	return setting
+}
+
+// withPath takes our own PATH for that of a shell which has not told its, as under an editor's integration.
+func withPath(names record.Names) record.Names {
+	if names.Path == "" {
+		names.Path = os.Getenv("PATH")
+	}
+	return names
 }
 
 // worked lists the lines that have succeeded in any terminal.

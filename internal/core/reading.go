@@ -96,15 +96,20 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 	t.queue.add(func() {
 		defer close(result.done)
 		analysis := record.Analysis{Command: command}
-		Contained(func() { t.addFixes(result, t.offlineFixes(command, names, r.settings.Fixes)) })
+		Contained(func() {
+			fixes := t.offlineFixes(command, names, r.settings.Fixes)
+			result.isSlip = command.Unknown && len(fixes) > 0 && !t.FollowsSecretPrompt(command.ID)
+			t.addFixes(result, fixes)
+		})
 		close(result.fixed)
+		analysis.Command = result.judged()
 		t.askProviders(result)
 		r.locate(&analysis, findings)
 		t.core.mu.Lock()
 		result.locations, analysis.Fixes = analysis.Locations, result.fixes
 		t.core.mu.Unlock()
 		t.publish(analysis)
-		t.remember(command, r.settings.History)
+		t.remember(analysis.Command, r.settings.History)
 	})
 }
 

@@ -15,6 +15,7 @@ type result struct {
 	command record.Command
 	fixed   chan struct{} // closed when its own fixes are in
 	done    chan struct{} // and its locations
+	isSlip  bool          // a line that the shell did not know has a fix; set before fixed is closed
 
 	// Guarded by the core's lock.
 	fixes     []record.Fix

@@ -8,8 +8,8 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/gitdir"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/redact"
 	"github.com/termlsp/termlsp/quickfix/ai"
 )
 
@@ -23,6 +23,10 @@ type view struct {
 	screen    string
 	focus     *record.Command
 	selection string
+	// selectedFrom is the command that holds most of the terminal's own selection, if that is the one here.
+	selectedFrom *record.Command
+	// explaining says that the user has asked for an explanation of the focus or the selection.
+	explaining bool
 }
 
 const screenChars = 16000
@@ -46,91 +50,101 @@ func (v view) dir() string {
 	return v.info.Cwd
 }
 
-// withheld says why a command may not go to a model, or returns nil.
-func (v view) withheld(command record.Command) error {
-	if command.Private() {
-		return record.Refuse(record.Disabled, "the command starts with a space, so it is private and is not sent to a model")
+// audience is who gets the focus and the selection.
+func (v view) audience() privacy.Audience {
+	if v.explaining {
+		return privacy.Explainer
 	}
-	if v.info.Kind == record.Wrapped && unknownWord(command) {
-		return record.Refuse(record.Disabled, "a single unknown word may be a password, so it is not sent to a model")
-	}
-	for _, dir := range []string{command.Cwd, command.EndCwd} {
-		if dir != "" && v.core.settings.For(dir).AI.Excludes(dir, command.Line) {
-			return record.Refuse(record.Disabled, "ai.exclude keeps this command or its directory from every model")
-		}
-	}
-	return nil
-}
-
-// showsOtherCommands reports whether a command's output may quote lines that are withheld.
-func showsOtherCommands(command record.Command) bool {
-	return strings.Contains(command.Line, "termlsp fix") || strings.Contains(command.Line, "termlsp history")
-}
-
-func unknownWord(command record.Command) bool {
-	const notFound = 127
-	output := strings.ToLower(command.Output)
-	unknown := command.Failed() && (*command.ExitCode == notFound || strings.Contains(output, "is not recognized") ||
-		strings.Contains(output, "syntax error") || strings.Contains(output, "parse error") || strings.Contains(output, "no matches found"))
-	return unknown && len(strings.Fields(command.Line)) == 1 && !strings.HasPrefix(command.Line, "./")
+	return privacy.Model
 }
 
 // forbidden says why the view as a whole may not go to a model, or returns nil.
 func (v view) forbidden() error {
 	if v.focus != nil {
-		return v.withheld(*v.focus)
+		return v.core.Check(*v.focus, v.audience())
 	}
-	return v.withheld(record.Command{Cwd: v.info.Cwd})
+	return v.core.guard.CheckDir(v.info.Cwd, privacy.Model)
+}
+
+// mayShowSelection reports whether the selection is free of the commands that are held back. It can
+// span several, so each of their lines is looked for in it.
+func (v view) mayShowSelection() bool {
+	if v.selectedFrom != nil && v.core.Check(*v.selectedFrom, v.audience()) != nil {
+		return false
+	}
+	selected := v.selection + "\n"
+	return !slices.ContainsFunc(v.commands, func(command record.Command) bool {
+		line := strings.TrimSpace(command.Line)
+		isShown := strings.Contains("\n"+selected, "\n"+line+"\n") || strings.Contains(selected, " "+line+"\n")
+		return isShown && v.core.Check(command, v.audience()) != nil
+	})
 }
 
 // scene is the only way from a terminal to a model or a context: it leaves out what is private,
-// then redacts, then shortens.
-func (v view) scene(settings config.AI) (ai.Scene, *redact.Redactor) {
-	redactor := v.core.Redactor()
-	if v.terminal != nil {
-		redactor = v.core.Redactor(v.terminal) // which may have closed
+// then masks, then shortens.
+func (v view) scene(settings config.AI) ai.Scene {
+	scene := ai.Scene{OS: runtime.GOOS + "/" + runtime.GOARCH, Shell: v.shell()}
+	cwd, local := v.info.Cwd, true
+	if v.focus != nil {
+		cwd = directoryAfter(*v.focus)
+		local = v.focus.Host == ""
 	}
-	clean := func(command record.Command) record.Command {
-		output := redactor.String(command.Output)
-		if showsOtherCommands(command) {
-			output = ""
+	if local {
+		v.core.guard.Visit(cwd)
+	}
+	if v.forbidden() == nil {
+		scene.Cwd = cwd
+		scene.Screen = v.screen
+		if v.mayShowSelection() {
+			scene.Selection = v.selection
 		}
-		command.Line, command.Output = redactor.String(command.Line), ai.Chars(settings.MaxOutputChars).Clip(output)
-		command.Cwd, command.OmittedBytes = redactor.String(command.Cwd), command.OmittedBytes+int64(max(0, len(output)-len(command.Output)))
-		return command
+		if local {
+			scene.Branch = gitdir.Find(cwd).Branch()
+		}
 	}
-	scene := ai.Scene{OS: runtime.GOOS + "/" + runtime.GOARCH}
-	if v.info.Shell != "" {
-		scene.Shell = filepath.Base(v.info.Shell)
-	}
+	v.core.guard.Scrub(&scene)
+
 	for _, command := range slices.Backward(v.commands) {
-		if scene.Shell == "" {
-			scene.Shell = command.Shell
-		}
 		unrelated := v.focus != nil && (command.ID == v.focus.ID || command.StartedAt.After(v.focus.StartedAt))
-		if len(scene.Recent) < settings.ContextCommands && !unrelated && v.withheld(command) == nil {
-			scene.Recent = append(scene.Recent, clean(command))
+		if unrelated || len(scene.Recent) == settings.ContextCommands {
+			continue
+		}
+		if released, err := v.core.Release(command, privacy.Model); err == nil {
+			scene.Recent = append(scene.Recent, clipped(released, settings.MaxOutputChars))
 		}
 	}
 	slices.Reverse(scene.Recent)
-	cwd, local := v.info.Cwd, true
 	if v.focus != nil {
-		cwd, local, scene.Focus = directoryAfter(*v.focus), v.focus.Host == "", new(clean(*v.focus))
-		if v.focus.Shell != "" {
-			scene.Shell = v.focus.Shell
+		released, _ := v.core.Release(*v.focus, v.audience()) // One that has been excluded since is empty.
+		scene.Focus = new(clipped(released, settings.MaxOutputChars))
+	}
+	return scene
+}
+
+func (v view) shell() string {
+	if v.focus != nil && v.focus.Shell != "" {
+		return v.focus.Shell
+	}
+	if v.info.Shell != "" {
+		return filepath.Base(v.info.Shell)
+	}
+	for _, command := range slices.Backward(v.commands) {
+		if command.Shell != "" {
+			return command.Shell
 		}
 	}
-	if v.forbidden() == nil {
-		scene.Cwd, scene.Selection, scene.Screen = redactor.String(cwd), redactor.String(v.selection), redactor.String(v.screen)
-		if local {
-			scene.Branch = redactor.String(gitdir.Find(cwd).Branch())
-		}
-	}
-	return scene, redactor
+	return ""
+}
+
+func clipped(command record.Command, maxChars int) record.Command {
+	whole := len(command.Output)
+	command.Output = ai.Chars(maxChars).Clip(command.Output)
+	command.OmittedBytes += int64(max(0, whole-len(command.Output)))
+	return command
 }
 
 // sources shows the lines that the focus complains about, from the files that may go to a model.
-func (v view) sources(redactor *redact.Redactor) string {
+func (v view) sources() string {
 	if v.focus == nil {
 		return ""
 	}
@@ -145,9 +159,9 @@ func (v view) sources(redactor *redact.Redactor) string {
 		_, locations, _ = v.core.board.Of(v.focus.ID)
 	}
 	locations = slices.DeleteFunc(slices.Clone(locations), func(location record.Location) bool {
-		return v.withheld(record.Command{Cwd: filepath.Dir(location.Path)}) != nil
+		return v.core.guard.CheckDir(filepath.Dir(location.Path), privacy.Model) != nil
 	})
-	return ai.Sources(locations, v.focus.Cwd, redactor.String)
+	return ai.Sources(locations, v.focus.Cwd, v.core.guard.Masker())
 }
 
 func directoryAfter(command record.Command) string {
@@ -170,23 +184,18 @@ type Context struct {
 // Context takes the terminal as it is now, and returns the slow part of describing it.
 func (t *Terminal) Context(maxChars int) func() Context {
 	v := t.core.view(t)
-	selection, from := t.Selection()
+	v.selection, v.selectedFrom = t.Selection()
 	pages := t.core.pages(t)
 	return func() Context {
-		context := Context{Terminal: v.info}
-		if from == nil || v.withheld(*from) == nil {
-			v.selection = selection
+		scene := v.scene(t.core.settings.For(v.dir()).AI)
+		context := Context{Terminal: v.info, Selection: scene.Selection, Commands: scene.Recent, Branch: scene.Branch}
+		t.core.guard.Scrub(&context.Terminal)
+		if v.selectedFrom != nil && scene.Selection != "" {
+			context.SelectionID = v.selectedFrom.ID
 		}
-		scene, redactor := v.scene(t.core.settings.For(v.dir()).AI)
-		if from != nil && scene.Selection != "" {
-			context.SelectionID = from.ID
-		}
-		context.Terminal.Name, context.Terminal.Cwd = redactor.String(v.info.Name), redactor.String(v.info.Cwd)
-		context.Selection, context.Commands, context.Branch = scene.Selection, scene.Recent, scene.Branch
 		for _, page := range pages {
-			if v.withheld(page) == nil {
-				page.Line, page.Output = redactor.String(page.Line), redactor.String(page.Output)
-				scene.Pages = append(scene.Pages, page)
+			if released, err := t.core.guard.Release(page, privacy.Model); err == nil {
+				scene.Pages = append(scene.Pages, released)
 			}
 		}
 		context.Markdown = scene.Markdown(ai.Chars(maxChars))

@@ -1,15 +1,11 @@
 package core
 
 import (
-	"os"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/redact"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix/ai"
 )
@@ -29,7 +25,6 @@ type Terminal struct {
 	pid      int
 	hosted   string // the wrapped terminal that has announced itself in this one
 	talk     []ai.Exchange
-	secrets  []string // NAME=value, from its environment and its command lines
 	fixes    []offered
 	fixCount int
 	results  []*result
@@ -59,59 +54,16 @@ func (t *Terminal) Settle(patience time.Duration) {
 	}
 }
 
-// Secrets lists, as NAME=value, the secrets that the terminal's output may show.
-func (t *Terminal) Secrets() []string {
-	secrets := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !redact.SecretName(name)
-	})
-	t.core.mu.Lock()
-	defer t.core.mu.Unlock()
-	return append(secrets, t.secrets...)
+// Secrets returns the secrets that this process knows, unless they are still those of a version.
+func (t *Terminal) Secrets(since int) (known privacy.Known, version int) {
+	t.core.guard.Refresh()
+	return t.core.guard.Secrets.Since(since)
 }
 
 func (t *Terminal) unlist() {
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
 	t.core.terminals = slices.DeleteFunc(t.core.terminals, func(other *Terminal) bool { return other == t })
-}
-
-const maxSecrets = 256
-
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	// NAME=value, PowerShell's $env:NAME = value, and fish's set -x NAME value.
-	return regexp.MustCompile(`(?:\bset(?: +-\w+)* +(\w+) +|(\w+) *= *)('[^']*'|"[^"]*"|[^\s;&|]+)`)
-})
-
-// learnFrom remembers the secrets that a command line assigns, since later output may show them bare.
-func (t *Terminal) learnFrom(line string) {
-	if !strings.Contains(line, "=") && !strings.Contains(line, "set ") {
-		return
-	}
-	for _, match := range assignment().FindAllStringSubmatch(line, maxSecrets) {
-		if value := strings.Trim(match[3], `'"`); !strings.HasPrefix(value, "$") {
-			t.learn(match[1] + match[2] + "=" + value)
-		}
-	}
-}
-
-func (t *Terminal) learn(entry string) {
-	t.core.mu.Lock()
-	defer t.core.mu.Unlock()
-	if name, _, _ := strings.Cut(entry, "="); redact.SecretName(name) && !slices.Contains(t.secrets, entry) {
-		t.secrets = append(t.secrets[max(0, len(t.secrets)+1-maxSecrets):], entry)
-	}
-}
-
-// Redactor returns a redactor that knows every secret that the core has met.
-func (c *Core) Redactor(also ...*Terminal) *redact.Redactor {
-	key, environ := c.settings.For("").AI.APIKey, os.Environ()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, t := range slices.Concat(c.terminals, also) {
-		environ = append(environ, t.secrets...)
-	}
-	return redact.New(environ, key)
 }
 
 // events is a terminal, as its own listener.
@@ -130,7 +82,7 @@ func (e *events) Started(command record.Command) {
 		(*Terminal)(e).Focus()
 	}
 	e.wake()
-	(*Terminal)(e).learnFrom(command.Line)
+	e.core.guard.Observe(command)
 	e.core.listener.Started(command)
 	if follower := e.follower; follower != nil {
 		e.queue.add(func() { follower.Analysed(record.Analysis{Command: command}) })
@@ -138,6 +90,7 @@ func (e *events) Started(command record.Command) {
 }
 
 func (e *events) Executed(command record.Command) {
+	e.core.guard.Observe(command)
 	e.core.listener.Executed(command)
 	e.wake()
 }
@@ -164,11 +117,4 @@ func (t *Terminal) Changed() <-chan struct{} {
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
 	return t.changed
-}
-
-// Learn keeps the secrets among NAME=value entries out of all that is redacted.
-func (t *Terminal) Learn(entries []string) {
-	for _, entry := range entries {
-		t.learn(entry)
-	}
 }

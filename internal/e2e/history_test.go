@@ -97,3 +97,16 @@ func TestHistoryCommandWithoutAUsableFile(t *testing.T) {
 	}
 	same(t, "the file", home.Read(historyFile), "this is no database")
 }
+
+func TestHistoryCommandDeletes(t *testing.T) {
+	t.Parallel()
+	home := homeWithHistory(t)
+	for ids, complaint := range map[string]string{"aa-1 zz": "no such command", "aa": "several ids", "": "give the ids"} {
+		got := cli(t, home, "", append([]string{"history", "delete"}, strings.Fields(ids)...)...)
+		holds(t, got.stderr, complaint)
+		same(t, "what is left", historyIDs(t, home), "bb-1 aa-2 aa-1")
+	}
+	same(t, "two, and one of them twice", cli(t, home, "", "history", "delete", "aa-2", "b", "aa-2"), outcome{0, "", "Removed 2 commands.\n"})
+	same(t, "what is left", historyIDs(t, home, "remember"), "aa-1")
+	lacks(t, stored(home), "push --force", "by the remote")
+}

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/core"
@@ -19,7 +18,8 @@ type editor struct {
 	watch   watch
 
 	// What it has been told.
-	told    description
+	told    record.Terminal
+	secrets int // the version of those
 	upTo    int
 	waiting bool // it is behind, and will be brought up to date when it has read the rest
 }
@@ -114,14 +114,15 @@ func (e *editor) sync() {
 			e.conn.NotifyLate("", e.resume)
 			return
 		}
-		if e.told.Terminal.ID == "" {
+		if e.told.ID == "" {
 			e.describe(news.dir)
 		}
+		e.tellSecrets()
 		e.conn.Notify(methodAnalysis, news.Analysis)
 		e.upTo = news.time
 	}
-	if !e.behind() && (e.told.Terminal.ID != "" || e.sees(s.info.Cwd)) {
-		e.describe(e.told.Terminal.Cwd)
+	if !e.behind() && (e.told.ID != "" || e.sees(s.info.Cwd)) {
+		e.describe(e.told.Cwd)
 	}
 	if s.closed {
 		e.conn.Notify(methodExit, exit{s.info.ExitCode})
@@ -144,13 +145,24 @@ func (e *editor) resume() any {
 
 // describe tells of any change. Of a shell that has left the workspace it gives only lastDir.
 func (e *editor) describe(lastDir string) {
-	now := description{e.source.info, e.source.secrets}
-	if now.Terminal.LastCommandID, now.Terminal.ExitCode = "", nil; !e.sees(now.Terminal.Cwd) {
-		now.Terminal.Cwd, now.Terminal.State = lastDir, record.Running
+	now := e.source.info
+	now.LastCommandID = ""
+	now.ExitCode = nil
+	if !e.sees(now.Cwd) {
+		now.Cwd = lastDir
+		now.State = record.Running
 	}
-	if now.Terminal != e.told.Terminal || !slices.Equal(now.Secrets, e.told.Secrets) {
+	e.tellSecrets()
+	if now != e.told {
 		e.told = now
 		e.conn.Notify(methodDescribe, now)
+	}
+}
+
+func (e *editor) tellSecrets() {
+	if e.secrets != e.source.secretsVersion {
+		e.secrets = e.source.secretsVersion
+		e.conn.Notify(methodSecrets, e.source.secrets)
 	}
 }
 

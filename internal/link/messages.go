@@ -2,11 +2,10 @@ package link
 
 import (
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/record"
 )
 
 // version changes when a message does, other than by gaining a field. Processes of two versions do not link.
-const version = 1
+const version = 2
 
 // EditorVariable names, in a terminal that an editor launches, the sidecar that may see all of it.
 const EditorVariable = "TERMLSP_EDITOR"
@@ -15,6 +14,7 @@ const EditorVariable = "TERMLSP_EDITOR"
 const (
 	methodHello    = "link/hello"
 	methodDescribe = "link/describe"
+	methodSecrets  = "link/secrets" // comes before any text that may show them
 	methodAnalysis = "link/analysis"
 	methodData     = "link/data"
 	methodExit     = "link/exit"
@@ -39,11 +39,6 @@ const (
 type hello struct {
 	Version int
 	core.Identity
-}
-
-type description struct {
-	Terminal record.Terminal
-	Secrets  []string // for the sidecar's redactor
 }
 
 type data struct{ Raw, Text []byte }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -14,12 +15,12 @@ import (
 // The messages are the program's own types, so renaming a field would silently part two releases
 // that claim the same version.
 func TestEveryFieldOfThisVersionIsStillThere(t *testing.T) {
-	encoded, err := os.ReadFile("testdata/version1.json")
+	encoded, err := os.ReadFile("testdata/version2.json")
 	var fields []string
 	if err == nil {
 		err = json.Unmarshal(encoded, &fields)
 	}
-	if err != nil || version != 1 || len(fields) == 0 {
+	if err != nil || version != 2 || len(fields) == 0 {
 		t.Fatalf("version %d, %d fields: %v", version, len(fields), err)
 	}
 	have := map[string]bool{}
@@ -36,7 +37,7 @@ func TestEveryFieldOfThisVersionIsStillThere(t *testing.T) {
 			walk(field.Type)
 		}
 	}
-	for _, message := range []any{hello{}, description{}, record.Analysis{}, data{}, exit{}, core.Scope{}, watch{}, terminal.Suggestion{}, textRequest{}, textReply{}} {
+	for _, message := range []any{hello{}, record.Terminal{}, privacy.Known{}, record.Analysis{}, data{}, exit{}, core.Scope{}, watch{}, terminal.Suggestion{}, textRequest{}, textReply{}} {
 		walk(reflect.TypeOf(message))
 	}
 	for _, field := range fields {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/stretch"
@@ -59,7 +60,11 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 			}
 			return nil, nil
 		}),
-		methodDescribe: attached(rpc.Method(func(d description) (any, error) { return nil, attachment.Describe(d.Terminal, d.Secrets) })),
+		methodDescribe: attached(rpc.Method(func(info record.Terminal) (any, error) { return nil, attachment.Describe(info) })),
+		methodSecrets: attached(rpc.Method(func(known privacy.Known) (any, error) {
+			c.Guard().Secrets.Add(known)
+			return nil, nil
+		})),
 		methodAnalysis: attached(rpc.Method(func(a record.Analysis) (any, error) {
 			attachment.Analysed(a)
 			return nil, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/stretch"
@@ -30,10 +31,12 @@ type Source struct {
 	editors map[string]*editor // by socket
 	closed  bool
 	info    record.Terminal
-	secrets []string
 	visited map[string]bool // the shell's directories; nil once they are too many to keep
 	entries []*entry        // the recent commands, in the order of their last news
 	clock   int
+
+	secrets        privacy.Known
+	secretsVersion int
 }
 
 // entry is the latest news of a command.
@@ -101,10 +104,11 @@ func (s *Source) findEditors() {
 
 // Described is part of core.Follower.
 func (s *Source) Described(info record.Terminal) {
-	secrets := s.terminal.Secrets()
+	s.updateSecrets()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.info, s.secrets = info, secrets; len(s.visited) >= maxVisited {
+	s.info = info
+	if len(s.visited) >= maxVisited {
 		s.visited = nil
 	} else if s.visited != nil {
 		s.visited[info.Cwd] = true
@@ -112,8 +116,23 @@ func (s *Source) Described(info record.Terminal) {
 	s.sync()
 }
 
+// updateSecrets takes the core's, which may have to read files, so the lock is not held meanwhile.
+func (s *Source) updateSecrets() {
+	s.mu.Lock()
+	since := s.secretsVersion
+	s.mu.Unlock()
+	secrets, version := s.terminal.Secrets(since)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if version > s.secretsVersion {
+		s.secrets = secrets
+		s.secretsVersion = version
+	}
+}
+
 // Analysed is part of core.Follower.
 func (s *Source) Analysed(analysis record.Analysis) {
+	s.updateSecrets()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clock++

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/xdg"
 )
 
@@ -23,7 +23,7 @@ func Path() string {
 
 // Use sends slog's and the standard logger's output to the log, redacted.
 func Use() {
-	slog.SetDefault(slog.New(redact.New(os.Environ()).Handler(slog.NewTextHandler(Appender(Path()), nil))))
+	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(Appender(Path()), nil))))
 }
 
 // Appender is a private log that rotates. It opens the file for each line, since several processes share it.

@@ -65,6 +65,14 @@ type Command struct {
 	ByAgent       bool   // a program ran it, not a person
 	ParentID      string // the command that its shell is nested in
 	Host          string // where a nested shell runs
+
+	// The facts by which internal/privacy decides who may see it.
+	Incognito   bool   // its shell was in a private mode
+	Ignored     bool   // its shell's patterns keep it out of that shell's history
+	Unknown     bool   // its shell had no use for it, so it may be a password
+	HasNested   bool   // its output shows the commands of a nested shell, which have records of their own
+	AskedSecret bool   // it ended while it asked for a password, which may now be typed at the prompt
+	TypedAhead  string // a line that the shell would not know, typed while it ran and echoed in its output
 }
 
 // Failed reports whether the command is known to have failed.
@@ -73,8 +81,8 @@ func (c Command) Failed() bool { return c.ExitCode != nil && *c.ExitCode != 0 }
 // IsPage reports whether the command is a page in a tab, whose Line is its address.
 func (c Command) IsPage() bool { return c.Shell == BrowserShell }
 
-// Private reports whether the user hid the line, as shells let them, with a leading space.
-func (c Command) Private() bool { return strings.HasPrefix(c.Line, " ") }
+// Private reports whether the user hid the line as shells let them: with a leading space, or a private mode.
+func (c Command) Private() bool { return c.Incognito || strings.HasPrefix(c.Line, " ") }
 
 // Names is what a shell says that it can run, besides its builtins.
 type Names struct {

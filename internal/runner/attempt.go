@@ -40,7 +40,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	}
 	t := p.terminal.Load()
 	u.trail.TerminalKind, u.trail.Health = kindOf(p, t), "ok"
-	t.Learn(environ(u.request.Env))
+	u.runner.core.Guard().Secrets.AddVariables(environ(u.request.Env))
 	start := u.submit
 	if p.plain != "" {
 		start = u.startChild
@@ -55,7 +55,6 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 		u.mu.Unlock()
 		err = u.supervise(ctx, p, t, settings)
 	}
-	u.runner.keepSecrets(t)
 	t.Withdraw(u.token)
 	command, started := t.Requested(u.token)
 	switch {
@@ -117,12 +116,17 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed,
 		For: &terminal.Request{ID: u.token, Line: strings.TrimLeft(line, " "), Dir: p.dir},
 	}
-	if moveTo != "" || len(u.request.Env) > 0 || u.request.Isolated || !typesAsIs(shell, line) {
+	var intruders []string
+	if !p.borrowed && !strings.HasPrefix(line, "exec ") { // The new shell is prepared afresh.
+		intruders = p.ledger.intruders(t, u.runner.settings.For(p.dir).Run.PassEnv)
+	}
+	if moveTo != "" || len(u.request.Env)+len(intruders) > 0 || u.request.Isolated || !typesAsIs(shell, line) {
 		var file string
 		script := dialectOf(shell).script(line, moveTo, u.request.Env)
 		if u.request.Isolated && (shell == "bash" || shell == "zsh") {
 			script = "(eval " + dialectOf(shell).quote(" "+script) + ")\n"
 		}
+		script = dialectOf(shell).withhold(intruders) + script
 		if suggestion.Line, file, err = u.runner.loader(shell, script); err != nil {
 			return job, cleanUp, err
 		}

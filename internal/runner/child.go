@@ -20,7 +20,7 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 	passed := u.runner.settings.For(p.dir).Run.PassEnv
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return withheld(name, passed)
+		return Withheld(name, passed)
 	})
 	flag := "-c"
 	if shellint.Name(p.shell) == "cmd" {

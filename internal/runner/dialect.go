@@ -67,8 +67,8 @@ const (
 	zshAbandon  = "TRAP" + jobs.AbandonSignal + "() { return 130 }"
 )
 
-func (d dialect) prepare(set map[string]string, unset []string) string {
-	export, remove := "builtin export %s=%s\n", "builtin unset %s\n"
+func (d dialect) prepare(set map[string]string) string {
+	export := "builtin export %s=%s\n"
 	var script strings.Builder
 	switch d {
 	case "bash": // or the news of a job that has ended would wait for the next run's output
@@ -78,15 +78,12 @@ func (d dialect) prepare(set map[string]string, unset []string) string {
 		script.WriteString("builtin setopt no_check_jobs\n")
 		script.WriteString(zshAbandon + "\n")
 	case fish:
-		export, remove = "set -gx %s %s\n", "set -gu %s\n" // which also hides a universal one, and leaves it be
+		export = "set -gx %s %s\n"
 	case pwsh:
-		export, remove = "$env:%s = %s\n", "$env:%s = $null\n"
+		export = "$env:%s = %s\n"
 	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		fmt.Fprintf(&script, export, name, d.quote(set[name]))
-	}
-	for _, name := range unset {
-		fmt.Fprintf(&script, remove, name)
 	}
 	return script.String()
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/termlsp/termlsp/internal/jobs"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/redact"
-	"github.com/termlsp/termlsp/internal/rundir"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -34,14 +32,6 @@ var unattended = map[string]string{
 	"PAGER": "cat", "GIT_PAGER": "cat", "MANPAGER": "cat", "GH_PAGER": "cat", "PSQL_PAGER": "cat", "SYSTEMD_PAGER": "cat", "BAT_PAGER": "cat",
 	"AWS_PAGER": "", "EDITOR": "false", "VISUAL": "false", "GIT_EDITOR": "true", "GIT_SEQUENCE_EDITOR": "true", "GIT_MERGE_AUTOEDIT": "no",
 	"DEBIAN_FRONTEND": "noninteractive",
-}
-
-// withheld reports whether a variable is kept from agents.
-func withheld(name string, passed []string) bool {
-	if strings.HasPrefix(name, "TERMLSP_") {
-		return name != markerVariable && name != rundir.Variable
-	}
-	return redact.SecretName(name) && !slices.Contains(passed, name)
 }
 
 // Open starts a terminal of the agent's, which only the runs that name it use.
@@ -127,7 +117,7 @@ func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
 	id, passed := terminal.NewID(), r.settings.For(dir).Run.PassEnv
 	spawn := terminal.Spawn{
 		Env:         map[string]string{markerVariable: id},
-		Withheld:    func(name string) bool { return withheld(name, passed) },
+		Withheld:    func(name string) bool { return Withheld(name, passed) },
 		HistoryFile: filepath.Join(scratch, "history"),
 	}
 	t, err := r.core.Create(terminal.Options{ID: id, Name: s.name, Agent: true, Shell: s.shell, Cwd: dir, Cols: cols, Rows: rows}, spawn)
@@ -158,10 +148,12 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 	}
 	listed, _ := os.ReadFile(names) // without awk, the environment at least was clean
 	unwanted := slices.DeleteFunc(strings.Fields(string(listed)), func(name string) bool {
-		return !isVariable(name) || !withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
+		return !isVariable(name) || !Withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
 	})
 	s.unprepared = false
-	return r.quietly(ctx, t, speech.prepare(unattended, unwanted))
+	err = r.quietly(ctx, t, speech.prepare(unattended)+speech.withhold(unwanted)+speech.withholdAtCd(passed))
+	s.ledger = ledger{before: t.Variables().AfterCommand}
+	return err
 }
 
 var errStuck = errors.New("a start-up file waits for input, or has started another program in the shell's place")

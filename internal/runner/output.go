@@ -94,17 +94,22 @@ func since(run record.Run, cursor int64) (text string, omitted int64) {
 	return buffer.After(run.Command.Output, run.Command.OmittedBytes, cursor)
 }
 
-// trimmed leaves out the output before a cursor, and what is not text. redact may be nil.
-func trimmed(run record.Run, cursor int64, redact func(string) string) record.Run {
+// trimmed leaves out the output before a cursor, and what is not text. mask may be nil.
+func trimmed(run record.Run, cursor int64, mask func(record.Command) record.Command) record.Run {
 	if run.Command == nil {
 		return run
 	}
 	command := *run.Command
 	text, omitted := since(run, cursor)
-	if before, isSuffix := strings.CutSuffix(command.Output, text); redact != nil && isSuffix && before != "" {
+	redact := func(output string) string {
+		part := command
+		part.Output = output
+		return mask(part).Output
+	}
+	if before, isSuffix := strings.CutSuffix(command.Output, text); mask != nil && isSuffix && before != "" {
 		whole := redact(command.Output)
 		text = whole[commonPrefix(redact(before), whole):]
-	} else if redact != nil {
+	} else if mask != nil {
 		text = redact(text)
 	}
 	if cursor > 0 {

@@ -239,16 +239,16 @@ func (u *run) conclude(p place) {
 	state := u.state
 	u.mu.Unlock()
 
-	clean := r.Redactor()
-	trail.RequestID, trail.Cwd = brief(clean(state.RequestID)), brief(clean(trail.Cwd))
-	trail.Command, trail.Reason = brief(clean(u.request.shown())), brief(clean(u.request.Reason))
+	trail.RequestID = state.RequestID
+	trail.Command = u.request.shown()
+	trail.Reason = u.request.Reason
 	trail.Risk, trail.Status, trail.Fallback = state.Assessment.Risk.String(), state.Status, state.Fallback
 	trail.EnqueuedAt, trail.EndedAt = state.EnqueuedAt, state.EndedAt
 	command := state.Command
 	if command != nil {
 		trail.StartedAt, trail.FirstByteAt, trail.ExitCode = command.StartedAt, command.FirstOutputAt, command.ExitCode
 	}
-	audit.Write(trail)
+	audit.Write(r.core.Guard(), trail)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

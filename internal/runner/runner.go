@@ -14,7 +14,6 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/redact"
 	"github.com/termlsp/termlsp/internal/rundir"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -49,8 +48,7 @@ type Runner struct {
 	scratch  rundir.Owned   // for the scripts that shells load, and their history
 
 	mu      sync.Mutex
-	secrets []string // NAME=value, which outlive the terminals that met them
-	dir     string   // where the last cd led
+	dir     string // where the last cd led
 	slots   []*slot
 	runs    map[string]*run
 	order   []*run
@@ -152,28 +150,6 @@ func (r *Runner) Summary() audit.Summary {
 	summary := r.summary
 	summary.Statuses, summary.Fallbacks = maps.Clone(summary.Statuses), maps.Clone(summary.Fallbacks)
 	return summary
-}
-
-const maxSecrets = 1024
-
-func (r *Runner) keepSecrets(t *core.Terminal) {
-	secrets := t.Secrets()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, secret := range secrets {
-		if !slices.Contains(r.secrets, secret) {
-			r.secrets = append(r.secrets[max(0, len(r.secrets)+1-maxSecrets):], secret)
-		}
-	}
-}
-
-// Redactor returns a function that masks the core's secrets, and those of terminals that have closed since a run.
-func (r *Runner) Redactor() func(string) string {
-	open := r.core.Redactor()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	past := redact.New(r.secrets)
-	return func(text string) string { return open.String(past.String(text)) }
 }
 
 // admit counts a start against the limit.

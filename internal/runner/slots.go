@@ -28,6 +28,7 @@ type slot struct {
 	plain record.Fallback // why its commands are plain child processes
 	// unprepared says that its shell has read the start-up files since the pagers and secrets were seen to.
 	unprepared bool
+	ledger     ledger
 }
 
 // place is where a run will go.

@@ -11,11 +11,12 @@ import (
 
 // Wait says how long to wait for a run. It always ends with the run, or when that waits for input.
 type Wait struct {
-	Yield   time.Duration       // 0: no limit
-	Pattern *regexp.Regexp      // ends it too, when the output after Cursor matches
-	Cursor  int64               // the output up to here is left out
-	OnText  func(string)        // gets the output as it grows
-	Redact  func(string) string // sees the whole output, so that no cursor can split a secret
+	Yield   time.Duration  // 0: no limit
+	Pattern *regexp.Regexp // ends it too, when the output after Cursor matches
+	Cursor  int64          // the output up to here is left out
+	OnText  func(string)   // gets the output as it grows
+	// Redact sees the line and the whole output, so that no cursor can split a secret.
+	Redact func(record.Command) record.Command
 }
 
 // Wait waits for a run, and leaves it be if ctx ends.

@@ -46,12 +46,14 @@ func Create(options Options, spawn Spawn) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
+	inbox := openInbox(launch)
 	maps.Copy(env, launch.Env)
 	if spawn.HistoryFile != "" {
 		env["HISTFILE"], env[shellint.HistoryVariable] = spawn.HistoryFile, spawn.HistoryFile
 	}
 	started, err := startProcess(launch, options, env, spawn)
 	if err != nil {
+		inbox.close()
 		return nil, record.Refuse(record.SpawnFailed, "cannot start the shell %q: %v", options.Shell, cause(err))
 	}
 	kind := record.Managed
@@ -60,6 +62,7 @@ func Create(options Options, spawn Spawn) (*Terminal, error) {
 	}
 	t := newTerminal(kind, options)
 	t.nonce, t.process, t.onlyLine, t.info.PID = nonce, started, spawn.Line, started.pid()
+	t.inbox = inbox
 	if !launch.Integrated {
 		t.info.State = record.Running // no mark will ever say more
 	}
@@ -106,7 +109,11 @@ func environment(spawn Spawn, cwd string) map[string]string {
 			env[name] = value
 		}
 	}
-	for _, name := range []string{"COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE", shellint.NonceVariable, shellint.KeyVariable, shellint.AskVariable} {
+	outers := []string{
+		"COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE",
+		shellint.NonceVariable, shellint.KeyVariable, shellint.AskVariable, shellint.InboxVariable,
+	}
+	for _, name := range outers {
 		delete(env, name)
 	}
 	if env["PWD"] = cwd; spawn.Outer == nil {

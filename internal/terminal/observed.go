@@ -22,6 +22,7 @@ func Observe(options Options) (*Terminal, *Launch, error) {
 	}
 	t := newTerminal(record.Observed, options)
 	t.nonce = nonce
+	t.inbox = openInbox(launch)
 	return t, &launch, nil
 }
 

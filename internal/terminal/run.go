@@ -21,6 +21,7 @@ type run struct {
 	unrecorded bool
 	// awaitingStart says that the shell is still reading its start-up files.
 	awaitingStart bool
+	keyboard      keyboard
 }
 
 func (t *Terminal) begin(s *session, line string) {
@@ -45,6 +46,8 @@ func (t *Terminal) begin(s *session, line string) {
 		}
 		expected.For.claim(&s.run.command)
 	}
+	t.notePrivacy(s, &s.run.command)
+	t.watchKeyboard()
 	if t.read != nil {
 		s.run.reader = t.read(s.run.command)
 		s.run.output.Observe(s.run.reader)
@@ -55,6 +58,7 @@ func (t *Terminal) begin(s *session, line string) {
 // resume handles a further C: the next line of a paste, or the end of the start-up files.
 func (t *Terminal) resume(r *run) {
 	if r.awaitingStart {
+		t.notePrivacy(t.sessions[0], &r.command)
 		r.output.Stop()
 		r.output, r.awaitingStart, r.command.StartedAt = t.screen.Capture(r.limits.MaxOutputBytes), false, time.Now()
 		if r.reader != nil {
@@ -81,6 +85,9 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 	}
 	command := t.snapshot(s.run)
 	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
+	t.notePrivacy(s, &command)
+	command.AskedSecret = s.run.keyboard.endedAskingForSecret(command)
+	t.variables.AfterCommand = t.variables.Now
 	ended := s.run
 	s.run = nil
 	t.keep(command, ended.limits)

@@ -21,6 +21,11 @@ type session struct {
 	names    record.Names
 	input    input
 	run      *run
+
+	private        bool   // the shell is in a private mode
+	withinPrivate  bool   // it was started by a private command
+	ignored        bool   // it keeps the line that is about to end out of its history
+	ignorePatterns string // bash's HISTIGNORE
 }
 
 // maxSessions bounds nesting, since any output can announce a shell.
@@ -53,6 +58,8 @@ func (t *Terminal) sender(mark shellint.Mark) *session {
 	switch inner := t.innermost(); {
 	case inner.run != nil && len(t.sessions) < maxSessions:
 		nested := &session{nonce: mark.Nonce, host: mark.Host, parentID: inner.run.command.ID}
+		nested.withinPrivate = inner.run.command.Private()
+		inner.run.command.HasNested = true
 		t.sessions = append(t.sessions, nested)
 		return nested
 	case inner.run == nil && !inner.trusted:
@@ -63,12 +70,17 @@ func (t *Terminal) sender(mark shellint.Mark) *session {
 }
 
 func (t *Terminal) apply(s *session, mark shellint.Mark) {
+	if mark.Kind == shellint.PromptStart || mark.Kind == shellint.OutputStart || mark.Kind == shellint.CommandEnd {
+		t.collectVariables()
+	}
 	switch mark.Kind {
 	case shellint.Hello:
 		if s.run == nil || !s.run.awaitingStart {
 			t.finish(s, nil) // the command was `exec`
 		}
 		s.shell = mark.Text
+		s.private = false
+		s.ignorePatterns = ""
 		s.input.reset()
 	case shellint.PromptStart, shellint.InputStart:
 		t.prompt(s, mark.Kind)
@@ -93,6 +105,7 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 		}
 	case shellint.CommandEnd:
 		t.commandEnd(s, mark.ExitCode)
+		s.ignored = false
 	case shellint.Cwd:
 		s.changeDirectory(mark)
 	case shellint.Path:
@@ -101,6 +114,12 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 		s.names.Aliases = strings.Fields(mark.Text)
 	case shellint.Functions:
 		s.names.Functions = strings.Fields(mark.Text)
+	case shellint.Private:
+		s.private = mark.Text == "1"
+	case shellint.IgnorePatterns:
+		s.ignorePatterns = mark.Text
+	case shellint.Ignored:
+		s.ignored = true
 	}
 }
 

@@ -57,6 +57,7 @@ func (t *Terminal) Feed(data []byte) {
 		if r := t.innermost().run; r != nil && r.reader != nil {
 			r.reader.Printed()
 		}
+		t.watchKeyboard()
 	}
 }
 

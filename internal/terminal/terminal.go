@@ -59,6 +59,12 @@ type Options struct {
 	// the commands. Both are called like a Listener, and may be nil.
 	Hosts      func(id string)
 	Superseded func() bool
+	// Reported hears, as NAME=value, of the shell's variables that may hold secrets. Unknown says
+	// whether the shell has no use for a line. Both are called like a Listener, and may be nil.
+	Reported func(variables []string)
+	Unknown  func(record.Command, record.Names) bool
+	// Incognito makes every command private, as for a `termlsp run` that was itself private.
+	Incognito bool
 }
 
 // Terminal is safe for concurrent use.
@@ -70,6 +76,8 @@ type Terminal struct {
 	read       func(record.Command) Reader
 	hosts      func(id string)
 	superseded func() bool
+	reported   func(variables []string)
+	unknown    func(record.Command, record.Names) bool
 
 	mu        sync.Mutex
 	info      record.Terminal
@@ -87,6 +95,8 @@ type Terminal struct {
 	expected  *Suggestion // typed, and not yet started
 	unechoed  bool        // keys were sent, and nothing has been printed since
 	process   *process
+	inbox     *inbox // nil unless we have started the shell with our script
+	variables Variables
 	onlyLine  string // what the shell runs in place of a prompt
 }
 
@@ -97,10 +107,10 @@ func newTerminal(kind record.Kind, options Options) *Terminal {
 	id := cmp.Or(options.ID, NewID())
 	t := &Terminal{
 		id: id, tab: kind == record.Tab, limits: options.Limits, listener: options.Listener, read: options.Read,
-		hosts: options.Hosts, superseded: options.Superseded,
+		hosts: options.Hosts, superseded: options.Superseded, reported: options.Reported, unknown: options.Unknown,
 		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, Agent: options.Agent, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
-		sessions: []*session{{cwd: options.Cwd}},
+		sessions: []*session{{cwd: options.Cwd, withinPrivate: options.Incognito}},
 	}
 	if options.Shell != "" {
 		t.sessions[0].shell = shellint.Name(options.Shell)
@@ -222,6 +232,8 @@ func (t *Terminal) end(exitCode *int) {
 		return
 	}
 	t.screen.Interrupt()
+	t.collectVariables()
+	t.inbox.close()
 	t.finish(t.sessions[0], exitCode)
 	for _, command := range slices.Backward(t.reflected) {
 		command.EndedAt = time.Now()

@@ -16,6 +16,7 @@ func (t *Terminal) Write(keys []byte) error {
 	defer t.mu.Unlock()
 	// Keys that start with ESC may be an emulator's answers, which have no echo.
 	t.unechoed = t.unechoed || len(keys) > 0 && keys[0] != 0x1b
+	t.noteKeys(keys)
 	return t.process.keys.add(keys, maxKeys)
 }
 

@@ -11,6 +11,11 @@ func Input(path string) (raw, secret bool) {
 		return false, false
 	}
 	defer unix.Close(fd)
+	return InputOf(fd)
+}
+
+// InputOf is Input for an open terminal, or for the master of its PTY.
+func InputOf(fd int) (raw, secret bool) {
 	modes, err := unix.IoctlGetTermios(fd, getModes)
 	if err != nil {
 		return false, false

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/render"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -92,7 +93,11 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) { return w.terminal.OwnFixes(ctx, failure.ID) })
 	at := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
 	confident := at >= 0 && fixes[at].Relevance == record.High
-	if !confident && settings.AI.Provider != "" && !failure.Private() && !quickfix.Harmless(*failure) {
+	if at < 0 && settings.AI.Provider != "" && failure.Unknown && w.terminal.FollowsSecretPrompt(failure.ID) {
+		screen.Note("that may be a password, so it goes nowhere; start a question with \"? \"")
+		return
+	}
+	if !confident && settings.AI.Provider != "" && !quickfix.Harmless(*failure) {
 		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, at >= 0) {
 			return
 		}
@@ -106,8 +111,9 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 // explain asks the model, or offers to. It reports whether it has given the key a use.
 func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure record.Command, unasked, hasHint bool) bool {
 	question, err := w.terminal.Help(failure)
+	unasked = unasked && err == nil // A line that the shell does not know is sent only on request.
 	switch {
-	case err != nil: // it may not be sent
+	case w.core.Check(failure, privacy.Explainer) != nil:
 		return false
 	case !unasked && hasHint:
 		return false

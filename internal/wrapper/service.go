@@ -7,6 +7,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 )
@@ -17,6 +18,7 @@ const (
 	methodClassify = "prompt/classify"
 	methodAsk      = "prompt/ask"
 	methodAccept   = "prompt/accept"
+	methodPrivate  = "prompt/private"
 	methodPiece    = "prompt/piece" // the other way
 )
 
@@ -27,6 +29,7 @@ type Request struct{ Question, Text string }
 type Fixes struct {
 	Fixes   []record.Fix
 	AIError string
+	Unknown bool // the shell did not know the line, so only an explanation sends it to the model
 }
 
 type fixesRequest struct{ AI bool }
@@ -55,6 +58,9 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 				return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, piece{text}) })
 			})
 		}),
+		methodPrivate: rpc.Method(func(struct{}) (any, error) {
+			return slices.ContainsFunc(w.terminal.Running(), record.Command.Private), nil
+		}),
 		methodAccept: rpc.Method(func(accepted acceptance) (any, error) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
@@ -66,8 +72,8 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 
 func (w *wrapper) mayAsk(line string) bool {
 	dir := w.directory()
-	settings := w.settings.For(dir).AI
-	return settings.Provider != "" && !settings.Excludes(dir, line)
+	typed := record.Command{Line: line, Cwd: dir}
+	return w.settings.For(dir).AI.Provider != "" && w.core.Guard().Check(typed, privacy.Model) == nil
 }
 
 // lastCommand is the newest that did more than ask for help.
@@ -93,6 +99,7 @@ func (w *wrapper) fixes(ctx context.Context, askModel bool) (result Fixes, err e
 	}
 	analysis, err := w.terminal.Analysis(ctx, command)
 	result.Fixes = analysis.Fixes
+	result.Unknown = command.Unknown
 	return result, err
 }
 

@@ -48,7 +48,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { warn(err.Error()) }))
 	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return !settings.Forbidden })
 	links := link.NewHub(s.core, link.Agent)
-	links.Admits = s.seesUsers
+	links.Admits = s.core.Guard().SharesTerminals
 	if err := links.Listen(warn); err != nil {
 		warn("the user's terminals cannot be reached: " + err.Error())
 	}
@@ -85,8 +85,6 @@ func (in *input) Read(data []byte) (int, error) {
 	return n, err
 }
 
-func (s *server) seesUsers() bool { return s.settings.For(s.core.Root()).MCP.UserTerminals }
-
 // terminal finds one that the agent may know of.
 func (s *server) terminal(id string) (*core.Terminal, error) {
 	t, err := s.core.Terminal(id)
@@ -96,7 +94,9 @@ func (s *server) terminal(id string) (*core.Terminal, error) {
 	return t, err
 }
 
-func (s *server) visible(t *core.Terminal) bool { return t.Remote() == nil || s.seesUsers() }
+func (s *server) visible(t *core.Terminal) bool {
+	return t.Remote() == nil || s.core.Guard().SharesTerminals()
+}
 
 func milliseconds(count int) time.Duration {
 	return time.Duration(min(max(count, 0), 1<<31)) * time.Millisecond

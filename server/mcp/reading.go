@@ -4,32 +4,32 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/ai"
 )
 
 func (s *server) addReading(tools *sdk.Server) {
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "list_terminals", Annotations: readOnly(),
 		Description: "List your terminals with what runs in them, and the user's own in this workspace.",
 	}, s.list)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "get_context", Annotations: readOnly(),
 		Description: "See what the user has just run in their own terminal, with its output, what browser tabs have logged, and the source lines " +
 			"that commands in this workspace have complained about. Use it when they speak of an error that you have not seen.",
 	}, s.context)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "search_history", Annotations: readOnly(),
 		Description: "Search the commands that have run in this workspace, newest first: to learn how it is built, tested or started.",
 	}, s.search)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "get_fixes", Annotations: readOnly(),
 		Description: "Get the commands that would probably mend a failed one, best first. Nothing is run.",
 	}, s.fixes)
@@ -45,13 +45,16 @@ type terminalInfo struct {
 }
 
 func (s *server) describe(t *core.Terminal) terminalInfo {
-	info, clean, owner := t.Info(), s.runner.Redactor(), "user"
+	info, owner := t.Info(), "user"
 	if s.runner.Owns(t) {
 		owner = "agent"
 	} else if t.IsTab() {
 		owner = "browser"
 	}
-	return terminalInfo{info.ID, clean(info.Name), owner, clean(info.Cwd), string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
+	if owner == "user" && s.core.Guard().CheckDir(info.Cwd, privacy.Agent) != nil {
+		info.Cwd = ""
+	}
+	return terminalInfo{info.ID, info.Name, owner, info.Cwd, string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
 }
 
 type terminalList struct {
@@ -98,8 +101,7 @@ func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArg
 	default:
 		result.Context = "No terminal of the user's is linked: " + err.Error()
 	}
-	clean := s.runner.Redactor()
-	for _, d := range s.core.Problems(s.seesUsers()) {
+	for _, d := range s.core.Problems() {
 		if len(result.Diagnostics) == most {
 			result.MoreDiagnostics++
 			continue
@@ -108,8 +110,9 @@ func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArg
 			d.Path = relative
 		}
 		severity := map[record.Severity]string{record.Error: "error", record.Warning: "warning"}[d.Severity]
+		masked := s.core.Guard().Masked(record.Command{Line: d.CommandLine, Output: d.Message})
 		result.Diagnostics = append(result.Diagnostics,
-			diagnostic{clean(d.Path), d.Line, cmp.Or(severity, "note"), ai.Chars(500).Clip(clean(d.Message)), ai.Chars(200).Clip(clean(d.CommandLine))})
+			diagnostic{d.Path, d.Line, cmp.Or(severity, "note"), ai.Chars(500).Clip(masked.Output), ai.Chars(200).Clip(masked.Line)})
 	}
 	return nil, result, nil
 }
@@ -134,14 +137,12 @@ type searchResult struct {
 }
 
 func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArguments) (_ *sdk.CallToolResult, result searchResult, _ error) {
-	entries, err := s.core.SearchHistory(ctx, history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)})
-	clean := s.runner.Redactor()
-	for _, e := range entries {
-		if (e.ByAgent || s.seesUsers()) && s.core.Shareable(e.Command) == nil {
-			when := e.StartedAt.UTC().Format(time.RFC3339)
-			result.Commands = append(result.Commands,
-				pastCommand{ai.Chars(1000).Clip(clean(e.Line)), clean(e.Cwd), e.ExitCode, when, e.ByAgent, ai.Chars(400).Clip(clean(e.Output))})
-		}
+	query := history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)}
+	commands, err := s.core.SearchHistoryFor(ctx, query, privacy.Agent)
+	for _, c := range commands {
+		when := c.StartedAt.UTC().Format(time.RFC3339)
+		result.Commands = append(result.Commands,
+			pastCommand{ai.Chars(1000).Clip(c.Line), c.Cwd, c.ExitCode, when, c.ByAgent, ai.Chars(400).Clip(c.Output)})
 	}
 	return nil, result, err
 }
@@ -166,25 +167,26 @@ type fixesResult struct {
 
 func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArguments) (_ *sdk.CallToolResult, result fixesResult, _ error) {
 	_, command, err := s.core.Recall(a.CommandID)
-	if err == nil && !command.ByAgent && !s.seesUsers() {
-		err = record.Refuse(record.Disabled, "the user's terminals are not shared; see mcp.userTerminals")
-	} else if err == nil {
-		err = s.core.Shareable(command)
-	}
 	if err != nil {
 		return nil, result, err
 	}
+	released, err := s.core.Release(command, privacy.Agent)
+	if err != nil {
+		return nil, result, err
+	}
+	result.Command = released.Line
 	found, err := s.core.FixesOf(ctx, command)
-	clean := s.runner.Redactor()
-	result.Command = clean(command.Line)
-	for _, f := range slices.DeleteFunc(slices.Clone(found), func(f record.Fix) bool { return f.Kind == record.EditorCommand }) {
-		result.Fixes = append(result.Fixes, fix{clean(f.Line), clean(f.URI), clean(f.Description), f.Relevance.String()})
+	for _, f := range found {
+		// A fix that was learnt from the history is a line of the user's too.
+		learnt := record.Command{Line: f.Line, Cwd: f.Dir}
+		if f.Kind != record.EditorCommand && s.core.Check(learnt, privacy.Model) == nil {
+			result.Fixes = append(result.Fixes, fix{f.Line, f.URI, f.Description, f.Relevance.String()})
+		}
 	}
 	if a.Explain && err == nil {
 		var question *core.Question
 		if question, err = s.core.Explanation(core.Topic{CommandID: command.ID}); err == nil {
 			result.Explanation, err = question.Send(ctx, nil)
-			result.Explanation = clean(result.Explanation)
 		}
 	}
 	return nil, result, err

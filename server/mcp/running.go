@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -17,32 +16,32 @@ import (
 )
 
 func (s *server) addRunning(tools *sdk.Server) {
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "run_command",
 		Description: "Run a shell command in a lasting terminal, and get its exact output and exit code. cd, export and " +
 			"virtualenvs hold between calls; pagers and editors are off. Any text is fine, heredocs too. It is ended after " +
 			"30 s unless you give timeoutMs, or yieldMs, which leaves it running. Risky commands are put to the user first.",
 	}, s.run)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "wait_for_command", Annotations: readOnly(),
 		Description: "Read a command's output, after waiting until it ends, asks for input, prints a pattern, or yieldMs pass. " +
 			"Give the cursor of the last result to get only what is new.",
 	}, s.wait)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "send_input",
 		Description: "Type into a command that is waiting for input, and get what it prints next. " +
 			"Passwords are refused: ask the user to type them.",
 	}, s.send)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name:        "stop_command",
 		Description: "Stop a running command with Ctrl-C, and end all its processes if that does not.",
 	}, s.stop)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name: "open_terminal",
 		Description: "Open a separate terminal with its own directory and variables, to name in run_command. " +
 			"Rarely needed: run_command opens another by itself while one is busy.",
 	}, s.open)
-	sdk.AddTool(tools, &sdk.Tool{
+	addTool(s, tools, &sdk.Tool{
 		Name:        "close_terminal",
 		Description: "Close one of your terminals, as one closes a window. Its command is stopped; daemons stay.",
 	}, s.close)
@@ -68,31 +67,29 @@ type runResult struct {
 }
 
 func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResult, *runResult, error) {
-	clean := s.runner.Redactor()
 	result := &runResult{
-		Status: string(run.Status), Message: clean(run.Message), FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
-		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: clean(run.Ended.String()),
+		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
+		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: run.Ended.String(),
 	}
 	if !run.Over() {
 		result.Cursor = run.Cursor
 	}
 	if command := run.Command; command != nil {
-		result.ExitCode, result.Output, result.Truncated = command.ExitCode, clean(command.Output), command.OmittedBytes > 0
+		result.ExitCode, result.Output, result.Truncated = command.ExitCode, command.Output, command.OmittedBytes > 0
 		if command.EndCwd != command.Cwd {
-			result.Cwd = clean(command.EndCwd)
+			result.Cwd = command.EndCwd
 		}
 		if command.Failed() {
 			result.CommandID = command.ID
 			if fixes, _ := s.core.FixesOf(ctx, *command); len(fixes) > 0 && fixes[0].Relevance == record.High { // the result stands without
-				result.Fix = clean(fixes[0].Line)
+				result.Fix = fixes[0].Line
 			}
 		}
 	}
 	if run.Status != record.Denied && run.Status != record.Failed {
 		return nil, result, nil
 	}
-	text, err := json.Marshal(result) // the SDK does this only for a success
-	return &sdk.CallToolResult{IsError: true, StructuredContent: result, Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}}, result, err
+	return &sdk.CallToolResult{IsError: true}, result, nil
 }
 
 type runArguments struct {
@@ -126,7 +123,7 @@ func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, a runArgume
 	if repeated {
 		await = s.runner.Wait
 	}
-	run, err := await(ctx, id, runner.Wait{Yield: request.Yield})
+	run, err := await(ctx, id, runner.Wait{Yield: request.Yield, Redact: s.core.Guard().Masked})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,7 +138,7 @@ type waitArguments struct {
 }
 
 func (s *server) wait(ctx context.Context, _ *sdk.CallToolRequest, a waitArguments) (_ *sdk.CallToolResult, _ *runResult, err error) {
-	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.runner.Redactor()}
+	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.core.Guard().Masked}
 	if a.Pattern != "" {
 		if wait.Pattern, err = regexp.Compile("(?m)" + a.Pattern); err != nil {
 			return nil, nil, fmt.Errorf("pattern is no RE2 pattern: %w", err)
@@ -179,10 +176,10 @@ func (s *server) send(ctx context.Context, call *sdk.CallToolRequest, a sendArgu
 		err = s.runner.Send(ctx, input)
 	}
 	if err == nil {
-		run, err = s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.runner.Redactor()})
+		run, err = s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.core.Guard().Masked})
 	}
 	if err != nil {
-		return nil, nil, errors.New(s.runner.Redactor()(err.Error()))
+		return nil, nil, err
 	}
 	return s.result(ctx, run)
 }
@@ -232,5 +229,5 @@ func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArgumen
 		return nil, closed{}, errors.New("that terminal is the user's")
 	}
 	ended := s.runner.CloseTerminal(t)
-	return nil, closed{Closed: true, Ended: s.runner.Redactor()(ended.String())}, nil
+	return nil, closed{Closed: true, Ended: ended.String()}, nil
 }

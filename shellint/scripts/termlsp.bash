@@ -8,6 +8,8 @@
 #   the end of PS1                B
 #   round PS2                     F, G
 #
+# Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
+#
 # bash copies a function's body at each call, so rare work has functions of its own.
 if [[ $- == *i* && -z ${__termlsp_nonce-} ]] &&
   [[ -n ${__termlsp_injected-} || ( ${TERM-} != dumb && ${TERM-} != linux && -z ${BASH_EXECUTION_STRING-} ) ]]; then
@@ -16,7 +18,8 @@ __termlsp_flags=("$-")
 builtin set +a
 __termlsp_nonce=${TERMLSP_NONCE:-$RANDOM$RANDOM$RANDOM$RANDOM$$}
 __termlsp_self=${TERMLSP_SELF-}
-builtin unset TERMLSP_NONCE TERMLSP_SELF
+__termlsp_inbox=${TERMLSP_INBOX-}
+builtin unset TERMLSP_NONCE TERMLSP_SELF TERMLSP_INBOX
 __termlsp_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __termlsp_tty=/dev/tty # not a descriptor, which the user may redirect
 { builtin : >/dev/tty; } 2>/dev/null || __termlsp_tty=/dev/stdout
@@ -27,8 +30,11 @@ __termlsp_close=";n=$__termlsp_nonce"$'\a'
 # What changes later is an array of one, since `set -a` exports no array.
 __termlsp_state=(3) # 0: at the prompt; 1: a line was entered; 2: it runs; 3: it has ended
 __termlsp_shielded=(0) __termlsp_continued=(0) __termlsp_unseen=('') __termlsp_prompts=('') __termlsp_line=('')
+__termlsp_word=('') # the first of that line, if Enter's hook has seen it
 __termlsp_cwd=('') __termlsp_path=('') __termlsp_bound=('') __termlsp_unbound=('') __termlsp_split=('') __termlsp_execs=('')
 __termlsp_ran=([2]=1) __termlsp_key_told=(0) __termlsp_asked=('')
+__termlsp_variables=('') __termlsp_private=('') __termlsp_ignores=('') __termlsp_saved=('')
+__termlsp_stale=(1) # the next command's end has to look at the variables, whatever its line
 __termlsp_semicolon='\x3b'
 __termlsp_none=() # its subscript assigns a variable from inside a prompt
 
@@ -38,6 +44,7 @@ __termlsp_first='{ __termlsp_end "$_" && __termlsp_keep "$_"; } 2>/dev/null'
 __termlsp_last='{ __termlsp_prompt || builtin trap -p DEBUG >&- || __termlsp_shield "$(builtin trap -p DEBUG)"; } 9>&2 2>/dev/null'
 __termlsp_ps0_start='${__termlsp_aside-}'
 __termlsp_ps0_end='${__termlsp_none[__termlsp_state=2]-}${__termlsp_c-}'
+__termlsp_alone="$__termlsp_first $__termlsp_last" # PROMPT_COMMAND, when the user has no hook
 # PS0 puts the last hook back, for when a line has replaced both PROMPT_COMMAND and PS1.
 __termlsp_ps0_rehook='${__termlsp_last[0${PROMPT_COMMAND[999]+1}]+${__termlsp_last#"${PROMPT_COMMAND[999]=$__termlsp_last}"}}'
 __termlsp_ps2_start='\[${__termlsp_f-}\]'
@@ -66,8 +73,9 @@ __termlsp_writable() { builtin local "$1"; }
 
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>"$__termlsp_tty"; }
 
+# In any other locale, bash takes minutes to replace within a long text that is not ASCII.
 __termlsp_send_value() {
-  builtin local text="$2" code char hex
+  builtin local LC_ALL=C text="$2" code char hex
   text=${text//\\/\\\\}
   text=${text//;/\\x3b}
   if [[ $text == *[[:cntrl:]]* ]]; then
@@ -98,32 +106,93 @@ __termlsp_report() {
     builtin compgen -a
     builtin printf %s "$__termlsp_close"
   } >>"$__termlsp_tty"
+  [[ -n ${BASH_EXECUTION_STRING-} ]] || __termlsp_tell_history
+  [[ -z $__termlsp_inbox ]] || __termlsp_untraced __termlsp_tell_variables
+}
+
+# A shell that has never had a history file is not private for that. One that gives it up is.
+__termlsp_tell_history() {
+  builtin local private='' ignores="${HISTIGNORE-}"
+  if [[ ${HISTFILE:-/dev/null} != /dev/null && ${HISTSIZE-} != 0 ]]; then
+    __termlsp_saved=1
+  elif [[ -n $__termlsp_saved ]]; then
+    private=1
+  elif [[ -n ${HISTFILE-} ]]; then
+    ignores='*'
+  fi
+  [[ -o history ]] || private=1
+  if [[ $private != "$__termlsp_private" ]]; then
+    __termlsp_private=$private
+    __termlsp_send "P;Private=$private"
+  fi
+  if [[ $ignores != "$__termlsp_ignores" ]]; then
+    __termlsp_ignores=$ignores
+    __termlsp_send_value 'P;HistIgnore=' "$ignores"
+  fi
+}
+
+# Runs a function out of the sight of `set -x`, whose output BASH_XTRACEFD may send to a file.
+__termlsp_untraced() {
+  builtin local flags="$-"
+  builtin set +x
+  "$1"
+  [[ $flags != *x* ]] || builtin set -x
+}
+
+# bash cannot list its variables into another without a fork, so their names go through a file.
+# That is written over and not cut, which would make ext4 wait for the disk.
+__termlsp_tell_variables() {
+  __termlsp_stale=1
+  [[ -f $__termlsp_inbox/variables ]] || builtin return 0
+  builtin local IFS=$'\n' listed name text
+  builtin local -a entries
+  entries=(-)
+  { builtin compgen -v; builtin printf '\0'; } 1<>"$__termlsp_inbox/names"
+  builtin read -r -d '' listed <"$__termlsp_inbox/names"
+  for name in $listed; do
+    case $name in
+      __termlsp_* | PWD | OLDPWD | *PATH) ;;
+      *KEY* | *TOKEN* | *SECRET* | *PASS* | *PW* | *PSK* | *PAT* | *AUTH* | *CRED* | *COOKIE* | *UR[LI]* | *DSN* | *PROXY* | *CONN* | \
+        *[Kk]ey* | *[Tt]oken* | *[Ss]ecret* | *[Pp]ass* | *[Pp]w* | *[Pp]sk* | *[Pp]at* | *[Aa]uth* | *[Cc]red* | *[Cc]ookie* | \
+        *[Uu]r[li]* | *[Dd]sn* | *[Pp]roxy* | *[Cc]onn*)
+        text=${!name-}
+        entries+=("$name=${text:0:20000}")
+        ;;
+    esac
+  done
+  if [[ ${entries[*]} != "$__termlsp_variables" ]]; then
+    builtin printf '%s\0' "${entries[@]}" '' >>"$__termlsp_inbox/variables" || builtin return 0
+    __termlsp_variables=${entries[*]}
+  fi
+  __termlsp_stale=''
 }
 
 # Ends the command, and leaves $? as it was for the user's hooks.
 __termlsp_end() {
-  builtin local status="$?" names='' word="${__termlsp_line%% *}"
+  builtin local status="$?" names=''
   ((__termlsp_state == 3)) && builtin return "$status"
   # bash cannot list its functions into a variable without a fork. So they are sent when the
   # line may have changed them, and when they are wanted: after "command not found".
   case " $__termlsp_line" in
     *'()'* | *'( )'* | *function* | *source* | *[\ \;\&]'. '* | *eval* | *unset* | *alias* | *bind*) names=1 __termlsp_key_told=0 ;;
-    *) ((status == 127)) || builtin declare -F -- "${word:-.}" >/dev/null && names=1 ;;
+    *) ((status == 127)) || builtin declare -F -- "${__termlsp_word:-.}" >/dev/null && names=1 ;;
   esac
-  [[ -z $names && ${PWD-} == "$__termlsp_cwd" && ${PATH-} == "$__termlsp_path" ]] || __termlsp_report "$names"
+  # Only a program with plain arguments is sure to have left the shell's variables and options alone.
+  case $names$__termlsp_unbound$__termlsp_stale:$__termlsp_word in
+    :read | :set | :shopt | :export | :declare | :typeset | :readonly | :printf | :mapfile | :readarray | :builtin | :command | :fc | :) ;;
+    :*) [[ ${PWD-} != "$__termlsp_cwd" ]] ;;
+  esac && __termlsp_report "$names"
   ((status == 0 || __termlsp_key_told)) || __termlsp_tell_key
   __termlsp_send "D;$status"
   [[ -n $__termlsp_execs ]] && builtin unset -f exec
-  __termlsp_state=3 __termlsp_shielded=0 __termlsp_execs='' __termlsp_line=''
+  __termlsp_state=3 __termlsp_shielded=0 __termlsp_execs='' __termlsp_line='' __termlsp_word=''
   builtin return "$status"
 }
 
 # Fails when a DEBUG trap may want a shield. The caller has to look: functions cannot see one.
 __termlsp_prompt() {
   case $__termlsp_state in [012]) __termlsp_end ;; esac # unlike a test, `case` keeps $?
-  [[ ${PWD-} == "$__termlsp_cwd" && ${PATH-} == "$__termlsp_path" ]] || __termlsp_report ''
-  [[ -z $__termlsp_split && ${PROMPT_COMMAND-} == "$__termlsp_first"* && ${PROMPT_COMMAND[999]-} == "$__termlsp_last" &&
-    ${PROMPT_COMMAND[-1]} == "$__termlsp_last" ]] || __termlsp_hook
+  [[ ${PROMPT_COMMAND[*]-} == "$__termlsp_alone" && -n ${PROMPT_COMMAND[999]-} ]] || __termlsp_after_hooks
   [[ -n $__termlsp_unbound ]] && __termlsp_bind_hook
   __termlsp_send A
   if [[ ! -t 9 && ( -f /dev/fd/9 || /dev/fd/9 -ef /dev/null ) ]]; then # 9 is the shell's standard error
@@ -135,6 +204,13 @@ __termlsp_prompt() {
   builtin shopt -q promptvars || expands='' __termlsp_state=0
   [[ "$expands|${PS0-}|${PS1-}|${PS2-}" == "$__termlsp_prompts" ]] || __termlsp_mark_prompts "$expands"
   ((__termlsp_shielded)) || [[ -o posix ]] # where `trap -p` prints even for no trap
+}
+
+# The user's hooks, such as direnv's, may have changed anything.
+__termlsp_after_hooks() {
+  __termlsp_report ''
+  [[ -z $__termlsp_split && ${PROMPT_COMMAND-} == "$__termlsp_first"* && ${PROMPT_COMMAND[999]-} == "$__termlsp_last" &&
+    ${PROMPT_COMMAND[-1]} == "$__termlsp_last" ]] || __termlsp_hook
 }
 
 __termlsp_mark_prompts() {
@@ -215,6 +291,7 @@ __termlsp_debug() {
 
 __termlsp_enter() {
   ((__termlsp_state == 0)) || builtin return # `read -e`
+  __termlsp_word=${READLINE_LINE:0:256} __termlsp_word=${__termlsp_word%% *}
   [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
   __termlsp_state=1 __termlsp_line=$READLINE_LINE
   [[ ${PWD-} == "$__termlsp_cwd" ]] || __termlsp_report '' # a key may have changed the directory
@@ -224,7 +301,7 @@ __termlsp_enter() {
   elif [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
     __termlsp_send_value 'E;' "$__termlsp_line"
   fi
-  [[ -n $__termlsp_unseen && ${__termlsp_line//[[:space:]]} == [^#]* ]] && __termlsp_send C
+  [[ -n $__termlsp_unseen && $__termlsp_line =~ ^[[:space:]]*[^#[:space:]] ]] && __termlsp_send C
   __termlsp_complete || __termlsp_unbind_hook
   [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_hook
   [[ $__termlsp_line != *exec* && ${BASH_ALIASES[*]-} != *exec* ]] || __termlsp_watch_exec
@@ -264,7 +341,7 @@ __termlsp_tell_key() {
 # Under `termlsp shell`, has a question answered in place of running it. Only a line that does
 # not start with a command costs a process.
 __termlsp_ask() {
-  builtin local line="$READLINE_LINE" word="${READLINE_LINE%% *}"
+  builtin local line="$READLINE_LINE" word="$__termlsp_word"
   if [[ -n $__termlsp_asked ]]; then
     __termlsp_asked=''
     __termlsp_bind_all '"\e[633;2~": accept-line'
@@ -307,13 +384,14 @@ __termlsp_watch_exec() {
 
 __termlsp_exec() {
   [[ $1 == -l ]] && builtin set -- "$2" -l "${@:3}"
-  builtin type -P -- "$1" >/dev/null && TERMLSP_NONCE=$__termlsp_nonce builtin exec "$__termlsp_self" inject -- "$@"
+  builtin type -P -- "$1" >/dev/null &&
+    TERMLSP_NONCE=$__termlsp_nonce TERMLSP_INBOX=$__termlsp_inbox builtin exec "$__termlsp_self" inject -- "$@"
   builtin exec "$@"
 }
 
 # Succeeds only for a line that cannot need a continuation.
 __termlsp_complete() {
-  builtin local line="$__termlsp_line" word="${__termlsp_line%% *}"
+  builtin local line="$__termlsp_line" word="$__termlsp_word"
   case $word in
     PROMPT_COMMAND=*) __termlsp_drop_quoted || builtin return ;;
     '' | *=* | if | for | while | until | case | select | function | coproc | time) builtin return 1 ;;

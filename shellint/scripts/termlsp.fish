@@ -4,6 +4,8 @@
 #   fish_postexec event        P, D   before they print
 #   fish_prompt event          A
 #   the end of fish_prompt     B      wrapped only while no command runs
+#
+# Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if status is-interactive; and not set -q __termlsp_nonce; and begin
         set -q TERMLSP_NONCE; or not contains -- "$TERM" dumb linux
     end
@@ -11,8 +13,10 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     set -g __termlsp_nonce (random)(random)(random)(random)$fish_pid
     set -q TERMLSP_NONCE; and set -g __termlsp_nonce $TERMLSP_NONCE
     set -g __termlsp_self "$TERMLSP_SELF"
+    set -g __termlsp_inbox "$TERMLSP_INBOX"
     set -eg TERMLSP_NONCE
     set -eg TERMLSP_SELF
+    set -eg TERMLSP_INBOX
 
     function __termlsp_send
         builtin printf '\e]633;%s;n=%s\a' $argv[1] $__termlsp_nonce
@@ -39,6 +43,27 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell Aliases "$names"
         set names (functions --names)
         __termlsp_tell Functions "$names"
+        __termlsp_tell_history
+        __termlsp_tell_variables
+    end
+
+    function __termlsp_tell_history
+        set -l private ''
+        test -n "$fish_private_mode"; and set private 1
+        set -q fish_history; and test -z "$fish_history"; and set private 1
+        __termlsp_tell Private $private
+    end
+
+    function __termlsp_tell_variables
+        test -n "$__termlsp_inbox" -a -f "$__termlsp_inbox/variables"; or return 0
+        set -l fish_trace # which would print the values
+        set -l entries
+        for name in (set --names | string match -rie 'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn' |
+            string match -rv '^(?:__termlsp_|_?_?fish_|PWD$)|PATH$')
+            set -a entries "$name=$$name"
+        end
+        test "$__termlsp_variables" = "-$entries"; and return 0
+        builtin printf '%.20000s\0' $entries '' >>$__termlsp_inbox/variables; and set -gu __termlsp_variables "-$entries"
     end
 
     function __termlsp_hello
@@ -66,12 +91,16 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell Cwd $PWD # a key may have changed it
         __termlsp_send_value 'E;' $argv[1]
         __termlsp_send C
+        if functions -q fish_should_add_to_history; and not fish_should_add_to_history $argv[1] &>/dev/null
+            __termlsp_send 'P;Ignored'
+        end
         # Has termlsp start the shell of a line such as `exec fish`.
         set -l match (string match -r '^\s*exec +((?:[\w/.-]*sh|\$SHELL)(?: +-[-\w]+)*) *$' -- $argv[1])
         if set -q match[2]; and test -x $__termlsp_self
             set -l words (string replace '$SHELL' "$SHELL" -- $match[2] | string split -n ' ')
             if command -q $words[1]
                 set -lx TERMLSP_NONCE $__termlsp_nonce
+                set -lx TERMLSP_INBOX $__termlsp_inbox
                 exec $__termlsp_self inject -- $words
             end
         end
@@ -161,6 +190,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_order
         __termlsp_tell Cwd $PWD
         __termlsp_tell Path "$PATH"
+        __termlsp_tell_variables # A handler, such as direnv's, may have changed them.
         __termlsp_send A
         functions -q fish_prompt; or begin
             __termlsp_send B

@@ -4,6 +4,7 @@
 #   prompt                  P, D and A before the user's own
 #
 # Both are reached through aliases, which win over functions and so outlive a redefinition.
+# Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if (-not (Test-Path Variable:global:__termlsp) -and ($env:TERMLSP_NONCE -or $env:TERM -notin 'dumb', 'linux')) {
 
 $global:__termlsp = @{
@@ -14,13 +15,34 @@ $global:__termlsp = @{
     Editing = $false
     Line = ''
     LastError = $null
+    Inbox = $env:TERMLSP_INBOX
+    Saved = $false
 }
-$env:TERMLSP_NONCE = $env:TERMLSP_SELF = $env:TERMLSP_SCRIPT = $null
+$env:TERMLSP_NONCE = $env:TERMLSP_SELF = $env:TERMLSP_SCRIPT = $env:TERMLSP_INBOX = $null
 
 function global:__termlsp_send([string]$Body, [string]$Value = '') {
     $Value = $Value.Replace('\', '\\')
     $Value = [regex]::Replace($Value, '[\x00-\x1f;]', { '\x{0:x2}' -f [int][char]$args[0].Value })
     [Console]::Write("`e]633;$Body$Value;n=$($global:__termlsp.Nonce)`a")
+}
+
+function global:__termlsp_tell_variables {
+    $state = $global:__termlsp
+    if (-not $state.Inbox -or -not [IO.File]::Exists("$($state.Inbox)/variables")) { return }
+    $wanted = 'key|token|secret|pass|pw|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+    $provider = $ExecutionContext.SessionState.InvokeProvider
+    $report = [Text.StringBuilder]::new()
+    foreach ($drive in 'Env:', 'Variable:') {
+        foreach ($name in $provider.ChildItem.GetNames($drive, 'ReturnMatchingContainers', $false) -match $wanted) {
+            $item = $provider.Item.Get("$drive$name", $false, $true)[0]
+            if ($item.Value -is [string] -and $name -notin 'PWD', 'OLDPWD') { [void]$report.Append("$name=$($item.Value)`0") }
+        }
+    }
+    if ($state.Told['Variables'] -ceq $report.Append("`0").ToString()) { return }
+    $file = [IO.File]::Open("$($state.Inbox)/variables", 'Append', 'Write', 'ReadWrite, Delete')
+    $file.Write([Text.Encoding]::UTF8.GetBytes($report.ToString()))
+    $file.Dispose()
+    $state.Told['Variables'] = $report.ToString()
 }
 
 function global:__termlsp_report {
@@ -36,6 +58,13 @@ function global:__termlsp_report {
         Aliases = $session.InvokeProvider.ChildItem.GetNames('Alias:', 'ReturnMatchingContainers', $false) -join ' '
         Functions = $session.InvokeProvider.ChildItem.GetNames('Function:', 'ReturnMatchingContainers', $false) -notlike '_*' -join ' '
     }
+    # A shell that has never saved its history is not private for that. One that stops is.
+    if (Get-Module PSReadLine) {
+        $saves = (Get-PSReadLineOption).HistorySaveStyle -ne 'SaveNothing'
+        $state.Saved = $state.Saved -or $saves
+        $now['Private'] = if ($state.Saved -and -not $saves) { '1' } else { '' }
+    }
+    __termlsp_tell_variables
     if ($env:TERMLSP_KEY -and -not $state.Told['FixKey'] -and (Get-Module PSReadLine)) {
         $bound = Get-PSReadLineKeyHandler -Chord ($env:TERMLSP_KEY -replace '^(\w+)-', '$1+') -ErrorAction Ignore
         $now['FixKey'] = if ($bound -and $bound.Group -eq 'Custom') { 'user' } else { 'preset' }

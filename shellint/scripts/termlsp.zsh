@@ -6,11 +6,14 @@
 #   first precmd hook           P, D
 #   last precmd hook            A           and puts back whatever a command or a hook removed
 #   zle-line-init               B
+#
+# Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if [[ -o interactive && -z ${__termlsp_nonce-} ]] &&
   [[ -n ${__termlsp_injected-} || ( ${TERM-} != (dumb|linux) && -z ${ZSH_EXECUTION_STRING-} ) ]]; then
 
 builtin typeset -g __termlsp_nonce="${TERMLSP_NONCE:-$RANDOM$RANDOM$RANDOM$RANDOM$$}" __termlsp_self="${TERMLSP_SELF-}"
-builtin unset TERMLSP_NONCE TERMLSP_SELF
+builtin typeset -g __termlsp_inbox="${TERMLSP_INBOX-}"
+builtin unset TERMLSP_NONCE TERMLSP_SELF TERMLSP_INBOX
 builtin typeset -g __termlsp_tty=/dev/tty # not a descriptor, which the user may redirect
 { builtin true >/dev/tty } 2>/dev/null || __termlsp_tty=/dev/stdout
 
@@ -19,6 +22,8 @@ builtin typeset -g __termlsp_aside="%{${__termlsp_open}P;Aside$__termlsp_close%}
 builtin typeset -g __termlsp_edited="${__termlsp_open}P;Edited$__termlsp_close"
 builtin typeset -g __termlsp_state= # "entered", then "running"
 builtin typeset -g __termlsp_typed= __termlsp_execs= __termlsp_question= __termlsp_wrappers=0
+builtin typeset -g __termlsp_saved= # set once it has had a history file
+builtin typeset -ga __termlsp_watched # the variables that may hold secrets
 builtin typeset -gA __termlsp_told __termlsp_widgets
 
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>|$__termlsp_tty }
@@ -41,6 +46,46 @@ __termlsp_report() {
   __termlsp_tell Path "$PATH"
   __termlsp_tell Aliases "${(kj: :)aliases}"
   __termlsp_tell Functions "${(kj: :)functions[(I)[^_]*]}"
+  __termlsp_tell_history
+  __termlsp_tell_variables
+}
+
+# A shell that has never had a history file is not private for that. One that gives it up is.
+__termlsp_tell_history() {
+  if [[ ${HISTFILE:-/dev/null} != /dev/null ]] && (( SAVEHIST )); then
+    __termlsp_saved=1
+    __termlsp_tell Private ''
+  else
+    __termlsp_tell Private "$__termlsp_saved"
+  fi
+}
+
+__termlsp_tell_variables() {
+  [[ -n $__termlsp_inbox && -f $__termlsp_inbox/variables ]] || return 0
+  local name
+  local -a entries
+  [[ $__termlsp_told[names] == "${(k)parameters}" ]] || __termlsp_choose_variables
+  for name in $__termlsp_watched; do
+    entries+=("$name=${${(P)name}[1,20000]}")
+  done
+  [[ $__termlsp_told[variables] == "-$entries" ]] && return 0
+  builtin printf '%s\0' "${entries[@]}" '' >>|$__termlsp_inbox/variables && __termlsp_told[variables]=-$entries
+}
+
+# The match is slow, so it is made only when a variable has come or gone.
+__termlsp_choose_variables() {
+  builtin setopt local_options extended_glob
+  __termlsp_told[names]="${(k)parameters}"
+  __termlsp_watched=()
+  for name in ${(k)parameters[(I)(#i)*(key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn)*]}; do
+    [[ $name == (__termlsp_*|PWD|OLDPWD|*PATH) || $parameters[$name] != scalar* ]] || __termlsp_watched+=($name)
+  done
+}
+
+# A bad pattern would end the hook, were it not in an eval.
+__termlsp_is_ignored() {
+  builtin setopt local_options extended_glob
+  [[ $HISTFILE == /dev/null ]] || builtin eval '[[ $1 == ${~HISTORY_IGNORE} ]]' 2>/dev/null
 }
 
 __termlsp_mark_end() {
@@ -64,6 +109,7 @@ __termlsp_end() {
   [[ -n $__termlsp_state ]] || return 0
   [[ $__termlsp_state == entered ]] && code=1 # a parse error leaves an earlier failure in $?
   [[ -n $__termlsp_execs ]] && builtin unfunction exec
+  [[ -n $HISTORY_IGNORE || $HISTFILE == /dev/null ]] && __termlsp_is_ignored "$__termlsp_typed" && __termlsp_send 'P;Ignored'
   __termlsp_state= __termlsp_typed= __termlsp_execs=
   __termlsp_unmark
   __termlsp_report
@@ -102,6 +148,10 @@ __termlsp_prompt() {
   __termlsp_hook
   __termlsp_tell Cwd "$PWD"
   __termlsp_tell Path "$PATH"
+  if (( $#precmd_functions > 2 || $+functions[precmd] )); then # The user's hooks, such as direnv's, may have changed these.
+    __termlsp_tell_history
+    __termlsp_tell_variables
+  fi
   if [[ -n $__termlsp_question ]]; then
     local question=$__termlsp_question
     __termlsp_question=
@@ -163,14 +213,18 @@ __termlsp_preexec() {
     functions[exec]='__termlsp_exec "$@"'
   fi
   # $1 has history expansion and spelling correction, but HIST_REDUCE_BLANKS too.
-  [[ -n $1 && $1 != "$__termlsp_typed" && ${(j::)${=1}} != "${(j::)${=__termlsp_typed}}" ]] && __termlsp_send_value 'E;' "$1"
+  if [[ -n $1 && $1 != "$__termlsp_typed" && ${(j::)${=1}} != "${(j::)${=__termlsp_typed}}" ]]; then
+    __termlsp_typed=$1
+    __termlsp_send_value 'E;' "$1"
+  fi
   __termlsp_send C
 }
 
 __termlsp_exec() {
   builtin emulate -L zsh
   [[ $1 == -l ]] && builtin set -- "$2" -l "${@:3}"
-  builtin whence -p -- "$1" >/dev/null && TERMLSP_NONCE=$__termlsp_nonce builtin exec "$__termlsp_self" inject -- "$@"
+  builtin whence -p -- "$1" >/dev/null &&
+    TERMLSP_NONCE=$__termlsp_nonce TERMLSP_INBOX=$__termlsp_inbox builtin exec "$__termlsp_self" inject -- "$@"
   builtin exec "$@"
 }
 

@@ -1,0 +1,93 @@
+// Package privacy decides what may leave a termlsp process. It holds the secrets that the process
+// knows, and the one rule for who may see a command. Whatever goes to a model, to an agent or to the
+// disk passes through a Guard.
+package privacy
+
+import (
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/redact"
+)
+
+// mask is what the redactor, too, puts in a secret's place.
+const mask = "[REDACTED]"
+
+// Guard applies the rule and masks secrets. It is safe for concurrent use.
+type Guard struct {
+	Secrets *Secrets
+
+	settings *config.Store
+	root     func() string
+	places   places
+}
+
+// New returns a guard over a set of secrets, which outside tests is Process(). root gives the
+// workspace, whose settings hold for what has no directory on this machine.
+func New(secrets *Secrets, settings *config.Store, root func() string) *Guard {
+	return &Guard{Secrets: secrets, settings: settings, root: root}
+}
+
+// Visit notes a directory in which a shell or an editor works, so that its project's .env files are
+// read before anything next leaves the process. It does no I/O.
+func (g *Guard) Visit(dir string) { g.places.visit(dir, nil) }
+
+// Observe learns what a command, at its start or its end, tells of secrets: the values on its line,
+// and the files that it loads variables from. It does no I/O.
+func (g *Guard) Observe(command record.Command) {
+	if command.EndedAt.IsZero() {
+		g.Secrets.AddSeen(redact.Found(command.Line)...)
+	}
+	if command.Host == "" && !command.IsPage() {
+		g.places.visit(command.Cwd, loadedFiles(command.Line))
+		g.places.visit(command.EndCwd, nil)
+	}
+}
+
+// Refresh learns the secrets that wait on the disk: those of the .env files and the settings.
+func (g *Guard) Refresh() {
+	g.places.read(g.Secrets)
+	g.Secrets.Add(Known{Held: []string{g.settings.For("").AI.APIKey}})
+}
+
+func (g *Guard) redactor() *redact.Redactor {
+	g.Refresh()
+	return g.Secrets.Redactor().Sparing(g.places.existence())
+}
+
+// Mask returns a text without its secrets. Mask first and shorten afterwards, since half a secret
+// is not recognised.
+func (g *Guard) Mask(text string) string { return g.redactor().String(text) }
+
+// Masker returns Mask for many texts at one moment.
+func (g *Guard) Masker() func(string) string { return g.redactor().String }
+
+// Masked returns a command without its secrets. Its line and its output are read as one text. Its
+// directories stay, since they are names on the user's own disk, and commands are found by them.
+func (g *Guard) Masked(command record.Command) record.Command {
+	if command.TypedAhead != "" {
+		padded := "\n" + command.Output + "\n"
+		padded = strings.ReplaceAll(padded, "\n"+command.TypedAhead+"\n", "\n"+mask+"\n")
+		command.Output = padded[1 : len(padded)-1]
+		command.TypedAhead = ""
+	}
+	g.redactor().Together(&command.Line, &command.Output)
+	return command
+}
+
+// Release returns a command as an audience may have it, or why it may not.
+func (g *Guard) Release(command record.Command, audience Audience) (record.Command, error) {
+	if err := g.Check(command, audience); err != nil {
+		return record.Command{}, err
+	}
+	if audience != Page && quotesOtherCommands(command) {
+		command.Output = ""
+	}
+	if audience != History {
+		mask := g.Masker()
+		command.Cwd = mask(command.Cwd)
+		command.EndCwd = mask(command.EndCwd)
+	}
+	return g.Masked(command), nil
+}

@@ -1,0 +1,99 @@
+package privacy
+
+import (
+	"regexp"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Audience is who wants a command.
+type Audience int
+
+// The audiences.
+const (
+	// Model is any prompt or context, which holds commands that nobody has picked.
+	Model Audience = iota
+	// Explainer is the model, when the user has asked it to explain this very command.
+	Explainer
+	// Agent is a client of `termlsp mcp`.
+	Agent
+	// History is whatever keeps commands on the disk for later.
+	History
+	// Page is a file that shows the user an output which they have asked for.
+	Page
+)
+
+// Check says why an audience may not see a command, or returns nil. The answer rests on the record
+// and the settings alone, so it is the same for every kind of terminal, open or closed.
+func (g *Guard) Check(command record.Command, audience Audience) error {
+	return refusal(g.objection(command, audience))
+}
+
+// CheckDir says why an audience may not see what a directory holds, or returns nil.
+func (g *Guard) CheckDir(dir string, audience Audience) error {
+	return refusal(g.exclusion(record.Command{Cwd: dir}, audience))
+}
+
+// SharesTerminals reports whether agents may know of the user's terminals at all.
+func (g *Guard) SharesTerminals() bool { return g.settings.For(g.root()).MCP.UserTerminals }
+
+func refusal(why string) error {
+	if why == "" {
+		return nil
+	}
+	return record.Refuse(record.Disabled, "%s", why)
+}
+
+func (g *Guard) objection(command record.Command, audience Audience) string {
+	const kept = ", so it goes to no model, agent or file"
+	switch {
+	case audience == Agent && !command.ByAgent && !command.IsPage() && !g.SharesTerminals():
+		return "the user's terminals are not shared; see mcp.userTerminals"
+	case command.Incognito:
+		return "the command is private: its shell kept no history" + kept
+	case command.Private():
+		return "the command is private: it starts with a space" + kept
+	case command.Unknown && audience != Explainer:
+		return "a line that the shell does not know may be a password" + kept + ", unless you ask to explain it"
+	case audience == History && command.Ignored:
+		return "the shell keeps this line out of its own history"
+	case audience == Page:
+		return ""
+	}
+	return g.exclusion(command, audience)
+}
+
+// exclusion says which setting keeps a command from an audience, or returns "".
+func (g *Guard) exclusion(command record.Command, audience Audience) string {
+	dirs := []string{command.Cwd}
+	if command.EndCwd != "" && command.EndCwd != command.Cwd { // As after `cd secret && cat key`.
+		dirs = append(dirs, command.EndCwd)
+	}
+	if command.Host != "" {
+		dirs = append(dirs, g.root())
+	}
+	for _, dir := range dirs {
+		settings := g.settings.For(dir)
+		if audience != History && settings.AI.Excludes(dir, command.Line) {
+			return "ai.exclude keeps this command or its directory from every model"
+		}
+		if audience == History && (!settings.History.Enabled || settings.History.Excludes(dir, command.Line)) {
+			return "history.enabled or history.exclude keeps this command off the disk"
+		}
+	}
+	return ""
+}
+
+// listsCommands matches a line that prints earlier lines, or what a model has said about one.
+var listsCommands = sync.OnceValue(func() *regexp.Regexp {
+	const ours = `\btermlsp(?:\.exe)?['"]?\s+(?:fix|history|explain)\b`
+	const theShells = `(?:^|[;&|(]\s*)(?:builtin\s+)?(?:history|fc\s+-\w*l\w*|(?i:Get-History)|atuin\s+(?:history|search))(?:$|[\s;|)])`
+	const theirFiles = `(?:bash|zsh|fish|ConsoleHost)_history\b|\.zhistory\b|\$\{?HISTFILE\b`
+	return regexp.MustCompile(ours + "|" + theShells + "|" + theirFiles)
+})
+
+// quotesOtherCommands reports whether a command's output may show lines that the rule holds back.
+func quotesOtherCommands(command record.Command) bool {
+	return command.HasNested || listsCommands().MatchString(command.Line)
+}

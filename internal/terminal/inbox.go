@@ -1,0 +1,127 @@
+package terminal
+
+import (
+	"bytes"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// maxInboxBytes bounds what is read at one mark. An honest report has a few kilobytes.
+const maxInboxBytes = 4 << 20
+
+// inbox is the file that shellint.InboxVariable leads to. It is a file and no pipe, so that a shell
+// never waits for us. What has been read is overwritten at once, and not cut off, since the shell may
+// be adding to it.
+type inbox struct {
+	dir  rundir.Owned
+	path string
+	read int64 // how much of the file has been read and wiped
+}
+
+// openInbox makes an inbox, and names it in a launch. It returns nil if that shell will have none.
+func openInbox(launch Launch) *inbox {
+	if !launch.Integrated {
+		return nil
+	}
+	in := &inbox{}
+	if err := in.create(); err != nil {
+		slog.Warn("a shell cannot tell of its secrets", "error", err)
+		in.close()
+		return nil
+	}
+	launch.Env[shellint.InboxVariable] = filepath.Dir(in.path)
+	return in
+}
+
+func (in *inbox) create() error {
+	dir, err := in.dir.Path()
+	if err != nil {
+		return err
+	}
+	in.path = filepath.Join(dir, shellint.InboxFile)
+	in.read = 0
+	return os.WriteFile(in.path, nil, 0o600)
+}
+
+func (in *inbox) close() {
+	if in != nil {
+		in.dir.Remove()
+	}
+}
+
+// take returns the whole reports that have come since the last call, each a list of NAME=value.
+func (in *inbox) take() (reports [][]string) {
+	info, err := os.Stat(in.path)
+	if err != nil { // A cleaner has been here. The shell keeps its report until the file is back.
+		_ = in.create() // The next mark tries again.
+		return nil
+	}
+	if info.Size() == in.read {
+		return nil
+	}
+	if info.Size() < in.read { // It is a new file.
+		in.read = 0
+	}
+	file, err := os.OpenFile(in.path, os.O_RDWR, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.NewSectionReader(file, in.read, maxInboxBytes)) // What was read is still of use.
+	reports, used := splitReports(data)
+	if len(data) == maxInboxBytes {
+		used = len(data)
+	}
+	_, _ = file.WriteAt(make([]byte, used), in.read) // Failing that, the values go with the directory.
+	in.read += int64(used)
+	return reports
+}
+
+// splitReports returns the whole reports at the start of data, and how many bytes they take.
+func splitReports(data []byte) (reports [][]string, used int) {
+	report := []string{}
+	for at := 0; ; {
+		length := bytes.IndexByte(data[at:], 0)
+		if length < 0 {
+			return reports, used
+		}
+		entry := string(data[at : at+length])
+		at += length + 1
+		if entry == "" {
+			reports = append(reports, report)
+			report = []string{}
+			used = at
+		} else if strings.Contains(entry, "=") {
+			report = append(report, entry)
+		}
+	}
+}
+
+// Variables are those of a shell's that may hold secrets, as NAME=value. Where the two lists differ,
+// a hook of the prompt has been at work.
+type Variables struct{ AfterCommand, Now []string }
+
+// Variables returns what the shell has last reported.
+func (t *Terminal) Variables() Variables {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.variables
+}
+
+func (t *Terminal) collectVariables() {
+	if t.inbox == nil {
+		return
+	}
+	for _, report := range t.inbox.take() {
+		t.variables.Now = report
+		if t.reported != nil {
+			t.reported(report)
+		}
+	}
+}
