@@ -2,6 +2,7 @@ package shellint
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
@@ -20,10 +21,8 @@ func Ignores(patterns, commandLine string) bool {
 		if err != nil {
 			return true
 		}
-		for _, line := range lines {
-			if compiled.MatchString(line) {
-				return true
-			}
+		if slices.ContainsFunc(lines, compiled.MatchString) {
+			return true
 		}
 	}
 	return false

@@ -213,3 +213,28 @@ func TestAPasswordThatAnOldHistoryHoldsGoesNoFurther(t *testing.T) {
 		lacks(t, text, "Zlue")
 	}
 }
+
+func TestAnEditorsOwnTerminalKeepsTheSameRule(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	addToRC(home, "bash", "API_TOKEN=fromthestartfile\nHISTIGNORE='ls:vault *'\n# HISTIGNORE='*'")
+	addToRC(home, "zsh", "HISTORY_IGNORE='(pass *|op *)'")
+	e := newEditor(t, home, nil)
+	s := shell{e, call[wire.Terminal](e, wire.TerminalObserve, object{"cwd": home.Work}).ID}
+	report := func(line string, code int, output string) {
+		e.do(wire.TerminalReport, object{"terminalId": s.id, "commandLine": line, "exitCode": code, "output": output})
+	}
+	report("set +o history", 0, "")
+	report("unset HISTFILE", 0, "")
+	report("set -o history", 0, "")
+	report("echo hush", 0, "hush")
+	report("export HISTFILE=~/.h", 0, "")
+	report("hush Sky42", 127, "bash: hush: command not found")
+	report("vault ignored", 0, "")
+	report("op ignored", 0, "")
+	report("sh app", 2, "refused fromthestartfile")
+	holds(t, s.context(), "vault ignored", "refused [REDACTED]")
+	lacks(t, s.context(), "hush")
+	awaitStored(t, home, "sh app")
+	lacks(t, stored(home), "hush", "ignored", "fromthestartfile")
+}

@@ -174,7 +174,9 @@ func TestSecretsFromDirenv(t *testing.T) {
 
 func TestDirenvGivesAnAgentNoWithheldKey(t *testing.T) {
 	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
-		agent := newMCPClient(t, direnvHome(t, name, "run.passEnv = ['NPM_TOKEN']"), false)
+		home := direnvHome(t, name, "run.passEnv = ['NPM_TOKEN']")
+		home.Env = append(home.Env, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"))
+		agent := newMCPClient(t, home, false)
 		terminal := agent.call("open_terminal", object{"shell": name})["terminalId"]
 		run := func(line string) string {
 			return agent.text("run_command", object{"command": line, "terminalId": terminal})

@@ -222,11 +222,9 @@ func (j *judge) termlsp(args []string) {
 				}
 			}
 		})
-	case verb == "history" && (slices.Contains(words, "clear") || !known(strings.Join(words, ""))):
-		j.note(self, "termlsp history clear")
 	case oneOf(verb, "help version integration policy") || verb == "" && !has(args, "--stdio"):
 		j.note(reads, "")
-	case oneOf(verb, "history doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
+	case oneOf(verb, "doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
 		j.note(changes, "termlsp "+verb)
 	default:
 		j.note(self, "termlsp "+verb)

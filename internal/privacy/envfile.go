@@ -42,14 +42,21 @@ func loadedFiles(line string) (files []string) {
 	return files
 }
 
-func readEnvFile(path string) []string {
+// lineChoice says which lines of a file count.
+type lineChoice bool
+
+const (
+	inForce lineChoice = false
+	anyLine lineChoice = true // A key that has been commented out is still a key.
+)
+
+func readEnvFile(path string, choice lineChoice) []string {
 	data, _ := os.ReadFile(path) // A file that cannot be read has no secrets to tell.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return envEntries(string(text))
+	return envEntries(string(text), choice)
 }
 
-// assignment matches NAME=value as the readers of .env files and the shells write it. A key that
-// has been commented out is still a key.
+// assignment matches NAME=value as the readers of .env files and the shells write it.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	const name = `^[ \t#]*(?:set(?:[ \t]+-\w+)+[ \t]+(\w+)[ \t]+|(?:export[ \t]+|\$env:)?([\w.-]+)[ \t]*[=:][ \t]*)`
 	const value = `(?:"((?:\\[\s\S]|[^"\\])*)"|'([^']*)'|(.*))`
@@ -63,12 +70,12 @@ var unescapes = sync.OnceValue(func() *strings.Replacer {
 
 // envEntries returns a file's variables as NAME=value. Its readers disagree about comments and
 // escapes, so a value is given once for each way in which it can be read.
-func envEntries(text string) (entries []string) {
+func envEntries(text string, choice lineChoice) (entries []string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	// Each line is tried as a start, so that a quote which was left open hides no later one.
 	for rest := text; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
 		match := assignment().FindStringSubmatch(rest)
-		if match == nil {
+		if match == nil || choice == inForce && strings.HasPrefix(strings.TrimSpace(match[0]), "#") {
 			continue
 		}
 		name, inDoubleQuotes, inSingleQuotes, bare := match[1]+match[2], match[3], match[4], match[5]

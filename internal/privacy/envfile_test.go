@@ -81,7 +81,7 @@ func TestAValueIsFoundAmongAnyLines(t *testing.T) {
 		value := rapid.StringMatching(`[!$-&(-\[\]-~]{1,20}`).Draw(t, "value")
 		quote := rapid.SampledFrom([]string{"", "'", `"`}).Draw(t, "quote")
 		text := noise.Draw(t, "before") + "\nTOKEN=" + quote + value + quote + "\n" + noise.Draw(t, "after")
-		if entries := envEntries(text); !slices.Contains(entries, "TOKEN="+value) {
+		if entries := envEntries(text, inForce); !slices.Contains(entries, "TOKEN="+value) {
 			t.Fatalf("got %q", entries)
 		}
 	})

@@ -5,6 +5,7 @@ package privacy
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
@@ -21,12 +22,14 @@ type Guard struct {
 	settings *config.Store
 	root     func() string
 	places   places
+
+	startUpPatterns func() string
 }
 
 // New returns a guard over a set of secrets, which outside tests is Process(). root gives the
 // workspace, whose settings hold for what has no directory on this machine.
 func New(secrets *Secrets, settings *config.Store, root func() string) *Guard {
-	return &Guard{Secrets: secrets, settings: settings, root: root}
+	return &Guard{Secrets: secrets, settings: settings, root: root, startUpPatterns: sync.OnceValue(startUpPatterns)}
 }
 
 // Visit notes a directory in which a shell or an editor works, so that its project's .env files are
@@ -39,9 +42,13 @@ func (g *Guard) Observe(command record.Command) {
 	if command.EndedAt.IsZero() {
 		g.Secrets.AddSeen(redact.Found(command.Line)...)
 	}
-	if command.Host == "" && !command.IsPage() {
-		g.places.visit(command.Cwd, loadedFiles(command.Line))
-		g.places.visit(command.EndCwd, nil)
+	if command.Host != "" || command.IsPage() {
+		return
+	}
+	g.places.visit(command.Cwd, loadedFiles(command.Line))
+	g.places.visit(command.EndCwd, nil)
+	if isScriptless(command) {
+		g.places.visit(command.Cwd, startUpFiles)
 	}
 }
 

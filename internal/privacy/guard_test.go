@@ -55,17 +55,17 @@ func TestWhoMaySeeACommand(t *testing.T) {
 		if c.command.Cwd == "" {
 			c.command.Cwd = home.Work
 		}
-		got := ""
+		var got strings.Builder
 		for _, audience := range audiences {
 			released, err := guard.Release(c.command, audience.Audience)
 			if err == nil {
-				got += audience.letter
+				got.WriteString(audience.letter)
 			} else if released != (record.Command{}) || strings.Contains(err.Error(), strings.TrimSpace(c.command.Line)) {
 				t.Errorf("%s: a refusal gives away %+v, or %q", name, released, err)
 			}
 		}
-		if got != c.want {
-			t.Errorf("%s: seen by %q, want %q", name, got, c.want)
+		if got.String() != c.want {
+			t.Errorf("%s: seen by %q, want %q", name, got.String(), c.want)
 		}
 	}
 }

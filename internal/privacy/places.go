@@ -62,7 +62,12 @@ func (p *places) visit(dir string, named []string) {
 		delete(p.pending, p.recent[0])
 		p.recent = slices.Delete(p.recent, 0, 1)
 	}
-	files := slices.Concat(p.pending[dir], named)
+	files := slices.Clone(p.pending[dir])
+	for _, file := range named {
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
 	p.pending[dir] = files[max(0, len(files)-maxFiles):]
 }
 
@@ -119,7 +124,7 @@ func (p *places) read(secrets *Secrets) {
 		}
 		for _, file := range files {
 			if p.isNew(file) {
-				secrets.AddVariables(readEnvFile(file))
+				secrets.AddVariables(readEnvFile(file, anyLine))
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (g *Guard) objection(command record.Command, audience Audience) string {
 		return "the command is private: it starts with a space" + kept
 	case command.Unknown && audience != Explainer:
 		return "a line that the shell does not know may be a password" + kept + ", unless you ask to explain it"
-	case audience == History && command.Ignored:
+	case audience == History && g.isIgnored(command):
 		return "the shell keeps this line out of its own history"
 	case audience == Page:
 		return ""

@@ -103,7 +103,7 @@ func (s *Secrets) Redactor() *redact.Redactor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.redactor == nil {
-		s.redactor = redact.New(nil, slices.Concat(s.known.Held, s.known.Seen)...)
+		s.redactor = redact.New(slices.Concat(s.known.Held, s.known.Seen)...)
 	}
 	return s.redactor
 }

@@ -94,3 +94,20 @@ func TestLinesThatStartAPrivateShell(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesThatBeginAndEndAPrivateMode(t *testing.T) {
+	for begin, end := range map[string]string{
+		"set +o history": "set -o history", "cd; unset HISTSIZE HISTFILE # quiet": "HISTFILE=~/.h", "export HISTFILE=/dev/null": "HISTFILE=a",
+		"HISTSIZE=0": "export HISTSIZE=500", "fc -p": "fc -P", "set -g fish_private_mode 1": "set -eg fish_private_mode",
+		"Set-PSReadLineOption -HistorySaveStyle SaveNothing": "Set-PSReadLineOption -HistorySaveStyle SaveAtExit",
+	} {
+		if modes := Modes(0).After(begin).After("make"); modes == 0 || modes.After(end) != 0 {
+			t.Errorf("%q and %q give %b", begin, end, modes)
+		}
+	}
+	for _, line := range []string{"echo set +o history", "HISTFILE= bash", "grep 'unset HISTFILE' ~/.bashrc", "unset HISTFILESIZE"} {
+		if Modes(0).After(line) != 0 {
+			t.Errorf("%q begins a mode", line)
+		}
+	}
+}

@@ -40,7 +40,7 @@ func benchmarkText(b *testing.B, name string, r *Redactor, text string) {
 
 func BenchmarkString(b *testing.B) {
 	for _, count := range []int{0, 2000} {
-		r := New(nil, manyLiterals(count)...)
+		r := New(manyLiterals(count)...)
 		benchmarkText(b, fmt.Sprintf("%d literals, clean", count), r, buildOutput())
 		benchmarkText(b, fmt.Sprintf("%d literals, one secret", count), r, buildOutput()+"TOKEN=abc")
 		benchmarkText(b, fmt.Sprintf("%d literals, one line", count), r, "go test ./... -run TestCart")
@@ -50,13 +50,13 @@ func BenchmarkString(b *testing.B) {
 func BenchmarkNewAndFirstUse(b *testing.B) {
 	literals := manyLiterals(2000)
 	for b.Loop() {
-		New(nil, literals...).String("make")
+		New(literals...).String("make")
 	}
 }
 
 // If a finder read to the end again at every repeat, the larger text would go at a quarter of the speed.
 func BenchmarkRepetitiveText(b *testing.B) {
-	r := New(nil, "shopapp", "plum7tree4valley").Sparing(func(string) bool { return true })
+	r := New("shopapp", "plum7tree4valley").Sparing(func(string) bool { return true })
 	for _, unit := range []string{
 		"token=$", "token:", "key=", `key="`, `key=\"`, "password: a ", "sk-", "eyJ", "AKIA", "://a:b", "a@tcp(",
 		"Bearer ", " --key", " --key '", "mysql ", "mysql.", "curl '", "set.", "sshpass.", "Cookie:a", "Authorization:",

@@ -38,7 +38,7 @@ func filedCases(t testing.TB) (cases []filedCase) {
 }
 
 func TestFiledCases(t *testing.T) {
-	r := New(nil)
+	r := New()
 	for _, c := range filedCases(t) {
 		got := r.String(c.text)
 		if got != c.want {

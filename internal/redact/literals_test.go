@@ -25,21 +25,21 @@ func expect(t *testing.T, r *Redactor, cases ...string) {
 }
 
 func TestAPlainWordIsMaskedOnlyWhereItStandsAlone(t *testing.T) {
-	expect(t, New(nil, "shopapp"),
+	expect(t, New("shopapp"),
 		"refused «shopapp».", `"«shopapp»\n«shopapp»"`, "x=«shopapp»", "scott/«shopapp»@db", "me:«shopapp»@10.0.0.1",
 		"shopapp.c /src/shopapp/main.go:3 shopapp/internal/cart shopapp_test myshopapp shopapp-db-1 com.shopapp",
 		`C:\src\shopapp shopapp::cart example.invalid/me/shopapp@v1.2.3`)
 }
 
 func TestAGeneratedValueIsMaskedEvenInAPathOnTheDisk(t *testing.T) {
-	r := New(nil, "plum7tree4valley").Sparing(func(string) bool { return true })
+	r := New("plum7tree4valley").Sparing(func(string) bool { return true })
 	expect(t, r, "/tmp/«plum7tree4valley»/a", "https://example.invalid/x«plum7tree4valley».json")
-	expect(t, New(nil, "kqXzvRtm", "aQeZoWux"), "/hooks/«kqXzvRtm»/«aQeZoWux»")
+	expect(t, New("kqXzvRtm", "aQeZoWux"), "/hooks/«kqXzvRtm»/«aQeZoWux»")
 }
 
 func TestAChosenValueIsSparedWhereItNamesAFile(t *testing.T) {
 	onDisk := []string{"shopapp", "/src/shop2024", "shop2024.c", "~/shop2024"}
-	r := New(nil, "shopapp", "shop2024").Sparing(func(path string) bool { return slices.Contains(onDisk, path) })
+	r := New("shopapp", "shop2024").Sparing(func(path string) bool { return slices.Contains(onDisk, path) })
 	expect(t, r,
 		"cd shopapp", "/src/shop2024/main.go:3", "cc -I/src/shop2024 shop2024.c", "--- a/shop2024.c", "in ~/shop2024.",
 		"refused «shop2024»", "/other/«shop2024»/a",
@@ -48,7 +48,7 @@ func TestAChosenValueIsSparedWhereItNamesAFile(t *testing.T) {
 
 func TestTheDiskIsAskedOnlySoOften(t *testing.T) {
 	questions := 0
-	r := New(nil, "shop2024").Sparing(func(string) bool {
+	r := New("shop2024").Sparing(func(string) bool {
 		questions++
 		return true
 	})
@@ -63,12 +63,12 @@ func TestTheDiskIsAskedOnlySoOften(t *testing.T) {
 }
 
 func TestAShortValueIsMaskedIfItIsNoWordOrNumber(t *testing.T) {
-	r := New(nil, "x7Kq", "p4ss!", "zq81", "root", "8080", "utf8", "user1", "100ms", "v1.2", "0x1f")
+	r := New("x7Kq", "p4ss!", "zq81", "root", "8080", "utf8", "user1", "100ms", "v1.2", "0x1f")
 	expect(t, r, "«x7Kq» «p4ss!» «zq81» ax7Kq x7Kq.go root 8080 utf8 user1 100ms v1.2 0x1f")
 }
 
 func TestAKnownValueIsMaskedAsProgramsPrintIt(t *testing.T) {
-	expect(t, New(nil, `it's "4$é&/ x`, "plum7tree4valley"),
+	expect(t, New(`it's "4$é&/ x`, "plum7tree4valley"),
 		`'«it'\''s "4$é&/ x»'`, `"«it's \"4\$é&/ x»"`, `'«it\'s "4$é&/ x»'`, `«it\'s\ \"4\$é\&/\ x»`,
 		`"«it's \"4$\u00e9&/ x»"`, `«it%27s%20%224%24%C3%A9%26/%20x»`, `«it's%20%224%24%C3%A9%26%2F%20x»`,
 		"assert '«plum7tr...4valley»' == 'a'", "got «plum7tree4v…»", "plum... and plump...valley")
@@ -80,7 +80,7 @@ func TestAnyKnownValueIsMaskedInBase64AndJSONAndURLs(t *testing.T) {
 		value := "k7" + madeFrom(rapid.Uint64().Draw(t, "seed"), length, alnum+`"\&<?~`)
 		user := rapid.StringMatching(`[a-z]{0,5}`).Draw(t, "user")
 		inJSON, _ := json.Marshal(value)
-		r := New(nil, value)
+		r := New(value)
 		for _, printed := range []string{
 			base64.StdEncoding.EncodeToString([]byte(user + ":" + value + "\n")),
 			url.QueryEscape(value),
@@ -161,7 +161,7 @@ func TestALineThatPrintsASecretSparesTheOtherFieldsOfAResult(t *testing.T) {
 	for i := range texts {
 		pointers = append(pointers, &texts[i])
 	}
-	New(nil).Together(pointers...)
+	New().Together(pointers...)
 	if !slices.Equal(texts, []string{"gh auth token", mask + "\n", "/src/shop", "exited", "fix-1234", mask}) {
 		t.Errorf("got %q", texts)
 	}
@@ -172,7 +172,7 @@ func TestTheMiddleOfAKeyIsMasked(t *testing.T) {
 		const base64 = alnum + "+/"
 		return "k" + madeFrom(1, width-1, base64) + between + "Q" + madeFrom(2, width-1, base64)
 	}
-	expect(t, New(nil),
+	expect(t, New(),
 		"[12 bytes omitted]\n«x9Qa7Bc\n"+lines(pemWidth, "\n")+"\nZm9vZ3k4»\nerror: it broke",
 		"«"+lines(openSSHWidth, "\r\n")+"»\r\n",
 		"web | «"+lines(pemWidth, "\nweb | ")+"»",
@@ -184,7 +184,7 @@ func TestTheMiddleOfAKeyIsMasked(t *testing.T) {
 
 func TestMaskingAnyTextsTwiceChangesNothingMore(t *testing.T) {
 	cases := filedCases(t)
-	r := New(nil, "shopapp", "plum7tree4valley").Sparing(func(path string) bool { return len(path)%2 == 0 })
+	r := New("shopapp", "plum7tree4valley").Sparing(func(path string) bool { return len(path)%2 == 0 })
 	// Pieces of the cases, cut anywhere, reach far more of the finders than random bytes do.
 	piece := rapid.Custom(func(t *rapid.T) string {
 		text := rapid.SampledFrom(cases).Draw(t, "case").text + " shopapp"
@@ -204,7 +204,7 @@ func TestMaskingAnyTextsTwiceChangesNothingMore(t *testing.T) {
 }
 
 func TestARedactorCanBeShared(t *testing.T) {
-	r := New(nil, "plum7tree4valley")
+	r := New("plum7tree4valley")
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() { expect(t, r, "«plum7tree4valley»", "echo «hunter22» | sudo -S true") })

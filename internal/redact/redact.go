@@ -13,7 +13,6 @@ package redact
 
 import (
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -30,17 +29,9 @@ type Redactor struct {
 	exists func(path string) bool
 }
 
-// New returns a redactor that also masks literals, and the [Values] of the variables in environ, which is as
-// [os.Environ] gives it. It leaves out what would spoil other text: ordinary words, stand-ins such as
-// "changeme", and short words and numbers. The literals are indexed on first use.
-func New(environ []string, literals ...string) *Redactor {
-	values := slices.Clone(literals)
-	for _, variable := range environ {
-		name, value, _ := strings.Cut(variable, "=")
-		values = append(values, Values(name, value)...)
-	}
-	return &Redactor{known: indexLazily(values)}
-}
+// New returns a redactor that also masks known values. It leaves out what would spoil other text: ordinary
+// words, stand-ins such as "changeme", and short words and numbers. The values are indexed on first use.
+func New(values ...string) *Redactor { return &Redactor{known: indexLazily(slices.Clone(values))} }
 
 func indexLazily(values []string) func() *literals {
 	return sync.OnceValue(func() *literals { return newLiterals(values) })

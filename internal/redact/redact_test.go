@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 
 func TestSecretsAreMaskedAndTheirContextKept(t *testing.T) {
 	for _, l := range leaks() {
-		if got, want := New(nil).String(l.with(l.secret)), l.with(mask); got != want {
+		if got, want := New().String(l.with(l.secret)), l.with(mask); got != want {
 			t.Errorf("%q\n got %q\nwant %q", l.with(l.secret), got, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestSecretsAreMaskedAndTheirContextKept(t *testing.T) {
 
 func TestHarmlessTextIsLeftAlone(t *testing.T) {
 	for _, text := range harmless() {
-		if got := New(nil).String(text); got != text {
+		if got := New().String(text); got != text {
 			t.Errorf("%q\n became %q", text, got)
 		}
 	}
@@ -54,11 +54,16 @@ func TestSecretName(t *testing.T) {
 
 func TestLiteralValues(t *testing.T) {
 	line := made(40, alnum)
-	r := New([]string{
+	known := []string{"given-literal-2", "", "k"}
+	for _, variable := range []string{
 		"DEPLOY_TOKEN=open sesame", `ODD_SECRET=a"b&c=d`, "DATABASE_URL=postgres://app:Hunter22@db/app",
 		"SIGNING_KEY=first\n" + line + "\n", "SHORT_TOKEN=1", "FLAG_SECRET=true", "DB_PASSWORD=postgres",
 		"SSH_AUTH_SOCK=/tmp/agent", "PWD=/home/me", "TLS_KEY=/etc/tls.key", "EDITOR=neovim", "=C:=C:\\", "BROKEN",
-	}, "given-literal-2", "", "k")
+	} {
+		name, value, _ := strings.Cut(variable, "=")
+		known = append(known, Values(name, value)...)
+	}
+	r := New(known...)
 	for text, want := range map[string]string{
 		"say open sesame!":               "say [REDACTED]!",
 		`a"b&c=d a\"b&c=d a%22b%26c%3Dd`: "[REDACTED] [REDACTED] [REDACTED]",
@@ -77,7 +82,7 @@ func TestLiteralValues(t *testing.T) {
 }
 
 func TestALiteralThatResemblesTheMaskDoesNotGrowIt(t *testing.T) {
-	if got := New(nil, "DACTED").String("a DACTED b"); got != "a [REDACTED] b" {
+	if got := New("DACTED").String("a DACTED b"); got != "a [REDACTED] b" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -97,7 +102,7 @@ func TestAnyMixOfLinesKeepsNoSecretAndEveryHarmlessLine(t *testing.T) {
 			want = append(want, l.with(mask), line)
 		}
 		const between = "\n$ next\n"
-		if got := New(nil).String(strings.Join(text, between)); got != strings.Join(want, between) {
+		if got := New().String(strings.Join(text, between)); got != strings.Join(want, between) {
 			t.Fatalf("got\n%s\nwant\n%s", got, strings.Join(want, between))
 		}
 	})
@@ -109,7 +114,7 @@ func TestAnyGeneratedSecretIsMasked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		l := leak{rapid.SampledFrom(forms).Draw(t, "form"),
 			madeFrom(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(20, 600).Draw(t, "length"), alnum)}
-		if got := New(nil).String(l.with(l.secret)); got != l.with(mask) {
+		if got := New().String(l.with(l.secret)); got != l.with(mask) {
 			t.Fatalf("%q became %q", l.with(l.secret), got)
 		}
 	})
@@ -126,7 +131,7 @@ func FuzzString(f *testing.F) {
 		f.Add(c.text)
 	}
 	const literal = "open sesame"
-	r := New(nil, literal)
+	r := New(literal)
 	f.Fuzz(func(t *testing.T, text string) {
 		once := r.String(text + literal)
 		if strings.Contains(once, literal) {
@@ -151,7 +156,7 @@ func TestHandler(t *testing.T) {
 		return attr
 	}
 	next := slog.NewJSONHandler(&out, &slog.HandlerOptions{ReplaceAttr: withoutTime})
-	log := slog.New(New(nil, "sesame").Handler(next)).With("early", "a sesame").WithGroup("g")
+	log := slog.New(New("sesame").Handler(next)).With("early", "a sesame").WithGroup("g")
 	log.Debug("below the level")
 	log.Info("open sesame", "err", errors.New("bad sesame"), "apiKey", "abc", "count", 3, "lazy", lazySecret{},
 		"raw", []byte("sesame"), slog.Group("inner", "args", []string{"sesame"}))

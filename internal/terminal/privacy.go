@@ -16,6 +16,11 @@ func (t *Terminal) notePrivacy(s *session, command *record.Command) {
 	if t.info.Agent || t.tab { // An agent's shell keeps no history because we have told it not to.
 		return
 	}
+	if s.nonce == "" {
+		command.Incognito = command.Incognito || s.private
+		s.modes = s.modes.After(command.Line)
+		s.private = s.modes != 0
+	}
 	command.Incognito = command.Incognito || s.private || s.withinPrivate || privacy.StartsPrivateShell(command.Line)
 	if !command.EndedAt.IsZero() {
 		command.Ignored = s.ignored || s.ignorePatterns != "" && shellint.Ignores(s.ignorePatterns, command.Line)

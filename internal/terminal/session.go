@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -22,10 +23,11 @@ type session struct {
 	input    input
 	run      *run
 
-	private        bool   // the shell is in a private mode
-	withinPrivate  bool   // it was started by a private command
-	ignored        bool   // it keeps the line that is about to end out of its history
-	ignorePatterns string // bash's HISTIGNORE
+	private        bool          // the shell is in a private mode
+	modes          privacy.Modes // of a shell that does not say so itself
+	withinPrivate  bool          // it was started by a private command
+	ignored        bool          // it keeps the line that is about to end out of its history
+	ignorePatterns string        // bash's HISTIGNORE
 }
 
 // maxSessions bounds nesting, since any output can announce a shell.

@@ -62,7 +62,7 @@ func TestATableFitsItsWidth(t *testing.T) {
 }
 
 func TestRedactKnowsASecretByItsField(t *testing.T) {
-	got := JSON(Redact(parsed(t, `[{"password":"hunter2x","user":"ann"},"API_KEY=abcd1234efgh"]`), redact.New(nil).String))
+	got := JSON(Redact(parsed(t, `[{"password":"hunter2x","user":"ann"},"API_KEY=abcd1234efgh"]`), redact.New().String))
 	if want := `[{"password":"[REDACTED]","user":"ann"},"API_KEY=[REDACTED]"]`; got != want {
 		t.Errorf("got %s", got)
 	}

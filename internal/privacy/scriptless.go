@@ -1,0 +1,78 @@
+package privacy
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// A shell without our script, as in an editor's own terminal, reports neither its variables nor its
+// modes. What can be known of them is read here, from its start-up files and from its lines.
+
+var startUpFiles = []string{
+	"~/.profile", "~/.bash_profile", "~/.bashrc", "~/.zshenv", "~/.zprofile", "~/.zshrc", "~/.config/fish/config.fish",
+}
+
+func isScriptless(command record.Command) bool {
+	return !command.Trusted && !command.ByAgent && !command.IsPage() && command.ID != "" && command.Host == ""
+}
+
+// startUpPatterns returns HISTIGNORE and zsh's HISTORY_IGNORE as one list in bash's form.
+func startUpPatterns() string {
+	entries := os.Environ()
+	for _, file := range startUpFiles {
+		entries = append(entries, readEnvFile(resolve("", file), inForce)...)
+	}
+	var patterns []string
+	for _, entry := range entries {
+		switch name, value, _ := strings.Cut(entry, "="); name {
+		case "HISTIGNORE":
+			patterns = append(patterns, value)
+		case "HISTORY_IGNORE":
+			patterns = append(patterns, strings.NewReplacer("(", "@(", ":", `\:`).Replace(value))
+		}
+	}
+	return strings.Join(patterns, ":")
+}
+
+func (g *Guard) isIgnored(command record.Command) bool {
+	return command.Ignored || isScriptless(command) && shellint.Ignores(g.startUpPatterns(), command.Line)
+}
+
+// mode is a way to stop a shell's history, with the statements that begin and end it.
+type mode struct{ begin, end *regexp.Regexp }
+
+var modes = sync.OnceValue(func() []mode {
+	statement := func(pattern string) *regexp.Regexp {
+		return regexp.MustCompile(`(?:^|[;&|\n])\s*(?:export\s+)?(?:` + pattern + `)\s*(?:$|[;&|\n#])`)
+	}
+	const nothing = `(?:''|""|/dev/null)?`
+	return []mode{
+		{statement(`set\s+\+o\s+history`), statement(`set\s+-o\s+history`)},
+		{statement(`unset\s.*\bHISTFILE\b[\w ]*|HISTFILE=` + nothing), statement(`HISTFILE=\S+`)},
+		{statement(`(?:HISTSIZE|SAVEHIST)=0`), statement(`(?:HISTSIZE|SAVEHIST)=\S+`)},
+		{statement(`fc\s+-p`), statement(`fc\s+-P`)},
+		{statement(`set\s+(?:-[gxU]+\s+)*fish_private_mode\s+\w+`), statement(`set\s+-\w*e\w*\s+fish_private_mode`)},
+		{statement(`(?i)Set-PSReadLineOption\s.*SaveNothing`), statement(`(?i)Set-PSReadLineOption\s.*Save(?:Incrementally|AtExit)`)},
+	}
+})
+
+// Modes is the set of private modes that a shell's lines have begun and not ended.
+type Modes uint8
+
+// After returns the modes once a line has run.
+func (m Modes) After(line string) Modes {
+	for i, mode := range modes() {
+		switch {
+		case mode.begin.MatchString(line):
+			m |= 1 << i
+		case mode.end.MatchString(line):
+			m &^= 1 << i
+		}
+	}
+	return m
+}
