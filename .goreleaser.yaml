@@ -31,6 +31,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs
       - { src: build/termlsp.1.gz, dst: man, strip_parent: true }
       - { src: "build/termlsp.*sh*", dst: completions, strip_parent: true }
