@@ -41,6 +41,11 @@ func newEvidence(output string) evidence {
 // says reports whether the output holds one of some phrases, which are in lower case.
 func (e evidence) says(phrases ...string) bool { return holdsAny(e.lower, phrases) }
 
+// signedBy reports whether a line starts with a name, as a program's messages start with its own.
+func (e evidence) signedBy(name string) bool {
+	return slices.ContainsFunc(e.lines, func(line string) bool { return strings.HasPrefix(line, name+": ") })
+}
+
 func holdsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -38,15 +38,36 @@ func (q *inquiry) ranInside(s slot) bool {
 		if !free || inner.Program != s.Program || inner.Start >= s.Start || inner.Text == s.Program.Text {
 			return false
 		}
-		return strings.Contains("\n"+q.output.text, "\n"+inner.Text+": ")
+		return q.output.signedBy(inner.Text)
 	})
+}
+
+// isSentElsewhere reports whether a word belongs to the command that its program runs in a container
+// or on another machine, as rm and -f do in `docker exec db rm -f x`.
+func (q *inquiry) isSentElsewhere(s slot) bool {
+	if s.Index < 0 || !worksElsewhere(s) {
+		return false
+	}
+	endsFlags := func(word cmdline.Word) bool { return word.Text == "--" && word.Start > s.Program.Start }
+	if slices.ContainsFunc(s.Call.Words[:s.Index], endsFlags) {
+		return true
+	}
+	slots := slices.DeleteFunc(q.slotsOf(s.Call), func(other slot) bool {
+		return other.Start < s.Program.Start || other.Start > s.Start
+	})
+	entry := slices.IndexFunc(slots, func(other slot) bool { return slices.Contains(words().Entering, other.Text) })
+	if entry < 0 {
+		return false
+	}
+	operands := slices.DeleteFunc(slots[entry+1:], func(other slot) bool { return !other.Operand })
+	return len(operands) > 1 // The first is the place.
 }
 
 // runsElsewhere reports whether a call's output is that of a command in a container or on another machine.
 func (q *inquiry) runsElsewhere(call *cmdline.Call) bool {
 	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
-		enters := slices.Contains(words().Entering, s.Text) && (worksElsewhere(s) || isRemoteClient(s.Text))
-		return enters || q.ranInside(s)
+		enters := slices.Contains(words().Entering, s.Text) || slices.Contains(words().Relaying, s.Text)
+		return enters && (worksElsewhere(s) || isRemoteClient(s.Text)) || q.ranInside(s)
 	})
 }
 

@@ -19,7 +19,7 @@ func (q *inquiry) name(s slot) (found []proposal) {
 		unnamed = words().Complaints.Command
 	}
 	doubted, named := q.doubted(s, unnamed)
-	if !doubted {
+	if !doubted || q.isSpeaker(s) {
 		return nil
 	}
 	candidates, listed := q.known(s)
@@ -45,10 +45,22 @@ func (q *inquiry) name(s slot) (found []proposal) {
 	case listed || s.Kind == grammar.Unknown || s.Kind == grammar.Text:
 		found = q.choose(s, candidates, named)
 	}
-	if s.Operand && named && !q.unrun && slices.Contains(s.Tool.Flags(), "--"+s.Text) { // git commit amend
+	if named && !q.unrun && q.lacksDashes(s) {
 		found = append(found, q.respell(s, "--"+s.Text, 1).backed(byGrammar))
 	}
 	return found
+}
+
+// isSpeaker reports whether a word is a command that has run, and is named only because it signs its messages.
+func (q *inquiry) isSpeaker(s slot) bool {
+	free := s.Kind == grammar.Unknown || s.Kind == grammar.Text
+	return free && q.output.signedBy(s.Text) && (q.isSentElsewhere(s) || q.installed(s.Text))
+}
+
+// lacksDashes reports whether an operand may be meant as a flag of its tool, as in `git commit amend`.
+func (q *inquiry) lacksDashes(s slot) bool {
+	isFlag := s.Operand && slices.Contains(s.Tool.Flags(), "--"+s.Text)
+	return isFlag && !q.output.signedBy(s.Text) && !q.isSentElsewhere(s)
 }
 
 var definition = pattern(`(?:def|class) (\w+)`)

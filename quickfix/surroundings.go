@@ -140,6 +140,9 @@ func (q *inquiry) subcommands(s slot) []string {
 
 // flags lists the flags that the tables, the program's own file and earlier lines know for a slot.
 func (q *inquiry) flags(s slot) []string {
+	if q.isSentElsewhere(s) { // The program only passes it on.
+		return slices.Clone(q.usedWith(s.Program.Text))
+	}
 	return slices.Concat(s.Tool.Flags(), q.flagsInFile(s), q.usedWith(s.Program.Text))
 }
 

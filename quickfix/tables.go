@@ -29,7 +29,8 @@ func (l *wordList) UnmarshalText(text []byte) error {
 type vocabulary struct {
 	Common, Absent, Destructive, CommonFlags, Helpers, Leftovers wordList
 	Keywords, Talkers, Subcommands, Destroying, Forcing, Remote  wordList
-	PythonPrograms, PythonStandard, FileTypes, Entering          wordList
+	PythonPrograms, PythonStandard, FileTypes                    wordList
+	Entering, Relaying                                           wordList
 	Synonyms, FileSynonyms, Extensions                           []wordList
 	Chatter, NoHints                                             []string
 	Builtins                                                     map[string]wordList
