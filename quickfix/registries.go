@@ -14,7 +14,9 @@ type registry struct {
 	Installers, Runners []string
 	Manifests, Known    wordList
 	Renamed             map[string]string
+	Companions          string
 	FoldsSeparators     bool
+	Nests               bool
 }
 
 // fetchesUnknown reports whether a mended line fetches a package that nothing vouches for.
@@ -81,18 +83,33 @@ func (r registry) fetched(slots []slot) []slot {
 	return nil
 }
 
-// withoutVersion cuts rich==13.7, rich[jupyter] or @scope/name@2 to the package's name.
+// withoutVersion cuts rich==13.7, rich[jupyter] or @scope/name@2 to the package's name. It leaves
+// react@npm:other and rich@https://host whole, since they fetch something else under that name.
 func withoutVersion(text string) string {
 	for i, r := range text {
-		if i > 0 && strings.ContainsRune("@=<>~![:", r) {
-			return text[:i]
+		if i == 0 || !strings.ContainsRune("@=<>~![:", r) {
+			continue
 		}
+		if strings.ContainsAny(text[i+1:], ":/") {
+			return text
+		}
+		return text[:i]
 	}
 	return text
 }
 
 func (r registry) vouchesFor(name, dir string) bool {
-	return r.knows(name) || r.manifestOf(name, dir) != ""
+	if r.knows(name) || r.manifestOf(name, dir) != "" {
+		return true
+	}
+	subject, isCompanion := strings.CutPrefix(name, r.Companions)
+	if r.Companions == "" || !isCompanion {
+		return false
+	}
+	if owner, rest, scoped := strings.Cut(subject, "__"); scoped { // @types/babel__core is for @babel/core.
+		subject = "@" + owner + "/" + rest
+	}
+	return r.vouchesFor(subject, dir)
 }
 
 // knows reports whether a package is well known.
@@ -111,9 +128,12 @@ func (r registry) covers(listed, name string) bool {
 		listed = strings.ReplaceAll(listed, "_", "-")
 		name = strings.ReplaceAll(name, "_", "-")
 	}
-	listed = strings.ToLower(strings.TrimSuffix(listed, "/"))
+	listed, isOwner := strings.CutSuffix(strings.ToLower(listed), "/")
 	name = strings.ToLower(name)
-	return name == listed || strings.HasPrefix(name, listed+"/")
+	if strings.HasPrefix(name, listed+"/") {
+		return isOwner || r.Nests
+	}
+	return name == listed && !isOwner
 }
 
 // manifestOf returns the file in which the project round dir declares a package, or "".
