@@ -58,7 +58,7 @@ func (q *inquiry) diverged() (d divergence, found bool) {
 	return d, true
 }
 
-// pullsOverRewrite reports whether a mended line answers a divergence with a pull that would mix
+// pullsOverRewrite reports whether a mended line answers a divergence with a pull that could mix
 // the wrong commits in: the old copies of rewritten ones, or those of a branch that is not checked out.
 func (q *inquiry) pullsOverRewrite(mended *inquiry) bool {
 	pulls := slices.ContainsFunc(mended.slots, func(s slot) bool {
@@ -68,7 +68,13 @@ func (q *inquiry) pullsOverRewrite(mended *inquiry) bool {
 		return false
 	}
 	d, found := q.diverged()
-	return found && (d.branch != d.repo.Branch() || d.repo.Lineage(d.branch, d.remoteBranch()) == gitdir.Rewritten)
+	if !found {
+		return false
+	}
+	lineage := d.repo.Lineage(d.branch, d.remoteBranch())
+	// With no log to go by, only git's word shows that the remote has commits which were never here.
+	unproven := lineage == gitdir.Unrecorded && !q.output.says("(fetch first)")
+	return d.branch != d.repo.Branch() || lineage == gitdir.Rewritten || unproven
 }
 
 // pushRejected takes in the remote's new commits, or replaces its old ones where they were rewritten here.

@@ -11,7 +11,7 @@ type Lineage int
 
 // The lineages of a branch.
 const (
-	// Unrecorded is that of a branch with no log.
+	// Unrecorded is that of a branch whose log shows no shared commit, as when it has expired.
 	Unrecorded Lineage = iota
 	// Extended still holds every commit that it shared.
 	Extended
@@ -89,6 +89,11 @@ func (r Repo) Lineage(branch, remoteBranch string) Lineage {
 	var base string   // where a reset took the branch back to
 	lineage := Extended
 	heirs := map[string]bool{} // the commits that descend from shared
+	if first := moves[0].from; age[first] > 0 {
+		// The entries before this one have expired.
+		shared = first
+		heirs[first] = true
+	}
 	for _, m := range moves {
 		target := m.target()
 		if age[target] > 0 && age[target] >= age[shared] {
@@ -107,6 +112,9 @@ func (r Repo) Lineage(branch, remoteBranch string) Lineage {
 			lineage = Rewritten
 		}
 	}
+	if shared == "" {
+		return Unrecorded
+	}
 	// The log does not tell a hard reset from the soft one of a squash, but the files do.
 	tip := moves[len(moves)-1].to
 	if lineage == Shortened && (tip == base || !r.changeApart(base, shared, tip)) {
@@ -123,7 +131,7 @@ func (r Repo) sharedCommits(remoteBranch string) map[string]int {
 	}
 	order := map[string]int{}
 	for i, commit := range append(commits, r.tip("refs/remotes/"+remoteBranch)) {
-		if commit != "" {
+		if strings.Trim(commit, "0") != "" { // A ref's first entry comes from zeros.
 			order[commit] = i + 1
 		}
 	}

@@ -22,6 +22,7 @@ git switch -qc topic; commit b; commit c; git push -qu origin topic
 func TestLineage(t *testing.T) {
 	testenv.Need(t, "git")
 	const newMain = "git switch -q main; commit m; git switch -q topic; "
+	const expire = "git reflog expire --expire=now --all; "
 	for _, c := range []struct {
 		name, script string
 		want         gitdir.Lineage
@@ -46,6 +47,15 @@ func TestLineage(t *testing.T) {
 		{"a commit is taken back", "git reset -q --hard HEAD~", gitdir.Rewritten, true},
 		{"a commit is dropped", "git reset -q --hard HEAD~; commit d", gitdir.Shortened, true},
 		{"no log", "rm -r .git/logs", gitdir.Unrecorded, false},
+		{"an amend has expired", "git commit -q --amend -m x; " + expire + "commit d", gitdir.Unrecorded, false},
+		{"an amend after the log expired", expire + "git commit -q --amend -m x", gitdir.Rewritten, false},
+		{"a commit after the log expired", expire + "commit d", gitdir.Extended, false},
+		{
+			"the branch is made anew from an amend",
+			"git switch -qd; git commit -q --amend -m x; git branch -qD topic; " +
+				"git switch -qc topic; git branch -qu origin/topic",
+			gitdir.Unrecorded, false,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
