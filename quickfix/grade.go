@@ -25,6 +25,9 @@ const (
 type guess struct {
 	text  string
 	loose bool // the typed word may be another name, and no slip for this one
+	// program says that the word is a program, and untried that the typed name is short enough to be
+	// another tool's, while the history holds no such use of this one.
+	program, untried bool
 }
 
 // proposal is a fix in the making. The mechanisms say what they found, and grade alone says how sure that is.
@@ -54,6 +57,10 @@ func allBacked(by support, proposals []proposal) []proposal {
 
 func (p proposal) isLoose() bool {
 	return slices.ContainsFunc(p.guesses, func(g guess) bool { return g.loose })
+}
+
+func (p proposal) isUntried() bool {
+	return slices.ContainsFunc(p.guesses, func(g guess) bool { return g.untried })
 }
 
 const (
@@ -124,7 +131,9 @@ func (q *inquiry) grade(p proposal, rivalled bool) record.Fix {
 	switch {
 	case p.cost > maxMediumCost:
 		fix.Relevance = record.Low
-	case p.cost > maxHighCost, p.support == unsupported, rivalled, p.isLoose() && !stakes.OnlyReads:
+	case p.cost > maxHighCost, p.support == unsupported, rivalled:
+		fix.Relevance = record.Medium
+	case !stakes.OnlyReads && (p.isLoose() || p.isUntried()):
 		fix.Relevance = record.Medium
 	case stakes.Destroys, p.printed && stakes.HighRisk:
 		fix.Relevance = record.Medium

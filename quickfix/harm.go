@@ -20,6 +20,8 @@ func (q *inquiry) harms(p proposal) bool {
 	switch {
 	case stakes.Wipes, q.guessesWhatIsLost(p, mended), q.fetchesUnknown(p, mended), q.pullsOverRewrite(mended):
 		return true
+	case q.overwritesByGuess(p, mended):
+		return true
 	case !stakes.Destroys && !q.forces(mended):
 		return false
 	case p.printed: // Advice may press a deletion that was asked for, but not start another.
@@ -102,6 +104,19 @@ func (q *inquiry) guessesWhatIsLost(p proposal, mended *inquiry) bool {
 			reach.End = len(mended.line.Text)
 		}
 		if mended.stakesOf(reach, s.Call.Dir).Destroys || slices.Contains(q.overwritten(mended), s) {
+			return true
+		}
+	}
+	return false
+}
+
+// overwritesByGuess reports whether a guessed program would write over a file among its arguments,
+// which the typed one might only have read: `mmv a b` is no `mv a b`.
+func (q *inquiry) overwritesByGuess(p proposal, mended *inquiry) bool {
+	for _, g := range p.guesses {
+		// A flag such as sed's -i asks for it in so many words, unless it was meant for another tool.
+		byIt := func(s slot) bool { return s.Program.Text == g.text && (s.Kind != grammar.Flag || g.untried) }
+		if g.program && slices.ContainsFunc(q.overwritten(mended), byIt) {
 			return true
 		}
 	}

@@ -35,6 +35,9 @@ const (
 	minUnfamiliar = 4
 	// minLenient is the shortest word that may be followed by a second slip, unless its letters are all right.
 	minLenient = 5
+	// maxShort is the longest name that is short, and maxShortRearranged the longest whose letters are all right.
+	maxShort           = 4
+	maxShortRearranged = 3
 	// minProgramCost keeps a guess behind a file or a directory of that very name.
 	minProgramCost = 0.05
 )
@@ -46,6 +49,7 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 	}
 	var matches []match
 	supports := map[string]support{}
+	untried := map[string]bool{}
 	for _, m := range slips(s.Text, slices.Concat(q.programs(), words().Absent), tolerance(s.Text)+familiarBonus) {
 		if m.text == "" {
 			continue
@@ -65,6 +69,7 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 		} else if slip == fuzzy.Rearranged && fits != misfit && slices.Contains(q.usedWith(""), m.text) {
 			supports[m.text] = byHistory
 		}
+		untried[m.text] = isShort(s.Text, slip) && !strings.EqualFold(s.Text, m.text) && fits != repeated
 		if q.familiar(m.text) {
 			m.cost -= familiarBonus
 		}
@@ -74,7 +79,7 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 	for _, m := range favoured(matches, q.usedWith("")) {
 		if q.installed(m.text) {
 			p := q.respell(s, m.text, max(m.cost, minProgramCost))
-			p.guesses = []guess{{text: m.text}}
+			p.guesses = []guess{{text: m.text, program: true, untried: untried[m.text]}}
 			found = append(found, p.backed(supports[m.text]))
 		} else if slices.Contains(words().Absent, m.text) && len(found) == 0 {
 			s.Text = m.text // It is a slip for something that is not here either.
@@ -82,6 +87,14 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 		}
 	}
 	return found
+}
+
+// isShort reports whether a name may well be a real tool's that takes the same arguments, as got takes git's.
+func isShort(typed string, slip fuzzy.Slip) bool {
+	if slip == fuzzy.Rearranged {
+		return len(typed) <= maxShortRearranged
+	}
+	return len(typed) <= maxShort
 }
 
 func (f fit) support() support {

@@ -25,6 +25,7 @@ func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
 			return
 		}
 		if by, possible := again.supportForSplit(span.Start, first, second); possible {
+			p.guesses = []guess{{text: first, program: true}}
 			found = append(found, p.backed(by))
 		}
 	}
