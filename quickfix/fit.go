@@ -120,8 +120,13 @@ func inProject(tool *grammar.Tool, dir string) bool {
 	return tool.Marker != "" && inventory.Above(dir, strings.Fields(tool.Marker)...) != ""
 }
 
+// isTypical reports whether an operand has the form that its tool's usually have.
+func isTypical(s slot) bool {
+	return s.Operand && s.Tool != nil && s.Tool.Like != "" && regexp.MustCompile(s.Tool.Like).MatchString(s.Text)
+}
+
 func (q *inquiry) argumentFit(s slot) fit {
-	if s.Operand && s.Tool != nil && s.Tool.Like != "" && regexp.MustCompile(s.Tool.Like).MatchString(s.Text) {
+	if isTypical(s) {
 		return plausible
 	}
 	if !s.Literal || s.Glob || s.Text == "-" {

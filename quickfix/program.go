@@ -35,11 +35,13 @@ func (q *inquiry) program(s slot) []proposal {
 	if strings.ContainsAny(s.Text, `/\`) {
 		return slices.Concat(q.localProgram(s), q.respaced(s, q.programs()))
 	}
-	found := slices.Concat(allBacked(byDisk, q.projectProgram(s)), q.substitute(s))
-	if len(found) > 0 || slices.Contains(words().Absent, s.Text) { // htop is no slip for top
-		return found
+	own := allBacked(byDisk, q.projectProgram(s))
+	guessed := q.substitute(s)
+	if len(own)+len(guessed) == 0 && !slices.Contains(words().Absent, s.Text) { // htop is no slip for top
+		guessed = slices.Concat(q.localProgram(s), q.mistypedProgram(s), q.omittedProgram(s))
+		guessed = append(guessed, q.respaced(s, q.programs())...)
 	}
-	return slices.Concat(found, q.localProgram(s), q.mistypedProgram(s), q.omittedProgram(s), q.respaced(s, q.programs()))
+	return append(own, q.withoutPassphrases(s, guessed)...)
 }
 
 // launch proposes ways to run a file, or to enter a directory, that was named as a command.

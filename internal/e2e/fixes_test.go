@@ -85,6 +85,11 @@ func TestOnlyASupportedFixRunsByItself(t *testing.T) {
 	same(t, "by its spelling alone", grade("ehco one"), []any{"echo one", "medium", false})
 	s.run("echo two")
 	same(t, "once it has been used", grade("ehco three"), []any{"echo three", "high", true})
+	same(t, "a short name, for a change", grade("pc notes.txt a.txt"), []any{"cp notes.txt a.txt", "medium", false})
+	s.run("cp notes.txt a.txt")
+	same(t, "once that has been done", grade("pc notes.txt b.txt"), []any{"cp notes.txt b.txt", "high", true})
+	same(t, "over a file", titles(s.fixes("pc a.txt notes.txt")), []string{})
+	same(t, "a passphrase", titles(s.fixes("Touch Grass 42")), []string{})
 	same(t, "with arguments that do not fit", titles(s.fixes("mb ls store")), []string{})
 }
 
