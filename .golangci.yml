@@ -56,6 +56,7 @@ linters:
             - github.com/termlsp/termlsp/internal/gitdir
             - github.com/termlsp/termlsp/internal/record
             - github.com/termlsp/termlsp/internal/redact
+            - github.com/termlsp/termlsp/internal/rundir
             - github.com/termlsp/termlsp/shellint
           deny:
             - { pkg: github.com/termlsp/termlsp, desc: every exit imports this package }

@@ -8,24 +8,35 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 )
 
-// Ignores reports whether bash's HISTIGNORE matches a command line, or any one line of it. A pattern
-// that cannot be read here matches everything, since the user has asked for something to be left out.
+// Ignores reports whether bash's HISTIGNORE matches a command line, or one of the lines that were pasted
+// as it. A pattern that cannot be read here matches everything, since the user wants something left out.
 func Ignores(patterns, commandLine string) bool {
-	lines := append(strings.Split(commandLine, "\n"), commandLine)
-	for _, glob := range splitPatterns(patterns) {
-		source, err := pattern.Regexp(glob, pattern.EntireString|pattern.ExtendedOperators)
-		if err != nil {
-			return true
-		}
-		compiled, err := regexp.Compile(source)
-		if err != nil {
-			return true
-		}
-		if slices.ContainsFunc(lines, compiled.MatchString) {
-			return true
+	lines := []string{commandLine}
+	for line := range strings.SplitSeq(commandLine, "\n") {
+		lines = append(lines, line)
+		if strings.Contains(line, "<<") { // What follows is a document.
+			break
 		}
 	}
-	return false
+	return slices.ContainsFunc(splitPatterns(patterns), func(glob string) bool {
+		return slices.ContainsFunc(lines, matcher(glob))
+	})
+}
+
+func matcher(glob string) func(line string) bool {
+	if inner, negated := strings.CutPrefix(glob, "!("); negated && strings.Index(inner, ")") == len(inner)-1 {
+		matches := matcher("@(" + inner)
+		return func(line string) bool { return !matches(line) }
+	}
+	source, err := pattern.Regexp(glob, pattern.EntireString|pattern.ExtendedOperators)
+	if err != nil {
+		return func(string) bool { return true }
+	}
+	compiled, err := regexp.Compile(source)
+	if err != nil {
+		return func(string) bool { return true }
+	}
+	return compiled.MatchString
 }
 
 // splitPatterns splits at the colons that are neither escaped, nor inside brackets or parentheses.

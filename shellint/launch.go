@@ -17,9 +17,10 @@ const HistoryVariable = "TERMLSP_HISTORY"
 
 // InboxVariable names the directory through which a shell tells of the variables that may hold
 // secrets. Marks will not do for that, since whatever shows a terminal may also keep its stream.
-// The script takes it out of the environment, like the nonce.
+// The script takes it out of the environment, except under `termlsp shell`.
 // The shell appends to InboxFile there, if that exists: each NAME=value with a NUL after it, and
-// then one more NUL. A report is the whole list, and comes before the mark that it bears on.
+// then one more NUL. A report is the whole list, and comes before the mark that it bears on. It also
+// has XDG_CONFIG_HOME, which an rc file may set only after it has started termlsp.
 const (
 	InboxVariable = "TERMLSP_INBOX"
 	InboxFile     = "variables"

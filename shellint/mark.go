@@ -33,7 +33,7 @@ const (
 	Key       // Text names what the key for fixes is bound to; "user" is something of the user's own
 
 	Private        // Text is "1" while the shell is in a private mode
-	Ignored        // the shell keeps the command that ends next out of its history
+	Ignored        // the shell keeps the line that has been entered out of its history
 	IgnorePatterns // Text is bash's HISTIGNORE
 
 	Wrapped // Text is the id of the terminal that `termlsp shell` has made of this one

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/stretch"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/internal/wrapper"
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
@@ -31,7 +31,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	}
 	cols, rows := windowSize()
 	described := terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}
-	described.Incognito = wrapper.RunsPrivately(ctx)
+	described.Incognito = privacy.RunsPrivately()
 	t, err := engine.Create(described, spawn)
 	if err != nil {
 		return nil, err

@@ -96,7 +96,8 @@ func run(line string, options runOptions) error {
 	}
 	if options.ai && command.Failed() {
 		asked := command
-		asked.Unknown = false // Nobody types a password after `termlsp run --ai` by mistake.
+		asked.Unknown = false   // Nobody types a password after `termlsp run --ai` by mistake.
+		asked.Incognito = false // The flag asks for this very line to be sent.
 		more, err := t.AIFixes(ctx, asked)
 		if analysis.Fixes = core.Merge(analysis.Fixes, more); err != nil && !errors.Is(err, context.Canceled) {
 			errs.line("termlsp: no fixes from the model: %v", err)

@@ -58,7 +58,10 @@ var autostarts = map[string]string{
 	// Before bash 5, $0 does not name the script yet.
 	"bash": `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-} && ( ! -f $0 || $0 -ef $BASH ) ]] &&
   [[ $BASH_VERSION != [34].* || $(command ps -o args= -p $$ 2>/dev/null) != *' -i '[^-]* ]]; then
-  if shopt -q login_shell; then exec SELF shell --shell "$BASH" -- -l; else exec SELF shell --shell "$BASH"; fi
+  set --
+  shopt -q login_shell && set -- -l
+  [[ -o history ]] || set -- "$@" +o history
+  exec SELF shell --shell "$BASH" -- "$@"
 fi`,
 	"zsh": `if [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-}${__termlsp_nonce-} ]]; then
   if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi

@@ -49,6 +49,9 @@ const maxText = 2000
 
 // Write adds a line to the log, without its secrets. A full disk stops no command.
 func Write(guard *privacy.Guard, line Line) {
+	if guard.Check(record.Command{ByAgent: true}, privacy.Audit) != nil {
+		return
+	}
 	guard.Scrub(&line)
 	line.RequestID = guard.Mask(line.RequestID) // An agent chooses this one, and nobody looks it up here.
 	for _, text := range []*string{&line.RequestID, &line.Command, &line.Cwd, &line.Reason} {

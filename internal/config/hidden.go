@@ -10,7 +10,7 @@ import (
 // NewUserStore returns a store over the user's own file. If the environment does not say where that is,
 // the files that it may be hiding restrict the settings too. report is as for [NewStore].
 func NewUserStore(report func(Problem)) *Store {
-	xdg.NoteConfigFile()
+	xdg.NoteConfigFile(xdg.ConfigFile())
 	s := NewStore(xdg.ConfigFile(), report)
 	for _, path := range xdg.HiddenConfigFiles() {
 		s.hidden = append(s.hidden, &file{path: path})

@@ -29,7 +29,7 @@ func (c *Core) IsQuestion(ctx context.Context, t *Terminal, line string) bool {
 		return strings.TrimSpace(line[len(QuestionPrefix):]) != ""
 	case settings.NaturalLanguage == "prefix" || len(strings.Fields(line)) < 2:
 		return false
-	case t != nil && (t.IsPrivate() || t.FollowsSecretPrompt("")):
+	case t != nil && (t.IsPrivate() || t.FollowsSecretPrompt(record.Command{Line: line})):
 		return false
 	}
 	for _, classifier := range settings.Classifiers {

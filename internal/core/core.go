@@ -138,7 +138,7 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 	for name, value := range env {
 		c.guard.Secrets.AddVariables([]string{name + "=" + value})
 	}
-	options.Reported = c.guard.Secrets.AddVariables
+	options.Reported = c.variablesListener()
 	options.Unknown = isUnknown
 	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
 		options.Read = t.read

@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -16,6 +17,20 @@ func (c *Core) Check(command record.Command, audience privacy.Audience) error {
 // Release returns a command as an audience may have it, or why it may not.
 func (c *Core) Release(command record.Command, audience privacy.Audience) (record.Command, error) {
 	return c.guard.Release(c.judged(command), audience)
+}
+
+// variablesListener returns what hears of one shell's variables.
+func (c *Core) variablesListener() func(variables []string) {
+	fromStartUp := true // Later reports may be the work of a project or an agent.
+	return func(variables []string) {
+		c.guard.Secrets.AddVariables(variables)
+		for _, variable := range variables {
+			if dir, found := strings.CutPrefix(variable, "XDG_CONFIG_HOME="); found && fromStartUp {
+				c.settings.Reveal(dir)
+			}
+		}
+		fromStartUp = false
+	}
 }
 
 // isUnknown reports whether a command's shell has no use for its line.
@@ -61,12 +76,32 @@ func (c *Core) rejudged(stored record.Command) record.Command {
 	return stored
 }
 
-// FollowsSecretPrompt reports whether a command, or with "" the next line, comes straight after one
-// that ended while it asked for a password.
-func (t *Terminal) FollowsSecretPrompt(commandID string) bool {
+// FollowsSecretPrompt reports whether a line comes straight after a command that ended while it asked
+// for a password, or after tries of the same line that did. One that has not run yet has no ID.
+func (t *Terminal) FollowsSecretPrompt(line record.Command) bool {
 	commands := t.Commands()
-	if at := slices.IndexFunc(commands, func(c record.Command) bool { return c.ID == commandID }); at >= 0 {
+	if at := slices.IndexFunc(commands, func(c record.Command) bool { return c.ID == line.ID }); at >= 0 {
 		commands = commands[:at]
 	}
-	return len(commands) > 0 && commands[len(commands)-1].AskedSecret
+	for _, earlier := range slices.Backward(commands) {
+		if !earlier.Unknown || earlier.Line != line.Line {
+			return earlier.AskedSecret
+		}
+	}
+	return false
+}
+
+// judge decides whether a line that the shell did not know was a slip of the finger. One that is more
+// likely a password is masked from now on, since `!!` and the shell's own history can bring it back.
+func (t *Terminal) judge(command record.Command, hasFix bool) (isSlip bool) {
+	if !command.Unknown {
+		return false
+	}
+	if hasFix && !t.FollowsSecretPrompt(command) {
+		return true
+	}
+	if privacy.LooksLikePassword(command.Line) {
+		t.core.guard.Secrets.AddSeen(command.Line)
+	}
+	return false
 }

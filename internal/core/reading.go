@@ -98,7 +98,7 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 		analysis := record.Analysis{Command: command}
 		Contained(func() {
 			fixes := t.offlineFixes(command, names, r.settings.Fixes)
-			result.isSlip = command.Unknown && len(fixes) > 0 && !t.FollowsSecretPrompt(command.ID)
+			result.isSlip = t.judge(command, len(fixes) > 0)
 			t.addFixes(result, fixes)
 		})
 		close(result.fixed)

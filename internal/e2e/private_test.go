@@ -9,6 +9,7 @@ import (
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -54,9 +55,12 @@ func TestLinesThatAShellIgnoresAreNotStored(t *testing.T) {
 		addToRC(home, name, rules[name])
 		s := newEditor(t, home, nil).open(object{"shell": program})
 		s.run("echo hush-hush")
+		s.run(`termlsp run "echo hush-hush; false"`)
 		s.run("echo the end")
 		holds(t, s.context(), "hush-hush")
-		awaitStored(t, home, "the end")
+		s.finishing(func() { s.write("echo hush-hush; exit\r") })
+		s.editor.open(object{"shell": program}).run("echo the very end")
+		awaitStored(t, home, "the very end")
 		lacks(t, stored(home), "hush-hush")
 	})
 }
@@ -97,6 +101,25 @@ func TestAPrivateFishStaysPrivate(t *testing.T) {
 	})
 }
 
+func TestABashThatIsStartedPrivateStaysSo(t *testing.T) {
+	inEachShell(t, "bash", func(t *testing.T, name, program string) {
+		commands := [][]string{{program}, {"HISTFILE=/dev/null", program}}
+		// bash 4 turns its history on whatever this option says.
+		if version, _ := testenv.NewHome(t).Command(program, "-c", "echo $BASH_VERSION").Output(); !strings.HasPrefix(string(version), "4") {
+			commands = append(commands, []string{program, "+o", "history"})
+		}
+		for _, command := range commands {
+			home := promptHome(t, nil, "")
+			home.Put(rcFiles[name], `eval "$(termlsp autostart bash)"`+"\n"+home.Read(rcFiles[name]))
+			e := newEditor(t, home, nil)
+			newPane(t, home, command...)
+			s := e.linked()
+			s.run("echo hush")
+			same(t, fmt.Sprint(command, " is private"), !strings.Contains(s.context(), "hush"), len(command) > 1)
+		}
+	})
+}
+
 func TestWhatAPrivateLineStartsIsPrivate(t *testing.T) {
 	t.Parallel()
 	home := promptHome(t, nil, "")
@@ -107,6 +130,7 @@ func TestWhatAPrivateLineStartsIsPrivate(t *testing.T) {
 	p.keys(" termlsp run 'echo hush one'\r")
 	p.shows("exit 0")
 	p.ends(ready)
+	p.enter(` termlsp console -c 'open t; run "echo hush four" | count'`, "1")
 	for _, session := range [][2]string{{" bash --rcfile nested", "echo hush two"}, {"bash --rcfile nested", " echo hush three"}} {
 		p.keys(session[0] + "\r")
 		p.ends("inner>")
@@ -135,6 +159,7 @@ func TestAPasswordAtThePromptOfAnyTerminal(t *testing.T) {
 			holds(t, fixes.AIError, "may be a password")
 			holds(t, call[wire.Preview](s.editor, wire.AssistPreview, object{"commandId": slip.ID}).Messages[1].Content, line)
 		}
+		s.run("echo again Tr0ub4dorHorse")
 		s.run("make")
 		s.run("gti status")
 		holds(t, s.context(), "syntax error", "gti status")
@@ -155,6 +180,8 @@ func TestAPasswordThatMissedItsQuestion(t *testing.T) {
 		p.enter("sh ask", "Kennwort?")
 		p.keys("my dog has fleas 99\r")
 		p.shows("may be a password")
+		p.keys("my dog has fleas 99\r")
+		p.waitFor("the second note", func(screen string) bool { return strings.Count(screen, "may be a password") == 2 })
 		p.enter("sh ask", "Kennwort?")
 		p.enter("? why did that fail", "─")
 		p.enter("true", "true")

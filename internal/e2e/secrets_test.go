@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -48,15 +49,15 @@ func (s shell) context() string {
 
 // The values are plain words, which nothing but the shell's own report can give away.
 func TestSecretsThatAShellHolds(t *testing.T) {
-	posix := []string{"export RC_TOKEN=fromthestartfile", `export SUB_TOKEN="$(cat sub)"`, "read -r db_password < read", "load"}
+	posix := []string{"export RC_TOKEN=fromthestartfile", `export SUB_TOKEN="$(head sub)"`, "read -r db_password < read", "load"}
 	ways := map[string][]string{
 		"bash": posix, "zsh": posix,
-		"fish": {"set -gx RC_TOKEN fromthestartfile", "set -gx SUB_TOKEN (cat sub)", "read -g db_password < read", "load"},
+		"fish": {"set -gx RC_TOKEN fromthestartfile", "set -gx SUB_TOKEN (head sub)", "read -g db_password < read", "load"},
 		"pwsh": {"$env:RC_TOKEN = 'fromthestartfile'", "$env:SUB_TOKEN = cat sub", "$dbPassword = cat read", "load"},
 	}
 	functions := map[string]string{
-		"bash": "load() { STRIPE_KEY=$(cat loaded); }", "zsh": "load() { STRIPE_KEY=$(cat loaded) }",
-		"fish": "function load; set -g STRIPE_KEY (cat loaded); end", "pwsh": "function load { $env:STRIPE_KEY = cat loaded }",
+		"bash": "load() { STRIPE_SECRET=(a $(cat loaded)); }", "zsh": "load() { STRIPE_SECRET=(a $(cat loaded)) }",
+		"fish": "function load; set -g STRIPE_SECRET a (cat loaded); end", "pwsh": "function load { $env:STRIPE_SECRET = cat loaded }",
 	}
 	inEachShell(t, "bash zsh fish pwsh", func(t *testing.T, name, program string) {
 		home := promptHome(t, nil, "")
@@ -89,9 +90,9 @@ func TestSecretsAreLearntAfterExecAndAfterACleaning(t *testing.T) {
 		home := promptHome(t, nil, "")
 		home.Put("one", "afteranexec")
 		home.Put("two", "afteracleaning")
-		set := map[string]string{"fish": "set -g A_TOKEN (cat %)"}[name]
+		set := map[string]string{"fish": "set -g A_TOKEN (head %)"}[name]
 		if set == "" {
-			set = "A_TOKEN=$(cat %)"
+			set = "A_TOKEN=$(head %)"
 		}
 		s := newEditor(t, home, nil).open(object{"shell": program})
 		s.run("exec " + program)
@@ -130,6 +131,60 @@ func TestARunningServerShowsNoSecretOfItsFiles(t *testing.T) {
 	p.keys("source keys && sh serve\r")
 	until(t, "the context", func() bool { return strings.Contains(agent.text("get_context", nil), "using") })
 	holds(t, agent.text("get_context", nil), "using [REDACTED] [REDACTED]")
+}
+
+func TestASecretThatOnlyARunningProgramHolds(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows a program's variables")
+	}
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("vault", "echo wobbly-otter-parade")
+	home.Put("serve", `echo "using $API_TOKEN"; read -r _`)
+	s := newEditor(t, home, nil).open(nil)
+	s.write("(export API_TOKEN=$(sh vault); sh serve; true)\r")
+	until(t, "the masking", func() bool { return strings.Contains(s.context(), "using [REDACTED]") })
+}
+
+func TestANestedShellTellsItsSecrets(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("nested", `PS1='inner> '; eval "$(termlsp integration bash)"`)
+	home.Put("token", "wobbly-otter-parade\n")
+	p := wrapped(t, home)
+	p.keys("bash --rcfile nested\r")
+	p.ends("inner>")
+	p.keys("read -r API_TOKEN < token; echo no to $API_TOKEN; false\r")
+	awaitStored(t, home, "no to [REDACTED]")
+}
+
+func TestReportingVariablesLeavesTheShellAlone(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, name, program string) {
+		home := promptHome(t, nil, "")
+		addToRC(home, name, "readonly name=1 entries=2 private=3 listed=4; IFS=:; set -u; declare NO_TOKEN")
+		home.Put("token", "wobbly-otter-parade\n")
+		s := newEditor(t, home, nil).open(object{"shell": program})
+		s.run("read -r API_TOKEN < token")
+		s.run("echo no to $API_TOKEN")
+		holds(t, s.context(), "no to [REDACTED]")
+		s.run("ulimit -f 0")
+		s.run("API_TOKEN=another")
+		same(t, "under a limit on files", s.run(`echo "$IFS"`).Output, ":")
+	})
+}
+
+func TestSettingsThatAnRcFileMovesRestrictItsShell(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		home := promptHome(t, nil, "")
+		addToRC(home, name, "export XDG_CONFIG_HOME=$HOME/dotfiles")
+		home.Put("~/dotfiles/termlsp/config.toml", "history.exclude = ['hush']\nrun.enabled = false")
+		p := wrapped(t, home, "--shell", program)
+		p.enter("echo hush", "hush")
+		p.enter("echo the end", "the end")
+		awaitStored(t, home, "the end")
+		lacks(t, stored(home), "hush")
+		holds(t, newMCPClient(t, home, false).text("run_command", object{"command": "true"}), "denied")
+	})
 }
 
 func TestASecretOutlastsItsTerminal(t *testing.T) {
@@ -189,6 +244,9 @@ func TestDirenvGivesAnAgentNoWithheldKey(t *testing.T) {
 		run("export API_TOKEN=own")
 		run("true")
 		holds(t, run("sh show"), "has own")
+		run("cd ..")
+		run("cd app")
+		holds(t, run("exec sh show"), "has nothing")
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/termlsp/termlsp/internal/redact"
 )
 
 // maxEnvFileBytes is far more than a list of variables takes.
@@ -29,17 +31,52 @@ var loads = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:(?:^|[;&|({\n])\s*(?:source|\.)\s+|--env-?file[= ])(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))`)
 })
 
-// loadedFiles lists the files that a line takes variables from. A shell tells of those only once the
-// line has ended, and the server that it starts may print one long before.
-func loadedFiles(line string) (files []string) {
+// prints matches the file in `$(cat FILE)` and `$(<FILE)`.
+var prints = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("[(`]" + `\s*(?:cat\s+|<\s*)(?:"([^"]+)"|'([^']+)'|([^\s;&|)` + "`]+))")
+})
+
+// source is a file that holds secrets.
+type source struct {
+	path string
+	bare bool // it holds one value, and no names
+}
+
+// loadedFiles lists the files that a line takes secrets from. A shell tells of those only once the
+// line has ended, if at all, and the program that it starts may print one before that.
+func loadedFiles(line string) (files []source) {
 	const most = 8
-	if !strings.Contains(line, "source") && !strings.Contains(line, ". ") && !strings.Contains(line, "--env") {
-		return nil // Most lines need no pattern compiled.
+	add := func(pattern *regexp.Regexp, bare bool) {
+		for _, match := range pattern.FindAllStringSubmatch(line, most) {
+			files = append(files, source{match[1] + match[2] + match[3], bare})
+		}
 	}
-	for _, match := range loads().FindAllStringSubmatch(line, most) {
-		files = append(files, match[1]+match[2]+match[3])
+	// Most lines need no pattern compiled.
+	if strings.Contains(line, "source") || strings.Contains(line, ". ") || strings.Contains(line, "--env") {
+		add(loads(), false)
+	}
+	if strings.ContainsAny(line, "(`") && redact.SubstitutesSecret(line) {
+		add(prints(), true)
 	}
 	return files
+}
+
+// variables returns what the file holds, as NAME=value.
+func (s source) variables() []string {
+	if !s.bare {
+		return readEnvFile(s.path, anyLine)
+	}
+	first, _, _ := strings.Cut(readText(s.path), "\n")
+	if strings.ContainsAny(first, "{<") { // It is another of the line's files, such as a request's body.
+		return nil
+	}
+	return []string{"PASSWORD=" + first}
+}
+
+func readText(path string) string {
+	data, _ := os.ReadFile(path) // A file that cannot be read has no secrets to tell.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
 }
 
 // lineChoice says which lines of a file count.
@@ -50,11 +87,7 @@ const (
 	anyLine lineChoice = true // A key that has been commented out is still a key.
 )
 
-func readEnvFile(path string, choice lineChoice) []string {
-	data, _ := os.ReadFile(path) // A file that cannot be read has no secrets to tell.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return envEntries(string(text), choice)
-}
+func readEnvFile(path string, choice lineChoice) []string { return envEntries(readText(path), choice) }
 
 // assignment matches NAME=value as the readers of .env files and the shells write it.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
@@ -72,18 +105,30 @@ var unescapes = sync.OnceValue(func() *strings.Replacer {
 // escapes, so a value is given once for each way in which it can be read.
 func envEntries(text string, choice lineChoice) (entries []string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	defined := map[string]string{}
 	// Each line is tried as a start, so that a quote which was left open hides no later one.
 	for rest := text; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
 		match := assignment().FindStringSubmatch(rest)
-		if match == nil || choice == inForce && strings.HasPrefix(strings.TrimSpace(match[0]), "#") {
+		if match == nil {
 			continue
 		}
 		name, inDoubleQuotes, inSingleQuotes, bare := match[1]+match[2], match[3], match[4], match[5]
+		isComment := strings.HasPrefix(strings.TrimSpace(match[0]), "#")
+		isProse := !strings.Contains(match[0], name+"=") || strings.Contains(strings.TrimSpace(bare), " ")
+		if isComment && (choice == inForce || isProse) {
+			continue
+		}
 		beforeComment, _, _ := strings.Cut(strings.ReplaceAll(bare, "\t#", " #"), " #")
 		beforeHash, _, _ := strings.Cut(bare, "#")
+		beforeNext, _, _ := strings.Cut(bare, "; ")
 		readings := []string{
 			inDoubleQuotes, unescapes().Replace(inDoubleQuotes), inSingleQuotes,
-			strings.TrimSpace(beforeComment), strings.TrimSpace(beforeHash),
+			strings.TrimSpace(beforeComment), strings.TrimSpace(beforeHash), strings.TrimSpace(beforeNext),
+		}
+		defined[name] = inDoubleQuotes + inSingleQuotes + strings.TrimSpace(beforeComment)
+		if other, isReference := strings.CutPrefix(defined[name], "$"); isReference {
+			defined[name] = defined[strings.Trim(other, "{}")]
+			readings = append(readings, defined[name])
 		}
 		for _, value := range slices.Compact(readings) {
 			if value != "" {

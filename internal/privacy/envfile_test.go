@@ -21,7 +21,7 @@ func TestEnvFilesAsPeopleSaveThem(t *testing.T) {
 		"a comment": "API_TOKEN=§ # live\n", "a tight comment": "API_TOKEN=§#live\n", "a colon": "API_TOKEN: §\n",
 		"fish": "set -gx API_TOKEN §\n", "PowerShell": "$env:API_TOKEN = '§'\n", "in a URL": "DATABASE_URL=postgres://app:§@db/app\n",
 		"after a broken line": "NAME=\"unclosed\nnonsense\nAPI_TOKEN=§\n", "after an unclosed quote": "A='x\nAPI_TOKEN=§\nB='y'\n",
-		"switched off": "# API_TOKEN=§\n",
+		"switched off": "# API_TOKEN=§\n", "two statements": "API_TOKEN=§; export API_TOKEN\n", "a reference": "BASE=§\nAPI_TOKEN=${BASE}\n",
 	} {
 		guard, home := newGuard(t, "")
 		home.Put(".env", strings.ReplaceAll(text, "§", secret))
@@ -32,10 +32,50 @@ func TestEnvFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestADevelopmentSetUpSpoilsNoSource(t *testing.T) {
+	guard, home := newGuard(t, "")
+	home.Put(".env", `AIRFLOW_PASSWORD=airflow
+DATABASE_URL=postgres://shop:shop_dev@localhost/shop_dev
+MINIO_USER=minioadmin
+MINIO_PASSWORD=minioadmin
+STORAGE_KEY=shopping_cart
+SONAR_PROJECT_KEY=billing-service
+S3_KEY=uploads/2024
+AUTH_COOKIE=access_token
+# password: see the wiki
+# API_KEY=ask your team lead
+DB_PASSWORD=wobbly-otter-parade
+STRIPE_KEY=Sunshine2024
+`)
+	guard.Visit(home.Work)
+	const source = "from airflow import shopping_cart, access_token; psql -d shop_dev -U minioadmin; " +
+		"logs billing-service uploads/2024; see the wiki, or ask your team lead"
+	if got := guard.Mask(source + " wobbly-otter-parade Sunshine2024"); got != source+" "+mask+" "+mask {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFileThatALinePutsInASecretIsRead(t *testing.T) {
+	for line, read := range map[string]bool{
+		"API_TOKEN=$(cat token) ./app": true, "(export API_TOKEN=\"$(<token)\"; ./app)": true, "API_TOKEN=(cat token) ./app": true,
+		"login --password `cat token`": true, "VERSION=$(cat token) ./app": false,
+	} {
+		guard, home := newGuard(t, "")
+		home.Put("token", "wobbly-otter-parade\r\n")
+		command := record.Command{Line: line, Cwd: home.Work, Output: "no to wobbly-otter-parade"}
+		guard.Observe(command)
+		shown, _ := guard.Release(command, Model)
+		stored, _ := guard.Release(command, History)
+		if (shown.Output == "no to "+mask) != read || (stored.Output == "") != read {
+			t.Errorf("%q shows %q, and stores %q", line, shown.Output, stored.Output)
+		}
+	}
+}
+
 func TestWhichFilesAreRead(t *testing.T) {
 	for file, read := range map[string]bool{
 		"api/.env": true, ".env.production": true, ".envrc": true, "api/cmd/local.env": true, "apps/web/.env.local": true,
-		"api/cmd/keys.sh": true, "~/keys with spaces": true,
+		"api/cmd/keys.sh": true, "~/keys with spaces": true, ".envs/.local/.django": true,
 		".env.example": false, "node_modules/a/.env": false, "notes.txt": false, "../elsewhere/.env": false,
 	} {
 		guard, home := newGuard(t, "")

@@ -48,7 +48,7 @@ func (g *Guard) Observe(command record.Command) {
 	g.places.visit(command.Cwd, loadedFiles(command.Line))
 	g.places.visit(command.EndCwd, nil)
 	if isScriptless(command) {
-		g.places.visit(command.Cwd, startUpFiles)
+		g.places.visit(command.Cwd, startUpSources())
 	}
 }
 
@@ -74,9 +74,11 @@ func (g *Guard) Masker() func(string) string { return g.redactor().String }
 // directories stay, since they are names on the user's own disk, and commands are found by them.
 func (g *Guard) Masked(command record.Command) record.Command {
 	if command.TypedAhead != "" {
-		padded := "\n" + command.Output + "\n"
-		padded = strings.ReplaceAll(padded, "\n"+command.TypedAhead+"\n", "\n"+mask+"\n")
-		command.Output = padded[1 : len(padded)-1]
+		output := command.Output + "\n"
+		for typed := range strings.Lines(command.TypedAhead) {
+			output = strings.ReplaceAll(output, typed, mask+"\n")
+		}
+		command.Output = strings.TrimSuffix(output, "\n")
 		command.TypedAhead = ""
 	}
 	g.redactor().Together(&command.Line, &command.Output)
@@ -91,10 +93,19 @@ func (g *Guard) Release(command record.Command, audience Audience) (record.Comma
 	if audience != Page && quotesOtherCommands(command) {
 		command.Output = ""
 	}
+	if audience == History && redact.SubstitutesSecret(command.Line) {
+		command.Output = "" // Nobody may have seen that value, and what is stored cannot be masked later.
+	}
 	if audience != History {
 		mask := g.Masker()
 		command.Cwd = mask(command.Cwd)
 		command.EndCwd = mask(command.EndCwd)
+	}
+	if audience == Explainer && command.Unknown && LooksLikePassword(command.Line) {
+		// The line itself is among the values that were seen, and the user wants it explained.
+		known, _ := g.Secrets.Since(0)
+		redact.New(known.Held...).Together(&command.Line, &command.Output)
+		return command, nil
 	}
 	return g.Masked(command), nil
 }

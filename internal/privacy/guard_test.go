@@ -98,7 +98,7 @@ func TestALinesSecretIsMaskedInLaterOutput(t *testing.T) {
 
 func TestALineThatWasTypedAheadIsMasked(t *testing.T) {
 	guard, _ := newGuard(t, "")
-	got := guard.Masked(record.Command{Line: "sudo make", Output: "blue horse\ncc a.c\nno blue horse here", TypedAhead: "blue horse"})
+	got := guard.Masked(record.Command{Line: "sudo make", Output: "blue horse\ncc a.c\nno blue horse here", TypedAhead: "blue horse\n"})
 	if got.Output != "[REDACTED]\ncc a.c\nno blue horse here" || got.TypedAhead != "" {
 		t.Errorf("got %+v", got)
 	}

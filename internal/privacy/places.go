@@ -33,12 +33,12 @@ const (
 type places struct {
 	mu      sync.Mutex
 	recent  []string
-	pending map[string][]string // visited since the last read, each with the files that a line named
+	pending map[string][]source // visited since the last read, each with the files that a line named
 
 	// reading is held through the I/O, so that nobody masks while another still learns.
 	reading  sync.Mutex
 	projects map[string]project
-	versions map[string]fs.FileInfo // of the files, as they were read
+	versions map[source]fs.FileInfo // of the files, as they were read
 }
 
 // project is the result of a search below a directory.
@@ -47,7 +47,7 @@ type project struct {
 	searched time.Time
 }
 
-func (p *places) visit(dir string, named []string) {
+func (p *places) visit(dir string, named []source) {
 	if !filepath.IsAbs(dir) {
 		return
 	}
@@ -56,7 +56,7 @@ func (p *places) visit(dir string, named []string) {
 	p.recent = slices.DeleteFunc(p.recent, func(other string) bool { return other == dir })
 	p.recent = append(p.recent, dir)
 	if p.pending == nil {
-		p.pending = map[string][]string{}
+		p.pending = map[string][]source{}
 	}
 	if len(p.recent) > maxPlaces {
 		delete(p.pending, p.recent[0])
@@ -118,13 +118,14 @@ func (p *places) read(secrets *Secrets) {
 	p.pending = nil
 	p.mu.Unlock()
 	for dir, named := range pending {
-		files := p.envFilesOf(dir)
-		for _, name := range named {
-			files = append(files, resolve(dir, name))
+		var files []source
+		for _, path := range p.envFilesOf(dir) {
+			files = append(files, source{path: path})
 		}
-		for _, file := range files {
+		for _, file := range append(files, named...) {
+			file.path = resolve(dir, file.path)
 			if p.isNew(file) {
-				secrets.AddVariables(readEnvFile(file, anyLine))
+				secrets.AddVariables(file.variables())
 			}
 		}
 	}
@@ -188,13 +189,15 @@ func list(dir string) (files, folders []string) {
 		return files, nil
 	}
 	defer opened.Close()
-	entries, _ := opened.ReadDir(maxNames) // What was read is still of use.
+	entries, _ := opened.ReadDir(maxNames)                                // What was read is still of use.
+	inEnvFolder := strings.Contains(filepath.ToSlash(dir)+"/", "/.envs/") // As in .envs/.local/.django.
 	for _, entry := range entries {
 		name := entry.Name()
+		isHidden := name[0] == '.' && name != ".envs" && !inEnvFolder
 		switch {
-		case !entry.IsDir() && isEnvFile(name):
+		case !entry.IsDir() && (isEnvFile(name) || inEnvFolder):
 			files = append(files, filepath.Join(dir, name))
-		case entry.IsDir() && name[0] != '.' && !slices.Contains(generatedFolders, name):
+		case entry.IsDir() && !isHidden && !slices.Contains(generatedFolders, name):
 			folders = append(folders, filepath.Join(dir, name))
 		}
 	}
@@ -205,8 +208,8 @@ var generatedFolders = []string{"node_modules", "vendor", "target", "build", "di
 
 // isNew reports whether a file can be read, and has changed since it last was. A FIFO, as a password
 // manager mounts for .env, is left alone: reading it would ask the user, or take it from their program.
-func (p *places) isNew(file string) bool {
-	info, err := os.Stat(file)
+func (p *places) isNew(file source) bool {
+	info, err := os.Stat(file.path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFileBytes {
 		return false
 	}
@@ -217,7 +220,7 @@ func (p *places) isNew(file string) bool {
 	}
 	last, known := p.versions[file]
 	if p.versions == nil || len(p.versions) >= maxFiles {
-		p.versions = map[string]fs.FileInfo{}
+		p.versions = map[source]fs.FileInfo{}
 	}
 	p.versions[file] = info
 	return !known || !last.ModTime().Equal(info.ModTime()) || last.Size() != info.Size()

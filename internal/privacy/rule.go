@@ -20,6 +20,8 @@ const (
 	Agent
 	// History is whatever keeps commands on the disk for later.
 	History
+	// Audit is the log of what agents have asked for.
+	Audit
 	// Page is a file that shows the user an output which they have asked for.
 	Page
 )
@@ -58,7 +60,9 @@ func (g *Guard) objection(command record.Command, audience Audience) string {
 		return "a line that the shell does not know may be a password" + kept + ", unless you ask to explain it"
 	case audience == History && g.isIgnored(command):
 		return "the shell keeps this line out of its own history"
-	case audience == Page:
+	case (audience == History || audience == Audit) && runsUnstored():
+		return "termlsp was started by a line that is kept off the disk"
+	case audience == Page, audience == Audit:
 		return ""
 	}
 	return g.exclusion(command, audience)

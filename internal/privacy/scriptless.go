@@ -17,6 +17,13 @@ var startUpFiles = []string{
 	"~/.profile", "~/.bash_profile", "~/.bashrc", "~/.zshenv", "~/.zprofile", "~/.zshrc", "~/.config/fish/config.fish",
 }
 
+func startUpSources() (sources []source) {
+	for _, file := range startUpFiles {
+		sources = append(sources, source{path: file})
+	}
+	return sources
+}
+
 func isScriptless(command record.Command) bool {
 	return !command.Trusted && !command.ByAgent && !command.IsPage() && command.ID != "" && command.Host == ""
 }
@@ -66,6 +73,9 @@ type Modes uint8
 
 // After returns the modes once a line has run.
 func (m Modes) After(line string) Modes {
+	if !mentionsHistory(line) { // Most lines need no pattern compiled.
+		return m
+	}
 	for i, mode := range modes() {
 		switch {
 		case mode.begin.MatchString(line):
@@ -75,4 +85,23 @@ func (m Modes) After(line string) Modes {
 		}
 	}
 	return m
+}
+
+func mentionsHistory(line string) bool {
+	line = strings.ToLower(line)
+	return strings.Contains(line, "hist") || strings.Contains(line, "fish") || strings.Contains(line, "fc ")
+}
+
+// privateShell matches a line that starts a shell which keeps no history.
+var privateShell = sync.OnceValue(func() *regexp.Regexp {
+	const fish = `\bfish(?:\s+-\S+)*\s+(?:--private|-[a-zA-Z]*P)`
+	const noFile = `\bHISTFILE=(?:/dev/null|''|"")?\s+(?:\S+\s+)*?(?:\S*/)?(?:bash|zsh|sh|\$SHELL)(?:$|\s)`
+	const noList = `\bbash\s.*\+o\s+history\b`
+	return regexp.MustCompile(fish + "|" + noFile + "|" + noList)
+})
+
+// BeginsPrivateMode reports whether a line is private by its words, before any shell has said so. It
+// may go on to print and to exit, or start a private shell, all of whose text is this line's output.
+func BeginsPrivateMode(line string) bool {
+	return Modes(0).After(line) != 0 || mentionsHistory(line) && privateShell().MatchString(line)
 }

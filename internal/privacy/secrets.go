@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -50,7 +51,28 @@ func (s *Secrets) AddVariables(entries []string) {
 			values = append(values, redact.Values(name, value)...)
 		}
 	}
-	s.Add(Known{Held: values})
+	s.Add(Known{Held: slices.DeleteFunc(values, func(value string) bool { return isPublicName(value, entries) })})
+}
+
+// namingWords end the variables that name a user, a database or the like.
+var namingWords = []string{"USER", "USERNAME", "NAME", "DB", "DATABASE", "HOST", "PROJECT"}
+
+// isPublicName recognises the password of a development set-up, such as "airflow": a word that is also
+// the name of its user, its database or its variable. Masking that would spoil imports and commands.
+func isPublicName(value string, entries []string) bool {
+	if strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_-") != "" {
+		return false
+	}
+	return slices.ContainsFunc(entries, func(entry string) bool {
+		name, other, _ := strings.Cut(entry, "=")
+		words := strings.Split(name, "_")
+		if slices.Contains(words, strings.ToUpper(value)) || other == value && slices.Contains(namingWords, words[len(words)-1]) {
+			return true
+		}
+		address, err := url.Parse(other)
+		return err == nil && address.Host != "" &&
+			slices.Contains([]string{address.User.Username(), address.Hostname(), strings.TrimPrefix(address.Path, "/")}, value)
+	})
 }
 
 // AddSeen learns values that are secret, and that no variable holds.

@@ -2,17 +2,18 @@ package privacy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
 // notFound is the status with which shells refuse a name.
 const notFound = 127
-
-// complaintLines is how far into an output a shell's refusal of the line can stand.
-const complaintLines = 3
 
 // IsUnknown reports whether the shell has no use for a line's first word, as when a password has
 // been typed at the prompt. runnable says whether the shell can run a name. Where it is exact, a
@@ -22,55 +23,80 @@ func IsUnknown(command record.Command, runnable func(name string) bool, exact bo
 	if command.ByAgent || command.IsPage() || word == "" || isPath(word) || runnable(word) {
 		return false
 	}
-	exact = exact && !strings.ContainsAny(word, "$`'\"\\%") // The shell expands these before it looks.
-	if command.EndedAt.IsZero() {
-		return exact
+	expands := strings.ContainsAny(word, "$`'\"\\%") // The shell looks for another name than this.
+	switch {
+	case expands && word == command.Line && LooksLikePassword(word):
+		return true
+	case exact && !expands && (command.ExitCode == nil || command.Failed() || strings.HasSuffix(command.Line, "&")):
+		return true
+	case command.EndedAt.IsZero():
+		return false
 	}
-	lines := strings.SplitN(strings.TrimSpace(command.Output), "\n", complaintLines+1)
-	start := strings.Join(lines[:min(len(lines), complaintLines)], "\n")
-	if command.Failed() && *command.ExitCode == notFound {
-		return exact || start == "" || strings.Contains(start, word) || shellComplaint().MatchString(start)
+	answer, _, _ := strings.Cut(strings.TrimSpace(command.Output), "\n")
+	isNotFound := command.Failed() && *command.ExitCode == notFound && (answer == "" || strings.Contains(answer, word))
+	return isNotFound || shellComplaint().MatchString(answer)
+}
+
+// LooksLikePassword reports whether a line is a word or two that mix capitals with digits, as hardly
+// any program's name does, and has none of the flags, paths and assignments of a command.
+func LooksLikePassword(line string) bool {
+	first, second, _ := strings.Cut(line, " ")
+	if strings.ContainsAny(line, "/=") || strings.Contains(second, " ") || strings.HasPrefix(second, "-") {
+		return false
 	}
-	inBackground := strings.HasSuffix(command.Line, "&") // Its refusal comes after its end.
-	return shellComplaint().MatchString(start) || exact && inBackground
+	hasCapital := strings.ContainsFunc(first, unicode.IsUpper)
+	return hasCapital && strings.ContainsFunc(line, unicode.IsLower) && strings.ContainsFunc(line, unicode.IsDigit)
 }
 
 // shellComplaint matches a message of the shell's own. All but PowerShell sign theirs, in any language.
 var shellComplaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^-?(?:\S*/)?(?:(?:ba|z|fi|da|k)?sh[-.\d]*|\(eval\)):|^ParserError:|is not recognized as `)
+	return regexp.MustCompile(`^-?(?:\S*/)?(?:(?:ba|z|fi)sh[-.\d]*|\(eval\)):|^ParserError:|is not recognized as `)
 })
 
-var leadingAssignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Za-z_]\w*\+?=(?:"[^"]*"|'[^']*'|\$?\([^)]*\)|[^\s;&|])*`)
-})
+// longestSlip is more than anybody types as a password.
+const longestSlip = 1024
 
-// firstWord returns the name that a line would run first, or "" if it only assigns.
+// firstWord returns the name that a line would run first, or "" if the line is evidently the shell's.
 func firstWord(line string) string {
-	const operators = " \t\n;&|<>()"
-	for {
-		line = strings.TrimLeft(line, operators+"{!")
-		word := line
-		if end := strings.IndexAny(line, operators); end >= 0 {
-			word = line[:end]
-		}
-		if !strings.Contains(word, "=") {
-			return word
-		}
-		assigned := leadingAssignment().FindString(line)
-		if assigned == "" {
-			return word
-		}
-		line = line[len(assigned):]
+	if len(line) > longestSlip {
+		return ""
 	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil { // It is another shell's language, or none.
+		fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>(){", r) })
+		if len(fields) == 0 || strings.Contains(fields[0], "=") {
+			return ""
+		}
+		return fields[0]
+	}
+	if len(file.Stmts) == 0 {
+		return ""
+	}
+	call := firstCall(file.Stmts[0])
+	setsPath := func(assign *syntax.Assign) bool { return assign.Name.Value == "PATH" }
+	if call == nil || len(call.Args) == 0 || slices.ContainsFunc(call.Assigns, setsPath) {
+		return ""
+	}
+	return line[call.Args[0].Pos().Offset():call.Args[0].End().Offset()]
+}
+
+func firstCall(statement *syntax.Stmt) *syntax.CallExpr {
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		return command
+	case *syntax.BinaryCmd:
+		return firstCall(command.X)
+	case *syntax.TimeClause:
+		if command.Stmt != nil {
+			return firstCall(command.Stmt)
+		}
+	}
+	return nil
 }
 
 func isPath(word string) bool {
-	for _, start := range []string{"/", "./", "../", "~/", `.\`, `..\`} {
-		if strings.HasPrefix(strings.TrimLeft(word, `'"`), start) {
-			return true
-		}
-	}
-	return false
+	word = strings.TrimLeft(word, `'"`)
+	return strings.IndexAny(word, "/.~") == 0 && strings.ContainsAny(word, `/\`)
 }
 
 // passwordPrompt matches a question for a secret, with whatever stands in for the typed characters.
@@ -85,19 +111,4 @@ func EndsAskingForSecret(command record.Command) bool {
 	lines := strings.Split(strings.TrimSpace(command.Output), "\n")
 	end := strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
 	return command.Failed() && passwordPrompt().MatchString(end)
-}
-
-// privateShell matches a line that starts a shell which keeps no history.
-var privateShell = sync.OnceValue(func() *regexp.Regexp {
-	const fish = `\bfish(?:\s+-\S+)*\s+(?:--private|-[a-zA-Z]*P)`
-	const noFile = `\bHISTFILE=(?:/dev/null|''|"")?\s+(?:\S+\s+)*?(?:\S*/)?(?:bash|zsh|sh|\$SHELL)(?:$|\s)`
-	const noList = `\bbash\s.*\+o\s+history\b`
-	return regexp.MustCompile(fish + "|" + noFile + "|" + noList)
-})
-
-// StartsPrivateShell reports whether a line opens a private mode in a shell of its own. That shell
-// sends no marks, so all that is typed in it is this line's output.
-func StartsPrivateShell(line string) bool {
-	mayBe := strings.Contains(line, "fish") || strings.Contains(line, "HISTFILE") || strings.Contains(line, "history")
-	return mayBe && privateShell().MatchString(line)
 }

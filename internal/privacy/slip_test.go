@@ -30,6 +30,8 @@ func TestLinesThatTheShellDoesNotKnow(t *testing.T) {
 		{finished("my/pass", 127, "bash: my/pass: No such file or directory"), true},
 		{finished("pa$$w0rd", 127, "bash: pa4711w0rd: command not found"), true},
 		{finished("Tr0ub|cat", 0, "bash: Tr0ub: command not found"), true},
+		{finished("$Zqkettle7x", 0, ""), true},
+		{finished("time flies 99", 127, "bash: flies: command not found"), true},
 		{finished("a=b horse", 127, "fish: Unknown command: horse"), true},
 		{finished("Tr0ub", 1, "Tr0ub: The term 'Tr0ub' is not recognized as a name of a cmdlet"), true},
 
@@ -41,8 +43,11 @@ func TestLinesThatTheShellDoesNotKnow(t *testing.T) {
 		{finished("for do", 2, "bash: syntax error near unexpected token `do'"), false},
 		{finished("./build.sh", 127, "bash: ./build.sh: No such file or directory"), false},
 		{finished("X=$(nosuch)", 127, "bash: nosuch: command not found"), false},
-		{finished("pytest", 1, "E   syntax error"), false},
-		{finished("Get-Item a", 1, "Get-Item: Cannot find path"), false},
+		{finished("PATH=$PWD/bin:$PATH run", 127, "sh: 1: tsc: not found"), false},
+		{finished("2>&1 A=a\\ b B=$(echo $(echo b) c) make", 127, "sh: 1: tsc: not found"), false},
+		{finished("export PATH=bin; run", 127, "sh: 1: tsc: not found"), false},
+		{finished("~+/bin/run", 127, "sh: 1: tsc: not found"), false},
+		{finished("$EDITOR", 0, ""), false},
 		{record.Command{Line: "nosuch", ByAgent: true, ExitCode: new(127), EndedAt: time.Now()}, false},
 	} {
 		for _, exact := range []bool{true, false} {
@@ -59,6 +64,17 @@ func TestARunningLineIsHeldBackOnlyWhereTheNamesAreExact(t *testing.T) {
 		if IsUnknown(running, runnable, true) != want || IsUnknown(running, runnable, false) {
 			t.Errorf("%q is judged wrongly", line)
 		}
+	}
+	for _, unlisted := range []record.Command{
+		finished("pytest", 1, "E   syntax error"), finished("Get-Item a", 1, "Get-Item: Cannot find path"),
+		finished("pnpm build", 127, "sh: 1: tsc: not found"),
+	} {
+		if IsUnknown(unlisted, runnable, false) {
+			t.Errorf("%q is held back, though its shell may well know it", unlisted.Line)
+		}
+	}
+	if !IsUnknown(finished("Tr0ub4dor", 130, "^C"), runnable, true) {
+		t.Error("Ctrl-C during the search for a package lets a password through")
 	}
 	if !IsUnknown(finished("hunter2&", 0, "[1] 4711"), runnable, true) {
 		t.Error("a password that ends in an ampersand is taken for a job")
@@ -87,9 +103,10 @@ func TestLinesThatStartAPrivateShell(t *testing.T) {
 	for line, want := range map[string]bool{
 		"fish --private": true, "fish -P": true, "exec fish -l --private": true, "HISTFILE=/dev/null bash": true,
 		"env HISTFILE= zsh -l": true, "HISTFILE='' A=1 /bin/bash": true, "bash +o history": true,
-		"fish": false, "fish -c 'ls -P'": false, "HISTFILE=~/.other bash": false, "HISTFILE= make": false,
+		"unset HISTFILE; echo a; exit": true,
+		"fish":                         false, "fish -c 'ls -P'": false, "HISTFILE=~/.other bash": false, "HISTFILE= make": false,
 	} {
-		if got := StartsPrivateShell(line); got != want {
+		if got := BeginsPrivateMode(line); got != want {
 			t.Errorf("%q: got %v", line, got)
 		}
 	}

@@ -72,7 +72,7 @@ type Command struct {
 	Unknown     bool   // its shell had no use for it, so it may be a password
 	HasNested   bool   // its output shows the commands of a nested shell, which have records of their own
 	AskedSecret bool   // it ended while it asked for a password, which may now be typed at the prompt
-	TypedAhead  string // a line that the shell would not know, typed while it ran and echoed in its output
+	TypedAhead  string // the lines, typed while it ran and echoed in its output, that the shell would not know
 }
 
 // Failed reports whether the command is known to have failed.

@@ -19,7 +19,10 @@ const (
 func Values(name, value string) []string {
 	var values []string
 	value = strings.TrimSpace(value)
-	if secrecyOf(name).allows(value) && !isPlaceholder(value) && !isFileName(value) && reachOf(value) != nowhere {
+	level := secrecyOf(name)
+	// STORAGE_KEY and SESSION_COOKIE name a thing more often than they hold a secret.
+	isName := level == likely && isConstantName(strings.ToUpper(name)) && !looksLikePassword(value)
+	if level.allows(value) && !isName && !isPlaceholder(value) && !isFileName(value) && reachOf(value) != nowhere {
 		values = append(values, value)
 	}
 	if listed(name[strings.LastIndexByte(name, '_')+1:], addressKinds) && !strings.Contains(value, "://") {

@@ -38,7 +38,7 @@ func disclosureOf(line string) disclosure {
 		}
 		return region.end
 	})
-	if substitutesSecret(line) {
+	if SubstitutesSecret(line) {
 		d.outputs[generatedOutput] = true
 	}
 	d.alone = len(d.outputs) > 0 && isOnePipeline(line)
@@ -62,9 +62,9 @@ func isOnePipeline(line string) bool {
 	return true
 }
 
-// substitutesSecret reports whether the line puts a command's output where a secret belongs. It puts a made-up
+// SubstitutesSecret reports whether the line puts a command's output where a secret belongs. It puts a made-up
 // password in the place of each substitution, innermost first, and sees whether a form finds it.
-func substitutesSecret(line string) bool {
+func SubstitutesSecret(line string) bool {
 	const (
 		standIn = "x7Kq2m9Z"
 		deepest = 3

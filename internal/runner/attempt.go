@@ -117,7 +117,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		For: &terminal.Request{ID: u.token, Line: strings.TrimLeft(line, " "), Dir: p.dir},
 	}
 	var intruders []string
-	if !p.borrowed && !strings.HasPrefix(line, "exec ") { // The new shell is prepared afresh.
+	if !p.borrowed && !replacesShell(line) { // That line must be typed as it is, and the new shell is prepared afresh.
 		intruders = p.ledger.intruders(t, u.runner.settings.For(p.dir).Run.PassEnv)
 	}
 	if moveTo != "" || len(u.request.Env)+len(intruders) > 0 || u.request.Isolated || !typesAsIs(shell, line) {

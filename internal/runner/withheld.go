@@ -57,6 +57,12 @@ func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
 	return names
 }
 
+// replacesShell reports whether a line only starts another interactive shell in its own shell's place.
+func replacesShell(line string) bool {
+	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(word, "-") })
+	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isShell(words[1]))
+}
+
 // withhold returns the lines that remove variables. One that is read-only stays, without a word.
 func (d dialect) withhold(names []string) string {
 	remove := "builtin eval 'builtin unset %[1]s' 2>/dev/null\n"

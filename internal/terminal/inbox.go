@@ -12,8 +12,12 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// maxInboxBytes bounds what is read at one mark. An honest report has a few kilobytes.
-const maxInboxBytes = 4 << 20
+const (
+	// maxInboxBytes bounds what is read at one mark. An honest report has a few kilobytes.
+	maxInboxBytes = 4 << 20
+	// maxWipedBytes is the size at which the file is emptied. That is rare, since it could lose a report.
+	maxWipedBytes = 256 << 10
+)
 
 // inbox is the file that shellint.InboxVariable leads to. It is a file and no pipe, so that a shell
 // never waits for us. What has been read is overwritten at once, and not cut off, since the shell may
@@ -21,7 +25,8 @@ const maxInboxBytes = 4 << 20
 type inbox struct {
 	dir  rundir.Owned
 	path string
-	read int64 // how much of the file has been read and wiped
+	read int64  // how much of the file has been read and wiped
+	sign string // the name of the privacy.Sign that stands beside it, if any
 }
 
 // openInbox makes an inbox, and names it in a launch. It returns nil if that shell will have none.
@@ -55,6 +60,21 @@ func (in *inbox) close() {
 	}
 }
 
+// putSign puts up a sign, in place of any other. "" is none.
+func (in *inbox) putSign(name string) {
+	if in == nil || name == in.sign {
+		return
+	}
+	dir := filepath.Dir(in.path)
+	if in.sign != "" {
+		os.Remove(filepath.Join(dir, in.sign))
+	}
+	in.sign = name
+	if name != "" {
+		_ = os.WriteFile(filepath.Join(dir, name), nil, 0o600) // The mark has just had the directory made.
+	}
+}
+
 // take returns the whole reports that have come since the last call, each a list of NAME=value.
 func (in *inbox) take() (reports [][]string) {
 	info, err := os.Stat(in.path)
@@ -63,6 +83,9 @@ func (in *inbox) take() (reports [][]string) {
 		return nil
 	}
 	if info.Size() == in.read {
+		if in.read > maxWipedBytes && os.Truncate(in.path, 0) == nil {
+			in.read = 0
+		}
 		return nil
 	}
 	if info.Size() < in.read { // It is a new file.

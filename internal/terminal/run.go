@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -47,6 +48,7 @@ func (t *Terminal) begin(s *session, line string) {
 		expected.For.claim(&s.run.command)
 	}
 	t.notePrivacy(s, &s.run.command)
+	t.inbox.putSign(privacy.Sign(s.run.command, t.info.PID))
 	t.watchKeyboard()
 	if t.read != nil {
 		s.run.reader = t.read(s.run.command)
@@ -87,6 +89,7 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
 	t.notePrivacy(s, &command)
 	command.AskedSecret = s.run.keyboard.endedAskingForSecret(command)
+	t.inbox.putSign(t.signAround(s))
 	t.variables.AfterCommand = t.variables.Now
 	ended := s.run
 	s.run = nil

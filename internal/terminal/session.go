@@ -26,7 +26,7 @@ type session struct {
 	private        bool          // the shell is in a private mode
 	modes          privacy.Modes // of a shell that does not say so itself
 	withinPrivate  bool          // it was started by a private command
-	ignored        bool          // it keeps the line that is about to end out of its history
+	ignored        bool          // it keeps the line that has been entered out of its history
 	ignorePatterns string        // bash's HISTIGNORE
 }
 
@@ -107,7 +107,6 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 		}
 	case shellint.CommandEnd:
 		t.commandEnd(s, mark.ExitCode)
-		s.ignored = false
 	case shellint.Cwd:
 		s.changeDirectory(mark)
 	case shellint.Path:
@@ -133,6 +132,7 @@ func (t *Terminal) prompt(s *session, kind shellint.Kind) {
 	t.info.Integrated = true
 	if kind == shellint.PromptStart {
 		s.input.reset()
+		s.ignored = false
 		return
 	}
 	t.screen.LeaveAlternate()

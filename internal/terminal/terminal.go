@@ -60,7 +60,7 @@ type Options struct {
 	Hosts      func(id string)
 	Superseded func() bool
 	// Reported hears, as NAME=value, of the shell's variables that may hold secrets. Unknown says
-	// whether the shell has no use for a line. Both are called like a Listener, and may be nil.
+	// whether the shell has no use for a line. Neither may block or call back, and both may be nil.
 	Reported func(variables []string)
 	Unknown  func(record.Command, record.Names) bool
 	// Incognito makes every command private, as for a `termlsp run` that was itself private.

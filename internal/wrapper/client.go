@@ -93,19 +93,6 @@ func (c *Client) Accept(ctx context.Context, fix record.Fix, execute bool) error
 	return c.call(ctx, methodAccept, acceptance{fix.ID, execute}, nil)
 }
 
-// RunsPrivately reports whether this process was started by a private command of a wrapped shell.
-func RunsPrivately(ctx context.Context) (private bool) {
-	client, err := Connect(nil)
-	if err != nil {
-		return false
-	}
-	defer client.Stop()
-	ctx, cancel := context.WithTimeout(ctx, stretch.Limit(time.Second))
-	defer cancel()
-	err = client.call(ctx, methodPrivate, struct{}{}, &private)
-	return private || err != nil // In doubt, nothing is stored.
-}
-
 // ownName is how the shell can run this program.
 func ownName() string {
 	self, err := os.Executable()

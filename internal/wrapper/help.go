@@ -93,7 +93,7 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) { return w.terminal.OwnFixes(ctx, failure.ID) })
 	at := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
 	confident := at >= 0 && fixes[at].Relevance == record.High
-	if at < 0 && settings.AI.Provider != "" && failure.Unknown && w.terminal.FollowsSecretPrompt(failure.ID) {
+	if at < 0 && settings.AI.Provider != "" && failure.Unknown && w.terminal.FollowsSecretPrompt(*failure) {
 		screen.Note("that may be a password, so it goes nowhere; start a question with \"? \"")
 		return
 	}

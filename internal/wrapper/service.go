@@ -18,7 +18,6 @@ const (
 	methodClassify = "prompt/classify"
 	methodAsk      = "prompt/ask"
 	methodAccept   = "prompt/accept"
-	methodPrivate  = "prompt/private"
 	methodPiece    = "prompt/piece" // the other way
 )
 
@@ -57,9 +56,6 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 			return later(func(ctx context.Context) (any, error) {
 				return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, piece{text}) })
 			})
-		}),
-		methodPrivate: rpc.Method(func(struct{}) (any, error) {
-			return slices.ContainsFunc(w.terminal.Running(), record.Command.Private), nil
 		}),
 		methodAccept: rpc.Method(func(accepted acceptance) (any, error) {
 			w.mu.Lock()

@@ -27,7 +27,7 @@ func HiddenConfigFiles() []string {
 	var files []string
 	for _, ancestor := range ancestorsAtHome() {
 		base := cmp.Or(directory(ancestor.get, configVariable), below(ancestor.get("HOME"), ".config"))
-		files = append(files, configFileIn(base))
+		files = append(files, ConfigFileIn(base))
 	}
 	for _, note := range notes() {
 		files = append(files, readNote(note))
@@ -39,10 +39,9 @@ func HiddenConfigFiles() []string {
 
 // NoteConfigFile leaves word of a settings file that XDG_CONFIG_HOME has moved, where a process that has
 // only HOME will find it.
-func NoteConfigFile() {
-	file := ConfigFile()
+func NoteConfigFile(file string) {
 	dir := NotesDir()
-	if dir == "" || file == configFileIn(inHome(".config")) || isProjects(os.Getenv) || !exists(file) {
+	if dir == "" || file == ConfigFileIn(inHome(".config")) || isProjects(os.Getenv) || !exists(file) {
 		return
 	}
 	sum := sha256.Sum256([]byte(file))

@@ -14,10 +14,11 @@ const (
 
 // ConfigFile is the user's settings file. It is empty when there is no home directory.
 func ConfigFile() string {
-	return configFileIn(cmp.Or(directory(os.Getenv, configVariable), inHome(".config")))
+	return ConfigFileIn(cmp.Or(directory(os.Getenv, configVariable), inHome(".config")))
 }
 
-func configFileIn(base string) string { return below(base, "termlsp", "config.toml") }
+// ConfigFileIn is the settings file below a directory such as XDG_CONFIG_HOME.
+func ConfigFileIn(base string) string { return below(base, "termlsp", "config.toml") }
 
 // StateDir holds logs and history. It is empty when there is no home directory.
 func StateDir() string {

@@ -19,7 +19,8 @@ builtin set +a
 __termlsp_nonce=${TERMLSP_NONCE:-$RANDOM$RANDOM$RANDOM$RANDOM$$}
 __termlsp_self=${TERMLSP_SELF-}
 __termlsp_inbox=${TERMLSP_INBOX-}
-builtin unset TERMLSP_NONCE TERMLSP_SELF TERMLSP_INBOX
+builtin unset TERMLSP_NONCE TERMLSP_SELF
+[[ -n ${TERMLSP_SOCKET-} ]] || builtin unset TERMLSP_INBOX # Under `termlsp shell`, nested shells use it too.
 __termlsp_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __termlsp_tty=/dev/tty # not a descriptor, which the user may redirect
 { builtin : >/dev/tty; } 2>/dev/null || __termlsp_tty=/dev/stdout
@@ -33,7 +34,9 @@ __termlsp_shielded=(0) __termlsp_continued=(0) __termlsp_unseen=('') __termlsp_p
 __termlsp_word=('') # the first of that line, if Enter's hook has seen it
 __termlsp_cwd=('') __termlsp_path=('') __termlsp_bound=('') __termlsp_unbound=('') __termlsp_split=('') __termlsp_execs=('')
 __termlsp_ran=([2]=1) __termlsp_key_told=(0) __termlsp_asked=('')
-__termlsp_variables=('') __termlsp_private=('') __termlsp_ignores=('') __termlsp_saved=('')
+__termlsp_variables=('') __termlsp_private=('') __termlsp_ignores=('') __termlsp_listed=('')
+__termlsp_saved=('') # set once it has had a history file, or has been started with none on purpose
+[[ -z ${HISTFILE+set} || ${HISTFILE:-/dev/null} != /dev/null ]] || __termlsp_saved=1
 __termlsp_stale=(1) # the next command's end has to look at the variables, whatever its line
 __termlsp_semicolon='\x3b'
 __termlsp_none=() # its subscript assigns a variable from inside a prompt
@@ -73,19 +76,21 @@ __termlsp_writable() { builtin local "$1"; }
 
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>"$__termlsp_tty"; }
 
-# In any other locale, bash takes minutes to replace within a long text that is not ASCII.
 __termlsp_send_value() {
-  builtin local LC_ALL=C text="$2" code char hex
-  text=${text//\\/\\\\}
-  text=${text//;/\\x3b}
-  if [[ $text == *[[:cntrl:]]* ]]; then
+  # In any other locale, bash takes minutes to replace within a long text that is not ASCII. A short
+  # one is spared the switch, since a locale that is not installed does not come back as it was.
+  ((${#2} < 4096)) || builtin local LC_ALL=C
+  builtin local __termlsp_text="$2" code char hex
+  __termlsp_text=${__termlsp_text//\\/\\\\}
+  __termlsp_text=${__termlsp_text//;/\\x3b}
+  if [[ $__termlsp_text == *[[:cntrl:]]* ]]; then
     for ((code = 1; code < 32; code++)); do
       builtin printf -v hex %02x "$code"
       builtin printf -v char %b "\\x$hex"
-      text=${text//$char/\\x$hex}
+      __termlsp_text=${__termlsp_text//$char/\\x$hex}
     done
   fi
-  __termlsp_send "$1$text"
+  __termlsp_send "$1$__termlsp_text"
 }
 
 # Tells what has changed; the names too if $1 is set.
@@ -107,64 +112,81 @@ __termlsp_report() {
     builtin printf %s "$__termlsp_close"
   } >>"$__termlsp_tty"
   [[ -n ${BASH_EXECUTION_STRING-} ]] || __termlsp_tell_history
-  [[ -z $__termlsp_inbox ]] || __termlsp_untraced __termlsp_tell_variables
+  [[ -z $__termlsp_inbox ]] || __termlsp_tell_variables
 }
 
 # A shell that has never had a history file is not private for that. One that gives it up is.
 __termlsp_tell_history() {
-  builtin local private='' ignores="${HISTIGNORE-}"
+  builtin local __termlsp_off='' __termlsp_patterns="${HISTIGNORE-}"
   if [[ ${HISTFILE:-/dev/null} != /dev/null && ${HISTSIZE-} != 0 ]]; then
     __termlsp_saved=1
   elif [[ -n $__termlsp_saved ]]; then
-    private=1
+    __termlsp_off=1
   elif [[ -n ${HISTFILE-} ]]; then
-    ignores='*'
+    __termlsp_patterns='*'
   fi
-  [[ -o history ]] || private=1
-  if [[ $private != "$__termlsp_private" ]]; then
-    __termlsp_private=$private
-    __termlsp_send "P;Private=$private"
+  [[ -o history ]] || __termlsp_off=1
+  if [[ $__termlsp_off != "$__termlsp_private" ]]; then
+    __termlsp_private=$__termlsp_off
+    __termlsp_send "P;Private=$__termlsp_off"
   fi
-  if [[ $ignores != "$__termlsp_ignores" ]]; then
-    __termlsp_ignores=$ignores
-    __termlsp_send_value 'P;HistIgnore=' "$ignores"
+  if [[ $__termlsp_patterns != "$__termlsp_ignores" ]]; then
+    __termlsp_ignores=$__termlsp_patterns
+    __termlsp_send_value 'P;HistIgnore=' "$__termlsp_patterns"
   fi
 }
 
-# Runs a function out of the sight of `set -x`, whose output BASH_XTRACEFD may send to a file.
-__termlsp_untraced() {
-  builtin local flags="$-"
+# Keeps the values from `set -x`, whose output BASH_XTRACEFD may send to a file. Under `ulimit -f`
+# a write would end the shell, so its signal is ignored meanwhile.
+__termlsp_tell_variables() {
+  __termlsp_stale=1
+  [[ -f $__termlsp_inbox/variables ]] || builtin return 0
+  builtin local __termlsp_options="$-"
   builtin set +x
-  "$1"
-  [[ $flags != *x* ]] || builtin set -x
+  builtin trap '' XFSZ
+  __termlsp_list_variables && __termlsp_write_variables && __termlsp_stale=''
+  builtin trap - XFSZ
+  [[ $__termlsp_options != *x* ]] || builtin set -x
 }
 
 # bash cannot list its variables into another without a fork, so their names go through a file.
 # That is written over and not cut, which would make ext4 wait for the disk.
-__termlsp_tell_variables() {
-  __termlsp_stale=1
-  [[ -f $__termlsp_inbox/variables ]] || builtin return 0
-  builtin local IFS=$'\n' listed name text
-  builtin local -a entries
-  entries=(-)
-  { builtin compgen -v; builtin printf '\0'; } 1<>"$__termlsp_inbox/names"
-  builtin read -r -d '' listed <"$__termlsp_inbox/names"
-  for name in $listed; do
-    case $name in
-      __termlsp_* | PWD | OLDPWD | *PATH) ;;
+__termlsp_list_variables() {
+  builtin local __termlsp_all
+  { builtin compgen -v -X '__termlsp_*'; builtin printf '\0'; } 1<>"$__termlsp_inbox/names" &&
+    builtin read -r -d '' __termlsp_all <"$__termlsp_inbox/names" || builtin return
+  [[ $__termlsp_all == "$__termlsp_listed" ]] || __termlsp_choose_variables
+}
+
+__termlsp_choose_variables() {
+  builtin local IFS=$'\n' __termlsp_name
+  __termlsp_listed=$__termlsp_all
+  __termlsp_watched=(XDG_CONFIG_HOME)
+  for __termlsp_name in $__termlsp_all; do
+    case $__termlsp_name in
+      PWD | OLDPWD | *PATH) ;;
       *KEY* | *TOKEN* | *SECRET* | *PASS* | *PW* | *PSK* | *PAT* | *AUTH* | *CRED* | *COOKIE* | *UR[LI]* | *DSN* | *PROXY* | *CONN* | \
         *[Kk]ey* | *[Tt]oken* | *[Ss]ecret* | *[Pp]ass* | *[Pp]w* | *[Pp]sk* | *[Pp]at* | *[Aa]uth* | *[Cc]red* | *[Cc]ookie* | \
         *[Uu]r[li]* | *[Dd]sn* | *[Pp]roxy* | *[Cc]onn*)
-        text=${!name-}
-        entries+=("$name=${text:0:20000}")
+        __termlsp_watched+=("$__termlsp_name")
         ;;
     esac
   done
-  if [[ ${entries[*]} != "$__termlsp_variables" ]]; then
-    builtin printf '%s\0' "${entries[@]}" '' >>"$__termlsp_inbox/variables" || builtin return 0
-    __termlsp_variables=${entries[*]}
-  fi
-  __termlsp_stale=''
+}
+
+__termlsp_write_variables() {
+  builtin local IFS=$'\n' __termlsp_name __termlsp_elements __termlsp_value
+  builtin local -a __termlsp_entries
+  __termlsp_entries=(-) # Before 4.4, an empty array is unset to `set -u`.
+  for __termlsp_name in "${__termlsp_watched[@]}"; do
+    __termlsp_elements="${__termlsp_name}[@]"
+    for __termlsp_value in "${!__termlsp_elements-}"; do
+      __termlsp_entries+=("$__termlsp_name=${__termlsp_value:0:20000}")
+    done
+  done
+  [[ ${__termlsp_entries[*]} != "$__termlsp_variables" ]] || builtin return 0
+  builtin printf '%s\0' "${__termlsp_entries[@]}" '' >>"$__termlsp_inbox/variables" &&
+    __termlsp_variables=${__termlsp_entries[*]}
 }
 
 # Ends the command, and leaves $? as it was for the user's hooks.
@@ -208,6 +230,7 @@ __termlsp_prompt() {
 
 # The user's hooks, such as direnv's, may have changed anything.
 __termlsp_after_hooks() {
+  builtin local status # With the same locals as at a command's end, the list of names stays the same.
   __termlsp_report ''
   [[ -z $__termlsp_split && ${PROMPT_COMMAND-} == "$__termlsp_first"* && ${PROMPT_COMMAND[999]-} == "$__termlsp_last" &&
     ${PROMPT_COMMAND[-1]} == "$__termlsp_last" ]] || __termlsp_hook

@@ -16,7 +16,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     set -g __termlsp_inbox "$TERMLSP_INBOX"
     set -eg TERMLSP_NONCE
     set -eg TERMLSP_SELF
-    set -eg TERMLSP_INBOX
+    test -n "$TERMLSP_SOCKET"; or set -eg TERMLSP_INBOX # Under `termlsp shell`, nested shells use it too.
 
     function __termlsp_send
         builtin printf '\e]633;%s;n=%s\a' $argv[1] $__termlsp_nonce
@@ -58,9 +58,14 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         test -n "$__termlsp_inbox" -a -f "$__termlsp_inbox/variables"; or return 0
         set -l fish_trace # which would print the values
         set -l entries
-        for name in (set --names | string match -rie 'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn' |
-            string match -rv '^(?:__termlsp_|_?_?fish_|PWD$)|PATH$')
-            set -a entries "$name=$$name"
+        set -l names (set --names)
+        if test "$names" != "$__termlsp_listed" # The match is slow, so it is made only when a variable has come or gone.
+            set -g __termlsp_listed "$names"
+            set -g __termlsp_watched (string match -rie 'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn|^XDG_CONFIG_HOME$' -- $names |
+                string match -rv '^(?:__termlsp_|_?_?fish_|PWD$)|PATH$')
+        end
+        for name in $__termlsp_watched
+            set -a entries "$name="$$name
         end
         test "$__termlsp_variables" = "-$entries"; and return 0
         builtin printf '%.20000s\0' $entries '' >>$__termlsp_inbox/variables; and set -gu __termlsp_variables "-$entries"
@@ -90,10 +95,10 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         set -g __termlsp_generation $status_generation
         __termlsp_tell Cwd $PWD # a key may have changed it
         __termlsp_send_value 'E;' $argv[1]
-        __termlsp_send C
         if functions -q fish_should_add_to_history; and not fish_should_add_to_history $argv[1] &>/dev/null
             __termlsp_send 'P;Ignored'
         end
+        __termlsp_send C
         # Has termlsp start the shell of a line such as `exec fish`.
         set -l match (string match -r '^\s*exec +((?:[\w/.-]*sh|\$SHELL)(?: +-[-\w]+)*) *$' -- $argv[1])
         if set -q match[2]; and test -x $__termlsp_self

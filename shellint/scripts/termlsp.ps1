@@ -29,7 +29,7 @@ function global:__termlsp_send([string]$Body, [string]$Value = '') {
 function global:__termlsp_tell_variables {
     $state = $global:__termlsp
     if (-not $state.Inbox -or -not [IO.File]::Exists("$($state.Inbox)/variables")) { return }
-    $wanted = 'key|token|secret|pass|pw|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+    $wanted = 'key|token|secret|pass|pw|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn|^XDG_CONFIG_HOME$'
     $provider = $ExecutionContext.SessionState.InvokeProvider
     $report = [Text.StringBuilder]::new()
     foreach ($drive in 'Env:', 'Variable:') {

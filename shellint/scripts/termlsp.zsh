@@ -13,7 +13,8 @@ if [[ -o interactive && -z ${__termlsp_nonce-} ]] &&
 
 builtin typeset -g __termlsp_nonce="${TERMLSP_NONCE:-$RANDOM$RANDOM$RANDOM$RANDOM$$}" __termlsp_self="${TERMLSP_SELF-}"
 builtin typeset -g __termlsp_inbox="${TERMLSP_INBOX-}"
-builtin unset TERMLSP_NONCE TERMLSP_SELF TERMLSP_INBOX
+builtin unset TERMLSP_NONCE TERMLSP_SELF
+[[ -n ${TERMLSP_SOCKET-} ]] || builtin unset TERMLSP_INBOX # Under `termlsp shell`, nested shells use it too.
 builtin typeset -g __termlsp_tty=/dev/tty # not a descriptor, which the user may redirect
 { builtin true >/dev/tty } 2>/dev/null || __termlsp_tty=/dev/stdout
 
@@ -22,7 +23,8 @@ builtin typeset -g __termlsp_aside="%{${__termlsp_open}P;Aside$__termlsp_close%}
 builtin typeset -g __termlsp_edited="${__termlsp_open}P;Edited$__termlsp_close"
 builtin typeset -g __termlsp_state= # "entered", then "running"
 builtin typeset -g __termlsp_typed= __termlsp_execs= __termlsp_question= __termlsp_wrappers=0
-builtin typeset -g __termlsp_saved= # set once it has had a history file
+builtin typeset -g __termlsp_saved= # set once it has had a history file, or has been started with none on purpose
+[[ -z ${HISTFILE+set} || ${HISTFILE:-/dev/null} != /dev/null ]] || __termlsp_saved=1
 builtin typeset -ga __termlsp_watched # the variables that may hold secrets
 builtin typeset -gA __termlsp_told __termlsp_widgets
 
@@ -62,30 +64,42 @@ __termlsp_tell_history() {
 
 __termlsp_tell_variables() {
   [[ -n $__termlsp_inbox && -f $__termlsp_inbox/variables ]] || return 0
-  local name
-  local -a entries
+  local __termlsp_name __termlsp_value
+  local -a __termlsp_entries
   [[ $__termlsp_told[names] == "${(k)parameters}" ]] || __termlsp_choose_variables
-  for name in $__termlsp_watched; do
-    entries+=("$name=${${(P)name}[1,20000]}")
+  for __termlsp_name in $__termlsp_watched; do
+    for __termlsp_value in "${(@P)__termlsp_name}"; do
+      __termlsp_entries+=("$__termlsp_name=$__termlsp_value[1,20000]")
+    done
   done
-  [[ $__termlsp_told[variables] == "-$entries" ]] && return 0
-  builtin printf '%s\0' "${entries[@]}" '' >>|$__termlsp_inbox/variables && __termlsp_told[variables]=-$entries
+  [[ $__termlsp_told[variables] == "-$__termlsp_entries" ]] || __termlsp_write_variables
 }
 
 # The match is slow, so it is made only when a variable has come or gone.
 __termlsp_choose_variables() {
   builtin setopt local_options extended_glob
   __termlsp_told[names]="${(k)parameters}"
-  __termlsp_watched=()
-  for name in ${(k)parameters[(I)(#i)*(key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn)*]}; do
-    [[ $name == (__termlsp_*|PWD|OLDPWD|*PATH) || $parameters[$name] != scalar* ]] || __termlsp_watched+=($name)
+  __termlsp_watched=(XDG_CONFIG_HOME)
+  for __termlsp_name in ${(k)parameters[(I)(#i)*(key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn)*]}; do
+    [[ $__termlsp_name == (#i)(__termlsp_*|PWD|OLDPWD|*PATH) || $parameters[$__termlsp_name] != (scalar|array)*~*special* ]] ||
+      __termlsp_watched+=($__termlsp_name)
   done
 }
 
+# Under `ulimit -f` a write would end the shell, so its signal is ignored meanwhile.
+__termlsp_write_variables() {
+  builtin setopt local_options local_traps
+  builtin trap '' XFSZ
+  { builtin printf '%s\0' "${__termlsp_entries[@]}" '' >>|$__termlsp_inbox/variables } 2>/dev/null &&
+    __termlsp_told[variables]=-$__termlsp_entries
+}
+
 # A bad pattern would end the hook, were it not in an eval.
-__termlsp_is_ignored() {
+__termlsp_tell_ignored() {
   builtin setopt local_options extended_glob
-  [[ $HISTFILE == /dev/null ]] || builtin eval '[[ $1 == ${~HISTORY_IGNORE} ]]' 2>/dev/null
+  if [[ $HISTFILE == /dev/null ]] || builtin eval '[[ $__termlsp_typed == ${~HISTORY_IGNORE} ]]' 2>/dev/null; then
+    __termlsp_send 'P;Ignored'
+  fi
 }
 
 __termlsp_mark_end() {
@@ -109,7 +123,6 @@ __termlsp_end() {
   [[ -n $__termlsp_state ]] || return 0
   [[ $__termlsp_state == entered ]] && code=1 # a parse error leaves an earlier failure in $?
   [[ -n $__termlsp_execs ]] && builtin unfunction exec
-  [[ -n $HISTORY_IGNORE || $HISTFILE == /dev/null ]] && __termlsp_is_ignored "$__termlsp_typed" && __termlsp_send 'P;Ignored'
   __termlsp_state= __termlsp_typed= __termlsp_execs=
   __termlsp_unmark
   __termlsp_report
@@ -149,6 +162,7 @@ __termlsp_prompt() {
   __termlsp_tell Cwd "$PWD"
   __termlsp_tell Path "$PATH"
   if (( $#precmd_functions > 2 || $+functions[precmd] )); then # The user's hooks, such as direnv's, may have changed these.
+    local code # With the same locals as at a command's end, the list of names stays the same.
     __termlsp_tell_history
     __termlsp_tell_variables
   fi
@@ -193,6 +207,7 @@ __termlsp_line_finish() {
   __termlsp_state=entered __termlsp_typed=$PREBUFFER$BUFFER
   __termlsp_tell Cwd "$PWD" # a widget may have changed it
   __termlsp_send_value 'E;' "$__termlsp_typed"
+  [[ -n $HISTORY_IGNORE || $HISTFILE == /dev/null ]] && __termlsp_tell_ignored
   __termlsp_unmark
   builtin typeset -g POSTEDIT="$POSTEDIT$__termlsp_edited"
   __termlsp_mark_end
@@ -216,6 +231,7 @@ __termlsp_preexec() {
   if [[ -n $1 && $1 != "$__termlsp_typed" && ${(j::)${=1}} != "${(j::)${=__termlsp_typed}}" ]]; then
     __termlsp_typed=$1
     __termlsp_send_value 'E;' "$1"
+    __termlsp_tell_ignored
   fi
   __termlsp_send C
 }

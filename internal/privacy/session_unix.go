@@ -1,0 +1,10 @@
+//go:build unix
+
+package privacy
+
+import "golang.org/x/sys/unix"
+
+func session() int {
+	leader, _ := unix.Getsid(0) // A process always has one.
+	return leader
+}

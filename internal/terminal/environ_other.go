@@ -1,0 +1,6 @@
+//go:build !linux
+
+package terminal
+
+// foregroundEnviron knows nothing, since only Linux shows the variables of every program.
+func (*process) foregroundEnviron() []string { return nil }

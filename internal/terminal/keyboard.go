@@ -1,0 +1,162 @@
+package terminal
+
+import (
+	"bytes"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+const (
+	// The kernel tells of no change to a terminal's modes, so they are looked at soon after a command
+	// has started or printed, and then ever more rarely.
+	firstLook = 25 * time.Millisecond
+	lastLook  = 800 * time.Millisecond
+	// givingUp is how long a program takes to end after its question: sudo pauses for two or three seconds.
+	givingUp = 5 * time.Second
+
+	// environInterval is the least time between two readings of a running job's variables.
+	environInterval = 500 * time.Millisecond
+	// maxTypedAhead bounds the lines that are kept for one command.
+	maxTypedAhead = 4
+
+	// A typed line outside these lengths is an answer or a paste, and no password.
+	shortestPassword = 6
+	longestPassword  = 256
+)
+
+// keyboard follows what a running command does about input, to tell where a password may go astray.
+type keyboard struct {
+	timer    *time.Timer
+	pause    time.Duration // before the next look; 0 if none is due
+	askedAt  time.Time     // when it was last seen reading a line with echo off
+	rawAt    time.Time     // when it was last seen taking single keys, after a question on the same line
+	readAt   time.Time     // when its job's variables were last read
+	answered bool          // Enter has been pressed since
+	line     []byte        // what has been typed, and echoed, since the last Enter
+	midLine  bool          // that line follows other text, so it may answer a question
+}
+
+// watchKeyboard has the modes looked at soon, if the terminal's own shell runs a command on our PTY.
+func (t *Terminal) watchKeyboard() {
+	running := t.sessions[0].run
+	if running == nil || t.process == nil || running.keyboard.pause == firstLook {
+		return
+	}
+	k := &running.keyboard
+	k.pause = firstLook
+	if k.timer == nil {
+		k.timer = time.AfterFunc(firstLook, func() {
+			if t.lookAtModes(running) {
+				t.readEnviron()
+			}
+		})
+	} else {
+		k.timer.Reset(firstLook)
+	}
+}
+
+// lookAtModes reports whether it is time to read the job's variables too.
+func (t *Terminal) lookAtModes(running *run) (due bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.sessions[0].run != running {
+		return false
+	}
+	k := &running.keyboard
+	now := time.Now()
+	raw, secret := t.process.inputModes()
+	k.rawAt = time.Time{}
+	if raw && !t.screen.Alternate() && !t.screen.AtLineStart() {
+		k.rawAt = now
+	}
+	if secret {
+		k.askedAt = now
+		k.answered = false
+	}
+	if k.pause >= lastLook && !secret {
+		k.pause = 0
+	} else {
+		k.pause = min(2*k.pause, lastLook)
+		k.timer.Reset(k.pause)
+	}
+	hasPrinted := !running.command.FirstOutputAt.IsZero()
+	if t.inbox == nil || t.reported == nil || running.awaitingStart || !hasPrinted || now.Sub(k.readAt) < environInterval {
+		return false
+	}
+	k.readAt = now
+	return true
+}
+
+// readEnviron tells of the variables that the running job has. A shell reports only once the line has
+// ended, and never what the line gives to one program. Reading can block, so the lock is not held.
+func (t *Terminal) readEnviron() { t.reported(t.process.foregroundEnviron()) }
+
+// endedAskingForSecret reports whether a command that has ended still wanted a password: it got no
+// answer, or failed straight after one.
+func (k *keyboard) endedAskingForSecret(command record.Command) bool {
+	if k.timer != nil {
+		k.timer.Stop()
+	}
+	if !k.askedAt.IsZero() && command.EndedAt.Sub(k.askedAt) < givingUp && (!k.answered || command.Failed()) {
+		return true
+	}
+	// A question in raw mode shows no echo either. A line editor has had an Enter before it fails.
+	return !k.rawAt.IsZero() && !k.answered && command.Failed() || privacy.EndsAskingForSecret(command)
+}
+
+// noteKeys follows what a person types while a command runs. Where sudo did not ask after all, the
+// terminal echoes the password into the command's output, and the shell then gets it as a line.
+func (t *Terminal) noteKeys(keys []byte) {
+	own := t.sessions[0]
+	if own.run == nil || t.info.Agent {
+		return
+	}
+	k := &own.run.keyboard
+	end := bytes.IndexAny(keys, "\r\n")
+	k.answered = k.answered || end >= 0
+	if raw, secret := t.process.inputModes(); raw || secret {
+		k.line = nil
+		return
+	}
+	if end >= 0 {
+		keys = keys[:end]
+	}
+	if len(k.line) == 0 {
+		k.midLine = !t.screen.AtLineStart()
+	}
+	k.line = withKeys(k.line, keys)
+	if end < 0 {
+		return
+	}
+	typed := record.Command{Line: string(k.line), Shell: own.shell, Cwd: own.cwd}
+	k.line = nil
+	if len(typed.Line) < shortestPassword || len(typed.Line) >= longestPassword || t.unknown == nil {
+		return
+	}
+	command := &own.run.command
+	mayAnswer := k.midLine && !privacy.LooksLikePassword(typed.Line)
+	if !mayAnswer && strings.Count(command.TypedAhead, "\n") < maxTypedAhead && t.unknown(typed, own.names) {
+		command.TypedAhead += typed.Line + "\n"
+	}
+}
+
+// withKeys edits a line as a terminal does that is not in raw mode.
+func withKeys(line, keys []byte) []byte {
+	const backspace, erase, killLine = '\b', 0x7f, 0x15
+	for _, key := range keys {
+		switch {
+		case key == backspace || key == erase:
+			_, size := utf8.DecodeLastRune(line)
+			line = line[:len(line)-size]
+		case key == killLine:
+			line = line[:0]
+		case len(line) < longestPassword:
+			line = append(line, key)
+		}
+	}
+	return line
+}
