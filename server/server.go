@@ -68,6 +68,7 @@ type server struct {
 
 // Serve speaks the protocol until the client leaves or ctx ends, and then closes every terminal.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
+	signalled := ctx
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{version: version, ctx: ctx, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}, uris: map[string]string{}}
@@ -79,6 +80,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return settings.Enabled })
 	s.runner.SendText = s.typeAndWait
 	s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
+	defer context.AfterFunc(signalled, s.runner.Hurry)()
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
 	s.conn.Close(stretch.Limit(lastWords))
@@ -88,10 +90,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 func (s *server) closeTerminals() {
 	s.links.Close()
 	s.dropStreams("")
-	s.console.Close()
-	s.runner.Close()
-	s.core.Close()
 	s.pages.remove()
+	s.runner.Close()
+	s.console.Close()
+	s.core.Close()
 }
 
 // aside runs work that outlasts its request.

@@ -50,9 +50,12 @@ func closeTerminal(c call) (any, error) {
 	}
 	row := c.row()
 	c.shut(c.target)
-	ended := c.options.Runner.CloseTerminal(c.terminal)
+	ended, left := c.options.Runner.CloseTerminal(c.terminal)
 	if len(ended) > 0 {
 		c.note("%s: ended %s", c.label(), ended)
+	}
+	if len(left) > 0 {
+		c.note("%s: left running %s", c.label(), left)
 	}
 	return row, nil
 }
@@ -117,6 +120,9 @@ func (e *evaluation) refusal(ran record.Run) error {
 		message := fmt.Sprintf("it was ended after %v (console.timeoutMs); start what runs on with send", e.timeout())
 		if len(ran.Ended) > 0 {
 			message += "; ended: " + ran.Ended.String()
+		}
+		if len(ran.Left) > 0 {
+			message += "; left running: " + ran.Left.String()
 		}
 		return errors.New(message)
 	case record.Failed:

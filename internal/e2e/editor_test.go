@@ -51,7 +51,12 @@ type editor struct {
 
 func startServer(t testing.TB, home *testenv.Home) *editor {
 	t.Helper()
-	e := &editor{t: t, home: home, cmd: home.Command(binary, "--stdio"), gone: make(chan struct{}), arrived: make(chan struct{}, 1)}
+	return startServerAs(t, home, home.Command(binary, "--stdio"))
+}
+
+func startServerAs(t testing.TB, home *testenv.Home, cmd *exec.Cmd) *editor {
+	t.Helper()
+	e := &editor{t: t, home: home, cmd: cmd, gone: make(chan struct{}), arrived: make(chan struct{}, 1)}
 	var stderr bytes.Buffer
 	e.cmd.Stderr = &stderr
 	e.in, _ = e.cmd.StdinPipe()

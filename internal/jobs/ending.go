@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"syscall"
@@ -26,74 +25,23 @@ type Ending struct {
 	// Over, if set, reports whether the shell has finished with the command. What the shell starts after
 	// that is somebody else's.
 	Over func() bool
+	// Borrowed says that the shell is a person's, which must not be suspended.
+	Borrowed bool
+	// PressKey, if set, types Ctrl-C into the terminal, which reaches another user's programs too.
+	PressKey func()
 
-	job    Job
-	seen   map[Moment]process
-	killed map[Moment]bool
-	heard  []process // those that a signal has reached, and that may be acting on it
+	job       Job
+	seen      map[Moment]process
+	spared    map[Moment]process
+	killed    map[Moment]bool
+	heard     []process // those that a signal has reached, and that may be acting on it
+	held      []process // the scripts that are kept from their next step
+	shellHeld bool
 }
 
 // Ending starts to follow the job's processes. It signals none yet.
 func (j Job) Ending() *Ending {
-	return &Ending{job: j, seen: map[Moment]process{}, killed: map[Moment]bool{}}
-}
-
-// members lists the job's living processes, oldest first, so that a script is signalled before the
-// program that it waits for, and does not go on to its next.
-func (e *Ending) members() (members []process) {
-	all := readTable()
-	over := e.Over != nil && e.Over() // This is asked second, so that it holds for all that the table has.
-	if over {
-		e.job.Release()
-	}
-	for _, p := range all {
-		if !p.dead && e.owns(p, all, over) {
-			members = append(members, p)
-		}
-	}
-	for _, p := range members {
-		e.seen[p.born] = p
-	}
-	slices.SortFunc(members, byAge)
-	return members
-}
-
-func byAge(a, b process) int {
-	return cmp.Or(cmp.Compare(a.born.time, b.born.time), cmp.Compare(a.pid, b.pid))
-}
-
-func (e *Ending) owns(p process, all table, over bool) bool {
-	job := e.job
-	if !job.Known() {
-		return false
-	}
-	if p.born == job.shell.born {
-		// With another name, the shell has become the command's program by `exec`.
-		return job.dedicated || !over && p.name != job.shell.name
-	}
-	line := job.lineage(p, all)
-	if len(line) == 0 {
-		return false
-	}
-	if slices.ContainsFunc(line, e.hasSeen) {
-		return true
-	}
-	eldest := line[len(line)-1]
-	if eldest.born == job.shell.born {
-		return true
-	}
-	if all[eldest.parent].born == job.shell.born {
-		return !over
-	}
-	if slices.ContainsFunc(line, job.marked) {
-		return true
-	}
-	return !job.tag.isSet() && (job.dedicated || !over) && job.leftInSession(eldest, all)
-}
-
-func (e *Ending) hasSeen(p process) bool {
-	_, seen := e.seen[p.born]
-	return seen
+	return &Ending{job: j, seen: map[Moment]process{}, spared: map[Moment]process{}, killed: map[Moment]bool{}}
 }
 
 // Abandon tells a shell to give up the rest of the line. It would otherwise take a program that handles
@@ -105,8 +53,19 @@ func (e *Ending) Abandon() {
 	}
 }
 
+// InterruptShell is a Ctrl-C for the shell alone, for when there is no time to give its programs one.
+func (e *Ending) InterruptShell() {
+	e.members()
+	if shell, found := e.job.currentShell(); found && !e.hasSeen(shell) {
+		signal(shell.pid, syscall.SIGINT)
+	}
+}
+
+// HasForbidden reports whether the job has a process of another user's, which only the key itself can reach.
+func (e *Ending) HasForbidden() bool { return slices.ContainsFunc(e.members(), isForbidden) }
+
 // Interrupt does what one Ctrl-C would, even to a program that has turned that key off. With abandonLine,
-// a shell that waits for that program is told too. It reports false if the key is ignored.
+// a shell that waits for that program is told too. It reports false if the key is ignored. Terminate must follow.
 func (e *Ending) Interrupt(abandonLine bool) (heard bool) {
 	members := e.members()
 	shell, found := e.job.currentShell()
@@ -115,25 +74,36 @@ func (e *Ending) Interrupt(abandonLine bool) (heard bool) {
 	}
 	target := shell.interruptTarget()
 	isReached := func(p process) bool { return -p.group == target || p.pid == target }
-	for _, p := range members {
-		if isReached(p) && !p.ignores(syscall.SIGINT) {
-			e.heard = append(e.heard, p)
-		}
-	}
 	if abandonLine && !isReached(shell) {
 		signal(shell.pid, syscall.SIGINT)
 		sendAbandon(shell.pid)
 	}
-	signal(target, syscall.SIGINT)
-	return len(e.heard) > 0 || !slices.ContainsFunc(members, isReached) && !shell.ignores(syscall.SIGINT)
+	e.holdScripts(shell, members)
+	reached := slices.DeleteFunc(e.members(), func(p process) bool { return !isReached(p) })
+	for _, p := range reached {
+		if !p.ignores(syscall.SIGINT) && !e.isHeld(p) {
+			e.heard = append(e.heard, p)
+		}
+	}
+	if e.PressKey != nil && slices.ContainsFunc(reached, isForbidden) {
+		e.PressKey()
+	} else {
+		signal(target, syscall.SIGINT)
+	}
+	return len(e.heard) > 0 || len(reached) == 0 && !shell.ignores(syscall.SIGINT)
 }
 
-// Await waits until the processes that have heard a signal have ended, or until a deadline.
-func (e *Ending) Await(deadline time.Time) {
-	for slices.ContainsFunc(e.heard, isAlive) && time.Now().Before(deadline) {
-		time.Sleep(pollInterval)
-	}
+// Answering counts the processes that have heard Ctrl-C and have not ended yet. It is to be asked again and
+// again, since it also ends each script whose program has gone.
+func (e *Ending) Answering() int {
+	// This comes first, so that none can end unseen by releaseIdle and yet not be counted.
+	e.heard = slices.DeleteFunc(e.heard, func(p process) bool { return !isAlive(p) })
+	e.releaseIdle()
+	return len(e.heard)
 }
+
+// Holding reports whether a script is held, so that the command cannot end before Terminate.
+func (e *Ending) Holding() bool { return len(e.held) > 0 }
 
 func isAlive(p process) bool {
 	now, found := lookup(p.pid)
@@ -147,16 +117,19 @@ func (e *Ending) Terminate(grace time.Duration) {
 	asked := Now()
 	e.heard = nil
 	members := e.members()
-	if len(members) == 0 {
-		return
-	}
 	for _, p := range members {
 		if signal(p.pid, syscall.SIGTERM) && !p.ignores(syscall.SIGTERM) {
 			e.heard = append(e.heard, p)
 		}
 		resume(p.pid)
 	}
-	e.Await(began.Add(grace))
+	e.releaseAll()
+	if len(members) == 0 {
+		return
+	}
+	for slices.ContainsFunc(e.heard, isAlive) && time.Since(began) < grace {
+		time.Sleep(pollInterval)
+	}
 	// What was started since, unless it is deaf too, is probably doing the saving.
 	isHelper := func(p process) bool { return p.born.after(asked) && !p.ignores(syscall.SIGTERM) }
 	for time.Since(began) < grace {
@@ -186,7 +159,7 @@ func (e *Ending) kill(p process) bool {
 	return e.killed[p.born]
 }
 
-// KillShell ends the shell itself, at once. Unlike a hang-up, that leaves its earlier jobs alone.
+// KillShell ends the shell itself, at once.
 func (e *Ending) KillShell() {
 	e.members() // Their parent still shows whose they are.
 	if shell, found := e.job.currentShell(); found {
@@ -203,4 +176,22 @@ func (e *Ending) Ended() (ended record.EndedProcesses) {
 		}
 	}
 	return ended
+}
+
+// Left lists, oldest first, the job's processes that still run: those that were spared, and those that no signal
+// of ours could end.
+func (e *Ending) Left() (left record.EndedProcesses) {
+	known := slices.AppendSeq(slices.Collect(maps.Values(e.seen)), maps.Values(e.spared))
+	slices.SortFunc(known, byAge)
+	for _, p := range known {
+		if isAlive(p) {
+			left = append(left, record.EndedProcess{PID: p.pid, Name: p.name})
+		}
+	}
+	return left
+}
+
+// Survived reports whether a process that was to be ended still runs.
+func (e *Ending) Survived() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(e.seen)), isAlive)
 }

@@ -15,8 +15,9 @@ type process struct {
 	terminal                    string // that terminal's file
 	name                        string
 	born                        Moment
-	running, dead               bool
-	ignored                     uint64 // has a bit for each signal that it ignores, the lowest for signal 1
+	running, stopped, dead      bool
+	killedBy                    syscall.Signal // is known from its end until its parent has waited for it
+	ignored                     uint64         // has a bit for each signal that it ignores, the lowest for signal 1
 }
 
 func (p process) ignores(signal syscall.Signal) bool { return p.ignored>>(signal-1)&1 != 0 }
@@ -92,6 +93,20 @@ func (j Job) Known() bool { return j.shell.pid > 1 }
 
 // Running reports whether the command has a living process.
 func (j Job) Running() bool { return len(j.Ending().members()) > 0 }
+
+// HangUp sends SIGHUP to the jobs of a shell, if that has ended. ids are those of their groups.
+func (j Job) HangUp(ids []int) {
+	all := readTable()
+	if p, found := all[j.shell.pid]; !j.Known() || found && !p.dead {
+		return
+	}
+	for _, p := range all {
+		if p.session == j.shell.pid && (slices.Contains(ids, p.group) || slices.Contains(ids, p.pid)) {
+			signal(p.pid, syscall.SIGHUP)
+			resume(p.pid)
+		}
+	}
+}
 
 // currentShell does not find a stranger that has been given the pid of a shell that has ended.
 func (j Job) currentShell() (process, bool) {

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"time"
@@ -12,13 +13,17 @@ import (
 func Now() Moment { return Moment{time: time.Now().UnixMicro()} }
 
 func describe(info *unix.KinfoProc) process {
-	const zombie = 5
+	const stopped, zombie = 4, 5
 	pid := int(info.Proc.P_pid)
 	p := process{
 		pid: pid, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), foreground: int(info.Eproc.Tpgid),
 		born: Moment{info.Proc.P_starttime.Nano() / 1000, pid}, dead: info.Proc.P_stat == zombie, name: unix.ByteSliceToString(info.Proc.P_comm[:]),
 	}
 	p.ignored = uint64(info.Proc.P_sigignore)
+	p.stopped = info.Proc.P_stat == stopped
+	if p.dead {
+		p.killedBy = unix.WaitStatus(info.Proc.P_xstat).Signal()
+	}
 	p.session, _ = unix.Getsid(pid) // it has ended
 	if info.Eproc.Tdev != -1 {
 		p.terminal = fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(info.Eproc.Tdev)))
@@ -47,6 +52,20 @@ func environment(pid int) []string {
 	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // it has ended, or is another user's
 	return strings.Split(string(raw), "\x00")
 }
+
+// arguments follow their count and the program's path.
+func arguments(pid int) []string {
+	const countBytes = 4
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // It has ended, or is another user's.
+	if len(raw) < countBytes {
+		return nil
+	}
+	count := int(binary.NativeEndian.Uint32(raw))
+	words := strings.FieldsFunc(string(raw[countBytes:]), func(r rune) bool { return r == 0 })
+	return words[min(1, len(words)):min(1+count, len(words))]
+}
+
+func program(p process) string { return p.name }
 
 // interestOf knows nothing: macOS does not say what a thread is blocked in.
 func interestOf(int, string) interest { return interest{} }

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,10 @@ func lookup(pid int) (p process, found bool) {
 		born: Moment{int64(number(fields[19])), pid}, running: fields[0] == "R" || fields[0] == "D", dead: fields[0] == "Z" || fields[0] == "X",
 	}
 	p.ignored = uint64(number(fields[30]))
+	p.stopped = fields[0] == "T"
+	if p.dead && len(fields) > 49 {
+		p.killedBy = unix.WaitStatus(number(fields[49])).Signal()
+	}
 	_, p.name, _ = strings.Cut(stat[:strings.LastIndexByte(stat, ')')], "(")
 	const pseudoTerminals = 136
 	if device := uint64(number(fields[4])); unix.Major(device) == pseudoTerminals {
@@ -60,4 +65,14 @@ func processes() (all []process) {
 
 func environment(pid int) []string {
 	return strings.Split(text("/proc/"+strconv.Itoa(pid)+"/environ"), "\x00")
+}
+
+func arguments(pid int) []string {
+	return strings.FieldsFunc(text("/proc/"+strconv.Itoa(pid)+"/cmdline"), func(r rune) bool { return r == 0 })
+}
+
+// program names what a process runs. For a script that is its interpreter, where its name is the script's.
+func program(p process) string {
+	path, _ := os.Readlink("/proc/" + strconv.Itoa(p.pid) + "/exe") // It has ended, or is another user's.
+	return filepath.Base(strings.TrimSuffix(path, " (deleted)"))
 }

@@ -3,6 +3,7 @@
 package jobs
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -12,6 +13,11 @@ import (
 
 // signal reports false if the process has just ended, or is another user's.
 func signal(pid int, number syscall.Signal) bool { return syscall.Kill(pid, number) == nil }
+
+// isForbidden reports whether a process is another user's, as one under sudo is.
+func isForbidden(p process) bool { return errors.Is(syscall.Kill(p.pid, 0), syscall.EPERM) }
+
+func suspend(pid int) bool { return signal(pid, syscall.SIGSTOP) }
 
 // resume lets a process that has been suspended act on its signals.
 func resume(pid int) { signal(pid, syscall.SIGCONT) }

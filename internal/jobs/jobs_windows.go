@@ -37,8 +37,10 @@ func signal(pid int, number syscall.Signal) bool {
 // AbandonSignal is only trapped: Windows cannot send it.
 const AbandonSignal = "URG"
 
-func sendAbandon(int) {}
-func resume(int)      {}
+func sendAbandon(int)          {}
+func resume(int)               {}
+func suspend(int) bool         { return false }
+func isForbidden(process) bool { return false }
 
 func lookup(pid int) (p process, found bool) {
 	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
@@ -68,6 +70,8 @@ func processes() (all []process) {
 	return all
 }
 
+func arguments(int) []string          { return nil }
+func program(p process) string        { return p.name }
 func environment(int) []string        { return nil }
 func modes(string) (raw, secret bool) { return false, false }
 func interestOf(int, string) interest { return interest{} }

@@ -49,6 +49,7 @@ type Run struct {
 	SecretInput bool
 	MayHaveRun  bool           // it was typed, but its shell never said that it started
 	Ended       EndedProcesses // what a stop, a cancel or a timeout has ended
+	Left        EndedProcesses // what that has spared, or could not end
 }
 
 // EndedProcess is a process that termlsp has ended.

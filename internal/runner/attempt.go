@@ -71,6 +71,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 		u.trail.Health = "exited"
 		p.discard()
 	}
+	u.lostShell = typed && p.plain == "" && p.terminal.Load() == nil
 	return err
 }
 
@@ -132,6 +133,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 		}
 		cleanUp = func() { os.Remove(file) }
 	}
+	p.jobList.read()
 	job = jobs.Begin(info.PID)
 	typing, err := t.Submit(suggestion)
 	switch {
@@ -175,10 +177,7 @@ func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings
 	if u.until(ctx, t, ended) {
 		return nil
 	}
-	if !u.terminate(p, t) {
-		return nil
-	}
-	return context.Cause(ctx)
+	return u.terminate(p, t, context.Cause(ctx))
 }
 
 func (u *run) startsWithin(ctx context.Context, t *core.Terminal, timeout time.Duration) bool {

@@ -151,7 +151,9 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 		return !isVariable(name) || !Withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
 	})
 	s.unprepared = false
-	err = r.quietly(ctx, t, speech.prepare(unattended)+speech.withhold(unwanted)+speech.withholdAtCd(passed))
+	s.jobList = jobList{file: filepath.Join(scratch, t.ID()+".jobs"), shell: jobs.Of(t.Info().PID)}
+	script := speech.prepare(unattended) + speech.withhold(unwanted) + speech.withholdAtCd(passed)
+	err = r.quietly(ctx, t, script+speech.listJobs(s.jobList.file))
 	s.ledger = ledger{before: t.Variables().AfterCommand}
 	return err
 }

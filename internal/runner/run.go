@@ -36,6 +36,8 @@ type run struct {
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	trail   audit.Line // only its own goroutine uses this
+	// lostShell says that the agent's shell did not outlast the command. It too is for that goroutine alone.
+	lostShell bool
 	// unattended says that whoever first sees it wait for input ends it.
 	unattended atomic.Bool
 
@@ -58,6 +60,16 @@ func (u *run) update(change func(*record.Run)) {
 func (u *run) end(status record.Status, fallback record.Fallback, format string, args ...any) {
 	u.update(func(state *record.Run) {
 		state.Status, state.Fallback, state.Message = status, cmp.Or(fallback, state.Fallback), fmt.Sprintf(format, args...)
+	})
+}
+
+// remark adds to the run's message.
+func (u *run) remark(text string) {
+	u.update(func(state *record.Run) {
+		if state.Message != "" {
+			state.Message += "; "
+		}
+		state.Message += text
 	})
 }
 
@@ -207,6 +219,10 @@ func (u *run) execute(ctx context.Context, p place, settings config.Run) {
 	switch {
 	case err == nil, stopped && u.look().Command != nil:
 		u.end(record.Finished, "", "")
+	case errors.Is(err, errStillRuns) && errors.Is(context.Cause(ctx), errTimeout):
+		u.end(record.Failed, record.FellBackTimeout, "it timed out, but %v", err)
+	case errors.Is(err, errStillRuns):
+		u.end(record.Failed, "", "%v", err)
 	case errors.Is(err, errTimeout):
 		u.end(record.TimedOut, record.FellBackTimeout, "it was ended after %v; give timeoutMs, or yieldMs to leave it running", u.timeout(settings))
 	case u.look().MayHaveRun:
@@ -218,6 +234,9 @@ func (u *run) execute(ctx context.Context, p place, settings config.Run) {
 		u.end(record.Failed, record.FellBackBusy, "%v", err)
 	default:
 		u.end(record.Failed, "", "it did not start: %v", err)
+	}
+	if u.lostShell {
+		u.remark("the shell has ended, with its variables and its jobs; the next command gets a new one")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/audit"
@@ -45,6 +46,7 @@ type Runner struct {
 	quit     context.CancelCauseFunc
 	working  sync.WaitGroup // added to only under mu, while life lasts
 	closing  sync.Mutex     // so that a second Close waits for the first
+	hurried  atomic.Bool    // There is no time left to wait for Ctrl-C.
 	scratch  rundir.Owned   // for the scripts that shells load, and their history
 
 	mu      sync.Mutex
@@ -167,24 +169,36 @@ func (r *Runner) admit(limit int) bool {
 	return true
 }
 
-// Close stops every run, and closes the agent's terminals.
+// Hurry is Close for a process that has been told to end: the runs get SIGTERM without waiting for Ctrl-C.
+func (r *Runner) Hurry() {
+	r.hurried.Store(true)
+	r.Close()
+}
+
+// Close stops every run, and closes the agent's terminals. What need not wait for the runs is done first,
+// since an impatient client may kill this process meanwhile.
 func (r *Runner) Close() {
 	r.closing.Lock()
 	defer r.closing.Unlock()
 	r.mu.Lock()
 	r.quit(errCancelled)
 	r.mu.Unlock()
+	r.closeFreeSlots()
+	r.scratch.Remove()
 	r.working.Wait()
+	r.closeFreeSlots()
+}
+
+func (r *Runner) closeFreeSlots() {
 	r.mu.Lock()
-	slots := r.slots
-	r.slots = nil
+	free := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.busy })
+	r.slots = slices.DeleteFunc(r.slots, func(s *slot) bool { return !s.busy })
 	r.mu.Unlock()
 	var closing sync.WaitGroup
-	for _, s := range slots {
+	for _, s := range free {
 		closing.Go(s.discard)
 	}
 	closing.Wait()
-	r.scratch.Remove()
 }
 
 func environ(env map[string]string) (entries []string) {

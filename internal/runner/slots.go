@@ -29,6 +29,7 @@ type slot struct {
 	// unprepared says that its shell has read the start-up files since the pagers and secrets were seen to.
 	unprepared bool
 	ledger     ledger
+	jobList    jobList
 }
 
 // place is where a run will go.
@@ -140,6 +141,7 @@ func (s *slot) isAt(dir string) bool {
 // what has been detached from it stays.
 func (s *slot) discard() {
 	if t := s.terminal.Load(); t != nil && !s.borrowed {
+		s.jobList.close(t)
 		t.Close()
 		s.terminal.Store(nil)
 		s.plain = ""
@@ -154,11 +156,14 @@ func (r *Runner) Owns(t *core.Terminal) bool {
 	return s != nil && !s.borrowed
 }
 
-// CloseTerminal stops the run in a terminal of the agent's, closes it, and returns what the stop has ended.
-func (r *Runner) CloseTerminal(t *core.Terminal) (ended record.EndedProcesses) {
+// CloseTerminal stops the run in a terminal of the agent's, and closes it. It returns what the stop has ended,
+// and what it has left running.
+func (r *Runner) CloseTerminal(t *core.Terminal) (ended, left record.EndedProcesses) {
 	for _, running := range r.Active(t.ID()) {
 		if wait, err := r.Interrupt(running); err == nil {
-			ended = append(ended, wait().Ended...)
+			stopped := wait()
+			ended = append(ended, stopped.Ended...)
+			left = append(left, stopped.Left...)
 		}
 	}
 	r.mu.Lock()
@@ -166,12 +171,12 @@ func (r *Runner) CloseTerminal(t *core.Terminal) (ended record.EndedProcesses) {
 	if s == nil || s.busy {
 		r.mu.Unlock()
 		t.Close()
-		return ended
+		return ended, left
 	}
 	r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
 	r.mu.Unlock()
 	s.discard()
-	return ended
+	return ended, left
 }
 
 // Active lists the ids of the runs that are not over in a terminal.

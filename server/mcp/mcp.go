@@ -54,7 +54,14 @@ func Serve(ctx context.Context, workspace, version string) error {
 	}
 	defer s.core.Close()
 	defer s.runner.Close()
-	defer links.Close()
+	closeLinks := sync.OnceFunc(links.Close)
+	defer closeLinks()
+	leave := func() {
+		closeLinks() // The socket goes first, since the client may kill us while the runs end.
+		s.runner.Close()
+	}
+	defer context.AfterFunc(ctx, leave)()
+	defer context.AfterFunc(ctx, s.runner.Hurry)()
 
 	tools := sdk.NewServer(&sdk.Implementation{Name: "termlsp", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	s.addRunning(tools)
@@ -64,7 +71,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 		defer s.console.Close()
 		s.addBrowser(tools)
 	}
-	err := tools.Run(ctx, &sdk.IOTransport{Reader: &input{os.Stdin, s.runner.Close}, Writer: os.Stdout})
+	err := tools.Run(ctx, &sdk.IOTransport{Reader: &input{os.Stdin, leave}, Writer: os.Stdout})
 	if errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil
 	}

@@ -64,12 +64,13 @@ type runResult struct {
 	Cwd            string `json:"cwd,omitempty" jsonschema:"given when the command has changed it"`
 	Cursor         int64  `json:"cursor,omitempty"`
 	Ended          string `json:"ended,omitempty" jsonschema:"the processes that a stop or a timeout has ended"`
+	LeftRunning    string `json:"leftRunning,omitempty" jsonschema:"those that it has spared, or could not end"`
 }
 
 func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResult, *runResult, error) {
 	result := &runResult{
 		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
-		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: run.Ended.String(),
+		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: run.Ended.String(), LeftRunning: run.Left.String(),
 	}
 	if !run.Over() {
 		result.Cursor = run.Cursor
@@ -217,8 +218,9 @@ type closeArguments struct {
 }
 
 type closed struct {
-	Closed bool   `json:"closed"`
-	Ended  string `json:"ended,omitempty" jsonschema:"the processes of the command that was still running"`
+	Closed      bool   `json:"closed"`
+	Ended       string `json:"ended,omitempty" jsonschema:"the processes of the command that was still running"`
+	LeftRunning string `json:"leftRunning,omitempty" jsonschema:"those of them that were spared, or could not be ended"`
 }
 
 func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArguments) (*sdk.CallToolResult, closed, error) {
@@ -228,6 +230,6 @@ func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArgumen
 	} else if !s.runner.Owns(t) {
 		return nil, closed{}, errors.New("that terminal is the user's")
 	}
-	ended := s.runner.CloseTerminal(t)
-	return nil, closed{Closed: true, Ended: ended.String()}, nil
+	ended, left := s.runner.CloseTerminal(t)
+	return nil, closed{Closed: true, Ended: ended.String(), LeftRunning: left.String()}, nil
 }

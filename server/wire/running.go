@@ -104,7 +104,7 @@ type Run struct {
 	Assessment Assessment `json:"assessment"`
 	// `timeout`, `disabled`, `policy`, `interactive`, `busy`, `noIntegration` or `noPty`.
 	FallbackReason string `json:"fallbackReason,omitzero"`
-	// Why it was denied, failed or timed out, for people.
+	// Why it was denied, failed or timed out, and whether its shell has ended, for people.
 	Message string  `json:"message,omitzero"`
 	Timings Timings `json:"timings"`
 	// How much output there has been.
@@ -113,9 +113,11 @@ type Run struct {
 	SecretInput bool `json:"secretInput,omitzero"`
 	// The processes that an interrupt, a cancel or a timeout has ended; at most 64, oldest first.
 	Ended []EndedProcess `json:"ended,omitzero"`
+	// Those that it has spared, such as a tmux server, or could not end; at most 64, oldest first.
+	LeftRunning []EndedProcess `json:"leftRunning,omitzero"`
 }
 
-// EndedProcess is a process that termlsp has ended.
+// EndedProcess is a process that termlsp has ended, or has left running.
 type EndedProcess struct {
 	PID int `json:"pid"`
 	// The program's, without its arguments.
@@ -183,6 +185,9 @@ func FromRun(r record.Run) Run {
 	}
 	for _, process := range r.Ended {
 		run.Ended = append(run.Ended, EndedProcess(process))
+	}
+	for _, process := range r.Left {
+		run.LeftRunning = append(run.LeftRunning, EndedProcess(process))
 	}
 	if r.Command != nil {
 		run.Command = new(FromCommand(*r.Command))

@@ -1,0 +1,75 @@
+package jobs
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A shell that waits for a program catches SIGINT whether or not it has a trap, so only its text can tell.
+
+const (
+	trapPattern = `trap\s+(?:--\s+)?(?:'[^']+'|"(?:\\.|[^"\\])+"|[^\s'"-]\S*)[ \t\w]*[ \t](?i:(?:sig)?int|2)(?:[\s;)]|$)`
+	// maxScriptBytes bounds what is read of a script.
+	maxScriptBytes = 1 << 20
+)
+
+var (
+	scriptTrap = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:TRAPINT\b|--on-signal[ =](?:SIG)?INT\b|` + trapPattern + `)`)
+	})
+	subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
+)
+
+// trapsInterrupt reports whether a shell seems to have a trap for Ctrl-C. A subshell inherits none.
+func (e *Ending) trapsInterrupt(p process) bool {
+	words := arguments(p.pid)
+	if len(words) == 0 {
+		return false
+	}
+	isSubshell := slices.Equal(words, arguments(p.parent))
+	if isSubshell && slices.Equal(words, arguments(e.job.shell.pid)) {
+		return false // That of an interactive bash skips its trap too, if the program has handled the key.
+	}
+	text := strings.Join(words, "\n") + "\n" + script(p, words[1:])
+	if isSubshell {
+		return subshellTrap().MatchString(text)
+	}
+	return scriptTrap().MatchString(text)
+}
+
+// script reads the first file that a shell's arguments name, from the directory that it started in.
+func script(p process, words []string) string {
+	dirs := []string{directory(p.pid)}
+	for _, entry := range environment(p.pid) {
+		if started, found := strings.CutPrefix(entry, "PWD="); found {
+			dirs = slices.Insert(dirs, 0, started)
+		}
+	}
+	for _, word := range words {
+		for _, dir := range dirs {
+			path := word
+			if !filepath.IsAbs(word) {
+				path = filepath.Join(dir, word)
+			}
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				return head(path)
+			}
+		}
+	}
+	return ""
+}
+
+func head(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxScriptBytes)) // What was read is still of use.
+	return string(data)
+}
