@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 )
@@ -120,7 +121,7 @@ func (w watch) stop() {
 	w.dir.Close()
 }
 
-// markUsed makes all that is in use look new. It changes only the time of access, which no editor takes
+// markUsed makes all our files that are in use look new. It changes only the time of access, which no editor takes
 // for a change to a page.
 func markUsed() {
 	Sweep()
@@ -128,8 +129,29 @@ func markUsed() {
 	if err != nil {
 		return
 	}
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		_ = os.Chtimes(path, time.Now(), time.Time{}) // Its owner may have just removed it.
-		return nil
-	})
+	touch(dir)
+	entries, _ := os.ReadDir(dir) // What was read is still of use.
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if isOwned(path) {
+			touch(socketOf(path))
+		} else if !isScripts(entry.Name()) {
+			continue
+		}
+		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error {
+			touch(path)
+			return nil
+		})
+	}
+}
+
+func touch(path string) {
+	_ = os.Chtimes(path, time.Now(), time.Time{}) // Its owner may have just removed it.
+}
+
+// isScripts recognises the directories that shellint installs, which are named after a hash of what they hold.
+func isScripts(name string) bool {
+	const hashDigits = 12
+	hash, found := strings.CutPrefix(name, "scripts-")
+	return found && len(hash) == hashDigits && strings.Trim(hash, "0123456789abcdef") == ""
 }

@@ -11,8 +11,12 @@ import (
 	"sync"
 )
 
-// ownedPrefix starts the name of every Owned directory.
-const ownedPrefix = "own-"
+const (
+	// ownedPrefix starts the name of every Owned directory.
+	ownedPrefix = "own-"
+	// marker is a file in each, which tells it from a directory of the user's that has such a name.
+	marker = ".termlsp-owned"
+)
 
 // Owned is a directory of this process's in the runtime directory. The process holds a lock on it, which
 // the system releases however the process ends. By that lock systemd-tmpfiles spares it, and Sweep tells
@@ -27,14 +31,14 @@ type Owned struct {
 }
 
 // Path returns the directory's path, which never changes. It makes the directory on first use, and
-// again, empty, if a cleaner has removed it. While the directory is there, it costs two system calls.
+// again, empty, if a cleaner has removed it. While the directory is there, it costs three system calls.
 func (o *Owned) Path() (string, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.removed {
 		return "", errors.New("termlsp is closing")
 	}
-	if o.held != nil && isInPlace(o.held) {
+	if o.held != nil && isInPlace(o.held) && isOwned(o.held.Name()) {
 		return o.held.Name(), nil
 	}
 	parent, err := Ensure()
@@ -60,12 +64,29 @@ func (o *Owned) Remove() {
 	o.removed = true
 	if o.held != nil {
 		o.held.Close() // Windows cannot remove it while it is open.
-		os.RemoveAll(o.held.Name())
+		removeOwned(o.held.Name())
 		o.held = nil
 	}
 }
 
-// claim makes a directory and locks it. Between the two steps, another's Sweep can take it for abandoned.
+func isOwned(path string) bool {
+	if !strings.HasPrefix(filepath.Base(path), ownedPrefix) {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(path, marker))
+	return err == nil
+}
+
+// removeOwned leaves the rest to a later sweep if a shell that is still ending has just written there.
+func removeOwned(path string) {
+	if os.RemoveAll(path) != nil {
+		_ = mark(path) // Nothing more can be done.
+	}
+}
+
+func mark(path string) error { return os.WriteFile(filepath.Join(path, marker), nil, 0o600) }
+
+// claim makes a directory, locks it and marks it. A cleaner can remove it between any two of those steps.
 func claim(path string) (*os.File, error) {
 	const tries = 5
 	for range tries {
@@ -80,10 +101,14 @@ func claim(path string) (*os.File, error) {
 			return nil, err
 		}
 		hold(dir)
-		if isInPlace(dir) {
+		err = mark(path)
+		if err == nil && isInPlace(dir) {
 			return dir, nil
 		}
 		dir.Close()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
 	}
 	return nil, fmt.Errorf("%s is removed as soon as it is made", path)
 }

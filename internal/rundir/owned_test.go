@@ -51,7 +51,7 @@ func TestASweepSparesTheLiving(t *testing.T) {
 	if _, err := live.Path(); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"live.sock", "own-dead/history", "dead.sock", "scripts-1/start.bash"} {
+	for _, name := range []string{"live.sock", "own-dead/" + marker, "dead.sock", "scripts-1/start.bash"} {
 		put(t, filepath.Join(dir, name))
 	}
 	Sweep()
@@ -77,10 +77,10 @@ func TestASweepSparesASidecarThatTakesNoLocks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	put(t, filepath.Join(dir, "agent123", "history"))
-	put(t, filepath.Join(dir, "pages456", "output-1.txt"))
+	put(t, filepath.Join(dir, "agent123456", "history"))
+	put(t, filepath.Join(dir, "pages456789", "output-1.log"))
 	Sweep()
-	mustHold(t, dir, "agent-old.sock", "agent123", "pages456")
+	mustHold(t, dir, "agent-old.sock", "agent123456", "pages456789")
 	socket.Close()
 	Sweep()
 	mustHold(t, dir)
@@ -102,16 +102,40 @@ func TestAKeptFileComesBack(t *testing.T) {
 	<-made
 }
 
-func TestWhatIsInUseLooksNew(t *testing.T) {
-	file := filepath.Join(useNewDir(t), "scripts-1", "start.bash")
-	put(t, file)
-	old := time.Unix(1e9, 0)
-	if err := os.Chtimes(file, old, old); err != nil {
+func TestASweepSparesWhatWeNeverMade(t *testing.T) {
+	dir := useNewDir(t)
+	for _, name := range []string{
+		"agent1/history", "agent20240101/history", "agent20240101/notes.txt", "notes.sock", "own-notes/history",
+		"pages123456", "pages2/output-1.log",
+	} {
+		put(t, filepath.Join(dir, name))
+	}
+	Sweep()
+	mustHold(t, dir, "agent1", "agent20240101", "notes.sock", "own-notes", "pages123456", "pages2")
+}
+
+func TestOnlyWhatWeUseLooksNew(t *testing.T) {
+	dir := useNewDir(t)
+	live := Owned{Name: "live"}
+	if _, err := live.Path(); err != nil {
 		t.Fatal(err)
 	}
-	markUsed()
-	var stat unix.Stat_t
-	if err := unix.Stat(file, &stat); err != nil || stat.Atim.Sec == old.Unix() || stat.Mtim.Sec != old.Unix() {
-		t.Errorf("accessed at %v, and modified at %v: %v", stat.Atim, stat.Mtim, err)
+	defer live.Remove()
+	old := time.Unix(1e9, 0)
+	for name, ours := range map[string]bool{
+		"scripts-0123456789ab/start.bash": true, "own-live/history": true, "live.sock": true,
+		"scripts-old/start.bash": false, "own-notes/history": false, "notes.txt": false,
+	} {
+		file := filepath.Join(dir, name)
+		put(t, file)
+		if err := os.Chtimes(file, old, old); err != nil {
+			t.Fatal(err)
+		}
+		markUsed()
+		var stat unix.Stat_t
+		err := unix.Stat(file, &stat)
+		if looksNew := stat.Atim.Sec != old.Unix(); err != nil || looksNew != ours || stat.Mtim.Sec != old.Unix() {
+			t.Errorf("%s was accessed at %v, and modified at %v: %v", name, stat.Atim, stat.Mtim, err)
+		}
 	}
 }

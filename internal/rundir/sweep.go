@@ -5,8 +5,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -15,6 +17,7 @@ import (
 const SocketSuffix = ".sock"
 
 // Sweep removes what killed processes have left: their Owned directories, and the sockets that go with those.
+// The user may have chosen a directory that holds other things too, so a name alone is never enough.
 func Sweep() {
 	dir, err := Ensure()
 	if err != nil {
@@ -24,12 +27,12 @@ func Sweep() {
 	var unlocked []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if name, owned := strings.CutPrefix(entry.Name(), ownedPrefix); owned {
+		if isOwned(path) {
 			ifAbandoned(path, func() {
-				os.Remove(filepath.Join(dir, name+SocketSuffix))
-				os.RemoveAll(path)
+				os.Remove(socketOf(path))
+				removeOwned(path)
 			})
-		} else if isUnlockedScratch(entry.Name()) {
+		} else if isUnlockedScratch(path) {
 			unlocked = append(unlocked, path)
 		}
 	}
@@ -40,16 +43,37 @@ func Sweep() {
 	}
 }
 
-// isUnlockedScratch recognises the directories of the first release, which have no lock to show their owner.
-func isUnlockedScratch(name string) bool {
-	kind := strings.TrimRight(name, "0123456789")
-	return kind != name && (kind == "agent" || kind == "pages")
+func socketOf(owned string) string {
+	return filepath.Join(filepath.Dir(owned), strings.TrimPrefix(filepath.Base(owned), ownedPrefix)+SocketSuffix)
+}
+
+// These are all the names that the first release gave to its directories, and to the files in them.
+var (
+	unlockedDir  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:agent|pages)\d{6,10}$`) })
+	unlockedFile = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:history|[a-z2-7]{10}(?:\.names|\.ps1)?|output-\d+\.log|explanation-\d+\.md)$`)
+	})
+)
+
+// isUnlockedScratch recognises the directories of the first release, which have neither a marker nor a lock.
+func isUnlockedScratch(path string) bool {
+	name := filepath.Base(path)
+	if !strings.HasPrefix(name, "agent") && !strings.HasPrefix(name, "pages") { // No pattern is compiled then.
+		return false
+	}
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() || !unlockedDir().MatchString(name) {
+		return false
+	}
+	files, err := os.ReadDir(path)
+	return err == nil && !slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		return !file.Type().IsRegular() || !unlockedFile().MatchString(file.Name())
+	})
 }
 
 // mayOwnUnlocked reports whether an entry is the socket of a sidecar that takes no locks, and is still running.
 func mayOwnUnlocked(dir string, entry os.DirEntry) bool {
 	name, isSocket := strings.CutSuffix(entry.Name(), SocketSuffix)
-	if !isSocket || strings.HasPrefix(name, "shell-") {
+	if !isSocket || !strings.HasPrefix(name, "editor-") && !strings.HasPrefix(name, "agent-") {
 		return false
 	}
 	if _, err := os.Lstat(filepath.Join(dir, ownedPrefix+name)); err == nil {
