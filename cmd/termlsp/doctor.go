@@ -98,7 +98,7 @@ func (d *doctor) checkSettings() {
 	}
 	for _, hidden := range xdg.HiddenConfigFiles() {
 		if _, err := os.Stat(hidden); err == nil {
-			d.say(yellow, "settings", "only the restrictions in %s hold here, since XDG_CONFIG_HOME is not set;\n"+
+			d.say(yellow, "settings", "only the restrictions in %s hold here, since XDG_CONFIG_HOME leads elsewhere;\n"+
 				"set it, or if you no longer use that file, remove it or %s", hidden, xdg.NotesDir())
 		}
 	}

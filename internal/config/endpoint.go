@@ -55,7 +55,7 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 		return Endpoint{}, fmt.Errorf("%w: nothing is sent until this is mended: %s", ErrNoProvider, a.blocker)
 	}
 	if a.Provider == "" && a.BaseURL == "" && a.chosenIn != "" {
-		return Endpoint{}, fmt.Errorf("%w: %s chooses one, but XDG_CONFIG_HOME was not passed on to termlsp",
+		return Endpoint{}, fmt.Errorf("%w: %s chooses one, but termlsp's XDG_CONFIG_HOME does not lead there",
 			ErrNoProvider, a.chosenIn)
 	}
 	provider := cmp.Or(a.Provider, providerWithKey(getenv))

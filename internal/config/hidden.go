@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"reflect"
 	"slices"
 
@@ -16,6 +17,18 @@ func NewUserStore(report func(Problem)) *Store {
 		s.hidden = append(s.hidden, &file{path: path})
 	}
 	return s
+}
+
+// HiddenFiles lists the files that restrict the settings although the environment does not name them.
+func (s *Store) HiddenFiles() (paths []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.hidden {
+		if _, err := os.Stat(f.path); err == nil {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
 }
 
 // restrict stores what is stricter in a file that is probably the user's, and ignores the rest of it.

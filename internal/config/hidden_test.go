@@ -11,14 +11,24 @@ import (
 // settingsAfter gives the settings of a process with only HOME, once another has used a file elsewhere.
 func settingsAfter(t *testing.T, text string, variables map[string]string) Settings {
 	t.Helper()
-	moved := t.TempDir()
-	if err := os.Mkdir(filepath.Join(moved, "termlsp"), 0o700); err != nil {
+	home := t.TempDir()
+	return settingsAfterIn(t, home, filepath.Join(home, "moved"), text, variables)
+}
+
+func putSettings(t *testing.T, base, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Join(base, "termlsp"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(moved, "termlsp", "config.toml"), []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(base, "termlsp", "config.toml"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("HOME", t.TempDir())
+}
+
+func settingsAfterIn(t *testing.T, home, moved, text string, variables map[string]string) Settings {
+	t.Helper()
+	putSettings(t, moved, text)
+	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", moved)
 	for _, name := range []string{"DIRENV_DIR", "TERMLSP_AGENT"} {
 		t.Setenv(name, variables[name])
@@ -84,5 +94,41 @@ func TestAProjectsFileIsNotNoted(t *testing.T) {
 		if settingsAfter(t, "run.enabled = false", map[string]string{name: "set"}).Run.Forbidden {
 			t.Errorf("with %s set, a file holds for later processes", name)
 		}
+	}
+}
+
+func TestWhereAFileIsNoted(t *testing.T) {
+	for _, c := range []struct {
+		moved, repository string
+		noted             bool
+	}{
+		{"home/project/.config", "home/project", false},
+		{"elsewhere/.config", "unrelated", false},
+		{"home/dotfiles/config", "home", true},
+		{"home/config", "home/config", true},
+	} {
+		top := t.TempDir()
+		if err := os.MkdirAll(filepath.Join(top, c.repository, ".git"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		later := settingsAfterIn(t, filepath.Join(top, "home"), filepath.Join(top, c.moved), "run.enabled = false", nil)
+		if later.Run.Forbidden != c.noted {
+			t.Errorf("%+v: it holds for later processes: %v", c, later.Run.Forbidden)
+		}
+	}
+}
+
+func TestAVariableThatLeadsToNoFileHidesNothing(t *testing.T) {
+	home := t.TempDir()
+	sandbox := filepath.Join(home, ".var", "app", "client", "config")
+	putSettings(t, filepath.Join(home, ".config"), "run.enabled = false")
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", sandbox)
+	if !NewUserStore(nil).For("").Run.Forbidden {
+		t.Error("the usual file does not restrict")
+	}
+	putSettings(t, sandbox, "")
+	if NewUserStore(nil).For("").Run.Forbidden {
+		t.Error("the usual file restricts although the variable leads to another")
 	}
 }

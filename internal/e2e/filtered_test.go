@@ -39,6 +39,22 @@ func TestRestrictionsHoldForAClientThatNeverHadTheVariable(t *testing.T) {
 	}
 	run := newMCPClient(t, home, false).call("run_command", object{"command": "true"})
 	same(t, "why it did not run", run["fallbackReason"], any("disabled"))
+	holds(t, run["text"].(string), "the restrictions in "+file)
 	home.Env = append(home.Env, "PATH=/nowhere")
 	holds(t, cli(t, home, "", "doctor").stdout, "only the restrictions in "+file)
+}
+
+func TestRestrictionsHoldUnderAClientThatIsTheFirstProcess(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	container := []string{"-Urpf", "--mount-proc"}
+	if home.Command("unshare", append(container, "true")...).Run() != nil {
+		t.Skip("this system gives no namespace for processes")
+	}
+	home.Put("~/moved/termlsp/config.toml", "policy.deny = ['touch']")
+	const client = `env -u XDG_CONFIG_HOME "$0" policy check 'touch made'; :`
+	cmd := home.Command("unshare", append(container, "sh", "-c", client, binary)...)
+	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+home.Path("~/moved"))
+	out, _ := cmd.CombinedOutput() // A refusal is a failure too.
+	holds(t, string(out), "blocked")
 }

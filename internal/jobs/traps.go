@@ -14,13 +14,15 @@ import (
 
 const (
 	trapPattern = `trap\s+(?:--\s+)?(?:'[^']+'|"(?:\\.|[^"\\])+"|[^\s'"-]\S*)[ \t\w]*[ \t](?i:(?:sig)?int|2)(?:[\s;)]|$)`
+	// handlerPattern matches the functions by which zsh and fish do the same.
+	handlerPattern = `TRAPINT\b|--on-signal[ =](?:SIG)?INT\b`
 	// maxScriptBytes bounds what is read of a script.
 	maxScriptBytes = 1 << 20
 )
 
 var (
 	scriptTrap = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:TRAPINT\b|--on-signal[ =](?:SIG)?INT\b|` + trapPattern + `)`)
+		return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:` + handlerPattern + `|` + trapPattern + `)`)
 	})
 	subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
 )

@@ -39,11 +39,11 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 	s := &slot{name: cmp.Or(name, "agent"), shell: cmp.Or(shell, DefaultShell()), busy: true}
 	dir = r.core.Absolute(dir)
 	if !r.enabled(r.settings.For(dir).Run) {
-		return nil, record.Refuse(record.Disabled, "running commands is off; see run.enabled")
+		return nil, record.Refuse(record.Disabled, "%s", r.refusal("running commands is off; see run.enabled"))
 	}
 	verdict := r.core.Assess(policy.Request{Line: "true", Shell: "bash", Cwd: dir})
 	if verdict.Risk == record.Blocked {
-		return nil, record.Refuse(record.Disabled, "%s", strings.Join(verdict.Reasons, "; "))
+		return nil, record.Refuse(record.Disabled, "%s", r.refusal(strings.Join(verdict.Reasons, "; ")))
 	}
 	r.mu.Lock()
 	full := len(r.slots) >= maxSlots || r.life.Err() != nil

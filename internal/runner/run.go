@@ -58,9 +58,21 @@ func (u *run) update(change func(*record.Run)) {
 }
 
 func (u *run) end(status record.Status, fallback record.Fallback, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if status == record.Denied {
+		message = u.runner.refusal(message)
+	}
 	u.update(func(state *record.Run) {
-		state.Status, state.Fallback, state.Message = status, cmp.Or(fallback, state.Fallback), fmt.Sprintf(format, args...)
+		state.Status, state.Fallback, state.Message = status, cmp.Or(fallback, state.Fallback), message
 	})
+}
+
+// refusal adds to a reason the settings files that the user may not know to be in force.
+func (r *Runner) refusal(reason string) string {
+	if hidden := r.settings.HiddenFiles(); len(hidden) > 0 {
+		return reason + "; the restrictions in " + strings.Join(hidden, " and ") + " hold here too"
+	}
+	return reason
 }
 
 // remark adds to the run's message.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/atomicfile"
+	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/jobs"
 )
 
@@ -18,13 +19,14 @@ import (
 // the user's. This file finds what the variables would have said.
 
 // HiddenConfigFiles lists the settings files, other than ConfigFile, that the user has used, for a process
-// that has not been told where theirs is. They are those of its ancestors, and those that NoteConfigFile
-// has kept. Since anybody may have set the variable there, they must only be allowed to restrict.
+// that has not been told where theirs is. A variable that leads to no file says no more than a missing one, since
+// Flatpak sets its own. The files are that in the usual place, those of the process's ancestors, and those that
+// NoteConfigFile has kept. Since anybody may have set the variable there, they must only be allowed to restrict.
 func HiddenConfigFiles() []string {
-	if directory(os.Getenv, configVariable) != "" {
+	if directory(os.Getenv, configVariable) != "" && exists(ConfigFile()) {
 		return nil
 	}
-	var files []string
+	files := []string{ConfigFileIn(inHome(".config"))}
 	for _, ancestor := range ancestorsAtHome() {
 		base := cmp.Or(directory(ancestor.get, configVariable), below(ancestor.get("HOME"), ".config"))
 		files = append(files, ConfigFileIn(base))
@@ -38,10 +40,13 @@ func HiddenConfigFiles() []string {
 }
 
 // NoteConfigFile leaves word of a settings file that XDG_CONFIG_HOME has moved, where a process that has
-// only HOME will find it.
+// only HOME will find it. A project's file, or a temporary one, was meant for that one use.
 func NoteConfigFile(file string) {
 	dir := NotesDir()
 	if dir == "" || file == ConfigFileIn(inHome(".config")) || isProjects(os.Getenv) || !exists(file) {
+		return
+	}
+	if base := filepath.Dir(filepath.Dir(file)); isInProject(base) || isTemporary(base) {
 		return
 	}
 	sum := sha256.Sum256([]byte(file))
@@ -57,6 +62,24 @@ func NoteConfigFile(file string) {
 	if os.MkdirAll(dir, 0o700) == nil {
 		_ = atomicfile.Write(note, []byte(file+"\n"), 0o600) // The next process tries again.
 	}
+}
+
+// isInProject reports whether a repository holds a directory of settings. People keep their dotfiles in one at
+// their home, or at that directory itself, and those are no projects.
+func isInProject(base string) bool {
+	top := gitdir.Find(base).Top
+	return top != "" && top != base && !isWithin(inHome(), top)
+}
+
+func isTemporary(base string) bool {
+	places := []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var"}
+	isBelow := func(place string) bool { return isWithin(base, place) }
+	return !isBelow(inHome()) && slices.ContainsFunc(places, isBelow)
+}
+
+func isWithin(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // NotesDir holds a note for each settings file that NoteConfigFile has met. No variable but HOME moves it.
