@@ -230,7 +230,7 @@ __termlsp_prompt() {
 
 # The user's hooks, such as direnv's, may have changed anything.
 __termlsp_after_hooks() {
-  builtin local status # With the same locals as at a command's end, the list of names stays the same.
+  builtin local status=0 # With the same locals as at a command's end, the list of names stays the same.
   __termlsp_report ''
   [[ -z $__termlsp_split && ${PROMPT_COMMAND-} == "$__termlsp_first"* && ${PROMPT_COMMAND[999]-} == "$__termlsp_last" &&
     ${PROMPT_COMMAND[-1]} == "$__termlsp_last" ]] || __termlsp_hook
