@@ -139,6 +139,7 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 		c.guard.Secrets.AddVariables([]string{name + "=" + value})
 	}
 	options.Reported = c.variablesListener()
+	options.Environ = func(variables []string) { Contained(func() { c.guard.Secrets.AddVariables(variables) }) }
 	options.Unknown = isUnknown
 	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
 		options.Read = t.read

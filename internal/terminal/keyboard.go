@@ -84,7 +84,7 @@ func (t *Terminal) lookAtModes(running *run) (due bool) {
 		k.timer.Reset(k.pause)
 	}
 	hasPrinted := !running.command.FirstOutputAt.IsZero()
-	if t.inbox == nil || t.reported == nil || running.awaitingStart || !hasPrinted || now.Sub(k.readAt) < environInterval {
+	if t.environ == nil || running.awaitingStart || !hasPrinted || now.Sub(k.readAt) < environInterval {
 		return false
 	}
 	k.readAt = now
@@ -93,7 +93,7 @@ func (t *Terminal) lookAtModes(running *run) (due bool) {
 
 // readEnviron tells of the variables that the running job has. A shell reports only once the line has
 // ended, and never what the line gives to one program. Reading can block, so the lock is not held.
-func (t *Terminal) readEnviron() { t.reported(t.process.foregroundEnviron()) }
+func (t *Terminal) readEnviron() { t.environ(t.process.foregroundEnviron()) }
 
 // endedAskingForSecret reports whether a command that has ended still wanted a password: it got no
 // answer, or failed straight after one.

@@ -60,9 +60,11 @@ type Options struct {
 	Hosts      func(id string)
 	Superseded func() bool
 	// Reported hears, as NAME=value, of the shell's variables that may hold secrets. Unknown says
-	// whether the shell has no use for a line. Neither may block or call back, and both may be nil.
+	// whether the shell has no use for a line. Both are called like a Listener, and may be nil.
 	Reported func(variables []string)
 	Unknown  func(record.Command, record.Names) bool
+	// Environ hears, from a goroutine of its own, of the variables of a job that runs. It may be nil.
+	Environ func(variables []string)
 	// Incognito makes every command private, as for a `termlsp run` that was itself private.
 	Incognito bool
 }
@@ -77,6 +79,7 @@ type Terminal struct {
 	hosts      func(id string)
 	superseded func() bool
 	reported   func(variables []string)
+	environ    func(variables []string)
 	unknown    func(record.Command, record.Names) bool
 
 	mu        sync.Mutex
@@ -107,7 +110,8 @@ func newTerminal(kind record.Kind, options Options) *Terminal {
 	id := cmp.Or(options.ID, NewID())
 	t := &Terminal{
 		id: id, tab: kind == record.Tab, limits: options.Limits, listener: options.Listener, read: options.Read,
-		hosts: options.Hosts, superseded: options.Superseded, reported: options.Reported, unknown: options.Unknown,
+		hosts: options.Hosts, superseded: options.Superseded,
+		reported: options.Reported, environ: options.Environ, unknown: options.Unknown,
 		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, Agent: options.Agent, State: record.Starting},
 		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
 		sessions: []*session{{cwd: options.Cwd, withinPrivate: options.Incognito}},
