@@ -99,18 +99,20 @@ func TestAProjectsFileIsNotNoted(t *testing.T) {
 
 func TestWhereAFileIsNoted(t *testing.T) {
 	for _, c := range []struct {
-		moved, repository string
-		noted             bool
+		moved, repository, cwd string
+		noted                  bool
 	}{
-		{"home/project/.config", "home/project", false},
-		{"elsewhere/.config", "unrelated", false},
-		{"home/dotfiles/config", "home", true},
-		{"home/config", "home/config", true},
+		{"home/project/.config", "home/project", "home/project", false},
+		{"elsewhere/.config", "unrelated", "unrelated", false},
+		{"home/dotfiles/config", "home", "home", true},
+		{"home/dotfiles/config", "home/dotfiles", "home", true},
+		{"home/config", "home/config", "home/config", true},
 	} {
 		top := t.TempDir()
 		if err := os.MkdirAll(filepath.Join(top, c.repository, ".git"), 0o700); err != nil {
 			t.Fatal(err)
 		}
+		t.Chdir(filepath.Join(top, c.cwd))
 		later := settingsAfterIn(t, filepath.Join(top, "home"), filepath.Join(top, c.moved), "run.enabled = false", nil)
 		if later.Run.Forbidden != c.noted {
 			t.Errorf("%+v: it holds for later processes: %v", c, later.Run.Forbidden)

@@ -64,11 +64,12 @@ func NoteConfigFile(file string) {
 	}
 }
 
-// isInProject reports whether a repository holds a directory of settings. People keep their dotfiles in one at
-// their home, or at that directory itself, and those are no projects.
+// isInProject reports whether a directory of settings belongs to the repository that is being worked in. A
+// repository elsewhere, at the home or at that directory itself holds the user's dotfiles, and is no project.
 func isInProject(base string) bool {
 	top := gitdir.Find(base).Top
-	return top != "" && top != base && !isWithin(inHome(), top)
+	here, _ := os.Getwd() // Without one, no project is being worked in.
+	return top != "" && top != base && !isWithin(inHome(), top) && isWithin(here, top)
 }
 
 func isTemporary(base string) bool {

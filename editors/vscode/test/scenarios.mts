@@ -150,7 +150,8 @@ scenario("a code action puts the command back on the prompt", async () => {
 scenario("a typo is fixed by key, with no model", typoIsFixed);
 
 scenario("an instant command keeps its output 30 times of 30", async () => {
-  for (let n = 1; n <= 30; n++) await editor.run(`nosuchprogram${n}x`);
+  // A line that starts with an unknown word may be a password, and would be left out of the context.
+  for (let n = 1; n <= 30; n++) await editor.run(`command nosuchprogram${n}x`);
   await statusSays("nosuchprogram30x");
   setMachineSettings({ ...usual, "termlsp.ai.contextCommands": 40 });
   await until("all 30 commands in the context", async () => {
@@ -248,7 +249,7 @@ scenario("a line from the history is inserted", async () => {
   await until("one match", async () => (await picks.count()) === 1);
   await editor.screenshot("history");
   await page.keyboard.press("Enter");
-  await editor.shows(/\$ nosuchprogram17x$/);
+  await editor.shows(/\$ command nosuchprogram17x$/);
   await page.keyboard.press("Control+U");
 });
 
