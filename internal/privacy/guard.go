@@ -90,7 +90,7 @@ func (g *Guard) Release(command record.Command, audience Audience) (record.Comma
 	if err := g.Check(command, audience); err != nil {
 		return record.Command{}, err
 	}
-	if audience != Page && quotesOtherCommands(command) {
+	if quotesOtherCommands(command, audience) {
 		command.Output = ""
 	}
 	if audience == History && redact.SubstitutesSecret(command.Line) {

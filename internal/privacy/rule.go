@@ -97,7 +97,17 @@ var listsCommands = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(ours + "|" + theShells + "|" + theirFiles)
 })
 
-// quotesOtherCommands reports whether a command's output may show lines that the rule holds back.
-func quotesOtherCommands(command record.Command) bool {
-	return command.HasNested || listsCommands().MatchString(command.Line)
+// opensShell matches a line that only opens another shell. All that is typed in one that sends no marks is
+// this line's output, in which a private line cannot be told from any other.
+var opensShell = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\S*/)?(?:(?:ba|z|fi|da|k|pw)?sh|\$SHELL)(?:\s+(?:-[il]+|--login|--norc))*\s*$`)
+})
+
+// quotesOtherCommands reports whether a command's output may show lines that the rule holds back from an audience.
+func quotesOtherCommands(command record.Command, audience Audience) bool {
+	if audience == Page {
+		return false
+	}
+	isSession := audience != Explainer && !command.ByAgent && opensShell().MatchString(command.Line)
+	return isSession || command.HasNested || listsCommands().MatchString(command.Line)
 }
