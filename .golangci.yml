@@ -32,15 +32,15 @@ linters:
             - "**/buffer/*.go"
             - "**/shellint/*.go"
             - "**/internal/config/*.go"
-            - "**/internal/llm/**/*.go"
-            - "**/internal/llm/*.go"
+            - "**/internal/assist/llm/**/*.go"
+            - "**/internal/assist/llm/*.go"
             - "**/internal/policy/*.go"
-            - "**/internal/redact/*.go"
+            - "**/internal/privacy/redact/*.go"
             - "!$test"
           allow:
             - github.com/termlsp/termlsp/internal/record
             - github.com/termlsp/termlsp/internal/fuzzy
-            - github.com/termlsp/termlsp/internal/xdg
+            - github.com/termlsp/termlsp/internal/sys/xdg
           deny:
             - { pkg: github.com/termlsp/termlsp, desc: a leaf package knows only the shared words }
             - { pkg: github.com/creack/pty, desc: PTYs belong to internal/terminal }
@@ -53,18 +53,18 @@ linters:
           files: ["**/internal/privacy/*.go", "!$test"]
           allow:
             - github.com/termlsp/termlsp/internal/config
-            - github.com/termlsp/termlsp/internal/gitdir
+            - github.com/termlsp/termlsp/internal/sys/gitdir
             - github.com/termlsp/termlsp/internal/record
-            - github.com/termlsp/termlsp/internal/redact
-            - github.com/termlsp/termlsp/internal/rundir
+            - github.com/termlsp/termlsp/internal/privacy/redact
+            - github.com/termlsp/termlsp/internal/sys/rundir
             - github.com/termlsp/termlsp/shellint
           deny:
             - { pkg: github.com/termlsp/termlsp, desc: every exit imports this package }
         below-console:
-          files: ["**/internal/browser/*.go", "**/internal/plan/*.go", "**/internal/console/syntax/*.go", "!$test"]
+          files: ["**/internal/console/browser/*.go", "**/internal/console/plan/*.go", "**/internal/console/syntax/*.go", "!$test"]
           deny:
             - { pkg: github.com/termlsp/termlsp/internal/core, desc: the console joins this package to the core }
-            - { pkg: github.com/termlsp/termlsp/internal/runner, desc: the console joins this package to the runner }
+            - { pkg: github.com/termlsp/termlsp/internal/agent/runner, desc: the console joins this package to the runner }
         no-face-in-the-core:
           files: ["**/internal/**/*.go", "**/quickfix/**/*.go", "**/quickfix/*.go", "**/buffer/*.go", "**/shellint/*.go", "!$test", "!**/internal/rpc/*.go"]
           deny:
@@ -77,8 +77,8 @@ linters:
             - { pkg: github.com/creack/pty, desc: the server goes through the core }
             - { pkg: github.com/termlsp/termlsp/buffer, desc: the server goes through the core }
             - { pkg: github.com/termlsp/termlsp/shellint, desc: the server goes through the core }
-            - { pkg: github.com/termlsp/termlsp/internal/llm, desc: the server goes through the core }
-            - { pkg: github.com/termlsp/termlsp/internal/redact, desc: internal/privacy masks what leaves }
+            - { pkg: github.com/termlsp/termlsp/internal/assist/llm, desc: the server goes through the core }
+            - { pkg: github.com/termlsp/termlsp/internal/privacy/redact, desc: internal/privacy masks what leaves }
   exclusions:
     presets: [std-error-handling]
 

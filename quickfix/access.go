@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/quickfix"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/gitdir"
-	"github.com/termlsp/termlsp/quickfix/cmdline"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

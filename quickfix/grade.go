@@ -7,7 +7,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 // support is what bears a proposal out, besides its spelling. A mechanism that names none gets none.

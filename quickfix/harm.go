@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/policy"
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

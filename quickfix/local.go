@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 // mayBeLocalFile reports whether a word of which the grammar knows nothing was meant as a file of

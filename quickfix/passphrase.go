@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/fuzzy"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

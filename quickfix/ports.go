@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/quickfix/cmdline"
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 var portNumber = pattern(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)

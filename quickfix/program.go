@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/fuzzy"
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

@@ -7,9 +7,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/prose"
 	"github.com/termlsp/termlsp/quickfix/inventory"
-	"github.com/termlsp/termlsp/quickfix/prose"
 )
 
 // IsQuestion reports whether a line is a sentence for a model. In doubt it is not: a line that

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/gitdir"
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 // situation is an entry of situations.toml, which explains the fields.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/quickfix/cmdline"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 // respaced mends a missing, stray or shifted space after one of some names: gitstatus, gi t, gi tstatus.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/grammar"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/termlsp/termlsp/internal/console"
-	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"

@@ -6,7 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/termlsp/termlsp/internal/diagnostics"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -35,8 +35,8 @@ func (s *server) didChange(p documentParams) error {
 	if !open {
 		return nil
 	}
-	position := func(at wire.Position) diagnostics.Position {
-		return diagnostics.Position{Line: at.Line, Offset: func(line string) int { return s.client.encoding.Offset(line, at.Character) }}
+	position := func(at wire.Position) problems.Position {
+		return problems.Position{Line: at.Line, Offset: func(line string) int { return s.client.encoding.Offset(line, at.Character) }}
 	}
 	for _, change := range p.ContentChanges {
 		if change.Range != nil {
@@ -110,12 +110,12 @@ func (s *server) address(file string) string {
 	return wire.FileURI(file)
 }
 
-func (s *server) diagnostic(d diagnostics.Diagnostic) wire.Diagnostic {
+func (s *server) diagnostic(d problems.Diagnostic) wire.Diagnostic {
 	converted := s.client.encoding.Diagnostic(d.Location, s.address)
 	converted.Data = &wire.DiagnosticData{CommandID: d.CommandID, CommandLine: d.CommandLine, Tool: d.Tool}
 	return converted
 }
 
-func (s *server) publish(file string, found []diagnostics.Diagnostic) {
+func (s *server) publish(file string, found []problems.Diagnostic) {
 	s.conn.Notify(protocol.MethodTextDocumentPublishDiagnostics, object{"uri": s.address(file), "diagnostics": wire.Each(found, s.diagnostic)})
 }

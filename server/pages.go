@@ -9,7 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

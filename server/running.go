@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/runner"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

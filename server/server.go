@@ -14,15 +14,15 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // ErrNoShutdown is Serve's error when the client sent exit without shutdown, for which LSP asks for status 1.
@@ -45,7 +45,7 @@ type server struct {
 	conn     *rpc.Conn
 	core     *core.Core
 	settings *config.Store
-	board    *diagnostics.Board
+	board    *problems.Board
 	links    *link.Hub
 	runner   *runner.Runner
 	console  *console.Console
@@ -83,7 +83,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	defer context.AfterFunc(signalled, s.runner.Hurry)()
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
-	s.conn.Close(stretch.Limit(lastWords))
+	s.conn.Close(timeouts.Limit(lastWords))
 	return s.exitError
 }
 

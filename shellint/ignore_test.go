@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 // bash itself says what is right: it is given each line, and asked whether its history took it.

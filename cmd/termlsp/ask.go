@@ -15,10 +15,10 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/render"
-	"github.com/termlsp/termlsp/internal/stretch"
-	"github.com/termlsp/termlsp/internal/tty"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/internal/wrapper"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -61,7 +61,7 @@ func promptCommand() *cobra.Command {
 				return ask(wrapper.Request{Question: strings.TrimPrefix(line, core.QuestionPrefix)})
 			}
 			const patience = 3 * time.Second // after which the line just runs
-			ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(patience))
+			ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(patience))
 			defer cancel()
 			if client, err := wrapper.Connect(nil); err == nil {
 				if is, _ := client.IsQuestion(ctx, line); is {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/syntax"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 func consoleCommand() *cobra.Command {

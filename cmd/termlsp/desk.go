@@ -17,20 +17,20 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console"
+	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/diagnostics"
-	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/render"
-	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/tty"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/tty"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 )
 
 // desk is where a person meets the console and plans: results go to standard output, and all else to standard error.
@@ -59,7 +59,7 @@ func (d *desk) work(ctx context.Context, job func(*console.Console) error) error
 	d.settings, d.out, d.errs = userSettings(), newPrinter(os.Stdout), newPrinter(os.Stderr)
 	engine := core.New(d.settings, core.Deaf{})
 	engine.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
-	engine.KeepDiagnostics(func(string, []diagnostics.Diagnostic) {})
+	engine.KeepDiagnostics(func(string, []problems.Diagnostic) {})
 	engine.KeepHistory(history.Open(history.DefaultPath(), d.showError))
 	commands := runner.New(engine, d.settings, func(settings config.Run) bool { return !settings.Forbidden })
 	links := link.NewHub(engine, link.Agent)

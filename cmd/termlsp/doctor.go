@@ -13,14 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/audit"
+	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/logfile"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/internal/xdg"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -88,7 +88,7 @@ func (d *doctor) checkSettings() {
 			d.say(red, "settings", "%s", problem)
 		}
 	}).For(dir)
-	if err := stretch.Check(); err != nil {
+	if err := timeouts.Check(); err != nil {
 		d.say(yellow, "settings", "%v", err)
 	}
 	if _, err := os.Stat(file); sound && err == nil {

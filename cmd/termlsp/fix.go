@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/render"
 	"github.com/termlsp/termlsp/internal/wrapper"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

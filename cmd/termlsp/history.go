@@ -18,7 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -73,7 +73,7 @@ func historyCommand() *cobra.Command {
 func withHistory(do func(context.Context, *history.Store, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		store := history.Open(history.DefaultPath(), nil)
-		defer store.Close(stretch.Limit(time.Second))
+		defer store.Close(timeouts.Limit(time.Second))
 		return do(cmd.Context(), store, args)
 	}
 }

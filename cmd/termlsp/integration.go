@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/runner"
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -82,7 +82,7 @@ func wait(ctx context.Context, t *core.Terminal, events *follower) {
 				t.Close()
 			} else {
 				_ = t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
-				overdue = time.After(stretch.Limit(lastChance))
+				overdue = time.After(timeouts.Limit(lastChance))
 			}
 		case <-overdue:
 			t.Close()

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/footprint"
 	"github.com/termlsp/termlsp/internal/logfile"
-	"github.com/termlsp/termlsp/internal/tty"
+	"github.com/termlsp/termlsp/internal/sys/footprint"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/server"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/console"
-	"github.com/termlsp/termlsp/internal/plan"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/console/plan"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

@@ -17,11 +17,11 @@ import (
 
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/syntax"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/logfile"
-	"github.com/termlsp/termlsp/internal/render"
-	"github.com/termlsp/termlsp/internal/tty"
-	"github.com/termlsp/termlsp/internal/value"
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/tty"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 )
 
 // converse is the console at a prompt. Ctrl-C ends a statement, not the console.

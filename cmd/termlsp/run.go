@@ -17,7 +17,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/shellword"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/server/wire"
 	"github.com/termlsp/termlsp/shellint"
@@ -81,7 +81,7 @@ func run(line string, options runOptions) error {
 	}
 	defer engine.Close()
 	defer func() {
-		t.Settle(stretch.Limit(time.Second))
+		t.Settle(timeouts.Limit(time.Second))
 		source.Close(t.Info().ExitCode)
 	}()
 	commands := t.Commands()

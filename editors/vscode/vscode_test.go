@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/llm/llmtest"
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 // TestExtension packages the VSIX, and runs test/scenarios.mts on it in code-server.

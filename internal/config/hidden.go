@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // NewUserStore returns a store over the user's own file. If the environment does not say where that is,

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // Reveal takes the XDG_CONFIG_HOME that a shell's start-up files have set after they started termlsp.

@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console/browser"
+	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/plan"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/runner"
 )
 
 // Options are what a console works with.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/value"
 )
 
 // evaluated runs a script that needs no terminal, and gives its value or its errors.

@@ -15,12 +15,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/atomicfile"
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/shellword"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 // deliveryPatience is how long another program or a server has to take a value.
@@ -72,7 +72,7 @@ func (e *evaluation) writeFile(name string, data []byte) error {
 	question := record.Confirmation{Line: "write " + e.path(name), Reason: "to write a file", Assessment: verdict}
 	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && !e.confirm(e.ctx, question) {
 		return fmt.Errorf("%s was not written: %s", name, strings.Join(verdict.Reasons, "; "))
-	} else if err := atomicfile.Write(e.path(name), data, 0o666); err != nil {
+	} else if err := files.Write(e.path(name), data, 0o666); err != nil {
 		return err
 	}
 	e.note("wrote %s", e.relative(e.path(name)))

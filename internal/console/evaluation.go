@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
-	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/value"
 )
 
 // evaluation is one script as it runs.

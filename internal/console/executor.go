@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/termlsp/termlsp/internal/browser"
-	"github.com/termlsp/termlsp/internal/plan"
-	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/console/browser"
+	"github.com/termlsp/termlsp/internal/console/plan"
+	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 // executor performs the steps of one run of a plan.

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/gitdir"
-	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/assist/prompt"
+	"github.com/termlsp/termlsp/internal/console/plan"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/value"
-	"github.com/termlsp/termlsp/internal/xdg"
-	"github.com/termlsp/termlsp/quickfix/ai"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // PlanStore is where plans are kept.
@@ -98,9 +98,9 @@ func (x *executor) MayConsultUnasked(dir string) bool {
 }
 
 func (x *executor) Consult(ctx context.Context, inquiry plan.Inquiry) (string, error) {
-	sections := make([]ai.Section, len(inquiry.Sections))
+	sections := make([]prompt.Section, len(inquiry.Sections))
 	for i, section := range inquiry.Sections {
-		sections[i] = ai.Section{Title: section.Title, Text: section.Text}
+		sections[i] = prompt.Section{Title: section.Title, Text: section.Text}
 	}
 	about := record.Command{Line: inquiry.About, Cwd: inquiry.Dir, Shell: runner.DefaultShell()}
 	question, err := x.options.Core.Consult(about, inquiry.System, sections, inquiry.Task)

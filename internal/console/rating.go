@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/console/browser"
+	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/plan"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/runner"
 )
 
 func (c *Console) assessLine(line, dir string) record.Assessment {

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/console/syntax"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 // stage follows a |. prepare checks the arguments, so that a fault in them is known before anything runs.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/browser"
-	"github.com/termlsp/termlsp/internal/plan"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/console/browser"
+	"github.com/termlsp/termlsp/internal/console/plan"
+	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 func (e *evaluation) openTab(address string) (target, error) {

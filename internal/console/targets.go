@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/console/browser"
 	"github.com/termlsp/termlsp/internal/console/syntax"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/value"
 )
 
 // kind is a set of the kinds of target.

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/runner"
-	"github.com/termlsp/termlsp/internal/stretch"
-	"github.com/termlsp/termlsp/internal/value"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // openTerminal gives the terminal that has the name already, if there is one.
@@ -186,7 +186,7 @@ func send(c call) (any, error) {
 		input.RequestID = active[0]
 		err := c.options.Runner.Send(c.ctx, input)
 		if err == nil && (input.Key == "ctrl-c" || input.Key == "ctrl-d") { // so that the next statement finds the prompt
-			_, err = c.options.Runner.Wait(c.ctx, active[0], runner.Wait{Yield: stretch.Limit(toEnd)})
+			_, err = c.options.Runner.Wait(c.ctx, active[0], runner.Wait{Yield: timeouts.Limit(toEnd)})
 		}
 		return nil, err
 	} else if isKey || strings.TrimSpace(input.Text) == "" {

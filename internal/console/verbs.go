@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/termlsp/termlsp/internal/browser"
+	"github.com/termlsp/termlsp/internal/console/browser"
 	"github.com/termlsp/termlsp/internal/console/syntax"
+	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/value"
 )
 
 // verb starts a statement. It has either a whole, or a function for each kind of target that it takes.

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/assist/llm"
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/llm"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/ai"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -24,7 +24,7 @@ type Topic struct{ TerminalID, CommandID, Text string }
 // Question is a request to a model, with the terminal as it was when it was asked.
 type Question struct {
 	view  view
-	write func(ai.Scene, ai.Budget) ai.Prompt
+	write func(prompt.Scene, prompt.Budget) prompt.Prompt
 	asked string // the user's own words, to be remembered with the answer
 }
 
@@ -40,7 +40,7 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 		v.focus = &command
 		v.selection = text
 		v.explaining = true
-		return &Question{view: v, write: ai.Explain}, v.forbidden()
+		return &Question{view: v, write: prompt.Explain}, v.forbidden()
 	}
 	t, err := c.Terminal(topic.TerminalID)
 	if err != nil && (text == "" || topic.TerminalID != "") {
@@ -60,7 +60,7 @@ func (c *Core) Explanation(topic Topic) (*Question, error) {
 	default:
 		return nil, record.Refuse(record.CommandNotFound, "there is nothing to explain: run a command or select some text first")
 	}
-	return &Question{view: v, write: ai.Explain}, v.forbidden()
+	return &Question{view: v, write: prompt.Explain}, v.forbidden()
 }
 
 // Ask prepares the user's own question about a text, else about a terminal, or about none if none is open.
@@ -70,7 +70,7 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 		return nil, err
 	}
 	v := c.view(t)
-	var earlier []ai.Exchange
+	var earlier []prompt.Exchange
 	if t != nil {
 		v.selection, v.selectedFrom = t.Selection()
 		c.mu.Lock()
@@ -82,13 +82,15 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 		v.selectedFrom = nil
 	}
 	question = c.guard.Mask(buffer.Plain(question))
-	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt { return ai.Ask(scene, earlier, question, budget) }
+	write := func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+		return prompt.Ask(scene, earlier, question, budget)
+	}
 	return &Question{v, write, question}, v.forbidden()
 }
 
 // Consult prepares a task of the caller's own about a command, which need not have run, with the
 // recent commands of the active terminal. Its texts are redacted here.
-func (c *Core) Consult(about record.Command, system string, sections []ai.Section, task string) (*Question, error) {
+func (c *Core) Consult(about record.Command, system string, sections []prompt.Section, task string) (*Question, error) {
 	t, _ := c.Terminal("") // with none, there are no recent commands
 	v := c.view(t)
 	v.info.Cwd = about.Cwd
@@ -98,8 +100,8 @@ func (c *Core) Consult(about record.Command, system string, sections []ai.Sectio
 	sections = slices.Clone(sections)
 	c.guard.Scrub(&sections)
 	task = c.guard.Mask(buffer.Plain(task))
-	write := func(scene ai.Scene, budget ai.Budget) ai.Prompt {
-		return ai.Task(system, scene, sections, task, budget)
+	write := func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+		return prompt.Task(system, scene, sections, task, budget)
 	}
 	return &Question{view: v, write: write}, c.guard.Check(about, privacy.Model)
 }
@@ -108,27 +110,27 @@ func (c *Core) Consult(about record.Command, system string, sections []ai.Sectio
 func (t *Terminal) Help(command record.Command) (*Question, error) {
 	v := t.core.view(t)
 	v.focus = &command
-	return &Question{view: v, write: func(scene ai.Scene, budget ai.Budget) ai.Prompt {
-		scene.Facts = ai.PathFacts(*scene.Focus)
-		return ai.Help(scene, budget)
+	return &Question{view: v, write: func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+		scene.Facts = prompt.PathFacts(*scene.Focus)
+		return prompt.Help(scene, budget)
 	}}, v.forbidden()
 }
 
 const maxExchanges = 5
 
 func (t *Terminal) noteExchange(question, answer string) {
-	exchange := ai.Exchange{Question: question, Answer: t.core.guard.Mask(answer)}
+	exchange := prompt.Exchange{Question: question, Answer: t.core.guard.Mask(answer)}
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()
 	t.talk = append(t.talk[max(0, len(t.talk)+1-maxExchanges):], exchange)
 }
 
 // Prompt is exactly what Send would send.
-func (q *Question) Prompt() ai.Prompt {
+func (q *Question) Prompt() prompt.Prompt {
 	settings := q.view.core.settings.For(q.view.dir()).AI
 	scene := q.view.scene(settings)
 	scene.Sources = q.view.sources()
-	return q.write(scene, ai.Window(settings.Window()))
+	return q.write(scene, prompt.Window(settings.Window()))
 }
 
 // Check reports at once if there is no model to ask.
@@ -143,7 +145,7 @@ func (q *Question) Send(ctx context.Context, onText func(string)) (string, error
 	if err != nil {
 		return "", err
 	}
-	cleaner := ai.Cleaner{Emit: onText}
+	cleaner := prompt.Cleaner{Emit: onText}
 	_, err = llm.Complete(ctx, options, llm.Request(q.Prompt()), cleaner.Add)
 	switch {
 	case ctx.Err() != nil:
@@ -173,7 +175,7 @@ func (q *Question) Suggestions(answer string) []record.Fix {
 	if v.focus != nil && v.focus.Host != "" {
 		about = *v.focus
 	}
-	return v.terminal.offer(about, v.shown(), ai.Suggested(answer))
+	return v.terminal.offer(about, v.shown(), prompt.Suggested(answer))
 }
 
 // shown is all the terminal's text that a model may have seen.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/internal/workspace"
 )
 
 // Follower hears, in order and with no lock held, all that the owner of a terminal works out.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -50,7 +50,7 @@ func (c *Core) opinion(ctx context.Context, classifier config.Classifier, line s
 		}
 		return ""
 	}
-	patience := stretch.Limit(classifierPatience)
+	patience := timeouts.Limit(classifierPatience)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	program := exec.CommandContext(ctx, classifier.Program[0], classifier.Program[1:]...)

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
 )
@@ -59,7 +59,7 @@ type Core struct {
 	history  *history.Store           // nil where none is kept
 	follow   func(*Terminal) Follower // may be nil
 	patterns sync.Map                 // of the settings, compiled
-	board    *diagnostics.Board       // nil where nobody shows diagnostics
+	board    *problems.Board          // nil where nobody shows diagnostics
 
 	mu           sync.Mutex
 	roots        []string
@@ -228,10 +228,10 @@ func (c *Core) Close() {
 	}
 	c.open.Wait()
 	for _, t := range terminals {
-		t.Settle(stretch.Limit(lastWork))
+		t.Settle(timeouts.Limit(lastWork))
 	}
 	if c.history != nil {
-		c.history.Close(stretch.Limit(lastWork))
+		c.history.Close(timeouts.Limit(lastWork))
 	}
 	if c.board != nil {
 		c.board.Close()

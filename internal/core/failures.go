@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
 // KeepDiagnostics gives the core a board, which it keeps up to date. Call it before any terminal opens.
-func (c *Core) KeepDiagnostics(publish func(path string, diagnostics []diagnostics.Diagnostic)) *diagnostics.Board {
-	c.board = diagnostics.New(publish)
+func (c *Core) KeepDiagnostics(publish func(path string, diagnostics []problems.Diagnostic)) *problems.Board {
+	c.board = problems.New(publish)
 	return c.board
 }
 
@@ -121,17 +121,17 @@ func (c *Core) Transcript(id string) (string, error) {
 }
 
 // Problems lists the diagnostics that an agent may see. They are not masked yet.
-func (c *Core) Problems() []diagnostics.Diagnostic {
+func (c *Core) Problems() []problems.Diagnostic {
 	allowed := map[string]bool{} // by command
-	var problems []diagnostics.Diagnostic
+	var visible []problems.Diagnostic
 	for _, d := range c.board.All() {
 		if _, known := allowed[d.CommandID]; !known {
 			command, _, found := c.board.Of(d.CommandID)
 			allowed[d.CommandID] = found && c.Check(command, privacy.Agent) == nil
 		}
 		if allowed[d.CommandID] && c.guard.CheckDir(filepath.Dir(d.Path), privacy.Agent) == nil {
-			problems = append(problems, d)
+			visible = append(visible, d)
 		}
 	}
-	return problems
+	return visible
 }

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix/ai"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -23,15 +23,15 @@ func (t *Terminal) AIFixes(ctx context.Context, command record.Command) ([]recor
 	if err := v.forbidden(); err != nil {
 		return nil, err
 	}
-	question := Question{view: v, write: func(scene ai.Scene, budget ai.Budget) ai.Prompt {
-		scene.Facts = ai.PathFacts(*scene.Focus)
-		return ai.Fixes(scene, budget)
+	question := Question{view: v, write: func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+		scene.Facts = prompt.PathFacts(*scene.Focus)
+		return prompt.Fixes(scene, budget)
 	}}
 	reply, err := question.Send(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	fixes, err := ai.ParseFixes(reply)
+	fixes, err := prompt.ParseFixes(reply)
 	if err != nil {
 		return nil, record.Refuse(record.ProviderError, "%v", err)
 	}

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
-	"github.com/termlsp/termlsp/internal/workspace"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/quickfix"
 )
 
@@ -46,7 +46,7 @@ func (t *Terminal) consultHistory(command record.Command, setting *quickfix.Sett
 	if t.core.history == nil || command.Host != "" || !t.core.settingsFor(command).History.Enabled {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), stretch.Limit(historyPatience))
+	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(historyPatience))
 	defer cancel()
 	setting.Remedies = t.core.history.Remedies(ctx, t.core.guard.Masked(command))
 	setting.Worked = append(setting.Worked, t.core.history.Worked(ctx, command.Cwd, workedLines)...)

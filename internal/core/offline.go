@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/ports"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/ports"
 	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/quickfix/rule"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/quickfix/rule"
 )
 
@@ -59,7 +59,7 @@ func (t *Terminal) askProviders(result *result) {
 		if !found {
 			continue
 		}
-		grace, answered := context.WithTimeout(context.Background(), stretch.Limit(providerGrace))
+		grace, answered := context.WithTimeout(context.Background(), timeouts.Limit(providerGrace))
 		t.core.mu.Lock()
 		result.awaited = append(result.awaited, grace.Done())
 		t.core.mu.Unlock()

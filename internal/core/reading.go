@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/gitdir"
+	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
-	"github.com/termlsp/termlsp/quickfix/locate"
 )
 
 // glance is the least time between two looks at a command that is still printing.

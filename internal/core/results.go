@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -40,7 +40,7 @@ func (t *Terminal) expect(command record.Command) *result {
 	}
 	if c.standsFailed = command.Failed() && *command.ExitCode != interrupted; c.standsFailed {
 		c.lastFailure = r
-	} else if c.lastFailure != nil && command.ExitCode != nil && !command.Failed() && diagnostics.Rerun(command, c.lastFailure.command) {
+	} else if c.lastFailure != nil && command.ExitCode != nil && !command.Failed() && problems.Rerun(command, c.lastFailure.command) {
 		c.lastFailure = nil
 	}
 	return r

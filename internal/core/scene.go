@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/gitdir"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/ai"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
 )
 
 // view is a terminal at one moment. It is quick to take, so that requests see terminals in
@@ -82,8 +82,8 @@ func (v view) mayShowSelection() bool {
 
 // scene is the only way from a terminal to a model or a context: it leaves out what is private,
 // then masks, then shortens.
-func (v view) scene(settings config.AI) ai.Scene {
-	scene := ai.Scene{OS: runtime.GOOS + "/" + runtime.GOARCH, Shell: v.shell()}
+func (v view) scene(settings config.AI) prompt.Scene {
+	scene := prompt.Scene{OS: runtime.GOOS + "/" + runtime.GOARCH, Shell: v.shell()}
 	cwd, local := v.info.Cwd, true
 	if v.focus != nil {
 		cwd = directoryAfter(*v.focus)
@@ -138,7 +138,7 @@ func (v view) shell() string {
 
 func clipped(command record.Command, maxChars int) record.Command {
 	whole := len(command.Output)
-	command.Output = ai.Chars(maxChars).Clip(command.Output)
+	command.Output = prompt.Chars(maxChars).Clip(command.Output)
 	command.OmittedBytes += int64(max(0, whole-len(command.Output)))
 	return command
 }
@@ -161,7 +161,7 @@ func (v view) sources() string {
 	locations = slices.DeleteFunc(slices.Clone(locations), func(location record.Location) bool {
 		return v.core.guard.CheckDir(filepath.Dir(location.Path), privacy.Model) != nil
 	})
-	return ai.Sources(locations, v.focus.Cwd, v.core.guard.Masker())
+	return prompt.Sources(locations, v.focus.Cwd, v.core.guard.Masker())
 }
 
 func directoryAfter(command record.Command) string {
@@ -198,7 +198,7 @@ func (t *Terminal) Context(maxChars int) func() Context {
 				scene.Pages = append(scene.Pages, released)
 			}
 		}
-		context.Markdown = scene.Markdown(ai.Chars(maxChars))
+		context.Markdown = scene.Markdown(prompt.Chars(maxChars))
 		return context
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix/locate"
 )
 
 // Tab is a browser's tab as one more terminal. Its methods are called one at a time.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix/ai"
 )
 
 // Terminal is a terminal together with what the core has worked out about it.
@@ -24,7 +24,7 @@ type Terminal struct {
 	changed  chan struct{}
 	pid      int
 	hosted   string // the wrapped terminal that has announced itself in this one
-	talk     []ai.Exchange
+	talk     []prompt.Exchange
 	fixes    []offered
 	fixCount int
 	results  []*result

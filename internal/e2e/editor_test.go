@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 // filtered runs termlsp under a parent that has variables and keeps them to itself, as some MCP clients do.

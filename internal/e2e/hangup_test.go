@@ -4,7 +4,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 // TestAShellFinishesAfterItsWindowHasClosed holds a shell up until termlsp has exited, and then lets it go on.

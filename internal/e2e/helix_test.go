@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/llm/llmtest"
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 var (

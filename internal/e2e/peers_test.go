@@ -16,8 +16,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/termlsp/termlsp/internal/footprint"
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
+	"github.com/termlsp/termlsp/internal/sys/footprint"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

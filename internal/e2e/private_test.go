@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/llm/llmtest"
-	"github.com/termlsp/termlsp/internal/testenv"
-	"github.com/termlsp/termlsp/internal/tty"
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 )
 
 const (

@@ -5,8 +5,8 @@ package e2e
 import (
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/llm/llmtest"
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
 

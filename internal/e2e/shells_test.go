@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 	"github.com/termlsp/termlsp/shellint"
 )

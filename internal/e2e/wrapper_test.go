@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/termlsp/termlsp/internal/testenv"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 func TestFullScreenProgramsAndJobControl(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // Entry is a command as the history holds it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // DefaultLimit is how many commands a search returns unless told otherwise.
@@ -47,10 +47,10 @@ func (q Query) matches(e Entry, words []string) bool {
 
 // read gives this process's own writes a moment to land first.
 func (s *Store) read(ctx context.Context, work func(*sql.DB) error) error {
-	brief, cancel := context.WithTimeout(ctx, stretch.Limit(500*time.Millisecond))
+	brief, cancel := context.WithTimeout(ctx, timeouts.Limit(500*time.Millisecond))
 	defer cancel()
 	s.Flush(brief)
-	return s.explain("cannot read", s.file.use(ctx, existing, stretch.Limit(2*time.Second), work))
+	return s.explain("cannot read", s.file.use(ctx, existing, timeouts.Limit(2*time.Second), work))
 }
 
 // Search returns the commands that q chooses, newest first.

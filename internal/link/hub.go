@@ -11,7 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -97,7 +97,7 @@ func (h *Hub) invited() {
 // One that is stopped or dead is given up on.
 func (h *Hub) Gather(ctx context.Context) {
 	const patience, step = time.Second, 2 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, stretch.Limit(patience))
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(patience))
 	defer cancel()
 	var waiting sync.WaitGroup
 	for _, path := range sockets(shellSockets) {
@@ -148,7 +148,7 @@ func AskEditor(ctx context.Context, question record.Confirmation) bool {
 		}
 		conn := newConn(socket)
 		go converse(socket, conn, nil)
-		limited, cancel := context.WithTimeout(ctx, stretch.Limit(wrapperPatience))
+		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(wrapperPatience))
 		var willing, approved bool
 		err = conn.Call(methodMayConfirm, question)(limited, &willing)
 		if cancel(); err == nil && willing {

@@ -10,7 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -20,7 +20,7 @@ func invite(paths []string) {
 		if socket, err := Dial(path); err == nil {
 			conn := newConn(socket)
 			conn.Notify(methodInvite, struct{}{})
-			conn.Close(stretch.Limit(lastWords))
+			conn.Close(timeouts.Limit(lastWords))
 			socket.Close()
 		}
 	}
@@ -95,7 +95,7 @@ const wrapperPatience = 3 * time.Second
 func (r remote) call(method string, params, result any) func(context.Context) error {
 	wait := r.conn.Call(method, params)
 	return func(ctx context.Context) error {
-		limited, cancel := context.WithTimeout(ctx, stretch.Limit(wrapperPatience))
+		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(wrapperPatience))
 		defer cancel()
 		err := wait(limited, result)
 		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/rundir"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // The beginnings of sockets' names.
@@ -111,7 +111,7 @@ func (l *Listener) Close() {
 
 // Dial connects to a socket of this user's. One that nobody listens on is removed.
 func Dial(path string) (net.Conn, error) {
-	conn, err := net.DialTimeout("unix", path, stretch.Limit(time.Second))
+	conn, err := net.DialTimeout("unix", path, timeouts.Limit(time.Second))
 	if err != nil {
 		if info, statErr := os.Lstat(path); errors.Is(err, syscall.ECONNREFUSED) && statErr == nil && info.Mode()&os.ModeSocket != 0 {
 			os.Remove(path)
@@ -148,7 +148,7 @@ const lastWords = 200 * time.Millisecond
 // converse handles a peer's messages until either side has had enough.
 func converse(socket net.Conn, conn *rpc.Conn, methods rpc.Methods) {
 	conn.Serve(methods.Handle)
-	conn.Close(stretch.Limit(lastWords))
+	conn.Close(timeouts.Limit(lastWords))
 	socket.Close()
 }
 

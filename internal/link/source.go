@@ -12,7 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // Source tells every sidecar what it may see of one terminal. It is the core's Follower, and
@@ -220,6 +220,6 @@ func (s *Source) Close(exitCode *int) {
 	}()
 	select {
 	case <-done:
-	case <-time.After(stretch.Limit(2 * lastWords)):
+	case <-time.After(timeouts.Limit(2 * lastWords)):
 	}
 }

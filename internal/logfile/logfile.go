@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/termlsp/termlsp/internal/privacy"
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // maxBytes is the size at which the log becomes the one older file that is kept.

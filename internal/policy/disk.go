@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/xdg"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // disk resolves paths, and remembers what it looked up for one line.

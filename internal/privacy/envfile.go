@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/privacy/redact"
 )
 
 // maxEnvFileBytes is far more than a list of variables takes.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/privacy/redact"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/redact"
 )
 
 // mask is what the redactor, too, puts in a secret's place.

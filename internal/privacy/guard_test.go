@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/testenv"
 )
 
 func newGuard(t *testing.T, settings string) (*Guard, *testenv.Home) {

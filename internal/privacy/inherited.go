@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
 
 // A line can start another termlsp, as ` termlsp run LINE` does, which has to keep that line's privacy.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
 )
 
 const (

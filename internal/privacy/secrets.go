@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/termlsp/termlsp/internal/redact"
+	"github.com/termlsp/termlsp/internal/privacy/redact"
 )
 
 const (

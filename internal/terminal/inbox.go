@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/shellint"
 )
 

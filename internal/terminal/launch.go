@@ -9,7 +9,7 @@ import (
 	"runtime"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/rundir"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/shellint"
 )
 

@@ -2,7 +2,7 @@
 
 package terminal
 
-import "github.com/termlsp/termlsp/internal/tty"
+import "github.com/termlsp/termlsp/internal/sys/tty"
 
 // inputModes says whether the terminal passes on each key, or takes a line without showing it.
 func (p *process) inputModes() (raw, secret bool) {

@@ -14,9 +14,9 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	"github.com/termlsp/termlsp/internal/drain"
-	"github.com/termlsp/termlsp/internal/stretch"
-	"github.com/termlsp/termlsp/internal/tty"
+	"github.com/termlsp/termlsp/internal/sys/drain"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -148,5 +148,5 @@ func (p *process) hangUp() {
 		return
 	}
 	p.pty.Close()
-	time.AfterFunc(stretch.Limit(hangUpTimeout), p.letGo)
+	time.AfterFunc(timeouts.Limit(hangUpTimeout), p.letGo)
 }

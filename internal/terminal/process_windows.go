@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/conpty"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"golang.org/x/sys/windows"
 )
 
@@ -143,5 +143,5 @@ func (p *process) hangUp() {
 		return
 	}
 	go p.closeConsole()
-	time.AfterFunc(stretch.Limit(hangUpTimeout), p.letGo)
+	time.AfterFunc(timeouts.Limit(hangUpTimeout), p.letGo)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/shellword"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -50,7 +50,7 @@ func Connect(onText func(string)) (*Client, error) {
 // dialWrapper gives a wrapper that still runs the time to make its socket again, if that was just removed.
 func dialWrapper(path string) (net.Conn, error) {
 	const restoreTimeout, pause = 2 * time.Second, 20 * time.Millisecond
-	deadline := time.Now().Add(stretch.Limit(restoreTimeout))
+	deadline := time.Now().Add(timeouts.Limit(restoreTimeout))
 	for {
 		socket, err := link.Dial(path)
 		if err == nil || !Tried() || time.Now().After(deadline) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/render"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/shellint"
 )

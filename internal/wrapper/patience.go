@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // A prompt waits for its offline fix up to hintPatience, so that a busy machine still shows it; but
@@ -20,7 +20,7 @@ type patience struct{ wasLate bool }
 
 // await gives nothing if the fixes are late. They are then still there for `termlsp fix`.
 func (p *patience) await(untilKey context.Context, find func(context.Context) ([]record.Fix, error)) []record.Fix {
-	brief, cancel := context.WithTimeout(context.Background(), stretch.Limit(briefPatience))
+	brief, cancel := context.WithTimeout(context.Background(), timeouts.Limit(briefPatience))
 	defer cancel()
 	longer, cancel := context.WithTimeout(untilKey, hintPatience)
 	defer cancel()

@@ -11,11 +11,11 @@ import (
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/footprint"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/stretch"
+	"github.com/termlsp/termlsp/internal/sys/footprint"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/shellint"
@@ -131,7 +131,7 @@ func (w *wrapper) wait() (exitCode int) {
 		w.out.write(w.terminal.Undo())
 	}
 	w.outer.restore()
-	w.terminal.Settle(stretch.Limit(lastWork))
+	w.terminal.Settle(timeouts.Limit(lastWork))
 	w.source.Close(info.ExitCode)
 	w.core.Close()
 	return exitCode

@@ -11,7 +11,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/render"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 )
 
 // questions are those put to the person through the client, by the token that comes back with the answer.

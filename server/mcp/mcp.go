@@ -13,13 +13,13 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/diagnostics"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/runner"
+	"github.com/termlsp/termlsp/internal/problems"
 )
 
 type server struct {
@@ -44,7 +44,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 	})}
 	s.core = core.New(s.settings, core.Deaf{})
 	s.core.SetRoots([]string{workspace})
-	s.core.KeepDiagnostics(func(string, []diagnostics.Diagnostic) {})
+	s.core.KeepDiagnostics(func(string, []problems.Diagnostic) {})
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { warn(err.Error()) }))
 	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return !settings.Forbidden })
 	links := link.NewHub(s.core, link.Agent)

@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/runner"
 )
 
 func (s *server) addRunning(tools *sdk.Server) {

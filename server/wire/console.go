@@ -3,7 +3,7 @@ package wire
 import (
 	"encoding/json"
 
-	"github.com/termlsp/termlsp/internal/plan"
+	"github.com/termlsp/termlsp/internal/console/plan"
 )
 
 // Methods of the console and of plans, which are experimental.

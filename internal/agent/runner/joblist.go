@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/sys/jobs"
+)
+
+// jobList follows the jobs of an agent's shell. A shell that exits, or is killed, does not hang up on them, and
+// only the shell knows which of its children have been disowned.
+type jobList struct {
+	file   string // The shell writes it at each prompt, and as it exits.
+	groups []int
+	shell  jobs.Job
+}
+
+// read keeps the last list if the file is gone, as it is once the runner is closing.
+func (l *jobList) read() {
+	text, err := os.ReadFile(l.file)
+	if err != nil {
+		return
+	}
+	l.groups = nil
+	for word := range strings.FieldsSeq(string(text)) {
+		if group, err := strconv.Atoi(word); err == nil {
+			l.groups = append(l.groups, group)
+		}
+	}
+}
+
+// close hangs up on the jobs if their shell has ended. A living one does that itself when its terminal closes,
+// but bash not while a hook of its prompt runs, so that is waited out.
+func (l *jobList) close(t *core.Terminal) {
+	const hookPatience = 500 * time.Millisecond
+	if l.file == "" {
+		return
+	}
+	if len(t.Running()) == 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), hookPatience)
+		defer cancel()
+		_ = untilIdle(ctx, t) // The terminal closes in any case.
+	}
+	l.read()
+	if len(l.groups) > 0 {
+		l.shell.HangUp(l.groups)
+	}
+	os.Remove(l.file)
+	*l = jobList{}
+}
+
+// listJobs returns the lines that make a shell keep its jobs in a file. They start no process at a prompt.
+func (d dialect) listJobs(file string) string {
+	switch d {
+	case "bash":
+		hook := d.quote("{ builtin jobs -p >|" + d.quote(file) + " || builtin :; } 2>/dev/null")
+		return "[[ -n $(builtin trap -p EXIT) ]] || builtin trap " + hook + " EXIT\n" +
+			"builtin eval " + d.quote(`PROMPT_COMMAND+=$'\n'`+hook) + " 2>/dev/null\n"
+	case "zsh": // The integration drops any other hook whose name starts as its own do.
+		return `_termlsp_list_jobs() {
+  local hangs_up=${options[hup]}
+  builtin emulate -L zsh
+  local -a groups
+  [[ $hangs_up == off ]] || groups=(${${${(v)jobstates}#*:*:}%%=*})
+  { builtin print -l -- $groups >|` + d.quote(file) + ` || builtin : } 2>/dev/null
+}
+precmd_functions+=(_termlsp_list_jobs)
+zshexit_functions+=(_termlsp_list_jobs)
+`
+	}
+	return ""
+}

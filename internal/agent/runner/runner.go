@@ -1,0 +1,225 @@
+// Package runner runs commands for agents: exactly, under the policy, and without ever hanging.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/agent/audit"
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+// Request asks for a command to be run. All but Line may be left out.
+type Request struct {
+	ID, Line, Reason string
+	TerminalID       string
+	Cwd, Shell       string
+	Env              map[string]string
+	Timeout, Yield   time.Duration
+	// Isolated runs it in a subshell, in bash and zsh, so that it leaves nothing to the next.
+	Isolated bool
+	// Confirm asks a person. With nobody to ask, the answer is no.
+	Confirm record.Confirmer
+
+	preferred string // the terminal that has the variables of a script's earlier statements
+}
+
+// Runner is one client's. It is safe for concurrent use.
+type Runner struct {
+	// SendText types into a terminal that is the editor's own. It may be nil.
+	SendText func(context.Context, core.Typing) error
+
+	core     *core.Core
+	settings *config.Store
+	enabled  func(config.Run) bool
+	life     context.Context // ends at Close
+	quit     context.CancelCauseFunc
+	working  sync.WaitGroup // added to only under mu, while life lasts
+	closing  sync.Mutex     // so that a second Close waits for the first
+	hurried  atomic.Bool    // There is no time left to wait for Ctrl-C.
+	scratch  rundir.Owned   // for the scripts that shells load, and their history
+
+	mu      sync.Mutex
+	dir     string // where the last cd led
+	slots   []*slot
+	runs    map[string]*run
+	order   []*run
+	starts  []time.Time // within the last minute
+	summary audit.Summary
+}
+
+// New returns a runner. enabled says, of the settings for a directory, whether commands may run there.
+func New(c *core.Core, settings *config.Store, enabled func(config.Run) bool) *Runner {
+	life, quit := context.WithCancelCause(context.Background())
+	return &Runner{core: c, settings: settings, enabled: enabled, life: life, quit: quit, runs: map[string]*run{}}
+}
+
+const (
+	maxRemembered = 20000 // ids
+	maxWithOutput = 128
+)
+
+// Start takes a request, and returns its id at once. A repeated id starts nothing.
+func (r *Runner) Start(request Request) (id string, repeated bool) {
+	request.ID = cmp.Or(request.ID, "run-"+terminal.NewID())
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.runs[request.ID] != nil {
+		return request.ID, true
+	}
+	ctx, stop := context.WithCancelCause(r.life)
+	started := &run{runner: r, token: terminal.NewID(), request: request, stop: stop, done: make(chan struct{})}
+	started.state = record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: time.Now()}
+	r.remember(started)
+	place, err := r.reserve(request)
+	work := func() {
+		defer stop(nil)
+		defer started.conclude(place)
+		core.Contained(func() { started.perform(ctx, place, err) })
+	}
+	if r.life.Err() != nil { // it has no slot, and only says so
+		go work()
+	} else {
+		r.working.Go(work)
+	}
+	return request.ID, false
+}
+
+func (r *Runner) remember(started *run) {
+	r.runs[started.request.ID], r.order = started, append(r.order, started)
+	if old := len(r.order) - 1 - maxWithOutput; old >= 0 {
+		r.order[old].forgetOutput()
+	}
+	if len(r.order) > maxRemembered {
+		if oldest := r.order[0]; oldest.over() {
+			delete(r.runs, oldest.request.ID)
+		}
+		r.order = r.order[1:]
+	}
+}
+
+func (r *Runner) find(id string) (*run, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if found := r.runs[id]; found != nil {
+		return found, nil
+	}
+	return nil, record.Refuse(record.CommandNotFound, "there is no run with the requestId %.60q", id)
+}
+
+// Await waits for a run that Start has just taken. If ctx ends first, so does the command.
+func (r *Runner) Await(ctx context.Context, id string, wait Wait) (record.Run, error) {
+	awaited, err := r.find(id)
+	if err != nil {
+		return record.Run{}, err
+	}
+	result := awaited.wait(ctx, wait)
+	if ctx.Err() != nil {
+		awaited.stop(errCancelled)
+		<-awaited.done
+		return trimmed(awaited.look(), 0, wait.Redact), ctx.Err()
+	}
+	return result, nil
+}
+
+// Interrupt presses Ctrl-C, ends the command if that does not, and returns it.
+func (r *Runner) Interrupt(id string) (wait func() record.Run, err error) {
+	target, err := r.find(id)
+	if err != nil {
+		return nil, err
+	}
+	target.stop(errInterrupted)
+	return func() record.Run {
+		<-target.done
+		return trimmed(target.look(), 0, nil)
+	}, nil
+}
+
+// Summary counts the runs that are over.
+func (r *Runner) Summary() audit.Summary {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	summary := r.summary
+	summary.Statuses, summary.Fallbacks = maps.Clone(summary.Statuses), maps.Clone(summary.Fallbacks)
+	return summary
+}
+
+// admit counts a start against the limit.
+func (r *Runner) admit(limit int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	recent := slices.IndexFunc(r.starts, func(start time.Time) bool { return time.Since(start) < time.Minute })
+	if recent < 0 {
+		recent = len(r.starts)
+	}
+	if r.starts = r.starts[recent:]; len(r.starts) >= limit {
+		return false
+	}
+	r.starts = append(r.starts, time.Now())
+	return true
+}
+
+// Hurry is Close for a process that has been told to end: the runs get SIGTERM without waiting for Ctrl-C.
+func (r *Runner) Hurry() {
+	r.hurried.Store(true)
+	r.Close()
+}
+
+// Close stops every run, and closes the agent's terminals. What need not wait for the runs is done first,
+// since an impatient client may kill this process meanwhile.
+func (r *Runner) Close() {
+	r.closing.Lock()
+	defer r.closing.Unlock()
+	r.mu.Lock()
+	r.quit(errCancelled)
+	r.mu.Unlock()
+	r.closeFreeSlots()
+	r.scratch.Remove()
+	r.working.Wait()
+	r.closeFreeSlots()
+}
+
+func (r *Runner) closeFreeSlots() {
+	r.mu.Lock()
+	free := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.busy })
+	r.slots = slices.DeleteFunc(r.slots, func(s *slot) bool { return !s.busy })
+	r.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, s := range free {
+		closing.Go(s.discard)
+	}
+	closing.Wait()
+}
+
+func environ(env map[string]string) (entries []string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		entries = append(entries, name+"="+env[name])
+	}
+	return entries
+}
+
+// CheckEnv refuses names that a shell could not take as those of variables.
+func CheckEnv(env map[string]string) (bad string, found bool) {
+	for name, value := range env {
+		if !isVariable(name) || strings.Contains(value, "\x00") {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// Knows reports whether there has been a request with an id.
+func (r *Runner) Knows(id string) bool {
+	_, err := r.find(id)
+	return err == nil
+}

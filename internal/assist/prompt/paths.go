@@ -1,0 +1,92 @@
+package prompt
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+const (
+	maxPaths  = 20
+	maxChecks = 200
+)
+
+var (
+	// A URL, a quoted name, or a run of the characters that paths usually hold.
+	pathCandidate = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\w+://\S+|(?:^|[\s(])['"‘]([\pL\pN_./~@+-][\pL\pN_./~@+ ()-]{0,200})['"’]|([\pL\pN_./~@+-]+)`)
+	})
+	fileName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\pL.*/|/.*\pL|^\.\pL[\w.-]+$|\w\w\.[a-z][a-z0-9]{0,5}$|\.[ch]$`)
+	})
+)
+
+// PathFacts takes the paths out of a command and its output, and says which are on disk, so
+// that a model need not guess.
+func PathFacts(command record.Command) string {
+	if command.Host != "" || !filepath.IsAbs(command.Cwd) {
+		return ""
+	}
+	inOutput := candidates(command.Output)
+	slices.Reverse(inOutput) // the error is at the end
+	var present, absent []string
+	seen := map[string]bool{}
+	for _, path := range append(candidates(command.Line), inOutput...) {
+		if len(present)+len(absent) == maxPaths || len(seen) == maxChecks {
+			break
+		}
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
+		full := resolve(command.Cwd, path)
+		switch info, err := os.Stat(full); {
+		case err == nil && info.IsDir():
+			present = append(present, path+" (a directory)")
+		case err == nil:
+			present = append(present, path)
+		case errors.Is(err, fs.ErrNotExist) && fileName().MatchString(path):
+			if _, err := os.Stat(filepath.Dir(full)); err != nil {
+				path += " (nor does its directory)"
+			}
+			absent = append(absent, path)
+		}
+	}
+	return list("Paths that exist", present) + list("Paths that do not exist", absent)
+}
+
+func candidates(text string) (paths []string) {
+	for _, match := range pathCandidate().FindAllStringSubmatch(text, -1) {
+		path := strings.TrimRight(match[1]+match[2], ".")
+		if strings.Trim(path, "./") != "" && path[0] != '-' && len(path) < 300 {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func resolve(cwd, path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(cwd, path)
+}
+
+func list(title string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return "\n## " + title + "\n- " + strings.Join(items, "\n- ") + "\n"
+}

@@ -1,0 +1,188 @@
+package problems
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"pgregory.net/rapid"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type fixture struct {
+	*Board
+	t       *testing.T
+	path    string
+	changed chan struct{}
+}
+
+func newFixture(t *testing.T, text string) *fixture {
+	f := &fixture{t: t, path: filepath.Join(t.TempDir(), "main.c"), changed: make(chan struct{}, 1)}
+	f.Board = New(func(string, []Diagnostic) {
+		select {
+		case f.changed <- struct{}{}:
+		default:
+		}
+	})
+	t.Cleanup(f.Close)
+	f.save(text)
+	return f
+}
+
+// save writes as careful editors do: to another file, which then takes the name.
+func (f *fixture) save(text string) {
+	if err := os.WriteFile(f.path+"~", []byte(text), 0o600); err != nil {
+		f.t.Fatal(err)
+	}
+	if err := os.Rename(f.path+"~", f.path); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f *fixture) report(id, line string, build int, numbers ...int) {
+	analysis := record.Analysis{Command: record.Command{ID: id, Line: line}, Build: build}
+	for _, number := range numbers {
+		place := record.Place{Path: f.path, Line: number, Text: readLines(f.path)[number-1]}
+		analysis.Locations = append(analysis.Locations, record.Location{Place: place, Message: fmt.Sprint("at ", number)})
+	}
+	f.Set(analysis)
+}
+
+func (f *fixture) lines() (numbers []int) {
+	for _, d := range f.In(f.path) {
+		numbers = append(numbers, d.Line)
+	}
+	return numbers
+}
+
+func (f *fixture) expect(what string, want ...int) {
+	f.t.Helper()
+	for overdue := time.After(time.Minute); !slices.Equal(f.lines(), want); {
+		select {
+		case <-f.changed:
+		case <-overdue:
+			f.t.Fatalf("%s: lines %v, want %v", what, f.lines(), want)
+		}
+	}
+}
+
+func column(line, offset int) Position {
+	return Position{line, func(text string) int { return min(offset, len(text)) }}
+}
+
+func TestRerunsReplaceAndOthersStay(t *testing.T) {
+	f := newFixture(t, "a\nb\nc\n")
+	f.report("1", "make", 0, 1, 2)
+	f.report("2", "lint", 0, 2, 3)
+	f.expect("two commands, one line twice", 2, 3, 1)
+	f.report("3", " lint ", 0)
+	f.expect("a passing run", 1, 2)
+	f.Clear("1")
+	f.expect("cleared")
+}
+
+func TestChangesOnDisk(t *testing.T) {
+	f := newFixture(t, "\ufeffa\r\nb\r\nc\r\nd\r\n")
+	f.report("1", "make", 0, 1, 2, 4)
+	f.save("new\na\nB\nc\nnew\nd\nnew\n")
+	f.expect("moved and changed", 2, 6)
+	if err := os.RemoveAll(filepath.Dir(f.path)); err != nil {
+		t.Fatal(err)
+	}
+	f.expect("deleted")
+}
+
+func TestAChangeWithNoEventIsSeenWhenACommandEnds(t *testing.T) {
+	f := newFixture(t, "")
+	top := filepath.Join(filepath.Dir(f.path), "top")
+	f.path = filepath.Join(top, "a", "b", "main.c")
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	f.save("a\n")
+	f.report("1", "make", 0, 1)
+	if err := os.Rename(top, top+"2"); err != nil {
+		t.Fatal(err)
+	}
+	f.Set(record.Analysis{Command: record.Command{ID: "2", Line: "mv top top2", EndedAt: time.Now()}})
+	f.expect("moved away")
+}
+
+func TestALatin1LineEqualsTheEditorsCopy(t *testing.T) {
+	f := newFixture(t, "caf\xe9\n")
+	f.Set(record.Analysis{Locations: []record.Location{{Place: record.Place{Path: f.path, Line: 1, Text: "caf\xe9"}}}})
+	f.Show(f.path, "\ncafé\n")
+	f.expect("opened", 2)
+}
+
+func TestUnsavedChanges(t *testing.T) {
+	f := newFixture(t, "a\nb\nc\n")
+	f.Show(f.path, "new\na\nB\nc\n")
+	f.report("1", "make", 0, 1, 2, 3)
+	f.expect("found in a file that the editor has changed", 2, 4)
+	f.Edit(f.path, column(1, 1), column(1, 1), "\nmore")
+	f.expect("a line opened below", 2, 5)
+	f.Hide(f.path)
+	f.expect("closed unsaved", 1, 3)
+}
+
+func TestTwinLines(t *testing.T) {
+	f := newFixture(t, "x\nx\nx\n")
+	f.report("1", "make", 0, 2)
+	f.Show(f.path, "x\nx\nx\n")
+	f.Edit(f.path, column(1, 0), column(1, 0), "x\n")
+	f.expect("a twin put above", 3)
+	f.Edit(f.path, column(2, 0), column(3, 0), "")
+	f.expect("its own line deleted")
+}
+
+func TestARunningCommandDoesNotBringBackWhatWasMended(t *testing.T) {
+	f := newFixture(t, "a\nb\n")
+	f.report("1", "serve", 0, 1)
+	f.save("mended\nb\n")
+	f.expect("mended")
+	f.report("1", "serve", 0, 1, 2)
+	f.expect("the old error, read again", 2)
+	f.report("1", "serve", 1, 1)
+	f.expect("printed by a new build", 1)
+}
+
+func TestADiagnosticIsAlwaysOnItsOwnText(t *testing.T) {
+	const original = "one\ntwo\n\nthree\ntwo\n"
+	f := newFixture(t, original)
+	runs := 0
+	rapid.Check(t, func(t *rapid.T) {
+		runs++
+		text := original
+		f.Show(f.path, text)
+		f.report(fmt.Sprint(runs), "make", 0, 1, 2, 3, 4, 5)
+		position := func(offset int) Position {
+			return column(strings.Count(text[:offset], "\n"), offset-1-strings.LastIndex(text[:offset], "\n"))
+		}
+		for range rapid.IntRange(1, 6).Draw(t, "edits") {
+			from := rapid.IntRange(0, len(text)).Draw(t, "from")
+			to := rapid.IntRange(from, min(len(text), from+6)).Draw(t, "to")
+			typed := rapid.SampledFrom([]string{"", "x", "\n", "two\n", "\ntwo"}).Draw(t, "typed")
+			edited := text[:from] + typed + text[to:]
+			if rapid.Bool().Draw(t, "whole") {
+				f.Show(f.path, edited)
+			} else {
+				f.Edit(f.path, position(from), position(to), typed)
+			}
+			text = edited
+			for _, d := range f.In(f.path) {
+				if now := at(splitLines(text), d.Line-1); now != d.Text {
+					t.Fatalf("the diagnostic of %q is on %q in %q", d.Text, now, text)
+				}
+			}
+		}
+	})
+}
