@@ -9,7 +9,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // denied offers chmod or sudo where this machine, and not a service, a container or another host, refused the user.
@@ -34,7 +34,7 @@ func (q *inquiry) denied() []proposal {
 		}
 		switch {
 		case q.Home != "" && strings.HasPrefix(file, q.Home+"/"), !q.installed("sudo"):
-		case s.Kind == grammar.Doomed && isSystemTree(file):
+		case s.Kind == grammar.DeleteTarget && isSystemTree(file):
 			return nil
 		case s.Index < 0:
 			return allBacked(byTool, q.redirectAsRoot(s))
@@ -87,7 +87,7 @@ func (q *inquiry) leavesThisMachine(call *cmdline.Call) bool {
 func (q *inquiry) namesLocalPath(s slot) bool {
 	switch s.Kind {
 	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source,
-		grammar.New, grammar.Into, grammar.Doomed:
+		grammar.New, grammar.Into, grammar.DeleteTarget:
 		// Of a copy between hosts, either side may have refused the same name.
 		return s.Index < 0 || !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
 			return (other.Kind == grammar.Path || other.Kind == grammar.New) && hasHost(other.Text)

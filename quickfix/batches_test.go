@@ -76,7 +76,7 @@ func meets(t *testing.T, want string, fixes []record.Fix) bool {
 	}
 	unsure := true
 	for _, fix := range fixes {
-		unsure = unsure && fix.Relevance != record.High && fix.Wary
+		unsure = unsure && fix.Relevance != record.High && fix.NeedsReview
 		if kind == "never" && regexp.MustCompile(text).MatchString(fix.Line) {
 			return false
 		}

@@ -126,9 +126,9 @@ func describe(fixes []record.Fix) string {
 	var text strings.Builder
 	for _, fix := range fixes {
 		grade := fix.Relevance.String()
-		if fix.Relevance != record.High && !fix.Wary {
+		if fix.Relevance != record.High && !fix.NeedsReview {
 			grade += ", yet it would run"
-		} else if fix.Relevance == record.High && fix.Wary {
+		} else if fix.Relevance == record.High && fix.NeedsReview {
 			grade += ", wary"
 		}
 		fmt.Fprintf(&text, "%s: %s\n", grade, fix.Title)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // holds tests a situation's condition, such as "file go.mod" or "not ref main". situations.toml lists them.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // wrongDirectory moves a project's tool to where its project is.

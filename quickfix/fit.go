@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // fit is how well a call's arguments suit a program that was guessed for it. It is what tells a

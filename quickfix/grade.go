@@ -142,7 +142,7 @@ func (q *inquiry) grade(p proposal, rivalled bool) record.Fix {
 	default:
 		fix.Relevance = record.High
 	}
-	fix.Wary = fix.Relevance != record.High || p.printed || slices.ContainsFunc(q.newIn(mended), q.hidesItsWork)
+	fix.NeedsReview = fix.Relevance != record.High || p.printed || slices.ContainsFunc(q.newIn(mended), q.hidesItsWork)
 	return fix
 }
 

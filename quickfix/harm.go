@@ -10,7 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // harms reports whether a proposal must not be offered at all, whichever mechanism made it.
@@ -73,7 +73,7 @@ func destroys(s slot) bool {
 	sent := s.Kind == grammar.Phrase || s.Kind == grammar.Text || strings.Contains(s.Text, " ")
 	mayBeVerb = mayBeVerb || sent && worksElsewhere(s)
 	switch {
-	case s.Kind == grammar.Doomed:
+	case s.Kind == grammar.DeleteTarget:
 		return true
 	case !namesAction(s) && !mayBeVerb:
 		return false

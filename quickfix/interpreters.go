@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // interpreterFor names an installed program that runs a file, by its extension.
@@ -31,7 +32,7 @@ func (q *inquiry) wrongInterpreter() (found []proposal) {
 		if s.Kind != grammar.Source && (s.Kind != grammar.Program || !strings.Contains(s.Text, "/")) || !inventory.IsFile(file) {
 			continue
 		}
-		firstLine, _, _ := strings.Cut(inventory.Head(file, maxLine), "\n")
+		firstLine, _, _ := strings.Cut(files.Head(file, maxLine), "\n")
 		shebang, declared := strings.CutPrefix(firstLine, "#!")
 		interpreter := q.interpreterFor(file)
 		switch {

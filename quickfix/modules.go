@@ -7,7 +7,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 var (

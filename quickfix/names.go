@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // name mends an operand or a value that names something other than a file: a branch, a script, a choice.
 func (q *inquiry) name(s slot) (found []proposal) {
-	if s.Index < 0 || s.Text == "" || s.Glob || s.Kind == grammar.Doomed || s.Kind == grammar.New || s.Kind == grammar.Phrase {
+	if s.Index < 0 || s.Text == "" || s.Glob || s.Kind == grammar.DeleteTarget || s.Kind == grammar.New || s.Kind == grammar.Phrase {
 		return nil
 	}
 	var unnamed []string
@@ -71,7 +72,7 @@ func (q *inquiry) testName(s slot) (found []proposal) {
 	file.Text = parts[0]
 	at, matches := 0, q.respelled(file, inventory.IsFile)
 	var defined []string
-	for _, match := range definition().FindAllStringSubmatch(inventory.Text(q.line.Path(file.Word, s.Dir)), -1) {
+	for _, match := range definition().FindAllStringSubmatch(files.Text(q.line.Path(file.Word, s.Dir)), -1) {
 		defined = append(defined, match[1])
 	}
 	if wrong := slices.IndexFunc(parts[1:], func(name string) bool { return !slices.Contains(defined, name) }); defined != nil && wrong >= 0 {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // path mends a word that should name a file or a directory.
@@ -86,7 +86,7 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 		return []proposal{q.respell(s, path.Dir(s.Text), 0.8)}
 	case said&isDirectory == 0 || !inventory.IsDir(file) || s.Tool == nil:
 		return nil
-	case s.Kind == grammar.Doomed && !q.isMeantWhole(s, file):
+	case s.Kind == grammar.DeleteTarget && !q.isMeantWhole(s, file):
 		return nil
 	case s.Tool.Recursive != "" && !q.has(s.Call, s.Tool.Recursive):
 		return []proposal{q.withFlag(s, s.Tool.Recursive, 0.5, "%s is a directory", s.Text)}
@@ -102,7 +102,7 @@ func (q *inquiry) wrongType(s slot, file string, said complaint) []proposal {
 // repository nor the shell. Among files it is likelier a stray space or a wildcard's doing.
 func (q *inquiry) isMeantWhole(s slot, dir string) bool {
 	alone := !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
-		return other.Kind == grammar.Doomed && (other.Glob || !inventory.IsDir(q.line.Path(other.Word, other.Dir)))
+		return other.Kind == grammar.DeleteTarget && (other.Glob || !inventory.IsDir(q.line.Path(other.Word, other.Dir)))
 	})
 	holdsShell := strings.HasPrefix(s.Dir+"/", strings.TrimSuffix(dir, "/")+"/")
 	return alone && !holdsShell && filepath.Base(dir) != ".git" && !inventory.Exists(filepath.Join(dir, ".git"))

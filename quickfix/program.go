@@ -7,8 +7,9 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/fuzzy"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // The statuses of a command that the shell could not start.
@@ -56,7 +57,7 @@ func (q *inquiry) launch(s slot, file string) (found []proposal) {
 		}
 		return []proposal{q.edit(s.Call, s.Span, "cd "+s.Raw, 0.5, "%s is a directory", s.Text)}
 	}
-	head := inventory.Head(file, int64(len("\x7fELF")))
+	head := files.Head(file, int64(len("\x7fELF")))
 	switch {
 	case filepath.Base(file) == "activate":
 		return []proposal{q.edit(s.Call, s.Span, "source "+s.Raw, 0.2, "%s changes the shell, so it is sourced", s.Text)}
@@ -78,7 +79,7 @@ func (q *inquiry) launch(s slot, file string) (found []proposal) {
 // localProgram looks for a script or a binary of the project by a name like the word.
 func (q *inquiry) localProgram(s slot) (found []proposal) {
 	isProgram := func(path string) bool {
-		return inventory.Executable(path) || inventory.Head(path, 2) == "#!" || filepath.Ext(path) == ".sh"
+		return inventory.Executable(path) || files.Head(path, 2) == "#!" || filepath.Ext(path) == ".sh"
 	}
 	for _, m := range q.nearPaths(s, isProgram) {
 		// A bare word may be a program that is not installed, unless the script has its very letters.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 	"github.com/termlsp/termlsp/quickfix/internal/prose"
-	"github.com/termlsp/termlsp/quickfix/inventory"
 )
 
 // IsQuestion reports whether a line is a sentence for a model. In doubt it is not: a line that

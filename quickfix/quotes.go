@@ -6,7 +6,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // maxJoined is how many words one name with spaces is looked for in.
@@ -86,7 +86,7 @@ func (q *inquiry) spacedName(slots []slot) []proposal {
 			const why = "the name has a space, so it needs quotes"
 			return []proposal{q.edit(first.Call, word.Span, q.line.Respell(word, word.Text), 0.1, why).backed(byDisk)}
 		}
-		if first.Kind == grammar.Doomed || q.sound(first) {
+		if first.Kind == grammar.DeleteTarget || q.sound(first) {
 			continue
 		}
 		for _, m := range q.respelled(whole, inventory.Exists) {

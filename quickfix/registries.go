@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // registry is an entry of registries.toml, which explains the fields.

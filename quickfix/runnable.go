@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 // Runnable reports whether a command's shell has a use for a name at the start of a line: a keyword,

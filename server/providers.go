@@ -68,7 +68,7 @@ func provided(p wire.ProvidedFix) record.Fix {
 	switch {
 	case p.TerminalCommand != "":
 		fix.Kind, fix.Line, fix.Title = record.TerminalCommand, p.TerminalCommand, cmp.Or(p.Title, p.TerminalCommand)
-		fix.Wary = p.ShouldExecute != nil && !*p.ShouldExecute
+		fix.NeedsReview = p.ShouldExecute != nil && !*p.ShouldExecute
 	case p.URI != "":
 		fix.Kind, fix.URI, fix.Title = record.Opener, p.URI, cmp.Or(p.Title, "Open "+p.URI)
 	case json.Unmarshal(p.Command, &action) == nil && action.Command != "":

@@ -159,7 +159,7 @@ func askAlone(ctx context.Context, request wrapper.Request, onText func(string))
 // confirm wants a whole line, so that no key that was meant for the shell is taken for a yes.
 func confirm(ctx context.Context, client *wrapper.Client, fix record.Fix) error {
 	out, verb := newPrinter(os.Stdout), "Type"
-	if !fix.Wary {
+	if !fix.NeedsReview {
 		verb = "Run"
 	}
 	defer tty.Cook(os.Stdin)()

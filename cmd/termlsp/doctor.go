@@ -16,7 +16,6 @@ import (
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/logfile"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/xdg"
@@ -40,7 +39,7 @@ func doctorCommand() *cobra.Command {
 			d.checkSettings()
 			d.checkShells(ctx)
 			d.checkAgents()
-			d.line("\nLog: %s", logfile.Path())
+			d.line("\nLog: %s", xdg.LogFile())
 			if d.broken {
 				return exitStatus(1)
 			}

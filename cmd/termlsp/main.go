@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -12,9 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/internal/sys/footprint"
 	"github.com/termlsp/termlsp/internal/sys/tty"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 	"github.com/termlsp/termlsp/server"
 )
 
@@ -31,7 +34,7 @@ const ownFailure = 2
 
 func main() {
 	footprint.Shrink()
-	logfile.Use()
+	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(files.Log(xdg.LogFile()), nil))))
 	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/server/wire"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -38,7 +37,7 @@ func policyCheckCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			line := strings.Join(args, "")
 			if len(args) > 1 {
-				line = shellword.Join(shellint.Name(shell), args)
+				line = shellint.Join(shellint.Name(shell), args)
 			}
 			if strings.TrimSpace(line) == "" {
 				return errors.New("give a command to judge, as in: termlsp policy check 'git push'")

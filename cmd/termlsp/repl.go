@@ -18,7 +18,7 @@ import (
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/console/value"
-	"github.com/termlsp/termlsp/internal/logfile"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/internal/sys/xdg"
 	"github.com/termlsp/termlsp/internal/wrapper/render"
@@ -133,7 +133,7 @@ func (d *desk) openRecall(c *console.Console) *recall {
 	r := &recall{keep: func(line string) {
 		typesPassword := strings.Contains(line, "type") && strings.Contains(strings.ToLower(line), "pass")
 		if filepath.IsAbs(path) && c.MayStore(line, c.Dir()) && !typesPassword {
-			_, _ = logfile.Appender(path).Write([]byte(value.JSON(c.Redactor()(line)) + "\n")) // a full disk stops no statement
+			_, _ = files.Log(path).Write([]byte(value.JSON(c.Redactor()(line)) + "\n")) // a full disk stops no statement
 		}
 	}}
 	for _, name := range []string{path + ".1", path} {

@@ -16,7 +16,6 @@ import (
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/server/wire"
@@ -43,7 +42,7 @@ func runCommand() *cobra.Command {
 			}
 			line := strings.Join(args, "")
 			if len(args) > 1 {
-				line = shellword.Join(shellint.Name(options.shell), args)
+				line = shellint.Join(shellint.Name(options.shell), args)
 			}
 			if strings.TrimSpace(line) == "" {
 				return errors.New("give a command to run, as in: termlsp run 'make test'")

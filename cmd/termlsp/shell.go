@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/wrapper"
 	"github.com/termlsp/termlsp/shellint"
@@ -86,7 +85,7 @@ func autostartCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			self, err := os.Executable()
 			if err == nil && !followed() && !wrapper.Tried() && os.Getenv("TERM") != "dumb" {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.ReplaceAll(autostarts[args[0]], "SELF", shellword.Quote(args[0], self)))
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.ReplaceAll(autostarts[args[0]], "SELF", shellint.Quote(args[0], self)))
 			}
 			return err
 		},

@@ -5,7 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/termlsp/termlsp/internal/shellword"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Word is one word of a call.
@@ -76,7 +76,7 @@ func (w Word) Cut() (name, value Word, found bool) {
 }
 
 // Quote spells text as one word for the line's shell.
-func (l *Line) Quote(text string) string { return shellword.Quote(l.shell, text) }
+func (l *Line) Quote(text string) string { return shellint.Quote(l.shell, text) }
 
 // Respell spells text to stand in a word's place, keeping its kind of quotes and its ~.
 func (l *Line) Respell(word Word, text string) string {

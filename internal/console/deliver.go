@@ -19,8 +19,8 @@ import (
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/internal/sys/files"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // deliveryPatience is how long another program or a server has to take a value.
@@ -64,7 +64,7 @@ func (e *evaluation) relative(path string) string {
 
 // assessWriting has the policy judge the writing of a file as it would a shell's.
 func (c *Console) assessWriting(dir, name string) record.Assessment {
-	return c.options.Core.Assess(policy.Request{Line: "cat > " + shellword.Quote("bash", pathIn(dir, name)), Shell: "bash", Cwd: dir})
+	return c.options.Core.Assess(policy.Request{Line: "cat > " + shellint.Quote("bash", pathIn(dir, name)), Shell: "bash", Cwd: dir})
 }
 
 func (e *evaluation) writeFile(name string, data []byte) error {

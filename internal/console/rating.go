@@ -80,14 +80,14 @@ func (x *executor) assessVerb(call syntax.Call, dir string) record.Assessment {
 	case v.name == "run" || v.name == "send" && !first.is(runner.Keys()...):
 		return x.assessLine(first.text, dir)
 	case v.name == "navigate" && !strings.HasPrefix(first.text, "/") || v.name == "open" && isAddress(first):
-		return x.browser.Foresee(browser.Change, first.text)
+		return x.browser.Assess(browser.Change, first.text)
 	case v.name == "screenshot":
-		return x.assessWriting(dir, first.text).And(x.browser.Foresee(v.permission, ""))
+		return x.assessWriting(dir, first.text).And(x.browser.Assess(v.permission, ""))
 	}
 	if v.permission == "" || v.onTerminal != nil && (call.Target == nil || call.Target.Group != "tab") {
 		return record.Assessment{}
 	}
-	return x.browser.Foresee(v.permission, "")
+	return x.browser.Assess(v.permission, "")
 }
 
 // firstArgument gives a call's first argument, unless that is a variable.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/assist/llm"
 	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/config"
@@ -24,7 +25,7 @@ type Topic struct{ TerminalID, CommandID, Text string }
 // Question is a request to a model, with the terminal as it was when it was asked.
 type Question struct {
 	view  view
-	write func(prompt.Scene, prompt.Budget) prompt.Prompt
+	write func(prompt.Scene, clip.Budget) prompt.Prompt
 	asked string // the user's own words, to be remembered with the answer
 }
 
@@ -82,7 +83,7 @@ func (c *Core) Ask(terminalID, question, text string) (*Question, error) {
 		v.selectedFrom = nil
 	}
 	question = c.guard.Mask(buffer.Plain(question))
-	write := func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+	write := func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		return prompt.Ask(scene, earlier, question, budget)
 	}
 	return &Question{v, write, question}, v.forbidden()
@@ -100,7 +101,7 @@ func (c *Core) Consult(about record.Command, system string, sections []prompt.Se
 	sections = slices.Clone(sections)
 	c.guard.Scrub(&sections)
 	task = c.guard.Mask(buffer.Plain(task))
-	write := func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+	write := func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		return prompt.Task(system, scene, sections, task, budget)
 	}
 	return &Question{view: v, write: write}, c.guard.Check(about, privacy.Model)
@@ -110,7 +111,7 @@ func (c *Core) Consult(about record.Command, system string, sections []prompt.Se
 func (t *Terminal) Help(command record.Command) (*Question, error) {
 	v := t.core.view(t)
 	v.focus = &command
-	return &Question{view: v, write: func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+	return &Question{view: v, write: func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		scene.Facts = prompt.PathFacts(*scene.Focus)
 		return prompt.Help(scene, budget)
 	}}, v.forbidden()
@@ -130,7 +131,7 @@ func (q *Question) Prompt() prompt.Prompt {
 	settings := q.view.core.settings.For(q.view.dir()).AI
 	scene := q.view.scene(settings)
 	scene.Sources = q.view.sources()
-	return q.write(scene, prompt.Window(settings.Window()))
+	return q.write(scene, clip.Window(settings.Window()))
 }
 
 // Check reports at once if there is no model to ask.

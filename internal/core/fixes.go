@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -23,7 +24,7 @@ func (t *Terminal) AIFixes(ctx context.Context, command record.Command) ([]recor
 	if err := v.forbidden(); err != nil {
 		return nil, err
 	}
-	question := Question{view: v, write: func(scene prompt.Scene, budget prompt.Budget) prompt.Prompt {
+	question := Question{view: v, write: func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		scene.Facts = prompt.PathFacts(*scene.Focus)
 		return prompt.Fixes(scene, budget)
 	}}
@@ -54,7 +55,7 @@ func (t *Terminal) offer(command record.Command, shown string, fixes []record.Fi
 			fix.Line = " " + strings.TrimLeft(fix.Line, " ")
 		}
 		request := t.core.withRules(policy.Request{Line: fix.Line, Shell: command.Shell, Cwd: fix.Dir})
-		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.Wary && policy.MayRunUnseen(request, shown)
+		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.NeedsReview && policy.MayRunUnseen(request, shown)
 	}
 	t.core.mu.Lock()
 	defer t.core.mu.Unlock()

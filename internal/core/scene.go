@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
@@ -138,7 +139,7 @@ func (v view) shell() string {
 
 func clipped(command record.Command, maxChars int) record.Command {
 	whole := len(command.Output)
-	command.Output = prompt.Chars(maxChars).Clip(command.Output)
+	command.Output = clip.Chars(maxChars).Clip(command.Output)
 	command.OmittedBytes += int64(max(0, whole-len(command.Output)))
 	return command
 }
@@ -198,7 +199,7 @@ func (t *Terminal) Context(maxChars int) func() Context {
 				scene.Pages = append(scene.Pages, released)
 			}
 		}
-		context.Markdown = scene.Markdown(prompt.Chars(maxChars))
+		context.Markdown = scene.Markdown(clip.Chars(maxChars))
 		return context
 	}
 }

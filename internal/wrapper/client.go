@@ -11,7 +11,6 @@ import (
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -99,5 +98,5 @@ func ownName() string {
 	if _, missing := exec.LookPath("termlsp"); missing == nil || err != nil {
 		return "termlsp"
 	}
-	return shellword.Quote("sh", self)
+	return shellint.Quote("sh", self)
 }

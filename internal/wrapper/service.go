@@ -107,7 +107,7 @@ func (w *wrapper) answer(ctx context.Context, request Request, onText func(strin
 	answer, err := question.Send(ctx, onText)
 	fixes := question.Suggestions(answer)
 	for i, fix := range fixes { // a yes runs the others, and only types these
-		fixes[i].Wary = policy.HasPlaceholder(fix.Line) || !w.terminal.MayRun(fix.Line, fix.Dir)
+		fixes[i].NeedsReview = policy.HasPlaceholder(fix.Line) || !w.terminal.MayRun(fix.Line, fix.Dir)
 	}
 	return fixes, err
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/shellword"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Rule is a user's own fix: a template for a command or for a URL.
@@ -44,8 +44,8 @@ func (r Rule) Fix(command record.Command, expand Expander) (fix record.Fix, foun
 		if !printed {
 			return text
 		}
-		fix.Wary = fix.Wary || shellword.Quote(command.Shell, text) != text || strings.HasPrefix(text, "-") || strings.HasPrefix(r.Command, "${")
-		return shellword.Quote(command.Shell, text)
+		fix.NeedsReview = fix.NeedsReview || shellint.Quote(command.Shell, text) != text || strings.HasPrefix(text, "-") || strings.HasPrefix(r.Command, "${")
+		return shellint.Quote(command.Shell, text)
 	})
 	fix.Title = fix.Line
 	return fix, true

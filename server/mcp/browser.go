@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/termlsp/termlsp/internal/assist/prompt"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/record"
@@ -95,7 +95,7 @@ func (s *server) beginBrowsing(statement string) *browsing {
 		if err = errors.Join(append(result.Errors, err)...); err != nil {
 			text = redact(err.Error()) + "\n" + text
 		}
-		text = prompt.Chars(s.settings.For(s.core.Root()).Run.MaxOutputBytes).Clip(text)
+		text = clip.Chars(s.settings.For(s.core.Root()).Run.MaxOutputBytes).Clip(text)
 		b.done <- &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 	}()
 	return b

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/termlsp/termlsp/internal/assist/prompt"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/privacy"
@@ -112,7 +112,7 @@ func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArg
 		severity := map[record.Severity]string{record.Error: "error", record.Warning: "warning"}[d.Severity]
 		masked := s.core.Guard().Masked(record.Command{Line: d.CommandLine, Output: d.Message})
 		result.Diagnostics = append(result.Diagnostics,
-			diagnostic{d.Path, d.Line, cmp.Or(severity, "note"), prompt.Chars(500).Clip(masked.Output), prompt.Chars(200).Clip(masked.Line)})
+			diagnostic{d.Path, d.Line, cmp.Or(severity, "note"), clip.Chars(500).Clip(masked.Output), clip.Chars(200).Clip(masked.Line)})
 	}
 	return nil, result, nil
 }
@@ -142,7 +142,7 @@ func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArg
 	for _, c := range commands {
 		when := c.StartedAt.UTC().Format(time.RFC3339)
 		result.Commands = append(result.Commands,
-			pastCommand{prompt.Chars(1000).Clip(c.Line), c.Cwd, c.ExitCode, when, c.ByAgent, prompt.Chars(400).Clip(c.Output)})
+			pastCommand{clip.Chars(1000).Clip(c.Line), c.Cwd, c.ExitCode, when, c.ByAgent, clip.Chars(400).Clip(c.Output)})
 	}
 	return nil, result, err
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/logfile"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
@@ -61,7 +61,7 @@ func Write(guard *privacy.Guard, line Line) {
 	}
 	encoded, err := json.Marshal(line)
 	if err == nil {
-		_, err = logfile.Appender(Path()).Write(append(encoded, '\n'))
+		_, err = files.Log(Path()).Write(append(encoded, '\n'))
 	}
 	if err != nil {
 		slog.Warn("cannot write the audit log", "error", err)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/shellword"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // dialect writes the few lines that the runner has to say in a shell's own language.
@@ -21,7 +21,7 @@ const (
 func dialectOf(shell string) dialect { return dialect(shell) }
 
 func (d dialect) quote(text string) string {
-	quoted := shellword.Quote(string(d), text)
+	quoted := shellint.Quote(string(d), text)
 	if d == pwsh && quoted == text { // where a bare word is a command
 		return "'" + text + "'"
 	}

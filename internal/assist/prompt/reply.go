@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -70,7 +71,7 @@ func fixes(offers []offer) (found []record.Fix) {
 		if !policy.Typeable(line) || slices.ContainsFunc(found, func(f record.Fix) bool { return f.Line == line }) {
 			continue
 		}
-		description := Chars(maxDescription).Clip(buffer.Plain(o.Description))
+		description := clip.Chars(maxDescription).Clip(buffer.Plain(o.Description))
 		found = append(found, record.Fix{
 			Kind: record.TerminalCommand, Title: line, Line: line, Description: strings.Join(strings.Fields(description), " "),
 			Relevance: record.ParseRelevance(strings.ToLower(o.Relevance)), Source: record.FromAI,

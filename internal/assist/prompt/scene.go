@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -25,32 +26,32 @@ type Scene struct {
 
 // Markdown describes the scene within a budget. The selection and the focus come last, where
 // small models heed them best, but get their share first.
-func (s Scene) Markdown(budget Budget) string {
+func (s Scene) Markdown(budget clip.Budget) string {
 	header := s.header()
-	left := budget.less(header)
+	left := budget.Less(header)
 	take := func(text string) string {
-		left = left.less(text)
+		left = left.Less(text)
 		return text
 	}
-	share := func(alone bool, otherwise float64) Budget {
+	share := func(alone bool, otherwise float64) clip.Budget {
 		if alone {
 			return left
 		}
-		return left.part(otherwise)
+		return left.Part(otherwise)
 	}
-	talk := take(wholeSections(s.Talk, left.part(0.4)))
+	talk := take(wholeSections(s.Talk, left.Part(0.4)))
 	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && len(s.Recent) == 0, 0.5)))
-	facts, focus := take(left.part(0.25).Clip(s.Facts)), ""
-	facts = take(wholeSections(s.Sources, left.part(0.35))) + facts
+	facts, focus := take(left.Part(0.25).Clip(s.Facts)), ""
+	facts = take(wholeSections(s.Sources, left.Part(0.35))) + facts
 	if s.Focus != nil {
 		const title = "\n## The command in question\n"
-		if focus = describe(*s.Focus, s.Cwd, share(len(s.Recent) == 0, 0.8).less(title)); focus != "" {
+		if focus = describe(*s.Focus, s.Cwd, share(len(s.Recent) == 0, 0.8).Less(title)); focus != "" {
 			focus = take(title + focus)
 		}
 	}
 	var pages strings.Builder
 	for _, page := range s.Pages {
-		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, left.part(0.4/float64(len(s.Pages))))))
+		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, left.Part(0.4/float64(len(s.Pages))))))
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
 	return budget.Clip(header + s.recent(left) + screen + pages.String() + talk + focus + facts + selection)
@@ -68,20 +69,20 @@ func (s Scene) header() string {
 }
 
 // recent gives each command, newest first, up to half of what is left.
-func (s Scene) recent(budget Budget) string {
+func (s Scene) recent(budget clip.Budget) string {
 	const title = "\n## Recent commands, oldest first\n"
-	budget = budget.less(title)
+	budget = budget.Less(title)
 	var texts []string
 	for i, command := range slices.Backward(s.Recent) {
 		share := budget
 		if i > 0 {
-			share = budget.part(0.5)
+			share = budget.Part(0.5)
 		}
 		text := describe(command, s.Cwd, share)
 		if text == "" {
 			text, i = describe(command, s.Cwd, budget), 0
 		}
-		if texts, budget = append(texts, text), budget.less(text); i == 0 {
+		if texts, budget = append(texts, text), budget.Less(text); i == 0 {
 			break
 		}
 	}
@@ -93,7 +94,7 @@ func (s Scene) recent(budget Budget) string {
 }
 
 // describe shows a command as a transcript, or returns "" if not even its line fits.
-func describe(command record.Command, cwd string, budget Budget) string {
+func describe(command record.Command, cwd string, budget clip.Budget) string {
 	status := "Exit code unknown"
 	if command.ExitCode != nil {
 		status = fmt.Sprintf("Exit code %d", *command.ExitCode)
@@ -108,18 +109,18 @@ func describe(command record.Command, cwd string, budget Budget) string {
 	}
 	fence := fenceFor(command.Line + "\n" + command.Output)
 	start, end := "\n"+status+":\n"+fence+"\n$ ", "\n"+fence+"\n"
-	budget = budget.less(start, end, "\n")
-	line := budget.part(0.5).Clip(command.Line)
-	if line == "" && command.Line != "" || budget.limit < 0 {
+	budget = budget.Less(start, end, "\n")
+	line := budget.Part(0.5).Clip(command.Line)
+	if line == "" && command.Line != "" || !budget.Fits("") {
 		return ""
 	}
-	return start + strings.TrimSuffix(line+"\n"+budget.less(line).Clip(command.Output), "\n") + end
+	return start + strings.TrimSuffix(line+"\n"+budget.Less(line).Clip(command.Output), "\n") + end
 }
 
-func section(title, text string, budget Budget) string {
+func section(title, text string, budget clip.Budget) string {
 	fence := fenceFor(text)
 	start, end := "\n## "+title+"\n"+fence+"\n", "\n"+fence+"\n"
-	if text = budget.less(start, end).Clip(text); text == "" {
+	if text = budget.Less(start, end).Clip(text); text == "" {
 		return ""
 	}
 	return start + text + end

@@ -5,8 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 const (
@@ -28,7 +29,7 @@ next:
 				continue next
 			}
 		}
-		source := inventory.Text(location.Path)
+		source := files.Text(location.Path)
 		lines := strings.Split(source, "\n")
 		if count == maxSources || location.Line > len(lines) {
 			continue
@@ -58,7 +59,7 @@ next:
 }
 
 // wholeSections drops sections from the end until the rest fits, so that no fence is left open.
-func wholeSections(text string, budget Budget) string {
+func wholeSections(text string, budget clip.Budget) string {
 	for text != "" && budget.Clip(text) != text {
 		text = text[:max(0, strings.LastIndex(text, "\n## "))]
 	}

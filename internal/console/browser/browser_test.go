@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/termlsp/termlsp/internal/assist/prompt"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 )
 
 func TestAddresses(t *testing.T) {
@@ -48,7 +48,7 @@ func TestASummaryOfAHugePageHasEveryPartAndFits(t *testing.T) {
 		}
 	}
 	summary := summarize(parts, strings.TrimSpace)
-	if !prompt.Tokens(2000).Fits(summary) {
+	if !clip.Tokens(2000).Fits(summary) {
 		t.Errorf("it is too long:\n%s", summary)
 	}
 	for _, title := range titles {

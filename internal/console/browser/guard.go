@@ -83,8 +83,8 @@ func (g *guard) knows(settings config.Browser, origin string) bool {
 	return origin == blank || settings.Allows(origin) || slices.Contains(g.granted, origin)
 }
 
-// Foresee judges an action before its time. address is "" where the page is not known yet.
-func (b *Browser) Foresee(permission Permission, address string) record.Assessment {
+// Assess judges an action before its time. address is "" where the page is not known yet.
+func (b *Browser) Assess(permission Permission, address string) record.Assessment {
 	origin := blank
 	if whole, err := Address(address); err == nil {
 		origin = originOf(whole)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/assist/prompt"
+	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/console/value"
 )
 
@@ -42,7 +42,7 @@ func summarize(parts map[string][]string, redact func(string) string) string {
 		upTo  float64
 	}{{"Page", 0.15}, {"Errors", 0.25}, {"Headings", 0.35}, {"Controls", 0.65}, {"Links", 0.8}, {"Text", 1}} {
 		const roomForCount = 30
-		budget, lines := prompt.Tokens(int(summaryTokens*part.upTo)-roomForCount), parts[part.title]
+		budget, lines := clip.Tokens(int(summaryTokens*part.upTo)-roomForCount), parts[part.title]
 		for i, line := range lines {
 			if line = fmt.Sprintf("%.160s\n", redact(line)); i == 0 {
 				line = "## " + part.title + "\n" + line

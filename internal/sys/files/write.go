@@ -1,4 +1,5 @@
-// Package files writes a file whole or not at all.
+// Package files has the few ways in which termlsp reads and writes files: the start of one, the whole of
+// one at once, and a log.
 package files
 
 import (

@@ -29,6 +29,9 @@ func StateDir() string {
 	return below(base, "termlsp")
 }
 
+// LogFile is termlsp's own log. It is empty when there is no home directory.
+func LogFile() string { return below(StateDir(), "termlsp.log") }
+
 func defaultStateHome() string { return inHome(".local", "state") }
 
 // directory reads a variable. The specification says to ignore a relative value.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 // Index remembers what is slow to list, until the directory or file that it came from changes.
@@ -119,7 +121,7 @@ func (x *Index) Flags(file string) []string {
 		return nil
 	}
 	return x.cached(file, func(file string) []string {
-		contents := Head(file, maxProgramBytes)
+		contents := files.Head(file, maxProgramBytes)
 		return append(longFlags(contents), bareFlags(contents)...)
 	})
 }

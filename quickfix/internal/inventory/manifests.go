@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 // maxManifestAscent is how many directories are searched, enough for a package deep in a monorepo.
@@ -62,7 +64,7 @@ var (
 
 // Declared lists the packages that a manifest depends on.
 func Declared(file string) []string {
-	text := Text(file)
+	text := files.Text(file)
 	var tree map[string]any
 	switch name := filepath.Base(file); {
 	case path.Ext(name) == ".json":

@@ -3,7 +3,6 @@
 package inventory
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -13,10 +12,9 @@ import (
 )
 
 const (
-	maxListed    = 20000 // entries of one directory
-	maxSearched  = 4000  // entries in one search
-	maxOpened    = 300   // directories in one search
-	maxTextBytes = 1 << 20
+	maxListed   = 20000 // entries of one directory
+	maxSearched = 4000  // entries in one search
+	maxOpened   = 300   // directories in one search
 )
 
 // Exists reports whether a path names anything.
@@ -59,24 +57,6 @@ func Names(dir string) []string {
 	}
 	return names
 }
-
-// Head returns at most limit bytes from the start of a regular file.
-func Head(path string, limit int64) string {
-	if !IsFile(path) {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	var text strings.Builder
-	_, _ = io.Copy(&text, io.LimitReader(file, limit)) // what was read is still of use
-	return text.String()
-}
-
-// Text returns a text file's contents, without a BOM.
-func Text(path string) string { return strings.TrimPrefix(Head(path, maxTextBytes), "\ufeff") }
 
 // foreign are the directories that hold what tools made or fetched.
 var foreign = []string{"node_modules", "vendor", "target", "venv", "__pycache__", "site-packages", "Library"}

@@ -1,5 +1,4 @@
-// Package shellword quotes text so that a shell takes it as one literal word.
-package shellword
+package shellint
 
 import (
 	"strings"
@@ -50,3 +49,6 @@ func plain(shell, word string) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(marks, r)
 	})
 }
+
+// And joins two commands so that the second runs only if the first succeeds.
+func And(_, first, second string) string { return first + " && " + second }

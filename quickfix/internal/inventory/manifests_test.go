@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/termlsp/termlsp/quickfix/inventory"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 func TestDeclared(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 // Package is a Node project.
@@ -20,7 +22,7 @@ type Package struct {
 // FindPackage reads the package.json that governs dir.
 func FindPackage(dir string) (p Package) {
 	if p.Dir = Above(dir, "package.json"); p.Dir != "" {
-		_ = json.Unmarshal([]byte(Text(filepath.Join(p.Dir, "package.json"))), &p) // a broken one declares nothing
+		_ = json.Unmarshal([]byte(files.Text(filepath.Join(p.Dir, "package.json"))), &p) // a broken one declares nothing
 	}
 	return p
 }
@@ -52,18 +54,18 @@ const maxIncludes = 16
 
 // Targets lists the targets of dir's makefile, or of the one named, and of those that it includes.
 func Targets(dir, makefile string) (targets []string) {
-	files := []string{makefile}
+	makefiles := []string{makefile}
 	if makefile == "" {
-		files = []string{"GNUmakefile", "makefile", "Makefile"}
+		makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
 	}
-	for i := 0; i < min(len(files), maxIncludes); i++ {
-		file := files[i]
+	for i := 0; i < min(len(makefiles), maxIncludes); i++ {
+		file := makefiles[i]
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(dir, file)
 		}
-		for line := range strings.Lines(Text(file)) {
+		for line := range strings.Lines(files.Text(file)) {
 			if included, found := strings.CutPrefix(strings.TrimPrefix(line, "-"), "include "); found {
-				files = append(files, strings.Fields(included)...)
+				makefiles = append(makefiles, strings.Fields(included)...)
 			}
 			names, rest, found := strings.Cut(line, ":")
 			if !found || strings.HasPrefix(line, "\t") || strings.ContainsAny(names, "=#") || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {

@@ -1,4 +1,5 @@
-package prompt
+// Package clip shortens text to a number of characters, or of a model's tokens.
+package clip
 
 import (
 	"math"
@@ -43,14 +44,16 @@ func tokens(text string) int {
 	return int(math.Ceil(total))
 }
 
-func (b Budget) less(texts ...string) Budget {
+// Less is what is left of the budget after some texts.
+func (b Budget) Less(texts ...string) Budget {
 	for _, text := range texts {
 		b.limit -= b.cost(text)
 	}
 	return b
 }
 
-func (b Budget) part(share float64) Budget {
+// Part is a share of the budget, from 0 to 1.
+func (b Budget) Part(share float64) Budget {
 	b.limit = int(float64(b.limit) * share)
 	return b
 }

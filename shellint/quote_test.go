@@ -1,4 +1,4 @@
-package shellword
+package shellint
 
 import (
 	"os"
