@@ -22,6 +22,7 @@ import (
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -98,7 +99,7 @@ func (s *server) closeTerminals() {
 
 // aside runs work that outlasts its request.
 func (s *server) aside(work func(ctx context.Context)) {
-	go core.Contained(func() { work(s.ctx) })
+	go panics.Recover(func() { work(s.ctx) })
 }
 
 const serverNotInitialized jsonrpc2.Code = -32002

@@ -57,7 +57,7 @@ func (d *desk) work(ctx context.Context, job func(*console.Console) error) error
 		return fmt.Errorf("the working directory is gone: %w", err)
 	}
 	d.settings, d.out, d.errs = userSettings(), newPrinter(os.Stdout), newPrinter(os.Stderr)
-	engine := core.New(d.settings, core.Deaf{})
+	engine := core.New(d.settings, core.NopListener{})
 	engine.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
 	engine.KeepDiagnostics(func(string, []problems.Diagnostic) {})
 	engine.KeepHistory(history.Open(history.DefaultPath(), d.showError))

@@ -7,7 +7,7 @@ import (
 
 // follower lets a subcommand wait for its one terminal.
 type follower struct {
-	core.Deaf
+	core.NopListener
 	changed chan struct{} // signalled after any event
 	closed  chan struct{}
 }

@@ -14,7 +14,7 @@ import (
 func evaluated(t *testing.T, script string, caller Caller) string {
 	t.Helper()
 	settings := config.NewStore("", nil)
-	c := New(Options{Core: core.New(settings, core.Deaf{}), Settings: settings, Dir: t.TempDir()})
+	c := New(Options{Core: core.New(settings, core.NopListener{}), Settings: settings, Dir: t.TempDir()})
 	c.variables["prices"], _ = value.Parse([]byte(`["$120", "sold out", "80", "1,300.00", "9"]`))
 	c.variables["rows"], _ = value.Parse([]byte(`[{"name":"b c","code":0,"in":{"x":2}},{"name":"A","code":10},{"name":"d","code":null}]`))
 	result, err := c.Evaluate(t.Context(), script, caller)

@@ -10,7 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/console/browser"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/console/value"
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // verb starts a statement. It has either a whole, or a function for each kind of target that it takes.
@@ -118,7 +118,7 @@ func (e *evaluation) verb(v verb, selector *syntax.Selector, c call) (any, error
 			c.target, c.selector, c.several, faults[i] = t, selector, len(targets) > 1, errors.New("termlsp failed; its log says why")
 			act := map[kind]func(call) (any, error){terminals: v.onTerminal, tabs: v.onTab}[t.kind]
 			e.visited(t)
-			core.Contained(func() { values[i], faults[i] = act(c) })
+			panics.Recover(func() { values[i], faults[i] = act(c) })
 			e.visited(t)
 		})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
@@ -33,17 +34,17 @@ type Listener interface {
 	Found(command record.Command, fixes []record.Fix)
 }
 
-// Deaf is the Listener of a face that wants no events, and a base for one that wants few.
-type Deaf struct{}
+// NopListener is the Listener of a face that wants no events, and a base for one that wants few.
+type NopListener struct{}
 
 //revive:disable:exported They are Listener's.
 
-func (Deaf) Opened(record.Terminal)             {}
-func (Deaf) Changed(record.Terminal)            {}
-func (Deaf) Started(record.Command)             {}
-func (Deaf) Executed(record.Command)            {}
-func (Deaf) Closed(record.Terminal)             {}
-func (Deaf) Found(record.Command, []record.Fix) {}
+func (NopListener) Opened(record.Terminal)             {}
+func (NopListener) Changed(record.Terminal)            {}
+func (NopListener) Started(record.Command)             {}
+func (NopListener) Executed(record.Command)            {}
+func (NopListener) Closed(record.Terminal)             {}
+func (NopListener) Found(record.Command, []record.Fix) {}
 
 //revive:enable:exported
 
@@ -139,7 +140,7 @@ func (c *Core) add(options terminal.Options, env map[string]string, attachment *
 		c.guard.Secrets.AddVariables([]string{name + "=" + value})
 	}
 	options.Reported = c.variablesListener()
-	options.Environ = func(variables []string) { Contained(func() { c.guard.Secrets.AddVariables(variables) }) }
+	options.Environ = func(variables []string) { panics.Recover(func() { c.guard.Secrets.AddVariables(variables) }) }
 	options.Unknown = isUnknown
 	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
 		options.Read = t.read

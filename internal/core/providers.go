@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/quickfix/rule"
 )
@@ -63,7 +64,7 @@ func (t *Terminal) askProviders(result *result) {
 		t.core.mu.Lock()
 		result.awaited = append(result.awaited, grace.Done())
 		t.core.mu.Unlock()
-		go Contained(func() {
+		go panics.Recover(func() {
 			defer answered()
 			ctx, cancel := context.WithTimeout(context.Background(), providerPatience)
 			defer cancel()

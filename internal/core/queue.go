@@ -1,9 +1,9 @@
 package core
 
 import (
-	"log/slog"
-	"runtime/debug"
 	"sync"
+
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // queue runs jobs one at a time, in order, away from the terminal's bytes. It has a goroutine only while it has work.
@@ -40,16 +40,6 @@ func (q *queue) work() {
 		job := q.jobs[0]
 		q.jobs[0], q.jobs = nil, q.jobs[1:]
 		q.mu.Unlock()
-		Contained(job)
+		panics.Recover(job)
 	}
-}
-
-// Contained keeps a fault of ours from ending the process, and with it the user's shell.
-func Contained(job func()) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			slog.Error("a job failed", "fault", fault, "stack", string(debug.Stack()))
-		}
-	}()
-	job()
 }

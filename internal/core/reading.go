@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/quickfix"
 )
@@ -96,7 +97,7 @@ func (r *reading) Ended(command record.Command, rest string, names record.Names)
 	t.queue.add(func() {
 		defer close(result.done)
 		analysis := record.Analysis{Command: command}
-		Contained(func() {
+		panics.Recover(func() {
 			fixes := t.offlineFixes(command, names, r.settings.Fixes)
 			result.isSlip = t.judge(command, len(fixes) > 0)
 			t.addFixes(result, fixes)

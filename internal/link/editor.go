@@ -6,6 +6,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -135,7 +136,7 @@ func (e *editor) resume() any {
 	e.source.mu.Lock()
 	defer e.source.mu.Unlock()
 	e.waiting = false
-	go core.Contained(func() { // once the connection has counted what it wrote
+	go panics.Recover(func() { // once the connection has counted what it wrote
 		e.source.mu.Lock()
 		defer e.source.mu.Unlock()
 		e.sync()

@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -92,7 +93,7 @@ func (s *Source) findEditors() {
 			e := &editor{source: s, inScope: map[string]bool{}}
 			s.editors[path] = e
 			s.peers.Go(func() {
-				core.Contained(func() { e.serve(path) })
+				panics.Recover(func() { e.serve(path) })
 				s.mu.Lock()
 				delete(s.editors, path)
 				s.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // passKeys gives the shell every byte that is typed, but the key for fixes while there is one to take.
@@ -19,7 +19,7 @@ func (w *wrapper) passKeys() {
 	for {
 		n, err := os.Stdin.Read(keys)
 		taken := false
-		core.Contained(func() { taken = n > 0 && w.pressed(keys[:n]) })
+		panics.Recover(func() { taken = n > 0 && w.pressed(keys[:n]) })
 		for !taken && w.terminal.Write(keys[:n]) != nil { // a paste that the program has yet to read
 			time.Sleep(10 * time.Millisecond)
 		}

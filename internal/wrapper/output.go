@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // output passes the shell's bytes to the terminal. It can hold back a prompt, to put help before it.
@@ -108,7 +108,7 @@ func (o *output) giveHelp() {
 		next := o.holds[0]
 		o.send(next.at)
 		o.mu.Unlock()
-		core.Contained(next.help)
+		panics.Recover(next.help)
 		next.cancel()
 		o.mu.Lock()
 		o.holds = o.holds[1:]

@@ -42,7 +42,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 	s := &server{settings: config.NewUserStore(func(problem config.Problem) {
 		_, _ = io.WriteString(os.Stderr, "termlsp: "+problem.String()+"\n") // clients keep it in their logs
 	})}
-	s.core = core.New(s.settings, core.Deaf{})
+	s.core = core.New(s.settings, core.NopListener{})
 	s.core.SetRoots([]string{workspace})
 	s.core.KeepDiagnostics(func(string, []problems.Diagnostic) {})
 	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { warn(err.Error()) }))

@@ -15,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -85,7 +86,7 @@ func (r *Runner) Start(request Request) (id string, repeated bool) {
 	work := func() {
 		defer stop(nil)
 		defer started.conclude(place)
-		core.Contained(func() { started.perform(ctx, place, err) })
+		panics.Recover(func() { started.perform(ctx, place, err) })
 	}
 	if r.life.Err() != nil { // it has no slot, and only says so
 		go work()

@@ -29,7 +29,7 @@ func start(t testing.TB) (r *runner.Runner, home *testenv.Home, stop func()) {
 		t.Setenv(name, value)
 	}
 	settings := config.NewStore(home.Put("~/config.toml", "run.maxPerMinute = 1000000"), func(problem config.Problem) { t.Error(problem) })
-	c := core.New(settings, core.Deaf{})
+	c := core.New(settings, core.NopListener{})
 	c.SetRoots([]string{home.Work})
 	r = runner.New(c, settings, func(config.Run) bool { return true })
 	stop = sync.OnceFunc(func() {
