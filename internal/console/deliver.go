@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/policy"
@@ -70,7 +71,7 @@ func (c *Console) assessWriting(dir, name string) record.Assessment {
 func (e *evaluation) writeFile(name string, data []byte) error {
 	verdict := e.assessWriting(e.dir, name)
 	question := record.Confirmation{Line: "write " + e.path(name), Reason: "to write a file", Assessment: verdict}
-	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && !e.confirm(e.ctx, question) {
+	if !gate.Permits(e.ctx, e.confirm, question) {
 		return fmt.Errorf("%s was not written: %s", name, strings.Join(verdict.Reasons, "; "))
 	} else if err := files.Write(e.path(name), data, 0o666); err != nil {
 		return err

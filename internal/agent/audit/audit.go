@@ -16,6 +16,19 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
+// Decision says whether a request was let through, and why.
+type Decision string
+
+// The decisions. Only the first two let a request through.
+const (
+	Allowed  Decision = "allowed"  // It needed no yes.
+	Approved Decision = "approved" // A person said yes.
+	Declined Decision = "declined" // It needed a yes, and got none.
+	Blocked  Decision = "blocked"  // The policy never allows it.
+	Disabled Decision = "disabled" // Running commands is switched off.
+	Limited  Decision = "limited"  // It was over the rate limit.
+)
+
 // Line is a run, as the log has it.
 type Line struct {
 	RequestID    string          `json:"requestId"`
@@ -23,7 +36,7 @@ type Line struct {
 	Cwd          string          `json:"cwd,omitzero"`
 	Reason       string          `json:"reason,omitzero"`
 	Risk         string          `json:"risk"`
-	Decision     string          `json:"decision"` // allowed, approved, declined, blocked, disabled or limited
+	Decision     Decision        `json:"decision"`
 	Status       record.Status   `json:"status"`
 	EnqueuedAt   time.Time       `json:"enqueuedAt"`
 	StartedAt    time.Time       `json:"startedAt,omitzero"`

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -89,9 +90,9 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 	if err != nil {
 		return err
 	}
-	verdict := question.Assessment
-	if verdict.Risk == record.Blocked || verdict.RequiresConfirmation && !input.Confirm.Ask(ctx, question) {
-		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", strings.Join(verdict.Reasons, "; "))
+	if !gate.Permits(ctx, input.Confirm, question) {
+		reasons := strings.Join(question.Assessment.Reasons, "; ")
+		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", reasons)
 	}
 	target.mu.Lock()
 	t := target.terminal

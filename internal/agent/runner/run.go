@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
@@ -157,14 +158,19 @@ func (u *run) perform(ctx context.Context, p place, unplaced error) {
 	u.update(func(state *record.Run) { state.Assessment = question.Assessment })
 	settings := u.runner.settings.For(question.Cwd).Run
 	_, shell := p.resolve()
-	u.trail.Cwd, u.trail.Decision = question.Cwd, "allowed"
-	switch unfinished := policy.Unfinished(u.request.Line, shell); {
-	case !u.runner.enabled(settings) || !u.runner.enabled(u.runner.settings.For(u.runner.core.Root()).Run):
-		u.trail.Decision = "disabled"
+	u.trail.Cwd = question.Cwd
+	u.trail.Decision = audit.Allowed
+	if !u.runner.enabled(settings) || !u.runner.enabled(u.runner.settings.For(u.runner.core.Root()).Run) {
+		u.trail.Decision = audit.Disabled
 		u.end(record.Denied, record.FellBackDisabled, "running commands is off; see run.enabled")
-	case !u.runner.admit(settings.MaxPerMinute):
-		u.trail.Decision = "limited"
-		u.end(record.Denied, record.FellBackPolicy, "more than %d commands in a minute, which is the rate limit (run.maxPerMinute)", settings.MaxPerMinute)
+		return
+	}
+	if err := u.runner.gate.Admit(settings.MaxPerMinute); err != nil {
+		u.trail.Decision = audit.Limited
+		u.end(record.Denied, record.FellBackPolicy, "%v", err)
+		return
+	}
+	switch unfinished := policy.Unfinished(u.request.Line, shell); {
 	case errors.Is(unplaced, errBusy):
 		u.end(record.Failed, record.FellBackBusy, "the terminal is busy; wait for its command, or stop it")
 	case unplaced != nil:
@@ -180,25 +186,22 @@ func (u *run) perform(ctx context.Context, p place, unplaced error) {
 }
 
 func (u *run) permitted(ctx context.Context, question record.Confirmation) bool {
-	reasons := strings.Join(question.Assessment.Reasons, "; ")
-	switch {
-	case question.Assessment.Risk == record.Blocked:
-		u.trail.Decision = "blocked"
+	u.trail.Decision = gate.Decide(ctx, u.confirmed, question)
+	switch u.trail.Decision {
+	case audit.Blocked:
+		reasons := strings.Join(question.Assessment.Reasons, "; ")
 		if u.runner.core.Assess(policy.Request{Line: "true", Cwd: question.Cwd}).Risk == record.Blocked {
-			u.runner.leave(question.Cwd) // not even cd could
+			// The policy blocks every command in this directory, even a cd that would lead out of it.
+			u.runner.leave(question.Cwd)
 			reasons += "; without a cwd, the next command starts outside that directory"
 		}
 		u.end(record.Denied, record.FellBackPolicy, "the policy never runs this: %s", reasons)
-	case !question.Assessment.RequiresConfirmation:
-		return true
-	case u.confirmed(ctx, question):
-		u.trail.Decision = "approved"
-		return true
-	default:
-		u.trail.Decision = "declined"
-		u.end(record.Denied, record.FellBackPolicy, "it needs a person's yes, and got none: %s", reasons)
+		return false
+	case audit.Declined:
+		u.end(record.Denied, record.FellBackPolicy, "%v", gate.DeclinedError(question.Assessment))
+		return false
 	}
-	return false
+	return true
 }
 
 // answerPatience is how long a person has to say yes.
@@ -279,11 +282,11 @@ func (u *run) conclude(p place) {
 	if command != nil {
 		trail.StartedAt, trail.FirstByteAt, trail.ExitCode = command.StartedAt, command.FirstOutputAt, command.ExitCode
 	}
-	audit.Write(r.core.Guard(), trail)
+	r.gate.Record(trail)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.summary.Add(trail); p.slot != nil {
+	if p.slot != nil {
 		if command != nil && p.pooled && command.EndCwd != command.Cwd {
 			r.dir = command.EndCwd
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
@@ -43,6 +44,7 @@ type Runner struct {
 	core     *core.Core
 	settings *config.Store
 	enabled  func(config.Run) bool
+	gate     *gate.Gate
 	life     context.Context // ends at Close
 	quit     context.CancelCauseFunc
 	working  sync.WaitGroup // added to only under mu, while life lasts
@@ -50,19 +52,25 @@ type Runner struct {
 	hurried  atomic.Bool    // There is no time left to wait for Ctrl-C.
 	scratch  rundir.Owned   // for the scripts that shells load, and their history
 
-	mu      sync.Mutex
-	dir     string // where the last cd led
-	slots   []*slot
-	runs    map[string]*run
-	order   []*run
-	starts  []time.Time // within the last minute
-	summary audit.Summary
+	mu    sync.Mutex
+	dir   string // where the last cd led
+	slots []*slot
+	runs  map[string]*run
+	order []*run
 }
 
 // New returns a runner. enabled says, of the settings for a directory, whether commands may run there.
 func New(c *core.Core, settings *config.Store, enabled func(config.Run) bool) *Runner {
 	life, quit := context.WithCancelCause(context.Background())
-	return &Runner{core: c, settings: settings, enabled: enabled, life: life, quit: quit, runs: map[string]*run{}}
+	return &Runner{
+		core:     c,
+		settings: settings,
+		enabled:  enabled,
+		gate:     gate.New(c.Guard(), "commands", "run.maxPerMinute"),
+		life:     life,
+		quit:     quit,
+		runs:     map[string]*run{},
+	}
 }
 
 const (
@@ -147,28 +155,7 @@ func (r *Runner) Interrupt(id string) (wait func() record.Run, err error) {
 }
 
 // Summary counts the runs that are over.
-func (r *Runner) Summary() audit.Summary {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	summary := r.summary
-	summary.Statuses, summary.Fallbacks = maps.Clone(summary.Statuses), maps.Clone(summary.Fallbacks)
-	return summary
-}
-
-// admit counts a start against the limit.
-func (r *Runner) admit(limit int) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	recent := slices.IndexFunc(r.starts, func(start time.Time) bool { return time.Since(start) < time.Minute })
-	if recent < 0 {
-		recent = len(r.starts)
-	}
-	if r.starts = r.starts[recent:]; len(r.starts) >= limit {
-		return false
-	}
-	r.starts = append(r.starts, time.Now())
-	return true
-}
+func (r *Runner) Summary() audit.Summary { return r.gate.Summary() }
 
 // Hurry is Close for a process that has been told to end: the runs get SIGTERM without waiting for Ctrl-C.
 func (r *Runner) Hurry() {

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -56,7 +57,7 @@ func New(options Options) *Browser {
 	return &Browser{
 		options: options,
 		secrets: secrets{options.Privacy.Secrets},
-		guard:   guard{settings: options.Settings, privacy: options.Privacy},
+		guard:   guard{settings: options.Settings, gate: gate.New(options.Privacy, "actions", "browser.maxPerMinute")},
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
+	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -59,16 +59,15 @@ type request struct {
 	origin     string // blank if it has none, or that is not known yet
 }
 
-// guard stands before every action: it limits the rate, asks, and keeps the audit log.
+// guard assesses every action by its permission and its origin, and takes it through the gate.
 type guard struct {
 	settings func() config.Browser
-	privacy  *privacy.Guard
+	gate     *gate.Gate
 
 	mu            sync.Mutex
 	granted       []string // origins that got a yes
 	others        bool     // so did the other tabs
 	askedOfOthers bool
-	starts        []time.Time
 }
 
 // shares reports whether what an origin's pages log may reach editors and models.
@@ -126,26 +125,26 @@ func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act
 	}
 	line := audit.Line{
 		Command: r.what, Reason: question.Reason, Risk: verdict.Risk.String(),
-		TerminalKind: string(record.Tab), Decision: "allowed", Status: record.Denied, EnqueuedAt: time.Now(),
+		TerminalKind: string(record.Tab), Status: record.Denied, EnqueuedAt: time.Now(),
 	}
 	defer func() {
 		line.EndedAt = time.Now()
-		audit.Write(g.privacy, line)
+		g.gate.Record(line)
 	}()
-	reasons, limit := strings.Join(verdict.Reasons, "; "), g.settings().MaxPerMinute
-	switch {
-	case verdict.Risk == record.Blocked:
-		line.Decision = "blocked"
-		return errors.New("denied: " + reasons)
-	case !g.admit(limit):
-		line.Decision = "limited"
-		return fmt.Errorf("more than %d actions in a minute, which is the rate limit (browser.maxPerMinute)", limit)
-	case !verdict.RequiresConfirmation:
-	case !confirm.Ask(ctx, question):
-		line.Decision = "declined"
-		return errors.New("it needs a person's yes, and got none: " + reasons)
-	default:
-		line.Decision = "approved"
+	// An action that could never run does not count against the rate limit.
+	if verdict.Risk != record.Blocked {
+		if err := g.gate.Admit(g.settings().MaxPerMinute); err != nil {
+			line.Decision = audit.Limited
+			return err
+		}
+	}
+	line.Decision = gate.Decide(ctx, confirm, question)
+	switch line.Decision {
+	case audit.Blocked:
+		return errors.New("denied: " + strings.Join(verdict.Reasons, "; "))
+	case audit.Declined:
+		return gate.DeclinedError(verdict)
+	case audit.Approved:
 		g.grant(r.origin)
 	}
 	line.StartedAt, line.Status = time.Now(), record.Finished
@@ -161,17 +160,6 @@ func (g *guard) grant(origin string) {
 	if !slices.Contains(g.granted, origin) {
 		g.granted = append(g.granted, origin)
 	}
-}
-
-func (g *guard) admit(limit int) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.starts = slices.DeleteFunc(g.starts, func(start time.Time) bool { return time.Since(start) >= time.Minute })
-	if len(g.starts) >= limit {
-		return false
-	}
-	g.starts = append(g.starts, time.Now())
-	return true
 }
 
 func (g *guard) seesOthers() bool {
