@@ -11,30 +11,32 @@ import (
 )
 
 // attempt runs a step, and if it fails offers one repair. state is its own copy.
-func (r *run) attempt(ctx context.Context, state *State, step *StepState) finish {
-	done := finish{outcome: r.perform(ctx, state, step, step.Action, step.Assessment)}
+// It fills in done as it goes, so that an offer is still known after a panic.
+func (r *run) attempt(ctx context.Context, state *State, step *StepState, done *finish) {
+	done.outcome = r.perform(ctx, state, step, step.Action, step.Assessment)
 	if done.outcome.Err == nil || done.outcome.Refused || step.Offered || state.handled(step.ID) || ctx.Err() != nil {
-		return done
+		return
 	}
 	if done.outcome.Unsure { // A repair could do the work a second time.
-		return done
+		return
 	}
 	repair, source := r.proposeRepair(ctx, state, step, done.outcome)
 	if repair == nil || *repair == step.Action {
-		return done
+		return
 	}
 	verdict, err := r.assess(state, step, *repair)
 	if err != nil || verdict.Risk == record.Blocked {
 		r.tell(*step, fmt.Sprintf("a repair from %s cannot be run: %s\n", source, repair.Text()))
-		return done
+		return
 	}
 	done.offered = true
 	reason := fmt.Sprintf("in place of step %s, which failed (%.200s); a repair from %s", step.ID, done.outcome.Err, source)
 	if !r.ask(ctx, record.Confirmation{Line: repair.Text(), Reason: reason, Assessment: verdict}) {
-		return done
+		return
 	}
 	step.Places = done.outcome.Places
-	done.outcome, done.repair = r.perform(ctx, state, step, *repair, verdict), repair
+	done.repair = repair
+	done.outcome = r.perform(ctx, state, step, *repair, verdict)
 	done.outcome.Places = slices.Concat(step.Places, done.outcome.Places)
 	if project, ok := r.memorable(state, step.Action, *repair); ok && ctx.Err() == nil {
 		learnt := []lesson{{Project: project, Failed: step.Action, Repair: *repair}}
@@ -44,7 +46,6 @@ func (r *run) attempt(ctx context.Context, state *State, step *StepState) finish
 			r.Store.revise(learnt, nil)
 		}
 	}
-	return done
 }
 
 func (r *run) proposeRepair(ctx context.Context, state *State, step *StepState, failure Outcome) (_ *Action, source string) {

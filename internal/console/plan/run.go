@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // maxParallel leaves some of the runner's terminals for console steps to open.
@@ -141,8 +142,15 @@ func (r *run) launch(ctx context.Context, room int) int {
 		r.tell(*step, "")
 		snapshot := r.state.clone()
 		go func() {
-			done := r.attempt(ctx, &snapshot, snapshot.step(step.ID))
-			done.step = step
+			done := finish{step: step}
+			err := panics.AsError(func() error {
+				r.attempt(ctx, &snapshot, snapshot.step(step.ID), &done)
+				return nil
+			})
+			if err != nil {
+				// Nobody knows how far the step came, so a resume must ask before it repeats it.
+				done.outcome = Outcome{Err: err, Unsure: true}
+			}
 			r.finished <- done
 		}()
 	}
