@@ -17,6 +17,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -141,7 +142,9 @@ func (b *Browser) running(ctx context.Context) (*link, error) {
 }
 
 // heard takes the browser's own events. It must not block.
-func (b *Browser) heard(event any) {
+func (b *Browser) heard(event any) { panics.Recover(func() { b.applyEvent(event) }) }
+
+func (b *Browser) applyEvent(event any) {
 	var info *target.Info
 	switch event := event.(type) {
 	case *target.EventTargetDestroyed:
@@ -161,7 +164,7 @@ func (b *Browser) heard(event any) {
 		t.describe(info)
 	}
 	if t == nil || t.session() == nil {
-		go b.discover(context.Background())
+		go panics.Recover(func() { b.discover(context.Background()) })
 	}
 }
 
@@ -200,7 +203,8 @@ func (b *Browser) discover(ctx context.Context) {
 		}
 		if t != nil {
 			if t.describe(info); b.guard.shares(originOf(info.URL)) {
-				attaching.Go(func() { _ = t.attach(ctx) }) // an action on it will say why not
+				// If this fails, an action on the tab will say why.
+				attaching.Go(func() { panics.Recover(func() { _ = t.attach(ctx) }) })
 			}
 		}
 	}
@@ -211,7 +215,7 @@ func (b *Browser) adopt(l *link, info *target.Info, own bool) *tab {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.tabs = append(b.tabs, t)
-	b.working.Go(t.keepLog)
+	b.working.Go(func() { panics.Recover(t.keepLog) })
 	return t
 }
 

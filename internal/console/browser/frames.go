@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/termlsp/termlsp/internal/console/value"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -76,7 +77,7 @@ func (t *tab) dropFrames(listed []*target.Info) {
 	maps.DeleteFunc(t.frames, func(id target.ID, s *session) bool {
 		gone := !slices.ContainsFunc(listed, func(info *target.Info) bool { return info.TargetID == id })
 		if gone {
-			go s.detach()
+			go panics.Recover(s.detach)
 		}
 		return gone
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -112,7 +113,7 @@ func (t *tab) keepLog() {
 			return
 		case <-t.journal.wake:
 			if t.session() != nil {
-				s.write()
+				panics.Recover(s.write)
 			}
 		}
 	}
@@ -127,6 +128,13 @@ func (s *scribe) write() {
 	}
 	j.waiting, j.dropped = nil, 0
 	j.mu.Unlock()
+	defer func() {
+		for _, n := range notes {
+			if n.reached != nil {
+				close(n.reached)
+			}
+		}
+	}()
 	if slices.ContainsFunc(notes, func(n note) bool { return n.text != "" }) {
 		ctx, cancel := context.WithTimeout(s.ctx, timeouts.Limit(time.Second))
 		_, _ = s.cookies(ctx) // those of requests are known anyway
@@ -139,7 +147,6 @@ func (s *scribe) write() {
 		}
 		return verdicts[origin]
 	}
-	var reached []chan struct{}
 	for _, n := range notes {
 		if n.page != "" {
 			s.turnTo(n.page)
@@ -148,15 +155,10 @@ func (s *scribe) write() {
 		if n.text != "" && (n.origin == originOf(s.address) || shares(n.origin)) {
 			n.text = fmt.Sprintf("%.*s", maxText, redact(n.text))
 			s.enter(n, shared, shares)
-		} else if n.reached != nil {
-			reached = append(reached, n.reached)
 		}
 	}
 	if address, title := s.shown(); s.loaded && originOf(address) == originOf(s.address) {
 		s.log.Rename(fmt.Sprintf("%.100s", redact(cmp.Or(title, address))))
-	}
-	for _, event := range reached {
-		close(event)
 	}
 }
 

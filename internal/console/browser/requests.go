@@ -16,6 +16,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // Request is one that the page has made. No header or body is kept.
@@ -98,7 +99,7 @@ func (t *tab) heardNetwork(event any) {
 				found = &r
 			}
 		}
-		go t.resume(event, found)
+		go panics.Recover(func() { t.resume(event, found) })
 	}
 }
 

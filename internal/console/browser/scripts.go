@@ -18,6 +18,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -89,8 +90,11 @@ func (s *scripts) original(ctx context.Context, stack []record.Frame, shares fun
 			continue
 		}
 		if found := s.at(frame); found != nil {
-			found.fetch(ctx, shares)
-			frame = found.place(frame)
+			// The sourcemap package panics on some broken maps, and any page can serve one.
+			panics.Recover(func() {
+				found.fetch(ctx, shares)
+				frame = found.place(frame)
+			})
 		}
 		frame.Path = pathOf(frame.Path)
 		frames = append(frames, frame)

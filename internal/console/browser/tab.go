@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
@@ -162,7 +163,9 @@ func (t *tab) connect(ctx context.Context, id target.ID) (*session, error) {
 }
 
 // heard takes an event on chromedp's reading goroutine, so it must neither block nor call the browser.
-func (t *tab) heard(s *session, event any) {
+func (t *tab) heard(s *session, event any) { panics.Recover(func() { t.applyEvent(s, event) }) }
+
+func (t *tab) applyEvent(s *session, event any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch event := event.(type) {
@@ -195,7 +198,7 @@ func (t *tab) heard(s *session, event any) {
 		t.crashed = t.crashed || s == t.session()
 	case *target.EventAttachedToTarget:
 		if event.TargetInfo.Type == "iframe" {
-			go t.follow(event.TargetInfo.TargetID)
+			go panics.Recover(func() { t.follow(event.TargetInfo.TargetID) })
 		}
 	case *debugger.EventScriptParsed:
 		t.scripts.add(s, event)
@@ -224,11 +227,11 @@ func (t *tab) answer(dialog *page.EventJavascriptDialogOpening) {
 	}
 	t.journal.add(note{origin: originOf(dialog.URL), kind: "dialog", text: fmt.Sprintf("%s, dismissed: %s", dialog.Type, dialog.Message)})
 	leaving := dialog.Type == page.DialogTypeBeforeunload && t.own
-	go func() {
+	go panics.Recover(func() {
 		if s := t.session(); s != nil {
 			_, _ = cdp.Call(t.ctx, s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: leaving}) // a person may have been first
 		}
-	}()
+	})
 }
 
 var errCrashed = errors.New("the tab has crashed; navigate to load it again")
