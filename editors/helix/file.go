@@ -1,28 +1,35 @@
 package helix
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
-// UserFile is where Helix reads the user's languages.toml.
+// UserFile returns the path at which Helix reads the user's languages.toml.
 func UserFile() (string, error) {
-	dir, err := os.Getenv("XDG_CONFIG_HOME"), error(nil)
-	if runtime.GOOS == "windows" {
-		dir, err = os.UserConfigDir()
-	} else if !filepath.IsAbs(dir) { // on macOS too
-		dir, err = os.UserHomeDir()
-		dir = filepath.Join(dir, ".config")
-	}
+	dir, err := configDir()
 	return filepath.Join(dir, "helix", "languages.toml"), err
 }
 
-// Read returns a file's text, or "" if there is none.
+// configDir differs from [os.UserConfigDir] because Helix follows the XDG rules on macOS too.
+func configDir() (string, error) {
+	if runtime.GOOS == "windows" {
+		return os.UserConfigDir()
+	}
+	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".config"), err
+}
+
+// Read returns a file's text, or "" if there is no such file.
 func Read(path string) (string, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -31,62 +38,48 @@ func Read(path string) (string, error) {
 	return string(text), err
 }
 
-// Replace writes a file whole or not at all, through any link, and returns where the old text is kept.
+// Replace writes text to a file that holds old, and returns the path of a backup of old.
+// If there is no file yet, it creates one and returns "".
 func Replace(path, old, text string) (backup string, err error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+	if !exists(path) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return "", err
 		}
-		return "", create(path, text, 0o644)
+		return "", files.Write(path, []byte(text), 0o644)
 	}
-	target, err := filepath.EvalSymlinks(path)
+	info, err := os.Stat(path)
 	if err != nil {
 		return "", fmt.Errorf("%s is a broken link: %w", path, err)
 	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return "", err
-	} else if info.Mode()&0o200 == 0 { // a rename would go through all the same
+	// files.Write renames a new file over the old one, which the old one's mode would not prevent.
+	if info.Mode()&0o200 == 0 {
 		return "", fmt.Errorf("%s is read-only; without --write, the entries are printed", path)
 	}
-	if backup, err = createFree(path+".bak", old, info.Mode()); err != nil {
+	backup = unusedName(path + ".bak")
+	if err := files.Write(backup, []byte(old), info.Mode()); err != nil {
 		return "", err
 	}
-	draft, err := createFree(target+".new", text, info.Mode())
+	current, err := Read(path)
 	if err != nil {
 		return "", err
 	}
-	if err := cmp.Or(os.Chmod(draft, info.Mode()), unchanged(target, old)); err != nil {
-		return "", errors.Join(err, os.Remove(draft))
+	if current != old {
+		return "", fmt.Errorf("%s was edited meanwhile; try again", path)
 	}
-	return backup, os.Rename(draft, target)
+	return backup, files.Write(path, []byte(text), info.Mode())
 }
 
-func unchanged(path, old string) error {
-	now, err := Read(path)
-	if err == nil && now != old {
-		return fmt.Errorf("%s was edited meanwhile; try again", path)
+// unusedName returns the first of name, name2, name3 and so on that no file has.
+func unusedName(name string) string {
+	path := name
+	for n := 2; exists(path); n++ {
+		path = fmt.Sprint(name, n)
 	}
-	return err
+	return path
 }
 
-// createFree numbers the name if it is taken.
-func createFree(name, text string, mode fs.FileMode) (string, error) {
-	for path, n := name, 2; ; path, n = fmt.Sprint(name, n), n+1 {
-		if err := create(path, text, mode); !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
-	}
-}
-
-func create(path, text string, mode fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		os.Remove(path)
-	}
-	return err
+// exists is true of a broken link too.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

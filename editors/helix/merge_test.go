@@ -160,7 +160,7 @@ func TestReplace(t *testing.T) {
 	if _, err := Replace(link, "three", "four"); err == nil {
 		t.Error("a read-only file was replaced")
 	}
-	for path, want := range map[string]string{target: "three", link + ".bak": "one", link + ".bak2": "two", target + ".new": ""} {
+	for path, want := range map[string]string{target: "three", link + ".bak": "one", link + ".bak2": "two"} {
 		if got, _ := Read(path); got != want {
 			t.Errorf("%s holds %q, not %q", path, got, want)
 		}
