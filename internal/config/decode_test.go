@@ -6,7 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func TestSpellingsAndEncodings(t *testing.T) {
@@ -21,7 +24,6 @@ func TestSpellingsAndEncodings(t *testing.T) {
 		"CRLF":          strings.ReplaceAll(plain, "\n", "\r\n"),
 		"UTF-16LE":      utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE":      utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, bare":  utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"snake, dotted": "buffer.max_bytes = 2_048\nai.provider = 'claude_cli'\nai.exclude = 'é'",
 		"kebab, inline": "buffer = { max-bytes = 2048.0 }\nai = { provider = ' Claude-CLI ', exclude = ['é', ''] }",
 		"case, quoted":  "[BUFFER]\nMAX_BYTES = '2048'\n[Ai]\nProvider = 'claude-cli'\nExclude = ['é']",
@@ -31,6 +33,32 @@ func TestSpellingsAndEncodings(t *testing.T) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 		f.wantProblems()
+	}
+}
+
+func TestAnotherEncodingIsNamedAndFailsClosed(t *testing.T) {
+	for name, other := range map[string]encoding.Encoding{
+		"UTF-16LE with no mark": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE with no mark": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-32LE":              utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-32BE":              utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		"Windows-1252":          charmap.Windows1252,
+	} {
+		for _, start := range []string{"", "\r\n", "# é\n"} {
+			text, err := other.NewEncoder().String(start + "[ai]\nexclude = ['é']\n")
+			must(t, err)
+			user, project := newFixture(t, text), newFixture(t, "")
+			project.setProject(text)
+			for _, f := range []*fixture{user, project} {
+				got := f.For(f.project)
+				if got.AI.blocker == nil || got.History.Enabled || got.Policy.Confirm != "low" {
+					t.Errorf("%s after %q does not fail closed: %+v", name, start, got)
+				}
+				if len(f.problems) != 1 || !strings.Contains(f.problems[0].Message, "save the file as UTF-8") {
+					t.Errorf("%s after %q: got %v", name, start, f.problems)
+				}
+			}
+		}
 	}
 }
 

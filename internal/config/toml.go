@@ -9,37 +9,24 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// parseTOML parses a settings file, or says where its syntax is broken.
+// parseTOML parses a settings file, or says where its syntax is broken. The file is UTF-8, unless it
+// starts with the byte order mark of UTF-16, as one that Windows PowerShell's `>` has written does.
 func parseTOML(path string, data []byte) (document, *Problem) {
-	data = toUTF8(data)
 	doc := document{source: path}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return doc, &Problem{Source: path, Message: "cannot be read: " + err.Error()}
+	}
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	if err := toml.Unmarshal(data, &doc.tree); err != nil {
 		return doc, syntaxProblem(path, data, err)
 	}
 	doc.lines, _ = keyLines(data)
 	return doc, nil
-}
-
-// toUTF8 undoes what Windows editors and PowerShell's `>` do to a text file.
-func toUTF8(data []byte) []byte {
-	if len(data) >= 2 {
-		little := data[0] == 0xff && data[1] == 0xfe || data[0] != 0 && data[1] == 0
-		big := data[0] == 0xfe && data[1] == 0xff || data[0] == 0 && data[1] != 0
-		if little || big {
-			order := unicode.LittleEndian
-			if big {
-				order = unicode.BigEndian
-			}
-			if decoded, err := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-				data = decoded
-			}
-		}
-	}
-	data = bytes.TrimLeft(data, "\ufeff")
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
 // keyLines finds the line of each dotted name, as far as the syntax holds.
@@ -151,14 +138,14 @@ const oddSpaces = "\u00a0\u202f\u200b\u3000"
 
 func syntaxHint(line, value string) string {
 	switch {
+	case !utf8.ValidString(line), strings.Contains(line, "\x00"):
+		return "the text is in another encoding: save the file as UTF-8"
 	case strings.ContainsAny(line, "“”‘’"):
 		return "use straight quotes"
 	case strings.ContainsAny(line, oddSpaces):
 		return "the line holds a non-breaking or invisible space: type it again"
 	case strings.HasPrefix(line, "```"):
 		return "remove the Markdown fence"
-	case !utf8.ValidString(line):
-		return "save the file as UTF-8"
 	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
 		return "put paths and patterns with backslashes in 'single quotes'"
 	case value != "" && !strings.ContainsAny(value[:1], `"'[{+-0123456789`):
