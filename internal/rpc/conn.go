@@ -150,18 +150,26 @@ func (c *Conn) Call(method string, params any) (wait func(ctx context.Context, r
 			defer c.mu.Unlock()
 			delete(c.awaited, id)
 		}()
+		var response *jsonrpc2.Response
 		select {
-		case response := <-answer:
-			if response.Err() != nil || result == nil {
-				return response.Err()
-			}
-			return json.Unmarshal(response.Result(), result, lenient)
+		case response = <-answer:
 		case <-ctx.Done():
+		case <-c.ctx.Done():
+		}
+		// A select picks at random among its ready cases, so the answer may be there all the same.
+		if len(answer) > 0 {
+			response = <-answer
+		}
+		switch {
+		case response == nil && ctx.Err() != nil:
 			c.Notify(cancelMethod, map[string]int64{"id": number})
 			return ctx.Err()
-		case <-c.ctx.Done():
+		case response == nil:
 			return c.ctx.Err()
+		case response.Err() != nil || result == nil:
+			return response.Err()
 		}
+		return json.Unmarshal(response.Result(), result, lenient)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -130,6 +131,46 @@ func TestACallIsAnsweredOrWithdrawn(t *testing.T) {
 	}
 	p.expect(`"id":2`, "ask")
 	p.expect(cancelMethod, `"id":2`)
+}
+
+func TestAnAnswerJustBeforeTheCloseIsNotLost(t *testing.T) {
+	for range 100 { // A select picks at random among the cases that are ready.
+		p := newPeer(t)
+		wait := p.Call("ask", nil)
+		p.expect("ask")
+		p.send(frame(`{"jsonrpc":"2.0","id":1,"result":"yes"}`))
+		p.pipe.Close()
+		<-p.Done()
+		var answer string
+		if err := wait(t.Context(), &answer); err != nil || answer != "yes" {
+			t.Fatalf("got %q, error %v", answer, err)
+		}
+	}
+}
+
+func TestAnAnswerThatIsUnreadWhenAWriteFailsIsNotLost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		input, fromPeer := io.Pipe()
+		defer fromPeer.Close()
+		toPeer, output := io.Pipe()
+		c := New(t.Context(), input, output)
+		go c.Serve(Methods{}.Handle)
+		wait := c.Call("ask", nil)
+		if _, err := readFrame(bufio.NewReader(toPeer)); err != nil {
+			t.Fatal(err)
+		}
+		toPeer.Close()
+		c.Notify("too late", nil)
+		synctest.Wait()
+
+		news := frame(`{"jsonrpc":"2.0","method":"news"}`)
+		go fmt.Fprint(fromPeer, news+frame(`{"jsonrpc":"2.0","id":1,"result":"yes"}`))
+		var answer string
+		if err := wait(t.Context(), &answer); err != nil || answer != "yes" {
+			t.Errorf("got %q, error %v", answer, err)
+		}
+		<-c.Done() // The failed write ends the connection, although its input stays open.
+	})
 }
 
 func TestAPeerThatNeverReadsBlocksNoSenderAndIsGivenUp(t *testing.T) {

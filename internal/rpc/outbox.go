@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"sync"
+	"time"
 )
 
 // How many bytes may wait for a peer that is not reading.
@@ -13,6 +14,10 @@ const (
 	// giveUpAt ends the connection.
 	giveUpAt = 128 << 20
 )
+
+// drainTimeout is how long the input is still read after a write has failed. The peer may have answered and
+// then closed, and its answer may be unread. The end of the input usually ends the connection sooner.
+const drainTimeout = 250 * time.Millisecond
 
 // outgoing is a message, or a way to make one when its turn comes.
 type outgoing struct {
@@ -99,7 +104,7 @@ func (o *outbox) write(w *bufio.Writer) {
 		}
 		if w.Flush() != nil {
 			o.close()
-			o.failed()
+			time.AfterFunc(drainTimeout, o.failed)
 			return
 		}
 	}
