@@ -22,6 +22,7 @@ type Guard struct {
 	settings *config.Store
 	root     func() string
 	places   places
+	verdicts verdicts
 
 	startUpPatterns func() string
 }
@@ -87,6 +88,7 @@ func (g *Guard) Masked(command record.Command) record.Command {
 
 // Release returns a command as an audience may have it, or why it may not.
 func (g *Guard) Release(command record.Command, audience Audience) (record.Command, error) {
+	command = g.Judged(command)
 	if err := g.Check(command, audience); err != nil {
 		return record.Command{}, err
 	}

@@ -26,10 +26,10 @@ const (
 	Page
 )
 
-// Check says why an audience may not see a command, or returns nil. The answer rests on the record
-// and the settings alone, so it is the same for every kind of terminal, open or closed.
+// Check says why an audience may not see a command, or returns nil. The answer rests on the record,
+// its verdict and the settings, so it is the same for every kind of terminal, open or closed.
 func (g *Guard) Check(command record.Command, audience Audience) error {
-	return refusal(g.objection(command, audience))
+	return refusal(g.objection(g.Judged(command), audience))
 }
 
 // CheckDir says why an audience may not see what a directory holds, or returns nil.
