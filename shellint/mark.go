@@ -1,5 +1,3 @@
-// Package shellint is shell integration: the scripts that make a shell mark its prompts and
-// commands, the way to load them without touching dotfiles, and the parser of those marks.
 package shellint
 
 import (

@@ -1,54 +1,76 @@
 package shellint
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 )
 
-// Quote returns the word as it is if it is plain, and else quoted for the named shell. Any
-// shell that is not fish or pwsh is taken to follow POSIX.
-func Quote(shell, word string) string {
-	if plain(shell, word) {
+// Syntax describes how a command is written for a shell.
+type Syntax struct {
+	// isPlain reports whether the shell reads a word as it stands.
+	isPlain func(word string) bool
+	// quote quotes any word.
+	quote func(word string) string
+	// and stands between two commands, of which the second runs only if the first succeeds.
+	and string
+
+	// CallOperator must precede a quoted program, in a shell that would take that for a string.
+	CallOperator string
+	// LiteralBackslash is set if a backslash separates the parts of a path, and escapes nothing.
+	LiteralBackslash bool
+	// RunsParens is set if parentheses among a command's arguments run what is in them.
+	RunsParens bool
+
+	// source runs a file in the shell itself.
+	source string
+	// activateScript is the script that enters the Python environment %s.
+	activateScript string
+}
+
+// Quote returns a word as it is if it is plain, and else quoted for the named shell.
+func Quote(shell, word string) string { return Find(shell).Quote(word) }
+
+// Join makes a command of a program and its arguments, for the named shell.
+func Join(shell string, words []string) string { return Find(shell).Join(words) }
+
+// And joins two commands for the named shell, so that the second runs only if the first succeeds.
+func And(shell, first, second string) string { return first + Find(shell).and + second }
+
+// Quote returns a word as it is if it is plain, and else quoted.
+func (s *Syntax) Quote(word string) string {
+	if s.isPlain(word) {
 		return word
 	}
-	switch {
-	case shell != "pwsh" && strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
-		return `"` + word + `"`
-	case shell == "fish":
-		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(word) + "'"
-	case shell == "pwsh": // which takes curly quotes for straight ones
-		return "'" + strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return s.quote(word)
 }
 
 // Join makes a command of a program and its arguments.
-func Join(shell string, words []string) string {
+func (s *Syntax) Join(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = Quote(shell, word)
+		quoted[i] = s.Quote(word)
 	}
-	if len(words) > 0 && quoted[0] == words[0] && strings.Contains(words[0], "=") { // not an assignment
-		quoted[0] = "'" + words[0] + "'"
-	}
-	if shell == "pwsh" && len(words) > 0 && quoted[0] != words[0] { // a quoted word alone is a string
-		return "& " + strings.Join(quoted, " ")
+	// Without quotes, a program named a=b would be read as an assignment.
+	if program := words[0]; !s.isPlain(program) || strings.Contains(program, "=") {
+		quoted[0] = s.CallOperator + s.quote(program)
 	}
 	return strings.Join(quoted, " ")
 }
 
-func plain(shell, word string) bool {
-	marks := "_-./:=+,@%"
-	if shell == "pwsh" {
-		marks = "_-./=+"
-		if strings.HasPrefix(word, "-") && strings.Contains(word, ".") { // it would split -a.b in two
-			return false
-		}
-	}
-	return word != "" && word[0] != '=' && word[0] != '%' && !strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(marks, r)
-	})
+// Activate returns the command that enters the Python environment in a relative directory.
+func (s *Syntax) Activate(environment string) string {
+	return s.source + " " + s.Quote(fmt.Sprintf(s.activateScript, environment))
 }
 
-// And joins two commands so that the second runs only if the first succeeds.
-func And(_, first, second string) string { return first + " && " + second }
+// isPlainWord reports whether a word has only letters, digits and the given punctuation. It must not
+// start with = or %, since zsh expands =ls and fish expands %self.
+func isPlainWord(word, punctuation string) bool {
+	isSpecial := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)
+	}
+	return word != "" && word[0] != '=' && word[0] != '%' && !strings.ContainsFunc(word, isSpecial)
+}

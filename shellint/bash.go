@@ -1,0 +1,146 @@
+package shellint
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+var bash = Shell{
+	Name:         "bash",
+	CommandFlag:  "-c",
+	NoRCArgs:     []string{"--norc"},
+	StartUpFiles: []string{"~/.bash_profile", "~/.bashrc"},
+
+	Integration: &Integration{
+		script:        scriptFile{source: "termlsp.bash", target: "termlsp.bash"},
+		starter:       scriptFile{source: "start.bash", target: "start.bash"},
+		inject:        injectBash,
+		RCFile:        "~/.bashrc",
+		evalOutput:    `eval "$(%s)"`,
+		autostartText: bashAutostart,
+	},
+
+	Syntax: posixSyntax,
+	builtins: `bind caller compgen complete declare dirs disown enable fc getopts hash help let local logout
+		mapfile readarray readonly shift shopt typeset`,
+	keywords:        "select function",
+	EchoesExpansion: true,
+	NotFound:        "command not found",
+	ErrorPattern:    `^-?(?:\S*/)?bash[-.\d]*:`,
+
+	History: History{
+		FilePattern:          `bash_history\b`,
+		IgnoreVariable:       "HISTIGNORE",
+		PrivateModes:         []PrivateMode{{Begin: `set\s+\+o\s+history`, End: `set\s+-o\s+history`}},
+		PrivateLaunchPattern: `\bbash\s.*\+o\s+history\b`,
+		Clues:                []string{"hist"},
+	},
+
+	dialect: dialect{
+		typesAsIs: func(string) bool { return true },
+		setUp:     bashSetUp,
+		subshell:  "(eval %s)",
+		listJobs:  listBashJobs,
+	},
+}
+
+// bashAutostart asks ps about old versions, because before bash 5, $0 does not name the script yet.
+const bashAutostart = `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-}` +
+	` && ( ! -f $0 || $0 -ef $BASH ) ]] &&
+  [[ $BASH_VERSION != [34].* || $(command ps -o args= -p $$ 2>/dev/null) != *' -i '[^-]* ]]; then
+  set --
+  shopt -q login_shell && set -- -l
+  [[ -o history ]] || set -- "$@" +o history
+  exec SELF shell --shell "$BASH" -- "$@"
+fi`
+
+// bashSetUp has a job's end announced at once, where it would otherwise land in the next run's output.
+// Its trap relies on bash dropping the whole line when a builtin gets too many arguments. Resetting the
+// trap and raising SIGINT would be plainer, but ends bash 4.
+const bashSetUp = `builtin set -b
+builtin trap '[[ -z $(builtin trap -p INT) ]] || builtin shift 1 1 2>/dev/null' %s
+`
+
+func listBashJobs(d Dialect, file string) string {
+	hook := d.value("{ builtin jobs -p >|" + d.value(file) + " || builtin :; } 2>/dev/null")
+	return "[[ -n $(builtin trap -p EXIT) ]] || builtin trap " + hook + " EXIT\n" +
+		"builtin eval " + d.value(`PROMPT_COMMAND+=$'\n'`+hook) + " 2>/dev/null\n"
+}
+
+// injectBash makes bash read start.bash in place of its start-up files. That script reads the files
+// which the user's arguments ask for, and then the integration.
+func injectBash(in Injection, env map[string]string) (args []string, ok bool) {
+	options, ok := parseBashArgs(in.Args)
+	if !ok {
+		return nil, false
+	}
+	env["TERMLSP_BASH_RC"] = options.rcFile
+	if options.login {
+		env["TERMLSP_BASH_PROFILE"] = options.profile
+	}
+
+	// A login shell ignores --init-file, and with --init-file bash reads the system's rc file even under
+	// --norc. In POSIX mode it reads $ENV and nothing else, unless it is Apple's bash.
+	starter := filepath.Join(in.Scripts, "start.bash")
+	isApples := runtime.GOOS == "darwin" && in.Program == "/bin/bash"
+	args = options.long
+	if (options.login || options.rcFile == "") && !isApples {
+		in.borrow(env, "ENV", starter)
+		env["TERMLSP_BASH_POSIX"] = "1"
+		if _, set := in.Lookup("HISTFILE"); !set {
+			env["TERMLSP_BASH_POSIX"] = "histfile" // POSIX mode has another default, which the script corrects.
+		}
+		args = append(args, "--posix")
+		if options.login {
+			args = append(args, "--login")
+		}
+	} else {
+		args = append(args, "--init-file", starter)
+	}
+	return slices.Concat(args, options.short, in.lineArgs("")), true
+}
+
+// bashOptions is what the user's arguments ask of bash.
+type bashOptions struct {
+	login   bool
+	rcFile  string // "~" for the usual file, and empty for none
+	profile string // "1" to read the profile, and empty not to
+
+	// long and short are passed on. They are kept apart because bash wants its long options first.
+	long, short []string
+}
+
+// parseBashArgs fails for a script, a command, or a mode that reads no rc file.
+func parseBashArgs(args []string) (options bashOptions, ok bool) {
+	options = bashOptions{rcFile: "~", profile: "1"}
+	for ; len(args) > 0; args = args[1:] {
+		arg := args[0]
+		hasValue := len(args) > 1
+		switch {
+		case arg == "--login":
+			options.login = true
+		case arg == "--norc":
+			options.rcFile = ""
+		case arg == "--noprofile":
+			options.profile = ""
+		case (arg == "--rcfile" || arg == "--init-file") && hasValue:
+			options.rcFile = args[1]
+			args = args[1:]
+		case arg == "--noediting" || arg == "--verbose":
+			options.long = append(options.long, arg)
+		case slices.Contains([]string{"-o", "+o", "-O", "+O"}, arg) && hasValue && args[1] != "posix":
+			options.short = append(options.short, arg, args[1])
+			args = args[1:]
+		case isShortFlags(arg) && !strings.ContainsAny(arg, "cproO"):
+			options.login = options.login || strings.Contains(arg, "l")
+			if others := strings.ReplaceAll(arg, "l", ""); others != "-" {
+				options.short = append(options.short, others)
+			}
+		default:
+			return options, false
+		}
+	}
+	return options, true
+}

@@ -1,0 +1,37 @@
+package shellint
+
+// NonceVariable carries the nonce to a starting shell, whose script takes it out of the environment.
+const NonceVariable = "TERMLSP_NONCE"
+
+// HistoryVariable names a history file for the shell to use in place of the user's, whatever
+// their rc file says. A shell that cannot change its file keeps no history then.
+const HistoryVariable = "TERMLSP_HISTORY"
+
+// InboxVariable names the directory through which a shell reports the variables that may hold secrets.
+// Marks will not do for that, since whatever shows a terminal may also keep its stream. The script takes
+// the variable out of the environment, except under `termlsp shell`.
+//
+// The shell appends each report to InboxFile in that directory, if the file exists. A report is the whole
+// list: each NAME=value with a NUL after it, and then one more NUL. It comes before the mark that it bears
+// on. It also has XDG_CONFIG_HOME, which an rc file may set only after it has started termlsp.
+const (
+	InboxVariable = "TERMLSP_INBOX"
+	InboxFile     = "variables"
+)
+
+// `termlsp shell` sets these for the scripts, and for the termlsp commands that run in its shell.
+const (
+	// SocketVariable is the path of the socket on which the wrapper answers.
+	SocketVariable = "TERMLSP_SOCKET"
+	// TTYVariable names the terminal that is wrapped.
+	TTYVariable = "TERMLSP_TTY"
+	// PIDVariable is the id of the process that wraps it.
+	PIDVariable = "TERMLSP_PID"
+	// KeyVariable names the key for fixes, such as ctrl-g.
+	KeyVariable = "TERMLSP_KEY"
+	// AskVariable says which lines may be questions: "all", or those whose first word is "unknown".
+	AskVariable = "TERMLSP_ASK"
+)
+
+// LineVariable carries a line from a script to `termlsp prompt`. As an argument, other users could see it.
+const LineVariable = "TERMLSP_LINE"

@@ -1,0 +1,105 @@
+package shellint
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var zsh = Shell{
+	Name:         "zsh",
+	CommandFlag:  "-c",
+	NoRCArgs:     []string{"-f"},
+	StartUpFiles: []string{"~/.zshenv", "~/.zprofile", "~/.zshrc"},
+
+	Integration: &Integration{
+		script:        scriptFile{source: "termlsp.zsh", target: "zsh/termlsp.zsh"},
+		starter:       scriptFile{source: "start.zsh", target: "zsh/.zshenv"},
+		inject:        injectZsh,
+		RCFile:        "~/.zshrc",
+		evalOutput:    `eval "$(%s)"`,
+		autostartText: zshAutostart,
+	},
+
+	Syntax: posixSyntax,
+	builtins: `autoload bindkey declare dirs disown fc hash let local logout noglob print readonly rehash setopt
+		shift typeset unsetopt whence where which zle zmodload zstyle`,
+	keywords:     "foreach select function",
+	NotFound:     "command not found",
+	ErrorPattern: `^-?(?:\S*/)?(?:zsh[-.\d]*|\(eval\)):`,
+
+	History: History{
+		FilePattern:    `zsh_history\b|\.zhistory\b`,
+		IgnoreVariable: "HISTORY_IGNORE",
+		ToHistIgnore:   zshToHistIgnore,
+		PrivateModes:   []PrivateMode{{Begin: `fc\s+-p`, End: `fc\s+-P`}},
+		Clues:          []string{"fc "},
+	},
+
+	dialect: dialect{
+		// The script must see an exec as it is, to follow the shell that it starts.
+		typesAsIs:    func(line string) bool { return strings.HasPrefix(line, "exec ") },
+		setUp:        zshSetUp,
+		subshell:     "(eval %s)",
+		unsetAfterCd: zshUnsetAfterCd,
+		listJobs:     func(d Dialect, file string) string { return fmt.Sprintf(zshListJobs, d.value(file)) },
+	},
+}
+
+const zshAutostart = `if [[ -o interactive && -t 0 && -t 1` +
+	` && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-}${__termlsp_nonce-} ]]; then
+  if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
+fi`
+
+// zshSetUp turns off check_jobs, under which `exit` only warns while a job runs.
+const zshSetUp = `builtin setopt no_check_jobs
+TRAP%s() { return 130 }
+`
+
+// zshUnsetAfterCd is needed because zsh runs direnv's hook at the cd itself. It starts a process only
+// after a cd that has exported something.
+const zshUnsetAfterCd = `builtin typeset -ga __termlsp_exported
+__termlsp_before_cd() {
+  builtin emulate -L zsh
+  __termlsp_exported=(${(k)parameters[(R)*export*]})
+}
+__termlsp_after_cd() {
+  builtin emulate -L zsh
+  local -a added=(${${(k)parameters[(R)*export*]}:|__termlsp_exported})
+  (( $#added )) && added=($($__termlsp_self withheld --pass=%s -- $added))
+  (( ! $#added )) || builtin unset $added
+}
+chpwd_functions=(__termlsp_before_cd $chpwd_functions __termlsp_after_cd)
+`
+
+// zshListJobs names its hook with one underscore, because the script drops any other hook whose name
+// starts as its own do.
+const zshListJobs = `_termlsp_list_jobs() {
+  local hangs_up=${options[hup]}
+  builtin emulate -L zsh
+  local -a groups
+  [[ $hangs_up == off ]] || groups=(${${${(v)jobstates}#*:*:}%%%%=*})
+  { builtin print -l -- $groups >|%s || builtin : } 2>/dev/null
+}
+precmd_functions+=(_termlsp_list_jobs)
+zshexit_functions+=(_termlsp_list_jobs)
+`
+
+// zshToHistIgnore turns one pattern such as (ls|cd *) into bash's @(ls|cd *), where a colon would end it.
+func zshToHistIgnore(pattern string) string {
+	return strings.NewReplacer("(", "@(", ":", `\:`).Replace(pattern)
+}
+
+// injectZsh points ZDOTDIR at our .zshenv, which puts the variable back and goes on with the user's files.
+func injectZsh(in Injection, env map[string]string) (args []string, ok bool) {
+	for _, arg := range in.Args {
+		// -c runs a command, -f reads no start-up file, and -o may do the same.
+		areHarmlessFlags := isShortFlags(arg) && !strings.ContainsAny(arg, "cfo")
+		if !areHarmlessFlags && !slices.Contains([]string{"--login", "--interactive", "--no-globalrcs"}, arg) {
+			return nil, false
+		}
+	}
+	in.borrow(env, "ZDOTDIR", filepath.Join(in.Scripts, "zsh"))
+	return slices.Concat(in.Args, in.lineArgs("__termlsp_once; ")), true
+}
