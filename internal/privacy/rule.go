@@ -1,11 +1,6 @@
 package privacy
 
-import (
-	"regexp"
-	"sync"
-
-	"github.com/termlsp/termlsp/internal/record"
-)
+import "github.com/termlsp/termlsp/internal/record"
 
 // Audience is who wants a command.
 type Audience int
@@ -88,20 +83,6 @@ func (g *Guard) exclusion(command record.Command, audience Audience) string {
 	}
 	return ""
 }
-
-// listsCommands matches a line that prints earlier lines, or what a model has said about one.
-var listsCommands = sync.OnceValue(func() *regexp.Regexp {
-	const ours = `\btermlsp(?:\.exe)?['"]?\s+(?:fix|history|explain)\b`
-	const theShells = `(?:^|[;&|(]\s*)(?:builtin\s+)?(?:history|fc\s+-\w*l\w*|(?i:Get-History)|atuin\s+(?:history|search))(?:$|[\s;|)])`
-	const theirFiles = `(?:bash|zsh|fish|ConsoleHost)_history\b|\.zhistory\b|\$\{?HISTFILE\b`
-	return regexp.MustCompile(ours + "|" + theShells + "|" + theirFiles)
-})
-
-// opensShell matches a line that only opens another shell. All that is typed in one that sends no marks is
-// this line's output, in which a private line cannot be told from any other.
-var opensShell = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\S*/)?(?:(?:ba|z|fi|da|k|pw)?sh|\$SHELL)(?:\s+(?:-[il]+|--login|--norc))*\s*$`)
-})
 
 // quotesOtherCommands reports whether a command's output may show lines that the rule holds back from an audience.
 func quotesOtherCommands(command record.Command, audience Audience) bool {

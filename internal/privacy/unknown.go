@@ -34,7 +34,7 @@ func IsUnknown(command record.Command, runnable func(name string) bool, exact bo
 	}
 	answer, _, _ := strings.Cut(strings.TrimSpace(command.Output), "\n")
 	isNotFound := command.Failed() && *command.ExitCode == notFound && (answer == "" || strings.Contains(answer, word))
-	return isNotFound || shellComplaint().MatchString(answer)
+	return isNotFound || shellError().MatchString(answer)
 }
 
 // LooksLikePassword reports whether a line is a word or two that mix capitals with digits, as hardly
@@ -47,11 +47,6 @@ func LooksLikePassword(line string) bool {
 	hasCapital := strings.ContainsFunc(first, unicode.IsUpper)
 	return hasCapital && strings.ContainsFunc(line, unicode.IsLower) && strings.ContainsFunc(line, unicode.IsDigit)
 }
-
-// shellComplaint matches a message of the shell's own. All but PowerShell sign theirs, in any language.
-var shellComplaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^-?(?:\S*/)?(?:(?:ba|z|fi)sh[-.\d]*|\(eval\)):|^ParserError:|is not recognized as `)
-})
 
 // longestSlip is more than anybody types as a password.
 const longestSlip = 1024
