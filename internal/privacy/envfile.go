@@ -16,8 +16,8 @@ import (
 // maxEnvFileBytes is far more than a list of variables takes.
 const maxEnvFileBytes = 1 << 20
 
-// isEnvFile matches .env, .env.local, prod.env, .envrc and the like. A template's stand-ins, such as
-// "your-token", are no secrets.
+// isEnvFile matches .env, .env.local, prod.env, .envrc and the like. It leaves out templates such as
+// .env.example, whose values ("your-token") are no secrets.
 func isEnvFile(name string) bool {
 	parts := strings.Split(name, ".")
 	isTemplate := slices.ContainsFunc(parts, func(part string) bool {
@@ -26,37 +26,38 @@ func isEnvFile(name string) bool {
 	return !isTemplate && (strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".dev.vars")
 }
 
-// loads matches the file in `source FILE`, `. FILE` and `--env-file FILE`.
-var loads = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:(?:^|[;&|({\n])\s*(?:source|\.)\s+|--env-?file[= ])(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))`)
+// sourcedFile matches the file in `source FILE`, `. FILE` and `--env-file FILE`.
+var sourcedFile = sync.OnceValue(func() *regexp.Regexp {
+	const loader = `(?:(?:^|[;&|({\n])\s*(?:source|\.)\s+|--env-?file[= ])`
+	return regexp.MustCompile(loader + `(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))`)
 })
 
-// prints matches the file in `$(cat FILE)` and `$(<FILE)`.
-var prints = sync.OnceValue(func() *regexp.Regexp {
+// substitutedFile matches the file in `$(cat FILE)` and `$(<FILE)`.
+var substitutedFile = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("[(`]" + `\s*(?:cat\s+|<\s*)(?:"([^"]+)"|'([^']+)'|([^\s;&|)` + "`]+))")
 })
 
 // source is a file that holds secrets.
 type source struct {
 	path string
-	bare bool // it holds one value, and no names
+	bare bool // It holds one value, and no names.
 }
 
 // loadedFiles lists the files that a line takes secrets from. A shell tells of those only once the
 // line has ended, if at all, and the program that it starts may print one before that.
 func loadedFiles(line string) (files []source) {
-	const most = 8
+	const maxMatches = 8 // This is more than a typed line has, and bounds the work for a pasted script.
 	add := func(pattern *regexp.Regexp, bare bool) {
-		for _, match := range pattern.FindAllStringSubmatch(line, most) {
-			files = append(files, source{match[1] + match[2] + match[3], bare})
+		for _, match := range pattern.FindAllStringSubmatch(line, maxMatches) {
+			files = append(files, source{path: match[1] + match[2] + match[3], bare: bare})
 		}
 	}
-	// Most lines need no pattern compiled.
+	// These cheap tests spare most lines the compiling of a pattern.
 	if strings.Contains(line, "source") || strings.Contains(line, ". ") || strings.Contains(line, "--env") {
-		add(loads(), false)
+		add(sourcedFile(), false)
 	}
 	if strings.ContainsAny(line, "(`") && redact.SubstitutesSecret(line) {
-		add(prints(), true)
+		add(substitutedFile(), true)
 	}
 	return files
 }
@@ -73,6 +74,7 @@ func (s source) variables() []string {
 	return []string{"PASSWORD=" + first}
 }
 
+// readText returns a file as UTF-8. Windows PowerShell writes UTF-16, with a byte order mark.
 func readText(path string) string {
 	data, _ := os.ReadFile(path) // A file that cannot be read has no secrets to tell.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -83,8 +85,10 @@ func readText(path string) string {
 type lineChoice bool
 
 const (
+	// inForce leaves out comments.
 	inForce lineChoice = false
-	anyLine lineChoice = true // A key that has been commented out is still a key.
+	// anyLine takes them in, since a key that has been commented out is still a key.
+	anyLine lineChoice = true
 )
 
 func readEnvFile(path string, choice lineChoice) []string { return envEntries(readText(path), choice) }
@@ -96,8 +100,8 @@ var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(name + value)
 })
 
-// unescapes undoes the escapes between double quotes.
-var unescapes = sync.OnceValue(func() *strings.Replacer {
+// unescaper undoes the escapes between double quotes.
+var unescaper = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, `$`)
 })
 
@@ -112,7 +116,10 @@ func envEntries(text string, choice lineChoice) (entries []string) {
 		if match == nil {
 			continue
 		}
-		name, inDoubleQuotes, inSingleQuotes, bare := match[1]+match[2], match[3], match[4], match[5]
+		name := match[1] + match[2]
+		inDoubleQuotes := match[3]
+		inSingleQuotes := match[4]
+		bare := match[5]
 		isComment := strings.HasPrefix(strings.TrimSpace(match[0]), "#")
 		isProse := !strings.Contains(match[0], name+"=") || strings.Contains(strings.TrimSpace(bare), " ")
 		if isComment && (choice == inForce || isProse) {
@@ -122,7 +129,7 @@ func envEntries(text string, choice lineChoice) (entries []string) {
 		beforeHash, _, _ := strings.Cut(bare, "#")
 		beforeNext, _, _ := strings.Cut(bare, "; ")
 		readings := []string{
-			inDoubleQuotes, unescapes().Replace(inDoubleQuotes), inSingleQuotes,
+			inDoubleQuotes, unescaper().Replace(inDoubleQuotes), inSingleQuotes,
 			strings.TrimSpace(beforeComment), strings.TrimSpace(beforeHash), strings.TrimSpace(beforeNext),
 		}
 		defined[name] = inDoubleQuotes + inSingleQuotes + strings.TrimSpace(beforeComment)

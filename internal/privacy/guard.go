@@ -1,6 +1,9 @@
 // Package privacy decides what may leave a termlsp process. It holds the secrets that the process
 // knows, and the one rule for who may see a command. Whatever goes to a model, to an agent or to the
-// disk passes through a Guard.
+// disk passes through a [Guard].
+//
+// Start at [Guard.Release], which applies the rule in rule.go and then masks the [Secrets]. The package
+// redact recognises secrets in a text.
 package privacy
 
 import (
@@ -12,7 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// mask is what the redactor, too, puts in a secret's place.
+// mask stands in for a secret. It is the same text that the redactor uses.
 const mask = "[REDACTED]"
 
 // Guard applies the rule and masks secrets. It is safe for concurrent use.
@@ -21,9 +24,10 @@ type Guard struct {
 
 	settings *config.Store
 	root     func() string
-	places   places
+	workDirs workDirs
 	verdicts verdicts
 
+	// startUpPatterns reads the shells' start-up files once, when a command first needs them.
 	startUpPatterns func() string
 }
 
@@ -35,7 +39,7 @@ func New(secrets *Secrets, settings *config.Store, root func() string) *Guard {
 
 // Visit notes a directory in which a shell or an editor works, so that its project's .env files are
 // read before anything next leaves the process. It does no I/O.
-func (g *Guard) Visit(dir string) { g.places.visit(dir, nil) }
+func (g *Guard) Visit(dir string) { g.workDirs.visit(dir, nil) }
 
 // Observe learns what a command, at its start or its end, tells of secrets: the values on its line,
 // and the files that it loads variables from. It does no I/O.
@@ -46,35 +50,35 @@ func (g *Guard) Observe(command record.Command) {
 	if command.Host != "" || command.IsPage() {
 		return
 	}
-	g.places.visit(command.Cwd, loadedFiles(command.Line))
-	g.places.visit(command.EndCwd, nil)
+	g.workDirs.visit(command.Cwd, loadedFiles(command.Line))
+	g.workDirs.visit(command.EndCwd, nil)
 	if isScriptless(command) {
-		g.places.visit(command.Cwd, startUpSources())
+		g.workDirs.visit(command.Cwd, startUpSources())
 	}
 }
 
-// Refresh learns the secrets that wait on the disk: those of the .env files and the settings.
+// Refresh learns the secrets in the settings, and in the files that Visit and Observe have noted.
 func (g *Guard) Refresh() {
-	g.places.read(g.Secrets)
+	g.workDirs.read(g.Secrets)
 	g.Secrets.Add(Known{Held: []string{g.settings.For("").AI.APIKey}})
 }
 
 func (g *Guard) redactor() *redact.Redactor {
 	g.Refresh()
-	return g.Secrets.Redactor().Sparing(g.places.existence())
+	return g.Secrets.Redactor().Sparing(g.workDirs.pathExists())
 }
 
 // Mask returns a text without its secrets. Mask first and shorten afterwards, since half a secret
 // is not recognised.
 func (g *Guard) Mask(text string) string { return g.redactor().String(text) }
 
-// Masker returns Mask for many texts at one moment.
+// Masker returns a function like Mask, for many texts. It knows the secrets that are known now.
 func (g *Guard) Masker() func(string) string { return g.redactor().String }
 
 // Masked returns a command without its secrets. Its line and its output are read as one text. Its
 // directories stay, since they are names on the user's own disk, and commands are found by them.
 func (g *Guard) Masked(command record.Command) record.Command {
-	if command.TypedAhead != "" {
+	if command.TypedAhead != "" { // An unknown line that was echoed into this output may be a password.
 		output := command.Output + "\n"
 		for typed := range strings.Lines(command.TypedAhead) {
 			output = strings.ReplaceAll(output, typed, mask+"\n")
@@ -96,12 +100,13 @@ func (g *Guard) Release(command record.Command, audience Audience) (record.Comma
 		command.Output = ""
 	}
 	if audience == History && redact.SubstitutesSecret(command.Line) {
-		command.Output = "" // Nobody may have seen that value, and what is stored cannot be masked later.
+		// The output may show the secret that $(...) fetched, which is not known here and so cannot be masked.
+		command.Output = ""
 	}
 	if audience != History {
-		mask := g.Masker()
-		command.Cwd = mask(command.Cwd)
-		command.EndCwd = mask(command.EndCwd)
+		masker := g.Masker()
+		command.Cwd = masker(command.Cwd)
+		command.EndCwd = masker(command.EndCwd)
 	}
 	if audience == Explainer && command.Unknown && LooksLikePassword(command.Line) {
 		// The line itself is among the values that were seen, and the user wants it explained.

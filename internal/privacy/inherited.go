@@ -9,26 +9,29 @@ import (
 )
 
 // A line can start another termlsp, as ` termlsp run LINE` does, which has to keep that line's privacy.
-// While such a line runs, its terminal's owner keeps a sign in a directory of its own. The sign is named
-// after the terminal's shell, which leads the session that the other process is in.
+// While such a line runs, its terminal's owner keeps a marker file, called a sign, in a directory of its own.
+// The file's name holds the process id of the terminal's shell, which is also the other process's session id.
 
-// Sign returns the name of the sign for a command that runs in a shell, or "" if it needs none.
-func Sign(command record.Command, shell int) string {
+// Sign returns the name of the marker file for a command that runs in the shell with a process id, or ""
+// if the command needs none.
+func Sign(command record.Command, shellPID int) string {
 	switch {
 	case command.Private():
-		return "private-" + strconv.Itoa(shell)
+		return "private-" + strconv.Itoa(shellPID)
 	case command.Ignored:
-		return "ignored-" + strconv.Itoa(shell)
+		return "ignored-" + strconv.Itoa(shellPID)
 	}
 	return ""
 }
 
+// isStartedBy reports whether the line that started this process has the same sign as a command.
 func isStartedBy(command record.Command) bool {
 	dir, err := rundir.Ensure()
 	if err != nil {
 		return false
 	}
-	signs, _ := filepath.Glob(filepath.Join(dir, "*", Sign(command, session()))) // A sign's name is a sound pattern.
+	// Glob fails only for a malformed pattern, and a sign's name has no special character.
+	signs, _ := filepath.Glob(filepath.Join(dir, "*", Sign(command, sessionID())))
 	return len(signs) > 0
 }
 

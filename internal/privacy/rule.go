@@ -5,7 +5,7 @@ import "github.com/termlsp/termlsp/internal/record"
 // Audience is who wants a command.
 type Audience int
 
-// The audiences.
+// These are the audiences that the rule tells apart.
 const (
 	// Model is any prompt or context, which holds commands that nobody has picked.
 	Model Audience = iota
@@ -24,7 +24,7 @@ const (
 // Check says why an audience may not see a command, or returns nil. The answer rests on the record,
 // its verdict and the settings, so it is the same for every kind of terminal, open or closed.
 func (g *Guard) Check(command record.Command, audience Audience) error {
-	return refusal(g.objection(g.Judged(command), audience))
+	return refusal(g.refusalReason(g.Judged(command), audience))
 }
 
 // CheckDir says why an audience may not see what a directory holds, or returns nil.
@@ -42,10 +42,12 @@ func refusal(why string) error {
 	return record.Refuse(record.Disabled, "%s", why)
 }
 
-func (g *Guard) objection(command record.Command, audience Audience) string {
+// refusalReason is the rule. It says why an audience may not see a command, or returns "".
+func (g *Guard) refusalReason(command record.Command, audience Audience) string {
 	const kept = ", so it goes to no model, agent or file"
+	isUsers := !command.ByAgent && !command.IsPage()
 	switch {
-	case audience == Agent && !command.ByAgent && !command.IsPage() && !g.SharesTerminals():
+	case audience == Agent && isUsers && !g.SharesTerminals():
 		return "the user's terminals are not shared; see mcp.userTerminals"
 	case command.Incognito:
 		return "the command is private: its shell kept no history" + kept
@@ -66,7 +68,7 @@ func (g *Guard) objection(command record.Command, audience Audience) string {
 // exclusion says which setting keeps a command from an audience, or returns "".
 func (g *Guard) exclusion(command record.Command, audience Audience) string {
 	dirs := []string{command.Cwd}
-	if command.EndCwd != "" && command.EndCwd != command.Cwd { // As after `cd secret && cat key`.
+	if command.EndCwd != "" && command.EndCwd != command.Cwd { // The line may be `cd secret && cat key`.
 		dirs = append(dirs, command.EndCwd)
 	}
 	if command.Host != "" {

@@ -31,7 +31,7 @@ type Known struct {
 type Secrets struct {
 	mu       sync.Mutex
 	known    Known
-	version  int
+	version  int              // the number of values that were new when they were added
 	redactor *redact.Redactor // nil until it is needed after a change
 }
 
@@ -51,7 +51,8 @@ func (s *Secrets) AddVariables(entries []string) {
 			values = append(values, redact.Values(name, value)...)
 		}
 	}
-	s.Add(Known{Held: slices.DeleteFunc(values, func(value string) bool { return isPublicName(value, entries) })})
+	values = slices.DeleteFunc(values, func(value string) bool { return isPublicName(value, entries) })
+	s.Add(Known{Held: values})
 }
 
 // namingWords end the variables that name a user, a database or the like.
@@ -66,13 +67,20 @@ func isPublicName(value string, entries []string) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
 		name, other, _ := strings.Cut(entry, "=")
 		words := strings.Split(name, "_")
-		if slices.Contains(words, strings.ToUpper(value)) || other == value && slices.Contains(namingWords, words[len(words)-1]) {
-			return true
-		}
-		address, err := url.Parse(other)
-		return err == nil && address.Host != "" &&
-			slices.Contains([]string{address.User.Username(), address.Hostname(), strings.TrimPrefix(address.Path, "/")}, value)
+		isInName := slices.Contains(words, strings.ToUpper(value))
+		namesSomething := other == value && slices.Contains(namingWords, words[len(words)-1])
+		return isInName || namesSomething || isNamedInURL(value, other)
 	})
+}
+
+// isNamedInURL reports whether a text is a URL whose user, host or database is the given name.
+func isNamedInURL(name, text string) bool {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" {
+		return false
+	}
+	database := strings.TrimPrefix(address.Path, "/")
+	return name == address.User.Username() || name == address.Hostname() || name == database
 }
 
 // AddSeen learns values that are secret, and that no variable holds.
@@ -117,10 +125,10 @@ func (s *Secrets) Since(version int) (Known, int) {
 	if version == s.version {
 		return Known{}, version
 	}
-	return Known{slices.Clone(s.known.Held), slices.Clone(s.known.Seen)}, s.version
+	return Known{Held: slices.Clone(s.known.Held), Seen: slices.Clone(s.known.Seen)}, s.version
 }
 
-// Redactor returns one that masks the values that are known now.
+// Redactor returns a redactor that masks the values that are known now.
 func (s *Secrets) Redactor() *redact.Redactor {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -4,7 +4,7 @@ package privacy
 
 import "golang.org/x/sys/unix"
 
-func session() int {
+func sessionID() int {
 	leader, _ := unix.Getsid(0) // A process always has one.
 	return leader
 }

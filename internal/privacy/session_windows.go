@@ -1,4 +1,4 @@
 package privacy
 
-// session is no shell's, since Windows has no sessions of this kind.
-func session() int { return -1 }
+// sessionID matches no shell's process id, since Windows has no sessions of this kind.
+func sessionID() int { return -1 }

@@ -12,29 +12,37 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// notFound is the status with which shells refuse a name.
-const notFound = 127
+// exitNotFound is the exit code with which shells refuse an unknown name.
+const exitNotFound = 127
 
-// IsUnknown reports whether the shell has no use for a line's first word, as when a password has
-// been typed at the prompt. runnable says whether the shell can run a name. Where it is exact, a
-// line is held back while it still runs; elsewhere only the shell's answer shows it.
+// IsUnknown reports whether the shell does not know a line's first word, as when a password has been
+// typed at the prompt.
+//
+// runnable says whether the shell can run a name, and exact is set if it knows every such name. Then a line
+// is unknown while it still runs. Otherwise only the shell's answer shows it.
 func IsUnknown(command record.Command, runnable func(name string) bool, exact bool) bool {
+	if command.ByAgent || command.IsPage() {
+		return false
+	}
 	word := firstWord(command.Line)
-	if command.ByAgent || command.IsPage() || word == "" || isPath(word) || runnable(word) {
+	if word == "" || isPath(word) || runnable(word) {
 		return false
 	}
 	expands := strings.ContainsAny(word, "$`'\"\\%") // The shell looks for another name than this.
+	// A background job gives exit code 0 even if it could not start.
+	mayHaveFailed := command.ExitCode == nil || command.Failed() || strings.HasSuffix(command.Line, "&")
 	switch {
 	case expands && word == command.Line && LooksLikePassword(word):
 		return true
-	case exact && !expands && (command.ExitCode == nil || command.Failed() || strings.HasSuffix(command.Line, "&")):
+	case exact && !expands && mayHaveFailed:
 		return true
 	case command.EndedAt.IsZero():
 		return false
 	}
 	answer, _, _ := strings.Cut(strings.TrimSpace(command.Output), "\n")
-	isNotFound := command.Failed() && *command.ExitCode == notFound && (answer == "" || strings.Contains(answer, word))
-	return isNotFound || shellError().MatchString(answer)
+	isNotFound := command.Failed() && *command.ExitCode == exitNotFound
+	isAboutWord := answer == "" || strings.Contains(answer, word)
+	return isNotFound && isAboutWord || shellError().MatchString(answer)
 }
 
 // LooksLikePassword reports whether a line is a word or two that mix capitals with digits, as hardly
@@ -48,12 +56,12 @@ func LooksLikePassword(line string) bool {
 	return hasCapital && strings.ContainsFunc(line, unicode.IsLower) && strings.ContainsFunc(line, unicode.IsDigit)
 }
 
-// longestSlip is more than anybody types as a password.
-const longestSlip = 1024
+// maxPasswordBytes is more than anybody types as a password.
+const maxPasswordBytes = 1024
 
-// firstWord returns the name that a line would run first, or "" if the line is evidently the shell's.
+// firstWord returns the name that a line would run first, or "" if the line is plainly meant for a shell.
 func firstWord(line string) string {
-	if len(line) > longestSlip {
+	if len(line) > maxPasswordBytes {
 		return ""
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
@@ -102,7 +110,7 @@ var passwordPrompt = sync.OnceValue(func() *regexp.Regexp {
 // EndsAskingForSecret reports whether a failed command's last lines ask for a password. It covers
 // the terminals whose modes cannot be seen: an editor's own, and the far end of ssh.
 func EndsAskingForSecret(command record.Command) bool {
-	const lastLines = 4 // The question, and what sudo or ssh says when it gives up.
+	const lastLines = 4 // These hold the question, and what sudo or ssh says when it gives up.
 	lines := strings.Split(strings.TrimSpace(command.Output), "\n")
 	end := strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
 	return command.Failed() && passwordPrompt().MatchString(end)

@@ -13,29 +13,29 @@ import (
 )
 
 const (
-	// maxPlaces is how many directories are remembered, the latest first to stay.
-	maxPlaces = 32
+	// maxWorkDirs is how many directories are remembered. The one visited longest ago makes room.
+	maxWorkDirs = 32
 	// maxParents is how far above a directory a project without a repository is taken to start.
 	maxParents = 3
-	// maxDepth and maxFolders bound the search below a project's top: enough for apps/web/.env.
+	// maxDepth and maxFolders bound the search below a project's top. They are enough for apps/web/.env.
 	maxDepth   = 3
 	maxFolders = 200
 	// maxNames bounds the listing of one directory.
 	maxNames = 2000
-	// searchInterval is how long the .env files that were found below a project's top are taken for all.
+	// searchInterval is how long the result of a search below a project's top is used again.
 	searchInterval = 30 * time.Second
 	// maxFiles is how many files are remembered as read.
 	maxFiles = 1024
 )
 
-// places are the directories in which work has been done. They lead to the .env files, and they tell
+// workDirs are the directories in which work has been done. They lead to the .env files, and they tell
 // a password from a file of the same name.
-type places struct {
+type workDirs struct {
 	mu      sync.Mutex
 	recent  []string
 	pending map[string][]source // visited since the last read, each with the files that a line named
 
-	// reading is held through the I/O, so that nobody masks while another still learns.
+	// reading is held through the I/O, so that no caller masks a text while another is still reading secrets.
 	reading  sync.Mutex
 	projects map[string]project
 	versions map[source]fs.FileInfo // of the files, as they were read
@@ -47,36 +47,37 @@ type project struct {
 	searched time.Time
 }
 
-func (p *places) visit(dir string, named []source) {
+// visit notes a directory, and the files that a line there has named, for the next read.
+func (w *workDirs) visit(dir string, named []source) {
 	if !filepath.IsAbs(dir) {
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.recent = slices.DeleteFunc(p.recent, func(other string) bool { return other == dir })
-	p.recent = append(p.recent, dir)
-	if p.pending == nil {
-		p.pending = map[string][]source{}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent = slices.DeleteFunc(w.recent, func(other string) bool { return other == dir })
+	w.recent = append(w.recent, dir)
+	if w.pending == nil {
+		w.pending = map[string][]source{}
 	}
-	if len(p.recent) > maxPlaces {
-		delete(p.pending, p.recent[0])
-		p.recent = slices.Delete(p.recent, 0, 1)
+	if len(w.recent) > maxWorkDirs {
+		delete(w.pending, w.recent[0])
+		w.recent = slices.Delete(w.recent, 0, 1)
 	}
-	files := slices.Clone(p.pending[dir])
+	files := slices.Clone(w.pending[dir])
 	for _, file := range named {
 		if !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}
-	p.pending[dir] = files[max(0, len(files)-maxFiles):]
+	w.pending[dir] = files[max(0, len(files)-maxFiles):]
 }
 
-// existence returns a test of whether a path is on the disk, from any of the recent directories, or
+// pathExists returns a test of whether a path is on the disk, from any of the recent directories, or
 // is the name of one of them or of a directory above.
-func (p *places) existence() func(path string) bool {
-	p.mu.Lock()
-	dirs := slices.Clone(p.recent)
-	p.mu.Unlock()
+func (w *workDirs) pathExists() func(path string) bool {
+	w.mu.Lock()
+	dirs := slices.Clone(w.recent)
+	w.mu.Unlock()
 	return func(path string) bool {
 		if filepath.IsAbs(path) {
 			return exists(path)
@@ -92,6 +93,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// resolve returns the file that a shell in dir means by a path.
 func resolve(dir, path string) string {
 	for _, prefix := range []string{"~/", "$HOME/", "${HOME}/"} {
 		if rest, found := strings.CutPrefix(path, prefix); found {
@@ -105,26 +107,26 @@ func resolve(dir, path string) string {
 }
 
 func home() string {
-	dir, _ := os.UserHomeDir() // Without one, no path is taken for it.
+	dir, _ := os.UserHomeDir() // If there is none, the empty string matches no directory.
 	return dir
 }
 
 // read learns the variables in the files of the directories that have been visited since the last call.
-func (p *places) read(secrets *Secrets) {
-	p.reading.Lock()
-	defer p.reading.Unlock()
-	p.mu.Lock()
-	pending := p.pending
-	p.pending = nil
-	p.mu.Unlock()
+func (w *workDirs) read(secrets *Secrets) {
+	w.reading.Lock()
+	defer w.reading.Unlock()
+	w.mu.Lock()
+	pending := w.pending
+	w.pending = nil
+	w.mu.Unlock()
 	for dir, named := range pending {
 		var files []source
-		for _, path := range p.envFilesOf(dir) {
+		for _, path := range w.envFilesOf(dir) {
 			files = append(files, source{path: path})
 		}
 		for _, file := range append(files, named...) {
 			file.path = resolve(dir, file.path)
-			if p.isNew(file) {
+			if w.isNew(file) {
 				secrets.AddVariables(file.variables())
 			}
 		}
@@ -132,13 +134,15 @@ func (p *places) read(secrets *Secrets) {
 }
 
 // envFilesOf lists the .env files in a directory, above it in its project, and elsewhere in that project.
-func (p *places) envFilesOf(dir string) (files []string) {
+func (w *workDirs) envFilesOf(dir string) (files []string) {
 	top := gitdir.Find(dir).Top
-	for level, at := 0, dir; ; level++ {
-		here, _ := list(at)
+	at := dir
+	for level := 0; ; level++ {
+		here, _ := listDir(at)
 		files = append(files, here...)
 		parent := filepath.Dir(at)
-		if at == top || at == home() || at == parent || top == "" && level == maxParents {
+		isTop := at == top || top == "" && level == maxParents
+		if isTop || at == home() || at == parent {
 			break
 		}
 		at = parent
@@ -149,48 +153,55 @@ func (p *places) envFilesOf(dir string) (files []string) {
 	if top == "" || top == home() { // Looking into a home's folders makes macOS ask the user.
 		return files
 	}
-	return append(files, p.below(top)...)
+	return append(files, w.envFilesBelow(top)...)
 }
 
 // isProject recognises the top of a project that has no repository.
 func isProject(dir string) bool {
-	markers := []string{"package.json", "pyproject.toml", "go.mod", "Cargo.toml", "Makefile", "compose.yaml", "docker-compose.yml"}
+	markers := []string{
+		"package.json", "pyproject.toml", "go.mod", "Cargo.toml", "Makefile", "compose.yaml", "docker-compose.yml",
+	}
 	return slices.ContainsFunc(markers, func(name string) bool { return exists(filepath.Join(dir, name)) })
 }
 
-func (p *places) below(top string) []string {
-	if found, known := p.projects[top]; known && time.Since(found.searched) < searchInterval {
+// envFilesBelow lists the .env files of a project, searching breadth first from its top.
+func (w *workDirs) envFilesBelow(top string) []string {
+	if found, known := w.projects[top]; known && time.Since(found.searched) < searchInterval {
 		return found.files
 	}
-	if p.projects == nil || len(p.projects) >= maxPlaces {
-		p.projects = map[string]project{}
+	if w.projects == nil || len(w.projects) >= maxWorkDirs {
+		w.projects = map[string]project{}
 	}
 	var files []string
-	level, budget := []string{top}, maxFolders
+	level := []string{top}
+	budget := maxFolders
 	for range maxDepth + 1 {
 		var next []string
 		for _, dir := range level[:min(len(level), budget)] {
-			here, folders := list(dir)
+			here, folders := listDir(dir)
 			files = append(files, here...)
 			next = append(next, folders...)
 			budget--
 		}
 		level = next
 	}
-	p.projects[top] = project{files, time.Now()}
+	w.projects[top] = project{files: files, searched: time.Now()}
 	return files
 }
 
-// list returns a directory's .env files, and the folders in it that are the project's own.
-func list(dir string) (files, folders []string) {
+// listDir returns a directory's .env files, and the folders in it that are the project's own.
+func listDir(dir string) (files, folders []string) {
 	files = []string{filepath.Join(dir, ".env")} // A long listing may be cut before it.
+	// With the separator, opening anything but a directory fails, where a FIFO would block.
 	opened, err := os.Open(dir + string(filepath.Separator))
 	if err != nil {
 		return files, nil
 	}
 	defer opened.Close()
-	entries, _ := opened.ReadDir(maxNames)                                // What was read is still of use.
-	inEnvFolder := strings.Contains(filepath.ToSlash(dir)+"/", "/.envs/") // As in .envs/.local/.django.
+	entries, _ := opened.ReadDir(maxNames) // What was read is still of use.
+
+	// Every file below .envs holds variables, as .envs/.local/.django does.
+	inEnvFolder := strings.Contains(filepath.ToSlash(dir)+"/", "/.envs/")
 	for _, entry := range entries {
 		name := entry.Name()
 		isHidden := name[0] == '.' && name != ".envs" && !inEnvFolder
@@ -204,11 +215,12 @@ func list(dir string) (files, folders []string) {
 	return files, folders
 }
 
+// generatedFolders hold other people's files, or built ones, and are not searched.
 var generatedFolders = []string{"node_modules", "vendor", "target", "build", "dist", "venv", "__pycache__", "testdata"}
 
 // isNew reports whether a file can be read, and has changed since it last was. A FIFO, as a password
 // manager mounts for .env, is left alone: reading it would ask the user, or take it from their program.
-func (p *places) isNew(file source) bool {
+func (w *workDirs) isNew(file source) bool {
 	info, err := os.Stat(file.path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFileBytes {
 		return false
@@ -218,10 +230,10 @@ func (p *places) isNew(file source) bool {
 	if time.Since(info.ModTime()).Abs() < settling {
 		return true
 	}
-	last, known := p.versions[file]
-	if p.versions == nil || len(p.versions) >= maxFiles {
-		p.versions = map[source]fs.FileInfo{}
+	last, known := w.versions[file]
+	if w.versions == nil || len(w.versions) >= maxFiles {
+		w.versions = map[source]fs.FileInfo{}
 	}
-	p.versions[file] = info
+	w.versions[file] = info
 	return !known || !last.ModTime().Equal(info.ModTime()) || last.Size() != info.Size()
 }
