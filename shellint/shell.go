@@ -127,6 +127,9 @@ func Name(program string) string {
 	return name
 }
 
+// Names returns the names of all the programs that the shell stands for.
+func (s *Shell) Names() []string { return append([]string{s.Name}, s.otherNames...) }
+
 func (s *Shell) isNamed(name string) bool {
 	return name == s.Name || slices.Contains(s.otherNames, name)
 }

@@ -75,6 +75,7 @@ func TestOutputThatQuotesOtherCommandsStaysBehind(t *testing.T) {
 	for line, kept := range map[string]bool{
 		"history": false, "history | grep ssh": false, "cd; fc -ln 1": false, "termlsp explain": false, "~/go/bin/termlsp history": false,
 		"tail ~/.zsh_history": false, "cat $HISTFILE": false, "Get-History": false, "bash": false, "/bin/zsh -l": false,
+		"ash": false, "/bin/mksh -l": false, "pwsh-preview": false, "cmd": false,
 		"bash build.sh": true, "ssh far": true,
 		"git log -- history": true, "go test ./internal/history": true, "helm history shop": true, "termlsp run make": true,
 	} {

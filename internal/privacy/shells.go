@@ -41,7 +41,7 @@ var listsCommands = sync.OnceValue(func() *regexp.Regexp {
 // opensShell matches a line that only opens another shell. All that is typed in one that sends no marks is
 // this line's output, in which a private line cannot be told from any other.
 var opensShell = sync.OnceValue(func() *regexp.Regexp {
-	names := strings.Join(shellint.Shells(), "|") + "|sh|dash|ksh"
+	names := ofAnyShell(func(s *shellint.Shell) string { return strings.Join(s.Names(), "|") })
 	return regexp.MustCompile(`^(?:\S*/)?(?:` + names + `|\$SHELL)(?:\s+(?:-[il]+|--login|--norc))*\s*$`)
 })
 
