@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
-	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 //go:embed scripts
@@ -91,44 +93,40 @@ func Install(private string) (string, error) {
 		sum.Write(text)
 	}
 	dir := filepath.Join(private, "scripts-"+hex.EncodeToString(sum.Sum(nil)[:6]))
-	for target, text := range texts {
-		if err := writeOnce(filepath.Join(dir, target), text); err != nil {
-			return "", fmt.Errorf("cannot write the shell scripts: %w", err)
-		}
+	if err := writeMissing(dir, texts); err != nil {
+		return "", fmt.Errorf("cannot write the shell scripts: %w", err)
 	}
 	return dir, nil
 }
 
-// writeOnce puts a whole file in place at once, since another process may be starting a shell on it.
-func writeOnce(path string, text []byte) error {
-	if holds(path, text) {
+// writeMissing writes the files that dir lacks. It runs before every shell's first prompt, and usually only reads.
+func writeMissing(dir string, texts map[string][]byte) error {
+	wrote := false
+	for name, text := range texts {
+		path := filepath.Join(dir, name)
+		if holds(path, text) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		// The write is atomic, since another process may be starting a shell on the file. It fails
+		// harmlessly if that process has finished first, and has removed our temporary file.
+		if err := files.Write(path, text, 0o600); err != nil && !holds(path, text) {
+			return err
+		}
+		wrote = true
+	}
+	if !wrote {
 		return nil
 	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draftPrefix := "draft-" + filepath.Base(path) + "-"
-	draft, err := os.CreateTemp(dir, draftPrefix)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(text)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil && !holds(path, text) {
-		return err
-	}
-	// Any other draft is a killed writer's, or that of one which will find the file in place.
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), draftPrefix) {
-			os.Remove(filepath.Join(dir, entry.Name()))
+	// Any other file here is the temporary one of a writer that was killed, or that is no longer needed.
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && texts[name] == nil {
+			os.Remove(filepath.Join(dir, name))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func holds(path string, text []byte) bool {

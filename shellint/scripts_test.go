@@ -3,6 +3,7 @@ package shellint
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -26,4 +27,23 @@ func TestInstallFinishesAKilledWritersWork(t *testing.T) {
 	if _, err := os.Stat(draft); err == nil {
 		t.Error("the draft is still there")
 	}
+}
+
+func TestManyProcessesMayInstallAtOnce(t *testing.T) {
+	private := t.TempDir()
+	var writers sync.WaitGroup
+	for range 16 {
+		writers.Go(func() {
+			dir, err := Install(private)
+			if err != nil {
+				t.Error(err)
+			}
+			for _, file := range scriptFiles() {
+				if text, _ := file.read(); !holds(filepath.Join(dir, file.target), text) {
+					t.Errorf("%s is not in place", file.target)
+				}
+			}
+		})
+	}
+	writers.Wait()
 }
