@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,17 +23,18 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var patience time.Duration
+	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Start each installed shell, and say what works and what to do",
-		Long: "Start each installed shell with your own start-up files, run one command in it, and check the record.\n" +
+		Long: "Start each installed shell with your own start-up files, " +
+			"run one command in it, and check the record.\n" +
 			"The command stays out of your history, and no model is called. The exit code is 1 if anything is broken.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := untilSignalled()
 			defer stop()
-			d := doctor{printer: newPrinter(os.Stdout), patience: patience}
+			d := doctor{printer: newPrinter(os.Stdout), timeout: timeout}
 			d.line("termlsp %s\n", cmd.Root().Version)
 			d.checkSettings()
 			d.checkShells(ctx)
@@ -46,106 +46,146 @@ func doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().DurationVar(&patience, "timeout", 20*time.Second, "how long each shell may take")
+	cmd.Flags().DurationVar(&timeout, "timeout", 20*time.Second, "how long each shell may take")
 	return cmd
 }
 
+// doctor runs the checks, and prints a line for each.
 type doctor struct {
 	printer
-	patience time.Duration
-	broken   bool
+	timeout time.Duration // for each shell
+	broken  bool          // A check has failed.
 }
 
-func (d *doctor) say(c colour, subject, format string, args ...any) {
+// report prints the result of a check. Green is a pass, yellow a warning, red a failure and dim a mere note.
+func (d *doctor) report(c colour, subject, format string, args ...any) {
+	if c == red {
+		d.broken = true
+	}
 	sign := map[colour]string{green: "✓", red: "✗", yellow: "!", dim: "-"}[c]
-	d.broken = d.broken || c == red
-	d.line("%s %-9s %s", d.paint(c, sign), subject, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n            "))
+	indented := strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n            ")
+	d.line("%s %-9s %s", d.paint(c, sign), subject, indented)
 }
 
 // checkAgents sums up the audit log.
 func (d *doctor) checkAgents() {
-	const troubling = 0.1
-	summary, c := audit.Read(), green
+	// A run falls back now and then in any set-up. More than one in ten points to a lasting cause.
+	const maxFallbackRate = 0.1
+	summary := audit.Read()
 	if summary.Runs == 0 {
-		d.say(dim, "agents", "have run no command")
+		d.report(dim, "agents", "have run no command")
 		return
-	} else if summary.FallbackRate() > troubling {
-		c = yellow
+	}
+	result := green
+	if summary.FallbackRate() > maxFallbackRate {
+		result = yellow
 	}
 	figures := fmt.Sprintf("%d runs: %.0f%% fell back, %.0f%% timed out, %s on average",
 		summary.Runs, 100*summary.FallbackRate(), 100*summary.TimeoutRate(), duration(summary.MeanRunTime()))
-	d.say(c, "agents", "%s", strings.TrimSpace(figures+"\n"+summary.Advice()))
+	d.report(result, "agents", "%s", strings.TrimSpace(figures+"\n"+summary.Advice()))
 }
 
 func (d *doctor) checkSettings() {
-	file, sound := xdg.ConfigFile(), true
-	dir, _ := os.Getwd() // without one there is no project file to check
+	dir, _ := os.Getwd() // Without a directory, there is no project file to check.
+	valid := true
 	settings := config.NewUserStore(func(problem config.Problem) {
-		if sound = false; problem.Warning {
-			d.say(yellow, "settings", "%s", problem)
+		valid = false
+		if problem.Warning {
+			d.report(yellow, "settings", "%s", problem)
 		} else {
-			d.say(red, "settings", "%s", problem)
+			d.report(red, "settings", "%s", problem)
 		}
 	}).For(dir)
 	if err := timeouts.Check(); err != nil {
-		d.say(yellow, "settings", "%v", err)
+		d.report(yellow, "settings", "%v", err)
 	}
-	if _, err := os.Stat(file); sound && err == nil {
-		d.say(green, "settings", "%s", file)
-	} else if sound {
-		d.say(green, "settings", "the defaults; to change them, create %s", file)
+	if valid {
+		file := xdg.ConfigFile()
+		if _, err := os.Stat(file); err == nil {
+			d.report(green, "settings", "%s", file)
+		} else {
+			d.report(green, "settings", "the defaults; to change them, create %s", file)
+		}
 	}
 	for _, hidden := range xdg.HiddenConfigFiles() {
 		if _, err := os.Stat(hidden); err == nil {
-			d.say(yellow, "settings", "only the restrictions in %s hold here, since XDG_CONFIG_HOME leads elsewhere;\n"+
+			d.report(yellow, "settings", "only the restrictions in %s hold here, "+
+				"since XDG_CONFIG_HOME leads elsewhere;\n"+
 				"set it, or if you no longer use that file, remove it or %s", hidden, xdg.NotesDir())
 		}
 	}
 	switch options, _, err := core.Model(settings.AI); {
 	case err == nil:
-		d.say(green, "AI", "%s is set up (not called)", strings.TrimSpace(options.Provider+" "+options.Model))
+		d.report(green, "AI", "%s is set up (not called)", strings.TrimSpace(options.Provider+" "+options.Model))
 	case settings.AI.Provider == "":
-		d.say(dim, "AI", "%v", err)
+		d.report(dim, "AI", "%v", err)
 	default:
-		d.say(red, "AI", "%v", err)
+		d.report(red, "AI", "%v", err)
 	}
 }
 
 func (d *doctor) checkShells(ctx context.Context) {
 	own := terminal.DefaultShell()
-	if name := shellint.Name(own); !slices.Contains(shellint.Shells(), name) {
-		d.say(yellow, name, "your shell has no integration, so its terminals give text but no commands; use one of those below")
+	if shellint.ForProgram(own).Integration == nil {
+		d.report(yellow, shellint.Name(own),
+			"your shell has no integration, so its terminals give text but no commands; use one of those below")
 	}
 	for _, name := range shellint.Shells() {
 		program := name
 		if shellint.Name(own) == name {
 			program = own
 		}
-		if found, err := exec.LookPath(program); err != nil && program == own {
-			d.say(red, name, "%s cannot be run; correct $SHELL", own)
-		} else if err != nil {
-			d.say(dim, name, "not installed")
-		} else if took, err := d.try(ctx, found, name); err != nil {
-			d.say(red, name, "%s: %v", found, err)
-		} else {
-			d.say(green, name, "%s: command line, output, exit code and directory are exact (first prompt in %s)", found, duration(took))
+		switch path, err := exec.LookPath(program); {
+		case err == nil:
+			d.checkShell(ctx, path, name)
+		case program == own:
+			d.report(red, name, "%s cannot be run; correct $SHELL", own)
+		default:
+			d.report(dim, name, "not installed")
 		}
 	}
 }
 
-// try runs one command in a shell, and returns how long the first prompt took.
-func (d *doctor) try(ctx context.Context, program, name string) (time.Duration, error) {
+func (d *doctor) checkShell(ctx context.Context, program, name string) {
+	took, err := d.runProbe(ctx, program, name)
+	if err != nil {
+		d.report(red, name, "%s: %v", program, err)
+		return
+	}
+	d.report(green, name, "%s: command line, output, exit code and directory are exact (first prompt in %s)",
+		program, duration(took))
+}
+
+// The probe is the line that each shell runs. It reads the same in all of them, and its leading space
+// keeps it out of the history.
+const (
+	probeLine     = ` /bin/sh -c 'echo termlsp; exit 3'`
+	probeOutput   = "termlsp"
+	probeExitCode = 3
+)
+
+const (
+	startUpAdvice = "Check whether a start-up file waits for input, exits or starts another program, such as tmux.\n" +
+		"To skip such a line under termlsp, test for TERM_PROGRAM=termlsp."
+	hookAdvice = "A prompt theme or plugin may be replacing the hooks. " +
+		"Try again without it, and please report which it is."
+)
+
+// runProbe starts a shell and runs the probe in it. It returns how long the first prompt took.
+func (d *doctor) runProbe(ctx context.Context, program, name string) (time.Duration, error) {
 	scratch, err := os.MkdirTemp("", "termlsp-doctor")
 	if err != nil {
 		return 0, err
 	}
 	defer os.RemoveAll(scratch)
-	ctx, cancel := context.WithTimeout(ctx, d.patience)
+	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
-	events, start := newFollower(), time.Now()
+	start := time.Now()
+	events := newFollower()
 	engine := core.New(config.NewStore("", nil), events)
 	defer engine.Close()
-	t, err := engine.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, terminal.Spawn{HistoryFile: filepath.Join(scratch, "history")})
+	spawn := terminal.Spawn{HistoryFile: filepath.Join(scratch, "history")}
+	t, err := engine.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, spawn)
 	if err != nil {
 		return 0, err
 	}
@@ -158,40 +198,50 @@ func (d *doctor) try(ctx context.Context, program, name string) (time.Duration, 
 			case <-events.closed:
 				what = "it ended before " + what
 			case <-ctx.Done():
-				what = fmt.Sprintf("%v passed without %s", d.patience, what)
+				what = fmt.Sprintf("%v passed without %s", d.timeout, what)
 			}
 			return errors.New(what + ".\n" + advice + lastLines(t))
 		}
 		return nil
 	}
 	atPrompt := func() bool { return t.Info().State == record.Prompt }
-	if err := await("its first prompt", "Check whether a start-up file waits for input, exits or starts another program, such as tmux.\n"+
-		`To skip such a line under termlsp, test for TERM_PROGRAM=termlsp.`, atPrompt); err != nil {
+	if err := await("its first prompt", startUpAdvice, atPrompt); err != nil {
 		return 0, err
 	}
-	took, cwd := time.Since(start), t.Info().Cwd
-	const line = ` /bin/sh -c 'echo termlsp; exit 3'`
-	if err := t.Write([]byte(line + "\r")); err != nil {
+	took := time.Since(start)
+	cwd := t.Info().Cwd
+
+	if err := t.Write([]byte(probeLine + "\r")); err != nil {
 		return 0, err
 	}
-	const advice = "A prompt theme or plugin may be replacing the hooks. Try again without it, and please report which it is."
-	if err := await("the end of a command", advice, func() bool { return len(t.Commands()) > 0 && atPrompt() }); err != nil {
+	hasEnded := func() bool { return len(t.Commands()) > 0 && atPrompt() }
+	if err := await("the end of a command", hookAdvice, hasEnded); err != nil {
 		return 0, err
 	}
-	switch got := t.Commands()[0]; {
-	case strings.TrimSpace(got.Line) != strings.TrimSpace(line) || !got.Trusted || got.Shell != name || got.Cwd != cwd:
-		return 0, fmt.Errorf("the command was recorded as %q in %s.\n%s", got.Line, got.Cwd, advice)
-	case got.ExitCode == nil || *got.ExitCode != 3:
-		return 0, fmt.Errorf("the exit code is wrong.\n%s", advice)
-	case got.Output != "termlsp":
-		return 0, fmt.Errorf("a hook's text gets into commands' output: %q.\nHave it print from the prompt instead", got.Output)
-	}
-	return took, nil
+	return took, checkProbe(t.Commands()[0], name, cwd)
 }
 
+// checkProbe says what is wrong with the record of the probe, which ran in the named shell in cwd.
+func checkProbe(got record.Command, shell, cwd string) error {
+	isProbe := strings.TrimSpace(got.Line) == strings.TrimSpace(probeLine)
+	switch {
+	case !isProbe || !got.Trusted || got.Shell != shell || got.Cwd != cwd:
+		return fmt.Errorf("the command was recorded as %q in %s.\n%s", got.Line, got.Cwd, hookAdvice)
+	case got.ExitCode == nil || *got.ExitCode != probeExitCode:
+		return fmt.Errorf("the exit code is wrong.\n%s", hookAdvice)
+	case got.Output != probeOutput:
+		const advice = "Have it print from the prompt instead"
+		return fmt.Errorf("a hook's text gets into commands' output: %q.\n%s", got.Output, advice)
+	}
+	return nil
+}
+
+// lastLines quotes the end of a terminal's text, for a message that says why a shell is stuck.
 func lastLines(t *core.Terminal) string {
-	text, _ := t.Text(300)
-	if text = strings.TrimSpace(text); text == "" {
+	const limit = 300 // This is enough for an error, or for a question that a start-up file asks.
+	text, _ := t.Text(limit)
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
 	return "\nIt last printed:\n  " + strings.ReplaceAll(text, "\n", "\n  ")

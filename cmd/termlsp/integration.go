@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -19,27 +20,42 @@ func integrationCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "integration SHELL",
 		Short: "Print a shell's integration script, for its rc file",
-		Long: "Print the script that makes a shell mark its commands. Terminals that termlsp starts need no such line;\n" +
-			"it is for shells that it cannot start, as over ssh or in a container. The script needs no termlsp where it runs.",
-		Example: `  eval "$(termlsp integration bash)"                           # at the end of ~/.bashrc
-  eval "$(termlsp integration zsh)"                            # ~/.zshrc
-  termlsp integration fish | source                            # config.fish
-  termlsp integration pwsh | Out-String | Invoke-Expression    # $PROFILE`,
+		Long: "Print the script that makes a shell mark its commands. " +
+			"Terminals that termlsp starts need no such line;\n" +
+			"it is for shells that it cannot start, as over ssh or in a container. " +
+			"The script needs no termlsp where it runs.",
+		Example:   rcExamples("termlsp integration", shellint.Shells(), "at the end of "),
 		ValidArgs: shellint.Shells(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("name one shell: %s", strings.Join(shellint.Shells(), ", "))
 			}
 			script, err := shellint.Script(args[0])
-			if err == nil {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), script)
+			if err != nil {
+				return err
 			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), script)
 			return err
 		},
 	}
 }
 
-// withheldCommand is what an agent's zsh asks about the variables that a cd has brought.
+// rcExamples lists, for a help text, the line with which each shell's rc file runs what `command SHELL`
+// prints. The first file's name is introduced by where.
+func rcExamples(command string, shells []string, where string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 4, ' ', 0)
+	for _, name := range shells {
+		integration := shellint.Find(name).Integration
+		fmt.Fprintf(table, "  %s\t# %s%s\n", integration.EvalOutput(command+" "+name), where, integration.RCFile)
+		where = ""
+	}
+	table.Flush()
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// withheldCommand prints those of its arguments that name variables to keep from agents. An agent's zsh
+// runs it on the variables that a cd has exported.
 func withheldCommand() *cobra.Command {
 	var passed []string
 	cmd := &cobra.Command{
@@ -57,7 +73,7 @@ func withheldCommand() *cobra.Command {
 	return cmd
 }
 
-// injectCommand is what the scripts put in place of `exec bash`.
+// injectCommand replaces this process with an integrated shell. The scripts run it in place of `exec bash`.
 func injectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "inject -- SHELL [ARGUMENT...]",

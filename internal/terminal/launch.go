@@ -19,7 +19,7 @@ type Launch struct {
 	shellint.Launch
 }
 
-// DefaultShell is the user's own shell.
+// DefaultShell returns the user's own shell, or else the best that the system has.
 func DefaultShell() string {
 	if runtime.GOOS == "windows" {
 		if _, err := exec.LookPath("pwsh"); err == nil {
@@ -37,30 +37,49 @@ func DefaultShell() string {
 }
 
 // Prepare finds a shell and puts its script in place. A line that is not empty is run in place of a prompt.
-func Prepare(shell string, args []string, line, cwd, nonce string, lookup func(string) (string, bool)) (Launch, error) {
-	if info, err := os.Stat(cwd); err != nil {
+// lookup reads the environment that the shell will get.
+func Prepare(
+	shell string, args []string, line, cwd, nonce string, lookup func(string) (string, bool),
+) (Launch, error) {
+	info, err := os.Stat(cwd)
+	if err != nil {
 		return Launch{}, record.Refuse(record.SpawnFailed, "cannot start in %s: %v", cwd, cause(err))
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return Launch{}, record.Refuse(record.SpawnFailed, "cannot start in %s: not a directory", cwd)
 	}
 	program := shell
 	if filepath.Base(shell) != shell && !filepath.IsAbs(shell) {
 		program = filepath.Join(cwd, shell)
 	}
-	program, err := exec.LookPath(program)
+	program, err = exec.LookPath(program)
 	if err != nil {
 		return Launch{}, record.Refuse(record.SpawnFailed, "cannot start the shell %q: %v", shell, cause(err))
 	}
-	scripts, err := rundir.Ensure()
-	if err == nil {
-		scripts, err = shellint.Install(scripts)
-	}
+	scripts, err := installScripts()
 	if err != nil {
 		return Launch{}, record.Refuse(record.SpawnFailed, "%v", err)
 	}
-	self, _ := os.Executable() // without it, `exec bash` merely loses the integration
-	injection := shellint.Injection{Program: program, Args: args, Line: line, Lookup: lookup, Nonce: nonce, Scripts: scripts, Self: self}
-	return Launch{program, injection.Launch()}, nil
+	self, _ := os.Executable() // Without it, `exec bash` merely loses the integration.
+	injection := shellint.Injection{
+		Program: program,
+		Args:    args,
+		Line:    line,
+		Lookup:  lookup,
+		Nonce:   nonce,
+		Scripts: scripts,
+		Self:    self,
+	}
+	return Launch{Program: program, Launch: injection.Launch()}, nil
+}
+
+// installScripts returns the directory that holds the shells' scripts.
+func installScripts() (string, error) {
+	private, err := rundir.Ensure()
+	if err != nil {
+		return "", err
+	}
+	return shellint.Install(private)
 }
 
 // cause drops the wrappers that would repeat a name which the message already holds.
