@@ -14,7 +14,7 @@ func Ignores(patterns, commandLine string) bool {
 	lines := []string{commandLine}
 	for line := range strings.SplitSeq(commandLine, "\n") {
 		lines = append(lines, line)
-		if strings.Contains(line, "<<") { // What follows is a document.
+		if strings.Contains(line, "<<") { // The other lines are a here-document's text.
 			break
 		}
 	}
@@ -23,7 +23,9 @@ func Ignores(patterns, commandLine string) bool {
 	})
 }
 
+// matcher returns the test for one pattern.
 func matcher(glob string) func(line string) bool {
+	// A regular expression cannot negate, so a pattern that is all one !(...) is turned round here.
 	if inner, negated := strings.CutPrefix(glob, "!("); negated && strings.Index(inner, ")") == len(inner)-1 {
 		matches := matcher("@(" + inner)
 		return func(line string) bool { return !matches(line) }
@@ -41,7 +43,7 @@ func matcher(glob string) func(line string) bool {
 
 // splitPatterns splits at the colons that are neither escaped, nor inside brackets or parentheses.
 func splitPatterns(list string) (patterns []string) {
-	start, depth := 0, 0
+	var start, depth int
 	for at := 0; at < len(list); at++ {
 		switch c := list[at]; {
 		case c == '\\':

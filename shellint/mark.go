@@ -11,30 +11,50 @@ import (
 // Kind says what a mark announces.
 type Kind uint8
 
-// The kinds of mark. The first group is common to OSC 633 and 133; the rest are properties.
+// These kinds have a letter of their own. A to D mean the same in OSC 633 and OSC 133.
 const (
-	Other        Kind = iota // well formed, and of no use here
-	PromptStart              // A
-	InputStart               // B
-	OutputStart              // C; Text is the command line, if the sender gives it here
-	CommandEnd               // D
-	CommandLine              // E
-	Continuation             // G: the end of a continuation prompt; Text may number it
+	// Other is a mark of no use here.
+	Other Kind = iota
+	// PromptStart is A.
+	PromptStart
+	// InputStart is B, the end of the prompt.
+	InputStart
+	// OutputStart is C. Text is the command line, if the sender gives it here.
+	OutputStart
+	// CommandEnd is D.
+	CommandEnd
+	// CommandLine is E. Text is the line.
+	CommandLine
+	// Continuation is G, the end of a continuation prompt. Text may number it.
+	Continuation
+)
 
-	Cwd       // Text is a path
-	Hello     // a shell has loaded our script; Text is its name and Host its host
-	Edited    // the line editor has finished drawing the input
-	Aside     // what follows is neither input nor output; also F
-	Path      // Text is the shell's PATH
-	Aliases   // Text holds names, apart by white space
-	Functions // likewise
-	Key       // Text names what the key for fixes is bound to; "user" is something of the user's own
-
-	Private        // Text is "1" while the shell is in a private mode
-	Ignored        // the shell keeps the line that has been entered out of its history
-	IgnorePatterns // Text is bash's HISTIGNORE
-
-	Wrapped // Text is the id of the terminal that `termlsp shell` has made of this one
+// These kinds are sent as properties, in the form P;Name=Text.
+const (
+	// Cwd gives the shell's directory.
+	Cwd Kind = Continuation + 1 + iota
+	// Hello says that a shell has loaded our script. Text is its name, and Host its host.
+	Hello
+	// Edited says that the line editor has finished drawing the input.
+	Edited
+	// Aside says that what follows is neither input nor output. The letter F means the same.
+	Aside
+	// Path gives the shell's PATH.
+	Path
+	// Aliases gives the names of the shell's aliases, apart by white space.
+	Aliases
+	// Functions gives the names of its functions in the same way.
+	Functions
+	// Key names what the key for fixes is bound to. Text is "user" for something of the user's own.
+	Key
+	// Private has the Text "1" while the shell is in a private mode.
+	Private
+	// Ignored says that the shell keeps the line that has been entered out of its history.
+	Ignored
+	// IgnorePatterns gives bash's HISTIGNORE.
+	IgnorePatterns
+	// Wrapped gives the id of the terminal that `termlsp shell` has made of this one.
+	Wrapped
 )
 
 // Mark is one parsed OSC 633, 133 or 7.
@@ -47,15 +67,31 @@ type Mark struct {
 }
 
 var letters = map[string]Kind{
-	"A": PromptStart, "B": InputStart, "C": OutputStart, "D": CommandEnd, "E": CommandLine, "F": Aside, "G": Continuation,
+	"A": PromptStart,
+	"B": InputStart,
+	"C": OutputStart,
+	"D": CommandEnd,
+	"E": CommandLine,
+	"F": Aside,
+	"G": Continuation,
 }
 
 var properties = map[string]Kind{
-	"Cwd": Cwd, "Hello": Hello, "Edited": Edited, "Aside": Aside, "Path": Path, "Aliases": Aliases, "Functions": Functions,
-	"FixKey": Key, "Private": Private, "Ignored": Ignored, "HistIgnore": IgnorePatterns, "TermlspWrapped": Wrapped,
+	"Cwd":            Cwd,
+	"Hello":          Hello,
+	"Edited":         Edited,
+	"Aside":          Aside,
+	"Path":           Path,
+	"Aliases":        Aliases,
+	"Functions":      Functions,
+	"FixKey":         Key,
+	"Private":        Private,
+	"Ignored":        Ignored,
+	"HistIgnore":     IgnorePatterns,
+	"TermlspWrapped": Wrapped,
 }
 
-// signature starts the last field of our own marks.
+// signature starts the last field of our own marks, which holds the nonce.
 const signature = ";n="
 
 // parse reads the text between "ESC ]" and the terminator.
@@ -66,7 +102,8 @@ func parse(body string) Mark {
 	}
 	var mark Mark
 	if at := strings.LastIndex(rest, signature); at >= 0 && code == "633" {
-		rest, mark.Nonce = rest[:at], rest[at+len(signature):]
+		mark.Nonce = rest[at+len(signature):]
+		rest = rest[:at]
 	}
 	letter, args, _ := strings.Cut(rest, ";")
 	first, more, _ := strings.Cut(args, ";")
@@ -82,7 +119,8 @@ func parse(body string) Mark {
 		mark.Text = unescape(first)
 	case letter == "P":
 		key, value, _ := strings.Cut(first, "=")
-		mark.Kind, mark.Text = properties[key], unescape(value)
+		mark.Kind = properties[key]
+		mark.Text = unescape(value)
 		if mark.Kind == Hello {
 			mark.Host = unescape(more)
 		}
@@ -93,7 +131,7 @@ func parse(body string) Mark {
 // readOptions reads the key=value fields of OSC 133.
 func (m *Mark) readOptions(options string) {
 	if m.Kind == CommandLine || m.Kind == Continuation || m.Kind == Aside {
-		m.Kind = Other
+		m.Kind = Other // These letters are OSC 633's alone.
 	}
 	for option := range strings.SplitSeq(options, ";") {
 		key, value, _ := strings.Cut(option, "=")
@@ -101,7 +139,7 @@ func (m *Mark) readOptions(options string) {
 		case m.Kind == OutputStart && key == "cmdline_url":
 			m.Text, _ = url.PathUnescape(value)
 			m.Text = strings.ToValidUTF8(m.Text, "\ufffd")
-		case m.Kind == PromptStart && key == "k" && value != "i": // a continuation or right prompt
+		case m.Kind == PromptStart && key == "k" && value != "i": // It is a continuation or a right prompt.
 			m.Kind = Other
 		}
 	}
@@ -114,11 +152,12 @@ func parseDirectory(address string) Mark {
 	if at < 0 || scheme != "file" && scheme != "kitty-shell-cwd" {
 		return Mark{}
 	}
-	host, path := rest[:at], rest[at:]
+	host := rest[:at]
+	path := rest[at:]
 	if decoded, err := url.PathUnescape(path); err == nil && scheme == "file" {
 		path = decoded
 	}
-	if len(path) > 2 && path[2] == ':' { // "/C:/Users"
+	if len(path) > 2 && path[2] == ':' { // A Windows path is sent as /C:/Users.
 		path = path[1:]
 	}
 	return Mark{Kind: Cwd, Text: strings.ToValidUTF8(path, "\ufffd"), Host: host}

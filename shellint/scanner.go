@@ -2,18 +2,24 @@ package shellint
 
 import "bytes"
 
+// These control characters end a mark's body. BEL and ESC \ are its terminators, and CAN and SUB cancel it.
 const (
 	bel = 0x07
 	can = 0x18
 	sub = 0x1a
 	esc = 0x1b
+)
 
-	// maxMark bounds a mark. The longest honest ones hold a pasted script.
-	maxMark = 1 << 20
+const (
+	// maxMarkBytes bounds a mark. The longest real ones hold a pasted script.
+	maxMarkBytes = 1 << 20
+	// maxReusedBytes is the largest buffer that is kept for the next mark, so that one paste does not pin memory.
+	maxReusedBytes = 1 << 10
 )
 
 var (
 	oscStart = []byte("\x1b]")
+	// openings are the ways in which a mark starts. Any other OSC is text.
 	openings = [][]byte{[]byte("\x1b]633;"), []byte("\x1b]133;"), []byte("\x1b]7;")}
 )
 
@@ -30,44 +36,30 @@ type Handler interface {
 // marks and the same text. The zero value is ready to use.
 type Scanner struct {
 	held     []byte // what may be the start of a mark, or the mark so far
-	inMark   bool
-	overlong bool
-	closing  bool // an ESC has ended the mark's body; a backslash makes it a terminator
+	inMark   bool   // held starts with a whole opening.
+	overlong bool   // The mark has outgrown maxMarkBytes, and its rest is dropped.
+	closing  bool   // An ESC has ended the mark's body, and a backslash will make it a terminator.
 }
 
-// Scan feeds the next chunk.
+// Scan feeds the next chunk. Each of the scan methods below reads what it can, and returns the rest.
 func (s *Scanner) Scan(p []byte, h Handler) {
 	for len(p) > 0 {
 		switch {
 		case s.closing:
-			p = s.close(p, h)
+			p = s.scanTerminator(p, h)
 		case s.inMark:
-			p = s.body(p, h)
+			p = s.scanBody(p, h)
 		case len(s.held) > 0:
-			p = s.opening(p, h)
+			p = s.scanOpening(p, h)
 		default:
-			p = s.text(p, h)
+			p = s.scanText(p, h)
 		}
 	}
 }
 
-// text passes on all before the next possible mark.
-func (s *Scanner) text(p []byte, h Handler) []byte {
-	end := 0
-	for {
-		at := indexOSC(p[end:])
-		if at < 0 {
-			if end = len(p); p[end-1] == esc {
-				end--
-			}
-			break
-		}
-		end += at
-		if whole, partial := opens(p[end:]); whole || partial {
-			break
-		}
-		end += len(oscStart)
-	}
+// scanText passes on all before the next possible mark, and holds that mark's ESC.
+func (s *Scanner) scanText(p []byte, h Handler) []byte {
+	end := textLength(p)
 	if end > 0 {
 		h.Text(p[:end])
 	}
@@ -78,21 +70,42 @@ func (s *Scanner) text(p []byte, h Handler) []byte {
 	return p[end+1:]
 }
 
-// indexOSC looks for the bracket first, since coloured text is full of ESC.
+// textLength returns how many bytes at the start of p cannot belong to a mark.
+func textLength(p []byte) int {
+	for end := 0; ; end += len(oscStart) {
+		at := indexOSC(p[end:])
+		if at < 0 {
+			break
+		}
+		end += at
+		if whole, partial := matchOpening(p[end:]); whole || partial {
+			return end
+		}
+	}
+	if p[len(p)-1] == esc { // The next chunk may make a mark of it.
+		return len(p) - 1
+	}
+	return len(p)
+}
+
+// indexOSC returns the index of the first "ESC ]", or -1. It looks for the bracket, since coloured text
+// is full of ESC.
 func indexOSC(p []byte) int {
 	for from := 1; from < len(p); from++ {
 		skipped := bytes.IndexByte(p[from:], ']')
-		if from += skipped; skipped < 0 {
+		if skipped < 0 {
 			break
-		} else if p[from-1] == esc {
+		}
+		from += skipped
+		if p[from-1] == esc {
 			return from - 1
 		}
 	}
 	return -1
 }
 
-// opens reports whether p starts with a mark's opening, or is the beginning of one.
-func opens(p []byte) (whole, partial bool) {
+// matchOpening reports whether p starts with a whole opening, and whether p is the start of one.
+func matchOpening(p []byte) (whole, partial bool) {
 	for _, opening := range openings {
 		whole = whole || bytes.HasPrefix(p, opening)
 		partial = partial || bytes.HasPrefix(opening, p)
@@ -100,10 +113,12 @@ func opens(p []byte) (whole, partial bool) {
 	return whole, partial
 }
 
-func (s *Scanner) opening(p []byte, h Handler) []byte {
+// scanOpening adds a byte to what is held. If that can no longer become a mark, it is text after all.
+func (s *Scanner) scanOpening(p []byte, h Handler) []byte {
 	s.held = append(s.held, p[0])
-	whole, partial := opens(s.held)
-	if s.inMark = whole; whole || partial {
+	whole, partial := matchOpening(s.held)
+	s.inMark = whole
+	if whole || partial {
 		return p[1:]
 	}
 	h.Text(s.held[:len(s.held)-1])
@@ -111,12 +126,14 @@ func (s *Scanner) opening(p []byte, h Handler) []byte {
 	return p
 }
 
-func (s *Scanner) body(p []byte, h Handler) []byte {
+// scanBody holds a mark's bytes, up to the control character that ends them.
+func (s *Scanner) scanBody(p []byte, h Handler) []byte {
 	end := 0
 	for end < len(p) && p[end] != bel && p[end] != esc && p[end] != can && p[end] != sub {
 		end++
 	}
-	if s.overlong = s.overlong || len(s.held)+end > maxMark; !s.overlong {
+	s.overlong = s.overlong || len(s.held)+end > maxMarkBytes
+	if !s.overlong {
 		s.held = append(s.held, p[:end]...)
 	}
 	if end == len(p) {
@@ -133,28 +150,30 @@ func (s *Scanner) body(p []byte, h Handler) []byte {
 	return p[end+1:]
 }
 
-func (s *Scanner) close(p []byte, h Handler) []byte {
+// scanTerminator reads the byte after the ESC that ended a mark's body.
+func (s *Scanner) scanTerminator(p []byte, h Handler) []byte {
 	if p[0] == '\\' {
 		s.finish("\x1b\\", h)
 		return p[1:]
 	}
 	s.finish("", h)
-	s.held = append(s.held, esc) // it starts another sequence, perhaps a mark
+	s.held = append(s.held, esc) // That ESC starts another sequence, perhaps a mark.
 	return p
 }
 
 // finish delivers the held mark. Without a terminator it was cut short, and says nothing.
 func (s *Scanner) finish(terminator string, h Handler) {
-	raw, broken := s.held, terminator == "" || s.overlong
+	raw := s.held
+	broken := terminator == "" || s.overlong
 	*s = Scanner{}
-	if cap(raw) <= 1<<10 {
+	if cap(raw) <= maxReusedBytes {
 		s.held = raw[:0]
 	}
 	if broken {
 		h.Mark(Mark{}, nil)
-	} else {
-		h.Mark(parse(string(raw[len(oscStart):])), append(raw, terminator...))
+		return
 	}
+	h.Mark(parse(string(raw[len(oscStart):])), append(raw, terminator...))
 }
 
 // Unsigned returns a mark's bytes without its nonce, fit to be shown to others.
