@@ -1,5 +1,17 @@
-// Package cmdline finds the commands and words of a shell line, each with its place in the text,
-// so that one can be replaced while all else stays as typed.
+// Package cmdline is termlsp's reading of a command line: its calls, the programs that they run
+// through wrappers such as sudo and timeout, and the directories that they run in.
+//
+// There are three ways in:
+//
+//   - [Parse] gives each call and word with its place in the text, so that a fix can replace one
+//     word while all else stays as typed.
+//   - [Steps] and [Programs] tell what a finished command ran.
+//   - [Unwrap] and [FindWrapper] look through the wrappers of words that are already split.
+//
+// The one table of wrappers is wrappers.txt, which is parsed on first use. A package that reads a
+// call word by word calls [FindWrapper] at each program: the last len(Command) words are the next
+// command, and [Wrapper.Reach] says whether its program is on PATH, in a package or on another
+// machine. A package with a grammar of its own can instead build its entries from [Wrappers].
 package cmdline
 
 import (
@@ -9,6 +21,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Span is a range of a line's bytes.
@@ -21,13 +35,16 @@ type Redirect struct {
 	Target Word
 }
 
-// Call is one simple command.
+// Call is one simple command. Its span includes its assignments and redirections.
 type Call struct {
-	Span      // with its assignments and redirections
-	Words     []Word
+	Span
+	Words     []Word // at least one
 	Redirects []Redirect
 	Statement Span   // the outermost pipeline, loop or group that holds it
 	Dir       string // where it runs, after any cd before it
+
+	// substituted says that another call takes its output, as cat does in `cat $(ls)`.
+	substituted bool
 }
 
 // Line is a parsed command line.
@@ -37,120 +54,210 @@ type Line struct {
 	// StrayParens says that the line parses only with its parentheses taken as letters.
 	StrayParens bool
 
-	shell, home string
+	shell *shellint.Shell
+	home  string
+	// checkDirs says that a cd counts only if its target is a directory of this machine.
+	checkDirs bool
 }
 
-// maxLength bounds the work: a longer line is a pasted script, not a command with a slip in it.
-const maxLength = 4096
+// maxParseBytes bounds the work: a longer line is a pasted script, not a command with a typo in it.
+const maxParseBytes = 4096
 
-// Parse reads a line that starts in dir. One that cannot be read has no calls. The simple lines
-// of fish and PowerShell read as bash's do.
+// Parse reads a line that starts in dir. A line that cannot be read has no calls. The simple lines
+// of fish and PowerShell are read as bash's are. A cd to a directory that does not exist is taken
+// to have failed.
 func Parse(text, shell, dir, home string) *Line {
-	line := &Line{Text: text, shell: shell, home: home}
-	if len(text) > maxLength {
-		return line
+	line := &Line{Text: text, shell: shellint.Find(shell), home: home, checkDirs: true}
+	if len(text) <= maxParseBytes {
+		line.parse(dir)
 	}
-	masked := strings.ReplaceAll(text, "export ", "_xport ") // to be read as any other command
-	if shell == "pwsh" {
+	return line
+}
+
+// parse finds the line's calls, and reports whether its syntax is valid.
+func (l *Line) parse(dir string) bool {
+	// The parser gets a masked copy of the same length, so that its offsets hold for the text.
+	// Masking export makes it an ordinary call, where the parser would see a declaration.
+	masked := strings.ReplaceAll(l.Text, "export ", "_xport ")
+	if l.shell.LiteralBackslash {
 		masked = strings.ReplaceAll(masked, `\`, "/")
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(masked), "")
 	if err != nil {
 		masked = strings.NewReplacer("(", "_", ")", "_").Replace(masked)
-		if file, err = syntax.NewParser().Parse(strings.NewReader(masked), ""); err != nil {
-			return line
+		file, err = syntax.NewParser().Parse(strings.NewReader(masked), "")
+		if err != nil {
+			return false
 		}
-		line.StrayParens = true
+		l.StrayParens = true
 	}
+	w := walker{line: l, dir: dir}
 	for _, statement := range file.Stmts {
-		dir = line.addList(statement, dir)
+		w.list(statement)
 	}
-	slices.SortStableFunc(line.Calls, func(a, b *Call) int { return a.Start - b.Start })
-	return line
+	slices.SortStableFunc(l.Calls, func(a, b *Call) int { return a.Start - b.Start })
+	return true
 }
 
-func spanOf(node syntax.Node) Span { return Span{int(node.Pos().Offset()), int(node.End().Offset())} }
+func spanOf(node syntax.Node) Span {
+	return Span{Start: int(node.Pos().Offset()), End: int(node.End().Offset())}
+}
 
-// addList splits a statement at && and ||. It and add return the directory that the shell is left in.
-func (l *Line) addList(statement *syntax.Stmt, dir string) string {
+// walker adds calls to a line, and follows the shell's directory from one to the next.
+// A copy of a walker stands for a subshell.
+type walker struct {
+	line      *Line
+	statement Span // the outermost statement being walked
+	inCall    Span // the words and assignments of the last call that was not substituted
+
+	dir      string
+	previous string   // where `cd -` goes
+	pushed   []string // where popd goes, last first
+}
+
+// list splits a statement at && and ||.
+func (w *walker) list(statement *syntax.Stmt) {
 	if list, ok := statement.Cmd.(*syntax.BinaryCmd); ok && (list.Op == syntax.AndStmt || list.Op == syntax.OrStmt) {
-		return l.addList(list.Y, l.addList(list.X, dir))
+		w.list(list.X)
+		w.list(list.Y)
+		return
 	}
-	return l.add(statement, spanOf(statement), dir)
+	w.statement = spanOf(statement)
+	w.walk(statement)
 }
 
-func (l *Line) add(root syntax.Node, outermost Span, dir string) string {
+func (w *walker) walk(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.FuncDecl:
-			return false
-		case *syntax.Subshell, *syntax.CmdSubst:
+			return false // Defining a function runs nothing.
+		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
 			if node != root {
-				l.add(node, outermost, dir)
+				subshell := *w
+				subshell.pushed = slices.Clone(w.pushed)
+				subshell.walk(node)
 				return false
 			}
 		case *syntax.Stmt:
-			if call := l.call(node); call != nil {
-				call.Statement, call.Dir = outermost, dir
-				l.Calls, dir = append(l.Calls, call), l.directoryAfter(call)
+			if simple, ok := node.Cmd.(*syntax.CallExpr); ok {
+				w.call(simple, node.Redirs)
 			}
 		}
 		return true
 	})
-	return dir
 }
 
-func (l *Line) call(statement *syntax.Stmt) *Call {
-	simple, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok || len(simple.Args) == 0 {
-		return nil
+func (w *walker) call(simple *syntax.CallExpr, redirects []*syntax.Redirect) {
+	call := &Call{Span: spanOf(simple), Statement: w.statement}
+	call.substituted = w.inCall.Start <= call.Start && call.Start < w.inCall.End
+	if !call.substituted {
+		w.inCall = call.Span
 	}
-	call := &Call{Span: spanOf(simple)}
+	if len(simple.Args) == 0 {
+		return
+	}
 	for _, word := range simple.Args {
-		call.Words = append(call.Words, l.word(word))
+		call.Words = append(call.Words, w.word(word))
 	}
-	for _, r := range statement.Redirs {
-		if r.Hdoc != nil {
+	for _, redirect := range redirects {
+		if redirect.Hdoc != nil {
 			continue
 		}
-		span := spanOf(r)
-		call.Start, call.End = min(call.Start, span.Start), max(call.End, span.End)
-		if op := r.Op.String(); slices.Contains([]string{">", ">>", ">|", "&>", "&>>", "<"}, op) {
-			call.Redirects = append(call.Redirects, Redirect{span, op, l.word(r.Word)})
+		span := spanOf(redirect)
+		call.Start = min(call.Start, span.Start)
+		call.End = max(call.End, span.End)
+		switch op := redirect.Op.String(); op {
+		case ">", ">>", ">|", "&>", "&>>", "<":
+			call.Redirects = append(call.Redirects, Redirect{Span: span, Op: op, Target: w.word(redirect.Word)})
 		}
 	}
-	return call
+	w.add(call)
 }
 
-// Moves reports whether the call changes the shell's directory.
-func (c *Call) Moves() bool { return c.Words[0].Text == "cd" || c.Words[0].Text == "pushd" }
+// add appends a call to the line, and follows it if it changes the directory.
+func (w *walker) add(call *Call) {
+	call.Dir = w.dir
+	w.line.Calls = append(w.line.Calls, call)
 
-func (l *Line) directoryAfter(call *Call) string {
-	if !call.Moves() {
-		return call.Dir
+	words := call.builtin()
+	switch words[0].Text {
+	case "pushd":
+		w.pushed = append(w.pushed, w.dir)
+		w.changeDir(words[1:])
+	case "cd":
+		w.changeDir(words[1:])
+	case "popd":
+		if last := len(w.pushed) - 1; last >= 0 {
+			w.dir = w.pushed[last]
+			w.pushed = w.pushed[:last]
+		}
 	}
-	target := l.home
-	if last := call.Words[len(call.Words)-1]; len(call.Words) > 1 {
-		target = l.Path(last, call.Dir)
-	}
-	if info, err := os.Stat(target); err == nil && info.IsDir() {
-		return target
-	}
-	return call.Dir
 }
 
-// Path is the file that a word names, seen from dir.
+func (w *walker) changeDir(args []Word) {
+	target := Word{value: w.line.home, Literal: true}
+	if len(args) > 0 {
+		target = args[len(args)-1]
+	}
+	if target.value == "-" {
+		target.value = w.previous
+	}
+	dir := Resolve(w.dir, target.value)
+	if w.line.checkDirs && (!target.Literal || !isDir(dir)) {
+		return
+	}
+	w.previous = w.dir
+	w.dir = dir
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// values returns the call's words as its program gets them, as far as that can be known.
+// It leaves out fish's `and` and `or`, which the parser takes for programs.
+func (c *Call) values() []string {
+	words := c.Words
+	if len(words) > 1 && (words[0].Raw == "and" || words[0].Raw == "or") {
+		words = words[1:]
+	}
+	values := make([]string, len(words))
+	for i, word := range words {
+		values[i] = word.value
+	}
+	return values
+}
+
+// builtin returns the words that the shell itself runs: `cd src` for `command cd src`.
+func (c *Call) builtin() []Word {
+	return c.Words[len(c.Words)-len(Unwrap(c.values(), SameShell)):]
+}
+
+// Moves reports whether the call takes the shell to a directory that it names.
+func (c *Call) Moves() bool {
+	name := c.builtin()[0].Text
+	return name == "cd" || name == "pushd"
+}
+
+// Resolve returns a path as seen from dir. On Windows too a leading slash makes a path absolute,
+// since it may be a container's.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Path returns the file that a word names, seen from dir.
 func (l *Line) Path(word Word, dir string) string {
-	switch {
-	case word.AtHome:
+	if word.AtHome {
 		return filepath.Join(l.home, word.Text[1:])
-	case filepath.IsAbs(word.Text):
-		return filepath.Clean(word.Text)
 	}
-	return filepath.Join(dir, word.Text)
+	return Resolve(dir, word.Text)
 }
 
-// Raw is a part of the line, as typed.
+// Raw returns a part of the line, as typed.
 func (l *Line) Raw(span Span) string { return l.Text[span.Start:span.End] }
 
 // Replace returns the line with other text in place of a span.

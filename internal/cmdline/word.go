@@ -4,8 +4,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/termlsp/termlsp/shellint"
 )
 
 // Word is one word of a call.
@@ -13,45 +11,75 @@ type Word struct {
 	Span
 	Raw     string // as typed
 	Text    string // without its quotes
-	Literal bool   // Text is its whole value: it holds no variable or substitution
-	AtHome  bool   // Text starts with a ~ that stands for the home directory
-	Glob    bool   // it holds an unquoted wildcard
+	Literal bool   // Text is its whole value: it holds no variable or substitution.
+	AtHome  bool   // Text starts with a ~ that stands for the home directory.
+	Glob    bool   // It holds an unquoted wildcard.
+
+	// value is Text with ~, $HOME and $PWD expanded. Any other expansion adds nothing to it.
+	value string
 }
 
-func (l *Line) word(node *syntax.Word) Word {
+func (w *walker) word(node *syntax.Word) Word {
 	word := Word{Span: spanOf(node), Literal: true}
-	word.Raw = l.Raw(word.Span)
-	l.read(&word, node.Parts, false)
-	word.AtHome = word.AtHome || word.Raw == "~" || strings.HasPrefix(word.Raw, "~/")
+	word.Raw = w.line.Raw(word.Span)
+	w.addParts(&word, node.Parts, false)
+	if word.Raw == "~" || strings.HasPrefix(word.Raw, "~/") {
+		word.AtHome = true
+		word.value = w.line.home + word.value[1:]
+	}
 	return word
 }
 
-// read takes each part's text from the line, since the parser may have seen a masked copy.
-func (l *Line) read(word *Word, parts []syntax.WordPart, quoted bool) {
+// addParts takes each part's text from the line, since the parser has seen a masked copy.
+func (w *walker) addParts(word *Word, parts []syntax.WordPart, quoted bool) {
 	for _, part := range parts {
-		raw := l.Raw(spanOf(part))
+		raw := w.line.Raw(spanOf(part))
 		switch part := part.(type) {
 		case *syntax.Lit:
-			word.Glob = word.Glob || !quoted && strings.ContainsAny(raw, "*?[")
-			word.Literal = word.Literal && (quoted || !strings.Contains(raw, "{") || !strings.Contains(raw, ","))
-			word.Text += l.unescape(raw, quoted)
-		case *syntax.SglQuoted:
-			word.Literal = word.Literal && !part.Dollar
-			word.Text += raw[1 : len(raw)-1]
-		case *syntax.DblQuoted:
-			l.read(word, part.Parts, true)
-		default:
-			if word.Text == "" && (raw == "$HOME" || raw == "${HOME}") {
-				word.Text, word.AtHome = "~", true
-			} else {
-				word.Text, word.Literal = word.Text+raw, false
+			if !quoted && strings.ContainsAny(raw, "*?[") {
+				word.Glob = true
 			}
+			if !quoted && strings.Contains(raw, "{") && strings.Contains(raw, ",") {
+				word.Literal = false // It may be a brace expansion.
+			}
+			word.addText(w.line.unescape(raw, quoted))
+		case *syntax.SglQuoted:
+			if part.Dollar {
+				word.Literal = false
+				raw = raw[1:]
+			}
+			word.addText(raw[1 : len(raw)-1])
+		case *syntax.DblQuoted:
+			w.addParts(word, part.Parts, true)
+		default:
+			w.addExpansion(word, raw)
 		}
 	}
 }
 
+func (w *Word) addText(text string) {
+	w.Text += text
+	w.value += text
+}
+
+func (w *walker) addExpansion(word *Word, raw string) {
+	switch raw {
+	case "$PWD", "${PWD}":
+		word.value += w.dir
+	case "$HOME", "${HOME}":
+		word.value += w.line.home
+		if word.Text == "" {
+			word.Text = "~"
+			word.AtHome = true
+			return
+		}
+	}
+	word.Text += raw
+	word.Literal = false
+}
+
 func (l *Line) unescape(raw string, quoted bool) string {
-	if l.shell == "pwsh" || !strings.Contains(raw, `\`) {
+	if l.shell.LiteralBackslash || !strings.Contains(raw, `\`) {
 		return raw
 	}
 	var text strings.Builder
@@ -70,13 +98,24 @@ func (w Word) Cut() (name, value Word, found bool) {
 	if at < 0 || !strings.HasPrefix(w.Text, w.Raw[:at+1]) {
 		return w, Word{}, false
 	}
-	name = Word{Span: Span{w.Start, w.Start + at}, Raw: w.Raw[:at], Text: w.Raw[:at], Literal: true}
-	value = Word{Span: Span{name.End + 1, w.End}, Raw: w.Raw[at+1:], Text: w.Text[at+1:], Literal: w.Literal, Glob: w.Glob}
+	name = Word{
+		Span:    Span{Start: w.Start, End: w.Start + at},
+		Raw:     w.Raw[:at],
+		Text:    w.Raw[:at],
+		Literal: true,
+	}
+	value = Word{
+		Span:    Span{Start: name.End + 1, End: w.End},
+		Raw:     w.Raw[at+1:],
+		Text:    w.Text[at+1:],
+		Literal: w.Literal,
+		Glob:    w.Glob,
+	}
 	return name, value, true
 }
 
 // Quote spells text as one word for the line's shell.
-func (l *Line) Quote(text string) string { return shellint.Quote(l.shell, text) }
+func (l *Line) Quote(text string) string { return l.shell.Quote(text) }
 
 // Respell spells text to stand in a word's place, keeping its kind of quotes and its ~.
 func (l *Line) Respell(word Word, text string) string {

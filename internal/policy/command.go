@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 func baseName(word string) string { return word[strings.LastIndexAny(word, `/\`)+1:] }
@@ -56,8 +58,8 @@ func (j *judge) runUnder(words []string, span int) {
 	case !installed(words[0]):
 		j.runsFile(words[0])
 	}
-	if wrapper, ok := tables().wrapper(name, args); ok {
-		inner := wrapper.command()
+	if wrapper, ok := cmdline.FindWrapper(name, args); ok {
+		inner := wrapper.Command
 		j.wrap(name, wrapper, args, inner, span-(len(words)-len(inner)))
 	} else if !j.special(name, args) {
 		j.ordinary(name, args)
@@ -204,21 +206,21 @@ func (j *judge) perhapsWraps(args []string) {
 
 // termlsp judges our own command line, through which an agent could otherwise reach round the policy.
 func (j *judge) termlsp(args []string) {
-	words := split(args, "--shell --clientProcessId", true).operands
+	words := cmdline.SplitLeading(args, "--shell --clientProcessId").Operands
 	switch verb := first(words); {
 	case verb == "run":
-		p := split(words[1:], "--shell", true)
+		p := cmdline.SplitLeading(words[1:], "--shell")
 		j.note(changes, "termlsp run")
 		j.apart(func() {
-			if len(p.operands) != 1 {
-				j.run(p.operands)
+			if len(p.Operands) != 1 {
+				j.run(p.Operands)
 			}
-			for _, shell := range append(valuesOf(args[:len(args)-len(p.operands)], "--shell"), j.shell) {
+			for _, shell := range append(valuesOf(args[:len(args)-len(p.Operands)], "--shell"), j.shell) {
 				if !installed(shell) {
 					j.runsFile(shell)
 				}
-				if len(p.operands) == 1 {
-					j.code(p.operands[0], shellName(shell))
+				if len(p.Operands) == 1 {
+					j.code(p.Operands[0], shellName(shell))
 				}
 			}
 		})

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // fileTool judges the programs that make, move and delete files, and reports whether this is one.
@@ -68,14 +70,14 @@ var transferOptions = map[string]string{
 func (j *judge) transfer(name string, args []string) {
 	j.note(changes, name)
 	j.lookUp(name, args)
-	p := split(args, transferOptions[name], false)
-	for _, program := range p.values("-e --rsh --rsync-path") {
+	p := cmdline.SplitArgs(args, transferOptions[name])
+	for _, program := range p.Values("-e --rsh --rsync-path") {
 		j.apart(func() { j.code(program, "sh") })
 	}
-	for _, mode := range p.values("-m --mode") {
+	for _, mode := range p.Values("-m --mode") {
 		j.mode(name, mode)
 	}
-	sources, targets := p.operands, p.values("-t --target-directory")
+	sources, targets := p.Operands, p.Values("-t --target-directory")
 	switch {
 	case len(targets) > 0:
 	case name == "install" && has(args, "-d"):
@@ -177,32 +179,32 @@ func (j *judge) archive(name string, args []string) {
 		args = append([]string{"-" + args[0]}, args[1:]...)
 	}
 	j.lookUp(name, args)
-	p := split(args, map[string]string{"tar": "-C --directory -f --file --exclude", "unzip": "-d", "zip": "-x"}[name], false)
-	files := p.values("-f --file")
+	p := cmdline.SplitArgs(args, map[string]string{"tar": "-C --directory -f --file --exclude", "unzip": "-d", "zip": "-x"}[name])
+	files := p.Values("-f --file")
 	switch {
 	case name == "unzip" && hasExactly(args, "-l -t -p"), name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
 		j.unsure(name, args)
 	case name == "unzip", name == "tar" && has(args, "-x --extract --get"):
 		j.apart(func() {
-			for _, dir := range p.values("-C --directory -d") {
+			for _, dir := range p.Values("-C --directory -d") {
 				j.moveTo(dir)
 			}
 			j.writeTree(".")
 			if name == "tar" {
-				j.writeAll(p.operands)
+				j.writeAll(p.Operands)
 			}
 		})
 	default:
 		j.changes(name)
 		if name == "zip" {
-			files = []string{first(p.operands)}
+			files = []string{first(p.Operands)}
 		}
 		j.writeAll(files)
 		j.apart(func() {
-			for _, dir := range p.values("-C --directory") {
+			for _, dir := range p.Values("-C --directory") {
 				j.moveTo(dir)
 			}
-			for _, file := range p.operands {
+			for _, file := range p.Operands {
 				j.readTree(file)
 			}
 		})

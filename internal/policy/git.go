@@ -4,26 +4,28 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 func (j *judge) git(args []string) {
-	p := split(args, tables().globals["git"], true)
-	for _, setting := range p.values("-c --config-env") {
+	p := cmdline.SplitLeading(args, cmdline.GlobalOptions("git"))
+	for _, setting := range p.Values("-c --config-env") {
 		if key, value, _ := strings.Cut(setting, "="); !harmlessGitSetting(key, value) {
 			j.note(opaque, "git -c "+key)
 			j.apart(func() { j.code(strings.TrimPrefix(value, "!"), "sh") })
 		}
 	}
-	if globals := args[:len(args)-len(p.operands)]; has(globals, "--exec-path") && len(p.operands) > 0 {
+	if globals := args[:len(args)-len(p.Operands)]; has(globals, "--exec-path") && len(p.Operands) > 0 {
 		j.note(opaque, "git --exec-path")
-	} else if len(p.values("--git-dir --work-tree")) > 0 { // another repository's settings can run commands
+	} else if len(p.Values("--git-dir --work-tree")) > 0 { // another repository's settings can run commands
 		j.note(changes, "git --git-dir")
 	}
 	j.apart(func() {
-		for _, dir := range p.values("-C --work-tree") {
+		for _, dir := range p.Values("-C --work-tree") {
 			j.moveTo(dir)
 		}
-		j.gitVerb(first(p.operands), rest(p.operands))
+		j.gitVerb(first(p.Operands), rest(p.Operands))
 	})
 }
 
@@ -106,7 +108,7 @@ func (j *judge) gitRuns(verb string, args []string) {
 		case verb == "bisect" && first(args) == "run":
 			j.run(args[1:])
 		case verb == "submodule" && slices.Contains(args, "foreach"):
-			j.code(strings.Join(split(args[slices.Index(args, "foreach")+1:], "", true).operands, " "), "sh")
+			j.code(strings.Join(cmdline.SplitLeading(args[slices.Index(args, "foreach")+1:], "").Operands, " "), "sh")
 		case verb == "rebase":
 			for _, script := range valuesOf(args, "-x --exec") {
 				j.code(script, "sh")
@@ -151,20 +153,20 @@ func (j *judge) looksLikeFile(word string) bool {
 }
 
 func (j *judge) gitConfig(args []string) {
-	p := split(args, "-f --file --type --default", false)
-	words := p.operands
+	p := cmdline.SplitArgs(args, "-f --file --type --default")
+	words := p.Operands
 	verb := ""
 	if oneOf(first(words), "get set list unset edit") {
 		verb, words = words[0], words[1:]
 	}
 	changing := oneOf(verb, "set unset edit") || has(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
 	if !changing && (len(words) < 2 || hasExactly(args, "--get --get-all --get-regexp")) {
-		j.view("git", p.values("-f --file"))
+		j.view("git", p.Values("-f --file"))
 		j.unsure("git config", args)
 		return
 	}
 	j.changes("git config")
-	j.writeAll(p.values("-f --file"))
+	j.writeAll(p.Values("-f --file"))
 	if has(args, "--system") {
 		j.note(systemWrite, "git config --system")
 	}

@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // language says how an interpreter is given code, and which of its other options take a value.
@@ -59,17 +61,17 @@ func (j *judge) subshell(name string, args []string) {
 			args[i] = "-" + arg[1:]
 		}
 	}
-	p := split(args, "-o -O --rcfile --init-file --command -C --init-command", true)
-	options := args[:len(args)-len(p.operands)]
-	if len(p.values("--rcfile --init-file -C --init-command")) > 0 && !bourne(name) || has(options, "--rcfile --init-file") {
+	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file --command -C --init-command")
+	options := args[:len(args)-len(p.Operands)]
+	if len(p.Values("--rcfile --init-file -C --init-command")) > 0 && !bourne(name) || has(options, "--rcfile --init-file") {
 		j.note(opaque, name+" with other start-up commands")
 	}
-	scripts := p.values("--command")
+	scripts := p.Values("--command")
 	if has(options, "-c") {
-		scripts = append(scripts, first(p.operands))
+		scripts = append(scripts, first(p.Operands))
 	}
 	j.vars = nil
-	for i, arg := range rest(p.operands)[:min(len(rest(p.operands)), 10)] {
+	for i, arg := range rest(p.Operands)[:min(len(rest(p.Operands)), 10)] {
 		j.set(string(rune('0'+i)), []string{arg})
 	}
 	for _, script := range scripts {
@@ -79,12 +81,12 @@ func (j *judge) subshell(name string, args []string) {
 	case len(scripts) > 0:
 		j.note(changes, name+" -c")
 	case hasExactly(options, "--version --help"):
-	case len(p.operands) == 0 || has(options, "-s") || isStdin(p.operands[0]):
+	case len(p.Operands) == 0 || has(options, "-s") || isStdin(p.Operands[0]):
 		j.shellReads(name, name)
 	default:
-		j.restrict(p.operands)
-		j.runsScript(p.operands[0], name)
-		j.mentions(p.operands)
+		j.restrict(p.Operands)
+		j.runsScript(p.Operands[0], name)
+		j.mentions(p.Operands)
 	}
 }
 
@@ -113,25 +115,28 @@ func (j *judge) interpret(name string, l language, args []string) {
 	j.changes(name)
 	j.lookUp(name, args)
 	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") }); name == "python" && at >= 0 &&
-		len(split(args[:at], l.valued, true).operands) == 0 && !has(args[:at], l.inline) {
-		_, module, width := option(args[at:], "-m")
-		j.apart(func() { j.run(append([]string{module}, args[at+width:]...)) })
+		len(cmdline.SplitLeading(args[:at], l.valued).Operands) == 0 && !has(args[:at], l.inline) {
+		command := args[at+1:]
+		if module := args[at][len("-m"):]; module != "" || len(command) == 0 {
+			command = append([]string{module}, command...)
+		}
+		j.apart(func() { j.run(command) })
 		return
 	}
 	if name == "node" && first(args) == "-pe" {
 		args = append([]string{"-e"}, args[1:]...)
 	}
-	p := split(args, l.inline+" "+l.valued, true)
-	j.mentions(p.operands)
-	if oneOf(name, "perl ruby") && has(args[:len(args)-len(p.operands)], "-i") {
-		j.writeAll(p.operands)
+	p := cmdline.SplitLeading(args, l.inline+" "+l.valued)
+	j.mentions(p.Operands)
+	if oneOf(name, "perl ruby") && has(args[:len(args)-len(p.Operands)], "-i") {
+		j.writeAll(p.Operands)
 	}
-	code := p.values(l.inline)
+	code := p.Values(l.inline)
 	switch {
 	case len(code) > 0:
 		j.inline(name, strings.Join(code, "\n"))
-	case len(p.operands) > 0 && !isStdin(p.operands[0]):
-		j.runsFile(p.operands[0])
+	case len(p.Operands) > 0 && !isStdin(p.Operands[0]):
+		j.runsFile(p.Operands[0])
 	case j.stdin.fetched:
 		j.note(runsFetched, name)
 	case j.stdin.text != "":

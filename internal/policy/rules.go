@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -86,8 +87,8 @@ func (j *judge) covered(words []string) (span int) {
 			continue
 		}
 		args := words[1:]
-		if globals := tables().globals[prefix[0]]; globals != "" && len(prefix) > 1 && !isOption(prefix[1]) {
-			args = split(args, globals, true).operands
+		if globals := cmdline.GlobalOptions(prefix[0]); globals != "" && len(prefix) > 1 && !isOption(prefix[1]) {
+			args = cmdline.SplitLeading(args, globals).Operands
 		}
 		if n := len(prefix) - 1; len(args) >= n && slices.EqualFunc(args[:n], prefix[1:], func(arg, want string) bool { return arg == j.tilde(want) }) {
 			span = max(span, len(words)-len(args)+n)

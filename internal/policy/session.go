@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // builtin judges the commands that change the shell itself, and reports whether this is one.
@@ -48,15 +50,15 @@ func (j *judge) builtin(name string, args []string) bool {
 		}
 		j.subscripts(words)
 	case "read", "mapfile", "readarray", "getopts":
-		p := split(args, "-p -d -n -N -t -u -a -s -C -c", false)
+		p := cmdline.SplitArgs(args, "-p -d -n -N -t -u -a -s -C -c")
 		if name == "read" {
-			p = split(args, "-p -d -n -N -t -u -a", false)
+			p = cmdline.SplitArgs(args, "-p -d -n -N -t -u -a")
 		} else if has(args, "-C") {
 			j.note(opaque, name+" -C")
 		}
-		j.filled(append(p.operands, p.values("-a")...))
+		j.filled(append(p.Operands, p.Values("-a")...))
 	case "printf", "print":
-		if names := split(args, "-v", true).values("-v"); len(names) > 0 {
+		if names := cmdline.SplitLeading(args, "-v").Values("-v"); len(names) > 0 {
 			j.filled(names)
 			j.subscripts(args)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // input is where a command's standard input comes from.
@@ -41,7 +43,7 @@ func (j *judge) printed(statement *syntax.Stmt) (out input) {
 	j.commands = commands
 	switch {
 	case oneOf(name, "echo printf ls realpath readlink"):
-		out.text = strings.Join(split(args, "", true).operands, " ")
+		out.text = strings.Join(cmdline.SplitLeading(args, "").Operands, " ")
 	case name == "find" && !hasExactly(args, "-printf -exec -execdir"):
 		out.names = finds(args)
 	case name == "git" && first(args) == "ls-files":

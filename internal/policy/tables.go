@@ -4,9 +4,10 @@ import (
 	"embed"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 //go:embed tables/*.txt
@@ -15,9 +16,8 @@ var tableFiles embed.FS
 // knowledge is the files under tables, parsed. Each file explains its own form.
 type knowledge struct {
 	inert, viewers, routine, special map[string]bool
-	aliases, globals, directories    map[string]string
+	aliases, directories             map[string]string
 	entries, readers                 map[string][]entry
-	wrappers                         map[string][]wrapper
 	places                           []place
 	lists                            map[string]names
 	patterns                         map[string]*regexp.Regexp
@@ -26,12 +26,11 @@ type knowledge struct {
 var tables = sync.OnceValue(func() *knowledge {
 	t := &knowledge{
 		inert: map[string]bool{}, viewers: map[string]bool{}, routine: map[string]bool{}, special: map[string]bool{},
-		aliases: map[string]string{}, globals: map[string]string{}, directories: map[string]string{},
-		entries: map[string][]entry{}, readers: map[string][]entry{}, wrappers: map[string][]wrapper{},
+		aliases: map[string]string{}, directories: map[string]string{},
+		entries: map[string][]entry{}, readers: map[string][]entry{},
 		lists: map[string]names{}, patterns: map[string]*regexp.Regexp{},
 	}
 	eachLine("programs", t.addProgram)
-	eachLine("wrappers", t.addWrapper)
 	eachLine("paths", t.addPlaces)
 	eachLine("names", t.addNames)
 	eachLine("patterns", func(section, line string) {
@@ -99,8 +98,6 @@ func (t *knowledge) addProgram(section, line string) {
 			t.special[program] = true
 		case "alias":
 			t.aliases[program] = forms
-		case "global-options":
-			t.globals[program] = forms
 		case "read":
 			t.readers[program] = append(t.readers[program], parseEntries(reads, forms)...)
 		default:
@@ -144,34 +141,7 @@ func (t *knowledge) onlyReads(name string, args []string) bool {
 func (t *knowledge) knows(name string) bool {
 	_, interpreter := languages[name]
 	return interpreter || bourne(name) || t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name] ||
-		t.aliases[name] != "" || t.entries[name] != nil || t.readers[name] != nil || t.wrappers[name] != nil
-}
-
-func (t *knowledge) addWrapper(section, line string) {
-	command, details, _ := strings.Cut(line, ":")
-	words := strings.Fields(command)
-	w := wrapper{rule: ruleNamed(section), verbs: words[1:]}
-	for word := range strings.FieldsSeq(details) {
-		if n, err := strconv.Atoi(word); err == nil && !isOption(word) {
-			w.skip = n
-		} else if word == "shell" {
-			w.joins = true
-		} else {
-			w.valued += " " + word
-		}
-	}
-	for program := range strings.SplitSeq(words[0], ",") {
-		t.wrappers[program] = append(t.wrappers[program], w)
-	}
-}
-
-func (t *knowledge) wrapper(name string, args []string) (located, bool) {
-	for _, w := range t.wrappers[name] {
-		if after, ok := w.after(name, args); ok {
-			return located{w, after}, true
-		}
-	}
-	return located{}, false
+		t.aliases[name] != "" || t.entries[name] != nil || t.readers[name] != nil || cmdline.IsWrapper(name)
 }
 
 func (t *knowledge) addPlaces(section, line string) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // textTool judges the filters that have a pattern or a script, or a way to write, and reports whether this is one.
@@ -41,16 +43,16 @@ func (j *judge) search(name string, args []string) {
 		j.unsure(name, args)
 		j.lookUp(name, args)
 	}
-	p := split(args, valued, false)
-	files := p.operands
-	if len(p.values("-e --regexp -f --file")) == 0 {
+	p := cmdline.SplitArgs(args, valued)
+	files := p.Operands
+	if len(p.Values("-e --regexp -f --file")) == 0 {
 		files = rest(files)
 	}
 	recursive := name == "rg" || has(args, "-r -R --recursive --dereference-recursive -d --directories")
 	if recursive && len(files) == 0 && !j.stdin.given {
 		files = []string{"."}
 	}
-	for _, file := range slices.Concat(files, p.values("-f --file --include -g --glob")) {
+	for _, file := range slices.Concat(files, p.Values("-f --file --include -g --glob")) {
 		if j.read(file); recursive {
 			j.readTree(file)
 		}
@@ -59,9 +61,9 @@ func (j *judge) search(name string, args []string) {
 
 func (j *judge) sed(args []string) {
 	j.unsure("sed", args)
-	p := split(args, "-e --expression -f --file -l", false)
-	scripts, files := p.values("-e --expression"), slices.DeleteFunc(p.operands, func(word string) bool { return word == "" })
-	if has(args, "--file") || len(p.values("-f")) > 0 {
+	p := cmdline.SplitArgs(args, "-e --expression -f --file -l")
+	scripts, files := p.Values("-e --expression"), slices.DeleteFunc(p.Operands, func(word string) bool { return word == "" })
+	if has(args, "--file") || len(p.Values("-f")) > 0 {
 		j.changes("sed -f")
 	} else if len(scripts) == 0 {
 		scripts, files = []string{first(files)}, rest(files)
@@ -139,9 +141,9 @@ func awkRedirects(program string) bool {
 
 func (j *judge) awk(args []string) {
 	j.unsure("awk", args)
-	p := split(args, "-F -v -f --file -e --source -i --include -l --load -E", false)
-	programs, files := p.values("-e --source"), p.operands
-	if len(p.values("-f --file -E -l --load")) > 0 {
+	p := cmdline.SplitArgs(args, "-F -v -f --file -e --source -i --include -l --load -E")
+	programs, files := p.Values("-e --source"), p.Operands
+	if len(p.Values("-f --file -E -l --load")) > 0 {
 		j.changes("awk -f")
 	} else if len(programs) == 0 {
 		programs, files = []string{first(files)}, rest(files)
@@ -151,7 +153,7 @@ func (j *judge) awk(args []string) {
 			j.note(opaque, "an awk program that may run commands or open files")
 		}
 	}
-	if j.view("awk", files); len(p.values("-i --include")) > 0 {
+	if j.view("awk", files); len(p.Values("-i --include")) > 0 {
 		j.writeAll(files)
 	}
 }

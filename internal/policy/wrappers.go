@@ -3,52 +3,20 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
-// wrapper is a program that runs the command in its arguments.
-type wrapper struct {
-	verbs  []string // that come first, as in `uv run`
-	rule   rule     // for the wrapper itself
-	skip   int      // operands before the command
-	joins  bool     // it gives its words to a shell
-	valued string
-}
-
-// after returns the arguments that follow the wrapper's verbs.
-func (w wrapper) after(name string, args []string) ([]string, bool) {
-	for _, verb := range w.verbs {
-		args = split(args, tables().globals[name], true).operands
-		if first(args) != verb {
-			return nil, false
-		}
-		args = args[1:]
-	}
-	return args, true
-}
-
-// located is a wrapper as one command uses it.
-type located struct {
-	wrapper
-	args []string // after its verbs
-}
-
-func (w located) command() []string {
-	words := split(w.args, w.valued, true).operands
-	for range w.skip {
-		words = split(rest(words), w.valued, true).operands
-	}
-	return words
-}
-
 // wrap judges a wrapper, and the command inside it, of which an allow rule spans some words.
-func (j *judge) wrap(name string, w located, args, inner []string, span int) {
-	own := w.args[:len(w.args)-len(inner)]
-	options := split(own, w.valued, false)
-	j.note(w.rule, strings.Join(append([]string{name}, w.verbs...), " "))
-	if w.rule == installs {
+func (j *judge) wrap(name string, w cmdline.Wrapped, args, inner []string, span int) {
+	own := w.Args[:len(w.Args)-len(inner)]
+	options := cmdline.SplitArgs(own, w.Valued)
+	j.note(ruleNamed(w.Effect), strings.Join(append([]string{name}, w.Verbs...), " "))
+	if w.Effect == installs.name {
 		j.installs = true
 	}
 	j.lookUp(name, args[:len(args)-len(inner)])
+	j.writeAll(options.Values(w.Outputs))
 	switch name {
 	case "command", "builtin", "noglob", "nocorrect":
 		if name != "command" || !has(own, "-v -V") {
@@ -58,13 +26,11 @@ func (j *judge) wrap(name string, w located, args, inner []string, span int) {
 	case "exec":
 		j.note(session, name)
 	case "ssh":
-		if slices.ContainsFunc(options.values("-o"), func(setting string) bool { return strings.Contains(strings.ToLower(setting), "command") }) {
+		if slices.ContainsFunc(options.Values("-o"), func(setting string) bool { return strings.Contains(strings.ToLower(setting), "command") }) {
 			j.note(opaque, "ssh -o with a command")
 		}
-	case "time", "strace", "ltrace":
-		j.writeAll(options.values("-o --output"))
 	case "flock":
-		j.writeAll(options.operands)
+		j.writeAll(options.Operands)
 	case "sudo":
 		if has(own, "-e --edit") {
 			j.writeAll(inner)
@@ -73,14 +39,14 @@ func (j *judge) wrap(name string, w located, args, inner []string, span int) {
 	}
 	j.apart(func() {
 		if oneOf(name, "env sudo") {
-			for _, dir := range options.values("-C --chdir -D") {
+			for _, dir := range options.Values("-C --chdir -D") {
 				j.moveTo(dir)
 			}
 		}
 		if first(inner) == "-" {
 			inner, span = inner[1:], span-1
 		}
-		for strings.Contains(first(inner), "=") && !w.joins {
+		for strings.Contains(first(inner), "=") && !w.Joins {
 			variable, value, _ := strings.Cut(inner[0], "=")
 			j.uncovered(func() { j.assignment(variable, []string{value}, true) })
 			j.set(variable, []string{value})
@@ -90,15 +56,15 @@ func (j *judge) wrap(name string, w located, args, inner []string, span int) {
 	})
 }
 
-func (j *judge) wrapped(name string, w located, options parsed, inner []string, span int) {
-	scripts := options.values("--command --call --run")
+func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, inner []string, span int) {
+	scripts := options.Values("--command --call --run")
 	if oneOf(name, "su runuser sg flock script npx npm") {
-		scripts = append(scripts, valuesOf(w.args, "-c")...)
+		scripts = append(scripts, valuesOf(w.Args, "-c")...)
 	}
 	for _, script := range scripts {
 		j.code(script, "sh")
 	}
-	for _, text := range options.values("-S --split-string") {
+	for _, text := range options.Values("-S --split-string") {
 		if name == "env" {
 			j.note(opaque, "env -S")
 			j.code("env "+text+" "+strings.Join(inner, " "), "sh")
@@ -111,7 +77,7 @@ func (j *judge) wrapped(name string, w located, options parsed, inner []string, 
 		j.note(environment, name)
 	case len(inner) == 0 && len(scripts) == 0 && (j.stdin.given || name == "script") && oneOf(name, "sudo doas su ssh script chroot"):
 		j.shellReads(name, "sh")
-	case w.joins && len(inner) > 0:
+	case w.Joins && len(inner) > 0:
 		j.code(strings.Join(inner, " "), "sh")
 	default:
 		j.runUnder(inner, span)
@@ -126,8 +92,8 @@ func (j *judge) uncovered(walk func()) {
 	j.allowed = allowed
 }
 
-func (j *judge) xargs(name string, options parsed, inner []string, span int) {
-	for _, file := range options.values("-a --arg-file") {
+func (j *judge) xargs(name string, options cmdline.Args, inner []string, span int) {
+	for _, file := range options.Values("-a --arg-file") {
 		j.read(file)
 	}
 	items := []string{unknown}
@@ -147,7 +113,7 @@ func (j *judge) xargs(name string, options parsed, inner []string, span int) {
 		}
 		return
 	}
-	mark := first(append(options.values("-I -J"), "{}"))
+	mark := first(append(options.Values("-I -J"), "{}"))
 	if mark == "" || !slices.ContainsFunc(inner, func(word string) bool { return strings.Contains(word, mark) }) {
 		for _, item := range union(nil, items, maxValues) {
 			j.runUnder(slices.Concat(inner, []string{item, item}), span) // as a source and as a target
