@@ -40,7 +40,7 @@ func (f Findings) Locate(context Context) []record.Location {
 	if f.Empty() {
 		return nil
 	}
-	invocation := parseCommandLine(context.Command.Line, context.Command.Cwd)
+	invocation := parseCommandLine(context.Command)
 	if invocation.onlyDisplays() {
 		return nil
 	}

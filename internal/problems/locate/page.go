@@ -8,7 +8,7 @@ import (
 
 // Complaint finds the innermost frame of a page's complaint that is in the workspace's own code.
 func Complaint(complaint record.Complaint, context Context) (record.Location, bool) {
-	r := newResolver(context, parseCommandLine("", context.Command.Cwd))
+	r := newResolver(context, parseCommandLine(record.Command{Cwd: context.Command.Cwd}))
 	f := &finding{message: complaint.Message, severity: complaint.Severity, tool: record.BrowserShell, stack: true}
 	for _, frame := range complaint.Frames {
 		s := site{line: frame.Line, column: frame.Column, unit: utf16Units, quote: newQuote(frame.Text, ""), label: inFunction(frame.Function)}

@@ -45,6 +45,24 @@ func TestCommandLineSetsDirectory(t *testing.T) {
 	}
 }
 
+func TestViewersGiveNoLocations(t *testing.T) {
+	context := project(t)
+	for line, want := range map[string]bool{
+		"cat old.log":                     false,
+		"timeout 5 cat old.log":           false,
+		"sudo -u ci env A=1 tail old.log": false,
+		"cat $(./newest) | xargs":         false,
+		"export A=1; cat old.log":         false,
+		"timeout 5 make | tail":           true,
+		"valgrind ./sort":                 true,
+	} {
+		context.Command.Line = line
+		if got := locateIn(context, "main.c:1:1: error: m"); (got != "") != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
 func TestOnlyLinesInTheWorkspace(t *testing.T) {
 	context, outside := project(t), t.TempDir()
 	put(t, filepath.Join(outside, "main.c"), "x\n")
