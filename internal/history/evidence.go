@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/fuzzy"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -65,19 +66,19 @@ func (f failure) asksFor(words []string) bool {
 	if len(words) > 1 && f.spells(words) {
 		return true
 	}
-	if !f.refused || !provides(words) && (f.inSource || !among(program(words), "rm cp mv")) {
+	if !f.refused || !provides(words) && (f.inSource || !cmdline.OneOf(program(words), "rm cp mv")) {
 		return false
 	}
 	return slices.ContainsFunc(bare(words)[1:], func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
-		return len(name) > 2 && name[0] != '-' && !among(name, providingVerbs) && f.mentions(name)
+		return len(name) > 2 && name[0] != '-' && !cmdline.OneOf(name, providingVerbs) && f.mentions(name)
 	})
 }
 
 // ignores reports whether a command only records work, which mends nothing but git's own complaints.
 func (f failure) ignores(words []string) bool {
 	words = bare(words)
-	return program(f.words) != "git" && program(words) == "git" && len(words) > 1 && among(words[1], "add commit push tag")
+	return program(f.words) != "git" && program(words) == "git" && len(words) > 1 && cmdline.OneOf(words[1], "add commit push tag")
 }
 
 // correctedBy reports whether a line is the failed one put right, and not just the next job.
