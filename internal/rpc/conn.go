@@ -1,15 +1,19 @@
-// Package rpc is a JSON-RPC connection that takes messages in order, survives bad ones, and
-// never blocks a sender. jsonrpc2 supplies the messages; its own Conn does none of the three.
+// Package rpc is a JSON-RPC connection that handles messages in order, survives bad ones, and never blocks a
+// sender. go.lsp.dev/jsonrpc2 supplies the messages, but its own Conn does none of the three.
+//
+// Start at [Conn.Serve]. conn.go sends messages and dispatch.go receives them. [Methods] routes a request to
+// a function and checks its params.
+//
+// JSON goes through go-json-experiment/json, which go.lsp.dev/protocol links in anyway. The protocol needs three
+// things of it that encoding/json lacks: a nil slice is sent as [], names are matched with their case, and an
+// error points at the very element that is wrong, such as args.1.
 package rpc
 
 import (
 	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -18,29 +22,16 @@ import (
 	"go.lsp.dev/jsonrpc2"
 )
 
-// Handler takes each request and notification in turn, so it must be quick. For slow work it
-// returns a Later.
-type Handler func(method string, params []byte, isRequest bool) (any, error)
+// cancelMethod is LSP's notification that the sender of a request no longer wants its answer.
+const cancelMethod = "$/cancelRequest"
 
-// Later is the rest of a request, which runs beside other messages and can be cancelled.
-type Later func(ctx context.Context) (any, error)
-
-// Then is a result with something to do once it has its place in the outgoing order.
-type Then struct {
-	Result any
-	Do     func()
-}
-
-// RequestCancelled is LSP's code for a request that its sender withdrew.
-const RequestCancelled jsonrpc2.Code = -32800
-
-// lenient lets bad UTF-8 become U+FFFD, where the default would fail the message.
+// lenient turns bad UTF-8 into U+FFFD and accepts a repeated name. By default either would fail the message.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Marshal encodes a value as the connection does.
 func Marshal(value any) ([]byte, error) { return json.Marshal(value, lenient) }
 
-// Conn is safe for concurrent use.
+// Conn is one end of a connection. It is safe for concurrent use.
 type Conn struct {
 	in   *bufio.Reader
 	out  *outbox
@@ -48,15 +39,20 @@ type Conn struct {
 	stop context.CancelFunc
 
 	handling sync.Mutex // held while the Handler runs
-	mu       sync.Mutex
-	running  map[jsonrpc2.ID]context.CancelFunc
-	awaited  map[jsonrpc2.ID]chan *jsonrpc2.Response
-	calls    int64
+
+	mu      sync.Mutex
+	running map[jsonrpc2.ID]context.CancelFunc      // the peer's requests whose Later has not returned
+	pending map[jsonrpc2.ID]chan *jsonrpc2.Response // our requests that have no answer yet
+	lastID  int64
 }
 
 // New returns a connection that ends with ctx.
 func New(ctx context.Context, r io.Reader, w io.Writer) *Conn {
-	c := &Conn{in: bufio.NewReader(r), running: map[jsonrpc2.ID]context.CancelFunc{}, awaited: map[jsonrpc2.ID]chan *jsonrpc2.Response{}}
+	c := &Conn{
+		in:      bufio.NewReader(r),
+		running: map[jsonrpc2.ID]context.CancelFunc{},
+		pending: map[jsonrpc2.ID]chan *jsonrpc2.Response{},
+	}
 	c.ctx, c.stop = context.WithCancel(ctx)
 	c.out = newOutbox(w, c.stop)
 	return c
@@ -83,13 +79,13 @@ func (c *Conn) Stop() { c.stop() }
 // Done is closed once the connection has stopped.
 func (c *Conn) Done() <-chan struct{} { return c.ctx.Done() }
 
-// Close writes what is still queued, unless the peer takes longer than patience to read it.
-func (c *Conn) Close(patience time.Duration) {
+// Close stops the connection, and waits for at most timeout until what is still queued has been written.
+func (c *Conn) Close(timeout time.Duration) {
 	c.stop()
 	c.out.close()
 	select {
 	case <-c.out.done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }
 
@@ -113,7 +109,7 @@ func (c *Conn) Notify(method string, params any) {
 // NotifyLate queues a notification whose params are fetched when it is about to be written.
 // nil params withdraw it.
 func (c *Conn) NotifyLate(method string, params func() any) {
-	c.out.add(outgoing{make: func() []byte {
+	c.out.add(outgoing{encode: func() []byte {
 		if value := params(); value != nil {
 			return notification(method, value)
 		}
@@ -138,17 +134,17 @@ func (c *Conn) Call(method string, params any) (wait func(ctx context.Context, r
 	}
 	answer := make(chan *jsonrpc2.Response, 1)
 	c.mu.Lock()
-	c.calls++
-	number := c.calls
+	c.lastID++
+	number := c.lastID
 	id := jsonrpc2.NewNumberID(number)
-	c.awaited[id] = answer
+	c.pending[id] = answer
 	c.mu.Unlock()
 	c.out.add(outgoing{body: jsonrpc2.AppendCall(nil, id, method, encoded)})
 	return func(ctx context.Context, result any) error {
 		defer func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			delete(c.awaited, id)
+			delete(c.pending, id)
 		}()
 		var response *jsonrpc2.Response
 		select {
@@ -171,130 +167,4 @@ func (c *Conn) Call(method string, params any) (wait func(ctx context.Context, r
 		}
 		return json.Unmarshal(response.Result(), result, lenient)
 	}
-}
-
-const cancelMethod = "$/cancelRequest"
-
-// readOne takes one frame, and reports whether more may follow.
-func (c *Conn) readOne(handler Handler) bool {
-	frame, err := readFrame(c.in)
-	if length, ok := errors.AsType[oversized](err); ok {
-		c.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, err.Error()))
-		_, err = io.CopyN(io.Discard, c.in, int64(length))
-		return err == nil
-	} else if _, ok := errors.AsType[frameError](err); ok {
-		c.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.ParseError, err.Error()))
-		return true
-	} else if err != nil {
-		return false
-	}
-	if !jsontext.Value(frame).IsValid(lenient) {
-		c.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.ParseError, "the message is not valid JSON"))
-		return true
-	}
-	message, err := jsonrpc2.DecodeMessage(frame)
-	switch message := message.(type) {
-	case *jsonrpc2.Call:
-		c.dispatch(handler, message.ID(), message.Method(), message.Params())
-	case *jsonrpc2.Notification:
-		c.dispatch(handler, jsonrpc2.ID{}, message.Method(), message.Params())
-	case *jsonrpc2.Response:
-		c.mu.Lock()
-		if answer, ok := c.awaited[message.ID()]; ok {
-			delete(c.awaited, message.ID())
-			answer <- message
-		}
-		c.mu.Unlock()
-	default:
-		c.reply(idIn(frame), nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "not a single JSON-RPC 2.0 message: %v", err))
-	}
-	return true
-}
-
-// idIn reads the "id" of an object, if it has a valid one.
-func idIn(object []byte) jsonrpc2.ID {
-	var number struct {
-		ID *int64 `json:"id"`
-	}
-	var text struct {
-		ID *string `json:"id"`
-	}
-	if json.Unmarshal(object, &number, lenient) == nil && number.ID != nil {
-		return jsonrpc2.NewNumberID(*number.ID)
-	} else if json.Unmarshal(object, &text, lenient) == nil && text.ID != nil {
-		return jsonrpc2.NewStringID(*text.ID)
-	}
-	return jsonrpc2.ID{}
-}
-
-func (c *Conn) dispatch(handler Handler, id jsonrpc2.ID, method string, params []byte) {
-	c.handling.Lock()
-	defer c.handling.Unlock()
-	if c.ctx.Err() != nil {
-		return
-	}
-	if method == cancelMethod && !id.IsValid() {
-		c.withdraw(idIn(params))
-		return
-	}
-	finish := func(result any, err error) {
-		if id.IsValid() {
-			c.reply(id, result, err)
-		} else if err != nil {
-			slog.Warn("dropped a notification", "method", method, "error", err)
-		}
-	}
-	result, err := contain(func() (any, error) { return handler(method, params, id.IsValid()) })
-	switch result := result.(type) {
-	case Then:
-		finish(result.Result, err)
-		result.Do()
-	case Later:
-		ctx, cancel := context.WithCancel(c.ctx)
-		c.mu.Lock()
-		c.running[id] = cancel
-		c.mu.Unlock()
-		go func() {
-			value, err := contain(func() (any, error) { return result(ctx) })
-			if coded, ok := errors.AsType[*jsonrpc2.Error](err); ctx.Err() != nil && (!ok || coded.Code != RequestCancelled) {
-				err = jsonrpc2.NewError(RequestCancelled, "the request was cancelled")
-			}
-			c.withdraw(id)
-			cancel()
-			finish(value, err)
-		}()
-	default:
-		finish(result, err)
-	}
-}
-
-func (c *Conn) withdraw(id jsonrpc2.ID) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if cancel, ok := c.running[id]; ok {
-		cancel()
-		delete(c.running, id)
-	}
-}
-
-// contain keeps a panic within the request that caused it.
-func contain(work func() (any, error)) (result any, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			slog.Error("a request failed", "fault", fault, "stack", string(debug.Stack()))
-			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, fmt.Sprint("internal error: ", fault))
-		}
-	}()
-	return work()
-}
-
-func (c *Conn) reply(id jsonrpc2.ID, result any, err error) {
-	var encoded []byte
-	if err == nil {
-		encoded, err = Marshal(result)
-	}
-	if err != nil {
-		err = wireError(err)
-	}
-	c.out.add(outgoing{body: jsonrpc2.AppendResponse(nil, id, encoded, err)})
 }

@@ -9,52 +9,55 @@ import (
 	"strconv"
 )
 
-// maxFrame bounds one incoming message.
+// maxFrame is the most bytes that one incoming message may have, so that a wrong length cannot use up the memory.
 const maxFrame = 16 << 20
 
-// frameError is a frame that was passed over. The stream can be read on.
-type frameError string
-
-func (e frameError) Error() string { return string(e) }
+// errNoLength says that a frame was skipped. The stream can still be read.
+var errNoLength = errors.New("a message has no valid Content-Length header")
 
 // readFrame reads one message in LSP framing. jsonrpc2's own reader ends the connection at a
 // stray line, and allocates whatever length it is told.
 func readFrame(r *bufio.Reader) ([]byte, error) {
-	length, headers := int64(-1), false
+	length := int64(-1)
+	sawHeader := false
 	for {
 		line, err := r.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			headers = true
+		if errors.Is(err, bufio.ErrBufferFull) { // No header that matters is this long.
+			sawHeader = true
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		if line = bytes.ToLower(bytes.TrimSpace(line)); len(line) == 0 && headers {
+		line = bytes.ToLower(bytes.TrimSpace(line))
+		if len(line) == 0 && sawHeader {
 			break
 		}
-		headers = headers || len(line) > 0
-		// Not only at the line's start: what is left of a frame with a wrong length comes first.
+		sawHeader = sawHeader || len(line) > 0
+		// The header is looked for anywhere in the line, since the rest of a frame whose length was
+		// too short may stand before it.
 		if _, value, found := bytes.Cut(line, []byte("content-length:")); found {
-			if length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64); err != nil {
+			length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64)
+			if err != nil {
 				length = -1
 			}
 		}
 	}
 	switch {
 	case length < 0:
-		return nil, frameError("a message has no valid Content-Length header")
+		return nil, errNoLength
 	case length > maxFrame:
-		return nil, oversized(length)
+		return nil, oversizedError(length)
 	}
 	frame := make([]byte, length)
 	_, err := io.ReadFull(r, frame)
 	return frame, err
 }
 
-// oversized is a frame whose body, of this length, is still to be passed over.
-type oversized int64
+// oversizedError is the length of a frame that is too large. Its body has not been read.
+type oversizedError int64
 
-func (e oversized) Error() string {
+func (e oversizedError) Error() string {
 	return fmt.Sprintf("a message of %d bytes is over the limit of %d", int64(e), maxFrame)
 }
 

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// How many bytes may wait for a peer that is not reading.
+// These limit the bytes that may wait for a peer that is not reading.
 const (
 	// pauseAt stops the reading of requests, whose replies would only pile up.
 	pauseAt = 32 << 20
@@ -19,10 +19,10 @@ const (
 // then closed, and its answer may be unread. The end of the input usually ends the connection sooner.
 const drainTimeout = 250 * time.Millisecond
 
-// outgoing is a message, or a way to make one when its turn comes.
+// outgoing is an encoded message, or a function that encodes one when its turn comes.
 type outgoing struct {
-	body []byte
-	make func() []byte
+	body   []byte
+	encode func() []byte
 }
 
 // outbox lets any goroutine send without blocking. One goroutine writes.
@@ -30,10 +30,10 @@ type outbox struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	queue   []outgoing
-	bytes   int
+	bytes   int // queued or being written
 	closing bool
-	failed  func()
-	done    chan struct{}
+	failed  func()        // ends the connection
+	done    chan struct{} // closed when the writer has returned
 }
 
 func newOutbox(w io.Writer, failed func()) *outbox {
@@ -49,7 +49,8 @@ func (o *outbox) add(message outgoing) {
 	if o.closing {
 		return
 	}
-	o.queue, o.bytes = append(o.queue, message), o.bytes+len(message.body)
+	o.queue = append(o.queue, message)
+	o.bytes += len(message.body)
 	if o.bytes > giveUpAt {
 		o.closing = true
 		o.failed()
@@ -79,24 +80,29 @@ func (o *outbox) close() {
 	o.changed.Broadcast()
 }
 
+// nextBatch takes the bytes of the last batch off the backlog, and waits for more messages.
+// It returns none once the outbox is closed and empty.
+func (o *outbox) nextBatch(written int) []outgoing {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.bytes -= written
+	o.changed.Broadcast()
+	for len(o.queue) == 0 && !o.closing {
+		o.changed.Wait()
+	}
+	batch := o.queue
+	o.queue = nil
+	return batch
+}
+
 func (o *outbox) write(w *bufio.Writer) {
 	defer close(o.done)
-	for written := 0; ; {
-		o.mu.Lock()
-		o.bytes -= written
-		o.changed.Broadcast()
-		for len(o.queue) == 0 && !o.closing {
-			o.changed.Wait()
-		}
-		batch := o.queue
-		o.queue, written = nil, 0
-		o.mu.Unlock()
-		if len(batch) == 0 {
-			return
-		}
+	for batch := o.nextBatch(0); len(batch) > 0; {
+		written := 0
 		for _, message := range batch {
-			if written += len(message.body); message.make != nil {
-				message.body = message.make()
+			written += len(message.body)
+			if message.encode != nil {
+				message.body = message.encode()
 			}
 			if message.body != nil {
 				writeFrame(w, message.body)
@@ -107,5 +113,6 @@ func (o *outbox) write(w *bufio.Writer) {
 			time.AfterFunc(drainTimeout, o.failed)
 			return
 		}
+		batch = o.nextBatch(written)
 	}
 }

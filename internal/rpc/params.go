@@ -34,6 +34,7 @@ func BadParams(format string, args ...any) error {
 	return jsonrpc2.Errorf(jsonrpc2.InvalidParams, "bad params: "+format, args...)
 }
 
+// describe rewords a decoder's error in the terms of JSON, such as "args.1 must be a string".
 func describe(err error) string {
 	fault, ok := errors.AsType[*json.SemanticError](err)
 	if !ok || fault.GoType == nil {
@@ -59,6 +60,7 @@ func describe(err error) string {
 	return field + " must be " + want
 }
 
+// check applies the tags of a struct's fields. prefix goes before their names in an error.
 func check(value reflect.Value, prefix string) error {
 	for field, slot := range value.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -74,7 +76,8 @@ func check(value reflect.Value, prefix string) error {
 		}
 		slot = reflect.Indirect(slot)
 		var low, high int64
-		if n, _ := fmt.Sscanf(field.Tag.Get("range"), "%d,%d", &low, &high); n == 2 && (slot.Int() < low || slot.Int() > high) {
+		_, err := fmt.Sscanf(field.Tag.Get("range"), "%d,%d", &low, &high)
+		if err == nil && (slot.Int() < low || slot.Int() > high) {
 			return BadParams("%s must be from %d to %d", name, low, high)
 		}
 		if enum := field.Tag.Get("enum"); enum != "" && !slices.Contains(strings.Split(enum, ","), slot.String()) {
@@ -92,10 +95,10 @@ func check(value reflect.Value, prefix string) error {
 	return nil
 }
 
-// Methods is a Handler's table.
+// Methods maps the names of methods to the functions that handle them.
 type Methods map[string]func(params []byte) (any, error)
 
-// Method decodes the params of an entry of Methods.
+// Method makes an entry of [Methods] from a function that takes its params as a struct, which [Decode] fills.
 func Method[P any](handle func(P) (any, error)) func([]byte) (any, error) {
 	return func(encoded []byte) (any, error) {
 		var params P
@@ -106,7 +109,7 @@ func Method[P any](handle func(P) (any, error)) func([]byte) (any, error) {
 	}
 }
 
-// Handle is a Handler.
+// Handle is a [Handler] that calls the function for the method.
 func (m Methods) Handle(method string, params []byte, _ bool) (any, error) {
 	if handle := m[method]; handle != nil {
 		return handle(params)
