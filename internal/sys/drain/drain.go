@@ -1,4 +1,5 @@
-// Package drain reads all that a process wrote, though a job that it left holds its output open.
+// Package drain reads all that a process wrote and then stops, even if a background job that the process
+// left behind still holds its output open. [All] is its only function.
 package drain
 
 import (
@@ -8,50 +9,58 @@ import (
 )
 
 const (
-	// After the process has ended, reading stops once it has waited this long in all, or after more
-	// reads than the kernel's buffer could need.
-	lastPause = 100 * time.Millisecond
-	lastReads = 256
-	// withoutDeadlines is how long a file that has none, such as a pipe on Windows, stays open then.
-	withoutDeadlines = 2 * time.Second
+	// Once the process has ended, all that it wrote is in the kernel's buffer. So reading stops after
+	// waiting for maxWait in all, or after more reads than that buffer could need.
+	maxWait  = 100 * time.Millisecond
+	maxReads = 256
+	// minWait is what each of those reads may wait, even when maxWait is used up.
+	minWait = maxWait / 10
+	// closeDelay is how long a file that takes no deadlines, such as a pipe on Windows, is read after the end.
+	closeDelay = 2 * time.Second
 )
 
-// All passes on what a pipe or a PTY's master gives, and closes it once the process has ended.
+// All passes consume what it reads from a pipe or a PTY's master, and closes that after ended is closed.
+// consume must not keep its argument.
 func All(output *os.File, ended <-chan struct{}, consume func([]byte)) {
 	defer output.Close()
 	go func() {
 		<-ended
-		if errors.Is(output.SetReadDeadline(time.Now()), os.ErrNoDeadline) { // else it has woken the reader
-			time.AfterFunc(withoutDeadlines, func() { output.Close() })
+		// A deadline wakes the reader. Where there are none, only closing the file does.
+		if err := output.SetReadDeadline(time.Now()); errors.Is(err, os.ErrNoDeadline) {
+			time.AfterFunc(closeDelay, func() { output.Close() })
 		}
 	}()
 	chunk := make([]byte, 16<<10)
 	var err error
 	for err == nil {
 		var n int
-		if n, err = output.Read(chunk); n > 0 {
+		n, err = output.Read(chunk)
+		if n > 0 {
 			consume(chunk[:n])
 		}
 	}
-	if <-ended; errors.Is(err, os.ErrDeadlineExceeded) {
-		rest(output, chunk, consume)
+	<-ended
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		readRest(output, chunk, consume)
 	}
 }
 
-func rest(output *os.File, chunk []byte, consume func([]byte)) {
-	pause := lastPause
-	for range lastReads {
+// readRest reads what is left after the process has ended.
+func readRest(output *os.File, chunk []byte, consume func([]byte)) {
+	waitLeft := maxWait
+	for range maxReads {
 		began := time.Now()
-		if output.SetReadDeadline(began.Add(max(pause, lastPause/10))) != nil {
+		if output.SetReadDeadline(began.Add(max(waitLeft, minWait))) != nil {
 			return
 		}
 		n, err := output.Read(chunk)
-		if errors.Is(err, os.ErrDeadlineExceeded) { // which, on a busy machine, can pass before the read is tried
-			n = readWaiting(output, chunk)
+		if errors.Is(err, os.ErrDeadlineExceeded) { // On a busy machine it can pass before the read is tried.
+			n = readAvailable(output, chunk)
 		}
-		if pause -= time.Since(began); n == 0 {
+		if n == 0 {
 			return
 		}
+		waitLeft -= time.Since(began)
 		consume(chunk[:n])
 	}
 }

@@ -29,7 +29,7 @@ func TestASlowReaderLosesNothing(t *testing.T) {
 		if got += string(data); got == "first" {
 			_, _ = job.WriteString(" and last")
 			close(ended)
-			time.Sleep(2 * lastPause) // the slowness under test
+			time.Sleep(2 * maxWait) // the slowness under test
 		}
 	})
 	if got != "first and last" {
@@ -45,7 +45,7 @@ func TestWhatWaitsIsReadPastADeadline(t *testing.T) {
 	}
 	chunk := make([]byte, 16)
 	for _, want := range []string{"last", ""} {
-		if got := string(chunk[:readWaiting(output, chunk)]); got != want {
+		if got := string(chunk[:readAvailable(output, chunk)]); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

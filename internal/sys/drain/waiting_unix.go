@@ -7,10 +7,11 @@ import (
 	"syscall"
 )
 
-// readWaiting reads what is there already. A file that has deadlines never blocks.
-func readWaiting(file *os.File, chunk []byte) (n int) {
+// readAvailable reads what is there already, ignoring the deadline. A file that takes deadlines is in
+// non-blocking mode, so this cannot wait.
+func readAvailable(file *os.File, chunk []byte) (n int) {
 	if raw, err := file.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), chunk) }) // a failure reads nothing
+		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), chunk) }) // A failure reads nothing.
 	}
 	return max(n, 0)
 }

@@ -2,4 +2,4 @@ package drain
 
 import "os"
 
-func readWaiting(*os.File, []byte) int { return 0 }
+func readAvailable(*os.File, []byte) int { return 0 }

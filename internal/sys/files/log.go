@@ -12,6 +12,7 @@ const maxLogBytes = 1 << 20
 // processes share it.
 type Log string
 
+// Write appends to the log. It first moves aside a log that is full, or a link that stands in its place.
 func (l Log) Write(line []byte) (int, error) {
 	path := string(l)
 	if info, err := os.Lstat(path); err == nil && (info.Size() > maxLogBytes || !info.Mode().IsRegular()) {

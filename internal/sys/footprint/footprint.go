@@ -1,4 +1,5 @@
-// Package footprint keeps a long-lived process small, since there is one for each shell.
+// Package footprint keeps a long-lived process's memory small, since there is one such process for each shell.
+// Call [Shrink] at the start, and [ShrinkWhenIdle] to give memory back between commands.
 package footprint
 
 import (
@@ -8,17 +9,18 @@ import (
 )
 
 const (
-	// gcPercent can be low because floods allocate nothing.
+	// gcPercent is well below Go's 100. That costs little, because a flood of output allocates nothing.
 	gcPercent = 35
-	// started is when the start is over, which neither step may slow.
-	started = 100 * time.Millisecond
-	// Idle is longer than most pauses between commands, since the first one after it maps its code again.
+	// startupDelay keeps the work of Shrink from slowing the start-up, which is over by then.
+	startupDelay = 100 * time.Millisecond
+	// Idle is how long a process must be idle to give memory back. It is longer than most pauses
+	// between commands, since the first command after it has to map its code again.
 	Idle = 30 * time.Second
 )
 
-// Shrink has the heap kept small, and lets go of the code that only the start has used.
+// Shrink makes the garbage collector keep the heap small, and unmaps the code that only the start-up has used.
 func Shrink() {
-	time.AfterFunc(started, func() {
+	time.AfterFunc(startupDelay, func() {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(gcPercent)
 		}
@@ -26,8 +28,8 @@ func Shrink() {
 	})
 }
 
-// ShrinkWhenIdle gives back what the last work has used, once busy has not been called for a while.
-// It does so once for each pause, so an idle process sleeps on.
+// ShrinkWhenIdle gives unused memory back to the system when busy has not been called for [Idle].
+// It does so once for each pause, so an idle process is not woken again.
 func ShrinkWhenIdle() (busy func()) {
 	timer := time.AfterFunc(Idle, func() {
 		debug.FreeOSMemory()

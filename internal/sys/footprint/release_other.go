@@ -2,5 +2,5 @@
 
 package footprint
 
-// releaseProgram is only of use on Linux, which maps many pages round each one that is touched.
+// releaseProgram does nothing here. It is of use only on Linux, which maps many pages around each that is touched.
 func releaseProgram() {}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
 // maxObjectBytes bounds what is unpacked of one commit or tree.
@@ -16,7 +18,7 @@ func (r Repo) object(id string) string {
 	if len(id) <= folderDigits || strings.Trim(id, "0123456789abcdef") != "" {
 		return ""
 	}
-	packed := contents(filepath.Join(r.common(), "objects", id[:folderDigits], id[folderDigits:]))
+	packed := files.Head(filepath.Join(r.common(), "objects", id[:folderDigits], id[folderDigits:]), maxFileBytes)
 	reader, err := zlib.NewReader(strings.NewReader(packed))
 	if err != nil {
 		return ""
@@ -45,8 +47,8 @@ func (r Repo) topLevel(commit string) map[string]string {
 	}
 }
 
-// changeApart reports whether two commits are known to change different parts of a base's tree.
-func (r Repo) changeApart(base, one, other string) bool {
+// changesAreDisjoint reports whether two commits are known to change different parts of a base's tree.
+func (r Repo) changesAreDisjoint(base, one, other string) bool {
 	before := r.topLevel(base)
 	first := r.topLevel(one)
 	second := r.topLevel(other)

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// maxRefs bounds the loose refs that are read.
+// maxRefs limits the loose refs that are listed, so that a huge repository cannot slow a fix.
 const maxRefs = 5000
 
 // common is the git directory that all of a repository's work trees share.
 func (r Repo) common() string {
 	if shared := read(filepath.Join(r.dir, "commondir")); shared != "" {
-		return from(r.dir, shared)
+		return resolve(r.dir, shared)
 	}
 	return r.dir
 }
@@ -24,7 +24,8 @@ func (r Repo) Refs(kind string) (names []string) {
 		return nil
 	}
 	root := filepath.Join(r.common(), "refs", kind)
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // what was read is still of use
+	// After an error, the names so far are still of use.
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && path != root {
 			names = append(names, filepath.ToSlash(path[len(root)+1:]))
 		}
@@ -64,7 +65,8 @@ func (r Repo) Aliases(home string) (names []string) {
 	for _, file := range files {
 		inSection := false
 		for line := range strings.Lines(read(file)) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
+			line = strings.TrimSpace(line)
+			if strings.HasPrefix(line, "[") {
 				inSection = strings.EqualFold(line, "[alias]")
 			} else if name, _, found := strings.Cut(line, "="); found && inSection && !strings.ContainsAny(name, "#;") {
 				names = append(names, strings.TrimSpace(name))

@@ -6,35 +6,36 @@ import (
 	"strings"
 )
 
-// Lineage says how a branch stands to the commits that it has shared with a remote.
+// Lineage says what has become of the commits that a branch once shared with a remote branch.
+// It decides whether a rejected push needs a pull or a force.
 type Lineage int
 
 // The lineages of a branch.
 const (
-	// Unrecorded is that of a branch whose log shows no shared commit, as when it has expired.
+	// Unrecorded means that the branch's reflog shows no shared commit, as when its entries have expired.
 	Unrecorded Lineage = iota
-	// Extended still holds every commit that it shared.
+	// Extended means that the branch still holds every commit that it shared.
 	Extended
-	// Shortened has dropped shared commits, and gone on to other work.
+	// Shortened means that the branch has dropped shared commits, and gone on to other work.
 	Shortened
-	// Rewritten has other commits, or none, in the place of shared ones, as after an amend, a rebase or a squash.
+	// Rewritten means that other commits, or none, have replaced shared ones, as after an amend or a rebase.
 	Rewritten
 )
 
-// move is an entry of a ref's log.
-type move struct{ from, to, message string }
+// logEntry is an entry of a reflog: the ref moved from one commit to another.
+type logEntry struct{ from, to, message string }
 
-func (r Repo) log(ref string) (moves []move) {
+func (r Repo) log(ref string) (entries []logEntry) {
 	if r.dir == "" {
 		return nil
 	}
 	for line := range strings.Lines(read(filepath.Join(r.common(), "logs", ref))) {
 		header, message, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		if fields := strings.Fields(header); len(fields) > 2 {
-			moves = append(moves, move{fields[0], fields[1], message})
+			entries = append(entries, logEntry{from: fields[0], to: fields[1], message: message})
 		}
 	}
-	return moves
+	return entries
 }
 
 // tip is the commit that a ref names, or "".
@@ -75,36 +76,36 @@ func (r Repo) Upstream(branch string) string {
 // so that the remote branch holds no work that was never seen here.
 func (r Repo) HasHeld(branch, remoteBranch string) bool {
 	tip := r.tip("refs/remotes/" + remoteBranch)
-	return slices.ContainsFunc(r.log("refs/heads/"+branch), func(m move) bool { return m.to == tip })
+	return slices.ContainsFunc(r.log("refs/heads/"+branch), func(m logEntry) bool { return m.to == tip })
 }
 
 // Lineage compares the logs of a branch and of a remote branch, such as origin/main.
 func (r Repo) Lineage(branch, remoteBranch string) Lineage {
-	moves := r.log("refs/heads/" + branch)
-	if len(moves) == 0 {
+	entries := r.log("refs/heads/" + branch)
+	if len(entries) == 0 {
 		return Unrecorded
 	}
 	age := r.sharedCommits(remoteBranch)
-	var shared string // the newest shared commit that the branch has held
-	var base string   // where a reset took the branch back to
+	var shared string // This is the newest shared commit that the branch has held.
+	var base string   // This is the commit to which a reset took the branch back.
 	lineage := Extended
-	heirs := map[string]bool{} // the commits that descend from shared
-	if first := moves[0].from; age[first] > 0 {
+	descendants := map[string]bool{} // These commits descend from shared.
+	if first := entries[0].from; age[first] > 0 {
 		// The entries before this one have expired.
 		shared = first
-		heirs[first] = true
+		descendants[first] = true
 	}
-	for _, m := range moves {
+	for _, m := range entries {
 		target := m.target()
 		if age[target] > 0 && age[target] >= age[shared] {
 			shared = target
-			heirs = map[string]bool{target: true}
+			descendants = map[string]bool{target: true}
 		}
 		switch {
 		case shared == "":
-		case heirs[target] || heirs[m.from] && m.keeps(shared):
+		case descendants[target] || descendants[m.from] && m.keeps(shared):
 			lineage = Extended
-			heirs[m.to] = true
+			descendants[m.to] = true
 		case lineage == Extended && strings.HasPrefix(m.message, "reset:"):
 			lineage = Shortened
 			base = m.to
@@ -116,8 +117,8 @@ func (r Repo) Lineage(branch, remoteBranch string) Lineage {
 		return Unrecorded
 	}
 	// The log does not tell a hard reset from the soft one of a squash, but the files do.
-	tip := moves[len(moves)-1].to
-	if lineage == Shortened && (tip == base || !r.changeApart(base, shared, tip)) {
+	tip := entries[len(entries)-1].to
+	if lineage == Shortened && (tip == base || !r.changesAreDisjoint(base, shared, tip)) {
 		return Rewritten
 	}
 	return lineage
@@ -140,7 +141,7 @@ func (r Repo) sharedCommits(remoteBranch string) map[string]int {
 
 // target is a commit that the branch is known to hold after a move: what it was rebased onto,
 // or else its new tip.
-func (m move) target() string {
+func (m logEntry) target() string {
 	if _, onto, found := strings.Cut(m.message, " onto "); found && !strings.HasPrefix(m.message, "commit") {
 		return onto
 	}
@@ -148,7 +149,7 @@ func (m move) target() string {
 }
 
 // keeps reports whether a move from a commit that descends from shared leaves shared in the branch.
-func (m move) keeps(shared string) bool {
+func (m logEntry) keeps(shared string) bool {
 	action, detail, _ := strings.Cut(m.message, ":")
 	switch {
 	case action == "commit (amend)":

@@ -1,4 +1,5 @@
 // Package panics keeps a bug of ours from ending the process, and with it the user's shell.
+// Run the work of a goroutine through [Recover] or [AsError].
 package panics
 
 import (

@@ -1,4 +1,5 @@
-// Package ports finds the process that listens on a TCP port, from the system's own tables.
+// Package ports finds the process that listens on a TCP port, for the fix to "address already in use".
+// [Holder] is its only function.
 package ports
 
 // Process is a process of this machine.
@@ -8,16 +9,20 @@ type Process struct {
 	Ancestors []int // its parent first
 }
 
+// maxAncestors ends the walk up the parents, which could loop if process ids are reused meanwhile.
 const maxAncestors = 32
 
-// Holder returns the process that listens on a port. Another user's cannot be found.
+// Holder returns the process that listens on a port. It cannot find one that belongs to another user.
 func Holder(port int) (holder Process, found bool) {
-	if holder.PID = listener(port); holder.PID == 0 {
-		return holder, false
+	pid := listener(port)
+	if pid == 0 {
+		return Process{}, false
 	}
-	var parent int
-	for holder.Name, parent = describe(holder.PID); parent > 1 && len(holder.Ancestors) < maxAncestors; _, parent = describe(parent) {
+	name, parent := describe(pid)
+	holder = Process{PID: pid, Name: name}
+	for parent > 1 && len(holder.Ancestors) < maxAncestors {
 		holder.Ancestors = append(holder.Ancestors, parent)
+		_, parent = describe(parent)
 	}
 	return holder, true
 }

@@ -9,34 +9,46 @@ import (
 	"strings"
 )
 
+// listener returns the id of the process that listens on a port, or 0. A server's workers share its
+// socket, so it picks the lowest id, which is usually their parent's.
 func listener(port int) int {
-	const listening = "0A"
-	var sockets []string
-	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		text, _ := os.ReadFile(table) // a system may lack either
-		for line := range strings.Lines(string(text)) {
-			if row := strings.Fields(line); len(row) > 9 && row[3] == listening && strings.HasSuffix(row[1], fmt.Sprintf(":%04X", port)) {
-				sockets = append(sockets, "socket:["+row[9]+"]")
-			}
-		}
-	}
+	sockets := listeningSockets(port)
 	if len(sockets) == 0 {
 		return 0
 	}
-	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // the pattern is sound
-	oldest := 0                                          // a server's workers share its socket
+	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // Only a bad pattern gives an error.
+	lowest := 0
 	for _, descriptor := range descriptors {
-		if target, err := os.Readlink(descriptor); err == nil && slices.Contains(sockets, target) {
-			if pid, err := strconv.Atoi(strings.Split(descriptor, "/")[2]); err == nil && (oldest == 0 || pid < oldest) {
-				oldest = pid
+		if target, err := os.Readlink(descriptor); err != nil || !slices.Contains(sockets, target) {
+			continue
+		}
+		if pid, err := strconv.Atoi(strings.Split(descriptor, "/")[2]); err == nil && (lowest == 0 || pid < lowest) {
+			lowest = pid
+		}
+	}
+	return lowest
+}
+
+// listeningSockets names the sockets that listen on a port as the links in /proc/PID/fd do.
+func listeningSockets(port int) (sockets []string) {
+	const addressColumn, stateColumn, inodeColumn = 1, 3, 9
+	const listening = "0A"
+	suffix := fmt.Sprintf(":%04X", port)
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		text, _ := os.ReadFile(table) // A system may lack either table.
+		for line := range strings.Lines(string(text)) {
+			row := strings.Fields(line)
+			isListening := len(row) > inodeColumn && row[stateColumn] == listening
+			if isListening && strings.HasSuffix(row[addressColumn], suffix) {
+				sockets = append(sockets, "socket:["+row[inodeColumn]+"]")
 			}
 		}
 	}
-	return oldest
+	return sockets
 }
 
 func describe(pid int) (name string, parent int) {
-	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status") // it has ended
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status") // The process may have ended.
 	for line := range strings.Lines(string(status)) {
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); key {
 		case "Name":

@@ -11,8 +11,9 @@ import (
 	"time"
 )
 
-// ask runs one of the system's own programs, never one from PATH. Without it there is no answer.
-func ask(program string, args ...string) string {
+// output returns what one of the system's own programs prints, or "" if there is no such program.
+// Callers give a whole path, since a project could have put another program on PATH.
+func output(program string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	answer, _ := exec.CommandContext(ctx, program, args...).Output()
@@ -20,13 +21,13 @@ func ask(program string, args ...string) string {
 }
 
 func listener(port int) int {
-	first, _, _ := strings.Cut(ask("/usr/sbin/lsof", "-nPt", "-iTCP:"+strconv.Itoa(port), "-sTCP:LISTEN"), "\n")
+	first, _, _ := strings.Cut(output("/usr/sbin/lsof", "-nPt", "-iTCP:"+strconv.Itoa(port), "-sTCP:LISTEN"), "\n")
 	pid, _ := strconv.Atoi(first)
 	return pid
 }
 
 func describe(pid int) (name string, parent int) {
-	number, command, _ := strings.Cut(ask("/bin/ps", "-o", "ppid=,comm=", "-p", strconv.Itoa(pid)), " ")
+	number, command, _ := strings.Cut(output("/bin/ps", "-o", "ppid=,comm=", "-p", strconv.Itoa(pid)), " ")
 	parent, _ = strconv.Atoi(number)
 	return filepath.Base(strings.TrimSpace(command)), parent
 }

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// settleTime lets a cleaner finish, so that what is restored is not removed again, nor in its way.
+	// settleTime lets a cleaner finish first. Else it could remove a restored file again, or fail because of it.
 	settleTime = 200 * time.Millisecond
 	// refreshInterval is well within the day that the most eager cleaners allow a file.
 	refreshInterval = 4 * time.Hour
-	// checkInterval is for systems that cannot tell of a removal.
+	// checkInterval is how often the files are checked on a system that cannot report a removal.
 	checkInterval = time.Minute
 )
 
@@ -40,10 +40,10 @@ func Keep(restore func()) (stop func()) {
 		go keep(keeper.quit, keeper.done)
 	}
 	keeper.restores[&restore] = true
-	return sync.OnceFunc(func() { forget(&restore) })
+	return sync.OnceFunc(func() { unregister(&restore) })
 }
 
-func forget(restore *func()) {
+func unregister(restore *func()) {
 	keeper.mu.Lock()
 	delete(keeper.restores, restore)
 	last := len(keeper.restores) == 0
@@ -64,6 +64,7 @@ func restoreAll() {
 	}
 }
 
+// keep is the keeper's goroutine. It calls the restore functions after each removal, until quit is closed.
 func keep(quit <-chan struct{}, done chan<- struct{}) {
 	defer close(done)
 	refresh := time.NewTicker(refreshInterval)
@@ -71,7 +72,7 @@ func keep(quit <-chan struct{}, done chan<- struct{}) {
 	var current watch
 	defer func() { current.stop() }()
 	for {
-		next := startWatch() // The old one is stopped second, so that the lock is never let go.
+		next := startWatch() // The new watch starts before the old one stops, so the lock is always held.
 		current.stop()
 		current = next
 		restoreAll()
@@ -79,7 +80,7 @@ func keep(quit <-chan struct{}, done chan<- struct{}) {
 		case <-quit:
 			return
 		case <-current.removals:
-		case <-current.overdue:
+		case <-current.poll:
 		case <-refresh.C:
 			markUsed()
 		}
@@ -96,7 +97,7 @@ type watch struct {
 	dir      *os.File
 	removals <-chan struct{}
 	cancel   func()
-	overdue  <-chan time.Time // It stands in for removals where that cannot be had.
+	poll     <-chan time.Time // It takes the place of removals where the system cannot report them.
 }
 
 func startWatch() (w watch) {
@@ -105,11 +106,11 @@ func startWatch() (w watch) {
 		w.dir, err = os.Open(path)
 	}
 	if err == nil {
-		tryHold(w.dir)
+		tryLock(w.dir)
 		w.removals, w.cancel, err = notifyRemoval(w.dir)
 	}
 	if err != nil {
-		w.overdue = time.After(checkInterval)
+		w.poll = time.After(checkInterval)
 	}
 	return w
 }

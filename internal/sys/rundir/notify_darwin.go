@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// notifyRemoval tells of the next change to a directory, since kqueue does not single out removals.
+// notifyRemoval reports the next change to a directory, since kqueue does not single out removals.
 func notifyRemoval(dir *os.File) (removed <-chan struct{}, cancel func(), err error) {
 	queue, err := unix.Kqueue() // A child does not inherit it.
 	if err != nil {

@@ -14,13 +14,13 @@ import (
 const (
 	// ownedPrefix starts the name of every Owned directory.
 	ownedPrefix = "own-"
-	// marker is a file in each, which tells it from a directory of the user's that has such a name.
+	// marker is a file in every Owned directory. It tells one from a user's directory with a similar name.
 	marker = ".termlsp-owned"
 )
 
-// Owned is a directory of this process's in the runtime directory. The process holds a lock on it, which
-// the system releases however the process ends. By that lock systemd-tmpfiles spares it, and Sweep tells
-// it from one that a killed process has left. The zero value is ready, and is safe for concurrent use.
+// Owned is this process's own directory in the runtime directory. The process holds a lock on it, which the
+// system releases however the process ends. The lock makes systemd-tmpfiles spare the directory, and lets [Sweep]
+// tell it from one that a killed process has left. The zero value is ready, and is safe for concurrent use.
 type Owned struct {
 	// Name may be set before the first use, and must be unique across processes. By default it is random.
 	Name string
@@ -77,7 +77,8 @@ func isOwned(path string) bool {
 	return err == nil
 }
 
-// removeOwned leaves the rest to a later sweep if a shell that is still ending has just written there.
+// removeOwned deletes an Owned directory. That can fail if a shell that is still ending has just written there.
+// The directory is then marked again, so that a later sweep finishes the job.
 func removeOwned(path string) {
 	if os.RemoveAll(path) != nil {
 		_ = mark(path) // Nothing more can be done.
@@ -100,7 +101,7 @@ func claim(path string) (*os.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		hold(dir)
+		lock(dir)
 		err = mark(path)
 		if err == nil && isInPlace(dir) {
 			return dir, nil

@@ -1,5 +1,8 @@
-// Package rundir gives each user a directory that nobody else can read or replace. It keeps the files
-// of living processes there from the cleaners of /tmp, and removes those of dead ones.
+// Package rundir gives each user a runtime directory, for sockets and scripts, that nobody else can read or replace.
+//
+// Start at [Ensure]. A process keeps its own files in an [Owned] directory. [Keep] protects the files of running
+// processes from cleaners, which are programs such as systemd-tmpfiles that delete old files from /tmp.
+// [Sweep] removes the files of processes that were killed.
 package rundir
 
 import (
@@ -8,14 +11,14 @@ import (
 	"path/filepath"
 )
 
-// Variable overrides the directory's place.
+// Variable names the environment variable that moves the directory.
 const Variable = "TERMLSP_RUNTIME_DIR"
 
 // Ensure creates the directory if need be, checks it, and returns its path.
 func Ensure() (string, error) {
 	dir := os.Getenv(Variable)
 	if dir == "" {
-		dir = standard()
+		dir = defaultDir()
 	}
 	dir, err := filepath.Abs(dir)
 	if err == nil {

@@ -10,9 +10,10 @@ import (
 	"time"
 )
 
-// standard ignores XDG_RUNTIME_DIR and TMPDIR, which differ between an editor and a tmux pane.
-func standard() string { return fmt.Sprintf("/tmp/termlsp-%d", os.Getuid()) }
+// defaultDir ignores XDG_RUNTIME_DIR and TMPDIR, which differ between an editor and a tmux pane.
+func defaultDir() string { return fmt.Sprintf("/tmp/termlsp-%d", os.Getuid()) }
 
+// check refuses a directory that another user could have put files in, and makes any other private.
 func check(dir string) error {
 	info, err := os.Lstat(dir)
 	switch {
@@ -30,15 +31,15 @@ func check(dir string) error {
 	return nil
 }
 
-// tryHold takes a shared lock, which lasts until the directory is closed. It reports false only if another
-// holds the directory alone: where there are no locks, nobody can take it for abandoned either.
-func tryHold(dir *os.File) bool {
+// tryLock takes a shared lock, which lasts until the directory is closed. It reports false only if another process
+// has the exclusive lock. On a file system without locks it reports true, since no sweep can lock the directory either.
+func tryLock(dir *os.File) bool {
 	return !errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
-// hold waits for a sweep that is at the directory, but not for one that has been suspended there.
-func hold(dir *os.File) {
-	for began := time.Now(); !tryHold(dir) && time.Since(began) < time.Second; {
+// lock waits for a sweep that has the directory's lock. It gives up after a second, as the sweep may be suspended.
+func lock(dir *os.File) {
+	for began := time.Now(); !tryLock(dir) && time.Since(began) < time.Second; {
 		time.Sleep(time.Millisecond)
 	}
 }

@@ -24,7 +24,7 @@ func Sweep() {
 		return
 	}
 	entries, _ := os.ReadDir(dir) // What was read is still of use.
-	var unlocked []string
+	var legacy []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if isOwned(path) {
@@ -32,12 +32,13 @@ func Sweep() {
 				os.Remove(socketOf(path))
 				removeOwned(path)
 			})
-		} else if isUnlockedScratch(path) {
-			unlocked = append(unlocked, path)
+		} else if isLegacyDir(path) {
+			legacy = append(legacy, path)
 		}
 	}
-	if len(unlocked) > 0 && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return mayOwnUnlocked(dir, e) }) {
-		for _, path := range unlocked {
+	mayOwnLegacy := func(entry os.DirEntry) bool { return isLiveLegacySocket(dir, entry) }
+	if len(legacy) > 0 && !slices.ContainsFunc(entries, mayOwnLegacy) {
+		for _, path := range legacy {
 			os.RemoveAll(path)
 		}
 	}
@@ -47,31 +48,33 @@ func socketOf(owned string) string {
 	return filepath.Join(filepath.Dir(owned), strings.TrimPrefix(filepath.Base(owned), ownedPrefix)+SocketSuffix)
 }
 
-// These are all the names that the first release gave to its directories, and to the files in them.
+// A legacy directory is one that the first release makes, with neither a marker nor a lock. These patterns match
+// every name that it gives to such a directory, and to the files in one.
 var (
-	unlockedDir  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:agent|pages)\d{6,10}$`) })
-	unlockedFile = sync.OnceValue(func() *regexp.Regexp {
+	legacyDirName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:agent|pages)\d{6,10}$`) })
+	legacyFileName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:history|[a-z2-7]{10}(?:\.names|\.ps1)?|output-\d+\.log|explanation-\d+\.md)$`)
 	})
 )
 
-// isUnlockedScratch recognises the directories of the first release, which have neither a marker nor a lock.
-func isUnlockedScratch(path string) bool {
+// isLegacyDir reports whether a directory and all the files in it have the names of a legacy directory's.
+func isLegacyDir(path string) bool {
 	name := filepath.Base(path)
-	if !strings.HasPrefix(name, "agent") && !strings.HasPrefix(name, "pages") { // No pattern is compiled then.
+	if !strings.HasPrefix(name, "agent") && !strings.HasPrefix(name, "pages") { // This saves compiling a pattern.
 		return false
 	}
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() || !unlockedDir().MatchString(name) {
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() || !legacyDirName().MatchString(name) {
 		return false
 	}
 	files, err := os.ReadDir(path)
 	return err == nil && !slices.ContainsFunc(files, func(file os.DirEntry) bool {
-		return !file.Type().IsRegular() || !unlockedFile().MatchString(file.Name())
+		return !file.Type().IsRegular() || !legacyFileName().MatchString(file.Name())
 	})
 }
 
-// mayOwnUnlocked reports whether an entry is the socket of a sidecar that takes no locks, and is still running.
-func mayOwnUnlocked(dir string, entry os.DirEntry) bool {
+// isLiveLegacySocket reports whether an entry is the socket of a process that takes no locks and may still be
+// running. Any of the legacy directories could belong to that process.
+func isLiveLegacySocket(dir string, entry os.DirEntry) bool {
 	name, isSocket := strings.CutSuffix(entry.Name(), SocketSuffix)
 	if !isSocket || !strings.HasPrefix(name, "editor-") && !strings.HasPrefix(name, "agent-") {
 		return false

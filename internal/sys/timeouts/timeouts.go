@@ -1,4 +1,5 @@
-// Package timeouts lengthens, for a slow machine, the short waits after which termlsp goes on without something.
+// Package timeouts lets the user of a slow machine lengthen the short waits after which termlsp goes on without
+// something. Pass each such timeout through [Limit].
 package timeouts
 
 import (
@@ -9,19 +10,19 @@ import (
 
 const variable = "TERMLSP_PATIENCE"
 
-// Limit returns the usual limit of a wait, or the user's patience if that is longer.
+// Limit returns the usual timeout, or the duration in TERMLSP_PATIENCE if that is longer.
 func Limit(usual time.Duration) time.Duration {
-	least, _ := patience() // Check tells the user
+	least, _ := minimum() // Check reports a bad value.
 	return max(usual, least)
 }
 
-// Check says why the user's patience is ignored, if it is.
+// Check returns an error if TERMLSP_PATIENCE is set to something that Limit has to ignore.
 func Check() error {
-	_, err := patience()
+	_, err := minimum()
 	return err
 }
 
-func patience() (time.Duration, error) {
+func minimum() (time.Duration, error) {
 	text := os.Getenv(variable)
 	if text == "" {
 		return 0, nil

@@ -4,7 +4,8 @@ package tty
 
 import "golang.org/x/sys/unix"
 
-// Input reports whether a terminal passes on each key, and whether it takes a line without showing it.
+// Input reports how the terminal at path takes input. raw means key by key, as a line editor or a full-screen
+// program reads. secret means a line at a time without echo, as at a password prompt.
 func Input(path string) (raw, secret bool) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {

@@ -1,3 +1,5 @@
+// Package tty reads and sets the modes of terminals, and reads from a terminal without reading ahead.
+// [Cook] and [HoldKeys] change the modes for a while, and [ReadLine] and [Keyboard] read.
 package tty
 
 import (
@@ -5,7 +7,8 @@ import (
 	"os"
 )
 
-// ReadLine reads up to a line end and no further, so that the next reader loses nothing. It gives up when ctx ends.
+// ReadLine reads up to a line end and no further, so that the next reader loses nothing.
+// It gives up when ctx ends.
 func ReadLine(ctx context.Context, file *os.File) (line string, _ error) {
 	for {
 		next, err := readByte(ctx, file)
@@ -18,7 +21,7 @@ func ReadLine(ctx context.Context, file *os.File) (line string, _ error) {
 
 func readByte(ctx context.Context, file *os.File) (byte, error) {
 	var next [1]byte
-	err := untilReadable(ctx, file)
+	err := waitReadable(ctx, file)
 	if err == nil {
 		_, err = file.Read(next[:])
 	}

@@ -1,4 +1,3 @@
-// Package tty reads and sets the modes of terminals.
 package tty
 
 import (
@@ -11,14 +10,15 @@ import (
 // KeySignals lists the signals that a key can send.
 func KeySignals() []os.Signal { return []os.Signal{os.Interrupt} }
 
-// Cook has a console echo and edit whole lines, as a line editor's does not. It returns the way back.
+// Cook makes a console echo and edit whole lines, which a line editor will have turned off.
 func Cook(file *os.File) (restore func()) {
 	var saved uint32
 	console := windows.Handle(file.Fd())
 	if windows.GetConsoleMode(console, &saved) != nil {
 		return func() {}
 	}
-	_ = windows.SetConsoleMode(console, saved|windows.ENABLE_LINE_INPUT|windows.ENABLE_ECHO_INPUT|windows.ENABLE_PROCESSED_INPUT) // it has gone
+	const cooked = windows.ENABLE_LINE_INPUT | windows.ENABLE_ECHO_INPUT | windows.ENABLE_PROCESSED_INPUT
+	_ = windows.SetConsoleMode(console, saved|cooked) // This fails only if the console has gone.
 	return func() { _ = windows.SetConsoleMode(console, saved) }
 }
 
@@ -28,13 +28,14 @@ func HoldKeys(*os.File) (restore func()) { return func() {} }
 // KeysWaiting cannot tell keys from a console's other events, and reports none.
 func KeysWaiting(*os.File) bool { return false }
 
-// Escapes has a console act on escape sequences, as every other terminal does.
+// Escapes makes a console act on escape sequences, as every other terminal does.
 func Escapes(file *os.File) {
 	var modes uint32
 	if console := windows.Handle(file.Fd()); windows.GetConsoleMode(console, &modes) == nil {
-		_ = windows.SetConsoleMode(console, modes|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) // it is too old to
+		// An old console refuses, and nothing can be done about that.
+		_ = windows.SetConsoleMode(console, modes|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 	}
 }
 
-// untilReadable does not wait: here Ctrl-C ends the read itself.
-func untilReadable(ctx context.Context, _ *os.File) error { return ctx.Err() }
+// waitReadable does not wait: here Ctrl-C ends the read itself.
+func waitReadable(ctx context.Context, _ *os.File) error { return ctx.Err() }

@@ -1,4 +1,4 @@
-// Package workspace decides what lies inside an editor's folders.
+// Package workspace decides whether a path lies inside an editor's folders. Start at [Of].
 package workspace
 
 import (
@@ -10,9 +10,10 @@ import (
 // Folders are a workspace's absolute directories.
 type Folders []string
 
-// Of leaves out the home directory and those above it, which would open every terminal to an editor.
+// Of returns the roots that can be a workspace. It leaves out the home directory and those above it,
+// since they would show the editor every terminal.
 func Of(roots []string) Folders {
-	home, _ := os.UserHomeDir() // without one, only the root is left out
+	home, _ := os.UserHomeDir() // Without a home, only the file system's root is left out.
 	return slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
 		_, holdsHome := Folders{root}.Respell(home)
 		return holdsHome || !filepath.IsAbs(root) || filepath.Dir(resolved(root)) == resolved(root)
@@ -25,7 +26,8 @@ func (f Folders) Holds(path string) bool {
 	return inside
 }
 
-// Respell gives a path as the editor knows it: under its folder's own name.
+// Respell returns a path as the editor knows it. For example, if the folder /work is a link to /mnt/work,
+// then /mnt/work/a.go gives /work/a.go.
 func (f Folders) Respell(path string) (spelled string, inside bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
@@ -51,7 +53,8 @@ func (f Folders) Spellings() (all []string) {
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
-	} else if parent := filepath.Dir(path); parent != path {
+	}
+	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(resolved(parent), filepath.Base(path))
 	}
 	return path

@@ -18,17 +18,19 @@ import (
 // Some clients pass on only a few variables, and one that is started from a desktop may never have had
 // the user's. This file finds what the variables would have said.
 
-// HiddenConfigFiles lists the settings files, other than ConfigFile, that the user has used, for a process
-// that has not been told where theirs is. A variable that leads to no file says no more than a missing one, since
-// Flatpak sets its own. The files are that in the usual place, those of the process's ancestors, and those that
-// NoteConfigFile has kept. Since anybody may have set the variable there, they must only be allowed to restrict.
+// HiddenConfigFiles lists the settings files, other than [ConfigFile], that may be the user's: the one in the
+// default place, those of this process's ancestors, and those that [NoteConfigFile] has recorded. Anybody may have
+// set the variable that led to one, so the caller must only let them make settings stricter.
+//
+// The list is empty if XDG_CONFIG_HOME leads to a file. It is not enough for the variable to be set, since
+// Flatpak sets its own.
 func HiddenConfigFiles() []string {
-	if directory(os.Getenv, configVariable) != "" && exists(ConfigFile()) {
+	if dirVariable(os.Getenv, configVariable) != "" && exists(ConfigFile()) {
 		return nil
 	}
 	files := []string{ConfigFileIn(inHome(".config"))}
 	for _, ancestor := range ancestorsAtHome() {
-		base := cmp.Or(directory(ancestor.get, configVariable), below(ancestor.get("HOME"), ".config"))
+		base := cmp.Or(dirVariable(ancestor.get, configVariable), join(ancestor.get("HOME"), ".config"))
 		files = append(files, ConfigFileIn(base))
 	}
 	for _, note := range notes() {
@@ -39,11 +41,12 @@ func HiddenConfigFiles() []string {
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" || file == own })
 }
 
-// NoteConfigFile leaves word of a settings file that XDG_CONFIG_HOME has moved, where a process that has
-// only HOME will find it. A project's file, or a temporary one, was meant for that one use.
+// NoteConfigFile records the path of a settings file that XDG_CONFIG_HOME has moved, in a place that a process
+// with only HOME can find. It skips a project's file and a temporary one, which were meant for one use.
 func NoteConfigFile(file string) {
 	dir := NotesDir()
-	if dir == "" || file == ConfigFileIn(inHome(".config")) || isProjects(os.Getenv) || !exists(file) {
+	isDefault := file == ConfigFileIn(inHome(".config"))
+	if dir == "" || isDefault || isProjectEnvironment(os.Getenv) || !exists(file) {
 		return
 	}
 	if base := filepath.Dir(filepath.Dir(file)); isInProject(base) || isTemporary(base) {
@@ -69,7 +72,8 @@ func NoteConfigFile(file string) {
 func isInProject(base string) bool {
 	top := gitdir.Find(base).Top
 	here, _ := os.Getwd() // Without one, no project is being worked in.
-	return top != "" && top != base && !isWithin(inHome(), top) && isWithin(here, top)
+	holdsDotfiles := top == base || isWithin(inHome(), top)
+	return top != "" && !holdsDotfiles && isWithin(here, top)
 }
 
 func isTemporary(base string) bool {
@@ -84,13 +88,14 @@ func isWithin(path, dir string) bool {
 }
 
 // NotesDir holds a note for each settings file that NoteConfigFile has met. No variable but HOME moves it.
-func NotesDir() string { return below(defaultStateHome(), "termlsp", "settings-files") }
+func NotesDir() string { return join(defaultStateHome(), "termlsp", "settings-files") }
 
 func notes() (paths []string) {
 	dir := NotesDir()
 	entries, _ := os.ReadDir(dir) // Most users have none.
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") { // The others are drafts.
+		// A name with a dot is a temporary file of files.Write.
+		if entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -107,22 +112,22 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// filteredStateHome is the XDG_STATE_HOME that this process would have inherited. No note is kept of that
+// inheritedStateHome returns the XDG_STATE_HOME of the nearest ancestor that has one. No note is kept of that
 // variable, or whoever set it once could have the history of later processes sent to a place of theirs.
-func filteredStateHome() string {
+func inheritedStateHome() string {
 	if inHome() == "" {
 		return ""
 	}
 	for _, ancestor := range ancestorsAtHome() {
-		if base := directory(ancestor.get, stateVariable); base != "" && !isProjects(ancestor.get) {
+		if base := dirVariable(ancestor.get, stateVariable); base != "" && !isProjectEnvironment(ancestor.get) {
 			return base
 		}
 	}
 	return ""
 }
 
-// isProjects reports whether an environment may have been made by a project or an agent, and not by the user.
-func isProjects(getenv func(string) string) bool {
+// isProjectEnvironment reports whether a project or an agent, and not the user, may have made an environment.
+func isProjectEnvironment(getenv func(string) string) bool {
 	return getenv("DIRENV_DIR") != "" || getenv("TERMLSP_AGENT") != ""
 }
 
@@ -131,6 +136,7 @@ type environment map[string]string
 
 func (e environment) get(name string) string { return e[name] }
 
+// ancestors returns the environments of this process's ancestors, nearest first.
 var ancestors = sync.OnceValue(func() (all []environment) {
 	wanted := []string{"HOME", configVariable, stateVariable, "DIRENV_DIR", "TERMLSP_AGENT"}
 	for _, entries := range jobs.AncestorEnvironments() {
@@ -150,7 +156,7 @@ var ancestors = sync.OnceValue(func() (all []environment) {
 func ancestorsAtHome() (found []environment) {
 	home := inHome()
 	for _, ancestor := range ancestors() {
-		theirs := below(ancestor.get("HOME"))
+		theirs := join(ancestor.get("HOME"))
 		home = cmp.Or(home, theirs)
 		if theirs != "" && theirs == home {
 			found = append(found, ancestor)

@@ -1,4 +1,5 @@
-// Package xdg names the directories in which termlsp keeps its files.
+// Package xdg names the directories in which termlsp keeps its settings, history and logs. Start at [ConfigFile] and
+// [StateDir]. hidden.go finds them for a process that was not given the user's XDG variables.
 package xdg
 
 import (
@@ -14,28 +15,28 @@ const (
 
 // ConfigFile is the user's settings file. It is empty when there is no home directory.
 func ConfigFile() string {
-	return ConfigFileIn(cmp.Or(directory(os.Getenv, configVariable), inHome(".config")))
+	return ConfigFileIn(cmp.Or(dirVariable(os.Getenv, configVariable), inHome(".config")))
 }
 
 // ConfigFileIn is the settings file below a directory such as XDG_CONFIG_HOME.
-func ConfigFileIn(base string) string { return below(base, "termlsp", "config.toml") }
+func ConfigFileIn(base string) string { return join(base, "termlsp", "config.toml") }
 
 // StateDir holds logs and history. It is empty when there is no home directory.
 func StateDir() string {
-	base := directory(os.Getenv, stateVariable)
+	base := dirVariable(os.Getenv, stateVariable)
 	if base == "" {
-		base = cmp.Or(filteredStateHome(), defaultStateHome())
+		base = cmp.Or(inheritedStateHome(), defaultStateHome())
 	}
-	return below(base, "termlsp")
+	return join(base, "termlsp")
 }
 
 // LogFile is termlsp's own log. It is empty when there is no home directory.
-func LogFile() string { return below(StateDir(), "termlsp.log") }
+func LogFile() string { return join(StateDir(), "termlsp.log") }
 
 func defaultStateHome() string { return inHome(".local", "state") }
 
-// directory reads a variable. The specification says to ignore a relative value.
-func directory(getenv func(string) string, variable string) string {
+// dirVariable reads a variable that names a directory. The XDG specification says to ignore a relative value.
+func dirVariable(getenv func(string) string, variable string) string {
 	if value := getenv(variable); filepath.IsAbs(value) {
 		return value
 	}
@@ -44,11 +45,11 @@ func directory(getenv func(string) string, variable string) string {
 
 func inHome(names ...string) string {
 	home, _ := os.UserHomeDir() // Without one, the result is empty.
-	return below(home, names...)
+	return join(home, names...)
 }
 
-// below is empty if base is.
-func below(base string, names ...string) string {
+// join is like [filepath.Join], but returns "" for an empty base, and not a relative path.
+func join(base string, names ...string) string {
 	if base == "" {
 		return ""
 	}
