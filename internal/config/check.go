@@ -16,49 +16,34 @@ import (
 // projectDir is the directory of a project's file, and empty for other layers.
 type check func(text, projectDir string) (string, error)
 
-// checks returns the rule that a `check` tag names, or nil.
-func checks(name string) check {
-	switch name {
-	case "url":
-		return checkURL
-	case "credential":
-		return checkCredential
-	case "exclusion":
-		return checkExclusion
-	case "pattern":
-		return checkPattern
-	case "location":
-		return checkLocationPattern
-	case "line":
-		return checkLine
-	case "command":
-		return checkCommand
-	case "urlTemplate":
-		return checkURLTemplate
-	case "path":
-		return checkPath
-	case "localPath":
-		return checkLocalPath
-	case "fixKey":
-		return checkFixKey
-	case "program":
-		return func(text, _ string) (string, error) { return checkProgram(text) }
-	case "loopback":
-		return checkLoopback
-	case "origin":
-		return checkOrigin
-	}
-	return nil
+// checks holds the rules that a `check` tag can name.
+var checks = map[string]check{
+	"command":     checkCommand,
+	"credential":  checkCredential,
+	"exclusion":   checkExclusion,
+	"fixKey":      checkFixKey,
+	"line":        checkLine,
+	"localPath":   checkLocalPath,
+	"location":    checkLocationPattern,
+	"loopback":    checkLoopback,
+	"origin":      checkOrigin,
+	"path":        checkPath,
+	"pattern":     checkPattern,
+	"program":     checkProgram,
+	"url":         checkURL,
+	"urlTemplate": checkURLTemplate,
 }
 
 func checkURL(text, _ string) (string, error) {
 	text = strings.TrimSpace(text)
 	u, err := url.Parse(text)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || !isWebScheme(u.Scheme) {
 		return "", errors.New("must be a URL that starts with http:// or https://")
 	}
 	return text, nil
 }
+
+func isWebScheme(scheme string) bool { return scheme == "http" || scheme == "https" }
 
 func checkCredential(text, _ string) (string, error) {
 	text = strings.TrimSpace(text)
@@ -71,7 +56,8 @@ func checkCredential(text, _ string) (string, error) {
 	return text, nil
 }
 
-// errEscaped is for what TOML and JSON make of "\b" or "C:\temp": valid, but never what was meant.
+// errEscaped is for a string such as "\b" or "C:\temp". TOML and JSON read its backslash as the start of an
+// escape, which is valid but never what was meant.
 var errEscaped = errors.New("holds a control character: put it in 'single quotes', or double each backslash")
 
 // checkPattern keeps the spaces around a pattern, which are part of it.
@@ -94,7 +80,8 @@ func checkLine(text, _ string) (string, error) {
 	return text, nil
 }
 
-// checkCommand catches what a web page puts between words, and a shell would take as part of one.
+// checkCommand refuses the non-breaking spaces that come with a command copied from a web page.
+// A shell would take one for part of a word.
 func checkCommand(text, _ string) (string, error) {
 	text, err := checkLine(text, "")
 	if err == nil && strings.ContainsAny(text, oddSpaces) {
@@ -106,7 +93,7 @@ func checkCommand(text, _ string) (string, error) {
 func checkURLTemplate(text, _ string) (string, error) {
 	text, err := checkLine(text, "")
 	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
-	if err == nil && scheme != "http" && scheme != "https" && !strings.HasPrefix(text, "${") {
+	if err == nil && !isWebScheme(scheme) && !strings.HasPrefix(text, "${") {
 		return "", errors.New("must start with http://, https:// or a group such as ${1}")
 	}
 	return text, err
@@ -125,7 +112,8 @@ func checkLocalPath(name, _ string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if first := firstPart(name); strings.HasPrefix(first, "$") || strings.HasPrefix(first, "%") || isOthersHome(first) {
+	first := firstElement(name)
+	if strings.HasPrefix(first, "$") || strings.HasPrefix(first, "%") || isOtherUsersHome(first) {
 		return "", errNotExpanded
 	}
 	return expandHome(name)
@@ -133,15 +121,16 @@ func checkLocalPath(name, _ string) (string, error) {
 
 var errNotExpanded = errors.New("is not expanded: start it with ~/ or write the whole path")
 
-func firstPart(name string) string {
+func firstElement(name string) string {
 	first, _, _ := strings.Cut(strings.ReplaceAll(name, `\`, "/"), "/")
 	return first
 }
 
-func isOthersHome(part string) bool { return part != "~" && strings.HasPrefix(part, "~") }
+// isOtherUsersHome reports whether the first element of a path is like ~alice.
+func isOtherUsersHome(part string) bool { return part != "~" && strings.HasPrefix(part, "~") }
 
 func expandHome(name string) (string, error) {
-	if firstPart(name) != "~" {
+	if firstElement(name) != "~" {
 		return name, nil
 	}
 	home, err := os.UserHomeDir()
@@ -152,10 +141,14 @@ func expandHome(name string) (string, error) {
 }
 
 // checkProgram refuses a relative path, which would run a file of whatever directory the shell is in.
-func checkProgram(name string) (string, error) {
+func checkProgram(name, _ string) (string, error) {
 	name, err := checkLocalPath(name, "")
-	if err == nil && (name == "" || strings.ContainsAny(name, `/\`) && !namesDirectory(name)) {
+	if err != nil {
+		return "", err
+	}
+	isRelative := strings.ContainsAny(name, `/\`) && !isDirectoryPath(name)
+	if name == "" || isRelative {
 		return "", errors.New("must start with a name on PATH, a whole path, or one that starts with ~/")
 	}
-	return name, err
+	return name, nil
 }

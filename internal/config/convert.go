@@ -12,9 +12,8 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-// convert turns a decoded TOML or JSON value into the key's type. No error
-// quotes the value: a secret can be pasted under any key. With an error, a list
-// still comes back with its good entries.
+// convert turns a decoded TOML or JSON value into the key's type. No error quotes the value, since a secret
+// can be pasted under any key. A list with bad entries gives its good ones as well as an error.
 func (k *key) convert(raw any, projectDir string) (any, error) {
 	switch k.typ {
 	case reflect.TypeFor[bool]():
@@ -51,7 +50,7 @@ func toBool(raw any) (any, error) {
 func (k *key) toInt(raw any) (any, error) {
 	number, ok := toNumber(raw)
 	if text, quoted := raw.(string); quoted && strings.Contains(text, ".") {
-		ok = false // "10.000" is ten to some and ten thousand to others
+		ok = false // In quotes, "10.000" is ten to some people and ten thousand to others.
 	}
 	if !ok || number != math.Trunc(number) || number < k.min || number > k.max {
 		return nil, fmt.Errorf("must be a whole number from %.0f to %.0f", k.min, k.max)
@@ -99,11 +98,12 @@ func (k *key) toString(raw any, projectDir string) (string, error) {
 
 func oneOf(values []string, text string) (string, error) {
 	for _, value := range values {
-		if fold(value) == fold(text) {
+		if normalize(value) == normalize(text) {
 			return value, nil
 		}
 	}
-	return "", fmt.Errorf("must be one of %s; did you mean %s?", strings.Join(values, ", "), fuzzy.Nearest(text, values))
+	nearest := fuzzy.Nearest(text, values)
+	return "", fmt.Errorf("must be one of %s; did you mean %s?", strings.Join(values, ", "), nearest)
 }
 
 func (k *key) toStrings(raw any, projectDir string) (any, error) {
@@ -150,7 +150,8 @@ func toList[T any](raw any) (entries []any, ok bool) {
 func toArgv(raw any) (any, error) {
 	notList := errors.New(`must be a list of strings, one a word, such as ["python3", "~/classify.py"]`)
 	entries, ok := toList[string](raw)
-	if line, lone := raw.(string); !ok || lone && len(strings.Fields(line)) > 1 {
+	line, _ := raw.(string)
+	if !ok || len(strings.Fields(line)) > 1 { // A whole command line is not split into words here.
 		return nil, notList
 	}
 	var argv []string
@@ -161,7 +162,7 @@ func toArgv(raw any) (any, error) {
 		}
 		var err error
 		if i == 0 {
-			word, err = checkProgram(word)
+			word, err = checkProgram(word, "")
 		} else if word != "~" {
 			word, err = expandHome(word)
 		}

@@ -105,8 +105,8 @@ func keySchema(k *key, meanings map[*key]string) object {
 		value = object{"type": "array", "items": value}
 	}
 	value["description"] = meanings[k]
-	if k.fallback != nil {
-		value["default"] = k.fallback
+	if k.defaultValue != nil {
+		value["default"] = k.defaultValue
 	}
 	return value
 }
@@ -143,10 +143,10 @@ func keyTables(t *testing.T) string {
 }
 
 func defaultOf(k *key) string {
-	if k.fallback == nil {
+	if k.defaultValue == nil {
 		return "unset"
 	}
-	text, _ := json.Marshal(k.fallback)
+	text, _ := json.Marshal(k.defaultValue)
 	return "`" + string(text) + "`"
 }
 

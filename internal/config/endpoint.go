@@ -23,28 +23,42 @@ type Endpoint struct {
 	KeyWithheld bool
 }
 
-// connection is the part of the user's file that says where its key may go.
-type connection struct{ provider, baseURL string }
+// destination is the provider and the address that the user's file chose, and so where its key may go.
+type destination struct{ provider, baseURL string }
 
 // hostedAPI is a provider with an address and environment variables of its own.
 type hostedAPI struct{ name, origin, keyVariable, urlVariable string }
 
 // hostedAPIs are in the order in which their keys are looked for.
 var hostedAPIs = [...]hostedAPI{
-	{"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
-	{"openai", "https://api.openai.com", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
+	{
+		name:        "anthropic",
+		origin:      "https://api.anthropic.com",
+		keyVariable: "ANTHROPIC_API_KEY",
+		urlVariable: "ANTHROPIC_BASE_URL",
+	},
+	{
+		name:        "openai",
+		origin:      "https://api.openai.com",
+		keyVariable: "OPENAI_API_KEY",
+		urlVariable: "OPENAI_BASE_URL",
+	},
 }
 
-// yieldTo prepares what the user's file set for the client's layer to go on top.
-func (a *AI) yieldTo(client AI) {
+// prepareForClient is called before the client's layer is applied. It records where the user's file meant its key
+// to go, and drops the settings that belong to that file's provider if the client chooses another.
+func (a *AI) prepareForClient(client AI) {
 	a.clientKey = client.APIKey != ""
 	if client.Provider == "" && client.BaseURL == "" {
 		return
 	}
 	if a.Provider != "" && client.Provider != "" && client.Provider != a.Provider {
-		a.Model, a.BaseURL, a.APIKey, a.ContextTokens = "", "", "", 0
+		a.Model = ""
+		a.BaseURL = ""
+		a.APIKey = ""
+		a.ContextTokens = 0
 	}
-	a.user = &connection{a.Provider, a.BaseURL}
+	a.user = &destination{provider: a.Provider, baseURL: a.BaseURL}
 }
 
 // Endpoint decides where requests go. A key from the environment or from the
@@ -60,10 +74,11 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 	}
 	provider := cmp.Or(a.Provider, providerWithKey(getenv))
 	if provider == "" {
-		return Endpoint{}, fmt.Errorf("%w: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or set ai.provider to anthropic, openai, ollama or claude-cli", ErrNoProvider)
+		return Endpoint{}, fmt.Errorf("%w: set ANTHROPIC_API_KEY or OPENAI_API_KEY, "+
+			"or set ai.provider to anthropic, openai, ollama or claude-cli", ErrNoProvider)
 	}
 	endpoint := Endpoint{Provider: provider, Model: a.Model, ContextTokens: a.Window()}
-	if provider == "claude-cli" { // it has its own address and sign-in
+	if provider == "claude-cli" { // The program has its own address and sign-in.
 		return endpoint, nil
 	}
 	endpoint.BaseURL = a.BaseURL
@@ -73,14 +88,16 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 	return endpoint, nil
 }
 
+// addKey picks the key, if any, that may be sent to the endpoint's address.
 func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
 	api := hostedAPINamed(endpoint.Provider)
-	user := *cmp.Or(a.user, &connection{a.Provider, a.BaseURL})
+	user := *cmp.Or(a.user, &destination{provider: a.Provider, baseURL: a.BaseURL})
 	atProvider := a.BaseURL == "" || sameOrigin(a.BaseURL, api.origin)
 	atUsersURL := sameOrigin(a.BaseURL, user.baseURL)
 	// A file that names no provider means the one whose key is in the environment.
 	usersProvider := cmp.Or(user.provider, providerWithKey(getenv)) == endpoint.Provider
-	usersChoice := atUsersURL || atProvider && user.baseURL == "" && usersProvider
+	atUsersProvider := atProvider && usersProvider && user.baseURL == ""
+	usersChoice := atUsersURL || atUsersProvider
 
 	var envKey string
 	if api.keyVariable != "" {
@@ -92,16 +109,19 @@ func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
 	case envKey != "" && (atProvider || atUsersURL):
 		proxy := strings.TrimSpace(getenv(api.urlVariable))
 		if proxy != "" && !atUsersURL && !sameOrigin(proxy, api.origin) {
-			return fmt.Errorf("%s is set, so %s is probably that server's key; termlsp does not follow the variable: set ai.baseUrl in your settings file, to that address or to %s",
+			return fmt.Errorf("%s is set, so %s is probably that server's key; "+
+				"termlsp does not follow the variable: set ai.baseUrl in your settings file, to that address or to %s",
 				api.urlVariable, api.keyVariable, api.origin+"/v1")
 		}
 		endpoint.APIKey = envKey
-	case api.keyVariable == "" || !atProvider: // a server of one's own may need no key
+	case api.keyVariable == "" || !atProvider: // The user's own server may need no key.
 		endpoint.KeyWithheld = a.APIKey != "" || envKey != ""
 	case a.APIKey != "":
-		return fmt.Errorf("ai.apiKey in your settings file is not for the provider or address that the editor chose: set ai.provider and ai.baseUrl in that file, or set %s", api.keyVariable)
+		return fmt.Errorf("ai.apiKey in your settings file is not for the provider or address that the editor chose: "+
+			"set ai.provider and ai.baseUrl in that file, or set %s", api.keyVariable)
 	default:
-		return fmt.Errorf("%s needs a key: set %s or ai.apiKey, or set ai.baseUrl to a server that needs none", api.name, api.keyVariable)
+		return fmt.Errorf("%s needs a key: set %s or ai.apiKey, or set ai.baseUrl to a server that needs none",
+			api.name, api.keyVariable)
 	}
 	return nil
 }
@@ -124,12 +144,18 @@ func hostedAPINamed(name string) hostedAPI {
 	return hostedAPI{}
 }
 
-// Window is the model's window in tokens, whether or not a provider is ready.
+// These are the context windows, in tokens, that are assumed when ai.contextTokens is unset.
+const (
+	ollamaWindow  = 4096  // Ollama reserves memory for the whole window, so it is kept small.
+	defaultWindow = 32000 // Hosted models take at least this much.
+)
+
+// Window returns the model's context window in tokens, whether or not a provider is ready.
 func (a AI) Window() int {
 	if a.Provider == "ollama" {
-		return cmp.Or(a.ContextTokens, 4096)
+		return cmp.Or(a.ContextTokens, ollamaWindow)
 	}
-	return cmp.Or(a.ContextTokens, 32000)
+	return cmp.Or(a.ContextTokens, defaultWindow)
 }
 
 // sameOrigin reports whether two URLs agree in scheme, host and port.

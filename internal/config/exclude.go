@@ -25,7 +25,7 @@ func (h History) Excludes(dir, commandLine string) bool {
 
 func excludes(entries []string, dir, commandLine string) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
-		if namesDirectory(entry) {
+		if isDirectoryPath(entry) {
 			return dir != "" && isWithin(dir, entry)
 		}
 		matched, err := regexp.MatchString(entry, commandLine)
@@ -37,14 +37,15 @@ func excludes(entries []string, dir, commandLine string) bool {
 // makes a project's relative directories absolute.
 func checkExclusion(entry, projectDir string) (string, error) {
 	dir := strings.TrimSpace(entry)
-	first := firstPart(dir)
-	relative := projectDir != "" && (dir == "." || strings.HasPrefix(dir, "./") || strings.HasPrefix(dir, "../"))
+	first := firstElement(dir)
+	startsWithDot := dir == "." || strings.HasPrefix(dir, "./") || strings.HasPrefix(dir, "../")
+	relative := projectDir != "" && startsWithDot
 	switch {
-	case first == "$HOME", first == "${HOME}", first == "%USERPROFILE%", isOthersHome(first):
+	case first == "$HOME", first == "${HOME}", first == "%USERPROFILE%", isOtherUsersHome(first):
 		return "", errNotExpanded
-	case len(dir) > 2 && dir[1] == ':' && dir[2] < ' ': // "C:\temp"
+	case len(dir) > 2 && dir[1] == ':' && dir[2] < ' ': // The \t of "C:\temp" has been read as a tab.
 		return "", errEscaped
-	case !relative && !namesDirectory(dir):
+	case !relative && !isDirectoryPath(dir):
 		return checkPattern(entry, "")
 	}
 	for _, everything := range []string{"/**", "/*", `\**`, `\*`} {
@@ -61,13 +62,17 @@ func checkExclusion(entry, projectDir string) (string, error) {
 	return dir, nil
 }
 
-func namesDirectory(entry string) bool {
+func isDirectoryPath(entry string) bool {
 	return strings.HasPrefix(entry, "/") || strings.HasPrefix(entry, "~") || isWindowsPath(entry)
 }
 
+// isWindowsPath reports whether a name starts like C:\, C:/ or \\server.
 func isWindowsPath(name string) bool {
-	hasDrive := len(name) >= 3 && name[0]|0x20 >= 'a' && name[0]|0x20 <= 'z' && name[1] == ':' && (name[2] == '\\' || name[2] == '/')
-	return hasDrive || strings.HasPrefix(name, `\\`)
+	if len(name) >= 3 && (name[1:3] == `:\` || name[1:3] == ":/") {
+		drive := name[0]
+		return 'a' <= drive && drive <= 'z' || 'A' <= drive && drive <= 'Z'
+	}
+	return strings.HasPrefix(name, `\\`)
 }
 
 // isWithin reports whether dir is root or below it, as written or with links followed.
@@ -75,7 +80,7 @@ func isWithin(dir, root string) bool {
 	if rest, ok := strings.CutPrefix(root, "~"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return true // it could be anywhere
+			return true // The home could be anywhere, and excluding too much is the safe mistake.
 		}
 		root = filepath.Join(home, rest)
 	}
@@ -85,8 +90,8 @@ func isWithin(dir, root string) bool {
 	})
 }
 
-// pathForms gives a directory's names in comparable form. Each ends in a
-// slash, so that a prefix is always made of whole parts.
+// pathForms returns a directory's path as written and with links followed, in a form that can be compared.
+// Each ends in a slash, so that /a/b/ is no prefix of /a/bc/.
 func pathForms(dir string) []string {
 	forms := []string{dir}
 	if target, err := filepath.EvalSymlinks(dir); err == nil {

@@ -12,21 +12,23 @@ import (
 )
 
 const (
+	// maxFileBytes is far more than any settings need. It keeps a stranger's project file from using up the memory.
 	maxFileBytes = 256 << 10
-	// clockGrain is the coarsest file timestamp in use. Within it, an edit may leave stat unchanged.
-	clockGrain = 2 * time.Second
+	// timestampResolution is that of the coarsest file system in use, FAT. A file that is newer than this
+	// can be edited again without any change to its stat, so it is read each time.
+	timestampResolution = 2 * time.Second
 )
 
-// file is a settings file, followed as it changes.
+// file is a settings file that is read again when it changes.
 type file struct {
 	path       string
 	projectDir string // empty for the user's file
 
-	settled  fs.FileInfo // a stat that vouches for content; nil when none does
-	content  []byte      // as last read; nil when it was not
-	good     *layer      // the last version that parsed
-	blocker  *Problem    // why good cannot stand in for what the file holds now
-	reported map[Problem]bool
+	trustedStat fs.FileInfo // the stat when content was read; nil if an edit could leave it unchanged
+	content     []byte      // as last read; nil if it could not be
+	lastValid   *layer      // the last version that parsed
+	blocker     *Problem    // why lastValid cannot stand in for what the file holds now
+	reported    map[Problem]bool
 }
 
 // refresh catches up with the disk, and returns the problems that are new.
@@ -36,10 +38,10 @@ func (f *file) refresh() []Problem {
 		*f = file{path: f.path, projectDir: f.projectDir}
 		return nil
 	}
-	if err == nil && unchanged(f.settled, info) {
+	if err == nil && unchanged(f.trustedStat, info) {
 		return nil
 	}
-	f.settled = nil
+	f.trustedStat = nil
 	var content []byte
 	if err == nil {
 		content, err = readSmallFile(f.path, info)
@@ -48,11 +50,12 @@ func (f *file) refresh() []Problem {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
 		}
-		f.content, f.blocker = nil, &Problem{Source: f.path, Message: "cannot be read: " + err.Error()}
+		f.content = nil
+		f.blocker = &Problem{Source: f.path, Message: "cannot be read: " + err.Error()}
 		return f.unreported(*f.blocker)
 	}
-	if time.Since(info.ModTime()).Abs() > clockGrain {
-		f.settled = info
+	if time.Since(info.ModTime()).Abs() > timestampResolution {
+		f.trustedStat = info
 	}
 	if f.content != nil && bytes.Equal(content, f.content) {
 		return nil
@@ -60,28 +63,31 @@ func (f *file) refresh() []Problem {
 	return f.load(content)
 }
 
+// load parses a new version of the file, and returns its problems.
 func (f *file) load(content []byte) []Problem {
-	f.content, f.blocker, f.reported = content, nil, nil
+	f.content = content
+	f.blocker = nil
+	f.reported = nil
 	doc, broken := parseTOML(f.path, content)
 	if broken != nil {
-		if f.good == nil {
+		if f.lastValid == nil {
 			f.blocker = broken
 		}
 		return f.unreported(*broken)
 	}
 	doc.projectDir = f.projectDir
-	f.good = new(settingsKeys().decode(doc))
-	return f.unreported(f.good.problems...)
+	f.lastValid = new(settingsKeys().decode(doc))
+	return f.unreported(f.lastValid.problems...)
 }
 
 // current is the layer in force. A nil file, like a missing one, sets nothing.
 func (f *file) current() layer {
 	var l layer
-	if f != nil && f.good != nil {
-		l = *f.good
+	if f != nil && f.lastValid != nil {
+		l = *f.lastValid
 	}
 	if f != nil && f.blocker != nil {
-		l.blocker, l.noHistory, l.noPolicy, l.noBrowser = f.blocker, true, true, true
+		l.faults = faults{ai: f.blocker, history: true, policy: true, browser: true}
 	}
 	return l
 }
@@ -120,13 +126,13 @@ func readSmallFile(path string, info fs.FileInfo) ([]byte, error) {
 	if info.Size() > maxFileBytes {
 		return nil, tooLarge
 	}
-	// O_NONBLOCK, in case it has become a pipe since the stat.
+	// O_NONBLOCK and the deadline are for a file that has been replaced by a pipe since the stat.
 	opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	_ = opened.SetReadDeadline(time.Now().Add(time.Second)) // fails on real files, which need none
+	_ = opened.SetReadDeadline(time.Now().Add(time.Second)) // This fails on a regular file, which needs none.
 	content, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
 	if len(content) > maxFileBytes {
 		return nil, tooLarge

@@ -35,15 +35,17 @@ func parseFixKey(text string) (modifier string, char rune) {
 	if at < 0 || len(chars) != 1 {
 		return "", 0
 	}
-	modifier, char = text[:at], chars[0]
-	if modifier == "ctrl" && char >= 'a' && char <= 'z' || modifier == "alt" && unicode.IsGraphic(char) {
+	modifier = text[:at]
+	char = chars[0]
+	isLetter := char >= 'a' && char <= 'z'
+	if modifier == "ctrl" && isLetter || modifier == "alt" && unicode.IsGraphic(char) {
 		return modifier, char
 	}
 	return "", 0
 }
 
 func checkFixKey(text, _ string) (string, error) {
-	if fold(text) == "none" {
+	if normalize(text) == "none" {
 		return "none", nil
 	}
 	modifier, char := parseFixKey(text)

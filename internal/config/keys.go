@@ -13,40 +13,40 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-// What a project's file may do to a key.
+// These are the values of a `project` tag, which says what a project's file may do to a key.
 const (
 	projectLowers = "lower"
 	projectAdds   = "add"
 )
 
-// key is one setting, as its field declares it.
+// key is one setting, as the tags of its field declare it. The package's comment explains the tags.
 type key struct {
-	name         string // dotted, such as "ai.baseUrl"
-	index        []int  // of the field, from the root struct
-	typ          reflect.Type
-	fallback     any // the default; nil for none
-	min, max     float64
-	enum         []string
-	check        check
-	project      string
-	private      bool
-	argv         bool
-	notClient    bool
-	clientLowers bool
-	within       string  // a nested table in which the key is accepted too
-	fields       *keySet // of each entry, if this is a list of tables
+	name           string // dotted, such as "ai.baseUrl"
+	index          []int  // of the field, from the root struct
+	typ            reflect.Type
+	defaultValue   any // nil for none
+	min, max       float64
+	enum           []string
+	check          check
+	project        string
+	private        bool
+	argv           bool
+	deniedToClient bool
+	clientLowers   bool
+	within         string
+	fields         *keySet // of each entry, if this is a list of tables
 }
 
 // keySet is every key of a settings struct, in the order declared.
 type keySet struct {
 	all      []*key
-	byName   map[string]*key // by folded name
-	sections map[string]bool // by folded name
+	byName   map[string]*key // by normalized name
+	sections map[string]bool // by normalized name
 }
 
 var settingsKeys = sync.OnceValue(func() *keySet { return keysOf(reflect.TypeFor[Settings]()) })
 
-// keysOf reads the declaration. It panics on a bad tag, which any test shows.
+// keysOf reads the keys of a struct from its fields. It panics on a bad tag, so that any test finds one.
 func keysOf(root reflect.Type) *keySet {
 	set := &keySet{byName: map[string]*key{}, sections: map[string]bool{}}
 	set.addFields(root, "", nil)
@@ -65,16 +65,16 @@ func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
 		name = prefix + name
 		at := slices.Concat(index, field.Index)
 		if field.Type.Kind() == reflect.Struct {
-			s.sections[fold(name)] = true
+			s.sections[normalize(name)] = true
 			s.addFields(field.Type, name+".", at)
 			continue
 		}
 		k := newKey(name, at, field)
 		s.all = append(s.all, k)
-		s.byName[fold(name)] = k
+		s.byName[normalize(name)] = k
 		if k.within != "" {
-			s.sections[fold(k.within)] = true
-			s.byName[fold(k.within+"."+name)] = k
+			s.sections[normalize(k.within)] = true
+			s.byName[normalize(k.within+"."+name)] = k
 		}
 	}
 }
@@ -82,15 +82,17 @@ func (s *keySet) addFields(section reflect.Type, prefix string, index []int) {
 func newKey(name string, index []int, field reflect.StructField) *key {
 	tag := field.Tag
 	k := &key{
-		name: name, index: index, typ: field.Type,
-		min:          bound(tag.Get("min"), math.MinInt32),
-		max:          bound(tag.Get("max"), math.MaxInt32),
-		project:      tag.Get("project"),
-		private:      tag.Get("private") == "true",
-		argv:         tag.Get("argv") == "true",
-		notClient:    tag.Get("client") == "false",
-		clientLowers: tag.Get("client") == "lower",
-		within:       tag.Get("within"),
+		name:           name,
+		index:          index,
+		typ:            field.Type,
+		min:            bound(tag.Get("min"), math.MinInt32),
+		max:            bound(tag.Get("max"), math.MaxInt32),
+		project:        tag.Get("project"),
+		private:        tag.Get("private") == "true",
+		argv:           tag.Get("argv") == "true",
+		deniedToClient: tag.Get("client") == "false",
+		clientLowers:   tag.Get("client") == "lower",
+		within:         tag.Get("within"),
 	}
 	if k.typ.Kind() == reflect.Slice && k.typ.Elem().Kind() == reflect.Struct {
 		k.fields = keysOf(k.typ.Elem())
@@ -99,12 +101,13 @@ func newKey(name string, index []int, field reflect.StructField) *key {
 		k.enum = strings.Split(values, ",")
 	}
 	if rule, ok := tag.Lookup("check"); ok {
-		if k.check = checks(rule); k.check == nil {
+		k.check = checks[rule]
+		if k.check == nil {
 			panic("config: " + name + " names an unknown check")
 		}
 	}
 	if text, ok := tag.Lookup("default"); ok {
-		k.fallback = k.parseDefault(text)
+		k.defaultValue = k.parseDefault(text)
 	}
 	return k
 }
@@ -132,8 +135,8 @@ func bound(tag string, fallback float64) float64 {
 	return limit
 }
 
-// fold makes camelCase, snake_case, kebab-case and any letter case the same.
-func fold(name string) string {
+// normalize makes camelCase, snake_case, kebab-case and any letter case the same.
+func normalize(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || unicode.IsSpace(r) {
 			return -1
@@ -144,7 +147,7 @@ func fold(name string) string {
 
 // nearest names the known key that an unknown one was most likely meant to be.
 func (s *keySet) nearest(unknown string) string {
-	leaf := func(name string) string { return fold(name[strings.LastIndexByte(name, '.')+1:]) }
+	leaf := func(name string) string { return normalize(name[strings.LastIndexByte(name, '.')+1:]) }
 	var all, misplaced []string
 	for _, k := range s.all {
 		all = append(all, k.name)
@@ -152,7 +155,7 @@ func (s *keySet) nearest(unknown string) string {
 			misplaced = append(misplaced, k.name)
 		}
 	}
-	if len(misplaced) > 0 { // the right name under the wrong section, or under none
+	if len(misplaced) > 0 { // The name is right, but it is in the wrong section or in none.
 		return fuzzy.Nearest(unknown, misplaced)
 	}
 	return fuzzy.Nearest(unknown, all)
@@ -160,7 +163,8 @@ func (s *keySet) nearest(unknown string) string {
 
 // set stores a converted value in root. It copies, so callers share no memory with the cache.
 func (k *key) set(root reflect.Value, value any) {
-	field, v := root.FieldByIndex(k.index), reflect.ValueOf(value)
+	field := root.FieldByIndex(k.index)
+	v := reflect.ValueOf(value)
 	switch k.typ.Kind() {
 	case reflect.Pointer:
 		field.Set(reflect.New(k.typ.Elem()))

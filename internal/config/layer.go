@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	maxProblems = 20 // of one source; a file that is no settings file could give thousands
-	maxDepth    = 6  // of tables; deeper than any key
+	// maxProblems limits the problems of one source. A file that is no settings file could give thousands.
+	maxProblems = 20
+	// maxDepth and maxTableName end the search for keys in nested tables. No key comes near either.
+	maxDepth     = 6
+	maxTableName = 100
 )
 
 // document is a source as parsed, before its keys are known.
@@ -19,21 +22,49 @@ type document struct {
 	source     string
 	projectDir string // empty unless this is a project's file
 	tree       map[string]any
-	lines      map[string]int // by dotted name, as written; an entry of a list goes by [entryName]
+	lines      map[string]int // by dotted name as written, or by [entryName]
 	prefix     string         // of the names in lines, when tree is one entry of a list
 }
 
 // layer is what one source sets, and what is wrong with it.
 type layer struct {
-	source    string
-	values    []assignment
-	problems  []Problem
-	blocker   *Problem // the first bad value of a private key of [AI]
-	noHistory bool     // a private key of [History] is bad, or the source could not be read
-	noPolicy  bool     // a key of [Policy] is bad, or the source could not be read
-	noBrowser bool     // the same of [Browser]
+	source   string
+	values   []assignment
+	problems []Problem
+	faults   faults
 }
 
+// faults names the sections that have lost a value which may have been a strict one. Such a section fails closed.
+type faults struct {
+	ai      *Problem // the first bad value of a private key, or why the source could not be read
+	history bool
+	policy  bool
+	browser bool
+}
+
+func (f *faults) add(other faults) {
+	f.ai = cmp.Or(f.ai, other.ai)
+	f.history = f.history || other.history
+	f.policy = f.policy || other.policy
+	f.browser = f.browser || other.browser
+}
+
+// failClosed makes each section with a fault at least as strict as its lost value could have been.
+func (f *faults) failClosed(settings *Settings) {
+	settings.AI.blocker = f.ai
+	if f.history {
+		settings.History.Enabled = false
+	}
+	if f.policy { // The lost rule may have denied a command, so every command needs a yes.
+		settings.Policy.Confirm = "low"
+		settings.Policy.Allow = nil
+	}
+	if f.browser {
+		settings.Browser.askAlways()
+	}
+}
+
+// assignment is a value that has been converted to its key's type.
 type assignment struct {
 	key   *key
 	value any
@@ -47,23 +78,25 @@ type entry struct {
 	line int
 }
 
-// decode matches a document against the keys. A bad entry costs only its own key.
+// decode matches a document against the keys. A bad entry is left out, and the others still apply.
 func (s *keySet) decode(doc document) layer {
 	l := layer{source: doc.source}
 	spellings := map[*key]string{}
 	for _, e := range s.entries(doc) {
-		k := s.byName[fold(e.name)]
+		k := s.byName[normalize(e.name)]
 		switch {
 		case k == nil:
 			l.rejectUnknown(s, e)
 		case doc.projectDir != "" && k.project == "":
-			l.note(Problem{Line: e.line, Key: k.name, Warning: true,
+			l.addProblem(Problem{Line: e.line, Key: k.name, Warning: true,
 				Message: "ignored: a project file cannot set this; move it to your own settings file"})
-		case doc.source == clientSource && k.notClient:
-			l.note(Problem{Key: k.name, Warning: true, Message: "a client cannot set this; move it to your own settings file"})
+		case doc.source == clientSource && k.deniedToClient:
+			l.addProblem(Problem{Key: k.name, Warning: true,
+				Message: "a client cannot set this; move it to your own settings file"})
 		case spellings[k] != "":
 			l.values = slices.DeleteFunc(l.values, func(a assignment) bool { return a.key == k })
-			l.reject(k, e, fmt.Sprintf("is set twice, as %s and as %s; keep one", shownKey(spellings[k]), shownKey(e.name)))
+			l.reject(k, e, fmt.Sprintf("is set twice, as %s and as %s; keep one",
+				displayName(spellings[k]), displayName(e.name)))
 		default:
 			spellings[k] = e.name
 			if k.fields != nil {
@@ -86,16 +119,18 @@ func (s *keySet) entries(doc document) []entry {
 // flatten appends the values under a table to entries, by their dotted names.
 func (s *keySet) flatten(doc document, table map[string]any, path []string, entries []entry) []entry {
 	for _, part := range slices.Sorted(maps.Keys(table)) {
-		raw, here := table[part], append(slices.Clip(path), part)
+		raw := table[part]
+		here := append(slices.Clip(path), part)
 		name := strings.Join(here, ".")
-		known := s.byName[fold(name)] != nil
+		known := s.byName[normalize(name)] != nil
 		inner, isTable := raw.(map[string]any)
 		switch {
-		case isUnset(raw), !known && isEmptyTable(raw) && s.sections[fold(name)]:
-		case !known && isTable && len(here) < maxDepth && len(name) < 100:
+		case isUnset(raw):
+		case !known && isEmptyTable(raw) && s.sections[normalize(name)]: // An empty section sets nothing.
+		case !known && isTable && len(here) < maxDepth && len(name) < maxTableName:
 			entries = s.flatten(doc, inner, here, entries)
 		default:
-			entries = append(entries, entry{name, raw, doc.lines[doc.prefix+name]})
+			entries = append(entries, entry{name: name, raw: raw, line: doc.lines[doc.prefix+name]})
 		}
 	}
 	return entries
@@ -107,37 +142,42 @@ func (l *layer) assign(k *key, e entry, projectDir string) {
 		l.reject(k, e, err.Error())
 	}
 	if value != nil {
-		l.values = append(l.values, assignment{k, value, e.line})
+		l.values = append(l.values, assignment{key: k, value: value, line: e.line})
 	}
 }
 
+// reject records a bad value, and the fault that it causes.
 func (l *layer) reject(k *key, e entry, message string) {
 	problem := Problem{Source: l.source, Line: e.line, Key: k.name, Message: message}
-	l.noPolicy = l.noPolicy || strings.HasPrefix(k.name, "policy.")
-	l.noBrowser = l.noBrowser || strings.HasPrefix(k.name, "browser.")
-	if k.private && strings.HasPrefix(k.name, "history.") {
-		l.noHistory = true
-	} else if k.private && l.blocker == nil {
-		l.blocker = &problem
+	switch section, _, _ := strings.Cut(k.name, "."); {
+	case section == "policy":
+		l.faults.policy = true
+	case section == "browser":
+		l.faults.browser = true
+	case k.private && section == "history":
+		l.faults.history = true
+	case k.private:
+		l.faults.ai = cmp.Or(l.faults.ai, &problem)
 	}
-	l.note(problem)
+	l.addProblem(problem)
 }
 
 func (l *layer) rejectUnknown(keys *keySet, e entry) {
-	l.noPolicy = l.noPolicy || fold(e.name) == "policy"
-	l.noBrowser = l.noBrowser || fold(e.name) == "browser"
+	// A whole section that is no table, as in policy = "strict", loses every key in it.
+	l.faults.add(faults{policy: normalize(e.name) == "policy", browser: normalize(e.name) == "browser"})
 	if len(l.problems) > maxProblems {
 		return
 	}
-	name := shownKey(e.name)
-	if keys.sections[fold(name)] {
-		l.note(Problem{Line: e.line, Key: name, Message: "must be a table of keys, such as [" + name + "]"})
+	name := displayName(e.name)
+	if keys.sections[normalize(name)] {
+		l.addProblem(Problem{Line: e.line, Key: name, Message: "must be a table of keys, such as [" + name + "]"})
 		return
 	}
-	l.note(Problem{Line: e.line, Key: name, Message: "unknown key; did you mean " + keys.nearest(name) + "?", Warning: true})
+	message := "unknown key; did you mean " + keys.nearest(name) + "?"
+	l.addProblem(Problem{Line: e.line, Key: name, Message: message, Warning: true})
 }
 
-func (l *layer) note(problem Problem) {
+func (l *layer) addProblem(problem Problem) {
 	if len(l.problems) > maxProblems {
 		return
 	}
@@ -151,42 +191,36 @@ func (l *layer) note(problem Problem) {
 // defaults stores every default in root.
 func (s *keySet) defaults(root reflect.Value) {
 	for _, k := range s.all {
-		if k.fallback != nil {
-			k.set(root, k.fallback)
+		if k.defaultValue != nil {
+			k.set(root, k.defaultValue)
 		}
 	}
 }
 
-// apply stores the layer's values in root, but for those with which a client may not loosen it.
+// apply stores the layer's values in root. It skips a client's value that loosens a key which a client may only lower.
 func (l *layer) apply(root reflect.Value) {
 	for _, a := range l.values {
-		if l.source != clientSource || !a.key.clientLowers || !a.key.loosens(root, a.value) {
+		mayOnlyLower := l.source == clientSource && a.key.clientLowers
+		if !mayOnlyLower || !a.key.loosens(root, a.value) {
 			a.key.set(root, a.value)
 		}
 	}
 }
 
-// inheritFaults makes a layer as cautious as the faults of another source call for.
-func (l *layer) inheritFaults(other layer) {
-	if l.blocker == nil {
-		l.blocker = other.blocker
-	}
-	l.noHistory = l.noHistory || other.noHistory
-	l.noPolicy = l.noPolicy || other.noPolicy
-	l.noBrowser = l.noBrowser || other.noBrowser
-}
-
 // forbidsRunning reports whether the layer itself says run.enabled = false, which is also the default.
 func (l *layer) forbidsRunning() bool {
-	return slices.ContainsFunc(l.values, func(a assignment) bool { return a.key.name == "run.enabled" && a.value == false })
+	return slices.ContainsFunc(l.values, func(a assignment) bool {
+		return a.key.name == "run.enabled" && a.value == false
+	})
 }
 
 // tighten stores those of a project's values that loosen nothing, and warns of the others.
 func (l *layer) tighten(root reflect.Value) (refused []Problem) {
 	for _, a := range l.values {
 		if a.key.project == projectLowers && a.key.loosens(root, a.value) {
+			current := root.FieldByIndex(a.key.index)
 			refused = append(refused, Problem{Source: l.source, Line: a.line, Key: a.key.name, Warning: true,
-				Message: fmt.Sprintf("ignored: a project file can only lower this, and it is %v", root.FieldByIndex(a.key.index))})
+				Message: fmt.Sprintf("ignored: a project file can only lower this, and it is %v", current)})
 			continue
 		}
 		a.key.set(root, a.value)

@@ -19,9 +19,11 @@ const (
 	Allow Permission = "allow"
 )
 
-// askAlways stands in for a setting that was lost, and may have been a strict one.
+// askAlways turns every "allow" into "ask". It stands in for a setting that could not be read,
+// and may have been a strict one.
 func (b *Browser) askAlways() {
-	for _, permission := range []*Permission{&b.Read, &b.Change, &b.Script, &b.Storage, &b.Cookies, &b.Intercept, &b.OtherTabs} {
+	permissions := []*Permission{&b.Read, &b.Change, &b.Script, &b.Storage, &b.Cookies, &b.Intercept, &b.OtherTabs}
+	for _, permission := range permissions {
 		if *permission == Allow {
 			*permission = Ask
 		}
@@ -46,9 +48,11 @@ func listsOrigin(patterns []string, origin string) bool {
 		if err != nil {
 			return false
 		}
-		suffix, wild := strings.CutPrefix(wanted.Hostname(), "*")
-		return (host == suffix || wild && strings.HasSuffix(host, suffix)) &&
-			cmp.Or(wanted.Scheme, actual.Scheme) == actual.Scheme && cmp.Or(wanted.Port(), port) == port
+		suffix, isWildcard := strings.CutPrefix(wanted.Hostname(), "*")
+		hostMatches := host == suffix || isWildcard && strings.HasSuffix(host, suffix)
+		schemeMatches := wanted.Scheme == "" || wanted.Scheme == actual.Scheme
+		portMatches := wanted.Port() == "" || wanted.Port() == port
+		return hostMatches && schemeMatches && portMatches
 	})
 }
 
@@ -60,22 +64,33 @@ func parseOrigin(pattern string) (*url.URL, error) {
 }
 
 func checkOrigin(text, _ string) (string, error) {
-	text = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "/"), ":*")
-	u, err := parseOrigin(text)
-	if err != nil || u.Hostname() == "" || u.Path != "" || u.User != nil || u.RawQuery != "" ||
-		!slices.Contains([]string{"", "http", "https"}, u.Scheme) || strings.Contains(strings.TrimPrefix(u.Hostname(), "*."), "*") {
-		return "", errors.New("must be an origin with no path, such as https://example.com, localhost:3000 or *.example.com")
-	} else if strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	text = strings.TrimSuffix(strings.TrimSuffix(text, "/"), ":*")
+	if u, err := parseOrigin(text); err != nil || !isOriginPattern(u) {
+		return "", errors.New(
+			"must be an origin with no path, such as https://example.com, localhost:3000 or *.example.com")
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
 		return "", errors.New("must be in ASCII, as the browser spells it: xn--…")
 	}
 	return text, nil
 }
 
-// checkLoopback returns HOST:PORT.
+// isOriginPattern reports whether a URL has the form [SCHEME://][*.]HOST[:PORT].
+func isOriginPattern(u *url.URL) bool {
+	isWeb := slices.Contains([]string{"", "http", "https"}, u.Scheme)
+	hasMore := u.Path != "" || u.User != nil || u.RawQuery != ""
+	hasInnerWildcard := strings.Contains(strings.TrimPrefix(u.Hostname(), "*."), "*")
+	return isWeb && u.Hostname() != "" && !hasMore && !hasInnerWildcard
+}
+
+// checkLoopback accepts only an address on this machine, and returns it as HOST:PORT.
 func checkLoopback(text, _ string) (string, error) {
 	u, err := parseOrigin(strings.ToLower(strings.TrimSpace(text)))
-	if err != nil || u.Port() == "" || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+	if err != nil || u.Port() == "" || !isLoopback(u.Hostname()) {
 		return "", errors.New("must be a loopback address with a port, such as 127.0.0.1:9222")
 	}
 	return u.Host, nil
 }
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

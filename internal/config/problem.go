@@ -12,7 +12,7 @@ type Problem struct {
 	Line    int    // from 1; 0 when there is none
 	Key     string // empty when the problem is the whole source's
 	Message string
-	Warning bool // the entry was ignored, but is not malformed
+	Warning bool // true for an entry that is ignored although it is well formed
 }
 
 // String gives `source:line: key: message`, without the parts that are missing.
@@ -37,8 +37,8 @@ func printable(text string) string {
 	}, text)
 }
 
-// shownKey makes a name that the user wrote fit for a message.
-func shownKey(name string) string {
+// displayName shortens and cleans a name that the user wrote, for a message.
+func displayName(name string) string {
 	const longest = 60
 	if len(name) > longest {
 		name = name[:longest] + "…"

@@ -20,12 +20,12 @@ func findProjectFiles(dir string) []string {
 	paths := searchUpwards(dir)
 	// A shell reports the path that it was given, which may be a link into a project.
 	if target, err := filepath.EvalSymlinks(dir); err == nil && target != dir {
-		behind := searchUpwards(target)
+		resolved := searchUpwards(target)
 		paths = slices.DeleteFunc(paths, func(path string) bool {
 			parent, err := filepath.EvalSymlinks(filepath.Dir(path))
-			return err == nil && slices.Contains(behind, filepath.Join(parent, projectFileName))
+			return err == nil && slices.Contains(resolved, filepath.Join(parent, projectFileName))
 		})
-		paths = append(behind, paths...)
+		paths = append(resolved, paths...)
 	}
 	slices.Reverse(paths)
 	return paths

@@ -1,6 +1,9 @@
 // Package config reads termlsp's settings from the user's file, the client and
 // a project's file, and decides what each of them may change.
 //
+// Start at [Settings], which declares every key, and [Store.For], which merges the sources. A source is
+// parsed into a document (toml.go), and that is matched against the keys (keys.go) to give a layer (layer.go).
+//
 // To add a key, add a field to a section of [Settings], then run
 // `go test ./internal/config -update`. The field's comment becomes its
 // documentation, and its tags say the rest:
@@ -9,12 +12,12 @@
 //	default  the value when nothing sets it; a list's entries are split at commas
 //	min, max the range of a number
 //	enum     the values of a string, split at commas, strictest first
-//	check    the rule in checks that a string, or each entry of a list, must pass
+//	check    the entry of checks (check.go) that a string, or each entry of a list, must pass
 //	project  "lower": a project may set a smaller number, false, or an earlier
 //	         enum value; "add": every layer adds to the list; absent: it may not
 //	client   "lower": as for a project; "false": a client may not set it; absent: it may
-//	private  "true": losing the value could send text where the user did not
-//	         mean it to go, so a bad one stops AI requests, or in [History] the history
+//	private  "true": losing the value could send text where the user did not mean it
+//	         to go. A bad one in [AI] stops AI requests, and one in [History] stops the history
 //
 // A bad value in [Policy] makes every command need a yes, and one in [Browser] every action.
 //
@@ -45,50 +48,55 @@ type Settings struct {
 
 // Buffer limits what is kept of each terminal.
 type Buffer struct {
-	// How many finished commands a terminal keeps.
+	// How many finished commands each terminal keeps in memory.
 	Commands int `default:"40" min:"1" max:"10000" project:"lower"`
-	// How many bytes of text a terminal keeps. The oldest go first.
+	// How many bytes of text each terminal keeps in memory. The oldest text is dropped first.
 	MaxBytes int `default:"262144" min:"1024" max:"67108864" project:"lower"`
-	// How many bytes of output a command keeps, from its head and its tail.
+	// How many bytes of one command's output are kept. Longer output loses its middle.
 	MaxOutputBytes int `default:"65536" min:"256" max:"8388608" project:"lower"`
 }
 
 // AI chooses the model and limits what it is sent. Take the address and the
 // key of a request from [AI.Endpoint], never from these fields.
 type AI struct {
-	// Who answers; `openai` also covers compatible servers. Unset: the provider whose key is in
-	// the environment.
+	// The service that answers AI requests. Use `openai` for a compatible server too. If this is unset,
+	// termlsp uses the provider whose key is in the environment.
 	Provider string `enum:"anthropic,openai,ollama,claude-cli" private:"true"`
-	// The model's id. Anthropic's also go by `haiku`, `sonnet` and `opus`.
+	// The id of the model, which `openai` and `ollama` require. With `anthropic` and `claude-cli` you can also
+	// write `haiku` (the default), `sonnet` or `opus`.
 	Model string
-	// The address of the provider's API, such as `http://localhost:8080/v1`. Unset: the
-	// provider's own.
+	// The address of the provider's API, such as `http://localhost:8080/v1`. If this is unset, the provider's
+	// usual address is used.
 	BaseURL string `key:"baseUrl" check:"url" private:"true"`
-	// The key. Unset: `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`, by provider.
+	// The API key. If this is unset, it comes from `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`, whichever
+	// belongs to the provider.
 	APIKey string `key:"apiKey" check:"credential"`
-	// Whether `termlsp shell` explains a failure unasked, once `ai.provider` is set. False: it
-	// offers a key instead.
+	// Whether `termlsp shell` and plans ask the model about a failure by themselves. They do so only once you
+	// have set `ai.provider`. If this is false, `termlsp shell` offers a key to press instead.
 	AutoHelp bool `default:"true" project:"lower"`
-	// How many recent commands a prompt may hold.
+	// How many recent commands may be sent to the model with a request.
 	ContextCommands int `default:"20" min:"0" max:"1000" project:"lower"`
-	// How many characters of one command's output a prompt may hold.
+	// How many characters of one command's output may be sent to the model.
 	MaxOutputChars int `default:"10000" min:"0" max:"1000000" project:"lower"`
-	// The model's window in tokens, which prompt and reply together must fit. 0: 4096 for
-	// `ollama`, 32000 for the others.
+	// The size of the model's context window in tokens. The prompt and the reply together must fit in it.
+	// 0 means 4096 for `ollama`, and 32000 for the others.
 	ContextTokens int `default:"0" min:"0" max:"10000000"`
-	// The longest reply, in tokens. 0: by provider.
+	// The most tokens that a reply may have. 0 means 8192 for Anthropic's and OpenAI's own APIs and 2048 for other
+	// servers, or a quarter of the context window if that is less. `claude-cli` ignores it.
 	MaxTokens int `default:"0" min:"0" max:"1000000"`
-	// How long a request may take, in milliseconds.
+	// How long a request to the model may take, with its retries, in milliseconds.
 	TimeoutMs int `default:"120000" min:"1" max:"3600000" project:"lower"`
-	// The sampling temperature. Sent only when set: some models refuse it.
+	// The sampling temperature. It is sent only if you set it, because some models refuse it.
 	Temperature *float64 `min:"0" max:"2"`
-	// The share of likely tokens to sample from. Sent only when set: some models refuse it.
+	// The share of the likeliest tokens that the model samples from. It is sent only if you set it, because
+	// some models refuse it.
 	TopP *float64 `min:"0" max:"1"`
-	// Directories, and RE2 patterns on the command line, whose commands never go to a model.
+	// Commands that are never sent to a model. Each entry is a directory, such as `~/clients`, or an RE2
+	// pattern to find in the command line.
 	Exclude []string `check:"exclusion" project:"add" private:"true"`
 
 	// user is what the user's file chose. It is nil when the client left that choice alone.
-	user *connection
+	user *destination
 	// clientKey says that APIKey came from the client.
 	clientKey bool
 	// chosenIn names a hidden file of the user's that chooses a provider, which may be a local one.
@@ -99,39 +107,40 @@ type AI struct {
 
 // Diagnostics says which errors in a command's output reach the editor.
 type Diagnostics struct {
-	// Whether errors in the output are published as diagnostics.
+	// Whether errors in a command's output are shown in the editor as diagnostics.
 	Enabled bool `default:"true" project:"lower"`
-	// Programs whose errors the editor already shows, by name.
+	// The names of programs, such as `tsc`, whose errors are not shown. Use it where the editor already
+	// shows the same errors.
 	Ignore []string `project:"add"`
-	// More forms of error line to look for.
+	// Your own patterns for error lines that termlsp does not recognise.
 	Patterns []DiagnosticPattern `project:"add"`
-	// Where the paths of a container or another machine are on this one.
+	// Translations from the paths that a container or another machine prints to the paths on this machine.
 	PathMaps []PathMap
 }
 
 // DiagnosticPattern is a form of error line.
 type DiagnosticPattern struct {
-	// An RE2 pattern with the named groups `file` and `line`, and any of `column`, `severity`,
-	// `message` and `code`. Required.
+	// An RE2 pattern that matches the error line (required). It must have the named groups `file` and `line`,
+	// and may have `column`, `severity`, `message` and `code`.
 	Pattern string `check:"location"`
-	// The severity, where the line gives none.
+	// The severity to use when the line does not give one.
 	Severity string `default:"error" enum:"error,warning,information,hint"`
 }
 
 // PathMap translates printed paths. A leading ~ in To is already expanded.
 type PathMap struct {
-	// A directory as the output names it. Required.
+	// A directory as it appears in the output (required).
 	From string `check:"path"`
-	// The same directory here: absolute, starting with `~/`, or relative to the workspace folder.
-	// Required.
+	// The same directory on this machine (required). It is absolute, starts with `~/`, or is relative to the
+	// workspace folder.
 	To string `check:"localPath"`
 }
 
 // Fixes controls the fixes that need no model.
 type Fixes struct {
-	// Whether offline fixes are offered.
+	// Whether termlsp offers the fixes that it works out without a model.
 	Enabled bool `default:"true" project:"lower"`
-	// Fixes of your own.
+	// Your own rules, each of which offers a command or a URL when a command matches it.
 	Rules []FixRule
 }
 
@@ -140,15 +149,15 @@ type Fixes struct {
 type FixRule struct {
 	// An RE2 pattern to find in the command line.
 	CommandLineMatcher string `check:"pattern"`
-	// How the command must have ended.
+	// Whether the rule applies to commands that fail, to those that succeed, or to both.
 	Exit string `default:"error" enum:"error,success,any"`
 	// An RE2 pattern to find in the output.
 	LineMatcher string `check:"pattern" within:"outputMatcher"`
-	// The end of the output from which lines are counted.
+	// The end of the output from which `offset` and `length` count lines.
 	Anchor string `default:"bottom" enum:"top,bottom" within:"outputMatcher"`
-	// How many lines to skip at that end.
+	// How many lines to skip at that end before the search starts.
 	Offset int `default:"0" min:"0" max:"1000000" within:"outputMatcher"`
-	// How many lines to search.
+	// How many lines to search for `lineMatcher`.
 	Length int `default:"40" min:"1" max:"40" within:"outputMatcher"`
 	// A template for the command to offer.
 	Command string `check:"command"`
@@ -162,12 +171,12 @@ type FixRule struct {
 type Shell struct {
 	// Whether `termlsp shell` shows the best offline fix after a failure.
 	Hints bool `default:"true" project:"lower"`
-	// The key that puts that fix on the prompt: `ctrl-LETTER`, `alt-CHARACTER` or `none`.
+	// The key that puts the suggested fix on your prompt. Write `ctrl-LETTER`, `alt-CHARACTER` or `none`.
 	FixKey string `default:"ctrl-g" check:"fixKey"`
-	// Which lines typed at the prompt go to the model: none, those that start with `? `, or also
-	// those that read as a sentence.
+	// Which lines that you type at the prompt are sent to the model as questions. `off` sends none, `prefix`
+	// sends those that start with `? `, and `auto` also sends those that read as a sentence.
 	NaturalLanguage string `default:"auto" enum:"off,prefix,auto" project:"lower"`
-	// Your own ways to tell a command from a question.
+	// Your own patterns or programs that decide whether a typed line is a command or a question.
 	Classifiers []Classifier
 }
 
@@ -176,39 +185,41 @@ type Shell struct {
 type Classifier struct {
 	// An RE2 pattern to find in the typed line.
 	Pattern string `check:"pattern"`
-	// What a line that matches is.
+	// How a matching line is treated. `command` runs it, and `prompt` sends it to the model.
 	Kind string `enum:"command,prompt"`
-	// A program and its arguments. It gets the line on stdin, and prints `command` or `prompt`;
-	// anything else means no opinion.
+	// A program and its arguments. It gets the line on standard input, and prints `command` or `prompt`.
+	// If it prints anything else, it is passed over.
 	Program []string `argv:"true" client:"false"`
 }
 
 // History says what is kept on disk.
 type History struct {
-	// Whether commands are stored.
+	// Whether commands are stored in the history on disk.
 	Enabled bool `default:"true" project:"lower" private:"true"`
-	// The commands whose output is stored too.
+	// Which commands are stored together with their output.
 	Output string `default:"failed" enum:"none,failed,all" project:"lower" private:"true"`
-	// Directories, and RE2 patterns on the command line, whose commands are never stored.
+	// Commands that are never stored. Each entry is a directory, such as `~/clients`, or an RE2 pattern to
+	// find in the command line.
 	Exclude []string `check:"exclusion" project:"add" private:"true"`
-	// How many bytes the history may take. The oldest commands go first.
+	// How many bytes the history may take on disk. The oldest commands are deleted first.
 	MaxBytes int `default:"268435456" min:"1048576"`
 }
 
 // Run controls the commands that agents run.
 type Run struct {
-	// Whether a client of `termlsp --stdio` may run commands. Starting `termlsp mcp` is its own opt-in,
-	// unless a file sets this to false.
+	// Whether a client of `termlsp --stdio` may run commands. `termlsp mcp` may run them without this,
+	// unless your file or a project's sets it to false.
 	Enabled bool `default:"false" project:"lower"`
-	// How long a command may take, in milliseconds, unless its request says otherwise.
+	// How long an agent's command may take, in milliseconds, unless the agent asks for another limit.
 	TimeoutMs int `default:"30000" min:"1" max:"86400000" project:"lower"`
-	// Whether a command may wait for input. False: it is ended.
+	// Whether an agent's command may wait for input. If this is false, a command that waits is ended.
 	AllowInteractive bool `default:"true" project:"lower"`
-	// How many bytes of a command's output an agent gets, from its head and its tail.
+	// How many bytes of a command's output an agent gets. Longer output loses its middle.
 	MaxOutputBytes int `default:"65536" min:"256" max:"8388608" project:"lower"`
-	// How many commands may start in a minute.
+	// How many commands agents may start in one minute.
 	MaxPerMinute int `default:"1500" min:"1" max:"1000000" project:"lower"`
-	// Variables with a secret's name that agents' terminals get all the same.
+	// Environment variables to keep in agents' terminals. Any other whose name suggests a secret, such as
+	// `GITHUB_TOKEN`, is removed there.
 	PassEnv []string `client:"false"`
 
 	// Forbidden says that the user's file or a project's sets Enabled to false, which no opt-in overrides.
@@ -217,19 +228,20 @@ type Run struct {
 
 // Policy says which of the commands that agents and suggestions supply need a person's yes.
 type Policy struct {
-	// The least risk that needs a yes.
+	// The lowest risk at which you are asked to confirm a command. `low` asks about every command.
 	Confirm string `default:"high" enum:"low,medium,high" project:"lower" client:"lower"`
-	// Beginnings of commands, such as `git push`, that need no yes. Nothing blocked is allowed.
+	// Commands that run without confirmation. Each entry is the start of a command, such as `git push`.
+	// A command that termlsp blocks stays blocked.
 	Allow []string `client:"false"`
-	// Beginnings of commands that always need a yes.
+	// Commands that always need confirmation. Each entry is the start of a command.
 	Ask []string `project:"add"`
-	// Beginnings of commands that never run.
+	// Commands that are always refused. Each entry is the start of a command.
 	Deny []string `project:"add"`
 }
 
 // MCP controls what `termlsp mcp` shows to agents.
 type MCP struct {
-	// Whether agents may read your own terminals in their workspace.
+	// Whether an agent may read the terminals that you yourself use in its workspace.
 	UserTerminals bool `default:"true" project:"lower" client:"lower"`
 	// Whether agents get a tool that drives a browser.
 	Browser bool `default:"false" project:"lower" client:"false"`
@@ -237,48 +249,49 @@ type MCP struct {
 
 // Browser says which browser the console drives, and what it may do there.
 type Browser struct {
-	// The Chromium or Chrome to launch. Unset: the first on PATH.
+	// The Chromium or Chrome program to launch. If this is unset, the first one on `PATH` is used.
 	Path string `check:"program" client:"false"`
-	// The debugging address of a running browser on this machine, such as `127.0.0.1:9222`, to use
-	// instead.
+	// The debugging address of a browser that is already running on this machine, such as `127.0.0.1:9222`.
+	// If you set it, termlsp uses that browser and launches none.
 	Address string `check:"loopback" client:"false"`
-	// Whether the browser is hidden. Without a display it always is.
+	// Whether the browser runs without a window. It always does where there is no display.
 	Headless bool `default:"false"`
-	// The origins whose pages are read without asking: `[SCHEME://]HOST[:PORT]`, where the host may
-	// start with `*.`.
+	// The sites whose pages may be read without asking you. Write each as `[SCHEME://]HOST[:PORT]`, where the
+	// host may start with `*.`. Your list replaces the default one.
 	Origins []string `default:"localhost,*.localhost,127.0.0.1,[::1]" check:"origin" client:"false"`
-	// Origins at which every action asks, and of which nothing is logged.
+	// The sites on which you are asked before every action, and of which nothing is logged. Write them as
+	// in `browser.origins`.
 	Sensitive []string `check:"origin" project:"add"`
-	// Reading a page.
+	// Whether termlsp may read a page.
 	Read Permission `default:"allow" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Opening, clicking, typing and scrolling. Submitting a form always asks.
+	// Whether termlsp may open pages, click, type and scroll. Even with `allow`, it asks before it submits a form.
 	Change Permission `default:"allow" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Running a script in a page.
+	// Whether termlsp may run a script in a page.
 	Script Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Reading local and session storage.
+	// Whether termlsp may read a page's local and session storage.
 	Storage Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Reading cookies.
+	// Whether termlsp may read cookies.
 	Cookies Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Blocking and stubbing requests.
+	// Whether termlsp may block a page's requests, or answer them itself.
 	Intercept Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// Seeing the tabs that termlsp did not open, in the browser at `browser.address`.
+	// Whether termlsp may see the tabs that it did not open, in the browser at `browser.address`.
 	OtherTabs Permission `default:"ask" enum:"deny,ask,allow" project:"lower" client:"lower"`
-	// How many actions there may be in a minute.
+	// How many browser actions are allowed in one minute.
 	MaxPerMinute int `default:"600" min:"1" max:"1000000" project:"lower"`
 }
 
 // Console controls `termlsp console` and plans.
 type Console struct {
-	// How long a command of the console or of a plan, or a `wait`, may take, in milliseconds.
+	// How long a command or a `wait` may take in `termlsp console` or in a plan, in milliseconds.
 	TimeoutMs int `default:"600000" min:"1" max:"86400000" project:"lower"`
-	// The addresses to which the `webhook` stage may post.
+	// The addresses to which the console's `webhook` stage may post.
 	Webhooks []Webhook `client:"false"`
 }
 
 // Webhook is an address with a name.
 type Webhook struct {
-	// What the stage calls it. Required.
+	// The name that you give to the `webhook` stage to choose this address (required).
 	Name string `check:"line"`
-	// Where the value goes, as JSON. Required.
+	// The address to which the value is posted as JSON (required).
 	URL string `key:"url" check:"url"`
 }

@@ -9,7 +9,8 @@ import (
 
 const (
 	clientSource = "client settings"
-	maxProjects  = 256 // files remembered at once
+	// maxProjects is how many project files are cached. Few users reach it, so a full cache is simply emptied.
+	maxProjects = 256
 )
 
 // Store merges the layers of settings, and follows their files as they change.
@@ -19,7 +20,7 @@ type Store struct {
 
 	mu       sync.Mutex
 	user     *file   // nil when there is none
-	hidden   []*file // see NewUserStore
+	hidden   []*file // explained in hidden.go
 	client   layer
 	projects map[string]*file
 }
@@ -45,16 +46,20 @@ func (s *Store) SetClient(settings map[string]any) {
 	s.mu.Unlock()
 	// Editors send all their settings again whenever any of them changes.
 	if !slices.Equal(previous.problems, next.problems) {
-		s.announce(next.problems)
+		s.reportAll(next.problems)
 	}
 }
 
 // For returns the settings in force in dir: the defaults, then the user's file,
 // then the client's, then every .termlsp.toml at or above dir, outermost first.
-// With "" there is no project. It reads a file again only if that may have changed.
+// With "" there is no project.
+//
+// Every call goes to the disk, so do not make one where a slow file system must not hold things up. It makes about
+// two lstat calls for each element of dir, and a stat for each settings file. It reads a file only if that may
+// have changed.
 func (s *Store) For(dir string) Settings {
 	settings, problems := s.merge(findProjectFiles(dir))
-	s.announce(problems)
+	s.reportAll(problems)
 	return settings
 }
 
@@ -69,37 +74,37 @@ func (s *Store) merge(projectPaths []string) (settings Settings, problems []Prob
 	root := reflect.ValueOf(&settings).Elem()
 	settingsKeys().defaults(root)
 	user.apply(root)
-	var faults layer
-	faults.inheritFaults(user)
-	settings.Run.Forbidden = user.forbidsRunning()
+	layers := []layer{user}
 	for _, f := range s.hidden {
 		problems = append(problems, f.refresh()...)
 		hidden := f.current()
 		hidden.restrict(&settings)
-		faults.inheritFaults(hidden)
-		settings.Run.Forbidden = settings.Run.Forbidden || hidden.forbidsRunning()
+		layers = append(layers, hidden)
 	}
+
 	var client Settings
 	s.client.apply(reflect.ValueOf(&client).Elem())
-	settings.AI.yieldTo(client.AI)
+	settings.AI.prepareForClient(client.AI)
 	s.client.apply(root)
-	faults.inheritFaults(s.client)
+	layers = append(layers, s.client)
+
 	for _, path := range projectPaths {
 		f := s.projectAt(path)
 		problems = append(problems, f.refresh()...)
 		project := f.current()
-		problems = append(problems, f.unreported(project.tighten(root)...)...)
-		faults.inheritFaults(project)
-		settings.Run.Forbidden = settings.Run.Forbidden || project.forbidsRunning()
+		refused := project.tighten(root)
+		problems = append(problems, f.unreported(refused...)...)
+		layers = append(layers, project)
 	}
-	settings.AI.blocker = faults.blocker
-	settings.History.Enabled = settings.History.Enabled && !faults.noHistory
-	if faults.noPolicy { // the rule that was lost may have been a deny rule
-		settings.Policy.Confirm, settings.Policy.Allow = "low", nil
+
+	var all faults
+	for _, l := range layers {
+		all.add(l.faults)
+		if l.source != clientSource && l.forbidsRunning() {
+			settings.Run.Forbidden = true
+		}
 	}
-	if faults.noBrowser {
-		settings.Browser.askAlways()
-	}
+	all.failClosed(&settings)
 	return settings, problems
 }
 
@@ -113,7 +118,7 @@ func (s *Store) projectAt(path string) *file {
 	return s.projects[path]
 }
 
-func (s *Store) announce(problems []Problem) {
+func (s *Store) reportAll(problems []Problem) {
 	if s.report == nil {
 		return
 	}

@@ -15,12 +15,12 @@ type validator interface {
 	validate() (key string, err error)
 }
 
-// entryName is what one entry of a list goes by in a document's lines.
+// entryName returns the name of one entry of a list in a document's lines, such as "fixes.rules[0]".
 func entryName(list string, index int) string {
 	return list + "[" + strconv.Itoa(index) + "]"
 }
 
-// assignTables decodes a list of tables. A bad entry costs only itself.
+// assignTables decodes a list of tables. A bad entry is left out, and the others still apply.
 func (l *layer) assignTables(k *key, e entry, doc document) {
 	entries, ok := toList[map[string]any](e.raw)
 	if !ok {
@@ -44,20 +44,21 @@ func (l *layer) assignTables(k *key, e entry, doc document) {
 			problem.Line = cmp.Or(problem.Line, doc.lines[name], e.line)
 			problem.Key = strings.TrimSuffix(k.name+"."+problem.Key, ".")
 			problem.Message = fmt.Sprintf("entry %d is dropped: %s", i+1, problem.Message)
-			l.note(problem)
+			l.addProblem(problem)
 		}
 	}
-	l.values = append(l.values, assignment{k, list.Interface(), e.line})
+	l.values = append(l.values, assignment{key: k, value: list.Interface(), line: e.line})
 }
 
 // decodeTable decodes one entry. Even an unknown key spoils it: without a
 // misspelt matcher, a rule would match more than was meant.
 func (k *key) decodeTable(raw any, doc document) (reflect.Value, []Problem) {
 	value := reflect.New(k.typ.Elem()).Elem()
-	var ok bool
-	if doc.tree, ok = raw.(map[string]any); !ok {
+	tree, ok := raw.(map[string]any)
+	if !ok {
 		return value, []Problem{{Message: "must be a table of keys"}}
 	}
+	doc.tree = tree
 	fields := k.fields.decode(doc)
 	if fields.problems != nil {
 		return value, fields.problems
@@ -91,15 +92,16 @@ func (s *keySet) appendCopies(list, tables reflect.Value) {
 	}
 }
 
-// known gives the declared form of a name in a document's lines, or "" if it is no key's.
-func (s *keySet) known(name string) string {
+// declaredName returns the key that a name in a document's lines stands for, or "" if there is none.
+// For example, "Fixes.rules[0].line_matcher" gives "fixes.rules.lineMatcher".
+func (s *keySet) declaredName(name string) string {
 	list, rest, inList := strings.Cut(name, "[")
-	k := s.byName[fold(list)]
+	k := s.byName[normalize(list)]
 	if k == nil {
 		return ""
 	}
 	if _, field, _ := strings.Cut(rest, "]."); inList && k.fields != nil {
-		return strings.TrimSuffix(k.name+"."+k.fields.known(field), ".")
+		return strings.TrimSuffix(k.name+"."+k.fields.declaredName(field), ".")
 	}
 	return k.name
 }

@@ -18,10 +18,11 @@ func ExpandTemplate(template string, value func(name string) string) (text strin
 			template = rest
 			continue
 		}
-		var name string
-		if name, template, found = strings.Cut(rest, "}"); !found {
+		name, after, found := strings.Cut(rest, "}")
+		if !found {
 			return "", false
 		}
 		out.WriteString(value(name))
+		template = after
 	}
 }

@@ -45,6 +45,7 @@ func keyLines(data []byte) (lines map[string]int, table string) {
 	return index.lines, table
 }
 
+// lineIndex collects the line of each key while the parser goes through a file.
 type lineIndex struct {
 	data         []byte
 	offset, line int // how far lines have been counted; keys come in order
@@ -52,7 +53,8 @@ type lineIndex struct {
 	entries      map[string]int // how many [[name]] headers there have been
 }
 
-const longestName = 200 // no known key is near it, and names nest without limit
+// maxNameBytes cuts off dotted names, which can nest without limit. No known key comes near it.
+const maxNameBytes = 200
 
 // record notes the line on which a name first appears.
 func (x *lineIndex) record(name string, node *unstable.Node) {
@@ -67,9 +69,9 @@ func (x *lineIndex) record(name string, node *unstable.Node) {
 
 // addKey records a node's name and returns it as the prefix of what it holds.
 func (x *lineIndex) addKey(prefix string, node *unstable.Node) string {
-	for parts := node.Key(); parts.Next() && len(prefix) < longestName; {
+	for parts := node.Key(); parts.Next() && len(prefix) < maxNameBytes; {
 		part := parts.Node()
-		name := prefix + string(part.Data[:min(len(part.Data), longestName)])
+		name := prefix + string(part.Data[:min(len(part.Data), maxNameBytes)])
 		x.record(name, part)
 		if node.Kind == unstable.ArrayTable && parts.IsLast() {
 			x.entries[name]++
@@ -87,10 +89,11 @@ func (x *lineIndex) addPair(prefix string, pair *unstable.Node) {
 	prefix = x.addKey(prefix, pair)
 	value := pair.Value()
 	x.addInline(prefix, value)
-	if value.Kind != unstable.Array || len(prefix) >= longestName {
+	if value.Kind != unstable.Array || len(prefix) >= maxNameBytes {
 		return
 	}
-	for i, entries := 0, value.Children(); entries.Next(); i++ {
+	entries := value.Children()
+	for i := 0; entries.Next(); i++ {
 		name := entryName(strings.TrimSuffix(prefix, "."), i)
 		x.record(name, entries.Node())
 		x.addInline(name+".", entries.Node())
@@ -105,6 +108,7 @@ func (x *lineIndex) addInline(prefix string, value *unstable.Node) {
 	}
 }
 
+// syntaxProblem turns the parser's error into a problem with a line, a key and a hint.
 func syntaxProblem(path string, data []byte, err error) *Problem {
 	problem := &Problem{Source: path, Message: "invalid TOML"}
 	syntax, ok := errors.AsType[*toml.DecodeError](err)
@@ -118,7 +122,7 @@ func syntaxProblem(path string, data []byte, err error) *Problem {
 
 	name, value, _ := strings.Cut(line, "=")
 	_, table := keyLines(bytes.Join(lines[:row], nil))
-	problem.Key = settingsKeys().known(table + name)
+	problem.Key = settingsKeys().declaredName(table + name)
 	problem.Message += ": " + withoutQuotedText(strings.TrimPrefix(syntax.Error(), "toml: "))
 	if hint := syntaxHint(line, strings.TrimSpace(value)); hint != "" {
 		problem.Message += "; " + hint
@@ -126,7 +130,7 @@ func syntaxProblem(path string, data []byte, err error) *Problem {
 	return problem
 }
 
-// withoutQuotedText cuts a parser's message where it starts to repeat the input, which may be a key.
+// withoutQuotedText cuts a parser's message where it starts to repeat the input, which may be a secret.
 func withoutQuotedText(message string) string {
 	for _, start := range []string{`"`, "U+", "strconv."} {
 		message, _, _ = strings.Cut(message, start)
@@ -134,8 +138,10 @@ func withoutQuotedText(message string) string {
 	return printable(strings.TrimRight(strings.TrimSuffix(strings.TrimSpace(message), "but got"), " :,"))
 }
 
+// oddSpaces are the non-breaking and invisible spaces that come with text copied from a web page.
 const oddSpaces = "\u00a0\u202f\u200b\u3000"
 
+// syntaxHint says how to mend a line that does not parse, or returns "". value is what follows its "=".
 func syntaxHint(line, value string) string {
 	switch {
 	case !utf8.ValidString(line), strings.Contains(line, "\x00"):

@@ -18,18 +18,20 @@ func (p DiagnosticPattern) validate() (string, error) {
 	return "", nil
 }
 
-// checkLocationPattern refuses unknown group names too: `col` would silently lose the column.
+// checkLocationPattern requires the groups file and line. It refuses unknown names too, since a group
+// named `col` would silently lose the column.
 func checkLocationPattern(pattern, _ string) (string, error) {
 	if _, err := checkPattern(pattern, ""); err != nil {
 		return "", err
 	}
-	known, groups := []string{"file", "line", "column", "severity", "message", "code"}, groupsOf(pattern)
+	known := []string{"file", "line", "column", "severity", "message", "code"}
+	groups := groupsOf(pattern)
 	for i, name := range groups {
 		if name != "" && !slices.Contains(known, name) {
 			return "", fmt.Errorf("the name of group %d must be one of %s", i+1, strings.Join(known, ", "))
 		}
 	}
-	for _, name := range known[:2] {
+	for _, name := range []string{"file", "line"} {
 		if !slices.Contains(groups, name) {
 			return "", fmt.Errorf("needs a group named %s, written (?P<%[1]s>…)", name)
 		}
@@ -80,9 +82,10 @@ func (r FixRule) validate() (string, error) {
 		return "", errors.New("needs exactly one of command and url")
 	}
 	groups := append(groupsOf(r.CommandLineMatcher), groupsOf(r.LineMatcher)...)
-	for _, field := range [][2]string{{"command", r.Command}, {"url", r.URL}, {"description", r.Description}} {
-		if err := checkTemplate(field[1], groups); err != nil {
-			return field[0], err
+	templates := map[string]string{"command": r.Command, "url": r.URL, "description": r.Description}
+	for _, name := range []string{"command", "url", "description"} {
+		if err := checkTemplate(templates[name], groups); err != nil {
+			return name, err
 		}
 	}
 	return "", nil
@@ -91,16 +94,18 @@ func (r FixRule) validate() (string, error) {
 // checkTemplate names a bad reference by its place, since no problem quotes a value.
 func checkTemplate(template string, groups []string) error {
 	var names []string
-	if _, closed := ExpandTemplate(template, func(name string) string {
+	_, closed := ExpandTemplate(template, func(name string) string {
 		names = append(names, name)
 		return ""
-	}); !closed {
+	})
+	if !closed {
 		return errors.New("has a ${ with no }; write $${ for a literal ${")
 	}
 	for i, name := range names {
-		switch count := meanings(name, groups); {
+		switch count := countMeanings(name, groups); {
 		case count == 0:
-			return fmt.Errorf("its ${…} number %d names no group (the matchers have %d); write $${ for a literal ${", i+1, len(groups))
+			return fmt.Errorf("its ${…} number %d names no group (the matchers have %d); write $${ for a literal ${",
+				i+1, len(groups))
 		case count > 1:
 			return fmt.Errorf("its ${…} number %d could mean two things; rename the group", i+1)
 		}
@@ -108,8 +113,8 @@ func checkTemplate(template string, groups []string) error {
 	return nil
 }
 
-// meanings counts what a template's ${name} could stand for.
-func meanings(name string, groups []string) (count int) {
+// countMeanings counts what a template's ${name} could stand for: the command line, or a group by number or name.
+func countMeanings(name string, groups []string) (count int) {
 	if name == "command" {
 		count++
 	}
