@@ -21,6 +21,7 @@ func TestSpellingsAndEncodings(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"BOM":           "\ufeff" + plain,
+		"two BOMs":      "\ufeff\ufeff" + plain,
 		"CRLF":          strings.ReplaceAll(plain, "\n", "\r\n"),
 		"UTF-16LE":      utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE":      utf16(unicode.BigEndian, unicode.UseBOM),

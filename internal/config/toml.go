@@ -20,6 +20,7 @@ func parseTOML(path string, data []byte) (document, *Problem) {
 	if err != nil {
 		return doc, &Problem{Source: path, Message: "cannot be read: " + err.Error()}
 	}
+	data = bytes.TrimLeft(data, "\ufeff") // Some tools add a mark to a file that has one already.
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	if err := toml.Unmarshal(data, &doc.tree); err != nil {
