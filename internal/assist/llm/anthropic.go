@@ -18,7 +18,7 @@ const (
 // anthropicAPI is the dialect of Anthropic's Messages API.
 type anthropicAPI struct{}
 
-func (anthropicAPI) home() string { return "https://" + anthropicHost }
+func (anthropicAPI) defaultURL() string { return "https://" + anthropicHost }
 
 func (anthropicAPI) chatPath(base string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
@@ -37,8 +37,8 @@ func (anthropicAPI) modelID(name string) string {
 	return name
 }
 
-func (anthropicAPI) client(model string, through *http.Client) (llms.Model, error) {
-	return anthropic.New(anthropic.WithModel(model), anthropic.WithHTTPClient(through),
+func (anthropicAPI) client(model string, httpClient *http.Client) (llms.Model, error) {
+	return anthropic.New(anthropic.WithModel(model), anthropic.WithHTTPClient(httpClient),
 		anthropic.WithToken(unusedKey), anthropic.WithBaseURL(unusedURL))
 }
 
@@ -56,7 +56,7 @@ func (anthropicAPI) decode(line []byte) (event, error) {
 	switch {
 	case !ok:
 		return event{}, errNoEvent
-	case string(data) == "[DONE]": // some gateways add OpenAI's ending
+	case string(data) == "[DONE]": // Some gateways add OpenAI's ending.
 		return event{last: true}, nil
 	}
 	return decodeAnthropicEvent(data)

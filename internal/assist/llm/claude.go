@@ -15,12 +15,12 @@ import (
 	"time"
 )
 
-// oldestClaude is the first version to honour client_composed. Older ones
+// minClaudeVersion is the first version to honour client_composed. Older ones
 // ignore it, and attach any file that terminal output names as @path.
-const oldestClaude = "2.1.248"
+const minClaudeVersion = "2.1.248"
 
-// claudeGrace is how long claude may take to exit after its last output.
-const claudeGrace = 2 * time.Second
+// claudeExitTimeout is how long claude may take to exit after its last output.
+const claudeExitTimeout = 2 * time.Second
 
 // claudeCLI is a model behind `claude -p`, which brings its own sign-in and retries.
 type claudeCLI struct {
@@ -51,7 +51,9 @@ func (c *claudeCLI) ask(ctx context.Context, r Request, out *reply) error {
 	cmd := c.command(running, dir, c.arguments(r.System)...)
 	var stderr headBuffer
 	stdout, stdoutEnd := io.Pipe()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(claudeMessage(r.User)), stdoutEnd, &stderr
+	cmd.Stdin = bytes.NewReader(claudeMessage(r.User))
+	cmd.Stdout = stdoutEnd
+	cmd.Stderr = &stderr
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start claude: %w", err)
 	}
@@ -68,14 +70,14 @@ func (c *claudeCLI) ask(ctx context.Context, r Request, out *reply) error {
 	}
 	stdout.Close()
 	// claude may be saving a renewed sign-in, so it gets a moment to leave by itself.
-	defer time.AfterFunc(claudeGrace, kill).Stop()
+	defer time.AfterFunc(claudeExitTimeout, kill).Stop()
 	exitErr := <-exited
 
 	if output.sawResult || errors.Is(s.err, errTooLong) {
 		return s.err
 	}
-	said := (&problem{message: string(stderr)}).quoted("")
-	return fmt.Errorf("claude ended without a whole reply (%w)%s", cmp.Or(exitErr, errors.New("exit status 0")), said)
+	status := cmp.Or(exitErr, errors.New("exit status 0"))
+	return fmt.Errorf("claude ended without a whole reply (%w)%s", status, stderr.quoted())
 }
 
 // arguments turn off all that could act or read: tools, MCP servers, hooks,
@@ -90,7 +92,7 @@ func (c *claudeCLI) arguments(system string) []string {
 }
 
 func claudeMessage(text string) []byte {
-	line, _ := json.Marshal(map[string]any{ // strings always marshal
+	line, _ := json.Marshal(map[string]any{ // Strings always marshal.
 		"type":               "user",
 		"client_composed":    true,
 		"parent_tool_use_id": nil,
@@ -102,13 +104,14 @@ func claudeMessage(text string) []byte {
 func (c *claudeCLI) checkVersion(ctx context.Context, dir string) error {
 	cmd := c.command(ctx, dir, "--version")
 	var stdout, stderr headBuffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("claude --version failed (%w)%s", err, (&problem{message: string(stderr)}).quoted(""))
+		return fmt.Errorf("claude --version failed (%w)%s", err, stderr.quoted())
 	}
-	if slices.Compare(versionNumbers(string(stdout)), versionNumbers(oldestClaude)) < 0 {
+	if slices.Compare(versionNumbers(string(stdout)), versionNumbers(minClaudeVersion)) < 0 {
 		return notConfigured("claude must be %s or later, and is %q; update it, or change ai.provider",
-			oldestClaude, printable(string(stdout), ""))
+			minClaudeVersion, printable(string(stdout), ""))
 	}
 	return nil
 }
@@ -126,7 +129,7 @@ func (c *claudeCLI) command(ctx context.Context, dir string, args ...string) *ex
 	cmd := exec.CommandContext(ctx, c.path, args...)
 	cmd.Dir = dir
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), withheldFromClaude)
-	cmd.WaitDelay = claudeGrace
+	cmd.WaitDelay = claudeExitTimeout
 	killTreeOnCancel(cmd)
 	return cmd
 }
@@ -143,6 +146,9 @@ func withheldFromClaude(variable string) bool {
 
 // headBuffer keeps the start of what is written to it.
 type headBuffer []byte
+
+// quoted returns the text ready to append to an error's message.
+func (b *headBuffer) quoted() string { return (&problem{message: string(*b)}).quoted("") }
 
 func (b *headBuffer) Write(p []byte) (int, error) {
 	*b = append(*b, p[:min(len(p), maxProblemBytes-len(*b))]...)

@@ -55,7 +55,8 @@ func (c *claudeOutput) decodeResult(line []byte) (event, error) {
 	}
 	c.sawResult = true
 	if wire.IsError || wire.Subtype != "success" {
-		return event{problem: &problem{message: cmp.Or(wire.Result, strings.Join(wire.Errors, "; "), wire.Subtype)}}, nil
+		message := cmp.Or(wire.Result, strings.Join(wire.Errors, "; "), wire.Subtype)
+		return event{problem: &problem{message: message}}, nil
 	}
 	stop := cmp.Or(wire.StopReason, c.stop, "end_turn")
 	if rest, ok := strings.CutPrefix(wire.Result, c.streamed.String()); ok {

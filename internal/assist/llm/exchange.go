@@ -20,6 +20,7 @@ const (
 	unusedURL = "http://unused.invalid"
 )
 
+// connectTimeout lets a wrong address fail long before the whole request would time out.
 const connectTimeout = 10 * time.Second
 
 var errWantsCompletionTokens = errors.New("the server wants max_completion_tokens")
@@ -33,8 +34,8 @@ type exchange struct {
 }
 
 // RoundTrip turns every status but 200 into an error, so no redirect is followed.
-func (x *exchange) RoundTrip(draft *http.Request) (*http.Response, error) {
-	response, err := x.send(draft)
+func (x *exchange) RoundTrip(original *http.Request) (*http.Response, error) {
+	response, err := x.send(original)
 	if err != nil {
 		x.err = err
 		return nil, err
@@ -55,14 +56,14 @@ func (x *exchange) outcome() error {
 	return x.stream.err
 }
 
-func (x *exchange) send(draft *http.Request) (*http.Response, error) {
-	request, err := x.realRequest(draft)
+func (x *exchange) send(original *http.Request) (*http.Response, error) {
+	request, err := x.realRequest(original)
 	if err != nil {
 		return nil, err
 	}
 	// Calls are minutes apart, so an idle connection would only hold memory.
 	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment, // never used for loopback
+		Proxy:               http.ProxyFromEnvironment, // It uses no proxy for a loopback address.
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		ForceAttemptHTTP2:   true,
@@ -70,7 +71,7 @@ func (x *exchange) send(draft *http.Request) (*http.Response, error) {
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		transport.CloseIdleConnections() // a dial would otherwise outlive a cancelled request
+		transport.CloseIdleConnections() // A dial would otherwise outlive a cancelled request.
 		return nil, x.connectionError(err)
 	}
 	if response.StatusCode != http.StatusOK {
@@ -82,10 +83,10 @@ func (x *exchange) send(draft *http.Request) (*http.Response, error) {
 
 // realRequest keeps only the body of langchaingo's request: its headers can
 // hold values from the environment.
-func (x *exchange) realRequest(draft *http.Request) (*http.Request, error) {
-	defer draft.Body.Close()
+func (x *exchange) realRequest(original *http.Request) (*http.Request, error) {
+	defer original.Body.Close()
 	var body map[string]any
-	if err := json.NewDecoder(draft.Body).Decode(&body); err != nil {
+	if err := json.NewDecoder(original.Body).Decode(&body); err != nil {
 		return nil, fmt.Errorf("cannot build the request: %w", err)
 	}
 	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"termlsp"}}
@@ -94,7 +95,8 @@ func (x *exchange) realRequest(draft *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot build the request: %w", err)
 	}
-	request, err := http.NewRequestWithContext(draft.Context(), http.MethodPost, x.service.endpoint.String(), bytes.NewReader(encoded))
+	address := x.service.endpoint.String()
+	request, err := http.NewRequestWithContext(original.Context(), http.MethodPost, address, bytes.NewReader(encoded))
 	if err != nil {
 		return nil, errors.New("cannot build the request; check ai.baseUrl")
 	}
@@ -102,12 +104,13 @@ func (x *exchange) realRequest(draft *http.Request) (*http.Request, error) {
 	return request, nil
 }
 
+// connectionError words a failure to connect, and marks it as transient unless the address itself is wrong.
 func (x *exchange) connectionError(cause error) error {
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](cause)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](cause)
 	lookup, _ := errors.AsType[*net.DNSError](cause)
 	if operation, ok := errors.AsType[*net.OpError](cause); ok {
-		cause = operation.Err // without the addresses, which the message has already
+		cause = operation.Err // This leaves out the addresses, which the message has already.
 	}
 	err := fmt.Errorf("cannot reach %s: %s; check the server and ai.baseUrl",
 		x.service.endpoint.Host, printable(cause.Error(), x.service.APIKey))
@@ -118,14 +121,16 @@ func (x *exchange) connectionError(cause error) error {
 }
 
 func (x *exchange) statusError(response *http.Response) error {
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxProblemBytes)) // the status is enough without it
-	p, status := parseProblem(body), response.StatusCode
-	// A gateway in front of OpenAI cannot be told from its address.
-	if status == http.StatusBadRequest && !x.service.completionTokens && strings.Contains(p.message, "max_completion_tokens") {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxProblemBytes)) // The status is enough without it.
+	p := parseProblem(body)
+	status := response.StatusCode
+	// The address of a gateway in front of OpenAI does not show which name it wants for the limit, but its error does.
+	wantsOtherName := status == http.StatusBadRequest && strings.Contains(p.message, "max_completion_tokens")
+	if wantsOtherName && !x.service.completionTokens {
 		return errWantsCompletionTokens
 	}
 	err := fmt.Errorf("HTTP %d%s%s", status, p.quoted(x.service.APIKey), p.advice(status))
-	if worthRetrying(response, p) {
+	if isRetryable(response, p) {
 		return &transientError{error: err, header: response.Header}
 	}
 	return err

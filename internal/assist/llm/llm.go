@@ -2,6 +2,11 @@
 //
 // It takes its provider, key and URL from the caller only, never from the
 // environment. docs/ai-providers.md describes the behaviour that users see.
+//
+// Start at [Complete]. A provider is either the claude program (claude.go) or an HTTP API (service.go), for
+// which a dialect holds what differs. langchaingo writes the body of an HTTP request, and passes on the text of
+// the reply. In between, exchange.go sends the request, stream.go reads and judges the reply, and relay.go hands
+// its text to langchaingo.
 package llm
 
 import (

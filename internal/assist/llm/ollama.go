@@ -15,7 +15,7 @@ import (
 // OpenAI-compatible one can set the size of the window.
 type ollamaAPI struct{}
 
-func (ollamaAPI) home() string { return "http://127.0.0.1:11434" }
+func (ollamaAPI) defaultURL() string { return "http://127.0.0.1:11434" }
 
 func (ollamaAPI) chatPath(base string) string {
 	for _, suffix := range []string{"/api/chat", "/api", "/v1"} {
@@ -28,8 +28,8 @@ func (ollamaAPI) chatPath(base string) string {
 
 func (ollamaAPI) modelID(name string) string { return name }
 
-func (ollamaAPI) client(model string, through *http.Client) (llms.Model, error) {
-	return ollama.New(ollama.WithModel(model), ollama.WithHTTPClient(through), ollama.WithServerURL(unusedURL))
+func (ollamaAPI) client(model string, httpClient *http.Client) (llms.Model, error) {
+	return ollama.New(ollama.WithModel(model), ollama.WithHTTPClient(httpClient), ollama.WithServerURL(unusedURL))
 }
 
 func (ollamaAPI) prepare(s *service, header http.Header, body map[string]any) {
@@ -40,7 +40,7 @@ func (ollamaAPI) prepare(s *service, header http.Header, body map[string]any) {
 	}
 	s.setSampling(options)
 	body["options"] = options
-	delete(body, "format") // langchaingo sends an empty one
+	delete(body, "format") // The one that langchaingo sends is empty.
 }
 
 func (ollamaAPI) decode(line []byte) (event, error) {

@@ -16,7 +16,7 @@ const openaiHost = "api.openai.com"
 // openaiAPI is the dialect of OpenAI's chat completions, and of compatible servers.
 type openaiAPI struct{}
 
-func (openaiAPI) home() string { return "https://" + openaiHost }
+func (openaiAPI) defaultURL() string { return "https://" + openaiHost }
 
 // chatPath adds /v1 only to a bare host: compatible servers use many other prefixes.
 func (openaiAPI) chatPath(base string) string {
@@ -25,8 +25,8 @@ func (openaiAPI) chatPath(base string) string {
 
 func (openaiAPI) modelID(name string) string { return name }
 
-func (openaiAPI) client(model string, through *http.Client) (llms.Model, error) {
-	return openai.New(openai.WithModel(model), openai.WithHTTPClient(through),
+func (openaiAPI) client(model string, httpClient *http.Client) (llms.Model, error) {
+	return openai.New(openai.WithModel(model), openai.WithHTTPClient(httpClient),
 		openai.WithToken(unusedKey), openai.WithBaseURL(unusedURL))
 }
 
@@ -43,7 +43,7 @@ func (openaiAPI) prepare(s *service, header http.Header, body map[string]any) {
 	} else {
 		body["max_tokens"] = s.MaxTokens
 	}
-	delete(body, "stream_options") // asks for usage figures, which nothing reads
+	delete(body, "stream_options") // It asks for usage figures, which nothing reads.
 	s.setSampling(body)
 }
 

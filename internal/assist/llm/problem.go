@@ -13,7 +13,9 @@ import (
 )
 
 const (
+	// maxProblemBytes is how much of an error's body is read. Any provider's JSON error fits in it.
 	maxProblemBytes = 16 << 10
+	// maxMessageRunes keeps the server's message short enough for a notification.
 	maxMessageRunes = 300
 )
 
@@ -30,7 +32,7 @@ func parseProblem(body []byte) *problem {
 		if text := bytes.TrimSpace(body); !bytes.HasPrefix(text, []byte("<")) {
 			return &problem{message: string(text)}
 		}
-		return &problem{} // a web page says nothing that fits a line
+		return &problem{} // An HTML page says nothing that fits on a line.
 	}
 	p := &problem{}
 	p.collect(value)
@@ -127,7 +129,8 @@ func printable(text, key string) string {
 }
 
 func withoutKey(text, key string) string {
-	const mask, shortKey = "[key]", 8
+	const mask = "[key]"
+	const shortKey = 8 // A key of this length will not turn up in a message by chance.
 	switch {
 	case key == "":
 		return text

@@ -56,7 +56,7 @@ func (r *relay) refill() {
 		for size < len(text) && !utf8.RuneStart(text[size]) {
 			size--
 		}
-		quoted, _ := json.Marshal(text[:size]) // a string always marshals
+		quoted, _ := json.Marshal(text[:size]) // A string always marshals.
 		fmt.Fprintf(&r.pending, r.framing.piece, quoted)
 		text = text[size:]
 	}

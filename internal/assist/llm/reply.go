@@ -15,7 +15,7 @@ const (
 type replyPhase int
 
 const (
-	opening replyPhase = iota // too little has arrived to tell thinking from answer
+	opening replyPhase = iota // Too little has arrived to tell thinking from an answer.
 	thinking
 	afterThinking
 	answering
@@ -42,14 +42,16 @@ func (r *reply) add(piece string) {
 	}
 	if r.phase == thinking {
 		if _, rest, closed := strings.Cut(r.held, thinkClose); closed {
-			r.phase, r.held = afterThinking, rest
+			r.phase = afterThinking
+			r.held = rest
 		} else {
 			// The closing tag may be split between this piece and the next.
 			r.held = r.held[max(0, len(r.held)-len(thinkClose)):]
 		}
 	}
 	if r.phase == afterThinking {
-		if r.held = strings.TrimLeftFunc(r.held, unicode.IsSpace); r.held != "" {
+		r.held = strings.TrimLeftFunc(r.held, unicode.IsSpace)
+		if r.held != "" {
 			r.phase = answering
 		}
 	}
@@ -67,5 +69,6 @@ func (r *reply) empty() bool {
 
 // restart forgets what a failed attempt left held back.
 func (r *reply) restart() {
-	r.phase, r.held = opening, ""
+	r.phase = opening
+	r.held = ""
 }

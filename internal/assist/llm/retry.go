@@ -10,11 +10,12 @@ import (
 	"time"
 )
 
+// A person is waiting for the reply, so the retries are few and soon.
 const (
-	maxRetries = 2
-	firstPause = 500 * time.Millisecond
-	// maxPause is as long as a person is kept waiting on a server's say-so.
-	maxPause = 10 * time.Second
+	maxRetries      = 2
+	firstRetryDelay = 500 * time.Millisecond
+	// maxRetryDelay is the longest Retry-After that is obeyed. A longer one is reported as an error.
+	maxRetryDelay = 10 * time.Second
 )
 
 // transientError is a failure that another attempt may not meet.
@@ -33,21 +34,21 @@ func withRetries(ctx context.Context, out *reply, attempt func() error) error {
 		if !ok || retries == maxRetries || !out.empty() {
 			return err
 		}
-		pause, asked := retryAfter(transient.header, time.Now())
+		delay, asked := retryAfter(transient.header, time.Now())
 		if !asked {
-			pause = backoff(retries)
+			delay = backoff(retries)
 		}
-		if pause > maxPause {
-			return fmt.Errorf("%w (in %v)", err, pause.Round(time.Second))
+		if delay > maxRetryDelay {
+			return fmt.Errorf("%w (in %v)", err, delay.Round(time.Second))
 		}
 		// The server's message is more use than the timeout that would replace it.
-		if deadline, limited := ctx.Deadline(); limited && time.Until(deadline) < pause {
+		if deadline, limited := ctx.Deadline(); limited && time.Until(deadline) < delay {
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pause):
+		case <-time.After(delay):
 			out.restart()
 		}
 	}
@@ -55,31 +56,31 @@ func withRetries(ctx context.Context, out *reply, attempt func() error) error {
 
 // backoff doubles with each retry, less up to a quarter so that clients spread out.
 func backoff(retries int) time.Duration {
-	pause := firstPause << retries
-	return pause - rand.N(pause/4)
+	delay := firstRetryDelay << retries
+	return delay - rand.N(delay/4)
 }
 
-// retryAfter returns the pause that a response asks for, if it asks for one.
+// retryAfter returns the delay that a response asks for, if it asks for one.
 func retryAfter(header http.Header, now time.Time) (time.Duration, bool) {
-	if pause, ok := parsePause(header.Get("Retry-After-Ms"), time.Millisecond); ok {
-		return pause, true
+	if delay, ok := parseDelay(header.Get("Retry-After-Ms"), time.Millisecond); ok {
+		return delay, true
 	}
 	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
 		return max(0, date.Sub(now)), true
 	}
-	return parsePause(header.Get("Retry-After"), time.Second)
+	return parseDelay(header.Get("Retry-After"), time.Second)
 }
 
-func parsePause(text string, unit time.Duration) (time.Duration, bool) {
-	const longest = 365 * 24 * time.Hour // keeps the conversion from overflowing
+func parseDelay(text string, unit time.Duration) (time.Duration, bool) {
+	const longest = 365 * 24 * time.Hour // This keeps the conversion from overflowing.
 	if count, err := strconv.ParseFloat(text, 64); err == nil && count >= 0 {
 		return time.Duration(min(count*float64(unit), float64(longest))), true
 	}
 	return 0, false
 }
 
-// worthRetrying reports whether a failed response may go better next time.
-func worthRetrying(response *http.Response, p *problem) bool {
+// isRetryable reports whether a failed response may go better next time.
+func isRetryable(response *http.Response, p *problem) bool {
 	if p.outOfCredit() || response.Header.Get("X-Should-Retry") == "false" {
 		return false
 	}

@@ -21,14 +21,14 @@ const (
 
 // dialect is all that differs between the HTTP providers.
 type dialect interface {
-	// home returns the provider's own base URL.
-	home() string
+	// defaultURL returns the provider's own base URL.
+	defaultURL() string
 	// chatPath returns the chat endpoint under a base path with no trailing slash.
 	chatPath(base string) string
 	// modelID returns the id for a configured name, or "" if there is none.
 	modelID(name string) string
-	// client returns langchaingo's client, sending through the given one.
-	client(model string, through *http.Client) (llms.Model, error)
+	// client returns langchaingo's client, which sends its requests through httpClient.
+	client(model string, httpClient *http.Client) (llms.Model, error)
 	// prepare adds the key, limits and sampling to langchaingo's request.
 	prepare(s *service, header http.Header, body map[string]any)
 	// decode reads one line of the server's stream.
@@ -47,15 +47,17 @@ type service struct {
 }
 
 func newService(d dialect, o Options) (backend, error) {
-	endpoint, err := parseBaseURL(cmp.Or(strings.TrimSpace(o.BaseURL), d.home()))
+	endpoint, err := parseBaseURL(cmp.Or(strings.TrimSpace(o.BaseURL), d.defaultURL()))
 	if err != nil {
 		return nil, err
 	}
-	endpoint.Path, endpoint.RawPath = d.chatPath(strings.TrimRight(endpoint.Path, "/")), ""
+	endpoint.Path = d.chatPath(strings.TrimRight(endpoint.Path, "/"))
+	endpoint.RawPath = ""
 	host := endpoint.Hostname()
 	hosted := host == anthropicHost || host == openaiHost
 
-	o.Model, o.APIKey = d.modelID(strings.TrimSpace(o.Model)), strings.TrimSpace(o.APIKey)
+	o.Model = d.modelID(strings.TrimSpace(o.Model))
+	o.APIKey = strings.TrimSpace(o.APIKey)
 	switch {
 	case o.Model == "":
 		return nil, notConfigured("%s has no default model; set ai.model", o.Provider)
@@ -64,7 +66,8 @@ func newService(d dialect, o Options) (backend, error) {
 	case strings.ContainsFunc(o.APIKey, func(r rune) bool { return r < ' ' || r > '~' }):
 		return nil, notConfigured("ai.apiKey holds a character that no key has")
 	case o.APIKey != "" && endpoint.Scheme == "http" && !isLoopback(host):
-		return nil, notConfigured("a key is not sent to %s over plain HTTP; use https in ai.baseUrl, or unset ai.apiKey", host)
+		return nil, notConfigured("a key is not sent to %s over plain HTTP; "+
+			"use https in ai.baseUrl, or unset ai.apiKey", host)
 	}
 	if o.MaxTokens <= 0 {
 		o.MaxTokens = defaultMaxTokens(hosted || o.Provider == "anthropic", o.ContextTokens)
@@ -126,10 +129,11 @@ func (s *service) attempt(ctx context.Context, r Request, out *reply) error {
 	messages = append(messages, llms.TextParts(llms.ChatMessageTypeHuman, r.User))
 
 	// The callback never fails: langchaingo would return with its reader still running.
-	_, err = client.GenerateContent(ctx, messages, llms.WithStreamingFunc(func(_ context.Context, piece []byte) error {
+	collect := func(_ context.Context, piece []byte) error {
 		out.add(string(piece))
 		return nil
-	}))
+	}
+	_, err = client.GenerateContent(ctx, messages, llms.WithStreamingFunc(collect))
 	// langchaingo loses some failures and rewords others, so ours come first.
 	return cmp.Or(call.outcome(), err)
 }

@@ -9,8 +9,10 @@ import (
 )
 
 const (
+	// maxReplyBytes is far more than an answer needs. It ends the reply of a model that repeats itself.
 	maxReplyBytes = 256 << 10
-	maxLineBytes  = 2 << 20
+	// maxLineBytes fits a whole reply in one event, even if JSON spends six bytes on each of its bytes.
+	maxLineBytes = 2 << 20
 	// maxStreamBytes ends a stream of endless thinking or keep-alives.
 	maxStreamBytes = 64 << 20
 )
@@ -71,7 +73,8 @@ func (s *stream) next() string {
 
 // take returns the text in one line, and finishes the stream if the line ends it.
 func (s *stream) take(line []byte) string {
-	if s.streamBytes += len(line) + 1; s.streamBytes > maxStreamBytes {
+	s.streamBytes += len(line) + 1
+	if s.streamBytes > maxStreamBytes {
 		s.finish(errTooLong)
 		return ""
 	}
@@ -92,7 +95,8 @@ func (s *stream) take(line []byte) string {
 		return ""
 	}
 	s.sawEvent = true
-	if s.textBytes += len(e.text); s.textBytes > maxReplyBytes {
+	s.textBytes += len(e.text)
+	if s.textBytes > maxReplyBytes {
 		s.finish(errTooLong)
 		return ""
 	}
@@ -106,7 +110,8 @@ func (s *stream) take(line []byte) string {
 }
 
 func (s *stream) finish(err error) {
-	s.done, s.err = true, err
+	s.done = true
+	s.err = err
 }
 
 // earlyEnd explains input that ended before the last event.
@@ -117,8 +122,8 @@ func (s *stream) earlyEnd() error {
 	case err != nil || s.sawEvent:
 		return &transientError{error: errCut}
 	}
-	said := parseProblem(s.stray).quoted(s.key)
-	return fmt.Errorf("the answer is not a model's stream%s; check ai.provider and ai.baseUrl", said)
+	detail := parseProblem(s.stray).quoted(s.key)
+	return fmt.Errorf("the answer is not a model's stream%s; check ai.provider and ai.baseUrl", detail)
 }
 
 // stopError is nil only for the reasons that mean a whole answer.

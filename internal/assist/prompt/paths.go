@@ -14,15 +14,22 @@ import (
 )
 
 const (
-	maxPaths  = 20
+	// maxPaths keeps the lists short enough for a small model's window.
+	maxPaths = 20
+	// maxChecks limits the calls of stat, since every word of the output is a candidate.
 	maxChecks = 200
+	// maxPathBytes rules out long runs of characters that are no path, such as base64.
+	maxPathBytes = 300
 )
 
 var (
-	// A URL, a quoted name, or a run of the characters that paths usually hold.
+	// pathCandidate matches a URL, which is skipped, a quoted name, or a run of the characters that paths hold.
 	pathCandidate = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\w+://\S+|(?:^|[\s(])['"‘]([\pL\pN_./~@+-][\pL\pN_./~@+ ()-]{0,200})['"’]|([\pL\pN_./~@+-]+)`)
+		return regexp.MustCompile(`\w+://\S+` +
+			`|(?:^|[\s(])['"‘]([\pL\pN_./~@+-][\pL\pN_./~@+ ()-]{0,200})['"’]` +
+			`|([\pL\pN_./~@+-]+)`)
 	})
+	// fileName matches a word that looks like a path even if it is not on disk, such as src/a, .env or main.go.
 	fileName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\pL.*/|/.*\pL|^\.\pL[\w.-]+$|\w\w\.[a-z][a-z0-9]{0,5}$|\.[ch]$`)
 	})
@@ -35,7 +42,7 @@ func PathFacts(command record.Command) string {
 		return ""
 	}
 	inOutput := candidates(command.Output)
-	slices.Reverse(inOutput) // the error is at the end
+	slices.Reverse(inOutput) // The error is usually at the end.
 	var present, absent []string
 	seen := map[string]bool{}
 	for _, path := range append(candidates(command.Line), inOutput...) {
@@ -65,7 +72,7 @@ func PathFacts(command record.Command) string {
 func candidates(text string) (paths []string) {
 	for _, match := range pathCandidate().FindAllStringSubmatch(text, -1) {
 		path := strings.TrimRight(match[1]+match[2], ".")
-		if strings.Trim(path, "./") != "" && path[0] != '-' && len(path) < 300 {
+		if strings.Trim(path, "./") != "" && path[0] != '-' && len(path) < maxPathBytes {
 			paths = append(paths, path)
 		}
 	}

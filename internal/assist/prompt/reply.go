@@ -14,13 +14,15 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
+// These limit the work and the screen space that a rambling reply can take.
 const (
 	maxFixes       = 8
-	maxArrays      = 50
-	maxDescription = 300
+	maxArrays      = 50  // places at which to try to read the array
+	maxDescription = 300 // characters
 )
 
-type offer struct{ Command, Description, Relevance string }
+// suggestion is a fix as the model writes it.
+type suggestion struct{ Command, Description, Relevance string }
 
 var (
 	arrayStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\s*\{`) })
@@ -28,7 +30,8 @@ var (
 		return regexp.MustCompile("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)")
 	})
 	shellBlock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n *(?:\\$ )?(.+)\n *```")
+		return regexp.MustCompile("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n" +
+			" *(?:\\$ )?(.+)\n *```")
 	})
 )
 
@@ -39,12 +42,12 @@ func ParseFixes(reply string) ([]record.Fix, error) {
 		if json.NewDecoder(strings.NewReader(reply[at[0]:])).Decode(&items) != nil {
 			continue
 		}
-		offers := make([]offer, len(items))
+		suggestions := make([]suggestion, len(items))
 		for i, item := range items {
-			_ = json.Unmarshal(item, &offers[i]) // a field of the wrong type stays empty
+			_ = json.Unmarshal(item, &suggestions[i]) // A field of the wrong type stays empty.
 		}
-		if slices.ContainsFunc(offers, func(o offer) bool { return o.Command != "" }) {
-			return fixes(offers), nil
+		if slices.ContainsFunc(suggestions, func(o suggestion) bool { return o.Command != "" }) {
+			return toFixes(suggestions), nil
 		}
 	}
 	if emptyArray().MatchString(reply) {
@@ -58,23 +61,28 @@ func Suggested(answer string) []record.Fix {
 	if found, err := ParseFixes(answer); err == nil && len(found) > 0 {
 		return found
 	}
-	var offers []offer
+	var suggestions []suggestion
 	for _, block := range shellBlock().FindAllStringSubmatch(answer, maxFixes) {
-		offers = append(offers, offer{Command: block[1]})
+		suggestions = append(suggestions, suggestion{Command: block[1]})
 	}
-	return fixes(offers)
+	return toFixes(suggestions)
 }
 
-func fixes(offers []offer) (found []record.Fix) {
-	for _, o := range offers {
+// toFixes drops the repeats and the lines that are unsafe to type, and sorts the rest by relevance.
+func toFixes(suggestions []suggestion) (found []record.Fix) {
+	for _, o := range suggestions {
 		line := strings.TrimSpace(o.Command)
 		if !policy.Typeable(line) || slices.ContainsFunc(found, func(f record.Fix) bool { return f.Line == line }) {
 			continue
 		}
 		description := clip.Chars(maxDescription).Clip(buffer.Plain(o.Description))
 		found = append(found, record.Fix{
-			Kind: record.TerminalCommand, Title: line, Line: line, Description: strings.Join(strings.Fields(description), " "),
-			Relevance: record.ParseRelevance(strings.ToLower(o.Relevance)), Source: record.FromAI,
+			Kind:        record.TerminalCommand,
+			Title:       line,
+			Line:        line,
+			Description: strings.Join(strings.Fields(description), " "),
+			Relevance:   record.ParseRelevance(strings.ToLower(o.Relevance)),
+			Source:      record.FromAI,
 		})
 	}
 	slices.SortStableFunc(found, func(a, b record.Fix) int { return int(b.Relevance - a.Relevance) })
@@ -88,9 +96,10 @@ type Cleaner struct {
 	all  strings.Builder
 }
 
-// Add takes the next piece. What follows an ESC waits for its line's end, in case the sequence is cut.
+// Add takes the next piece. What follows an ESC is held until its line ends, since the rest of the
+// sequence may be in the next piece.
 func (c *Cleaner) Add(piece string) {
-	const maxHeld = 512
+	const maxHeld = 512 // A stray ESC in a long line must not stop the stream.
 	c.held += piece
 	lineStart := strings.LastIndexByte(c.held, '\n') + 1
 	ready := len(c.held)
@@ -109,7 +118,8 @@ func (c *Cleaner) Finish() string {
 func (c *Cleaner) pass(length int) {
 	text := buffer.Plain(c.held[:length])
 	c.held = c.held[length:]
-	if c.all.WriteString(text); text != "" && c.Emit != nil {
+	c.all.WriteString(text)
+	if text != "" && c.Emit != nil {
 		c.Emit(text)
 	}
 }

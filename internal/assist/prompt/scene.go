@@ -1,5 +1,8 @@
 // Package prompt writes the prompts for explanations, answers and fixes, and reads the replies.
 // It calls no model, and expects text that is already redacted.
+//
+// Start at [Scene], which is what the model is told of a terminal. prompts.go adds a task to it,
+// and reply.go reads what comes back.
 package prompt
 
 import (
@@ -20,12 +23,23 @@ type Scene struct {
 	Selection              string
 	Screen                 string // the newest text of a terminal that has no commands
 	Facts                  string // what was checked on disk, as Markdown
-	Talk                   string // earlier questions and answers, as Markdown
+	Conversation           string // earlier questions and answers, as Markdown
 	Sources                string // the lines that Focus complains about, as Markdown
 }
 
-// Markdown describes the scene within a budget. The selection and the focus come last, where
-// small models heed them best, but get their share first.
+// The parts of a scene take their room in this order. Each may take this share of what is left by then,
+// so that a long one cannot crowd out those after it.
+const (
+	earlierShare   = 0.4
+	selectionShare = 0.5 // or all, if there are no commands
+	factsShare     = 0.25
+	sourcesShare   = 0.35
+	focusShare     = 0.8 // or all, if there are no other commands
+	pagesShare     = 0.4 // divided among the pages
+)
+
+// Markdown describes the scene within a budget. The selection and the focus are written last, where
+// small models heed them best, but get their room before the recent commands.
 func (s Scene) Markdown(budget clip.Budget) string {
 	header := s.header()
 	left := budget.Less(header)
@@ -39,22 +53,30 @@ func (s Scene) Markdown(budget clip.Budget) string {
 		}
 		return left.Part(otherwise)
 	}
-	talk := take(wholeSections(s.Talk, left.Part(0.4)))
-	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && len(s.Recent) == 0, 0.5)))
-	facts, focus := take(left.Part(0.25).Clip(s.Facts)), ""
-	facts = take(wholeSections(s.Sources, left.Part(0.35))) + facts
-	if s.Focus != nil {
-		const title = "\n## The command in question\n"
-		if focus = describe(*s.Focus, s.Cwd, share(len(s.Recent) == 0, 0.8).Less(title)); focus != "" {
-			focus = take(title + focus)
-		}
-	}
+	noRecent := len(s.Recent) == 0
+	earlier := take(wholeSections(s.Conversation, left.Part(earlierShare)))
+	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && noRecent, selectionShare)))
+	facts := take(left.Part(factsShare).Clip(s.Facts))
+	sources := take(wholeSections(s.Sources, left.Part(sourcesShare)))
+	focus := take(s.focus(share(noRecent, focusShare)))
 	var pages strings.Builder
 	for _, page := range s.Pages {
-		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, left.Part(0.4/float64(len(s.Pages))))))
+		room := left.Part(pagesShare / float64(len(s.Pages)))
+		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, room)))
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
-	return budget.Clip(header + s.recent(left) + screen + pages.String() + talk + focus + facts + selection)
+	return budget.Clip(header + s.recent(left) + screen + pages.String() + earlier + focus + sources + facts + selection)
+}
+
+func (s Scene) focus(budget clip.Budget) string {
+	const title = "\n## The command in question\n"
+	if s.Focus == nil {
+		return ""
+	}
+	if text := describe(*s.Focus, s.Cwd, budget.Less(title)); text != "" {
+		return title + text
+	}
+	return ""
 }
 
 func (s Scene) header() string {
@@ -79,12 +101,12 @@ func (s Scene) recent(budget clip.Budget) string {
 			share = budget.Part(0.5)
 		}
 		text := describe(command, s.Cwd, share)
-		if text == "" {
-			text, i = describe(command, s.Cwd, budget), 0
-		}
-		if texts, budget = append(texts, text), budget.Less(text); i == 0 {
+		if text == "" { // Half is too little, so this command gets all that is left, and is the last.
+			texts = append(texts, describe(command, s.Cwd, budget))
 			break
 		}
+		texts = append(texts, text)
+		budget = budget.Less(text)
 	}
 	slices.Reverse(texts)
 	if all := strings.Join(texts, ""); all != "" {
@@ -108,32 +130,34 @@ func describe(command record.Command, cwd string, budget clip.Budget) string {
 		status += ", on " + command.Host
 	}
 	fence := fenceFor(command.Line + "\n" + command.Output)
-	start, end := "\n"+status+":\n"+fence+"\n$ ", "\n"+fence+"\n"
+	start := "\n" + status + ":\n" + fence + "\n$ "
+	end := "\n" + fence + "\n"
 	budget = budget.Less(start, end, "\n")
-	line := budget.Part(0.5).Clip(command.Line)
-	if line == "" && command.Line != "" || !budget.Fits("") {
+	line := budget.Part(0.5).Clip(command.Line) // At least half is left for the output.
+	lineIsLost := line == "" && command.Line != ""
+	if lineIsLost || !budget.Fits("") {
 		return ""
 	}
 	return start + strings.TrimSuffix(line+"\n"+budget.Less(line).Clip(command.Output), "\n") + end
 }
 
+// section quotes a text under a heading, or returns "" if none of it fits.
 func section(title, text string, budget clip.Budget) string {
 	fence := fenceFor(text)
-	start, end := "\n## "+title+"\n"+fence+"\n", "\n"+fence+"\n"
-	if text = budget.Less(start, end).Clip(text); text == "" {
+	start := "\n## " + title + "\n" + fence + "\n"
+	end := "\n" + fence + "\n"
+	text = budget.Less(start, end).Clip(text)
+	if text == "" {
 		return ""
 	}
 	return start + text + end
 }
 
-// fenceFor returns a fence that the text cannot close.
+// fenceFor returns a code fence that is longer than any run of backticks in the text, which so cannot close it.
 func fenceFor(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	return strings.Repeat("`", longest+1)
 }

@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/assist/clip"
@@ -10,52 +11,68 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
+// These keep the excerpts small enough for a small model's window.
 const (
-	maxSources = 5
-	around     = 4
-	maxShown   = 200 // bytes of one line
+	maxSources   = 5
+	contextLines = 4 // before and after the line of a location
+	maxLineBytes = 200
 )
 
-// Sources shows the lines round the first few locations. Each file goes through redact whole,
-// so that a secret of several lines is seen for what it is.
+// Sources shows the lines around the first few locations. It skips a location whose line is already shown.
 func Sources(locations []record.Location, cwd string, redact func(string) string) string {
 	var text strings.Builder
-	shown := map[string][]int{}
-	count := 0
-next:
+	var shown []record.Location
 	for _, location := range locations {
-		for _, line := range shown[location.Path] {
-			if line-around <= location.Line && location.Line <= line+around {
-				continue next
-			}
+		if len(shown) == maxSources {
+			break
 		}
-		source := files.Text(location.Path)
-		lines := strings.Split(source, "\n")
-		if count == maxSources || location.Line > len(lines) {
+		isShown := slices.ContainsFunc(shown, func(earlier record.Location) bool {
+			distance := max(earlier.Line-location.Line, location.Line-earlier.Line)
+			return earlier.Path == location.Path && distance <= contextLines
+		})
+		if isShown {
 			continue
 		}
-		first, last := max(1, location.Line-around), min(len(lines), location.Line+around)
-		clean := redact(source)
-		var excerpt strings.Builder
-		for number := first; number <= last; number++ {
-			line := strings.TrimRight(lines[number-1], "\r")
-			if !strings.Contains(clean, line) {
-				if line = redact(line); !strings.Contains(clean, line) {
-					line = "[REDACTED]"
-				}
-			}
-			marker := map[bool]string{true: ">", false: " "}[number == location.Line]
-			fmt.Fprintf(&excerpt, "%s%4d | %s\n", marker, number, strings.ToValidUTF8(line[:min(len(line), maxShown)], ""))
+		lines, ok := excerpt(files.Text(location.Path), location.Line, redact)
+		if !ok {
+			continue
 		}
 		name := location.Path
 		if relative, err := filepath.Rel(cwd, name); err == nil && filepath.IsLocal(relative) {
 			name = relative
 		}
-		fence := fenceFor(excerpt.String())
-		fmt.Fprintf(&text, "\n## Source of %q, line %d\n%s\n%s%s\n", redact(name), location.Line, fence, excerpt.String(), fence)
-		shown[location.Path], count = append(shown[location.Path], location.Line), count+1
+		fence := fenceFor(lines)
+		fmt.Fprintf(&text, "\n## Source of %q, line %d\n%s\n%s%s\n", redact(name), location.Line, fence, lines, fence)
+		shown = append(shown, location)
 	}
 	return text.String()
+}
+
+// excerpt numbers the lines around one line of a source, and marks that one. It fails if the source is too short.
+func excerpt(source string, marked int, redact func(string) string) (text string, ok bool) {
+	lines := strings.Split(source, "\n")
+	if marked > len(lines) {
+		return "", false
+	}
+	// One line of a secret such as a private key looks harmless alone. So the whole source is redacted,
+	// and a line is shown only in a form that is still to be found in the result.
+	clean := redact(source)
+	var out strings.Builder
+	for number := max(1, marked-contextLines); number <= min(len(lines), marked+contextLines); number++ {
+		line := strings.TrimRight(lines[number-1], "\r")
+		if !strings.Contains(clean, line) {
+			line = redact(line)
+		}
+		if !strings.Contains(clean, line) {
+			line = "[REDACTED]"
+		}
+		marker := " "
+		if number == marked {
+			marker = ">"
+		}
+		fmt.Fprintf(&out, "%s%4d | %s\n", marker, number, strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], ""))
+	}
+	return out.String(), true
 }
 
 // wholeSections drops sections from the end until the rest fits, so that no fence is left open.

@@ -31,7 +31,7 @@ func formatFor(path string) (format, bool) {
 type object = map[string]any
 
 func encode(value object) string {
-	encoded, _ := json.Marshal(value) // only strings, numbers and maps come here
+	encoded, _ := json.Marshal(value) // Only strings, numbers and maps come here.
 	return string(encoded)
 }
 
@@ -103,9 +103,12 @@ func (anthropicFormat) event(kind string, fields object) string {
 func (anthropicFormat) contentType() string { return "text/event-stream" }
 
 func (f anthropicFormat) start(thinking string) string {
-	return f.event("message_start", object{"message": object{"role": "assistant", "usage": object{"input_tokens": 1}}}) +
-		f.event("content_block_start", object{"index": 0, "content_block": object{"type": "thinking", "thinking": ""}}) +
-		f.event("content_block_delta", object{"index": 0, "delta": object{"type": "thinking_delta", "thinking": thinking}}) +
+	message := object{"role": "assistant", "usage": object{"input_tokens": 1}}
+	block := object{"type": "thinking", "thinking": ""}
+	delta := object{"type": "thinking_delta", "thinking": thinking}
+	return f.event("message_start", object{"message": message}) +
+		f.event("content_block_start", object{"index": 0, "content_block": block}) +
+		f.event("content_block_delta", object{"index": 0, "delta": delta}) +
 		f.event("content_block_stop", object{"index": 0}) +
 		f.event("ping", object{}) +
 		f.event("content_block_start", object{"index": 1, "content_block": object{"type": "text", "text": ""}})
@@ -116,8 +119,9 @@ func (f anthropicFormat) text(piece string) string {
 }
 
 func (f anthropicFormat) end(stop string) string {
+	delta := object{"stop_reason": cmp.Or(stop, "end_turn")}
 	return f.event("content_block_stop", object{"index": 1}) +
-		f.event("message_delta", object{"delta": object{"stop_reason": cmp.Or(stop, "end_turn")}, "usage": object{"output_tokens": 1}}) +
+		f.event("message_delta", object{"delta": delta, "usage": object{"output_tokens": 1}}) +
 		f.event("message_stop", object{})
 }
 
@@ -134,7 +138,8 @@ type ollamaFormat struct{}
 func (ollamaFormat) contentType() string { return "application/x-ndjson" }
 
 func (ollamaFormat) start(thinking string) string {
-	return encode(object{"message": object{"role": "assistant", "content": "", "thinking": thinking}, "done": false}) + "\n"
+	message := object{"role": "assistant", "content": "", "thinking": thinking}
+	return encode(object{"message": message, "done": false}) + "\n"
 }
 
 func (ollamaFormat) text(piece string) string {
@@ -142,7 +147,8 @@ func (ollamaFormat) text(piece string) string {
 }
 
 func (ollamaFormat) end(stop string) string {
-	return encode(object{"message": object{"role": "assistant", "content": ""}, "done": true, "done_reason": cmp.Or(stop, "stop")}) + "\n"
+	message := object{"role": "assistant", "content": ""}
+	return encode(object{"message": message, "done": true, "done_reason": cmp.Or(stop, "stop")}) + "\n"
 }
 
 func (ollamaFormat) errorBody(message string) string { return encode(object{"error": message}) }

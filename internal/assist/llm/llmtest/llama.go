@@ -29,17 +29,18 @@ func Llama(t testing.TB) (baseURL string) {
 	// The user's LLAMA_ARG_* variables would change the server.
 	server.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
 	var log bytes.Buffer
-	server.Stdout, server.Stderr = &log, &log
+	server.Stdout = &log
+	server.Stderr = &log
 	if err := server.Start(); err != nil {
 		t.Fatalf("cannot start llama-server: %v", err)
 	}
 	exited := make(chan struct{})
 	go func() {
-		_ = server.Wait() // it only ever ends by failing or by being killed
+		_ = server.Wait() // It only ever ends by failing or by being killed.
 		close(exited)
 	}()
 	stop := func() {
-		_ = server.Process.Kill() // it may have ended already
+		_ = server.Process.Kill() // It may have ended already.
 		<-exited
 	}
 	t.Cleanup(stop)
@@ -65,7 +66,8 @@ func freePort(t testing.TB) string {
 // becomesHealthy polls until the server has loaded its model.
 func becomesHealthy(origin string, exited <-chan struct{}) bool {
 	client := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
-	poll, deadline := time.Tick(50*time.Millisecond), time.After(llamaStartTimeout)
+	poll := time.Tick(50 * time.Millisecond)
+	deadline := time.After(llamaStartTimeout)
 	for {
 		select {
 		case <-exited:
