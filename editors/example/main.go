@@ -30,22 +30,14 @@ func main() {
 	request(in, 1, "initialize", object{"capabilities": object{"experimental": object{"termlsp": object{}}}})
 	request(in, 2, "terminal/create", object{})
 
-	for reader, typed := bufio.NewReader(out), false; ; {
-		var length int
-		_, err := fmt.Fscanf(reader, "Content-Length: %d\r\n\r\n", &length)
-		check(err)
-		var message struct {
-			Method string
-			Params json.RawMessage
-			Error  *struct{ Message string }
-		}
-		body := make([]byte, length)
-		_, err = io.ReadFull(reader, body)
-		check(err)
-		check(json.Unmarshal(body, &message))
+	reader := bufio.NewReader(out)
+	typed := false
+	for {
+		message := receive(reader)
 		if message.Error != nil {
 			log.Fatal(message.Error.Message)
-		} else if message.Method == "" {
+		}
+		if message.Method == "" { // This is a reply, and only the events matter here.
 			continue
 		}
 		fmt.Println(message.Method, string(message.Params))
@@ -60,8 +52,27 @@ func main() {
 			break
 		}
 	}
-	check(in.Close()) // the end of input closes the terminal and the server
+	check(in.Close()) // The end of its input makes the server close the terminal and exit.
 	check(server.Wait())
+}
+
+// incoming is a reply or an event from the server.
+type incoming struct {
+	Method string
+	Params json.RawMessage
+	Error  *struct{ Message string }
+}
+
+// receive reads one message. As in LSP, a header gives the length of its JSON.
+func receive(from *bufio.Reader) (message incoming) {
+	var length int
+	_, err := fmt.Fscanf(from, "Content-Length: %d\r\n\r\n", &length)
+	check(err)
+	body := make([]byte, length)
+	_, err = io.ReadFull(from, body)
+	check(err)
+	check(json.Unmarshal(body, &message))
+	return message
 }
 
 func request(to io.Writer, id int, method string, params object) {

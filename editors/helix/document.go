@@ -18,8 +18,8 @@ const (
 // entry is where one language stands in the text.
 type entry struct {
 	name    string
-	nameEnd int
-	inline  bool
+	nameEnd int   // the offset just after name = "..."
+	inline  bool  // true for { name = "..." }, and false for a [[language]] table
 	list    *list // nil if it keeps the built-in servers
 }
 
@@ -47,11 +47,14 @@ func decode(text string) (map[string]any, error) {
 func entries(text string) (all []entry) {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
-	atRoot, inLanguage := true, false
+	atRoot := true
+	inLanguage := false
 	for parser.NextExpression() {
 		switch node := parser.Expression(); {
 		case node.Kind != unstable.KeyValue:
-			if atRoot, inLanguage = false, node.Kind == unstable.ArrayTable && keyIs(node, "language"); inLanguage {
+			atRoot = false
+			inLanguage = node.Kind == unstable.ArrayTable && keyIs(node, "language")
+			if inLanguage {
 				all = append(all, entry{})
 			}
 		case inLanguage:
@@ -79,7 +82,8 @@ func end(node *unstable.Node) int { return int(node.Raw.Offset + node.Raw.Length
 func (e *entry) read(text string, pair *unstable.Node) {
 	switch value := pair.Value(); {
 	case keyIs(pair, "name") && value.Kind == unstable.String:
-		e.name, e.nameEnd = string(value.Data), end(pair)
+		e.name = string(value.Data)
+		e.nameEnd = end(pair)
 	case keyIs(pair, serversKey) && value.Kind == unstable.Array:
 		e.list = readList(text, pair)
 	}
@@ -91,15 +95,17 @@ func readList(text string, pair *unstable.Node) *list {
 	l.last = l.open + 1
 	for elements := pair.Value().Children(); elements.Next(); {
 		element := elements.Node()
-		l.lastElement, l.last = int(element.Raw.Offset), max(l.last, end(element))
+		l.lastElement = int(element.Raw.Offset)
+		l.last = max(l.last, end(element))
 		for pairs := element.Children(); pairs.Next(); {
 			l.last = max(l.last, end(pairs.Node()))
 		}
 	}
-	// No string is left, so a # starts a comment.
-	for at, comment := l.last, false; at < l.close; at++ {
-		comment = text[at] == '#' || comment && text[at] != '\n'
-		if !comment && (text[at] == ',' || text[at] == '}') {
+	// A closing brace or a comma may still follow. No string does, so any # starts a comment.
+	inComment := false
+	for at := l.last; at < l.close; at++ {
+		inComment = text[at] == '#' || inComment && text[at] != '\n'
+		if !inComment && (text[at] == ',' || text[at] == '}') {
 			l.last = at + 1
 		}
 	}
@@ -119,34 +125,40 @@ func indentAt(text string, at int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// extended puts termlsp at the end of the list, in its layout.
-func (l *list) extended(text string) []insertion {
-	name, comma := quote(serverName), ","
-	if text[l.last-1] == ',' || l.lastElement == 0 {
+// addServer puts termlsp at the end of the list, in the list's own layout.
+func (l *list) addServer(text string) []insertion {
+	name := quote(serverName)
+	if l.lastElement == 0 {
+		return []insertion{{at: l.last, text: name}}
+	}
+	comma := ","
+	if text[l.last-1] == ',' {
 		comma = ""
 	}
-	if closing := lineStart(text, l.close); closing > l.last && l.lastElement != 0 {
-		return []insertion{{l.last, comma}, {closing, indentAt(text, l.lastElement) + name + ",\n"}}
-	} else if l.lastElement == 0 {
-		return []insertion{{l.last, name}}
+	if closing := lineStart(text, l.close); closing > l.last { // The closing bracket is on a later line.
+		line := indentAt(text, l.lastElement) + name + ",\n"
+		return []insertion{{at: l.last, text: comma}, {at: closing, text: line}}
 	}
-	return []insertion{{l.last, comma + " " + name}}
+	return []insertion{{at: l.last, text: comma + " " + name}}
 }
 
-// given adds a list to an entry that has none.
-func (e entry) given(text string, servers []string) insertion {
+// addList gives a list of servers to an entry that has none, just after its name.
+func (e entry) addList(text string, servers []string) insertion {
 	pair := serversKey + " = " + array(servers)
 	if e.inline {
-		return insertion{e.nameEnd, ", " + pair}
+		return insertion{at: e.nameEnd, text: ", " + pair}
 	}
 	rest, _, _ := strings.Cut(text[e.nameEnd:], "\n")
-	return insertion{e.nameEnd + len(strings.TrimSuffix(rest, "\r")), "\n" + indentAt(text, e.nameEnd) + pair}
+	lineEnd := e.nameEnd + len(strings.TrimSuffix(rest, "\r"))
+	return insertion{at: lineEnd, text: "\n" + indentAt(text, e.nameEnd) + pair}
 }
 
-// inserted takes insertions in the order of their places, and gives them the text's own line ends.
-func inserted(text string, insertions []insertion) string {
+// applyInsertions needs the insertions in the order of their offsets. It gives them the line ends that
+// most of the text has.
+func applyInsertions(text string, insertions []insertion) string {
 	var out strings.Builder
-	from, crlf := 0, 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
+	from := 0
+	crlf := 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
 	for _, i := range insertions {
 		if crlf {
 			i.text = strings.ReplaceAll(i.text, "\n", "\r\n")

@@ -2,6 +2,9 @@
 //
 // Helix has no setting for all languages, and a language's list of servers replaces the built-in
 // one, so each list has to repeat what Helix would have used.
+//
+// Start at [Setup.Merge]. It inserts text at places that document.go finds, so that the user's comments and
+// layout stay as they are.
 package helix
 
 import (
@@ -20,7 +23,8 @@ import (
 
 // Usual lists the languages whose tools' errors termlsp understands.
 func Usual() []string {
-	return strings.Fields("bash c cmake cpp fish go java javascript jsx kotlin lua make perl php powershell python ruby rust tsx typescript")
+	return strings.Fields("bash c cmake cpp fish go java javascript jsx kotlin lua make perl php " +
+		"powershell python ruby rust tsx typescript")
 }
 
 // ErrUnknownLanguage is for a name that Helix does not have built in.
@@ -29,29 +33,36 @@ var ErrUnknownLanguage = errors.New("no such language in Helix")
 // Builtin returns the servers that Helix uses for a language when it has no settings.
 type Builtin func(language string) ([]string, error)
 
-// filtered languages limit their servers' features, which hx --health does not show.
+// filtered lists the languages that limit their servers' features, which `hx --health` does not show.
 var filtered = []string{"gjs", "gts", "pkgbuild"}
+
+// healthTimeout only guards against a Helix that hangs, so it is generous.
+const healthTimeout = 30 * time.Second
 
 // Installed is the Builtin that asks the Helix on PATH.
 func Installed(language string) ([]string, error) {
 	if slices.Contains(filtered, language) {
-		return nil, fmt.Errorf("the built-in servers of %s have feature filters that cannot be read; copy its language-servers to your file first", language)
+		return nil, fmt.Errorf("the built-in servers of %s have feature filters that cannot be read; "+
+			"copy its language-servers to your file first", language)
 	}
 	program, err := exec.LookPath("hx")
 	if err != nil {
-		if program, err = exec.LookPath("helix"); err != nil {
-			return nil, errors.New("neither hx nor helix is on PATH, and only Helix knows each language's present servers")
-		}
+		program, err = exec.LookPath("helix")
+	}
+	if err != nil {
+		return nil, errors.New("neither hx nor helix is on PATH, and only Helix knows each language's present servers")
 	}
 	empty, err := os.MkdirTemp("", "termlsp-helix")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(empty)
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, "--health", language)
-	cmd.Dir, cmd.Env = empty, append(os.Environ(), "XDG_CONFIG_HOME="+empty) // away from the user's and the project's settings
+	// The empty directory keeps Helix from reading the project's settings and the user's.
+	cmd.Dir = empty
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+empty)
 	report, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s --health %s: %w", program, language, err)
@@ -61,7 +72,8 @@ func Installed(language string) ([]string, error) {
 
 var serverLine = regexp.MustCompile(`^\s+[✓✘] ([^\s:']+): `)
 
-// readHealth fails on a report that it does not know: taking it for an empty list would turn servers off.
+// readHealth returns the servers in a report of `hx --health`. It fails on a form that it does not know,
+// since taking that for an empty list would turn the user's servers off.
 func readHealth(language, report string) (servers []string, err error) {
 	if strings.HasPrefix(report, "Language '") {
 		return nil, fmt.Errorf("%q: %w; `hx --health languages` lists them", language, ErrUnknownLanguage)
@@ -74,7 +86,8 @@ func readHealth(language, report string) (servers []string, err error) {
 	for line := range strings.SplitSeq(strings.Trim(section, "\r\n"), "\n") {
 		match := serverLine.FindStringSubmatch(line)
 		if match == nil {
-			return nil, fmt.Errorf("cannot read the servers of %s from `hx --health %[1]s`; Helix 25.07 is known to work", language)
+			return nil, fmt.Errorf("cannot read the servers of %s from `hx --health %[1]s`; "+
+				"Helix 25.07 is known to work", language)
 		}
 		servers = append(servers, match[1])
 	}

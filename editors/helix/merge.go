@@ -17,7 +17,8 @@ type Setup struct {
 
 const byteOrderMark = "\ufeff"
 
-// Merge returns the text of a languages.toml with termlsp added. It only ever inserts.
+// Merge returns the text of a languages.toml with termlsp added. It only ever inserts. As a check, it makes each
+// change to the decoded settings too, and fails unless the new text decodes to exactly those.
 func (s Setup) Merge(file string) (string, error) {
 	text := strings.TrimPrefix(file, byteOrderMark)
 	want, err := decode(text)
@@ -31,7 +32,8 @@ func (s Setup) Merge(file string) (string, error) {
 			servers = map[string]any{}
 		}
 		servers[serverName] = map[string]any{"command": s.Program, "args": []any{"--stdio"}}
-		want["language-server"], appended = servers, append(appended, s.serverTable())
+		want["language-server"] = servers
+		appended = append(appended, s.serverTable())
 	}
 	tables, _ := want["language"].([]any)
 	present := entries(text)
@@ -54,42 +56,46 @@ func (s Setup) Merge(file string) (string, error) {
 		servers, err := s.Builtin(name)
 		if errors.Is(err, ErrUnknownLanguage) && len(s.Languages) == 0 {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
 		servers = append(servers, serverName)
 		tables = append(tables, map[string]any{"name": name, serversKey: values(servers)})
-		want["language"], appended = tables, append(appended, languageTable(name, array(servers)))
+		want["language"] = tables
+		appended = append(appended, languageTable(name, array(servers)))
 	}
 	if len(appended) > 0 {
-		insertions = append(insertions, insertion{len(text), separator(text) + strings.Join(appended, "\n")})
+		tail := separator(text) + strings.Join(appended, "\n")
+		insertions = append(insertions, insertion{at: len(text), text: tail})
 	}
-	merged := inserted(text, insertions)
+	merged := applyInsertions(text, insertions)
 	if got, err := decode(merged); err != nil || !reflect.DeepEqual(got, want) {
 		return "", errShape
 	}
 	return strings.TrimSuffix(file, text) + merged, nil
 }
 
-var errShape = errors.New("termlsp cannot be added safely: write the languages as [[language]] tables, their servers as lists, and each server as [language-server.NAME]")
+var errShape = errors.New("termlsp cannot be added safely: write the languages as [[language]] tables, " +
+	"their servers as lists, and each server as [language-server.NAME]")
 
 // extend adds termlsp to a language that the file has, and to its decoded table.
 func (s Setup) extend(text string, e entry, table map[string]any) ([]insertion, error) {
 	if e.list == nil {
 		servers, err := s.Builtin(e.name)
-		if err != nil && !errors.Is(err, ErrUnknownLanguage) { // which the user has defined
+		if err != nil && !errors.Is(err, ErrUnknownLanguage) { // The user may have defined the language.
 			return nil, err
 		}
 		servers = append(servers, serverName)
 		table[serversKey] = values(servers)
-		return []insertion{e.given(text, servers)}, nil
+		return []insertion{e.addList(text, servers)}, nil
 	}
 	servers, _ := table[serversKey].([]any)
 	if slices.ContainsFunc(servers, isTermlsp) {
 		return nil, nil
 	}
 	table[serversKey] = append(servers, serverName)
-	return e.list.extended(text), nil
+	return e.list.addServer(text), nil
 }
 
 // Entries returns just the tables that concern termlsp, as they would be after Merge.
@@ -137,9 +143,10 @@ func values(names []string) (all []any) {
 	return all
 }
 
-// separator is what leaves one empty line after a text.
+// separator returns the line ends to add so that one empty line follows a text.
 func separator(text string) string {
-	switch text = strings.ReplaceAll(text, "\r", ""); {
+	text = strings.ReplaceAll(text, "\r", "")
+	switch {
 	case text == "" || strings.HasSuffix(text, "\n\n"):
 		return ""
 	case strings.HasSuffix(text, "\n"):
