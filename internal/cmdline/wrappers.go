@@ -2,7 +2,9 @@ package cmdline
 
 import (
 	_ "embed"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -116,6 +118,9 @@ func IsAssignment(word string) bool { return strings.Index(word, "=") > 0 && wor
 
 // Wrappers returns the whole table, which the caller must not change.
 func Wrappers() []*Wrapper { return table().all }
+
+// WrapperNames returns the programs of the table, sorted.
+func WrapperNames() []string { return slices.Sorted(maps.Keys(table().byProgram)) }
 
 // IsWrapper reports whether a program wraps a command with some arguments or other.
 func IsWrapper(program string) bool { return table().byProgram[program] != nil }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 //go:embed forms.txt
@@ -73,6 +75,7 @@ type tableParser struct {
 
 func parseTable(text string) (*table, error) {
 	p := &tableParser{
+		macros:   [][2]string{{"{wrapper}", strings.Join(cmdline.WrapperNames(), "|")}},
 		shapes:   map[string]shape{},
 		forms:    map[string][]gate{},
 		printers: map[string][]gate{},
