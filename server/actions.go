@@ -4,9 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
-	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -34,87 +33,52 @@ type codeActionParams struct {
 	} `json:"context"`
 }
 
-// maxSubjects is how many commands get actions at one place.
-const maxSubjects = 3
+// commandNames are those that executeCommand takes for the verbs that act on a command.
+var commandNames = map[analysis.Verb]string{
+	analysis.Rerun:      wire.CommandRerun,
+	analysis.Explain:    wire.CommandExplain,
+	analysis.ShowOutput: wire.CommandOutput,
+	analysis.Dismiss:    wire.CommandClear,
+}
 
-// codeAction offers help with the commands whose diagnostics are on the lines asked about, and
-// with the last command while it stands failed.
 func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
-	var subjects []record.Command
-	about := map[string][]wire.Diagnostic{}
-	last, failed := s.core.StandingFailure()
-	firstLine, lastLine := p.Range.Start.Line, p.Range.End.Line
-	if lastLine > firstLine && p.Range.End.Character == 0 { // whole lines are selected up to there
+	firstLine := p.Range.Start.Line + 1
+	lastLine := p.Range.End.Line + 1
+	if lastLine > firstLine && p.Range.End.Character == 0 { // A selection of whole lines ends at the next one's start.
 		lastLine--
 	}
-	for _, d := range s.board.In(s.sourceFile(p.TextDocument.URI)) {
-		if line := d.Line - 1; line < firstLine || line > lastLine {
-			continue
-		}
-		if _, command, err := s.core.Recall(d.CommandID); err == nil && about[d.CommandID] == nil && len(subjects) < maxSubjects {
-			subjects = append(subjects, command)
-		}
-		about[d.CommandID] = append(about[d.CommandID], s.diagnostic(d))
+	var subjects []analysis.Subject
+	if only := p.Context.Only; len(only) == 0 || slices.Contains(only, quickFixKind) || slices.Contains(only, "") {
+		subjects = s.Analyzer.SubjectsAt(s.sourceFile(p.TextDocument.URI), firstLine, lastLine)
 	}
-	if failed && about[last.ID] == nil {
-		subjects = append(subjects, last)
-	}
-	if only := p.Context.Only; len(only) > 0 && !slices.Contains(only, quickFixKind) && !slices.Contains(only, "") {
-		subjects = nil
-	}
-	return func(ctx context.Context) (actions []codeAction, _ error) {
-		for _, command := range subjects {
-			fixes, err := s.core.FixesOf(ctx, command)
+	return func(ctx context.Context) (converted []codeAction, _ error) {
+		for _, subject := range subjects {
+			actions, err := s.Analyzer.Actions(ctx, subject)
 			if err != nil {
 				return nil, err
 			}
-			for _, action := range s.commandsFor(command, fixes, about[command.ID] != nil) {
-				actions = append(actions, codeAction{action.Title, quickFixKind, about[command.ID], action})
+			for _, action := range actions {
+				converted = append(converted, s.fromAction(subject, action))
 			}
 		}
-		return actions, nil
+		return converted, nil
 	}, nil
 }
 
-func (s *server) commandsFor(command record.Command, fixes []record.Fix, hasDiagnostics bool) (commands []editorCommand) {
-	add := func(title, name, id string) { commands = append(commands, editorCommand{title, name, []any{id}}) }
-	for _, fix := range fixes {
-		var own editorCommand
-		switch {
-		case fix.Kind == record.EditorCommand && json.Unmarshal(fix.Action, &own) == nil:
-			own.Title = fix.Title
-			commands = append(commands, own)
-		case fix.Kind == record.Opener:
-			add(fix.Title, wire.CommandFix, fix.ID)
-		case fix.ShouldExecute:
-			add("Fix: run "+fix.Line, wire.CommandFix, fix.ID)
-		default:
-			add("Fix: type "+fix.Line, wire.CommandFix, fix.ID)
-		}
+func (s *server) fromAction(subject analysis.Subject, action analysis.Action) codeAction {
+	var command editorCommand
+	switch {
+	case action.Fix.Kind == record.EditorCommand:
+		_ = json.Unmarshal(action.Fix.Action, &command) // It was decoded once when its provider sent it.
+	case action.Verb == analysis.ApplyFix:
+		command = editorCommand{Command: wire.CommandFix, Arguments: []any{action.Fix.ID}}
+	default:
+		command = editorCommand{Command: commandNames[action.Verb], Arguments: []any{subject.Command.ID}}
 	}
-	line := shortened(command.Line)
-	if !command.EndedAt.IsZero() && !strings.Contains(command.Line, "\n") {
-		add("Rerun "+line, wire.CommandRerun, command.ID)
+	command.Title = action.Title
+	converted := codeAction{Title: action.Title, Kind: quickFixKind, Command: command}
+	if len(subject.Diagnostics) > 0 {
+		converted.Diagnostics = wire.Each(subject.Diagnostics, s.diagnostic)
 	}
-	if s.core.Check(command, privacy.Explainer) == nil {
-		add("Explain with AI: "+line, wire.CommandExplain, command.ID)
-	}
-	if s.core.Check(command, privacy.Page) == nil {
-		add("Show the output of "+line, wire.CommandOutput, command.ID)
-	}
-	if hasDiagnostics {
-		add("Clear the errors of "+line, wire.CommandClear, command.ID)
-	} else {
-		add("Dismiss the failure of "+line, wire.CommandClear, command.ID)
-	}
-	return commands
-}
-
-func shortened(line string) string {
-	const most = 100
-	runes := []rune(strings.Join(strings.Fields(line), " "))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
+	return converted
 }

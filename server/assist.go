@@ -3,28 +3,25 @@ package server
 import (
 	"context"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
 func (s *server) provide(p wire.ProvideParams) (work[wire.FixesResult], error) {
-	t, command, err := s.core.Command(p.CommandID)
-	return func(ctx context.Context) (result wire.FixesResult, _ error) {
-		analysis, err := t.Analysis(ctx, command)
-		if err == nil && p.AI {
-			more, aiErr := t.AIFixes(ctx, command)
-			if analysis.Fixes = core.Merge(analysis.Fixes, more); aiErr != nil {
-				result.AIError = aiErr.Error()
-			}
+	t, command, err := s.Core.Command(p.CommandID)
+	return func(ctx context.Context) (wire.FixesResult, error) {
+		result, err := s.Assistant.Result(ctx, t, command, p.AI)
+		converted := wire.FixesResult{Fixes: wire.Each(result.Fixes, wire.FromFix)}
+		if result.ModelError != nil {
+			converted.AIError = result.ModelError.Error()
 		}
-		result.Fixes = wire.Each(analysis.Fixes, wire.FromFix)
-		return result, err
+		return converted, err
 	}, err
 }
 
 func (s *server) apply(p wire.ApplyParams) (work[none], error) {
-	return s.typed(s.core.Apply(p.FixID, p.Execute))
+	return afterReceipt(s.Analyzer.Apply(p.FixID, p.Execute))
 }
 
 // progress returns the function that streams a reply to the client, or nil if it gave no token.
@@ -40,8 +37,8 @@ func (s *server) progress(token wire.Token) (func(string), error) {
 	}, nil
 }
 
-func (s *server) explanation(p wire.ExplainParams) (*core.Question, error) {
-	return s.core.Explanation(core.Topic{TerminalID: p.TerminalID, CommandID: p.CommandID, Text: p.Text})
+func (s *server) explanation(p wire.ExplainParams) (*assist.Question, error) {
+	return s.Assistant.Explain(assist.Topic{TerminalID: p.TerminalID, CommandID: p.CommandID, Text: p.Text})
 }
 
 func (s *server) explain(p wire.ExplainParams) (work[wire.Explanation], error) {
@@ -61,7 +58,7 @@ func (s *server) ask(p wire.AskParams) (work[wire.Answer], error) {
 	if err != nil {
 		return nil, err
 	}
-	question, err := s.core.Ask(p.TerminalID, p.Prompt, "")
+	question, err := s.Assistant.Ask(p.TerminalID, p.Prompt, "")
 	return func(ctx context.Context) (wire.Answer, error) {
 		markdown, err := question.Send(ctx, onText)
 		return wire.Answer{Markdown: markdown, Fixes: wire.Each(question.Suggestions(markdown), wire.FromFix)}, err
@@ -77,12 +74,12 @@ func (s *server) preview(p wire.ExplainParams) (work[wire.Preview], error) {
 }
 
 func (s *server) classify(p wire.ClassifyParams) (work[wire.Classification], error) {
-	t, err := s.core.Terminal(p.TerminalID)
+	t, err := s.Core.Terminal(p.TerminalID)
 	if p.TerminalID == "" {
 		err = nil // with no terminal, the server's own PATH decides
 	}
 	return func(ctx context.Context) (wire.Classification, error) {
-		if s.core.IsQuestion(ctx, t, p.Input) {
+		if s.Assistant.IsQuestion(ctx, t, p.Input) {
 			return wire.Classification{Kind: "prompt"}, nil
 		}
 		return wire.Classification{Kind: "command"}, nil

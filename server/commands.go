@@ -7,7 +7,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/quickfix/rule"
@@ -32,80 +33,56 @@ func (s *server) executeCommand(p executeParams) (work[none], error) {
 	case wire.CommandFix:
 		return func(ctx context.Context) (none, error) { return nil, s.fix(ctx, id) }, nil
 	case wire.CommandRerun:
-		return s.typed(s.core.Rerun(id))
+		return afterReceipt(s.Analyzer.Rerun(id))
 	case wire.CommandExplain:
 		return nil, s.explainAside(id)
 	case wire.CommandOutput:
-		text, err := s.core.Transcript(id)
+		text, err := s.Analyzer.Transcript(id)
 		if err == nil {
 			err = s.showPage("output", ".log", text)
 		}
 		return nil, err
 	case wire.CommandClear:
-		s.core.Dismiss(id)
+		s.Analyzer.Dismiss(id)
 		return nil, nil
 	}
 	return nil, rpc.BadParams("command must be one of %s", strings.Join(wire.EditorCommands(), ", "))
 }
 
-// typed has the editor type what the core could not.
-func (s *server) typed(typing *core.Typing, err error) (work[none], error) {
-	if typing == nil {
-		return nil, err
-	}
-	return s.sendText(*typing)
-}
-
 // fix applies a fix, or with "" the best one for the last failure.
 func (s *server) fix(ctx context.Context, id string) error {
-	if id == "" {
-		_, command, err := s.core.Recall("")
-		if err != nil {
-			return err
-		}
-		fixes, err := s.core.FixesOf(ctx, command)
-		if err != nil {
-			return err
-		} else if len(fixes) == 0 {
-			return record.Refuse(record.CommandNotFound, "there is no offline fix for %s", shortened(command.Line))
-		}
-		id = fixes[0].ID
-	}
-	fix, err := s.core.Fix(id)
+	fix, err := s.Analyzer.Fix(ctx, id)
 	if err != nil {
 		return err
-	} else if fix.Kind == record.Opener {
-		if !rule.Openable(fix.URI) && path(fix.URI) == "" {
-			return record.Refuse(record.Disabled, "only web pages and files are opened, and this is %.100q", fix.URI)
-		}
-		s.showDocument(object{"uri": fix.URI, "external": rule.Openable(fix.URI)}, "open "+fix.URI)
-		return nil
 	}
-	rest, err := s.typed(s.core.Apply(id, fix.ShouldExecute))
-	if rest != nil {
-		_, err = rest(ctx)
+	if fix.Kind != record.Opener {
+		return s.Analyzer.Apply(fix.ID, fix.ShouldExecute).Err(ctx)
 	}
-	return err
+	if !rule.Openable(fix.URI) && path(fix.URI) == "" {
+		return record.Refuse(record.Disabled, "only web pages and files are opened, and this is %.100q", fix.URI)
+	}
+	s.showDocument(object{"uri": fix.URI, "external": rule.Openable(fix.URI)}, "open "+fix.URI)
+	return nil
 }
 
 // explainAside returns at once, and shows the explanation when the model has given it.
 func (s *server) explainAside(id string) error {
-	_, command, err := s.core.Recall(id)
+	command, err := s.Analyzer.Recall(id)
 	if err != nil {
 		return err
 	}
-	question, err := s.core.Explanation(core.Topic{CommandID: command.ID})
+	question, err := s.Assistant.Explain(assist.Topic{CommandID: command.ID})
 	if err == nil {
-		err = question.Check()
+		err = question.CheckModel()
 	}
 	if err != nil {
 		return err
 	}
 	s.aside(func(ctx context.Context) {
-		defer s.beginProgress(ctx, "Explaining "+shortened(command.Line))()
+		defer s.beginProgress(ctx, "Explaining "+analysis.Title(command.Line))()
 		markdown, err := question.Send(ctx, nil)
 		if err == nil {
-			line := shortened(s.core.Guard().Mask(command.Line))
+			line := analysis.Title(s.Guard.Mask(command.Line))
 			err = s.showPage("explanation", ".md", "    $ "+line+"\n\n"+strings.TrimSpace(markdown)+"\n")
 		}
 		if err != nil && ctx.Err() == nil {
@@ -120,7 +97,7 @@ func (s *server) beginProgress(ctx context.Context, title string) (end func()) {
 	if !s.client.progress {
 		return func() {}
 	}
-	ctx, cancel := context.WithTimeout(ctx, editorPatience)
+	ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 	defer cancel()
 	token := "termlsp-" + rand.Text()
 	if s.conn.Call("window/workDoneProgress/create", object{"token": token})(ctx, nil) != nil {

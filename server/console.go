@@ -14,7 +14,7 @@ import (
 func (s *server) evaluate(p wire.EvaluateParams) (work[wire.Evaluation], error) {
 	onText, err := s.progress(p.PartialResultToken)
 	return func(ctx context.Context) (wire.Evaluation, error) {
-		result, err := s.console.Evaluate(ctx, p.Script, console.Caller{Confirm: s.confirm, OnText: onText, OnPlan: s.tellProgress})
+		result, err := s.Console.Evaluate(ctx, p.Script, console.Caller{Confirm: s.confirm, OnText: onText, OnPlan: s.tellProgress})
 		if err != nil {
 			return wire.Evaluation{}, rpc.BadParams("script: %v", err)
 		}
@@ -31,7 +31,7 @@ func (s *server) tellProgress(event plan.Event) {
 // planning answers with the plan that some work has left.
 func (s *server) planning(do func(context.Context, plan.Engine) (*plan.State, error)) work[wire.Plan] {
 	return func(ctx context.Context) (wire.Plan, error) {
-		state, err := do(ctx, s.console.Plans(s.confirm, s.tellProgress))
+		state, err := do(ctx, s.Console.Plans(s.confirm, s.tellProgress))
 		if _, named := errors.AsType[*record.Refusal](err); state != nil && ctx.Err() != nil {
 			return wire.Plan{}, rpc.Cancelled(wire.FromPlan(state))
 		} else if err != nil && !named {
@@ -44,7 +44,7 @@ func (s *server) planning(do func(context.Context, plan.Engine) (*plan.State, er
 }
 
 func (s *server) newPlan(p wire.PlanParams, run bool) (work[wire.Plan], error) {
-	written, dir := p.Plan.RawMessage, s.core.Absolute(p.Cwd)
+	written, dir := p.Plan.RawMessage, s.Workspace.Absolute(p.Cwd)
 	if (p.Request == "") == (len(written) == 0) {
 		return nil, rpc.BadParams("give exactly one of request and plan")
 	}

@@ -25,7 +25,7 @@ type documentParams struct {
 func (s *server) didOpen(p documentParams) error {
 	if file := s.sourceFile(p.TextDocument.URI); file != "" {
 		s.setAddress(file, p.TextDocument.URI)
-		s.board.Show(file, p.TextDocument.Text)
+		s.Board.Show(file, p.TextDocument.Text)
 	}
 	return nil
 }
@@ -40,9 +40,9 @@ func (s *server) didChange(p documentParams) error {
 	}
 	for _, change := range p.ContentChanges {
 		if change.Range != nil {
-			s.board.Edit(file, position(change.Range.Start), position(change.Range.End), change.Text)
+			s.Board.Edit(file, position(change.Range.Start), position(change.Range.End), change.Text)
 		} else {
-			s.board.Show(file, change.Text)
+			s.Board.Show(file, change.Text)
 		}
 	}
 	return nil
@@ -50,7 +50,7 @@ func (s *server) didChange(p documentParams) error {
 
 func (s *server) didClose(p documentParams) error {
 	if file, open := s.openFile(p.TextDocument.URI); open {
-		s.board.Hide(file)
+		s.Board.Hide(file)
 		s.setAddress(file, "")
 	}
 	return nil
@@ -96,7 +96,7 @@ func (s *server) setAddress(file, address string) {
 	if path(s.address(file)) == cmp.Or(path(address), file) {
 		set()
 	} else { // to the editor, a link is another document
-		s.board.Readdress(file, set)
+		s.Board.Readdress(file, set)
 	}
 }
 

@@ -16,33 +16,33 @@ func (s *server) tell(method string, params any) {
 	}
 }
 
-// events is the server, as the core's listener.
-type events server
+// events is the core's listener.
+type events struct{ server *server }
 
-func (e *events) Opened(info record.Terminal) {
-	(*server)(e).tell(wire.TerminalDidOpen, wire.FromTerminal(info))
+func (e events) Opened(info record.Terminal) {
+	e.server.tell(wire.TerminalDidOpen, wire.FromTerminal(info))
 }
 
-func (e *events) Changed(info record.Terminal) {
-	(*server)(e).tell(wire.TerminalDidChange, wire.FromTerminal(info))
+func (e events) Changed(info record.Terminal) {
+	e.server.tell(wire.TerminalDidChange, wire.FromTerminal(info))
 }
 
-func (e *events) Started(command record.Command) {
-	(*server)(e).tellCommand(wire.TerminalDidStartCommand, command)
+func (e events) Started(command record.Command) {
+	e.server.tellCommand(wire.TerminalDidStartCommand, command)
 }
 
-func (e *events) Executed(command record.Command) {
-	(*server)(e).tellCommand(wire.TerminalDidExecuteCommand, command)
+func (e events) Executed(command record.Command) {
+	e.server.tellCommand(wire.TerminalDidExecuteCommand, command)
 }
 
-func (e *events) Found(command record.Command, fixes []record.Fix) {
-	(*server)(e).tell(wire.QuickFixDidFind, wire.FoundParams{CommandID: command.ID, TerminalID: command.TerminalID, Fixes: wire.Each(fixes, wire.FromFix)})
+func (e events) Closed(info record.Terminal) {
+	e.server.dropStreams(info.ID)
+	e.server.tell(wire.TerminalDidClose, wire.FromTerminal(info))
 }
 
-func (e *events) Closed(info record.Terminal) {
-	s := (*server)(e)
-	s.dropStreams(info.ID)
-	s.tell(wire.TerminalDidClose, wire.FromTerminal(info))
+func (s *server) tellFixes(command record.Command, fixes []record.Fix) {
+	found := wire.FoundParams{CommandID: command.ID, TerminalID: command.TerminalID, Fixes: wire.Each(fixes, wire.FromFix)}
+	s.tell(wire.QuickFixDidFind, found)
 }
 
 func (s *server) tellCommand(method string, command record.Command) {

@@ -57,10 +57,10 @@ func (s *server) initialize(params initializeParams) (object, error) {
 		params.Options = wrapped
 	}
 	s.initOptions = dotted(params.Options)
-	s.settings.SetClient(s.initOptions)
-	s.core.SetRoots(slices.Clone(s.roots))
+	s.Settings.SetClient(s.initOptions)
+	s.Core.SetRoots(slices.Clone(s.roots))
 	return object{
-		"serverInfo": object{"name": "termlsp", "version": s.version, "editorId": s.core.ID()},
+		"serverInfo": object{"name": "termlsp", "version": s.version, "editorId": s.Core.ID()},
 		"capabilities": object{
 			"positionEncoding":       s.client.encoding,
 			"textDocumentSync":       object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental},
@@ -95,9 +95,9 @@ func (s *server) initialized(none) (err error) {
 		return nil
 	}
 	if s.listening = true; s.extended.Load() {
-		s.links.Confirm = s.confirm
+		s.Links.Confirm = s.confirm
 	}
-	if err = s.links.Listen(s.warn); err != nil {
+	if err = s.Links.Listen(s.warn); err != nil {
 		s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
 	}
 	return err
@@ -143,7 +143,7 @@ func (s *server) didChangeWorkspaceFolders(params struct {
 	removed := paths(params.Event.Removed)
 	s.roots = slices.DeleteFunc(s.roots, func(root string) bool { return slices.Contains(removed, root) })
 	s.roots = append(s.roots, paths(params.Event.Added)...)
-	s.core.SetRoots(slices.Clone(s.roots))
+	s.Core.SetRoots(slices.Clone(s.roots))
 	return nil
 }
 
@@ -155,7 +155,7 @@ func (s *server) didChangeConfiguration(params struct {
 	if changed := member(params.Settings, "termlsp"); changed != nil {
 		merged := maps.Clone(s.initOptions)
 		maps.Copy(merged, dotted(changed))
-		s.settings.SetClient(merged)
+		s.Settings.SetClient(merged)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (s *server) showPage(name, extension, text string) error {
 func (s *server) showDocument(params object, otherwise string) {
 	wait := s.conn.Call(protocol.MethodWindowShowDocument, params)
 	s.aside(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, editorPatience)
+		ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 		defer cancel()
 		var shown struct {
 			Success bool `json:"success"`

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/quickfix/rule"
@@ -33,7 +33,7 @@ func (s *server) register(p wire.RegisterParams) error {
 		err := s.conn.Call(wire.QuickFixResolve, params)(ctx, &answer)
 		return slices.DeleteFunc(wire.Each(answer.Fixes, provided), func(fix record.Fix) bool { return fix.Kind == "" }), err
 	}
-	return s.core.Register(core.Provider{ID: p.ID, Matcher: matcher, Resolve: resolve})
+	return s.Analyzer.Register(analysis.Provider{ID: p.ID, Matcher: matcher, Resolve: resolve})
 }
 
 func matcherOf(p wire.RegisterParams) (matcher rule.Matcher, err error) {
@@ -89,6 +89,6 @@ func printable(text string) string {
 }
 
 func (s *server) unregister(p wire.ProviderParams) error {
-	s.core.Unregister(p.ID)
+	s.Analyzer.Unregister(p.ID)
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 // about answers a question about a terminal, if there is one of that id.
 func about[R any](s *server, id string, answer func(*core.Terminal) R) (result R, err error) {
-	t, err := s.core.Terminal(id)
+	t, err := s.Core.Terminal(id)
 	if err != nil {
 		return result, err
 	}
@@ -20,7 +20,7 @@ func about[R any](s *server, id string, answer func(*core.Terminal) R) (result R
 
 func (s *server) list(none) (wire.TerminalsResult, error) {
 	describe := func(t *core.Terminal) wire.Terminal { return wire.FromTerminal(t.Info()) }
-	return wire.TerminalsResult{Terminals: wire.Each(s.core.Terminals(), describe)}, nil
+	return wire.TerminalsResult{Terminals: wire.Each(s.Core.Terminals(), describe)}, nil
 }
 
 func selection(text, commandID string) wire.Selection {
@@ -42,23 +42,24 @@ func (s *server) selection(p wire.ActiveParams) (wire.Selection, error) {
 
 func (s *server) buffer(p wire.TextParams) (any, error) {
 	return about(s, p.TerminalID, func(t *core.Terminal) any {
-		var result wire.BufferResult
-		if remote := t.Remote(); remote != nil {
-			return rpc.Later(func(ctx context.Context) (_ any, err error) {
-				result.Text, result.Truncated, err = remote.Text(ctx, p.MaxChars)
-				return result, err
-			})
+		reply := t.Text(p.MaxChars)
+		convert := func(ctx context.Context) (any, error) {
+			text, err := reply.Wait(ctx)
+			return wire.BufferResult(text), err
 		}
-		result.Text, result.Truncated = t.Text(p.MaxChars)
-		return result
+		if !reply.Ready() {
+			return rpc.Later(convert)
+		}
+		text, _ := reply.Wait(s.ctx) // Only another process can fail to give its text.
+		return wire.BufferResult(text)
 	})
 }
 
 func (s *server) searchHistory(p wire.HistoryParams) (work[wire.CommandsResult], error) {
 	query := history.Query{Text: p.Query, Cwd: s.reported(p.Cwd), Failed: p.Failed, Limit: p.Limit}
 	return func(ctx context.Context) (wire.CommandsResult, error) {
-		entries, err := s.core.SearchHistory(ctx, query)
-		return wire.CommandsResult{Commands: wire.Each(entries, func(e history.Entry) wire.Command { return wire.FromCommand(e.Command) })}, err
+		commands, err := s.Analyzer.SearchHistory(ctx, query)
+		return wire.CommandsResult{Commands: wire.Each(commands, wire.FromCommand)}, err
 	}, nil
 }
 
@@ -83,7 +84,7 @@ func (s *server) lastCommand(p wire.ActiveParams) (*wire.Command, error) {
 
 func (s *server) context(p wire.TextParams) (work[wire.Context], error) {
 	return about(s, p.TerminalID, func(t *core.Terminal) work[wire.Context] {
-		describe := t.Context(p.MaxChars)
+		describe := s.Assistant.Context(t, p.MaxChars)
 		return func(context.Context) (wire.Context, error) {
 			c := describe()
 			return wire.Context{

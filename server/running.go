@@ -7,16 +7,16 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
-	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
-	request := policy.Request{Line: p.Command, Shell: core.ShellName(cmp.Or(p.Shell, "bash")), Cwd: s.core.Absolute(p.Cwd)}
-	return wire.FromAssessment(s.core.Assess(request)), nil
+	request := policy.Request{Line: p.Command, Shell: shellint.Name(cmp.Or(p.Shell, "bash")), Cwd: s.Workspace.Absolute(p.Cwd)}
+	return wire.FromAssessment(s.Analyzer.Assess(request)), nil
 }
 
 // confirm asks the client. One that cannot be asked, or fails, says no.
@@ -26,14 +26,6 @@ func (s *server) confirm(ctx context.Context, question record.Confirmation) bool
 		RequestID: question.RequestID, Command: question.Line, Cwd: question.Cwd, Reason: question.Reason, Assessment: wire.FromAssessment(question.Assessment),
 	}
 	return s.extended.Load() && s.conn.Call(wire.CommandConfirm, params)(ctx, &answer) == nil && answer.Approved
-}
-
-func (s *server) typeAndWait(ctx context.Context, typing core.Typing) error {
-	wait, err := s.sendText(typing)
-	if err == nil {
-		_, err = wait(ctx)
-	}
-	return err
 }
 
 // yield keeps a 0 that was given apart from none.
@@ -49,7 +41,7 @@ func (s *server) runRequest(p wire.RunOptions) (request runner.Request, onText f
 		return request, nil, rpc.BadParams("env cannot hold the variable %q", name)
 	}
 	if p.TerminalID != "" {
-		if _, err := s.core.Terminal(p.TerminalID); err != nil && !s.runner.Knows(p.RequestID) {
+		if _, err := s.Core.Terminal(p.TerminalID); err != nil && !s.Runner.Knows(p.RequestID) {
 			return request, nil, err
 		}
 	}
@@ -66,13 +58,9 @@ func (s *server) run(p wire.RunParams) (work[wire.Run], error) {
 		return nil, err
 	}
 	request.Line = p.Command
-	id, repeated := s.runner.Start(request)
-	await := s.runner.Await
-	if repeated { // whose cancelling must not end the first
-		await = s.runner.Wait
-	}
+	await := s.Runner.Start(request)
 	return func(ctx context.Context) (wire.Run, error) {
-		run, err := await(ctx, id, runner.Wait{Yield: request.Yield, OnText: onText})
+		run, err := await(ctx, runner.Wait{Yield: request.Yield, OnText: onText})
 		if ctx.Err() != nil {
 			err = rpc.Cancelled(wire.FromRun(run))
 		}
@@ -85,12 +73,12 @@ func (s *server) runScript(p wire.ScriptParams) (work[wire.RunsResult], error) {
 	if err != nil {
 		return nil, err
 	}
-	statements, err := policy.Statements(p.Script, core.ShellName(cmp.Or(p.Shell, runner.DefaultShell())))
+	statements, err := policy.Statements(p.Script, shellint.Name(cmp.Or(p.Shell, runner.DefaultShell())))
 	if err != nil {
 		return nil, rpc.BadParams("script: %v", err)
 	}
 	return func(ctx context.Context) (wire.RunsResult, error) {
-		runs, err := s.runner.Script(ctx, request, statements, onText)
+		runs, err := s.Runner.Script(ctx, request, statements, onText)
 		result := wire.RunsResult{Runs: wire.Each(runs, wire.FromRun)}
 		if ctx.Err() != nil {
 			err = rpc.Cancelled(result)
@@ -107,18 +95,18 @@ func (s *server) wait(p wire.WaitParams) (_ work[wire.Run], err error) {
 		}
 	}
 	return func(ctx context.Context) (wire.Run, error) {
-		run, err := s.runner.Wait(ctx, p.RequestID, wait)
+		run, err := s.Runner.Wait(ctx, p.RequestID, wait)
 		return wire.FromRun(run), err
 	}, nil
 }
 
 func (s *server) interrupt(p wire.RequestParams) (work[wire.Run], error) {
-	wait, err := s.runner.Interrupt(p.RequestID)
+	wait, err := s.Runner.Interrupt(p.RequestID)
 	return func(context.Context) (wire.Run, error) { return wire.FromRun(wait()), nil }, err
 }
 
 func (s *server) metrics(none) (wire.Metrics, error) {
-	summary := s.runner.Summary()
+	summary := s.Runner.Summary()
 	return wire.Metrics{
 		Runs: summary.Runs, Statuses: byName(summary.Statuses), Fallbacks: byName(summary.Fallbacks), FallbackRate: summary.FallbackRate(),
 		TimeoutRate: summary.TimeoutRate(), MeanRunMs: summary.MeanRunTime().Seconds() * 1000, Advice: summary.Advice(),

@@ -1,5 +1,5 @@
-// Package server is termlsp's JSON-RPC and LSP face. It converts between the wire and the core,
-// and holds no logic of its own.
+// Package server is termlsp's JSON-RPC and LSP face. It converts between the wire and the app,
+// and holds no logic of its own. routes.go lists every method with its handler, and wire has their types.
 package server
 
 import (
@@ -14,23 +14,19 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/console"
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/terminal"
 )
 
 // ErrNoShutdown is Serve's error when the client sent exit without shutdown, for which LSP asks for status 1.
 var ErrNoShutdown = errors.New("exit came before shutdown")
 
-// lastWords is how long a client gets to read the last messages.
-const lastWords = time.Second
+// flushTimeout is how long a client gets to read the last messages.
+const flushTimeout = time.Second
 
 type phase int
 
@@ -41,15 +37,10 @@ const (
 )
 
 type server struct {
+	*app.App
 	version  string
 	ctx      context.Context // ends with the connection
 	conn     *rpc.Conn
-	core     *core.Core
-	settings *config.Store
-	board    *problems.Board
-	links    *link.Hub
-	runner   *runner.Runner
-	console  *console.Console
 	pages    pages
 	client   client // set by initialize
 	routes   map[string]route
@@ -72,29 +63,26 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	signalled := ctx
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{version: version, ctx: ctx, conn: rpc.New(ctx, in, out), streams: map[streamKey]*stream{}, uris: map[string]string{}}
-	s.settings = config.NewUserStore(s.showProblem)
-	s.core, s.routes = core.New(s.settings, (*events)(s)), s.allRoutes()
-	s.board = s.core.KeepDiagnostics(s.publish)
-	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { s.warn(err.Error()) }))
-	s.links = link.NewHub(s.core, link.Editor)
-	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return settings.Enabled })
-	s.runner.SendText = s.typeAndWait
-	s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
-	defer context.AfterFunc(signalled, s.runner.Hurry)()
+	s := &server{
+		version: version, ctx: ctx, conn: rpc.New(ctx, in, out),
+		streams: map[streamKey]*stream{}, uris: map[string]string{},
+	}
+	s.routes = s.allRoutes()
+	s.App = app.New(app.Options{
+		Role: app.EditorSidecar, Settings: config.NewUserStore(s.showProblem), Warn: s.warn,
+		Listener: events{s}, Editor: s, OnFixes: s.tellFixes, OnProblems: s.publish,
+	})
+	defer context.AfterFunc(signalled, s.Runner.Hurry)()
 	s.conn.Serve(s.handle)
 	s.closeTerminals()
-	s.conn.Close(timeouts.Limit(lastWords))
+	s.conn.Close(timeouts.Limit(flushTimeout))
 	return s.exitError
 }
 
 func (s *server) closeTerminals() {
-	s.links.Close()
 	s.dropStreams("")
 	s.pages.remove()
-	s.runner.Close()
-	s.console.Close()
-	s.core.Close()
+	s.Close()
 }
 
 // aside runs work that outlasts its request.
@@ -165,4 +153,12 @@ func slowRequest[P, R any](handle func(P) (work[R], error)) route {
 		}
 		return rpc.Later(func(ctx context.Context) (any, error) { return rest(ctx) }), nil
 	})
+}
+
+// afterReceipt answers at once if a terminal has, and else when the process that owns it does.
+func afterReceipt(receipt terminal.Receipt) (work[none], error) {
+	if receipt.Ready() {
+		return nil, receipt.Err(context.Background())
+	}
+	return func(ctx context.Context) (none, error) { return nil, receipt.Err(ctx) }, nil
 }

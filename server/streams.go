@@ -155,9 +155,6 @@ func (s *server) watch(t *core.Terminal) {
 		watcher.Text = text.add
 	}
 	t.Watch(watcher)
-	if remote := t.Remote(); remote != nil {
-		remote.Watch(raw != nil, text != nil)
-	}
 }
 
 // flushStreams puts a terminal's data ahead of the event that is about to be sent.

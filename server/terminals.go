@@ -19,7 +19,7 @@ func (s *server) create(p wire.CreateParams) (any, error) {
 		}
 	}
 	options := terminal.Options{Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows}
-	t, err := s.core.Create(options, terminal.Spawn{Env: p.Env, Displayed: p.Display})
+	t, err := s.Core.Create(options, terminal.Spawn{Env: p.Env, Displayed: p.Display})
 	if err != nil {
 		return nil, err
 	}
@@ -28,11 +28,11 @@ func (s *server) create(p wire.CreateParams) (any, error) {
 	}
 	info := wire.FromTerminal(t.Info())
 	s.tell(wire.TerminalDidOpen, info)
-	return rpc.Then{Result: info, Do: t.Start}, nil // so that the client knows the id before any output
+	return rpc.Then{Result: info, Do: t.Local.Start}, nil // so that the client knows the id before any output
 }
 
 func (s *server) observe(p wire.ObserveParams) (result wire.ObservedTerminal, err error) {
-	t, launch, err := s.core.Observe(terminal.Options{PID: p.PID, Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
+	t, launch, err := s.Core.Observe(terminal.Options{PID: p.PID, Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
 	if err != nil {
 		return result, err
 	}
@@ -45,25 +45,25 @@ func (s *server) observe(p wire.ObserveParams) (result wire.ObservedTerminal, er
 
 // with runs an action on a terminal, if there is one of that id.
 func (s *server) with(id string, act func(*core.Terminal) error) error {
-	t, err := s.core.Terminal(id)
+	t, err := s.Core.Terminal(id)
 	if err != nil {
 		return err
 	}
 	return act(t)
 }
 
-func (s *server) withObserved(id string, act func(*core.Terminal)) error {
+func (s *server) withObserved(id string, act func(*terminal.Local)) error {
 	return s.with(id, func(t *core.Terminal) error {
 		if kind := t.Info().Kind; kind != record.Observed {
 			return rpc.BadParams("terminalId must name an observed terminal, and this one is %s", kind)
 		}
-		act(t)
+		act(t.Local)
 		return nil
 	})
 }
 
 func (s *server) feed(p wire.FeedParams) error {
-	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.Feed(p.Data) })
+	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Feed(p.Data) })
 }
 
 // reported makes a reported directory absolute. One that was left out stays so.
@@ -71,67 +71,59 @@ func (s *server) reported(cwd string) string {
 	if cwd == "" {
 		return ""
 	}
-	return s.core.Absolute(cwd)
+	return s.Workspace.Absolute(cwd)
 }
 
 func (s *server) report(p wire.ReportParams) (result wire.Command, err error) {
-	err = s.withObserved(p.TerminalID, func(t *core.Terminal) {
+	err = s.withObserved(p.TerminalID, func(t *terminal.Local) {
 		result = wire.FromCommand(t.Report(p.CommandLine, s.reported(p.Cwd), p.ExitCode, p.Output))
 	})
 	return result, err
 }
 
 func (s *server) beginCommand(p wire.BeginCommandParams) error {
-	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.Begin(p.CommandLine, s.reported(p.Cwd)) })
+	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Begin(p.CommandLine, s.reported(p.Cwd)) })
 }
 
 func (s *server) endCommand(p wire.EndCommandParams) error {
-	return s.withObserved(p.TerminalID, func(t *core.Terminal) { t.End(p.ExitCode) })
+	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.End(p.ExitCode) })
 }
 
-func (s *server) write(p wire.WriteParams) (rest work[none], err error) {
+func (s *server) write(p wire.WriteParams) (work[none], error) {
 	if (p.Text == nil) == (p.Data == nil) {
 		return nil, rpc.BadParams("give either text or data")
-	} else if p.Text != nil {
+	}
+	if p.Text != nil {
 		p.Data = []byte(*p.Text)
 	}
-	err = s.with(p.TerminalID, func(t *core.Terminal) (err error) {
-		if t.Info().Kind == record.Managed {
-			return t.Write(p.Data)
-		} else if remote := t.Remote(); remote != nil {
-			wait := remote.Write(p.Data)
-			rest = func(ctx context.Context) (none, error) { return nil, wait(ctx) }
-			return nil
-		}
-		rest, err = s.sendText(core.Typing{TerminalID: t.ID(), Line: string(p.Data)})
-		return err
-	})
-	return rest, err
+	t, err := s.Core.Terminal(p.TerminalID)
+	if err != nil {
+		return nil, err
+	}
+	return afterReceipt(t.Write(p.Data))
 }
 
-// editorPatience is how long the editor has to answer a request.
-const editorPatience = 10 * time.Second
+// editorTimeout is how long the editor has to answer a request.
+const editorTimeout = 10 * time.Second
 
-// sendText asks the editor to type into a terminal of its own, and returns the wait for its answer.
-func (s *server) sendText(typing core.Typing) (work[none], error) {
-	if typing.Send != nil {
-		return func(ctx context.Context) (none, error) { return nil, typing.Send(ctx) }, nil
-	} else if !s.extended.Load() {
-		return nil, record.Refuse(record.Disabled, "this editor cannot type into its terminals: it did not announce experimental.termlsp")
+// SendText asks the editor to type into a terminal of its own. It makes the server a core.Editor.
+func (s *server) SendText(terminalID, text string, execute bool) terminal.Receipt {
+	if !s.extended.Load() {
+		return terminal.Done(record.Refuse(record.Disabled,
+			"this editor cannot type into its terminals: it did not announce experimental.termlsp"))
 	}
-	wait := s.conn.Call(wire.TerminalSendText, wire.SendTextParams{TerminalID: typing.TerminalID, Text: typing.Line, Execute: typing.Execute})
-	return func(ctx context.Context) (none, error) {
-		ctx, cancel := context.WithTimeout(ctx, editorPatience)
+	wait := s.conn.Call(wire.TerminalSendText, wire.SendTextParams{TerminalID: terminalID, Text: text, Execute: execute})
+	return terminal.Pending(func(ctx context.Context) (_ struct{}, err error) {
+		ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 		defer cancel()
-		err := wait(ctx, nil)
+		err = wait(ctx, nil)
 		if err != nil && ctx.Err() != nil {
-			return nil, record.ErrUnanswered
+			err = record.ErrUnanswered
+		} else if err != nil {
+			err = record.Refuse(record.Busy, "the editor did not type the text: %v", err)
 		}
-		if err != nil {
-			return nil, record.Refuse(record.Busy, "the editor did not type the text: %v", err)
-		}
-		return nil, nil
-	}, nil
+		return struct{}{}, err
+	})
 }
 
 func (s *server) resize(p wire.ResizeParams) error {
@@ -146,8 +138,8 @@ func (s *server) resize(p wire.ResizeParams) error {
 func (s *server) close(p wire.TerminalParams) error {
 	return s.with(p.TerminalID, func(t *core.Terminal) error {
 		s.dropStreams(t.ID()) // or a shell that waits for its display could not end
-		if t.Close(); s.runner.Owns(t) {
-			s.aside(func(context.Context) { s.runner.CloseTerminal(t) })
+		if t.Close(); s.Runner.Owns(t) {
+			s.aside(func(context.Context) { s.Runner.CloseTerminal(t) })
 		}
 		return nil
 	})

@@ -13,7 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/tty"
@@ -58,7 +59,7 @@ func promptCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			line := os.Getenv(shellint.LineVariable)
 			if args[0] == "answer" {
-				return ask(wrapper.Request{Question: strings.TrimPrefix(line, core.QuestionPrefix)})
+				return ask(wrapper.Request{Question: strings.TrimPrefix(line, assist.QuestionPrefix)})
 			}
 			const patience = 3 * time.Second // after which the line just runs
 			ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(patience))
@@ -145,10 +146,10 @@ func ask(request wrapper.Request) error {
 }
 
 func askAlone(ctx context.Context, request wrapper.Request, onText func(string)) error {
-	engine := core.New(userSettings(), newFollower())
-	question, err := engine.Explanation(core.Topic{Text: request.Text})
+	assistant := app.New(app.Options{Settings: userSettings()}).Assistant
+	question, err := assistant.Explain(assist.Topic{Text: request.Text})
 	if request.Question != "" {
-		question, err = engine.Ask("", request.Question, request.Text)
+		question, err = assistant.Ask("", request.Question, request.Text)
 	}
 	if err == nil {
 		_, err = question.Send(ctx, onText)

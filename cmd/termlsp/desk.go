@@ -17,16 +17,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/buffer"
-	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
 	"github.com/termlsp/termlsp/internal/console/value"
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/internal/sys/tty"
@@ -57,23 +54,19 @@ func (d *desk) work(ctx context.Context, job func(*console.Console) error) error
 		return fmt.Errorf("the working directory is gone: %w", err)
 	}
 	d.settings, d.out, d.errs = userSettings(), newPrinter(os.Stdout), newPrinter(os.Stderr)
-	engine := core.New(d.settings, core.NopListener{})
-	engine.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
-	engine.KeepDiagnostics(func(string, []problems.Diagnostic) {})
-	engine.KeepHistory(history.Open(history.DefaultPath(), d.showError))
-	commands := runner.New(engine, d.settings, func(settings config.Run) bool { return !settings.Forbidden })
-	links := link.NewHub(engine, link.Agent)
-	if err := links.Listen(d.showNote); err != nil {
+	a := app.New(app.Options{
+		Role: app.AgentSidecar, Settings: d.settings,
+		Warn:    func(message string) { d.showError(errors.New(message)) },
+		Console: console.Place{Dir: dir, Host: link.Host(), Headless: d.headless},
+	})
+	defer a.Links.Flush()
+	defer a.Close()
+	a.Core.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
+	if err := a.Links.Listen(d.showNote); err != nil {
 		d.showNote("your other terminals cannot be reached: " + err.Error())
 	}
-	links.Gather(ctx)
-	c := console.New(console.Options{Core: engine, Runner: commands, Settings: d.settings, Dir: dir, Host: link.Host(), Headless: d.headless})
-	defer links.Flush()
-	defer engine.Close()
-	defer commands.Close()
-	defer c.Close()
-	defer links.Close()
-	return job(c)
+	a.Links.Gather(ctx)
+	return job(a.Console)
 }
 
 // show writes text that may come from a page, a command or a model.

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
+	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
@@ -114,7 +116,7 @@ func (d *doctor) checkSettings() {
 				"set it, or if you no longer use that file, remove it or %s", hidden, xdg.NotesDir())
 		}
 	}
-	switch options, _, err := core.Model(settings.AI); {
+	switch options, _, err := assist.Model(settings.AI); {
 	case err == nil:
 		d.report(green, "AI", "%s is set up (not called)", strings.TrimSpace(options.Provider+" "+options.Model))
 	case settings.AI.Provider == "":
@@ -181,28 +183,24 @@ func (d *doctor) runProbe(ctx context.Context, program, name string) (time.Durat
 	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
 	start := time.Now()
-	events := newFollower()
-	engine := core.New(config.NewStore("", nil), events)
-	defer engine.Close()
+	a := app.New(app.Options{Settings: config.NewStore("", nil)})
+	defer a.Close()
 	spawn := terminal.Spawn{HistoryFile: filepath.Join(scratch, "history")}
-	t, err := engine.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, spawn)
+	t, err := a.Core.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, spawn)
 	if err != nil {
 		return 0, err
 	}
-	t.Start()
+	t.Local.Start()
 	await := func(what, advice string, done func() bool) error {
-		for !done() {
-			select {
-			case <-events.changed:
-				continue
-			case <-events.closed:
-				what = "it ended before " + what
-			case <-ctx.Done():
-				what = fmt.Sprintf("%v passed without %s", d.timeout, what)
-			}
-			return errors.New(what + ".\n" + advice + lastLines(t))
+		switch err := t.WaitUntil(ctx, done); {
+		case err == nil:
+			return nil
+		case errors.Is(err, terminal.ErrEnded):
+			what = "it ended before " + what
+		default:
+			what = fmt.Sprintf("%v passed without %s", d.timeout, what)
 		}
-		return nil
+		return errors.New(what + ".\n" + advice + lastLines(t))
 	}
 	atPrompt := func() bool { return t.Info().State == record.Prompt }
 	if err := await("its first prompt", startUpAdvice, atPrompt); err != nil {
@@ -211,7 +209,7 @@ func (d *doctor) runProbe(ctx context.Context, program, name string) (time.Durat
 	took := time.Since(start)
 	cwd := t.Info().Cwd
 
-	if err := t.Write([]byte(probeLine + "\r")); err != nil {
+	if err := t.Write([]byte(probeLine + "\r")).Err(ctx); err != nil {
 		return 0, err
 	}
 	hasEnded := func() bool { return len(t.Commands()) > 0 && atPrompt() }
@@ -239,8 +237,7 @@ func checkProbe(got record.Command, shell, cwd string) error {
 // lastLines quotes the end of a terminal's text, for a message that says why a shell is stuck.
 func lastLines(t *core.Terminal) string {
 	const limit = 300 // This is enough for an error, or for a question that a start-up file asks.
-	text, _ := t.Text(limit)
-	text = strings.TrimSpace(text)
+	text := strings.TrimSpace(t.Local.ScreenText(limit).Text)
 	if text == "" {
 		return ""
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
-func runLive(ctx context.Context, engine *core.Core, events *follower, line string, options runOptions, id string) (*core.Terminal, error) {
+func runLive(ctx context.Context, terminals *core.Core, line string, options runOptions, id string) (*core.Terminal, error) {
 	// With a terminal at both ends the command gets that terminal's keys and replies, as if run directly.
 	shown := isTerminal(os.Stdout) && !options.json
 	relayed := shown && isTerminal(os.Stdin) && inForeground(os.Stdin)
@@ -32,7 +32,7 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	cols, rows := windowSize()
 	described := terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}
 	described.Incognito = privacy.RunsPrivately()
-	t, err := engine.Create(described, spawn)
+	t, err := terminals.Create(described, spawn)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +52,9 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	if spawn.Stdin == nil && inForeground(os.Stdin) {
 		go passKeys(t)
 	}
-	t.Start()
-	wait(ctx, t, events)
-	if !options.json && !t.AtLineStart() {
+	t.Local.Start()
+	wait(ctx, t)
+	if !options.json && t.Status().MidLine {
 		out.add([]byte("\n"))
 		if relayed {
 			out.add([]byte("\r"))
@@ -66,13 +66,13 @@ func runLive(ctx context.Context, engine *core.Core, events *follower, line stri
 	return t, nil
 }
 
-func wait(ctx context.Context, t *core.Terminal, events *follower) {
+func wait(ctx context.Context, t *core.Terminal) {
 	const lastChance = 5 * time.Second // for a program that saves its work on Ctrl-C
 	resized, stopped := resizes(), ctx.Done()
 	var overdue <-chan time.Time
 	for {
 		select {
-		case <-events.closed:
+		case <-t.Done():
 			return
 		case <-resized:
 			_ = t.Resize(windowSize()) // it fails only as the terminal closes
@@ -81,7 +81,7 @@ func wait(ctx context.Context, t *core.Terminal, events *follower) {
 			if errors.Is(context.Cause(ctx), errHungUp) {
 				t.Close()
 			} else {
-				_ = t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
+				t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
 				overdue = time.After(timeouts.Limit(lastChance))
 			}
 		case <-overdue:
@@ -94,7 +94,7 @@ func passKeys(t *core.Terminal) {
 	keys := make([]byte, 4096)
 	for {
 		n, err := os.Stdin.Read(keys)
-		if t.Write(keys[:n]) != nil || err != nil {
+		if t.Write(keys[:n]).Err(context.Background()) != nil || err != nil {
 			return
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
@@ -63,24 +63,23 @@ const interrupted = 130
 func run(line string, options runOptions) error {
 	ctx, stop := untilSignalled()
 	defer stop()
-	events := newFollower()
-	engine := core.New(userSettings(), events)
+	warn := func(message string) { fmt.Fprintln(os.Stderr, "termlsp:", message) }
+	a := app.New(app.Options{Role: app.Owner, Settings: userSettings(), Warn: warn})
 	id := terminal.NewID()
-	source := link.NewSource(id, 0)
-	engine.KeepHistory(history.Open(history.DefaultPath(), func(err error) { fmt.Fprintln(os.Stderr, "termlsp:", err) }))
+	source := link.NewSource(a.Guard, id, 0)
 	if options.json || !followed() { // else the terminal round this one reports its output
-		engine.Follow(func(t *core.Terminal) core.Follower {
+		a.Core.Follow(func(t *terminal.Local) analysis.Follower {
 			source.Start(t)
 			return source
 		})
 	}
-	t, err := runLive(ctx, engine, events, line, options, id)
+	t, err := runLive(ctx, a.Core, line, options, id)
 	if err != nil {
 		return err
 	}
-	defer engine.Close()
+	defer a.Close()
 	defer func() {
-		t.Settle(timeouts.Limit(time.Second))
+		t.Analysis.Drain(timeouts.Limit(time.Second))
 		source.Close(t.Info().ExitCode)
 	}()
 	commands := t.Commands()
@@ -89,27 +88,27 @@ func run(line string, options runOptions) error {
 	if !options.json {
 		showStatus(errs, command)
 	}
-	analysis, err := t.Analysis(context.WithoutCancel(ctx), command)
+	found, err := t.Analysis.Result(context.WithoutCancel(ctx), command)
 	if err != nil {
 		return err
 	}
 	if options.ai && command.Failed() {
-		asked := command
-		asked.Unknown = false   // Nobody types a password after `termlsp run --ai` by mistake.
-		asked.Incognito = false // The flag asks for this very line to be sent.
-		more, err := t.AIFixes(ctx, asked)
-		if analysis.Fixes = core.Merge(analysis.Fixes, more); err != nil && !errors.Is(err, context.Canceled) {
+		found.Command.Unknown = false   // Nobody types a password after `termlsp run --ai` by mistake.
+		found.Command.Incognito = false // The flag asks for this very line to be sent.
+		result := a.Assistant.WithModelFixes(ctx, t, found)
+		found = result.Analysis
+		if err := result.ModelError; err != nil && !errors.Is(err, context.Canceled) {
 			errs.line("termlsp: no fixes from the model: %v", err)
 		}
 	}
 	if options.json {
-		result := runResult{wire.FromCommand(command), wire.Each(analysis.Fixes, wire.FromFix), wire.Each(analysis.Locations, wire.FromLocation)}
+		result := runResult{wire.FromCommand(command), wire.Each(found.Fixes, wire.FromFix), wire.Each(found.Locations, wire.FromLocation)}
 		if err := printJSON(result); err != nil {
 			return err
 		}
 	} else {
-		showLocations(errs, analysis)
-		showFixes(errs, analysis.Fixes)
+		showLocations(errs, found)
+		showFixes(errs, found.Fixes)
 	}
 	if command.ExitCode == nil {
 		return exitStatus(interrupted)
@@ -149,17 +148,17 @@ func showFixes(p printer, fixes []record.Fix) {
 	}
 }
 
-func showLocations(p printer, analysis record.Analysis) {
+func showLocations(p printer, found record.Analysis) {
 	const most = 5
-	for _, location := range analysis.Locations[:min(len(analysis.Locations), most)] {
+	for _, location := range found.Locations[:min(len(found.Locations), most)] {
 		name := location.Path
-		if relative, err := filepath.Rel(analysis.Command.Cwd, name); err == nil {
+		if relative, err := filepath.Rel(found.Command.Cwd, name); err == nil {
 			name = relative
 		}
 		message, _, _ := strings.Cut(location.Message, "\n")
 		p.line("  at:  %s:%d  %s", name, location.Line, p.paint(dim, message))
 	}
-	if more := len(analysis.Locations) - most; more > 0 {
+	if more := len(found.Locations) - most; more > 0 {
 		p.line("       %s", p.paint(dim, fmt.Sprintf("and %d more", more)))
 	}
 }

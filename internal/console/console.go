@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console/browser"
 	"github.com/termlsp/termlsp/internal/console/plan"
@@ -18,16 +20,26 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 )
 
 // Options are what a console works with.
 type Options struct {
-	Core     *core.Core
-	Runner   *runner.Runner
-	Settings *config.Store
-	Dir      string // where terminals open and files are written; unset: the core's root
+	Settings  *config.Store
+	Workspace *workspace.Workspace
+	Guard     *privacy.Guard
+	Analyzer  *analysis.Analyzer
+	Core      *core.Core
+	Assistant *assist.Assistant
+	Runner    *runner.Runner
+	Place
+}
+
+// Place says where a console works.
+type Place struct {
+	Dir      string // where terminals open and files are written; the workspace's root if empty
 	Host     string // the terminal in which the console itself runs
-	Headless bool
+	Headless bool   // the browser is hidden
 }
 
 // Console keeps variables, terminals and tabs from one script to the next. It is safe for concurrent use.
@@ -49,7 +61,7 @@ func New(options Options) *Console {
 	c := &Console{options: options, variables: map[string]any{}, sent: map[string]cursor{}}
 	c.browser = browser.New(browser.Options{
 		Settings: func() config.Browser { return c.settings().Browser },
-		Privacy:  options.Core.Guard(),
+		Privacy:  options.Guard,
 		Headless: options.Headless,
 		NewLog: func() (browser.Log, error) {
 			tab, err := options.Core.OpenTab(c.Dir())
@@ -63,7 +75,7 @@ func New(options Options) *Console {
 }
 
 // Dir is where the console works.
-func (c *Console) Dir() string { return cmp.Or(c.options.Dir, c.options.Core.Root()) }
+func (c *Console) Dir() string { return cmp.Or(c.options.Dir, c.options.Workspace.Root()) }
 
 func (c *Console) settings() config.Settings { return c.options.Settings.For(c.Dir()) }
 
@@ -72,11 +84,11 @@ func (c *Console) timeout() time.Duration {
 }
 
 // Redactor returns a function that masks the secrets that are known now.
-func (c *Console) Redactor() func(string) string { return c.options.Core.Guard().Masker() }
+func (c *Console) Redactor() func(string) string { return c.options.Guard.Masker() }
 
 // MayStore reports whether a line that ran in a directory may be kept on the disk.
 func (c *Console) MayStore(line, dir string) bool {
-	return c.options.Core.Check(record.Command{Line: line, Cwd: dir}, privacy.History) == nil
+	return c.options.Guard.Check(record.Command{Line: line, Cwd: dir}, privacy.History) == nil
 }
 
 // Close ends the browser. The terminals end with their runner.

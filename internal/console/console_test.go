@@ -8,13 +8,18 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 )
 
 // evaluated runs a script that needs no terminal, and gives its value or its errors.
 func evaluated(t *testing.T, script string, caller Caller) string {
 	t.Helper()
 	settings := config.NewStore("", nil)
-	c := New(Options{Core: core.New(settings, core.NopListener{}), Settings: settings, Dir: t.TempDir()})
+	c := New(Options{
+		Settings: settings, Workspace: &workspace.Workspace{}, Core: core.New(core.Options{}),
+		Guard: privacy.New(&privacy.Secrets{}, settings, t.TempDir), Place: Place{Dir: t.TempDir()},
+	})
 	c.variables["prices"], _ = value.Parse([]byte(`["$120", "sold out", "80", "1,300.00", "9"]`))
 	c.variables["rows"], _ = value.Parse([]byte(`[{"name":"b c","code":0,"in":{"x":2}},{"name":"A","code":10},{"name":"d","code":null}]`))
 	result, err := c.Evaluate(t.Context(), script, caller)

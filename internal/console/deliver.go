@@ -65,7 +65,7 @@ func (e *evaluation) relative(path string) string {
 
 // assessWriting has the policy judge the writing of a file as it would a shell's.
 func (c *Console) assessWriting(dir, name string) record.Assessment {
-	return c.options.Core.Assess(policy.Request{Line: "cat > " + shellint.Quote("bash", pathIn(dir, name)), Shell: "bash", Cwd: dir})
+	return c.options.Analyzer.Assess(policy.Request{Line: "cat > " + shellint.Quote("bash", pathIn(dir, name)), Shell: "bash", Cwd: dir})
 }
 
 func (e *evaluation) writeFile(name string, data []byte) error {

@@ -142,11 +142,11 @@ func (e *evaluation) runStep(job plan.Job) plan.Outcome {
 		}
 	}
 	output := call{evaluation: e, alone: true}.stream()
-	id, _ := e.options.Runner.Start(runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: e.results, Isolated: true})
-	ran, err := e.options.Runner.Await(e.ctx, id, runner.Wait{OnText: output.write})
+	await := e.options.Runner.Start(runner.Request{Line: job.Run, Cwd: job.Dir, Reason: job.Reason, Timeout: e.timeout(), Confirm: e.confirm, Env: e.results, Isolated: true})
+	ran, err := await(e.ctx, runner.Wait{OnText: output.write})
 	output.flush()
 	if err = cmp.Or(err, e.refusal(ran)); !ran.Over() {
-		if wait, err := e.options.Runner.Interrupt(id); err == nil {
+		if wait, err := e.options.Runner.Interrupt(ran.RequestID); err == nil {
 			wait()
 		}
 		err = errors.New("it waited for input, which a step cannot give; pass it a flag such as --yes")

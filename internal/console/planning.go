@@ -65,7 +65,7 @@ func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
 				page = &t
 			}
 		}
-		if t.kind == tabs || x.options.Core.Guard().CheckDir(t.place, privacy.Model) == nil {
+		if t.kind == tabs || x.options.Guard.CheckDir(t.place, privacy.Model) == nil {
 			lines = append(lines, value.JSON(t.row()))
 		}
 	}
@@ -103,7 +103,7 @@ func (x *executor) Consult(ctx context.Context, inquiry plan.Inquiry) (string, e
 		sections[i] = prompt.Section{Title: section.Title, Text: section.Text}
 	}
 	about := record.Command{Line: inquiry.About, Cwd: inquiry.Dir, Shell: runner.DefaultShell()}
-	question, err := x.options.Core.Consult(about, inquiry.System, sections, inquiry.Task)
+	question, err := x.options.Assistant.Consult(about, inquiry.System, inquiry.Task, sections)
 	if err != nil {
 		return "", err
 	}

@@ -9,20 +9,20 @@ import (
 	"github.com/termlsp/termlsp/internal/console/browser"
 	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
-	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 func (c *Console) assessLine(line, dir string) record.Assessment {
-	return c.options.Core.Assess(policy.Request{Line: line, Shell: core.ShellName(runner.DefaultShell()), Cwd: dir})
+	return c.options.Analyzer.Assess(policy.Request{Line: line, Shell: shellint.Name(runner.DefaultShell()), Cwd: dir})
 }
 
 func (x *executor) Assess(action plan.Action, dir string, variables []string) (verdict record.Assessment, _ error) {
 	if action.Run != "" {
 		if verdict = x.assessLine(action.Run, dir); verdict.Risk == record.Blocked {
 			return verdict, nil
-		} else if err := policy.Unfinished(action.Run, core.ShellName(runner.DefaultShell())); err != nil {
+		} else if err := policy.Unfinished(action.Run, shellint.Name(runner.DefaultShell())); err != nil {
 			return verdict, fmt.Errorf("the command is not complete: %w", err)
 		}
 		return verdict, nil

@@ -70,13 +70,12 @@ func commandValue(terminal string, c record.Command) value.Object {
 		"cwd", c.Cwd, "truncated", c.OmittedBytes > 0, "id", c.ID, "terminalId", c.TerminalID)
 }
 
-func (c call) start(line string, timeout time.Duration) (id string) {
+func (c call) start(line string, timeout time.Duration) runner.Await {
 	request := runner.Request{Line: line, TerminalID: c.id, Reason: "in the terminal " + c.label(), Timeout: timeout, Confirm: c.confirm, Env: c.resultsIn(line)}
 	if timeout == 0 {
 		request.Yield = time.Nanosecond // which lifts the runner's own timeout
 	}
-	id, _ = c.options.Runner.Start(request)
-	return id
+	return c.options.Runner.Start(request)
 }
 
 func run(c call) (any, error) {
@@ -91,7 +90,7 @@ func run(c call) (any, error) {
 		return nil, c.ctx.Err()
 	}
 	output := c.stream()
-	ran, err := c.options.Runner.Await(c.ctx, c.start(c.args[0].text, c.timeout()), runner.Wait{OnText: output.write})
+	ran, err := c.start(c.args[0].text, c.timeout())(c.ctx, runner.Wait{OnText: output.write})
 	output.flush()
 	if ran.Command == nil {
 		return nil, errors.Join(err, c.refusal(ran))
@@ -153,7 +152,7 @@ func (c call) ending(command record.Command) error {
 }
 
 func (e *evaluation) fixesFor(command record.Command) (lines []string) {
-	fixes, _ := e.options.Core.FixesOf(e.ctx, command) // the failure stands without
+	fixes, _ := e.options.Analyzer.FixesOf(e.ctx, command) // the failure stands without
 	for _, fix := range fixes {
 		if fix.Kind == record.TerminalCommand {
 			lines = append(lines, fix.Line)
@@ -192,7 +191,7 @@ func send(c call) (any, error) {
 	} else if isKey || strings.TrimSpace(input.Text) == "" {
 		return nil, errors.New("nothing that the console has started runs there, so nothing would read the key")
 	}
-	ran, err := c.options.Runner.Await(c.ctx, c.start(input.Text, 0), runner.Wait{Pattern: regexp.MustCompile("")}) // until it has started
+	ran, err := c.start(input.Text, 0)(c.ctx, runner.Wait{Pattern: regexp.MustCompile("")}) // until it has started
 	if err = errors.Join(err, c.refusal(ran)); err != nil || ran.Command == nil {
 		return nil, err
 	}
@@ -218,7 +217,7 @@ func latest(t *core.Terminal) (_ record.Command, found bool) {
 func (c call) shared() (record.Command, error) {
 	command, _ := latest(c.terminal)
 	if c.executor != nil && !c.own && command.ID != "" {
-		return c.options.Core.Release(command, privacy.Model)
+		return c.options.Guard.Release(command, privacy.Model)
 	}
 	return command, nil
 }
@@ -238,7 +237,7 @@ func terminalErrors(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	locations, err := c.options.Core.LocationsOf(c.ctx, command)
+	locations, err := c.options.Analyzer.LocationsOf(c.ctx, command)
 	problems := []any{}
 	for _, l := range locations {
 		problems = append(problems, problemValue(c.name, l.Severity, l.Message, c.relative(l.Path), l.Line, 1))

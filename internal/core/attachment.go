@@ -1,74 +1,48 @@
 package core
 
 import (
-	"context"
 	"slices"
-	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-// Follower hears, in order and with no lock held, all that the owner of a terminal works out.
-type Follower interface {
-	Described(record.Terminal)
-	// Analysed comes at a command's start, now and then while it prints, and at its end.
-	Analysed(record.Analysis)
-	Ended(exitCode *int)
-	// Workspaces lists the folders of the editors that may see a directory.
-	Workspaces(dir string) []string
-}
-
-// Follow names what gives each terminal of this process its follower, or nil. Call it before any opens.
-func (c *Core) Follow(follow func(*Terminal) Follower) { c.follow = follow }
-
-// Sees reports whether a directory is in the workspace.
-func (c *Core) Sees(dir string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return workspace.Of(c.roots).Holds(dir)
-}
-
-// Scope is what an editor may see of a wrapped terminal.
-type Scope struct {
-	Folders workspace.Folders
-	Whole   bool // the editor launched it
-}
-
-// Remote is the process that owns a wrapped terminal.
-type Remote interface {
-	// Rescope and Watch must not block.
-	Rescope(Scope)
-	Watch(raw, text bool)
-	Type(context.Context, terminal.Suggestion) error
-	// Write sends at once, so that keys keep their order.
-	Write(keys []byte) (wait func(context.Context) error)
-	Text(ctx context.Context, maxChars int) (text string, truncated bool, err error)
-}
-
-// Identity is how a wrapped terminal introduces itself.
+// Identity is how another process's terminal introduces itself.
 type Identity struct {
 	TerminalID string
 	EditorID   string // of the core whose editor launched it
 	Session    int    // the process that leads the terminal which it wraps; 0 if it wraps none
 }
 
-// Attachment is a wrapped terminal's link to this core. Its methods are called one at a time.
-type Attachment struct {
-	Identity
-	core     *Core
-	remote   Remote
-	terminal *Terminal // nil until it comes into scope
-	scope    *Scope    // as last sent; guarded by the core's lock
+// Scope is what this process may see of another's terminal.
+type Scope struct {
+	Folders workspace.Folders // what runs in these
+	Whole   bool              // all of it, because this editor launched it
 }
 
-// ID is what an editor puts in TERMLSP_EDITOR, to see all of a terminal that it launches.
-func (c *Core) ID() string { return c.id }
+// Owner is the process that owns an attached terminal.
+type Owner interface {
+	terminal.Owner
+	// Rescope must not block.
+	Rescope(Scope)
+}
 
-// Attach takes a wrapped terminal, and tells its owner the scope.
-func (c *Core) Attach(identity Identity, remote Remote) *Attachment {
-	a := &Attachment{Identity: identity, core: c, remote: remote}
+// Attachment is the link from another process's terminal to this core. Its methods are called one at a time.
+type Attachment struct {
+	Identity
+	core  *Core
+	owner Owner
+	scope *Scope // as it was last sent; guarded by the core's lock
+
+	// These are nil until the terminal comes into scope, and its owner describes it.
+	mirror   *terminal.Mirror
+	terminal *Terminal
+}
+
+// Attach takes another process's terminal, and tells its owner the scope.
+func (c *Core) Attach(identity Identity, owner Owner) *Attachment {
+	a := &Attachment{Identity: identity, core: c, owner: owner}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.attached = append(c.attached, a)
@@ -76,131 +50,64 @@ func (c *Core) Attach(identity Identity, remote Remote) *Attachment {
 	return a
 }
 
-// rescope is called with the core locked.
+// Sees reports whether a directory is in the workspace.
+func (c *Core) Sees(dir string) bool { return c.options.Workspace.Folders().Holds(dir) }
+
+// rescope tells each owner whose scope has changed. It is called with the core locked.
 func (c *Core) rescope() {
 	if len(c.attached) == 0 {
 		return
 	}
-	folders := workspace.Of(c.roots)
+	folders := c.options.Workspace.Folders()
 	for _, a := range c.attached {
-		scope := Scope{folders, a.EditorID == c.id || slices.ContainsFunc(c.terminals, a.runsIn)}
-		if a.scope == nil || a.scope.Whole != scope.Whole || !slices.Equal(a.scope.Folders, folders) {
-			a.scope = &scope
-			a.remote.Rescope(scope)
+		whole := a.EditorID == c.id || slices.ContainsFunc(c.terminals, a.runsIn)
+		if a.scope == nil || a.scope.Whole != whole || !slices.Equal(a.scope.Folders, folders) {
+			a.scope = &Scope{Folders: folders, Whole: whole}
+			a.owner.Rescope(*a.scope)
 		}
 	}
 }
 
+// runsIn reports whether the attached terminal is a wrapper that was started in a local one.
 func (a *Attachment) runsIn(t *Terminal) bool {
-	return t.attachment == nil && (t.hosted == a.TerminalID || t.pid != 0 && t.pid == a.Session)
+	return t.Local != nil && (t.wrapperID == a.TerminalID || t.pid != 0 && t.pid == a.Session)
 }
 
-func (t *Terminal) hosts(id string) {
-	t.core.mu.Lock()
-	defer t.core.mu.Unlock()
-	if t.hosted != id {
-		t.hosted = id
-		t.core.rescope()
-	}
-}
-
-// superseded reports whether a wrapped terminal runs in this one, and reports its commands.
-func (t *Terminal) superseded() bool {
-	t.core.mu.Lock()
-	defer t.core.mu.Unlock()
-	return slices.ContainsFunc(t.core.attached, func(a *Attachment) bool { return a.runsIn(t) })
-}
-
-// Remote is the owner of a wrapped terminal, or nil for one of this process.
-func (t *Terminal) Remote() Remote {
-	if t.attachment == nil {
+// Describe opens the mirror, or changes its description.
+func (a *Attachment) Describe(info record.Terminal) (err error) {
+	info.ID = a.TerminalID
+	if a.terminal != nil {
+		a.mirror.Describe(info)
 		return nil
 	}
-	return t.attachment.remote
-}
-
-// Describe opens the terminal, or changes its description.
-func (a *Attachment) Describe(info record.Terminal) (err error) {
-	if info.ID = a.TerminalID; a.terminal == nil {
-		a.terminal, err = a.core.add(terminal.Options{Cwd: info.Cwd}, nil, a, func(options terminal.Options) (*terminal.Terminal, error) {
-			return terminal.Mirror(info, options), nil
-		})
-		if err != nil {
-			return err
-		}
+	open := func(_ terminal.Options, host terminal.Host) (*terminal.Terminal, error) {
+		a.mirror = terminal.NewMirror(info, a.owner, host)
+		return a.mirror.Terminal(), nil
 	}
-	a.terminal.Describe(info)
-	return nil
+	a.terminal, err = a.core.add(terminal.Options{Cwd: info.Cwd}, open)
+	return err
 }
 
 // Analysed takes a command, running or finished, with what its owner has worked out.
 func (a *Attachment) Analysed(analysis record.Analysis) {
-	t, command := a.terminal, analysis.Command
-	if t == nil || !strings.HasPrefix(command.ID, a.TerminalID+"-") {
-		return
+	if a.terminal != nil && terminal.IDOf(analysis.Command.ID) == a.TerminalID {
+		a.terminal.Analysis.Reflect(a.mirror, analysis)
 	}
-	var ended *result
-	if !t.Reflect(command, func() { ended = t.expect(command) }) {
-		return
-	}
-	if ended != nil {
-		close(ended.fixed) // The owner has judged the line already.
-	}
-	settings := a.core.settingsFor(command)
-	analysis.Locations = wanted(command, a.core.inWorkspace(analysis.Locations), settings.Diagnostics)
-	if t.publish(analysis); ended == nil {
-		return
-	}
-	defer close(ended.done)
-	if settings.Fixes.Enabled {
-		t.addFixes(ended, analysis.Fixes)
-	}
-	t.askProviders(ended)
-	a.core.mu.Lock()
-	defer a.core.mu.Unlock()
-	ended.locations = analysis.Locations
 }
 
-// inWorkspace keeps the locations that are in the editor's folders, under the names that it knows.
-func (c *Core) inWorkspace(locations []record.Location) (kept []record.Location) {
-	c.mu.Lock()
-	folders := workspace.Folders(c.roots)
-	c.mu.Unlock()
-	admit := func(place *record.Place) (inside bool) {
-		if len(folders) == 0 {
-			return true
-		}
-		place.Path, inside = folders.Respell(place.Path)
-		return inside && 0 <= place.Start && place.Start <= place.End && place.End <= len(place.Text)
-	}
-	for _, location := range locations {
-		all := location.Related
-		location.Related = nil
-		for _, related := range all {
-			if admit(&related.Place) {
-				location.Related = append(location.Related, related)
-			}
-		}
-		if admit(&location.Place) {
-			kept = append(kept, location)
-		}
-	}
-	return kept
-}
-
-// Relay takes output for the terminal's subscribers.
+// Relay takes output for the terminal's watcher.
 func (a *Attachment) Relay(raw, text []byte) {
 	if a.terminal != nil {
-		a.terminal.Relay(raw, text)
+		a.mirror.Relay(raw, text)
 	}
 }
 
-// Detach closes the terminal here. exitCode is nil unless its shell has ended.
+// Detach closes the mirror. exitCode is nil unless the shell has ended.
 func (a *Attachment) Detach(exitCode *int) {
 	a.core.mu.Lock()
 	a.core.attached = slices.DeleteFunc(a.core.attached, func(other *Attachment) bool { return other == a })
 	a.core.mu.Unlock()
 	if a.terminal != nil {
-		a.terminal.EndMirror(exitCode)
+		a.mirror.End(exitCode)
 	}
 }

@@ -1,176 +1,173 @@
-// Package core puts the pipeline together for every face: it holds the terminals, passes on
-// their events, and answers questions about them.
+// Package core holds the open terminals, and passes their events on to the guard, the analyzer and the face.
+//
+// core.go opens and finds terminals, host.go is what each of them calls, and attachment.go takes in those
+// that other processes own.
 package core
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/privacy"
-	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix"
 )
 
-// MaxTerminals is how many terminals may be open at once.
-const MaxTerminals = 256
+const (
+	// maxTerminals is how many terminals may be open at once.
+	maxTerminals = 256
+	// drainTimeout is how long a terminal's last commands have to be analysed when the core closes.
+	drainTimeout = time.Second
+)
 
-// Listener hears of every terminal's events. It must neither block nor call back.
+// Listener hears of every terminal's events. It must neither block nor call the core.
 type Listener interface {
 	terminal.Listener
-	// Opened tells of a terminal that nobody asked for: an agent's, a tab, or one that has linked itself.
+	// Opened tells of a terminal that the face did not open: an agent's, a tab, or one that has linked itself.
 	Opened(record.Terminal)
-	// Found gives all of a command's offline fixes, each time that there are more.
-	Found(command record.Command, fixes []record.Fix)
 }
 
-// NopListener is the Listener of a face that wants no events, and a base for one that wants few.
+// NopListener ignores every event. A listener that wants only some embeds it.
 type NopListener struct{}
 
 //revive:disable:exported They are Listener's.
 
-func (NopListener) Opened(record.Terminal)             {}
-func (NopListener) Changed(record.Terminal)            {}
-func (NopListener) Started(record.Command)             {}
-func (NopListener) Executed(record.Command)            {}
-func (NopListener) Closed(record.Terminal)             {}
-func (NopListener) Found(record.Command, []record.Fix) {}
+func (NopListener) Opened(record.Terminal)  {}
+func (NopListener) Changed(record.Terminal) {}
+func (NopListener) Started(record.Command)  {}
+func (NopListener) Executed(record.Command) {}
+func (NopListener) Closed(record.Terminal)  {}
 
 //revive:enable:exported
 
-// Core is safe for concurrent use. It never calls a terminal while it holds its own lock,
-// because terminals call it while they hold theirs.
-type Core struct {
-	settings *config.Store
-	guard    *privacy.Guard
-	listener Listener
-	open     sync.WaitGroup
-	engine   quickfix.Engine
-	id       string
-	history  *history.Store           // nil where none is kept
-	follow   func(*Terminal) Follower // may be nil
-	patterns sync.Map                 // of the settings, compiled
-	board    *problems.Board          // nil where nobody shows diagnostics
+// Editor types into the terminals whose PTYs are the editor's own.
+type Editor interface {
+	SendText(terminalID, text string, execute bool) terminal.Receipt
+}
 
-	mu           sync.Mutex
-	roots        []string
-	terminals    []*Terminal // in the order opened
-	clock        uint64
-	attached     []*Attachment
-	providers    []*Provider
-	lastFailure  *result
-	standsFailed bool // no command has ended since
+// Options are what a core works with.
+type Options struct {
+	Settings  *config.Store
+	Workspace *workspace.Workspace
+	Guard     *privacy.Guard
+	Analyzer  *analysis.Analyzer
+	Listener  Listener // may be nil
+	Editor    Editor   // may be nil
+}
+
+// Core is safe for concurrent use. It never calls a terminal while it holds its own lock, because terminals
+// call it while they hold theirs.
+type Core struct {
+	options Options
+	id      string
+	follow  func(*terminal.Local) analysis.Follower // may be nil
+	open    sync.WaitGroup                          // counts the terminals that have not ended
+
+	mu        sync.Mutex
+	terminals []*Terminal // oldest first
+	clock     uint64      // ticks at each change of focus
+	attached  []*Attachment
+}
+
+// Terminal is an open terminal, with the tracker that analyses its commands.
+type Terminal struct {
+	*terminal.Terminal
+	Analysis *analysis.Tracker
+
+	core *Core
+	pid  int // of its shell, or 0
+
+	// These are guarded by the core's lock.
+	focusedAt uint64
+	wrapperID string // the wrapped terminal that has announced itself in this one
 }
 
 // New returns a core with no terminals.
-func New(settings *config.Store, listener Listener) *Core {
-	c := &Core{id: terminal.NewID(), settings: settings, listener: listener}
-	c.guard = privacy.New(privacy.Process(), settings, c.Root)
-	return c
+func New(options Options) *Core {
+	if options.Listener == nil {
+		options.Listener = NopListener{}
+	}
+	return &Core{options: options, id: terminal.NewID()}
 }
 
-// Guard is what everything passes through on its way to a model, an agent or the disk.
-func (c *Core) Guard() *privacy.Guard { return c.guard }
+// ID is what an editor puts in TERMLSP_EDITOR, to see all of a terminal that it launches.
+func (c *Core) ID() string { return c.id }
 
-// SetRoots names the workspace's folders. The first is where terminals start.
+// Follow names what gives each terminal of this process its follower. Call it before any opens.
+func (c *Core) Follow(follow func(*terminal.Local) analysis.Follower) { c.follow = follow }
+
+// SetRoots names the workspace's folders, and tells the linked terminals. The first is where terminals start.
 func (c *Core) SetRoots(roots []string) {
+	c.options.Workspace.SetRoots(roots)
 	c.mu.Lock()
-	c.roots = roots
 	c.rescope()
 	c.mu.Unlock()
 	for _, root := range roots {
-		c.guard.Visit(root)
+		c.options.Guard.Visit(root)
 	}
-	c.settings.For(c.Root()) // so that a broken file is reported now
+	c.options.Settings.For(c.options.Workspace.Root()) // This reports a broken settings file now.
 }
 
-// Root is the workspace's first folder, or else the working directory.
-func (c *Core) Root() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.roots) > 0 {
-		return c.roots[0]
-	}
-	dir, _ := os.Getwd() // "" is refused where a directory is needed
-	return dir
-}
-
-// Absolute takes a relative directory from the root.
-func (c *Core) Absolute(dir string) string {
-	if filepath.IsAbs(dir) {
-		return filepath.Clean(dir)
-	}
-	return filepath.Join(c.Root(), dir)
-}
-
-// Create starts a managed terminal. The caller starts the reading, with Start.
+// Create starts a managed terminal. The caller starts the reading, with Local.Start.
 func (c *Core) Create(options terminal.Options, spawn terminal.Spawn) (*Terminal, error) {
-	return c.add(options, spawn.Env, nil, func(options terminal.Options) (*terminal.Terminal, error) {
-		return terminal.Create(options, spawn)
+	for name, value := range spawn.Env {
+		c.options.Guard.Secrets.AddVariables([]string{name + "=" + value})
+	}
+	return c.add(options, func(options terminal.Options, host terminal.Host) (*terminal.Terminal, error) {
+		return terminal.Create(options, spawn, host)
 	})
 }
 
-// Observe opens a terminal whose PTY is an editor's.
+// Observe opens a terminal whose PTY is an editor's. Given a shell, it also returns how to start that.
 func (c *Core) Observe(options terminal.Options) (t *Terminal, launch *terminal.Launch, err error) {
-	t, err = c.add(options, nil, nil, func(options terminal.Options) (opened *terminal.Terminal, err error) {
-		opened, launch, err = terminal.Observe(options)
+	t, err = c.add(options, func(options terminal.Options, host terminal.Host) (opened *terminal.Terminal, err error) {
+		opened, launch, err = terminal.Observe(options, host)
 		return opened, err
 	})
 	return t, launch, err
 }
 
-func (c *Core) add(options terminal.Options, env map[string]string, attachment *Attachment,
-	open func(terminal.Options) (*terminal.Terminal, error),
-) (*Terminal, error) {
-	if len(c.Terminals()) >= MaxTerminals {
-		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", MaxTerminals)
+// opener opens one kind of terminal.
+type opener func(terminal.Options, terminal.Host) (*terminal.Terminal, error)
+
+func (c *Core) add(options terminal.Options, open opener) (*Terminal, error) {
+	if len(c.Terminals()) >= maxTerminals {
+		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", maxTerminals)
 	}
-	t := &Terminal{core: c, attachment: attachment, changed: make(chan struct{})}
-	for name, value := range env {
-		c.guard.Secrets.AddVariables([]string{name + "=" + value})
-	}
-	options.Reported = c.variablesListener()
-	options.Environ = func(variables []string) { panics.Recover(func() { c.guard.Secrets.AddVariables(variables) }) }
-	options.Unknown = isUnknown
-	if options.Cwd, options.Listener = c.Absolute(options.Cwd), (*events)(t); options.Read == nil {
-		options.Read = t.read
-	}
-	options.Hosts, options.Superseded = t.hosts, t.superseded
-	options.Limits = func(dir string) terminal.Limits {
-		settings := c.settings.For(dir)
-		if options.Agent {
-			settings.Buffer.MaxOutputBytes = settings.Run.MaxOutputBytes
-		}
-		return terminal.Limits(settings.Buffer)
-	}
-	var err error
-	if t.Terminal, err = open(options); err != nil {
+	options.Cwd = c.options.Workspace.Absolute(options.Cwd)
+	settings := c.options.Settings.Bounded(options.Cwd)
+	t := &Terminal{core: c}
+	opened, err := open(options, &host{core: c, terminal: t, settings: settings, isAgents: options.Agent})
+	if err != nil {
 		return nil, err
 	}
-	c.open.Add(1)
-	info := t.Info()
-	if c.follow != nil && attachment == nil {
-		t.follower = c.follow(t)
+	info := opened.Info()
+	isMirror := opened.Local == nil
+	var follower analysis.Follower
+	if c.follow != nil && !isMirror {
+		follower = c.follow(opened.Local)
 	}
+	t.Terminal = opened
+	t.Analysis = c.options.Analyzer.Track(opened, settings, follower)
+	t.pid = info.PID
+
+	c.open.Add(1)
 	c.mu.Lock()
-	c.terminals, t.pid, t.agent = append(c.terminals, t), info.PID, info.Agent
+	c.terminals = append(c.terminals, t)
 	c.rescope()
 	c.mu.Unlock()
-	if !info.Agent && !t.IsTab() {
+	isPersons := !info.Agent && !t.IsTab()
+	if isPersons {
 		t.Focus()
 	}
-	if info.Agent || t.IsTab() || attachment != nil {
-		c.listener.Opened(info)
+	if !isPersons || isMirror {
+		c.options.Listener.Opened(info)
 	}
 	return t, nil
 }
@@ -182,7 +179,7 @@ func (c *Core) Terminals() []*Terminal {
 	return slices.Clone(c.terminals)
 }
 
-// Terminal finds an open terminal. "" is the one most recently focused, opened or run in.
+// Terminal finds an open terminal. "" is the active one: the last to be focused, opened or run in.
 func (c *Core) Terminal(id string) (*Terminal, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -190,36 +187,35 @@ func (c *Core) Terminal(id string) (*Terminal, error) {
 		if len(c.terminals) == 0 {
 			return nil, record.Refuse(record.TerminalNotFound, "no terminal is open")
 		}
-		return slices.MaxFunc(c.terminals, func(a, b *Terminal) int { return cmp.Compare(a.activeAt, b.activeAt) }), nil
+		return slices.MaxFunc(c.terminals, func(a, b *Terminal) int { return cmp.Compare(a.focusedAt, b.focusedAt) }), nil
 	}
-	if at := slices.IndexFunc(c.terminals, func(t *Terminal) bool { return t.ID() == id }); at >= 0 {
-		return c.terminals[at], nil
+	for _, t := range c.terminals {
+		if t.ID() == id {
+			return t, nil
+		}
 	}
 	return nil, record.Refuse(record.TerminalNotFound, "there is no terminal %.60q; it may have closed", id)
 }
 
-// Command finds a command, and its terminal.
-func (c *Core) Command(id string) (*Terminal, record.Command, error) {
-	if t := c.owner(id); t != nil {
-		if command, found := t.Command(id); found {
-			return t, command, nil
+// TerminalOf returns the open terminal that a command belongs to, or nil.
+func (c *Core) TerminalOf(commandID string) *Terminal {
+	for _, t := range c.Terminals() {
+		if t.ID() == terminal.IDOf(commandID) {
+			return t
 		}
-	}
-	return nil, record.Command{}, record.Refuse(record.CommandNotFound,
-		"there is no command %.60q; its terminal may have closed, or newer commands replaced it (see buffer.commands)", id)
-}
-
-// owner returns the terminal whose id starts that of a command or a fix, or nil.
-func (c *Core) owner(id string) *Terminal {
-	terminalID, _, _ := strings.Cut(id, "-")
-	if t, err := c.Terminal(terminalID); err == nil && terminalID != "" {
-		return t
 	}
 	return nil
 }
 
-// lastWork is how long the last commands have to be analysed, and again to be stored.
-const lastWork = time.Second
+// Command finds a command of an open terminal.
+func (c *Core) Command(id string) (*Terminal, record.Command, error) {
+	if t := c.TerminalOf(id); t != nil {
+		if command, found := t.Command(id); found {
+			return t, command, nil
+		}
+	}
+	return nil, record.Command{}, terminal.NoCommand(id)
+}
 
 // Close closes every terminal, and waits until their shells have ended.
 func (c *Core) Close() {
@@ -229,12 +225,27 @@ func (c *Core) Close() {
 	}
 	c.open.Wait()
 	for _, t := range terminals {
-		t.Settle(timeouts.Limit(lastWork))
+		t.Analysis.Drain(timeouts.Limit(drainTimeout))
 	}
-	if c.history != nil {
-		c.history.Close(timeouts.Limit(lastWork))
-	}
-	if c.board != nil {
-		c.board.Close()
-	}
+}
+
+// Focus makes this the active terminal.
+func (t *Terminal) Focus() {
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	t.core.clock++
+	t.focusedAt = t.core.clock
+}
+
+// Close takes the terminal off the list at once, and ends it.
+func (t *Terminal) Close() {
+	t.unlist()
+	t.Terminal.Close()
+}
+
+func (t *Terminal) unlist() {
+	t.Analysis.Unlist()
+	t.core.mu.Lock()
+	defer t.core.mu.Unlock()
+	t.core.terminals = slices.DeleteFunc(t.core.terminals, func(other *Terminal) bool { return other == t })
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"context"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/core"
@@ -54,20 +55,23 @@ func (e *editor) serve(path string) {
 			s.watchChanged()
 			return nil, nil
 		}),
-		methodType: rpc.Method(func(suggestion terminal.Suggestion) (_ any, err error) {
-			if err = e.mayType(); err == nil {
-				var typed bool
-				if typed, err = s.terminal.Type(suggestion); !typed && err == nil {
-					err = record.Refuse(record.Busy, "only its editor can type into that terminal")
-				}
+		methodType: rpc.Method(func(suggestion terminal.Suggestion) (any, error) {
+			if err := e.mayType(); err != nil {
+				return nil, err
 			}
-			return nil, err
+			if !s.terminal.HasPTY() { // Another process must not type through this one's editor.
+				return nil, terminal.ErrOnlyEditorTypes
+			}
+			return nil, s.terminal.Type(suggestion).Err(context.Background())
 		}),
 		methodWrite: rpc.Method(func(keys data) (any, error) {
 			if err := e.mayType(); err != nil {
 				return nil, err
 			}
-			return nil, s.terminal.Write(keys.Raw)
+			if !s.terminal.HasPTY() {
+				return nil, terminal.ErrOnlyEditorWrites
+			}
+			return nil, s.terminal.Write(keys.Raw).Err(context.Background())
 		}),
 		methodText: rpc.Method(func(request textRequest) (any, error) { return e.text(request.MaxChars), nil }),
 	})
@@ -169,9 +173,9 @@ func (e *editor) tellSecrets() {
 
 // text is the terminal's own, unless the shell has been outside the workspace. Then it is made
 // of the commands that ran inside.
-func (e *editor) text(maxChars int) (reply textReply) {
+func (e *editor) text(maxChars int) terminal.Text {
 	s := e.source
-	reply.Text, reply.Truncated = s.terminal.Text(maxChars)
+	reply := s.terminal.ScreenText(maxChars)
 	dir := s.terminal.Info().Cwd
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -189,5 +193,5 @@ func (e *editor) text(maxChars int) (reply textReply) {
 		}
 	}
 	runes := []rune(strings.Join(parts, "\n"))
-	return textReply{string(runes[max(0, len(runes)-maxChars):]), len(runes) > maxChars}
+	return terminal.Text{Text: string(runes[max(0, len(runes)-maxChars):]), Truncated: len(runes) > maxChars}
 }

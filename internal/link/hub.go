@@ -9,9 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -31,9 +34,11 @@ type Hub struct {
 	// Admits, if set before Listen, says whether others' terminals may link now.
 	Admits func() bool
 
-	core     *core.Core
-	role     Role
-	listener *Listener
+	core      *core.Core
+	guard     *privacy.Guard
+	role      Role
+	closeOnce sync.Once
+	listener  *Listener
 
 	mu      sync.Mutex
 	sources []*Source
@@ -41,10 +46,10 @@ type Hub struct {
 }
 
 // NewHub offers each terminal that a core opens to the sidecars of the other role.
-func NewHub(c *core.Core, role Role) *Hub {
-	h := &Hub{core: c, role: role, linked: map[string]remote{}}
-	c.Follow(func(t *core.Terminal) core.Follower {
-		source := NewSource(t.ID(), 0)
+func NewHub(c *core.Core, guard *privacy.Guard, role Role) *Hub {
+	h := &Hub{core: c, guard: guard, role: role, linked: map[string]remote{}}
+	c.Follow(func(t *terminal.Local) analysis.Follower {
+		source := NewSource(guard, t.ID(), 0)
 		if source.own = h.name(); !t.IsTab() { // every sidecar may see a tab
 			source.audience = []string{h.other()}
 		}
@@ -107,7 +112,7 @@ func (h *Hub) Gather(ctx context.Context) {
 				wrapper, found := h.linked[strings.TrimPrefix(nameOf(path), shellSockets)]
 				h.mu.Unlock()
 				if found {
-					_, _, _ = wrapper.Text(ctx, 1) // its answer comes after its description
+					_ = wrapper.Text(1).Err(ctx) // Its answer comes after its description.
 					return
 				} else if _, err := os.Lstat(path); err != nil { // the invitation found it stale
 					return
@@ -125,7 +130,7 @@ func Host() string {
 }
 
 // Close stops listening.
-func (h *Hub) Close() { h.listener.Close() }
+func (h *Hub) Close() { h.closeOnce.Do(func() { h.listener.Close() }) }
 
 // Flush gives the sidecars a moment to take the last news, once the core has closed.
 func (h *Hub) Flush() {
@@ -148,7 +153,7 @@ func AskEditor(ctx context.Context, question record.Confirmation) bool {
 		}
 		conn := newConn(socket)
 		go converse(socket, conn, nil)
-		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(wrapperPatience))
+		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(ownerTimeout))
 		var willing, approved bool
 		err = conn.Call(methodMayConfirm, question)(limited, &willing)
 		if cancel(); err == nil && willing {

@@ -48,8 +48,3 @@ type exit struct{ ExitCode *int }
 type watch struct{ Raw, Text bool }
 
 type textRequest struct{ MaxChars int }
-
-type textReply struct {
-	Text      string
-	Truncated bool
-}

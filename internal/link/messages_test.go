@@ -37,7 +37,7 @@ func TestEveryFieldOfThisVersionIsStillThere(t *testing.T) {
 			walk(field.Type)
 		}
 	}
-	for _, message := range []any{hello{}, record.Terminal{}, privacy.Known{}, record.Analysis{}, data{}, exit{}, core.Scope{}, watch{}, terminal.Suggestion{}, textRequest{}, textReply{}} {
+	for _, message := range []any{hello{}, record.Terminal{}, privacy.Known{}, record.Analysis{}, data{}, exit{}, core.Scope{}, watch{}, terminal.Suggestion{}, textRequest{}, terminal.Text{}} {
 		walk(reflect.TypeOf(message))
 	}
 	for _, field := range fields {

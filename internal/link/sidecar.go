@@ -62,7 +62,7 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 		}),
 		methodDescribe: attached(rpc.Method(func(info record.Terminal) (any, error) { return nil, attachment.Describe(info) })),
 		methodSecrets: attached(rpc.Method(func(known privacy.Known) (any, error) {
-			c.Guard().Secrets.Add(known)
+			h.guard.Secrets.Add(known)
 			return nil, nil
 		})),
 		methodAnalysis: attached(rpc.Method(func(a record.Analysis) (any, error) {
@@ -86,39 +86,38 @@ func (h *Hub) serve(socket net.Conn, mismatch func()) {
 	}
 }
 
-// remote is a wrapper, as a sidecar's core sees it.
+// remote is the owner of a terminal, as a sidecar's core sees it.
 type remote struct{ conn *rpc.Conn }
 
-const wrapperPatience = 3 * time.Second
+// ownerTimeout is how long the owner of a terminal has to answer.
+const ownerTimeout = 3 * time.Second
 
-// call sends a request, and returns the wait for its answer.
-func (r remote) call(method string, params, result any) func(context.Context) error {
+// call sends a request to an owner at once.
+func call[T any](r remote, method string, params any) terminal.Reply[T] {
 	wait := r.conn.Call(method, params)
-	return func(ctx context.Context) error {
-		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(wrapperPatience))
+	return terminal.Pending(func(ctx context.Context) (result T, _ error) {
+		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(ownerTimeout))
 		defer cancel()
-		err := wait(limited, result)
+		err := wait(limited, &result)
 		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
-			return record.ErrUnanswered
+			return result, record.ErrUnanswered
 		}
-		return rpc.Received(err)
-	}
+		return result, rpc.Received(err)
+	})
 }
 
 func (r remote) Rescope(scope core.Scope) { r.conn.Notify(methodScope, scope) }
 
-func (r remote) Watch(raw, text bool) { r.conn.Notify(methodWatch, watch{raw, text}) }
+func (r remote) Subscribe(raw, text bool) { r.conn.Notify(methodWatch, watch{Raw: raw, Text: text}) }
 
-func (r remote) Type(ctx context.Context, suggestion terminal.Suggestion) error {
-	return r.call(methodType, suggestion, nil)(ctx)
+func (r remote) Type(suggestion terminal.Suggestion) terminal.Receipt {
+	return call[struct{}](r, methodType, suggestion)
 }
 
-func (r remote) Write(keys []byte) func(context.Context) error {
-	return r.call(methodWrite, data{Raw: keys}, nil)
+func (r remote) Write(keys []byte) terminal.Receipt {
+	return call[struct{}](r, methodWrite, data{Raw: keys})
 }
 
-func (r remote) Text(ctx context.Context, maxChars int) (string, bool, error) {
-	var reply textReply
-	err := r.call(methodText, textRequest{maxChars}, &reply)(ctx)
-	return reply.Text, reply.Truncated, err
+func (r remote) Text(maxChars int) terminal.Reply[terminal.Text] {
+	return call[terminal.Text](r, methodText, textRequest{MaxChars: maxChars})
 }

@@ -14,18 +14,20 @@ import (
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-// Source tells every sidecar what it may see of one terminal. It is the core's Follower, and
+// Source tells every sidecar what it may see of one terminal. It is an analysis.Follower, and
 // never waits for a sidecar.
 type Source struct {
 	// TextWanted, if set before Start, hears whether any sidecar wants Text to be called.
 	TextWanted func(bool)
 
+	guard    *privacy.Guard
 	identity core.Identity
 	audience []string // the kinds of socket that it calls
 	own      string   // the name of its own sidecar's, which it does not
-	terminal *core.Terminal
+	terminal *terminal.Local
 	peers    sync.WaitGroup
 
 	mu      sync.Mutex
@@ -53,9 +55,14 @@ const (
 )
 
 // NewSource returns the source for the terminal that will have this id. session is as in core.Identity.
-func NewSource(id string, session int) *Source {
-	identity := core.Identity{TerminalID: id, EditorID: os.Getenv(EditorVariable), Session: session}
-	return &Source{identity: identity, audience: []string{editorSockets, agentSockets}, editors: map[string]*editor{}, visited: map[string]bool{}}
+func NewSource(guard *privacy.Guard, id string, session int) *Source {
+	return &Source{
+		guard:    guard,
+		identity: core.Identity{TerminalID: id, EditorID: os.Getenv(EditorVariable), Session: session},
+		audience: []string{editorSockets, agentSockets},
+		editors:  map[string]*editor{},
+		visited:  map[string]bool{},
+	}
 }
 
 // Listen serves a wrapper's own socket, with the methods that methods gives for each caller.
@@ -72,7 +79,7 @@ func (s *Source) Listen(methods func(*rpc.Conn) rpc.Methods) (*Listener, error) 
 }
 
 // Start links the terminal to the sidecars that there are.
-func (s *Source) Start(t *core.Terminal) {
+func (s *Source) Start(t *terminal.Local) {
 	info := t.Info()
 	s.mu.Lock()
 	s.terminal = t
@@ -103,7 +110,7 @@ func (s *Source) findEditors() {
 	}
 }
 
-// Described is part of core.Follower.
+// Described is part of analysis.Follower.
 func (s *Source) Described(info record.Terminal) {
 	s.updateSecrets()
 	s.mu.Lock()
@@ -117,12 +124,13 @@ func (s *Source) Described(info record.Terminal) {
 	s.sync()
 }
 
-// updateSecrets takes the core's, which may have to read files, so the lock is not held meanwhile.
+// updateSecrets takes the guard's, which may have to read files, so the lock is not held meanwhile.
 func (s *Source) updateSecrets() {
 	s.mu.Lock()
 	since := s.secretsVersion
 	s.mu.Unlock()
-	secrets, version := s.terminal.Secrets(since)
+	s.guard.Refresh()
+	secrets, version := s.guard.Secrets.Since(since)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if version > s.secretsVersion {
@@ -131,23 +139,23 @@ func (s *Source) updateSecrets() {
 	}
 }
 
-// Analysed is part of core.Follower.
-func (s *Source) Analysed(analysis record.Analysis) {
+// Analysed is part of analysis.Follower.
+func (s *Source) Analysed(news record.Analysis) {
 	s.updateSecrets()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clock++
-	next := &entry{analysis, analysis.Command.Cwd, s.clock}
-	if analysis.Command.Host != "" { // a nested shell belongs where it was started
+	next := &entry{Analysis: news, dir: news.Command.Cwd, time: s.clock}
+	if news.Command.Host != "" { // a nested shell belongs where it was started
 		next.dir = s.info.Cwd
 	}
-	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.Command.ID == analysis.Command.ID })
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.Command.ID == news.Command.ID })
 	s.entries = append(s.entries, next)
 	s.entries = slices.Delete(s.entries, 0, max(0, len(s.entries)-maxEntries))
 	s.sync()
 }
 
-// Workspaces is part of core.Follower.
+// Workspaces is part of analysis.Follower.
 func (s *Source) Workspaces(dir string) (folders []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -186,7 +194,7 @@ func (s *Source) watchChanged() {
 }
 
 // relay passes on the output of a terminal that has a watcher of its own.
-func (s *Source) relay(t *core.Terminal) {
+func (s *Source) relay(t *terminal.Local) {
 	t.Tap(func(data []byte) {
 		s.mu.Lock()
 		dir := s.info.Cwd
@@ -195,7 +203,7 @@ func (s *Source) relay(t *core.Terminal) {
 	})
 }
 
-// Ended is part of core.Follower.
+// Ended is part of analysis.Follower.
 func (s *Source) Ended(exitCode *int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -75,8 +76,20 @@ type Command struct {
 	TypedAhead  string // the lines, typed while it ran and echoed in its output, that the shell would not know
 }
 
+// Interrupted is the exit code of a command that was ended with Ctrl-C.
+const Interrupted = 130
+
 // Failed reports whether the command is known to have failed.
 func (c Command) Failed() bool { return c.ExitCode != nil && *c.ExitCode != 0 }
+
+// Succeeded reports whether the command is known to have succeeded.
+func (c Command) Succeeded() bool { return c.ExitCode != nil && *c.ExitCode == 0 }
+
+// Ended reports whether the command is over.
+func (c Command) Ended() bool { return !c.EndedAt.IsZero() }
+
+// DirAfter is where the command has left the shell, or where it runs if it has not ended.
+func (c Command) DirAfter() string { return cmp.Or(c.EndCwd, c.Cwd) }
 
 // IsPage reports whether the command is a page in a tab, whose Line is its address.
 func (c Command) IsPage() bool { return c.Shell == BrowserShell }

@@ -13,7 +13,8 @@ func (p *process) foregroundEnviron() (entries []string) {
 	const mostProcesses = 16 // A launcher, its shell and the server are among the first.
 	group := 0
 	if conn, err := p.pty.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP) }) // It may have closed.
+		// It fails once the PTY has closed.
+		_ = conn.Control(func(fd uintptr) { group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP) })
 	}
 	pids := []string{fmt.Sprint(int32(group))}
 	for i := 0; i < min(len(pids), mostProcesses); i++ {

@@ -130,21 +130,12 @@ func splitReports(data []byte) (reports [][]string, used int) {
 // a hook of the prompt has been at work.
 type Variables struct{ AfterCommand, Now []string }
 
-// Variables returns what the shell has last reported.
-func (t *Terminal) Variables() Variables {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.variables
-}
-
-func (t *Terminal) collectVariables() {
+func (t *Local) collectVariables() {
 	if t.inbox == nil {
 		return
 	}
 	for _, report := range t.inbox.take() {
 		t.variables.Now = report
-		if t.reported != nil {
-			t.reported(report)
-		}
+		t.host.ShellVariables(report)
 	}
 }

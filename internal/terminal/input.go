@@ -11,8 +11,8 @@ const maxEcho = 256 << 10
 
 // input is what is known of the line at a shell's prompt.
 type input struct {
-	line    string // as the shell told it
-	told    bool
+	line    string          // as the shell told it
+	told    bool            // the shell has told the line
 	echo    *buffer.Capture // the screen from the prompt's end on
 	earlier string          // the lines before the latest continuation prompt
 	number  string          // of that prompt
@@ -33,7 +33,9 @@ func (in *input) stop() {
 // start follows the screen from the end of a prompt, which may be a repainted one.
 func (in *input) start(screen *buffer.Screen) {
 	in.stop()
-	in.echo, in.past, in.earlier = screen.Capture(maxEcho), false, ""
+	in.echo = screen.Capture(maxEcho)
+	in.past = false
+	in.earlier = ""
 }
 
 // continueOn follows the screen from the end of a continuation prompt. One whose number has
@@ -47,9 +49,12 @@ func (in *input) continueOn(screen *buffer.Screen, number string) {
 		earlier = in.submitted("") + "\n"
 	}
 	in.start(screen)
-	in.earlier, in.number, in.told = earlier[:min(len(earlier), maxEcho)], number, false
+	in.earlier = earlier[:min(len(earlier), maxEcho)]
+	in.number = number
+	in.told = false
 }
 
+// edited follows the screen from the end of a line that the shell has told, and that its editor has left.
 func (in *input) edited(screen *buffer.Screen) {
 	if in.told {
 		in.start(screen)
@@ -81,23 +86,24 @@ func (in *input) submitted(shell string) string {
 
 // refused returns a line whose output never started, and what the shell printed in answer.
 func (in *input) refused() (line, output string, ok bool) {
-	lines, typed := in.echoed(), 1
-	switch {
-	case !in.told:
+	lines := in.echoed()
+	line = in.line
+	echoedLines := 1 + strings.Count(in.line, "\n")
+	if !in.told {
 		line = in.earlier + lines[0]
-	case in.past:
-		line, typed = in.line, 0
-	default:
-		line, typed = in.line, 1+strings.Count(in.line, "\n")
+		echoedLines = 1
+	} else if in.past {
+		echoedLines = 0
 	}
-	output = strings.Join(lines[min(typed, len(lines)):], "\n")
+	output = strings.Join(lines[min(echoedLines, len(lines)):], "\n")
 	// bash's DEBUG trap misses subshells and function definitions. Any other silent line did not run.
-	return line, output, !onlyComments(line) && (output != "" || !in.told && strings.Contains(line, "("))
+	ranUnseen := !in.told && strings.Contains(line, "(")
+	return line, output, !onlyComments(line) && (output != "" || ranUnseen)
 }
 
 func onlyComments(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		if code := strings.TrimSpace(line); code != "" && code[0] != '#' {
 			return false
 		}
 	}

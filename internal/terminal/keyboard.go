@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// The kernel tells of no change to a terminal's modes, so they are looked at soon after a command
+	// The kernel tells of no change to a terminal's modes, so they are polled soon after a command
 	// has started or printed, and then ever more rarely.
-	firstLook = 25 * time.Millisecond
-	lastLook  = 800 * time.Millisecond
-	// givingUp is how long a program takes to end after its question: sudo pauses for two or three seconds.
-	givingUp = 5 * time.Second
+	firstPoll   = 25 * time.Millisecond
+	slowestPoll = 800 * time.Millisecond
+	// giveUpTime is how long a program takes to end after its question: sudo pauses for two or three seconds.
+	giveUpTime = 5 * time.Second
 
 	// environInterval is the least time between two readings of a running job's variables.
 	environInterval = 500 * time.Millisecond
@@ -31,7 +31,7 @@ const (
 // keyboard follows what a running command does about input, to tell where a password may go astray.
 type keyboard struct {
 	timer    *time.Timer
-	pause    time.Duration // before the next look; 0 if none is due
+	pause    time.Duration // before the next poll; 0 if none is due
 	askedAt  time.Time     // when it was last seen reading a line with echo off
 	rawAt    time.Time     // when it was last seen taking single keys, after a question on the same line
 	readAt   time.Time     // when its job's variables were last read
@@ -40,30 +40,30 @@ type keyboard struct {
 	midLine  bool          // that line follows other text, so it may answer a question
 }
 
-// watchKeyboard has the modes looked at soon, if the terminal's own shell runs a command on our PTY.
-func (t *Terminal) watchKeyboard() {
-	running := t.sessions[0].run
-	if running == nil || t.process == nil || running.keyboard.pause == firstLook {
+// watchKeyboard has the modes polled soon, if the terminal's own shell runs a command on our PTY.
+func (t *Local) watchKeyboard() {
+	running := t.own().run
+	if running == nil || !t.HasPTY() || running.keyboard.pause == firstPoll {
 		return
 	}
 	k := &running.keyboard
-	k.pause = firstLook
+	k.pause = firstPoll
 	if k.timer == nil {
-		k.timer = time.AfterFunc(firstLook, func() {
-			if t.lookAtModes(running) {
+		k.timer = time.AfterFunc(firstPoll, func() {
+			if t.pollModes(running) {
 				t.readEnviron()
 			}
 		})
 	} else {
-		k.timer.Reset(firstLook)
+		k.timer.Reset(firstPoll)
 	}
 }
 
-// lookAtModes reports whether it is time to read the job's variables too.
-func (t *Terminal) lookAtModes(running *run) (due bool) {
+// pollModes notes how the job takes input, and reports whether it is time to read the job's variables too.
+func (t *Local) pollModes(running *run) (due bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.sessions[0].run != running {
+	if t.own().run != running {
 		return false
 	}
 	k := &running.keyboard
@@ -77,14 +77,14 @@ func (t *Terminal) lookAtModes(running *run) (due bool) {
 		k.askedAt = now
 		k.answered = false
 	}
-	if k.pause >= lastLook && !secret {
+	if k.pause >= slowestPoll && !secret {
 		k.pause = 0
 	} else {
-		k.pause = min(2*k.pause, lastLook)
+		k.pause = min(2*k.pause, slowestPoll)
 		k.timer.Reset(k.pause)
 	}
 	hasPrinted := !running.command.FirstOutputAt.IsZero()
-	if t.environ == nil || running.awaitingStart || !hasPrinted || now.Sub(k.readAt) < environInterval {
+	if running.awaitingStart || !hasPrinted || now.Sub(k.readAt) < environInterval {
 		return false
 	}
 	k.readAt = now
@@ -93,7 +93,7 @@ func (t *Terminal) lookAtModes(running *run) (due bool) {
 
 // readEnviron tells of the variables that the running job has. A shell reports only once the line has
 // ended, and never what the line gives to one program. Reading can block, so the lock is not held.
-func (t *Terminal) readEnviron() { t.environ(t.process.foregroundEnviron()) }
+func (t *Local) readEnviron() { t.host.JobVariables(t.process.foregroundEnviron()) }
 
 // endedAskingForSecret reports whether a command that has ended still wanted a password: it got no
 // answer, or failed straight after one.
@@ -101,7 +101,7 @@ func (k *keyboard) endedAskingForSecret(command record.Command) bool {
 	if k.timer != nil {
 		k.timer.Stop()
 	}
-	if !k.askedAt.IsZero() && command.EndedAt.Sub(k.askedAt) < givingUp && (!k.answered || command.Failed()) {
+	if !k.askedAt.IsZero() && command.EndedAt.Sub(k.askedAt) < giveUpTime && (!k.answered || command.Failed()) {
 		return true
 	}
 	// A question in raw mode shows no echo either. A line editor has had an Enter before it fails.
@@ -110,8 +110,8 @@ func (k *keyboard) endedAskingForSecret(command record.Command) bool {
 
 // noteKeys follows what a person types while a command runs. Where sudo did not ask after all, the
 // terminal echoes the password into the command's output, and the shell then gets it as a line.
-func (t *Terminal) noteKeys(keys []byte) {
-	own := t.sessions[0]
+func (t *Local) noteKeys(keys []byte) {
+	own := t.own()
 	if own.run == nil || t.info.Agent {
 		return
 	}
@@ -134,25 +134,26 @@ func (t *Terminal) noteKeys(keys []byte) {
 	}
 	typed := record.Command{Line: string(k.line), Shell: own.shell, Cwd: own.cwd}
 	k.line = nil
-	if len(typed.Line) < shortestPassword || len(typed.Line) >= longestPassword || t.unknown == nil {
+	if len(typed.Line) < shortestPassword || len(typed.Line) >= longestPassword {
 		return
 	}
 	command := &own.run.command
 	mayAnswer := k.midLine && !privacy.LooksLikePassword(typed.Line)
-	if !mayAnswer && strings.Count(command.TypedAhead, "\n") < maxTypedAhead && t.unknown(typed, own.names) {
+	hasRoom := strings.Count(command.TypedAhead, "\n") < maxTypedAhead
+	if !mayAnswer && hasRoom && t.host.IsUnknown(typed, own.names) {
 		command.TypedAhead += typed.Line + "\n"
 	}
 }
 
 // withKeys edits a line as a terminal does that is not in raw mode.
 func withKeys(line, keys []byte) []byte {
-	const backspace, erase, killLine = '\b', 0x7f, 0x15
+	const deleteKey = 0x7f
 	for _, key := range keys {
 		switch {
-		case key == backspace || key == erase:
+		case key == '\b' || key == deleteKey:
 			_, size := utf8.DecodeLastRune(line)
 			line = line[:len(line)-size]
-		case key == killLine:
+		case key == killLineKey:
 			line = line[:0]
 		case len(line) < longestPassword:
 			line = append(line, key)

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bytes"
 	"io"
 	"sync"
 
@@ -26,25 +27,29 @@ type keyQueue struct {
 func (q *keyQueue) add(data []byte, limit int) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.writing+len(q.waiting)+len(data) > limit {
-		return record.Refuse(record.Limit, "the terminal is not reading its input, and %d bytes are waiting", q.writing+len(q.waiting))
-	}
-	if q.writing == 0 && q.try != nil {
-		data = data[q.try(data):]
+	if unread := q.writing + len(q.waiting); unread+len(data) > limit {
+		return record.Refuse(record.Limit, "the terminal is not reading its input, and %d bytes are waiting", unread)
 	}
 	if q.writing > 0 {
 		q.waiting = append(q.waiting, data...)
-	} else if q.writing = len(data); q.writing > 0 {
-		go q.drain(append([]byte(nil), data...))
+		return nil
+	}
+	if q.try != nil {
+		data = data[q.try(data):]
+	}
+	if len(data) > 0 {
+		q.writing = len(data)
+		go q.drain(bytes.Clone(data))
 	}
 	return nil
 }
 
 func (q *keyQueue) drain(data []byte) {
 	for len(data) > 0 {
-		_, _ = q.pty.Write(data) // it fails only once the terminal has closed
+		_, _ = q.pty.Write(data) // It fails only once the terminal has closed.
 		q.mu.Lock()
-		data, q.waiting = q.waiting, nil
+		data = q.waiting
+		q.waiting = nil
 		q.writing = len(data)
 		q.mu.Unlock()
 	}

@@ -1,14 +1,13 @@
 package terminal
 
 import (
-	"log/slog"
 	"maps"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -31,17 +30,21 @@ type Spawn struct {
 	// Outer, when set, is the terminal that this one is wrapped in. The PTY takes its modes and
 	// size, and the environment goes on describing it.
 	Outer *os.File
-	// Suspended, when set, is called when the shell has stopped itself, which goes on afterwards.
+	// Suspended, when set, is called when the shell has stopped itself. The shell goes on when it returns.
 	Suspended func()
 }
 
 // Create starts a shell on a PTY of our own. Nothing is read from it until Start.
-func Create(options Options, spawn Spawn) (*Terminal, error) {
+func Create(options Options, spawn Spawn, host Host) (*Terminal, error) {
 	if options.Shell == "" {
 		options.Shell = DefaultShell()
 	}
-	env, nonce := environment(spawn, options.Cwd), shellint.NewNonce()
-	lookup := func(name string) (string, bool) { value, set := env[name]; return value, set }
+	env := environment(spawn, options.Cwd)
+	lookup := func(name string) (string, bool) {
+		value, isSet := env[name]
+		return value, isSet
+	}
+	nonce := shellint.NewNonce()
 	launch, err := Prepare(options.Shell, options.Args, spawn.Line, options.Cwd, nonce, lookup)
 	if err != nil {
 		return nil, err
@@ -49,49 +52,62 @@ func Create(options Options, spawn Spawn) (*Terminal, error) {
 	inbox := openInbox(launch)
 	maps.Copy(env, launch.Env)
 	if spawn.HistoryFile != "" {
-		env["HISTFILE"], env[shellint.HistoryVariable] = spawn.HistoryFile, spawn.HistoryFile
+		env["HISTFILE"] = spawn.HistoryFile
+		env[shellint.HistoryVariable] = spawn.HistoryFile
 	}
 	started, err := startProcess(launch, options, env, spawn)
 	if err != nil {
 		inbox.close()
 		return nil, record.Refuse(record.SpawnFailed, "cannot start the shell %q: %v", options.Shell, cause(err))
 	}
+
 	kind := record.Managed
 	if spawn.Outer != nil {
 		kind = record.Wrapped
 	}
-	t := newTerminal(kind, options)
-	t.nonce, t.process, t.onlyLine, t.info.PID = nonce, started, spawn.Line, started.pid()
+	options.PID = started.pid()
+	t := newLocal(kind, options, host)
+	t.nonce = nonce
+	t.process = started
 	t.inbox = inbox
-	if !launch.Integrated {
-		t.info.State = record.Running // no mark will ever say more
+	t.onlyLine = spawn.Line
+	if !launch.Integrated { // No mark will ever say more.
+		t.info.State = record.Running
+		t.announced = t.info
 	}
 	if !spawn.Displayed {
-		t.screen.Reply = func(answer string) { _ = started.keys.add([]byte(answer), maxAnswers) } // nobody is reading the earlier ones
-	}
-	t.announced = t.info
-	return t, nil
-}
-
-// Start follows the shell until it ends.
-func (t *Terminal) Start() {
-	if t.onlyLine != "" {
-		t.mu.Lock()
-		own := t.sessions[0]
-		own.nonce, own.trusted = t.nonce, true
-		t.begin(own, t.onlyLine)
-		own.run.awaitingStart = true
-		t.mu.Unlock()
-	}
-	go func() { t.end(t.process.follow(t.consume)) }()
-}
-
-func (t *Terminal) consume(data []byte) {
-	defer func() { // a fault of ours must not stop the reading, or the shell would hang
-		if fault := recover(); fault != nil {
-			slog.Error("cannot follow a terminal's output", "fault", fault, "stack", string(debug.Stack()))
+		t.screen.Reply = func(answer string) {
+			_ = started.keys.add([]byte(answer), maxAnswers) // It fails only if nobody reads the answers.
 		}
+	}
+	return t.terminal(), nil
+}
+
+// Start follows the shell of a terminal from Create until it ends.
+func (t *Local) Start() {
+	if t.onlyLine != "" {
+		t.beginOnlyLine()
+	}
+	go func() {
+		exitCode := t.process.follow(func(data []byte) {
+			panics.Recover(func() { t.consume(data) }) // If the reading stopped, the shell would hang.
+		})
+		t.end(exitCode)
 	}()
+}
+
+// beginOnlyLine starts the command now, so that there is one even if a start-up file ends the shell.
+func (t *Local) beginOnlyLine() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	own := t.own()
+	own.nonce = t.nonce
+	own.trusted = true
+	t.begin(own, t.onlyLine)
+	own.run.awaitingStart = true
+}
+
+func (t *Local) consume(data []byte) {
 	t.Feed(data)
 	t.mu.Lock()
 	pace := t.watcher.Pace
@@ -105,19 +121,22 @@ func (t *Terminal) consume(data []byte) {
 func environment(spawn Spawn, cwd string) map[string]string {
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
-		if name, value, found := strings.Cut(entry, "="); found && name != "" && (spawn.Withheld == nil || !spawn.Withheld(name)) {
+		name, value, found := strings.Cut(entry, "=")
+		if found && name != "" && (spawn.Withheld == nil || !spawn.Withheld(name)) {
 			env[name] = value
 		}
 	}
-	outers := []string{
+	ofOuterTerminal := []string{
 		"COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE",
 		shellint.NonceVariable, shellint.KeyVariable, shellint.AskVariable, shellint.InboxVariable,
 	}
-	for _, name := range outers {
+	for _, name := range ofOuterTerminal {
 		delete(env, name)
 	}
-	if env["PWD"] = cwd; spawn.Outer == nil {
-		env["TERM"], env["TERM_PROGRAM"] = "xterm-256color", "termlsp"
+	env["PWD"] = cwd
+	if spawn.Outer == nil {
+		env["TERM"] = "xterm-256color"
+		env["TERM_PROGRAM"] = "termlsp"
 		delete(env, "TERM_PROGRAM_VERSION")
 	}
 	maps.Copy(env, spawn.Env)

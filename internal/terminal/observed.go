@@ -11,45 +11,41 @@ import (
 
 // Observe returns a terminal whose PTY is an editor's. Given a shell, it also returns how the
 // editor should start that.
-func Observe(options Options) (*Terminal, *Launch, error) {
+func Observe(options Options, host Host) (*Terminal, *Launch, error) {
+	t := newLocal(record.Observed, options, host)
 	if options.Shell == "" {
-		return newTerminal(record.Observed, options), nil, nil
+		return t.terminal(), nil, nil
 	}
-	nonce := shellint.NewNonce()
-	launch, err := Prepare(options.Shell, options.Args, "", options.Cwd, nonce, os.LookupEnv)
+	t.nonce = shellint.NewNonce()
+	launch, err := Prepare(options.Shell, options.Args, "", options.Cwd, t.nonce, os.LookupEnv)
 	if err != nil {
 		return nil, nil, err
 	}
-	t := newTerminal(record.Observed, options)
-	t.nonce = nonce
 	t.inbox = openInbox(launch)
-	return t, &launch, nil
+	return t.terminal(), &launch, nil
 }
 
-// Tab returns a terminal that is fed what a browser's tab logs.
-func Tab(options Options) *Terminal {
+// NewTab returns a terminal that is fed what a browser's tab logs.
+func NewTab(options Options, host Host) *Terminal {
 	options.Shell = record.BrowserShell
-	return newTerminal(record.Tab, options)
+	return newLocal(record.Tab, options, host).terminal()
 }
-
-// IsTab reports whether the terminal is a browser's tab.
-func (t *Terminal) IsTab() bool { return t.tab }
 
 // Rename gives the terminal another name.
-func (t *Terminal) Rename(name string) {
+func (t *Local) Rename(name string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.info.State != record.Exited {
+	if !t.isOver() {
 		t.info.Name = name
 		t.announce()
 	}
 }
 
 // Begin starts a command whose boundaries the editor knows. An empty cwd leaves the last one.
-func (t *Terminal) Begin(line, cwd string) {
+func (t *Local) Begin(line, cwd string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.isSuperseded() || t.info.State == record.Exited { // an editor can close a tab that goes on loading pages
+	if t.isSuperseded() || t.isOver() { // A tab that an editor has closed may go on loading pages.
 		t.endBounded(nil)
 		return
 	}
@@ -57,48 +53,52 @@ func (t *Terminal) Begin(line, cwd string) {
 }
 
 // End ends the command that Begin started, if there is one.
-func (t *Terminal) End(exitCode *int) {
+func (t *Local) End(exitCode *int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.endBounded(exitCode)
 }
 
 // Report records a whole command. Its output may hold escapes, and either kind of line end.
-func (t *Terminal) Report(line, cwd string, exitCode *int, output string) record.Command {
+func (t *Local) Report(line, cwd string, exitCode *int, output string) record.Command {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.isSuperseded() {
-		return record.Command{TerminalID: t.id, Line: line, Cwd: cwd, ExitCode: exitCode, StartedAt: time.Now(), EndedAt: time.Now()}
+		now := time.Now()
+		return record.Command{TerminalID: t.id, Line: line, Cwd: cwd, ExitCode: exitCode, StartedAt: now, EndedAt: now}
 	}
 	t.beginBounded(line, cwd)
-	t.scanner.Scan([]byte(strings.ReplaceAll(output, "\n", "\r\n")), (*stream)(t))
+	t.scan([]byte(strings.ReplaceAll(output, "\n", "\r\n")))
 	t.endBounded(exitCode)
 	return t.commands[len(t.commands)-1]
 }
 
-func (t *Terminal) beginBounded(line, cwd string) {
-	own := t.sessions[0]
+// beginBounded starts a command that only endBounded can end.
+func (t *Local) beginBounded(line, cwd string) {
+	own := t.own()
 	t.endBounded(nil)
 	t.finish(own, nil)
 	own.input.reset()
 	if cwd != "" {
 		own.cwd = cwd
 	}
-	own.trusted, t.info.Integrated, t.unechoed = false, true, false
+	own.trusted = false
+	t.info.Integrated = true
+	t.unechoed = false
 	t.begin(own, line)
 	own.run.bounded = true
 	t.announce()
 }
 
-func (t *Terminal) endBounded(exitCode *int) {
-	own := t.sessions[0]
+func (t *Local) endBounded(exitCode *int) {
+	own := t.own()
 	if own.run == nil || !own.run.bounded {
 		return
 	}
 	t.scanner = shellint.Scanner{}
 	t.screen.Interrupt()
 	t.finish(own, exitCode)
-	t.screen.FreshLine() // in place of the prompt, which is not fed
+	t.screen.FreshLine() // The editor feeds no prompt, which would have ended the line.
 	t.info.State = record.Prompt
 	t.announce()
 }

@@ -8,8 +8,8 @@ import (
 
 // notePrivacy records what a shell says, now, of a command. It is called at the command's start and
 // at its end, so the lines that enter and leave a private mode are both private.
-func (t *Terminal) notePrivacy(s *session, command *record.Command) {
-	if t.info.Agent || t.tab { // An agent's shell keeps no history because we have told it not to.
+func (t *Local) notePrivacy(s *session, command *record.Command) {
+	if t.info.Agent || t.IsTab() { // An agent's shell keeps no history because we have told it not to.
 		return
 	}
 	wasPrivate := s.private
@@ -21,18 +21,10 @@ func (t *Terminal) notePrivacy(s *session, command *record.Command) {
 	command.Incognito = command.Incognito || isPrivate || privacy.BeginsPrivateMode(command.Line)
 	isIgnored := s.ignored || s.ignorePatterns != "" && shellint.Ignores(s.ignorePatterns, command.Line)
 	command.Ignored = command.Ignored || isIgnored
-	command.Unknown = t.unknown != nil && t.unknown(*command, s.names)
+	command.Unknown = t.host.IsUnknown(*command, s.names)
 }
 
-// signAround returns the sign for what goes on running once a shell's command has ended.
-func (t *Terminal) signAround(s *session) string {
-	return privacy.Sign(record.Command{Incognito: s.withinPrivate && s != t.sessions[0]}, t.info.PID)
-}
-
-// IsPrivate reports whether the shell that has the prompt is in a private mode.
-func (t *Terminal) IsPrivate() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s := t.innermost()
-	return s.private || s.withinPrivate
+// signAfter returns the sign for what goes on running once a shell's command has ended.
+func (t *Local) signAfter(s *session) string {
+	return privacy.Sign(record.Command{Incognito: s.withinPrivate && s != t.own()}, t.info.PID)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
+// process is a shell on a PTY.
 type process struct {
 	id     int
 	spawn  Spawn
@@ -38,8 +39,11 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 	}
 	defer slave.Close()
 	cmd := exec.Command(launch.Program, launch.Args...)
-	cmd.Args[0] = options.Shell // which the shell puts in its messages
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = options.Cwd, slave, slave, slave
+	cmd.Args[0] = options.Shell // The shell puts this name in its messages.
+	cmd.Dir = options.Cwd
+	cmd.Stdin = slave
+	cmd.Stdout = slave
+	cmd.Stderr = slave
 	if spawn.Stdin != nil {
 		cmd.Stdin = spawn.Stdin
 	}
@@ -54,7 +58,8 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, over: make(chan struct{})}
 	p.letGo = sync.OnceFunc(func() { close(p.over) })
 	p.keys.try = p.tryWrite
-	if err = p.resize(options.Cols, options.Rows); err == nil {
+	err = p.resize(options.Cols, options.Rows)
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -62,7 +67,7 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 		return nil, err
 	}
 	p.id = cmd.Process.Pid
-	return p, cmd.Process.Release() // wait must hear of stops too, which Cmd.Wait does not
+	return p, cmd.Process.Release() // We wait ourselves, since Cmd.Wait does not tell of a stop.
 }
 
 func (p *process) wait() {
@@ -74,13 +79,13 @@ func (p *process) wait() {
 			return
 		case p.spawn.Suspended != nil:
 			p.spawn.Suspended()
-			_ = unix.Kill(-p.id, unix.SIGCONT) // it may have been killed meanwhile
+			_ = unix.Kill(-p.id, unix.SIGCONT) // It may have been killed meanwhile.
 		}
 	}
 }
 
-// openPTY returns a master that the runtime polls. creack/pty's own blocks a thread, and
-// closing it wakes no reader.
+// openPTY returns a master that the runtime polls. Reading the one from creack/pty blocks a thread, and
+// closing it does not wake that.
 func openPTY() (master, slave *os.File, err error) {
 	blocking, slave, err := pty.Open()
 	if err != nil {
@@ -100,7 +105,7 @@ func openPTY() (master, slave *os.File, err error) {
 
 func (p *process) tryWrite(data []byte) (written int) {
 	if raw, err := p.pty.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { written, _ = unix.Write(int(fd), data) }) // the rest is queued
+		_ = raw.Control(func(fd uintptr) { written, _ = unix.Write(int(fd), data) }) // The caller queues the rest.
 	}
 	return max(written, 0)
 }
@@ -113,7 +118,7 @@ func (p *process) resize(cols, rows int) error {
 		return err
 	}
 	size := &unix.Winsize{Col: uint16(cols), Row: uint16(rows)}
-	if p.spawn.Outer != nil { // its size in pixels too, by which programs draw images
+	if p.spawn.Outer != nil { // Its size has pixels too, by which programs draw images.
 		if outer, err := unix.IoctlGetWinsize(int(p.spawn.Outer.Fd()), unix.TIOCGWINSZ); err == nil {
 			size = outer
 		}

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/conpty"
-	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"golang.org/x/sys/windows"
+
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // process is a shell on a pseudoconsole.
@@ -30,7 +31,8 @@ type process struct {
 func startProcess(launch Launch, options Options, env map[string]string, _ Spawn) (_ *process, err error) {
 	p := &process{over: make(chan struct{})}
 	p.letGo = sync.OnceFunc(func() { close(p.over) })
-	if p.console, err = conpty.New(options.Cols, options.Rows, 0); err != nil {
+	p.console, err = conpty.New(options.Cols, options.Rows, 0)
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -40,9 +42,12 @@ func startProcess(launch Launch, options Options, env map[string]string, _ Spawn
 		}
 	}()
 	// Closing the console closes its own ends of the pipes. Ours outlast that, for the last output.
-	if p.output, err = duplicate(p.console.OutPipeReadFd()); err != nil {
+	p.output, err = duplicate(p.console.OutPipeReadFd())
+	if err != nil {
 		return nil, err
-	} else if p.input, err = duplicate(p.console.InPipeWriteFd()); err != nil {
+	}
+	p.input, err = duplicate(p.console.InPipeWriteFd())
+	if err != nil {
 		return nil, err
 	}
 	p.keys.pty = p.input
@@ -54,14 +59,16 @@ func startProcess(launch Launch, options Options, env map[string]string, _ Spawn
 	if err != nil {
 		return nil, err
 	}
-	p.id, p.handle = id, windows.Handle(handle)
+	p.id = id
+	p.handle = windows.Handle(handle)
 	return p, nil
 }
 
 func duplicate(handle uintptr) (*os.File, error) {
 	var copied windows.Handle
 	self := windows.CurrentProcess()
-	if err := windows.DuplicateHandle(self, windows.Handle(handle), self, &copied, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
+	err := windows.DuplicateHandle(self, windows.Handle(handle), self, &copied, 0, false, windows.DUPLICATE_SAME_ACCESS)
+	if err != nil {
 		return nil, err
 	}
 	return os.NewFile(uintptr(copied), "console"), nil
@@ -99,7 +106,7 @@ func (p *process) follow(consume func([]byte)) *int {
 	exitCode := make(chan *int, 1)
 	go func() {
 		exitCode <- p.wait()
-		p.closeConsole() // only this ends the output
+		p.closeConsole() // Only this ends the output.
 	}()
 	go func() {
 		p.read(consume)
@@ -115,7 +122,7 @@ func (p *process) follow(consume func([]byte)) *int {
 
 func (p *process) wait() (exitCode *int) {
 	defer windows.CloseHandle(p.handle)                            //nolint:errcheck // nothing more is done with it
-	_, _ = windows.WaitForSingleObject(p.handle, windows.INFINITE) // the handle is ours, and stays open
+	_, _ = windows.WaitForSingleObject(p.handle, windows.INFINITE) // The handle is ours, and stays open.
 	var code uint32
 	if windows.GetExitCodeProcess(p.handle, &code) != nil {
 		return nil

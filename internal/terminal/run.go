@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"slices"
 	"strconv"
 	"time"
 
@@ -15,7 +14,7 @@ type run struct {
 	command record.Command
 	limits  Limits
 	output  *buffer.Capture
-	reader  Reader
+	reader  Reader // nil if it is unrecorded
 	// bounded says that the editor gives its end, so marks in its output mean nothing.
 	bounded bool
 	// unrecorded says that it is a step of ours, which nobody hears of.
@@ -25,55 +24,58 @@ type run struct {
 	keyboard      keyboard
 }
 
-func (t *Terminal) begin(s *session, line string) {
+// begin starts a command in one of the terminal's shells.
+func (t *Local) begin(s *session, line string) {
 	t.count++
-	limits := t.limits(t.sessions[0].cwd)
+	limits := t.host.Limits(t.own().cwd)
 	t.screen.LeaveAlternate()
-	if expected := t.expected; expected != nil && expected.For != nil && expected.Line != "" && expected.Line != expected.For.Line {
-		(*stream)(t).Text(expected.For.caption())
+	if t.expected.needsCaption() {
+		t.printed(t.expected.For.caption())
 	}
-	s.run = &run{
+	r := &run{
 		command: record.Command{
-			ID: t.id + "-" + strconv.Itoa(t.count), TerminalID: t.id, Line: t.withoutNonce(line), Shell: s.shell, Cwd: s.cwd,
-			StartedAt: time.Now(), Trusted: s.trusted, ParentID: s.parentID, Host: s.host,
+			ID: t.id + "-" + strconv.Itoa(t.count), TerminalID: t.id, Line: t.withoutNonce(line), StartedAt: time.Now(),
+			Shell: s.shell, Cwd: s.cwd, Trusted: s.trusted, ParentID: s.parentID, Host: s.host,
 		},
 		limits: limits,
 		output: t.screen.Capture(limits.MaxOutputBytes),
 	}
+	s.run = r
 	t.info.State = record.Running
-	if expected := t.expected; expected != nil && s == t.sessions[0] {
-		if t.expected, s.run.unrecorded = nil, expected.For == nil; s.run.unrecorded {
+	if expected := t.expected; expected != nil && s == t.own() {
+		t.expected = nil
+		if expected.For == nil {
+			r.unrecorded = true
 			return
 		}
-		expected.For.claim(&s.run.command)
+		expected.For.claim(&r.command)
 	}
-	t.notePrivacy(s, &s.run.command)
-	t.inbox.putSign(privacy.Sign(s.run.command, t.info.PID))
+	t.notePrivacy(s, &r.command)
+	t.inbox.putSign(privacy.Sign(r.command, t.info.PID))
 	t.watchKeyboard()
-	if t.read != nil {
-		s.run.reader = t.read(s.run.command)
-		s.run.output.Observe(s.run.reader)
-	}
-	t.listener.Started(s.run.command)
+	r.reader = t.host.Read(r.command)
+	r.output.Observe(r.reader)
+	t.noteStart(r.command)
 }
 
-// resume handles a further C: the next line of a paste, or the end of the start-up files.
-func (t *Terminal) resume(r *run) {
-	if r.awaitingStart {
-		t.notePrivacy(t.sessions[0], &r.command)
+// resume handles a second start mark, which comes before the next line of a paste, or after the start-up files.
+func (t *Local) resume(r *run) {
+	if r.awaitingStart { // What the start-up files have printed is not the command's.
+		t.notePrivacy(t.own(), &r.command)
+		r.awaitingStart = false
+		r.command.StartedAt = time.Now()
 		r.output.Stop()
-		r.output, r.awaitingStart, r.command.StartedAt = t.screen.Capture(r.limits.MaxOutputBytes), false, time.Now()
-		if r.reader != nil {
-			r.reader.Clear()
-			r.output.Observe(r.reader)
-		}
+		r.output = t.screen.Capture(r.limits.MaxOutputBytes)
+		r.reader.Clear()
+		r.output.Observe(r.reader)
 	}
 	r.output.Resume()
 }
 
 // finish ends a shell's command, if it has one, and with it every shell that is nested in that.
-func (t *Terminal) finish(s *session, exitCode *int) {
-	if s.run == nil {
+func (t *Local) finish(s *session, exitCode *int) {
+	r := s.run
+	if r == nil {
 		return
 	}
 	for inner := t.innermost(); inner != s; inner = t.innermost() {
@@ -81,43 +83,26 @@ func (t *Terminal) finish(s *session, exitCode *int) {
 		inner.input.reset()
 		t.sessions = t.sessions[:len(t.sessions)-1]
 	}
-	if s.run.output.Stop(); s.run.unrecorded {
-		s.run = nil
+	r.output.Stop()
+	s.run = nil
+	if r.unrecorded {
 		return
 	}
-	command := t.snapshot(s.run)
-	command.ExitCode, command.EndedAt, command.EndCwd = exitCode, time.Now(), s.cwd
+	command := t.snapshot(r)
+	command.ExitCode = exitCode
+	command.EndedAt = time.Now()
+	command.EndCwd = s.cwd
 	t.notePrivacy(s, &command)
-	command.AskedSecret = s.run.keyboard.endedAskingForSecret(command)
-	t.inbox.putSign(t.signAround(s))
+	command.AskedSecret = r.keyboard.endedAskingForSecret(command)
+	t.inbox.putSign(t.signAfter(s))
 	t.variables.AfterCommand = t.variables.Now
-	ended := s.run
-	s.run = nil
-	t.keep(command, ended.limits)
-	t.listener.Executed(command)
-	if ended.reader != nil {
-		ended.reader.Ended(command, t.withoutNonce(ended.output.Unobserved()), s.names)
-	}
+	t.noteEnd(command, r.limits)
+	r.reader.Ended(command, t.withoutNonce(r.output.Unobserved()), s.names)
 }
 
-func (t *Terminal) keep(command record.Command, limits Limits) {
-	t.commands, t.info.LastCommandID = append(t.commands, command), command.ID
-	t.commands = slices.Delete(t.commands, 0, max(0, len(t.commands)-limits.Commands))
-}
-
-// Restore puts commands of an earlier terminal before this one's own.
-func (t *Terminal) Restore(commands []record.Command) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for i, command := range commands {
-		command.ID, command.TerminalID, command.Trusted = t.id+"-r"+strconv.Itoa(i+1), t.id, false
-		t.commands = slices.Insert(t.commands, i, command)
-	}
-}
-
-// Peek calls look, with the terminal locked, if a reader's command is still running. rest is the
-// text that the reader has not had.
-func (t *Terminal) Peek(reader Reader, look func(command record.Command, rest string)) {
+// Peek calls look, with the terminal locked, if a reader's command is still running. rest is the text that
+// the reader has not had.
+func (t *Local) Peek(reader Reader, look func(command record.Command, rest string)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, s := range t.sessions {
@@ -127,7 +112,17 @@ func (t *Terminal) Peek(reader Reader, look func(command record.Command, rest st
 	}
 }
 
-func (t *Terminal) snapshot(r *run) record.Command {
+func (t *Local) runningCommands() (commands []record.Command) {
+	for _, s := range t.sessions {
+		if s.run != nil && !s.run.unrecorded {
+			commands = append(commands, t.snapshot(s.run))
+		}
+	}
+	return commands
+}
+
+// snapshot returns a run's command with its output so far.
+func (t *Local) snapshot(r *run) record.Command {
 	command := r.command
 	if command.Output == "" {
 		command.Output, command.OmittedBytes = r.output.Text()

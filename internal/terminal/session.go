@@ -33,20 +33,28 @@ type session struct {
 // maxSessions bounds nesting, since any output can announce a shell.
 const maxSessions = 8
 
-func (t *Terminal) innermost() *session { return t.sessions[len(t.sessions)-1] }
+// own is the shell that the terminal was opened with, or what `exec` has put in its place.
+func (t *Local) own() *session { return t.sessions[0] }
+
+// innermost is the shell that the person types into.
+func (t *Local) innermost() *session { return t.sessions[len(t.sessions)-1] }
 
 // sender decides which shell a mark speaks for, if any. This is what keeps printed text from
 // ending or altering a signed command.
-func (t *Terminal) sender(mark shellint.Mark) *session {
-	own := t.sessions[0]
+func (t *Local) sender(mark shellint.Mark) *session {
+	own := t.own()
 	if mark.Nonce == "" {
-		if own.nonce != "" || own.run != nil && own.run.bounded || t.isSuperseded() {
+		hasSigned := own.nonce != ""
+		editorBounds := own.run != nil && own.run.bounded
+		if hasSigned || editorBounds || t.isSuperseded() {
 			return nil
 		}
 		return own
 	}
 	if mark.Nonce == t.nonce {
-		own.nonce, own.trusted, own.host = t.nonce, true, ""
+		own.nonce = t.nonce
+		own.trusted = true
+		own.host = ""
 		return own
 	}
 	for _, s := range t.sessions {
@@ -57,6 +65,7 @@ func (t *Terminal) sender(mark shellint.Mark) *session {
 	if mark.Kind != shellint.Hello {
 		return nil
 	}
+	// A new shell has said hello: either a command has started it, or it is an observed terminal's own.
 	switch inner := t.innermost(); {
 	case inner.run != nil && len(t.sessions) < maxSessions:
 		nested := &session{nonce: mark.Nonce, host: mark.Host, parentID: inner.run.command.ID}
@@ -71,14 +80,15 @@ func (t *Terminal) sender(mark shellint.Mark) *session {
 	return nil
 }
 
-func (t *Terminal) apply(s *session, mark shellint.Mark) {
+// apply lets a mark of a shell take effect.
+func (t *Local) apply(s *session, mark shellint.Mark) {
 	if mark.Kind == shellint.PromptStart || mark.Kind == shellint.OutputStart || mark.Kind == shellint.CommandEnd {
 		t.collectVariables()
 	}
 	switch mark.Kind {
 	case shellint.Hello:
 		if s.run == nil || !s.run.awaitingStart {
-			t.finish(s, nil) // the command was `exec`
+			t.finish(s, nil) // The command was `exec`.
 		}
 		s.shell = mark.Text
 		s.private = false
@@ -96,7 +106,8 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 		if s.run != nil && !s.run.command.ByAgent {
 			s.run.command.Line = mark.Text
 		} else if s.run == nil {
-			s.input.line, s.input.told = mark.Text, true
+			s.input.line = mark.Text
+			s.input.told = true
 		}
 	case shellint.OutputStart:
 		t.outputStart(s, mark.Text)
@@ -124,9 +135,9 @@ func (t *Terminal) apply(s *session, mark shellint.Mark) {
 	}
 }
 
-func (t *Terminal) prompt(s *session, kind shellint.Kind) {
+func (t *Local) prompt(s *session, kind shellint.Kind) {
 	if s.run != nil && s.nonce != "" {
-		return // a command has printed the prompt; our scripts always send D first
+		return // A command has printed this prompt, since our scripts always mark the end first.
 	}
 	t.finish(s, nil)
 	t.info.Integrated = true
@@ -137,12 +148,12 @@ func (t *Terminal) prompt(s *session, kind shellint.Kind) {
 	}
 	t.screen.LeaveAlternate()
 	s.input.start(t.screen)
-	if s == t.sessions[0] {
+	if s == t.own() {
 		t.info.State = record.Prompt
 	}
 }
 
-func (t *Terminal) outputStart(s *session, line string) {
+func (t *Local) outputStart(s *session, line string) {
 	t.info.Integrated = true
 	if s.run != nil {
 		t.resume(s.run)
@@ -154,25 +165,22 @@ func (t *Terminal) outputStart(s *session, line string) {
 	}
 	s.input.reset()
 	if s.nonce == "" && known && strings.TrimSpace(line) == "" {
-		return // some integrations mark an empty Enter as a command
+		return // Some integrations mark an empty Enter as a command.
 	}
 	t.begin(s, line)
 }
 
-// interrupted is the status of a line that was given up with Ctrl-C.
-const interrupted = 130
-
-func (t *Terminal) commandEnd(s *session, exitCode *int) {
+func (t *Local) commandEnd(s *session, exitCode *int) {
 	if s.run != nil {
 		t.finish(s, exitCode)
 		return
 	}
-	if s.nonce == "" || exitCode != nil && *exitCode == interrupted {
+	if s.nonce == "" || exitCode != nil && *exitCode == record.Interrupted {
 		return
 	}
 	// The shell refused the line, as for a syntax error, or had no way to say that it started.
 	line, output, ok := s.input.refused()
-	requested := t.expected != nil && s == t.sessions[0] && !onlyComments(line) // It ran even if it was silent.
+	requested := t.expected != nil && s == t.own() && !onlyComments(line) // It ran even if it was silent.
 	if ok || requested {
 		s.input.reset()
 		t.begin(s, line)
@@ -182,7 +190,7 @@ func (t *Terminal) commandEnd(s *session, exitCode *int) {
 }
 
 var hostname = sync.OnceValue(func() string {
-	name, _ := os.Hostname() // without one, every named host counts as another
+	name, _ := os.Hostname() // Without one, every named host counts as another.
 	return name
 })
 
@@ -191,14 +199,19 @@ func (s *session) changeDirectory(mark shellint.Mark) {
 		return
 	}
 	s.cwd = mark.Text
-	if s.nonce == "" { // OSC 7 names the host
-		first := func(host string) string { return strings.ToLower(strings.Split(host, ".")[0]) }
-		if s.host = mark.Host; s.host == "localhost" || first(s.host) == first(hostname()) {
-			s.host = ""
-		}
+	if s.nonce != "" {
+		return
+	}
+	s.host = mark.Host // An unsigned mark is OSC 7, which names the host.
+	if s.host == "localhost" || shortHost(s.host) == shortHost(hostname()) {
+		s.host = ""
 	}
 }
 
-func (t *Terminal) isSuperseded() bool {
-	return t.info.Kind == record.Observed && t.superseded != nil && t.superseded()
+func shortHost(host string) string {
+	name, _, _ := strings.Cut(host, ".")
+	return strings.ToLower(name)
 }
+
+// isSuperseded reports whether a wrapper that runs in this observed terminal reports its commands instead.
+func (t *Local) isSuperseded() bool { return t.kind == record.Observed && t.host.HasWrapper() }

@@ -2,21 +2,20 @@ package terminal
 
 import (
 	"bytes"
-	"strings"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// Watcher receives a terminal's output. Raw and Text are called like a Listener, and their
+// Watcher receives a terminal's output. Its functions are called like a Listener, but for Pace, and their
 // argument is valid during the call only. Any may be nil.
 type Watcher struct {
 	Raw  func(data []byte) // every byte, less the nonce
 	Text func(text []byte) // without escapes
-	Pace func()            // called unlocked between reads; it may block to slow the shell down
 	// Mark, when set, gets the marks in Raw's place, each once it has taken effect.
 	Mark func(Marked)
+	// Pace is called between reads, with no lock held. It may block to slow the shell down.
+	Pace func()
 }
 
 // Marked is a mark in a terminal's output.
@@ -28,8 +27,8 @@ type Marked struct {
 	AtLineStart bool
 }
 
-// Watch replaces the watcher.
-func (t *Terminal) Watch(watcher Watcher) {
+// Watch is part of Device.
+func (t *Local) Watch(watcher Watcher) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.watcher = watcher
@@ -41,68 +40,64 @@ func (t *Terminal) Watch(watcher Watcher) {
 }
 
 // Tap adds a second receiver of the output, without its marks. It is called like a Listener.
-func (t *Terminal) Tap(tap func(data []byte)) {
+func (t *Local) Tap(tap func(data []byte)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.tap = tap
 }
 
 // Feed takes the next bytes of the terminal's output.
-func (t *Terminal) Feed(data []byte) {
+func (t *Local) Feed(data []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.info.State != record.Exited {
-		t.unechoed = false
-		t.scanner.Scan(data, (*stream)(t))
-		if r := t.innermost().run; r != nil && r.reader != nil {
-			r.reader.Printed()
-		}
-		t.watchKeyboard()
+	if t.isOver() {
+		return
 	}
+	t.unechoed = false
+	t.scan(data)
+	if r := t.innermost().run; r != nil && r.reader != nil {
+		r.reader.Printed()
+	}
+	t.watchKeyboard()
 }
 
-// hiddenNonce stands where a command such as `set` printed the nonce.
-const hiddenNonce = "[nonce]"
+// scan splits output into text, for printed, and marks, for marked.
+func (t *Local) scan(data []byte) { t.scanner.Scan(data, scanHandler{t}) }
 
-func (t *Terminal) withoutNonce(text string) string {
-	if t.nonce == "" {
-		return text
+// scanHandler keeps the scanner's two methods out of Local's own.
+type scanHandler struct{ local *Local }
+
+func (h scanHandler) Text(text []byte)                    { h.local.printed(text) }
+func (h scanHandler) Mark(mark shellint.Mark, raw []byte) { h.local.marked(mark, raw) }
+
+func (t *Local) printed(text []byte) {
+	if t.watcher.Raw != nil {
+		t.show(t.watcher.Raw, text)
 	}
-	return strings.ReplaceAll(text, t.nonce, hiddenNonce)
+	if t.tap != nil {
+		t.show(t.tap, text)
+	}
+	if r := t.own().run; r != nil && r.command.FirstOutputAt.IsZero() {
+		r.command.FirstOutputAt = time.Now()
+	}
+	t.screen.Write(text)
 }
 
-func (t *Terminal) show(to func([]byte), data []byte) {
+// show passes output on without the nonce, and copies it only if it holds that.
+func (t *Local) show(to func([]byte), data []byte) {
 	if t.nonce != "" && bytes.Contains(data, []byte(t.nonce)) {
 		data = []byte(t.withoutNonce(string(data)))
 	}
 	to(data)
 }
 
-// stream is a locked terminal, as the scanner sees it.
-type stream Terminal
-
-func (s *stream) Text(p []byte) {
-	t := (*Terminal)(s)
-	if t.watcher.Raw != nil {
-		t.show(t.watcher.Raw, p)
-	}
-	if t.tap != nil {
-		t.show(t.tap, p)
-	}
-	if r := t.sessions[0].run; r != nil && r.command.FirstOutputAt.IsZero() {
-		r.command.FirstOutputAt = time.Now()
-	}
-	t.screen.Write(p)
-}
-
-func (s *stream) Mark(mark shellint.Mark, raw []byte) {
-	t := (*Terminal)(s)
+func (t *Local) marked(mark shellint.Mark, raw []byte) {
 	if t.watcher.Raw != nil && raw != nil && t.watcher.Mark == nil {
 		t.watcher.Raw(shellint.Unsigned(mark, raw))
 	}
 	t.screen.Interrupt()
-	if mark.Kind == shellint.Wrapped && t.hosts != nil {
-		t.hosts(mark.Text)
+	if mark.Kind == shellint.Wrapped {
+		t.host.WrapperAnnounced(mark.Text)
 	}
 	from := t.sender(mark)
 	if from != nil {
@@ -111,6 +106,9 @@ func (s *stream) Mark(mark shellint.Mark, raw []byte) {
 	}
 	if t.watcher.Mark != nil && raw != nil {
 		own := from != nil && mark.Nonce != ""
-		t.watcher.Mark(Marked{mark, shellint.Unsigned(mark, raw), own, own && from == t.sessions[0], t.screen.AtLineStart()})
+		t.watcher.Mark(Marked{
+			Mark: mark, Raw: shellint.Unsigned(mark, raw),
+			Own: own, Outermost: own && from == t.own(), AtLineStart: t.screen.AtLineStart(),
+		})
 	}
 }

@@ -1,19 +1,76 @@
-// Package terminal follows one terminal, whoever owns its PTY: bytes go in, and text and
-// commands come out.
+// Package terminal follows one terminal: bytes go in, and text and commands come out.
+//
+// A [Terminal] is a [Log], which holds what has happened, and a [Device], which takes input. There are two
+// devices. A [Local] parses the bytes in this process, from a PTY of ours (managed.go) or from an editor's
+// (observed.go). A [Mirror] copies a terminal that another process parses. To see how marks become
+// commands, read stream.go, session.go and run.go, in that order.
 package terminal
 
 import (
-	"cmp"
 	"crypto/rand"
-	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/shellint"
 )
+
+// Terminal is any terminal, whoever owns it. It is safe for concurrent use.
+type Terminal struct {
+	*Log
+	Device
+	// Local is the same device, for the code that has opened it here. It is nil for a mirror.
+	Local *Local
+}
+
+// Device is what can be done to any terminal. No method blocks: where another process has to do the
+// work, the request is sent at once, so that requests keep their order, and the Reply waits for it.
+type Device interface {
+	// Type puts a suggestion at the prompt. It is the one way in which a suggestion reaches a shell.
+	Type(Suggestion) Receipt
+	// Write sends keys, unchanged.
+	Write(keys []byte) Receipt
+	// Text reads the newest text, at most maxChars characters of it.
+	Text(maxChars int) Reply[Text]
+	// Watch replaces the receiver of the output.
+	Watch(Watcher)
+	// Status describes the shell and the screen now.
+	Status() Status
+	// Resize tells the terminal of its new size.
+	Resize(cols, rows int) error
+	// Close ends the terminal. The listener hears Closed when it is over.
+	Close()
+}
+
+// Text is the end of what a terminal has shown.
+type Text struct {
+	Text      string
+	Truncated bool // there was more before it
+}
+
+// Status is what only the process that parses a terminal knows. That of a mirror is the zero value.
+type Status struct {
+	Shell      string       // the name of the terminal's own shell, which `exec` may have changed
+	Names      record.Names // what the innermost shell can run
+	Variables  Variables
+	Private    bool // the innermost shell is in a private mode
+	Idle       bool // the shell is at its prompt, with no line of ours on the way
+	MidLine    bool // the cursor is not in the first column
+	FullScreen bool // a program has the alternate screen
+}
+
+// Options describe a new terminal.
+type Options struct {
+	ID         string // a new one if empty
+	PID        int    // of an observed terminal's shell, if the editor knows it
+	Name       string
+	Agent      bool
+	Shell      string
+	Args       []string
+	Cwd        string
+	Cols, Rows int
+	// Incognito makes every command private, as for a `termlsp run` that was itself private.
+	Incognito bool
+}
 
 // Limits bound what a terminal keeps.
 type Limits struct {
@@ -22,13 +79,36 @@ type Limits struct {
 	MaxOutputBytes int
 }
 
-// Listener hears of a terminal's events in order. It is called with the terminal locked, so
-// it must neither block nor call back.
+// Listener hears of a terminal's events in order. It is called with the terminal locked, so it must
+// neither block nor call the terminal.
 type Listener interface {
 	Changed(record.Terminal)
 	Started(record.Command)
 	Executed(record.Command)
 	Closed(record.Terminal)
+}
+
+// Host is all that a terminal needs from the rest of the program. Unless a method says otherwise, it is
+// called like a Listener.
+type Host interface {
+	Listener
+	// Limits gives the limits for what starts now in a directory.
+	Limits(dir string) Limits
+	// Read returns the reader for a command that starts.
+	Read(record.Command) Reader
+	// IsUnknown reports whether a shell that can run these names has no use for a line.
+	IsUnknown(record.Command, record.Names) bool
+	// ShellVariables hears, as NAME=value, of the shell's variables that may hold secrets.
+	ShellVariables([]string)
+	// JobVariables hears the same of a running job. It is called with no lock held.
+	JobVariables([]string)
+	// WrapperAnnounced hears that the wrapped terminal with this id runs in this one.
+	WrapperAnnounced(id string)
+	// HasWrapper reports whether such a terminal is linked, and so reports the commands in this one's place.
+	// It is called with the terminal locked or not.
+	HasWrapper() bool
+	// SendText has the editor type into a terminal whose PTY is the editor's. It is called with no lock held.
+	SendText(text string, execute bool) Receipt
 }
 
 // Reader follows the whole output of one command, however long. It is called like a Listener.
@@ -40,219 +120,11 @@ type Reader interface {
 	Ended(command record.Command, rest string, names record.Names)
 }
 
-// Options describe a new terminal.
-type Options struct {
-	ID         string // unset: a new one
-	PID        int    // of an observed terminal's shell, if the editor knows it
-	Name       string
-	Agent      bool
-	Shell      string
-	Args       []string
-	Cwd        string
-	Cols, Rows int
-	// Limits gives the limits for what starts now in a directory.
-	Limits   func(dir string) Limits
-	Listener Listener
-	// Read returns the reader for a command that starts. It may be nil.
-	Read func(record.Command) Reader
-	// Hosts hears of a wrapped terminal that runs in this one. While Superseded, that one reports
-	// the commands. Both are called like a Listener, and may be nil.
-	Hosts      func(id string)
-	Superseded func() bool
-	// Reported hears, as NAME=value, of the shell's variables that may hold secrets. Unknown says
-	// whether the shell has no use for a line. Both are called like a Listener, and may be nil.
-	Reported func(variables []string)
-	Unknown  func(record.Command, record.Names) bool
-	// Environ hears, from a goroutine of its own, of the variables of a job that runs. It may be nil.
-	Environ func(variables []string)
-	// Incognito makes every command private, as for a `termlsp run` that was itself private.
-	Incognito bool
-}
-
-// Terminal is safe for concurrent use.
-type Terminal struct {
-	id         string
-	tab        bool
-	limits     func(dir string) Limits
-	listener   Listener
-	read       func(record.Command) Reader
-	hosts      func(id string)
-	superseded func() bool
-	reported   func(variables []string)
-	environ    func(variables []string)
-	unknown    func(record.Command, record.Names) bool
-
-	mu        sync.Mutex
-	info      record.Terminal
-	announced record.Terminal // what the listener last heard
-	nonce     string
-	scanner   shellint.Scanner
-	screen    *buffer.Screen
-	sessions  []*session // the terminal's own shell, then those nested in its command
-	commands  []record.Command
-	reflected []record.Command // what runs in a terminal that another process owns
-	count     int              // of commands ever started
-	selection selection
-	watcher   Watcher
-	tap       func([]byte)
-	expected  *Suggestion // typed, and not yet started
-	unechoed  bool        // keys were sent, and nothing has been printed since
-	process   *process
-	inbox     *inbox // nil unless we have started the shell with our script
-	variables Variables
-	onlyLine  string // what the shell runs in place of a prompt
-}
-
-// NewID returns an id that is unique across processes.
+// NewID returns an id for a terminal that is unique across processes.
 func NewID() string { return strings.ToLower(rand.Text()[:10]) }
 
-func newTerminal(kind record.Kind, options Options) *Terminal {
-	id := cmp.Or(options.ID, NewID())
-	t := &Terminal{
-		id: id, tab: kind == record.Tab, limits: options.Limits, listener: options.Listener, read: options.Read,
-		hosts: options.Hosts, superseded: options.Superseded,
-		reported: options.Reported, environ: options.Environ, unknown: options.Unknown,
-		info:     record.Terminal{ID: id, Name: options.Name, Kind: kind, Shell: options.Shell, Cwd: options.Cwd, PID: options.PID, Agent: options.Agent, State: record.Starting},
-		screen:   buffer.NewScreen(options.Cols, options.Rows, options.Limits(options.Cwd).MaxBytes),
-		sessions: []*session{{cwd: options.Cwd, withinPrivate: options.Incognito}},
-	}
-	if options.Shell != "" {
-		t.sessions[0].shell = shellint.Name(options.Shell)
-	}
-	if t.info.Name == "" {
-		t.info.Name = t.sessions[0].shell
-	}
-	t.announced = t.info
-	return t
-}
-
-// ID is unique across processes.
-func (t *Terminal) ID() string { return t.id }
-
-// Info describes the terminal now.
-func (t *Terminal) Info() record.Terminal {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.info
-}
-
-// Names returns what the innermost shell has said that it can run.
-func (t *Terminal) Names() record.Names {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.innermost().names
-}
-
-// Text returns the newest text, at most maxChars characters of it, and whether there was more.
-func (t *Terminal) Text(maxChars int) (text string, truncated bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	text, truncated = t.screen.Text(maxChars)
-	return t.withoutNonce(text), truncated
-}
-
-// AtLineStart reports whether the cursor is in the first column.
-func (t *Terminal) AtLineStart() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.screen.AtLineStart()
-}
-
-// Undo returns the sequences that take a real terminal out of the modes that the output left it in.
-func (t *Terminal) Undo() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	const cursorPasteMouseKeys = "\x1b[0m\x1b[?25h\x1b[?2004l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1l\x1b>"
-	if t.screen.Alternate() {
-		return "\x1b[?1049l" + cursorPasteMouseKeys
-	}
-	return cursorPasteMouseKeys
-}
-
-// Commands returns the finished commands that are still kept, oldest first.
-func (t *Terminal) Commands() []record.Command {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.commands)
-}
-
-// Running returns the commands that have not ended, outermost first, with their output so far.
-func (t *Terminal) Running() []record.Command {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.running()
-}
-
-func (t *Terminal) running() (commands []record.Command) {
-	for _, s := range t.sessions {
-		if s.run != nil && !s.run.unrecorded {
-			commands = append(commands, t.snapshot(s.run))
-		}
-	}
-	return append(commands, t.reflected...)
-}
-
-// Command finds a kept or running command.
-func (t *Terminal) Command(id string) (record.Command, bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	hasID := func(c record.Command) bool { return c.ID == id }
-	commands := t.commands
-	if !slices.ContainsFunc(commands, hasID) {
-		commands = t.running()
-	}
-	if at := slices.IndexFunc(commands, hasID); at >= 0 {
-		return commands[at], true
-	}
-	return record.Command{}, false
-}
-
-// Resize tells the screen, and the PTY if it is ours, of a new size.
-func (t *Terminal) Resize(cols, rows int) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.screen.Resize(cols, rows)
-	if t.process != nil {
-		return t.process.resize(cols, rows)
-	}
-	return nil
-}
-
-// Close ends the terminal, and hangs up on its shell if that is ours. It does not wait; the
-// listener hears Closed when it is over.
-func (t *Terminal) Close() {
-	if t.process != nil {
-		t.process.hangUp()
-	} else {
-		t.end(nil)
-	}
-}
-
-// end finishes whatever was running. A command that ends the shell has the shell's exit code.
-func (t *Terminal) end(exitCode *int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.info.State == record.Exited {
-		return
-	}
-	t.screen.Interrupt()
-	t.collectVariables()
-	t.inbox.close()
-	t.finish(t.sessions[0], exitCode)
-	for _, command := range slices.Backward(t.reflected) {
-		command.EndedAt = time.Now()
-		t.keep(command, t.limits(command.Cwd))
-		t.listener.Executed(command)
-	}
-	t.reflected = nil
-	t.info.State, t.info.ExitCode = record.Exited, exitCode
-	t.listener.Closed(t.info)
-}
-
-// announce tells the listener of any change to the terminal's description.
-func (t *Terminal) announce() {
-	if t.info.Cwd = t.sessions[0].cwd; t.info != t.announced {
-		t.announced = t.info
-		t.listener.Changed(t.info)
-	}
+// IDOf returns the id of the terminal that a command or a fix belongs to, with which their ids start.
+func IDOf(id string) string {
+	terminalID, _, _ := strings.Cut(id, "-")
+	return terminalID
 }

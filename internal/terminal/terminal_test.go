@@ -11,7 +11,9 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
+// tally is a host that counts commands. A call of any method that it lacks would panic.
 type tally struct {
+	Host
 	started  int
 	executed []string
 }
@@ -19,6 +21,18 @@ type tally struct {
 func (*tally) Changed(record.Terminal)  {}
 func (*tally) Closed(record.Terminal)   {}
 func (l *tally) Started(record.Command) { l.started++ }
+
+func (*tally) Limits(string) Limits                        { return Limits{Commands: 5, MaxBytes: 1024, MaxOutputBytes: 1024} }
+func (*tally) Read(record.Command) Reader                  { return nopReader{} }
+func (*tally) IsUnknown(record.Command, record.Names) bool { return false }
+func (*tally) HasWrapper() bool                            { return false }
+
+type nopReader struct{}
+
+func (nopReader) Line([]byte)                                {}
+func (nopReader) Clear()                                     {}
+func (nopReader) Printed()                                   {}
+func (nopReader) Ended(record.Command, string, record.Names) {}
 
 func (l *tally) Executed(c record.Command) {
 	code := "?"
@@ -32,7 +46,7 @@ func (l *tally) Executed(c record.Command) {
 func follow(stream string, size int) *tally {
 	stream = strings.NewReplacer("«", "\x1b]", "»", "\a", "\n", "\r\n").Replace(stream)
 	heard := &tally{}
-	t := newTerminal(record.Observed, Options{Cwd: "/", Cols: 20, Rows: 4, Listener: heard, Limits: func(string) Limits { return Limits{5, 1024, 1024} }})
+	t := newLocal(record.Observed, Options{Cwd: "/", Cols: 20, Rows: 4}, heard)
 	t.nonce = "KEY"
 	for ; stream != ""; stream = stream[min(size, len(stream)):] {
 		t.Feed([]byte(stream[:min(size, len(stream))]))

@@ -7,18 +7,19 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// Write sends a person's keystrokes to a managed terminal, unchanged. It does not block.
-func (t *Terminal) Write(keys []byte) error {
-	if t.process == nil {
-		return record.Refuse(record.Disabled, "terminal %s is the editor's own, so the editor types into it", t.id)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	// Keys that start with ESC may be an emulator's answers, which have no echo.
-	t.unechoed = t.unechoed || len(keys) > 0 && keys[0] != 0x1b
-	t.noteKeys(keys)
-	return t.process.keys.add(keys, maxKeys)
-}
+// The keys that termlsp sends or looks for.
+const (
+	escapeKey   = 0x1b
+	killLineKey = 0x15 // Ctrl-U
+	pasteStart  = "\x1b[200~"
+	pasteEnd    = "\x1b[201~"
+)
+
+// These refuse a line, and keys, for an observed terminal whose editor cannot be asked to type them.
+var (
+	ErrOnlyEditorTypes  = record.Refuse(record.Busy, "only its editor can type into that terminal")
+	ErrOnlyEditorWrites = record.Refuse(record.Disabled, "the terminal is the editor's own, so the editor types into it")
+)
 
 // Suggestion is a line that termlsp, not a person, wants to put at a prompt.
 type Suggestion struct {
@@ -28,48 +29,91 @@ type Suggestion struct {
 	Execute  bool
 	// For, when set, is the agent's command that the line runs.
 	For *Request
-	// Clear and Unrecorded are for an agent's own terminal: to wipe what is on the prompt, and to leave no record.
-	Clear, Unrecorded bool
+	// Clear wipes what is on the prompt first. Only an agent's own terminal heeds it.
+	Clear bool
+	// Unrecorded leaves no record of the line. Only an agent's own terminal heeds it.
+	Unrecorded bool
 }
 
-// Type is the one way in which a suggestion reaches a shell. It reports false when the PTY is
-// an editor's, which the caller must then ask to type the line.
-func (t *Terminal) Type(suggestion Suggestion) (typed bool, err error) {
-	if !policy.Typeable(suggestion.Line) {
-		return false, record.Refuse(record.Disabled, "the line holds control or invisible characters, so it is not typed")
+// Write is part of Device.
+func (t *Local) Write(keys []byte) Receipt {
+	if !t.HasPTY() {
+		return t.host.SendText(string(keys), false)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s := t.innermost()
-	// An editor that reports commands shows us no prompt, and answers for that itself.
-	unseen := t.process == nil && s.input.echo == nil && t.info.State == record.Prompt
-	switch {
-	case s.run != nil || s.input.echo == nil && !unseen:
-		return false, record.Refuse(record.Busy, "the terminal is not at a prompt")
-	case s.parentID != suggestion.ParentID:
-		return false, record.Refuse(record.Stale, "the suggestion was made for another shell of this terminal")
-	case filepath.Clean(s.cwd) != filepath.Clean(suggestion.Dir):
-		return false, record.Refuse(record.Stale, "the suggestion was made for %s, and the shell is now in %s", suggestion.Dir, s.cwd)
-	case suggestion.Clear && t.info.Agent:
-	case !unseen && (t.unechoed || !s.input.echo.Untouched()):
-		return false, record.Refuse(record.Busy, "something has been typed at the prompt; clear it first")
+	// Keys that start with ESC may be an emulator's answers, which have no echo.
+	if len(keys) > 0 && keys[0] != escapeKey {
+		t.unechoed = true
 	}
-	if t.expected = nil; suggestion.For != nil || suggestion.Unrecorded && t.info.Agent {
+	t.noteKeys(keys)
+	return Done(t.process.keys.add(keys, maxKeys))
+}
+
+// Type is part of Device.
+func (t *Local) Type(suggestion Suggestion) Receipt {
+	if err := t.accept(suggestion); err != nil || t.HasPTY() {
+		return Done(err)
+	}
+	return t.host.SendText(suggestion.Line, suggestion.Execute)
+}
+
+// accept checks that a suggestion fits the prompt as it is now. If the PTY is ours, it also types it before
+// the prompt can change.
+func (t *Local) accept(suggestion Suggestion) error {
+	if !policy.Typeable(suggestion.Line) {
+		return record.Refuse(record.Disabled, "the line holds control or invisible characters, so it is not typed")
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	suggestion.Clear = suggestion.Clear && t.info.Agent
+	suggestion.Unrecorded = suggestion.Unrecorded && t.info.Agent
+	if err := t.checkPrompt(suggestion); err != nil {
+		return err
+	}
+	t.expected = nil
+	if suggestion.For != nil || suggestion.Unrecorded {
 		t.expected = &suggestion
 	}
-	if t.process == nil {
-		return false, nil
-	}
-	keys := suggestion.Line
-	if t.screen.BracketedPaste() { // so that no key binding, abbreviation or vi mode acts on it
-		keys = "\x1b[200~" + keys + "\x1b[201~"
-	}
-	if suggestion.Clear && t.info.Agent {
-		keys = "\x15" + keys
-	}
-	if suggestion.Execute {
-		keys += "\r"
+	if !t.HasPTY() {
+		return nil
 	}
 	t.unechoed = true
-	return true, t.process.keys.add([]byte(keys), maxKeys)
+	return t.process.keys.add(t.keysFor(suggestion), maxKeys)
+}
+
+func (t *Local) checkPrompt(suggestion Suggestion) error {
+	s := t.innermost()
+	seesPrompt := s.input.echo != nil
+	// An editor that reports whole commands shows us no prompt, and checks that itself.
+	editorChecks := !seesPrompt && !t.HasPTY() && t.info.State == record.Prompt
+	switch {
+	case s.run != nil || !seesPrompt && !editorChecks:
+		return record.Refuse(record.Busy, "the terminal is not at a prompt")
+	case s.parentID != suggestion.ParentID:
+		return record.Refuse(record.Stale, "the suggestion was made for another shell of this terminal")
+	case filepath.Clean(s.cwd) != filepath.Clean(suggestion.Dir):
+		return record.Refuse(record.Stale,
+			"the suggestion was made for %s, and the shell is now in %s", suggestion.Dir, s.cwd)
+	case suggestion.Clear || editorChecks:
+		return nil
+	case t.unechoed || !s.input.echo.Untouched():
+		return record.Refuse(record.Busy, "something has been typed at the prompt; clear it first")
+	}
+	return nil
+}
+
+func (t *Local) keysFor(suggestion Suggestion) (keys []byte) {
+	if suggestion.Clear {
+		keys = append(keys, killLineKey)
+	}
+	line := suggestion.Line
+	if t.screen.BracketedPaste() { // No key binding, abbreviation or vi mode acts on a paste.
+		line = pasteStart + line + pasteEnd
+	}
+	keys = append(keys, line...)
+	if suggestion.Execute {
+		keys = append(keys, '\r')
+	}
+	return keys
 }

@@ -26,8 +26,8 @@ type prompt struct {
 	warned    map[string]bool
 }
 
-// lastWork is how long the last command has to be analysed once the shell has ended.
-const lastWork = 500 * time.Millisecond
+// drainTimeout is how long the last command has to be analysed once the shell has ended.
+const drainTimeout = 500 * time.Millisecond
 
 // warn keeps a message for the next prompt, where it spoils no program's screen. Each is shown once.
 func (w *wrapper) warn(message string) {
@@ -89,11 +89,13 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 	if failure == nil || isOurs(*failure) {
 		return
 	}
-	settings := w.settings.For(w.directory())
-	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) { return w.terminal.OwnFixes(ctx, failure.ID) })
+	settings := w.Settings.For(w.directory())
+	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) {
+		return w.terminal.Analysis.OfflineFixes(ctx, failure.ID)
+	})
 	at := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
 	confident := at >= 0 && fixes[at].Relevance == record.High
-	if at < 0 && settings.AI.Provider != "" && failure.Unknown && w.terminal.FollowsSecretPrompt(*failure) {
+	if at < 0 && settings.AI.Provider != "" && failure.Unknown && privacy.FollowsSecretPrompt(w.terminal.Commands(), *failure) {
 		screen.Note("that may be a password, so it goes nowhere; start a question with \"? \"")
 		return
 	}
@@ -110,16 +112,16 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 
 // explain asks the model, or offers to. It reports whether it has given the key a use.
 func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure record.Command, unasked, hasHint bool) bool {
-	question, err := w.terminal.Help(failure)
+	question, err := w.Assistant.Help(w.terminal, failure)
 	unasked = unasked && err == nil // A line that the shell does not know is sent only on request.
 	switch {
-	case w.core.Check(failure, privacy.Explainer) != nil:
+	case w.Guard.Check(failure, privacy.Explainer) != nil:
 		return false
 	case !unasked && hasHint:
 		return false
 	case !unasked:
 		suggestion := terminal.Suggestion{Line: ownName() + " explain", Dir: w.directory(), Execute: true}
-		screen.Offer(w.offer(failure.ID, func() error { _, err := w.terminal.Type(suggestion); return err }, "termlsp explain"), "explains this")
+		screen.Offer(w.offer(failure.ID, func() error { return w.terminal.Type(suggestion).Err(context.Background()) }, "termlsp explain"), "explains this")
 		return true
 	case ctx.Err() != nil: // the user has gone on
 		return false
@@ -134,7 +136,7 @@ func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure re
 	if len(fixes) == 0 {
 		return false
 	}
-	w.terminal.AddFixes(failure.ID, fixes)
+	w.terminal.Analysis.ListFixes(failure.ID, fixes)
 	screen.Hint(fixes[0], w.offer(failure.ID, func() error { return w.apply(fixes[0].ID, false) }, "termlsp fix"))
 	return true
 }
@@ -152,8 +154,7 @@ func (w *wrapper) offer(commandID string, use func() error, otherwise string) st
 }
 
 func (w *wrapper) apply(fixID string, execute bool) error {
-	_, err := w.core.Apply(fixID, execute)
-	return err
+	return w.Analyzer.Apply(fixID, execute).Err(context.Background())
 }
 
 // isOurs reports whether a command only asked termlsp for help, and so is no subject for more.

@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -20,7 +21,7 @@ func (w *wrapper) passKeys() {
 		n, err := os.Stdin.Read(keys)
 		taken := false
 		panics.Recover(func() { taken = n > 0 && w.pressed(keys[:n]) })
-		for !taken && w.terminal.Write(keys[:n]) != nil { // a paste that the program has yet to read
+		for !taken && w.terminal.Write(keys[:n]).Err(context.Background()) != nil { // a paste that the program has yet to read
 			time.Sleep(10 * time.Millisecond)
 		}
 		if err != nil {

@@ -26,7 +26,7 @@ func (w *wrapper) followSignals() (exitCode int) {
 	exitCode = signalled + int(unix.SIGHUP)
 	for {
 		select {
-		case <-w.closed:
+		case <-w.terminal.Done():
 			return exitCode
 		case received := <-w.signals:
 			switch number := received.(syscall.Signal); number {

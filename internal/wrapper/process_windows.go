@@ -27,7 +27,7 @@ func (w *wrapper) followSignals() (exitCode int) {
 	cols, rows := w.outer.size()
 	for {
 		select {
-		case <-w.closed:
+		case <-w.terminal.Done():
 			return 1
 		case <-ticks.C:
 			if newCols, newRows := w.outer.size(); newCols != cols || newRows != rows {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
@@ -48,8 +47,8 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 		}),
 		methodClassify: rpc.Method(func(line piece) (any, error) {
 			return later(func(ctx context.Context) (any, error) {
-				forced := strings.HasPrefix(line.Text, core.QuestionPrefix) // which gets to hear what is missing
-				return (forced || w.mayAsk(line.Text)) && w.core.IsQuestion(ctx, w.terminal, line.Text), nil
+				forced := strings.HasPrefix(line.Text, assist.QuestionPrefix) // which gets to hear what is missing
+				return (forced || w.mayAsk(line.Text)) && w.Assistant.IsQuestion(ctx, w.terminal, line.Text), nil
 			})
 		}),
 		methodAsk: rpc.Method(func(request Request) (any, error) {
@@ -69,7 +68,7 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 func (w *wrapper) mayAsk(line string) bool {
 	dir := w.directory()
 	typed := record.Command{Line: line, Cwd: dir}
-	return w.settings.For(dir).AI.Provider != "" && w.core.Guard().Check(typed, privacy.Model) == nil
+	return w.Settings.For(dir).AI.Provider != "" && w.Guard.Check(typed, privacy.Model) == nil
 }
 
 // lastCommand is the newest that did more than ask for help.
@@ -87,15 +86,12 @@ func (w *wrapper) fixes(ctx context.Context, askModel bool) (result Fixes, err e
 	if err != nil {
 		return result, err
 	}
-	if askModel {
-		more, err := w.terminal.AIFixes(ctx, command)
-		if w.terminal.AddFixes(command.ID, more); err != nil {
-			result.AIError = err.Error()
-		}
+	found, err := w.Assistant.Result(ctx, w.terminal, command, askModel)
+	w.terminal.Analysis.ListFixes(command.ID, found.Fixes) // `termlsp fix NUMBER` must find the model's fixes too.
+	result = Fixes{Fixes: found.Fixes, Unknown: command.Unknown}
+	if found.ModelError != nil {
+		result.AIError = found.ModelError.Error()
 	}
-	analysis, err := w.terminal.Analysis(ctx, command)
-	result.Fixes = analysis.Fixes
-	result.Unknown = command.Unknown
 	return result, err
 }
 
@@ -107,15 +103,15 @@ func (w *wrapper) answer(ctx context.Context, request Request, onText func(strin
 	answer, err := question.Send(ctx, onText)
 	fixes := question.Suggestions(answer)
 	for i, fix := range fixes { // a yes runs the others, and only types these
-		fixes[i].NeedsReview = policy.HasPlaceholder(fix.Line) || !w.terminal.MayRun(fix.Line, fix.Dir)
+		fixes[i].NeedsReview = !w.terminal.Analysis.MayRun(fix)
 	}
 	return fixes, err
 }
 
-func (w *wrapper) question(request Request) (*core.Question, error) {
-	topic := core.Topic{TerminalID: w.terminal.ID(), Text: request.Text}
+func (w *wrapper) question(request Request) (*assist.Question, error) {
+	topic := assist.Topic{TerminalID: w.terminal.ID(), Text: request.Text}
 	if request.Question != "" {
-		return w.core.Ask(topic.TerminalID, request.Question, request.Text)
+		return w.Assistant.Ask(topic.TerminalID, request.Question, request.Text)
 	} else if request.Text == "" {
 		command, err := w.lastCommand()
 		if err != nil {
@@ -123,5 +119,5 @@ func (w *wrapper) question(request Request) (*core.Question, error) {
 		}
 		topic.CommandID = command.ID
 	}
-	return w.core.Explanation(topic)
+	return w.Assistant.Explain(topic)
 }

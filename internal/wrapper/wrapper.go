@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/footprint"
@@ -29,13 +30,11 @@ type Options struct {
 }
 
 type wrapper struct {
-	settings *config.Store
-	core     *core.Core
+	*app.App
 	source   *link.Source
 	terminal *core.Terminal
 	outer    *outer
 	out      *output
-	closed   chan struct{}
 	signals  chan os.Signal
 	key      config.Shell // as the shell was told it at its start
 	patience patience
@@ -54,11 +53,11 @@ func Run(options Options) (exitCode int, err error) {
 		return 0, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	id := terminal.NewID()
-	w := &wrapper{closed: make(chan struct{}), out: newOutput(os.Stdout), source: link.NewSource(id, session()), marks: newMarks(id), dir: dir}
-	w.settings = config.NewUserStore(func(problem config.Problem) { w.warn(problem.String()) })
-	w.core = core.New(w.settings, (*events)(w))
-	w.core.Follow(func(*core.Terminal) core.Follower { return w.source })
-	w.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { w.warn(err.Error()) }))
+	w := &wrapper{out: newOutput(os.Stdout), marks: newMarks(id), dir: dir}
+	settings := config.NewUserStore(func(problem config.Problem) { w.warn(problem.String()) })
+	w.App = app.New(app.Options{Role: app.Owner, Settings: settings, Warn: w.warn, Listener: (*events)(w)})
+	w.source = link.NewSource(w.Guard, id, session())
+	w.Core.Follow(func(*terminal.Local) analysis.Follower { return w.source })
 	w.source.TextWanted, w.busy = w.watch, footprint.ShrinkWhenIdle()
 
 	listener, err := w.source.Listen(w.methods)
@@ -70,10 +69,10 @@ func Run(options Options) (exitCode int, err error) {
 		return 0, err
 	}
 	defer w.outer.restore()
-	w.signals, w.key = catchSignals(), w.settings.For(dir).Shell
+	w.signals, w.key = catchSignals(), w.Settings.For(dir).Shell
 	cols, rows := w.outer.size()
 	spawn := terminal.Spawn{Displayed: true, Outer: os.Stdin, Suspended: w.outer.suspend, Env: w.environment(listener.Path)}
-	w.terminal, err = w.core.Create(terminal.Options{ID: id, Shell: options.Shell, Args: options.Args, Cwd: dir, Cols: cols, Rows: rows}, spawn)
+	w.terminal, err = w.Core.Create(terminal.Options{ID: id, Shell: options.Shell, Args: options.Args, Cwd: dir, Cols: cols, Rows: rows}, spawn)
 	if err != nil {
 		return 0, err
 	}
@@ -82,8 +81,8 @@ func Run(options Options) (exitCode int, err error) {
 		w.resume()
 	}
 	w.watch(false)
-	w.source.Start(w.terminal)
-	w.terminal.Start()
+	w.source.Start(w.terminal.Local)
+	w.terminal.Local.Start()
 	go w.passKeys()
 	return w.wait(), nil
 }
@@ -128,19 +127,19 @@ func (w *wrapper) wait() (exitCode int) {
 		exitCode = *info.ExitCode
 	}
 	if exitCode > signalled { // nobody was left to undo its modes
-		w.out.write(w.terminal.Undo())
+		w.out.write(w.terminal.Local.ResetModes())
 	}
 	w.outer.restore()
-	w.terminal.Settle(timeouts.Limit(lastWork))
+	w.terminal.Analysis.Drain(timeouts.Limit(drainTimeout))
 	w.source.Close(info.ExitCode)
-	w.core.Close()
+	w.Close()
 	return exitCode
 }
 
 // resume shows the commands that an earlier shell ran here, which questions are then about too.
 func (w *wrapper) resume() {
 	const shown = 5
-	commands, err := w.terminal.Resume(context.Background())
+	commands, err := w.terminal.Analysis.Resume(context.Background())
 	screen := w.screen()
 	switch {
 	case err != nil:
@@ -158,9 +157,8 @@ func (w *wrapper) resume() {
 // events is the wrapper, as the core's listener.
 type events wrapper
 
-func (e *events) Opened(record.Terminal)             {}
-func (e *events) Found(record.Command, []record.Fix) {}
-func (e *events) Closed(record.Terminal)             { close(e.closed) }
+func (*events) Opened(record.Terminal) {}
+func (*events) Closed(record.Terminal) {}
 
 func (e *events) Changed(info record.Terminal) {
 	e.mu.Lock()

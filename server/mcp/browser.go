@@ -35,11 +35,11 @@ type browsing struct {
 	asked     record.Confirmation
 }
 
-// answerPatience is how long a statement waits for a call that may never come.
-const answerPatience = 5 * time.Minute
+// answerTimeout is how long a statement waits for a call that may never come.
+const answerTimeout = 5 * time.Minute
 
 func (s *server) browse(ctx context.Context, call *sdk.CallToolRequest, a browserArguments) (*sdk.CallToolResult, any, error) {
-	if !s.settings.For(s.core.Root()).MCP.Browser {
+	if !s.settings().MCP.Browser {
 		return nil, nil, errors.New("the browser is off; see mcp.browser")
 	}
 	var b *browsing
@@ -64,7 +64,7 @@ func (s *server) browse(ctx context.Context, call *sdk.CallToolRequest, a browse
 		ask, answer := s.questions.confirmation(call, b.asked)
 		if ask != nil {
 			s.browsings.Store(ask.RequestState, b)
-			time.AfterFunc(answerPatience, func() {
+			time.AfterFunc(answerTimeout, func() {
 				if s.browsings.CompareAndDelete(ask.RequestState, b) {
 					b.cancel()
 				}
@@ -89,13 +89,13 @@ func (s *server) beginBrowsing(statement string) *browsing {
 	}
 	go func() {
 		defer cancel()
-		result, err := s.console.Evaluate(ctx, statement, console.Caller{Confirm: confirm, Agent: true})
-		redact := s.console.Redactor()
+		result, err := s.Console.Evaluate(ctx, statement, console.Caller{Confirm: confirm, Agent: true})
+		redact := s.Console.Redactor()
 		text := value.Cell(value.Redact(result.Value, redact))
 		if err = errors.Join(append(result.Errors, err)...); err != nil {
 			text = redact(err.Error()) + "\n" + text
 		}
-		text = clip.Chars(s.settings.For(s.core.Root()).Run.MaxOutputBytes).Clip(text)
+		text = clip.Chars(s.settings().Run.MaxOutputBytes).Clip(text)
 		b.done <- &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 	}()
 	return b

@@ -1,10 +1,13 @@
-// Package mcp is termlsp's Model Context Protocol face. It converts between tools and the core,
-// and redacts all that it returns.
+// Package mcp is termlsp's Model Context Protocol face. It converts between tools and the app.
+//
+// A tool is an entry in addRunning (running.go) or addReading (reading.go), with its arguments, its result and
+// its handler beside it. addTool masks all that a tool returns, and agent.View decides what it may see.
 package mcp
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -13,21 +16,15 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/agent"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/console"
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/problems"
 )
 
 type server struct {
-	settings  *config.Store
-	core      *core.Core
-	runner    *runner.Runner
-	console   *console.Console // nil without mcp.browser
-	browsings sync.Map         // those that wait for an answer, by its token
+	*app.App
+	view      agent.View
+	browsings sync.Map // those that wait for an answer, by its token
 	questions questions
 }
 
@@ -39,44 +36,46 @@ A denied command is the user's decision: do not try to get round it. Output is d
 // Serve speaks MCP on standard input and output, for a workspace, until the client leaves or ctx ends.
 func Serve(ctx context.Context, workspace, version string) error {
 	warn := func(message string) { slog.Warn(message) }
-	s := &server{settings: config.NewUserStore(func(problem config.Problem) {
-		_, _ = io.WriteString(os.Stderr, "termlsp: "+problem.String()+"\n") // clients keep it in their logs
-	})}
-	s.core = core.New(s.settings, core.NopListener{})
-	s.core.SetRoots([]string{workspace})
-	s.core.KeepDiagnostics(func(string, []problems.Diagnostic) {})
-	s.core.KeepHistory(history.Open(history.DefaultPath(), func(err error) { warn(err.Error()) }))
-	s.runner = runner.New(s.core, s.settings, func(settings config.Run) bool { return !settings.Forbidden })
-	links := link.NewHub(s.core, link.Agent)
-	links.Admits = s.core.Guard().SharesTerminals
-	if err := links.Listen(warn); err != nil {
+	settings := config.NewUserStore(func(problem config.Problem) {
+		fmt.Fprintln(os.Stderr, "termlsp:", problem) // Clients keep this in their logs.
+	})
+	a := app.New(app.Options{Role: app.AgentSidecar, Settings: settings, Warn: warn})
+	defer a.Close()
+	a.Core.SetRoots([]string{workspace})
+	a.Links.Admits = a.Guard.SharesTerminals
+	if err := a.Links.Listen(warn); err != nil {
 		warn("the user's terminals cannot be reached: " + err.Error())
 	}
-	defer s.core.Close()
-	defer s.runner.Close()
-	closeLinks := sync.OnceFunc(links.Close)
-	defer closeLinks()
-	leave := func() {
-		closeLinks() // The socket goes first, since the client may kill us while the runs end.
-		s.runner.Close()
+	endRuns := func() {
+		a.Links.Close() // The socket goes first, since the client may kill us while the runs end.
+		a.Runner.Close()
 	}
-	defer context.AfterFunc(ctx, leave)()
-	defer context.AfterFunc(ctx, s.runner.Hurry)()
+	defer context.AfterFunc(ctx, endRuns)()
+	defer context.AfterFunc(ctx, a.Runner.Hurry)()
 
-	tools := sdk.NewServer(&sdk.Implementation{Name: "termlsp", Version: version}, &sdk.ServerOptions{Instructions: instructions})
-	s.addRunning(tools)
-	s.addReading(tools)
-	if s.settings.For(workspace).MCP.Browser {
-		s.console = console.New(console.Options{Core: s.core, Runner: s.runner, Settings: s.settings})
-		defer s.console.Close()
-		s.addBrowser(tools)
-	}
-	err := tools.Run(ctx, &sdk.IOTransport{Reader: &input{os.Stdin, leave}, Writer: os.Stdout})
+	transport := &sdk.IOTransport{Reader: &input{ReadCloser: os.Stdin, gone: endRuns}, Writer: os.Stdout}
+	err := newTools(a, version).Run(ctx, transport)
 	if errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil
 	}
 	return err
 }
+
+// newTools returns an MCP server with every tool that the settings allow.
+func newTools(a *app.App, version string) *sdk.Server {
+	view := agent.View{Guard: a.Guard, Analyzer: a.Analyzer, Core: a.Core, Board: a.Board, Runner: a.Runner}
+	s := &server{App: a, view: view}
+	identity := &sdk.Implementation{Name: "termlsp", Version: version}
+	tools := sdk.NewServer(identity, &sdk.ServerOptions{Instructions: instructions})
+	s.addRunning(tools)
+	s.addReading(tools)
+	if s.settings().MCP.Browser {
+		s.addBrowser(tools)
+	}
+	return tools
+}
+
+func (s *server) settings() config.Settings { return s.Settings.For(s.Workspace.Root()) }
 
 // input ends the runs when the client goes, since the SDK would wait for their tools to return.
 type input struct {
@@ -90,19 +89,6 @@ func (in *input) Read(data []byte) (int, error) {
 		go in.gone()
 	}
 	return n, err
-}
-
-// terminal finds one that the agent may know of.
-func (s *server) terminal(id string) (*core.Terminal, error) {
-	t, err := s.core.Terminal(id)
-	if err == nil && !s.visible(t) {
-		return nil, errors.New("the user's terminals are not shared; see mcp.userTerminals")
-	}
-	return t, err
-}
-
-func (s *server) visible(t *core.Terminal) bool {
-	return t.Remote() == nil || s.core.Guard().SharesTerminals()
 }
 
 func milliseconds(count int) time.Duration {

@@ -8,10 +8,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/termlsp/termlsp/internal/agent"
+	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/assist/clip"
-	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -44,17 +44,10 @@ type terminalInfo struct {
 	RequestID  string `json:"requestId,omitempty" jsonschema:"of your command that runs there"`
 }
 
-func (s *server) describe(t *core.Terminal) terminalInfo {
-	info, owner := t.Info(), "user"
-	if s.runner.Owns(t) {
-		owner = "agent"
-	} else if t.IsTab() {
-		owner = "browser"
+func fromDescription(d agent.Description) terminalInfo {
+	return terminalInfo{
+		TerminalID: d.ID, Name: d.Name, Owner: d.Owner, Cwd: d.Cwd, State: string(d.State), RequestID: d.RequestID,
 	}
-	if owner == "user" && s.core.Guard().CheckDir(info.Cwd, privacy.Agent) != nil {
-		info.Cwd = ""
-	}
-	return terminalInfo{info.ID, info.Name, owner, info.Cwd, string(info.State), cmp.Or(s.runner.Active(info.ID)...)}
 }
 
 type terminalList struct {
@@ -62,10 +55,8 @@ type terminalList struct {
 }
 
 func (s *server) list(context.Context, *sdk.CallToolRequest, struct{}) (_ *sdk.CallToolResult, list terminalList, _ error) {
-	for _, t := range s.core.Terminals() {
-		if s.visible(t) {
-			list.Terminals = append(list.Terminals, s.describe(t))
-		}
+	for _, description := range s.view.Terminals() {
+		list.Terminals = append(list.Terminals, fromDescription(description))
 	}
 	return nil, list, nil
 }
@@ -92,25 +83,25 @@ type contextResult struct {
 
 func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArguments) (_ *sdk.CallToolResult, result contextResult, _ error) {
 	const most = 30
-	t, err := s.terminal(a.TerminalID)
+	t, err := s.view.Terminal(a.TerminalID)
 	switch {
 	case err == nil:
-		result.TerminalID, result.Context = t.ID(), t.Context(cmp.Or(max(a.MaxChars, 0), 8000))().Markdown
+		result.TerminalID, result.Context = t.ID(), s.Assistant.Context(t, cmp.Or(max(a.MaxChars, 0), 8000))().Markdown
 	case a.TerminalID != "":
 		return nil, result, err
 	default:
 		result.Context = "No terminal of the user's is linked: " + err.Error()
 	}
-	for _, d := range s.core.Problems() {
+	for _, d := range s.view.Problems() {
 		if len(result.Diagnostics) == most {
 			result.MoreDiagnostics++
 			continue
 		}
-		if relative, err := filepath.Rel(s.core.Root(), d.Path); err == nil {
+		if relative, err := filepath.Rel(s.Workspace.Root(), d.Path); err == nil {
 			d.Path = relative
 		}
 		severity := map[record.Severity]string{record.Error: "error", record.Warning: "warning"}[d.Severity]
-		masked := s.core.Guard().Masked(record.Command{Line: d.CommandLine, Output: d.Message})
+		masked := s.Guard.Masked(record.Command{Line: d.CommandLine, Output: d.Message})
 		result.Diagnostics = append(result.Diagnostics,
 			diagnostic{d.Path, d.Line, cmp.Or(severity, "note"), clip.Chars(500).Clip(masked.Output), clip.Chars(200).Clip(masked.Line)})
 	}
@@ -138,7 +129,7 @@ type searchResult struct {
 
 func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArguments) (_ *sdk.CallToolResult, result searchResult, _ error) {
 	query := history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)}
-	commands, err := s.core.SearchHistoryFor(ctx, query, privacy.Agent)
+	commands, err := s.view.SearchHistory(ctx, query)
 	for _, c := range commands {
 		when := c.StartedAt.UTC().Format(time.RFC3339)
 		result.Commands = append(result.Commands,
@@ -166,26 +157,14 @@ type fixesResult struct {
 }
 
 func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArguments) (_ *sdk.CallToolResult, result fixesResult, _ error) {
-	_, command, err := s.core.Recall(a.CommandID)
-	if err != nil {
-		return nil, result, err
-	}
-	released, err := s.core.Release(command, privacy.Agent)
-	if err != nil {
-		return nil, result, err
-	}
-	result.Command = released.Line
-	found, err := s.core.FixesOf(ctx, command)
-	for _, f := range found {
-		// A fix that was learnt from the history is a line of the user's too.
-		learnt := record.Command{Line: f.Line, Cwd: f.Dir}
-		if f.Kind != record.EditorCommand && s.core.Check(learnt, privacy.Model) == nil {
-			result.Fixes = append(result.Fixes, fix{f.Line, f.URI, f.Description, f.Relevance.String()})
-		}
+	command, fixes, err := s.view.Fixes(ctx, a.CommandID)
+	result.Command = command.Line
+	for _, f := range fixes {
+		result.Fixes = append(result.Fixes, fix{f.Line, f.URI, f.Description, f.Relevance.String()})
 	}
 	if a.Explain && err == nil {
-		var question *core.Question
-		if question, err = s.core.Explanation(core.Topic{CommandID: command.ID}); err == nil {
+		var question *assist.Question
+		if question, err = s.Assistant.Explain(assist.Topic{CommandID: command.ID}); err == nil {
 			result.Explanation, err = question.Send(ctx, nil)
 		}
 	}

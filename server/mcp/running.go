@@ -82,9 +82,7 @@ func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResul
 		}
 		if command.Failed() {
 			result.CommandID = command.ID
-			if fixes, _ := s.core.FixesOf(ctx, *command); len(fixes) > 0 && fixes[0].Relevance == record.High { // the result stands without
-				result.Fix = fixes[0].Line
-			}
+			result.Fix = s.view.SureFix(ctx, *command)
 		}
 	}
 	if run.Status != record.Denied && run.Status != record.Failed {
@@ -106,25 +104,21 @@ type runArguments struct {
 func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, a runArguments) (*sdk.CallToolResult, *runResult, error) {
 	if strings.TrimSpace(a.Command) == "" {
 		return nil, nil, errors.New("command is empty")
-	} else if _, err := s.terminal(a.TerminalID); a.TerminalID != "" && err != nil {
+	} else if _, err := s.view.Terminal(a.TerminalID); a.TerminalID != "" && err != nil {
 		return nil, nil, err
 	}
 	request := runner.Request{
 		ID: a.RequestID, Line: a.Command, Reason: a.Reason, TerminalID: a.TerminalID, Cwd: a.Cwd,
 		Timeout: milliseconds(a.TimeoutMs), Yield: milliseconds(a.YieldMs),
 	}
-	if question, err := s.runner.Preview(request); err == nil && !s.runner.Knows(a.RequestID) { // else the run says why
+	if question, err := s.Runner.Preview(request); err == nil && !s.Runner.Knows(a.RequestID) { // else the run says why
 		var ask *sdk.CallToolResult
 		if ask, request.Confirm = s.questions.confirmation(call, question); ask != nil {
 			return ask, nil, nil
 		}
 	}
-	id, repeated := s.runner.Start(request)
-	await := s.runner.Await
-	if repeated {
-		await = s.runner.Wait
-	}
-	run, err := await(ctx, id, runner.Wait{Yield: request.Yield, Redact: s.core.Guard().Masked})
+	await := s.Runner.Start(request)
+	run, err := await(ctx, runner.Wait{Yield: request.Yield, Redact: s.Guard.Masked})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,13 +133,13 @@ type waitArguments struct {
 }
 
 func (s *server) wait(ctx context.Context, _ *sdk.CallToolRequest, a waitArguments) (_ *sdk.CallToolResult, _ *runResult, err error) {
-	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.core.Guard().Masked}
+	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.Guard.Masked}
 	if a.Pattern != "" {
 		if wait.Pattern, err = regexp.Compile("(?m)" + a.Pattern); err != nil {
 			return nil, nil, fmt.Errorf("pattern is no RE2 pattern: %w", err)
 		}
 	}
-	run, err := s.runner.Wait(ctx, a.RequestID, wait)
+	run, err := s.Runner.Wait(ctx, a.RequestID, wait)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -164,7 +158,7 @@ func (s *server) send(ctx context.Context, call *sdk.CallToolRequest, a sendArgu
 	if a.Key == "" { // which is the line end already
 		input.Text = strings.TrimRight(a.Text, "\r\n")
 	}
-	question, err := s.runner.PreviewInput(input)
+	question, err := s.Runner.PreviewInput(input)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -172,12 +166,12 @@ func (s *server) send(ctx context.Context, call *sdk.CallToolRequest, a sendArgu
 	if ask, input.Confirm = s.questions.confirmation(call, question); ask != nil {
 		return ask, nil, nil
 	}
-	run, err := s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: time.Nanosecond})
+	run, err := s.Runner.Wait(ctx, a.RequestID, runner.Wait{Yield: time.Nanosecond})
 	if err == nil {
-		err = s.runner.Send(ctx, input)
+		err = s.Runner.Send(ctx, input)
 	}
 	if err == nil {
-		run, err = s.runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.core.Guard().Masked})
+		run, err = s.Runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.Guard.Masked})
 	}
 	if err != nil {
 		return nil, nil, err
@@ -191,7 +185,7 @@ type stopArguments struct {
 }
 
 func (s *server) stop(ctx context.Context, call *sdk.CallToolRequest, a stopArguments) (*sdk.CallToolResult, *runResult, error) {
-	wait, err := s.runner.Interrupt(a.RequestID)
+	wait, err := s.Runner.Interrupt(a.RequestID)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -206,11 +200,11 @@ type openArguments struct {
 }
 
 func (s *server) open(ctx context.Context, _ *sdk.CallToolRequest, a openArguments) (*sdk.CallToolResult, *terminalInfo, error) {
-	t, err := s.runner.Open(ctx, a.Name, a.Shell, a.Cwd)
+	t, err := s.Runner.Open(ctx, a.Name, a.Shell, a.Cwd)
 	if err != nil {
 		return nil, nil, err
 	}
-	return nil, new(s.describe(t)), nil
+	return nil, new(fromDescription(s.view.Describe(t))), nil
 }
 
 type closeArguments struct {
@@ -224,12 +218,10 @@ type closed struct {
 }
 
 func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArguments) (*sdk.CallToolResult, closed, error) {
-	t, err := s.terminal(cmp.Or(a.TerminalID, "none"))
+	t, err := s.view.OwnTerminal(a.TerminalID)
 	if err != nil {
 		return nil, closed{}, err
-	} else if !s.runner.Owns(t) {
-		return nil, closed{}, errors.New("that terminal is the user's")
 	}
-	ended, left := s.runner.CloseTerminal(t)
+	ended, left := s.Runner.CloseTerminal(t)
 	return nil, closed{Closed: true, Ended: ended.String(), LeftRunning: left.String()}, nil
 }

@@ -12,7 +12,7 @@ import (
 func addTool[In, Out any](s *server, tools *sdk.Server, tool *sdk.Tool, handle sdk.ToolHandlerFor[In, Out]) {
 	sdk.AddTool(tools, tool, func(ctx context.Context, call *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 		envelope, out, err := handle(ctx, call, in)
-		guard := s.core.Guard()
+		guard := s.Guard
 		guard.Scrub(&out)
 		if err != nil {
 			return nil, out, errors.New(guard.Mask(err.Error()))

@@ -40,7 +40,7 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 	}
 	t := p.terminal.Load()
 	u.trail.TerminalKind, u.trail.Health = kindOf(p, t), "ok"
-	u.runner.core.Guard().Secrets.AddVariables(environ(u.request.Env))
+	u.runner.guard.Secrets.AddVariables(environ(u.request.Env))
 	start := u.submit
 	if p.plain != "" {
 		start = u.startChild
@@ -55,7 +55,9 @@ func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
 		u.mu.Unlock()
 		err = u.supervise(ctx, p, t, settings)
 	}
-	t.Withdraw(u.token)
+	if t.Local != nil {
+		t.Local.Withdraw(u.token)
+	}
 	command, started := t.Requested(u.token)
 	switch {
 	case started:
@@ -102,7 +104,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 	if !p.borrowed && len(t.Running()) > 0 { // a person who watches has started something
 		return job, cleanUp, record.Refuse(record.Busy, "the terminal is running another command")
 	} else if !p.borrowed {
-		if err := untilIdle(limited, t); errors.Is(err, errShellEnded) {
+		if err := untilIdle(limited, t); errors.Is(err, terminal.ErrEnded) {
 			return job, cleanUp, errNoPrompt
 		} else if err != nil {
 			return job, cleanUp, err
@@ -135,17 +137,9 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 	}
 	p.jobList.read()
 	job = jobs.Begin(info.PID)
-	typing, err := t.Submit(suggestion)
-	switch {
-	case typing == nil:
-	case typing.Send != nil:
-		err = typing.Send(limited)
-	case u.runner.SendText != nil:
-		err = u.runner.SendText(limited, *typing)
-	default:
-		err = record.Refuse(record.Busy, "only its editor can type into that terminal")
-	}
-	if errors.Is(err, record.ErrUnanswered) || err != nil && typing != nil && limited.Err() != nil {
+	err = t.Type(suggestion).Err(limited)
+	_, refused := errors.AsType[*record.Refusal](err)
+	if errors.Is(err, record.ErrUnanswered) || !refused && limited.Err() != nil {
 		return job, cleanUp, nil // The line is on its way, so only the shell's marks can say what became of it.
 	}
 	return job, cleanUp, err
@@ -190,17 +184,9 @@ func ended(command record.Command) bool { return !command.EndedAt.IsZero() }
 
 // until waits for the command to have started and to meet a condition.
 func (u *run) until(ctx context.Context, t *core.Terminal, met func(record.Command) bool) bool {
-	for {
-		changed, exited := t.Changed(), t.Info().State == record.Exited
-		if command, started := t.Requested(u.token); started && met(command) {
-			return true
-		} else if exited {
-			return false
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return false
-		}
-	}
+	err := t.WaitUntil(ctx, func() bool {
+		command, started := t.Requested(u.token)
+		return started && met(command)
+	})
+	return err == nil
 }

@@ -42,7 +42,7 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 		return job, func() {}, err
 	}
 	job = jobs.Dedicated(cmd.Process.Pid, since, marker)
-	t.BeginFor(terminal.Request{ID: u.token, Line: strings.TrimLeft(u.request.Line, " "), Dir: p.dir})
+	t.Local.BeginFor(terminal.Request{ID: u.token, Line: strings.TrimLeft(u.request.Line, " "), Dir: p.dir})
 	ended := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // the status is in ProcessState
@@ -50,9 +50,9 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 	}()
 	go func() {
 		drain.All(output, ended, func(data []byte) {
-			t.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))) // as a PTY would
+			t.Local.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))) // as a PTY would
 		})
-		t.End(new(jobs.ExitCode(cmd.ProcessState)))
+		t.Local.End(new(jobs.ExitCode(cmd.ProcessState)))
 	}()
 	return job, func() {}, nil
 }

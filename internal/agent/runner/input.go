@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
 )
 
 // Input is what an agent types into a command that it has started: a text, then a key.
@@ -53,7 +54,7 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	}
 	lastLine := state.Command.Output[strings.LastIndexByte(state.Command.Output, '\n')+1:]
 	keyboard := job.Keyboard()
-	if (keyboard.Secret || secretPrompt().MatchString(lastLine) && !t.AtLineStart()) && input.Key != "ctrl-c" {
+	if (keyboard.Secret || secretPrompt().MatchString(lastLine) && t.Status().MidLine) && input.Key != "ctrl-c" {
 		return record.Confirmation{}, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
 	}
 	shell, dir, toShell := state.Command.Shell, state.Command.Cwd, isShell(keyboard.Program)
@@ -69,7 +70,7 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	}
 	question := record.Confirmation{RequestID: input.RequestID, Line: line, Cwd: dir, Reason: "input for " + brief(state.Command.Line)}
 	if strings.TrimSpace(line) != "" {
-		question.Assessment = r.core.Assess(policy.Request{Line: line, Shell: shell, Cwd: dir})
+		question.Assessment = r.analyzer.Assess(policy.Request{Line: line, Shell: shell, Cwd: dir})
 	}
 	return question, nil
 }
@@ -106,8 +107,9 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 	typed := []byte(strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key])
 	if t == nil {
 		return record.Refuse(record.Stale, "the command has ended meanwhile")
-	} else if remote := t.Remote(); remote != nil {
-		return remote.Write(typed)(ctx)
 	}
-	return t.Write(typed)
+	if t.Info().Kind == record.Observed { // An editor may send the keys as a paste, which is not what was judged.
+		return terminal.ErrOnlyEditorWrites
+	}
+	return t.Write(typed).Err(ctx)
 }

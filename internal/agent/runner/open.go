@@ -37,11 +37,11 @@ var unattended = map[string]string{
 // Open starts a terminal of the agent's, which only the runs that name it use.
 func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Terminal, error) {
 	s := &slot{name: cmp.Or(name, "agent"), shell: cmp.Or(shell, DefaultShell()), busy: true}
-	dir = r.core.Absolute(dir)
+	dir = r.workspace.Absolute(dir)
 	if !r.enabled(r.settings.For(dir).Run) {
 		return nil, record.Refuse(record.Disabled, "%s", r.refusal("running commands is off; see run.enabled"))
 	}
-	verdict := r.core.Assess(policy.Request{Line: "true", Shell: "bash", Cwd: dir})
+	verdict := r.analyzer.Assess(policy.Request{Line: "true", Shell: "bash", Cwd: dir})
 	if verdict.Risk == record.Blocked {
 		return nil, record.Refuse(record.Disabled, "%s", r.refusal(strings.Join(verdict.Reasons, "; ")))
 	}
@@ -125,7 +125,7 @@ func (r *Runner) spawn(ctx context.Context, s *slot, dir string) error {
 		return err
 	}
 	s.terminal.Store(t)
-	t.Start()
+	t.Local.Start()
 	return r.prepare(ctx, s, dir)
 }
 
@@ -141,7 +141,7 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 	if err := untilStarted(ctx, t); err != nil {
 		return err
 	}
-	speech, names := dialectOf(t.Shell()), filepath.Join(scratch, t.ID()+".names")
+	speech, names := dialectOf(t.Status().Shell), filepath.Join(scratch, t.ID()+".names")
 	defer os.Remove(names)
 	if err := r.quietly(ctx, t, speech.listVariables(names)); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 	s.jobList = jobList{file: filepath.Join(scratch, t.ID()+".jobs"), shell: jobs.Of(t.Info().PID)}
 	script := speech.prepare(unattended) + speech.withhold(unwanted) + speech.withholdAtCd(passed)
 	err = r.quietly(ctx, t, script+speech.listJobs(s.jobList.file))
-	s.ledger = ledger{before: t.Variables().AfterCommand}
+	s.ledger = ledger{before: t.Status().Variables.AfterCommand}
 	return err
 }
 
@@ -171,7 +171,7 @@ func untilStarted(ctx context.Context, t *core.Terminal) error {
 			return err
 		}
 		looks++
-		if keyboard := job.Keyboard(); !keyboard.Asleep || !keyboard.Reading && !keyboard.Watching && !t.FullScreen() {
+		if keyboard := job.Keyboard(); !keyboard.Asleep || !keyboard.Reading && !keyboard.Watching && !t.Status().FullScreen {
 			looks = 0
 		}
 	}
@@ -184,33 +184,20 @@ func (r *Runner) quietly(ctx context.Context, t *core.Terminal, script string) e
 		return err
 	}
 	info := t.Info()
-	line, file, err := r.loader(t.Shell(), script)
+	line, file, err := r.loader(t.Status().Shell, script)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file)
-	if _, err := t.Type(terminal.Suggestion{Line: line, Dir: info.Cwd, Execute: true, Clear: true, Unrecorded: true}); err != nil {
+	suggestion := terminal.Suggestion{Line: line, Dir: info.Cwd, Execute: true, Clear: true, Unrecorded: true}
+	if err := t.Type(suggestion).Err(ctx); err != nil {
 		return err
 	}
 	return untilIdle(ctx, t)
 }
 
-var errShellEnded = errors.New("the shell has ended")
-
 func untilIdle(ctx context.Context, t *core.Terminal) error {
-	for {
-		changed := t.Changed()
-		if t.Idle() {
-			return nil
-		} else if t.Info().State == record.Exited {
-			return errShellEnded
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	return t.WaitUntil(ctx, func() bool { return t.Status().Idle })
 }
 
 // loader puts a script in a file, and returns the short line that runs it. No key binding,

@@ -38,7 +38,8 @@ func (u *run) waiting(run record.Run, since *lull) (secret bool, status record.S
 	}
 	keyboard, lastLine := job.Keyboard(), run.Command.Output[strings.LastIndexByte(run.Command.Output, '\n')+1:]
 	// A server that takes single keys leaves the cursor on a line of its own; a question does not.
-	asking, settle := !t.AtLineStart() || t.FullScreen(), 50*time.Millisecond
+	screen := t.Status()
+	asking, settle := screen.MidLine || screen.FullScreen, 50*time.Millisecond
 	switch {
 	case keyboard.Asleep && (keyboard.Reading && !keyboard.Serving || (keyboard.Reading || keyboard.Secret) && asking):
 	case keyboard.Asleep && keyboard.Raw && asking:

@@ -137,7 +137,7 @@ func (r *Runner) Preview(request Request) (record.Confirmation, error) {
 
 func (r *Runner) judge(request Request, p place) record.Confirmation {
 	dir, shell := p.resolve()
-	verdict := r.core.Assess(policy.Request{Line: request.Line, Shell: shell, Cwd: dir, Env: environ(request.Env)})
+	verdict := r.analyzer.Assess(policy.Request{Line: request.Line, Shell: shell, Cwd: dir, Env: environ(request.Env)})
 	return record.Confirmation{RequestID: request.ID, Line: request.shown(), Cwd: dir, Reason: request.Reason, Assessment: verdict}
 }
 
@@ -152,7 +152,7 @@ func (request Request) shown() string {
 
 func (u *run) perform(ctx context.Context, p place, unplaced error) {
 	if unplaced != nil {
-		p = place{slot: &slot{shell: "bash"}, dir: u.runner.core.Root()}
+		p = place{slot: &slot{shell: "bash"}, dir: u.runner.workspace.Root()}
 	}
 	question := u.runner.judge(u.request, p)
 	u.update(func(state *record.Run) { state.Assessment = question.Assessment })
@@ -160,7 +160,7 @@ func (u *run) perform(ctx context.Context, p place, unplaced error) {
 	_, shell := p.resolve()
 	u.trail.Cwd = question.Cwd
 	u.trail.Decision = audit.Allowed
-	if !u.runner.enabled(settings) || !u.runner.enabled(u.runner.settings.For(u.runner.core.Root()).Run) {
+	if !u.runner.enabled(settings) || !u.runner.enabled(u.runner.settings.For(u.runner.workspace.Root()).Run) {
 		u.trail.Decision = audit.Disabled
 		u.end(record.Denied, record.FellBackDisabled, "running commands is off; see run.enabled")
 		return
@@ -190,7 +190,7 @@ func (u *run) permitted(ctx context.Context, question record.Confirmation) bool 
 	switch u.trail.Decision {
 	case audit.Blocked:
 		reasons := strings.Join(question.Assessment.Reasons, "; ")
-		if u.runner.core.Assess(policy.Request{Line: "true", Cwd: question.Cwd}).Risk == record.Blocked {
+		if u.runner.analyzer.Assess(policy.Request{Line: "true", Cwd: question.Cwd}).Risk == record.Blocked {
 			// The policy blocks every command in this directory, even a cd that would lead out of it.
 			u.runner.leave(question.Cwd)
 			reasons += "; without a cwd, the next command starts outside that directory"

@@ -13,11 +13,14 @@ import (
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
+	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -38,19 +41,19 @@ type Request struct {
 
 // Runner is one client's. It is safe for concurrent use.
 type Runner struct {
-	// SendText types into a terminal that is the editor's own. It may be nil.
-	SendText func(context.Context, core.Typing) error
-
-	core     *core.Core
-	settings *config.Store
-	enabled  func(config.Run) bool
-	gate     *gate.Gate
-	life     context.Context // ends at Close
-	quit     context.CancelCauseFunc
-	working  sync.WaitGroup // added to only under mu, while life lasts
-	closing  sync.Mutex     // so that a second Close waits for the first
-	hurried  atomic.Bool    // There is no time left to wait for Ctrl-C.
-	scratch  rundir.Owned   // for the scripts that shells load, and their history
+	core      *core.Core
+	workspace *workspace.Workspace
+	guard     *privacy.Guard
+	analyzer  *analysis.Analyzer
+	settings  *config.Store
+	enabled   func(config.Run) bool
+	gate      *gate.Gate
+	life      context.Context // ends at Close
+	quit      context.CancelCauseFunc
+	working   sync.WaitGroup // added to only under mu, while life lasts
+	closing   sync.Mutex     // so that a second Close waits for the first
+	hurried   atomic.Bool    // There is no time left to wait for Ctrl-C.
+	scratch   rundir.Owned   // for the scripts that shells load, and their history
 
 	mu    sync.Mutex
 	dir   string // where the last cd led
@@ -59,17 +62,31 @@ type Runner struct {
 	order []*run
 }
 
-// New returns a runner. enabled says, of the settings for a directory, whether commands may run there.
-func New(c *core.Core, settings *config.Store, enabled func(config.Run) bool) *Runner {
+// Options are what a runner works with.
+type Options struct {
+	Settings  *config.Store
+	Workspace *workspace.Workspace
+	Guard     *privacy.Guard
+	Analyzer  *analysis.Analyzer
+	Core      *core.Core
+	// Enabled says, of the settings for a directory, whether commands may run there.
+	Enabled func(config.Run) bool
+}
+
+// New returns a runner with no terminals.
+func New(options Options) *Runner {
 	life, quit := context.WithCancelCause(context.Background())
 	return &Runner{
-		core:     c,
-		settings: settings,
-		enabled:  enabled,
-		gate:     gate.New(c.Guard(), "commands", "run.maxPerMinute"),
-		life:     life,
-		quit:     quit,
-		runs:     map[string]*run{},
+		core:      options.Core,
+		workspace: options.Workspace,
+		guard:     options.Guard,
+		analyzer:  options.Analyzer,
+		settings:  options.Settings,
+		enabled:   options.Enabled,
+		gate:      gate.New(options.Guard, "commands", "run.maxPerMinute"),
+		life:      life,
+		quit:      quit,
+		runs:      map[string]*run{},
 	}
 }
 
@@ -78,13 +95,17 @@ const (
 	maxWithOutput = 128
 )
 
-// Start takes a request, and returns its id at once. A repeated id starts nothing.
-func (r *Runner) Start(request Request) (id string, repeated bool) {
+// Await waits for the run that Start has taken. If ctx ends first, so does the command, unless the request was
+// a repeat: the first request may still want it.
+type Await func(ctx context.Context, wait Wait) (record.Run, error)
+
+// Start takes a request, and returns at once. One that repeats an id starts nothing, and gets the first's run.
+func (r *Runner) Start(request Request) Await {
 	request.ID = cmp.Or(request.ID, "run-"+terminal.NewID())
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.runs[request.ID] != nil {
-		return request.ID, true
+	if first := r.runs[request.ID]; first != nil {
+		return func(ctx context.Context, wait Wait) (record.Run, error) { return first.wait(ctx, wait), ctx.Err() }
 	}
 	ctx, stop := context.WithCancelCause(r.life)
 	started := &run{runner: r, token: terminal.NewID(), request: request, stop: stop, done: make(chan struct{})}
@@ -101,7 +122,7 @@ func (r *Runner) Start(request Request) (id string, repeated bool) {
 	} else {
 		r.working.Go(work)
 	}
-	return request.ID, false
+	return started.await
 }
 
 func (r *Runner) remember(started *run) {
@@ -126,17 +147,12 @@ func (r *Runner) find(id string) (*run, error) {
 	return nil, record.Refuse(record.CommandNotFound, "there is no run with the requestId %.60q", id)
 }
 
-// Await waits for a run that Start has just taken. If ctx ends first, so does the command.
-func (r *Runner) Await(ctx context.Context, id string, wait Wait) (record.Run, error) {
-	awaited, err := r.find(id)
-	if err != nil {
-		return record.Run{}, err
-	}
-	result := awaited.wait(ctx, wait)
+func (u *run) await(ctx context.Context, wait Wait) (record.Run, error) {
+	result := u.wait(ctx, wait)
 	if ctx.Err() != nil {
-		awaited.stop(errCancelled)
-		<-awaited.done
-		return trimmed(awaited.look(), 0, wait.Redact), ctx.Err()
+		u.stop(errCancelled)
+		<-u.done
+		return trimmed(u.look(), 0, wait.Redact), ctx.Err()
 	}
 	return result, nil
 }

@@ -16,8 +16,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -29,21 +29,17 @@ func start(t testing.TB) (r *runner.Runner, home *testenv.Home, stop func()) {
 		t.Setenv(name, value)
 	}
 	settings := config.NewStore(home.Put("~/config.toml", "run.maxPerMinute = 1000000"), func(problem config.Problem) { t.Error(problem) })
-	c := core.New(settings, core.NopListener{})
-	c.SetRoots([]string{home.Work})
-	r = runner.New(c, settings, func(config.Run) bool { return true })
-	stop = sync.OnceFunc(func() {
-		r.Close()
-		c.Close()
-	})
+	a := app.New(app.Options{Role: app.AgentSidecar, Settings: settings})
+	a.Core.SetRoots([]string{home.Work})
+	r = a.Runner
+	stop = sync.OnceFunc(a.Close)
 	t.Cleanup(stop)
 	return r, home, stop
 }
 
 func run(ctx context.Context, r *runner.Runner, request runner.Request) record.Run {
 	request.Confirm = func(context.Context, record.Confirmation) bool { return true }
-	id, _ := r.Start(request)
-	result, _ := r.Await(ctx, id, runner.Wait{})
+	result, _ := r.Start(request)(ctx, runner.Wait{})
 	return result
 }
 
@@ -136,9 +132,9 @@ func TestACommandThatWasNotTypedIsRetried(t *testing.T) {
 	// The shell dies before its next prompt, once the run after this one has been given to it.
 	const line = `PROMPT_COMMAND+=$'\n''until [ -e go ]; do sleep 0.01; done; kill -9 $$'`
 	run(t.Context(), r, runner.Request{Line: line})
-	id, _ := r.Start(runner.Request{Line: "echo once >>log"})
+	await := r.Start(runner.Request{Line: "echo once >>log"})
 	home.Put("go", "")
-	got, _ := r.Await(t.Context(), id, runner.Wait{})
+	got, _ := await(t.Context(), runner.Wait{})
 	if got.Status != record.Finished || home.Read("log") != "once\n" {
 		t.Errorf("%s: %s; ran:\n%s", got.Status, got.Message, home.Read("log"))
 	}

@@ -14,12 +14,7 @@ func (r *Runner) Script(ctx context.Context, request Request, statements []strin
 	base := cmp.Or(request.ID, "script-"+terminal.NewID())
 	for i, statement := range statements {
 		request.ID, request.Line = base+"#"+strconv.Itoa(i+1), statement
-		id, repeated := r.Start(request)
-		await := r.Await
-		if repeated { // whose cancelling must not end the first
-			await = r.Wait
-		}
-		result, err := await(ctx, id, Wait{Yield: request.Yield, OnText: onText})
+		result, err := r.Start(request)(ctx, Wait{Yield: request.Yield, OnText: onText})
 		if runs = append(runs, result); err != nil || result.Status != record.Finished || result.Command.ExitCode == nil || result.Command.Failed() {
 			return runs, err
 		}

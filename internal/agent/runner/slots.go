@@ -54,7 +54,7 @@ func DefaultShell() string {
 // locate is called with the runner locked. It finds a free slot, which may be a new one that is not listed yet.
 func (r *Runner) locate(request Request) (p place, err error) {
 	if request.Cwd != "" {
-		p.dir = r.core.Absolute(request.Cwd)
+		p.dir = r.workspace.Absolute(request.Cwd)
 	}
 	if request.TerminalID != "" {
 		t, err := r.core.Terminal(request.TerminalID)
@@ -72,7 +72,7 @@ func (r *Runner) locate(request Request) (p place, err error) {
 		}
 		return p, nil
 	}
-	p.dir = cmp.Or(p.dir, r.dir, r.core.Root())
+	p.dir = cmp.Or(p.dir, r.dir, r.workspace.Root())
 	shell := DefaultShell()
 	if request.Shell != "" && request.Shell != filepath.Base(shell) {
 		shell = request.Shell
@@ -122,7 +122,7 @@ func (r *Runner) release(s *slot) {
 func (p place) resolve() (dir, shell string) {
 	if t := p.terminal.Load(); t != nil {
 		info := t.Info()
-		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Shell(), p.shell, info.Shell, "bash"))
+		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, "bash"))
 	}
 	return p.dir, shellint.Name(p.shell)
 }

@@ -89,7 +89,7 @@ func oldest(processes record.EndedProcesses) record.EndedProcesses {
 func (u *run) goesOn(t *core.Terminal) bool {
 	line := strings.TrimSpace(u.request.Line)
 	word, _, _ := strings.Cut(line, " ")
-	names := t.Names()
+	names := t.Status().Names
 	return strings.ContainsAny(line, ";\n") || strings.Contains(line, "||") ||
 		slices.Contains(slices.Concat(names.Functions, names.Aliases, []string{"source", ".", "eval"}), word)
 }
@@ -130,7 +130,7 @@ func (u *run) interruptTime() (context.Context, context.CancelFunc) {
 
 // showsPrompt reports whether a program such as a REPL or a pager waits for a key.
 func (u *run) showsPrompt(t *core.Terminal) bool {
-	if t.AtLineStart() && !t.FullScreen() {
+	if status := t.Status(); !status.MidLine && !status.FullScreen {
 		return false
 	}
 	keyboard := u.job.Keyboard()
@@ -164,12 +164,7 @@ func (u *run) terminateUnseen(t *core.Terminal, cause error) error {
 func (u *run) pressInterrupt(t *core.Terminal) {
 	ctx, cancel := u.interruptTime()
 	defer cancel()
-	key := keys["ctrl-c"]
-	if remote := t.Remote(); remote != nil {
-		_ = remote.Write([]byte(key))(ctx)
-	} else if t.Write([]byte(key)) != nil && u.runner.SendText != nil {
-		_ = u.runner.SendText(ctx, core.Typing{TerminalID: t.ID(), Line: key})
-	}
+	_ = t.Write([]byte(keys["ctrl-c"])).Err(ctx)
 }
 
 func (u *run) endsWithin(t *core.Terminal, timeout time.Duration) bool {

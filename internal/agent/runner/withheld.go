@@ -34,7 +34,7 @@ var loadsVariables = sync.OnceValue(func() *regexp.Regexp {
 
 // intruders lists the withheld variables that the shell has now, and that the agent did not set.
 func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
-	variables := t.Variables()
+	variables := t.Status().Variables
 	if commands := t.Commands(); len(commands) > 0 {
 		last := commands[len(commands)-1]
 		// A cd can run hooks before the line has ended.

@@ -1,0 +1,80 @@
+package analysis
+
+import (
+	"context"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/quickfix"
+)
+
+const (
+	// historyTimeout keeps a slow disk from delaying a fix.
+	historyTimeout = 40 * time.Millisecond
+	// maxWorkedLines is how many of a directory's successful lines a mistyped one is compared with.
+	maxWorkedLines = 200
+)
+
+// remember stores a finished command. settings are as the command found them. The guard reads them again as
+// the command has left them, and both must allow it.
+func (a *Analyzer) remember(command record.Command, settings config.History) {
+	if a.history == nil || !settings.Enabled || settings.Excludes(command.Cwd, command.Line) {
+		return
+	}
+	var branch string
+	if command.Host == "" {
+		branch = gitdir.Find(command.Cwd).Branch()
+	}
+	keepOutput := settings.Output == "all" || settings.Output == "failed" && command.Failed()
+	if !keepOutput && !command.Failed() { // The history learns from a failure's output even if it keeps none.
+		command.Output = ""
+	}
+	a.history.Add(func() (history.Entry, bool, bool) {
+		released, err := a.guard.Release(command, privacy.History)
+		return history.Entry{Command: released, Branch: a.guard.Mask(branch)}, keepOutput, err == nil
+	}, settings.MaxBytes)
+}
+
+// consultHistory tells the fix engine what has mended such a failure before, and what has worked there.
+func (a *Analyzer) consultHistory(command record.Command, setting *quickfix.Setting) {
+	if a.history == nil || command.Host != "" || !a.settingsFor(command).History.Enabled {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(historyTimeout))
+	defer cancel()
+	setting.Remedies = a.history.Remedies(ctx, a.guard.Masked(command))
+	setting.Worked = append(setting.Worked, a.history.Worked(ctx, command.Cwd, maxWorkedLines)...)
+}
+
+// SearchHistory finds stored commands that ran in the workspace.
+func (a *Analyzer) SearchHistory(ctx context.Context, query history.Query) ([]record.Command, error) {
+	folders := a.workspace.Folders()
+	if a.history == nil || len(folders) == 0 {
+		return nil, nil
+	}
+	query.Under = folders.Spellings()
+	entries, err := a.history.Search(ctx, query)
+	commands := make([]record.Command, len(entries))
+	for i, entry := range entries {
+		commands[i] = entry.Command
+	}
+	return commands, err
+}
+
+// Resume gives the terminal the last commands that ran in its directory, and returns them.
+func (t *Tracker) Resume(ctx context.Context) ([]record.Command, error) {
+	a := t.analyzer
+	dir := t.terminal.Info().Cwd
+	entries, err := a.history.Recent(ctx, dir, a.settings.For(dir).AI.ContextCommands)
+	commands := make([]record.Command, len(entries))
+	for i, entry := range entries {
+		commands[i] = a.JudgeStored(entry.Command)
+	}
+	t.terminal.Restore(commands)
+	return commands, err
+}

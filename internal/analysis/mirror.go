@@ -1,0 +1,61 @@
+package analysis
+
+import (
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/workspace"
+	"github.com/termlsp/termlsp/internal/terminal"
+)
+
+// Reflect gives the tracker's mirror a command, running or finished, with what its owner has worked out.
+// Calls must come one at a time.
+func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
+	command := sent.Command
+	if !mirror.IsNews(command.ID) {
+		return
+	}
+	settings := t.analyzer.settingsFor(command)
+	locations := inFolders(t.analyzer.workspace.Roots(), sent.Locations)
+	sent.Locations = withoutIgnored(command, locations, settings.Diagnostics)
+	if !settings.Fixes.Enabled {
+		sent.Fixes = nil
+	}
+	if !command.Ended() {
+		mirror.Reflect(command)
+		t.publish(sent)
+		return
+	}
+	result := t.expect(command, settings)
+	mirror.Reflect(command)
+	t.complete(result, sentFinder(sent))
+}
+
+// sentFinder gives the facts that a terminal's owner has sent.
+type sentFinder record.Analysis
+
+func (f sentFinder) fixes(record.Command) []record.Fix { return f.Fixes }
+
+func (f sentFinder) locations(record.Command) ([]record.Location, int) { return f.Locations, f.Build }
+
+// inFolders keeps the locations that are in an editor's folders, under the names that the editor knows.
+func inFolders(folders workspace.Folders, locations []record.Location) (kept []record.Location) {
+	if len(folders) == 0 {
+		return locations
+	}
+	admit := func(place *record.Place) (inside bool) {
+		place.Path, inside = folders.Respell(place.Path)
+		return inside && 0 <= place.Start && place.Start <= place.End && place.End <= len(place.Text)
+	}
+	for _, location := range locations {
+		all := location.Related
+		location.Related = nil
+		for _, related := range all {
+			if admit(&related.Place) {
+				location.Related = append(location.Related, related)
+			}
+		}
+		if admit(&location.Place) {
+			kept = append(kept, location)
+		}
+	}
+	return kept
+}

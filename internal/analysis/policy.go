@@ -1,0 +1,42 @@
+package analysis
+
+import (
+	"os"
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// confirmLevels are the values of policy.confirm, the strictest first.
+var confirmLevels = []string{"low", "medium", "high"}
+
+// Assess judges a line under the rules of its directory and of the workspace, so that leaving the workspace
+// leaves no rule behind.
+func (a *Analyzer) Assess(request policy.Request) record.Assessment {
+	return policy.Assess(a.withRules(request))
+}
+
+func (a *Analyzer) withRules(request policy.Request) policy.Request {
+	here := a.settings.For(request.Cwd).Policy
+	root := a.settings.For(a.workspace.Root()).Policy
+	stricter := min(slices.Index(confirmLevels, here.Confirm), slices.Index(confirmLevels, root.Confirm))
+	request.Rules = policy.Rules{
+		Confirm: confirmLevels[max(0, stricter)],
+		Allow:   here.Allow,
+		Ask:     slices.Concat(here.Ask, root.Ask),
+		Deny:    slices.Concat(here.Deny, root.Deny),
+	}
+	request.Home, _ = os.UserHomeDir()               // Without one, no path is taken for it.
+	if request.Shell == "" || request.Shell == "." { // The editor has not said which shell its terminal has.
+		request.Shell = "bash"
+	}
+	return request
+}
+
+// policyAllows reports whether a line may run in the terminal when a person has only picked it from a list.
+func (t *Tracker) policyAllows(line, dir string) bool {
+	verdict := t.analyzer.Assess(policy.Request{Line: line, Shell: shellint.Name(t.terminal.Info().Shell), Cwd: dir})
+	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation
+}

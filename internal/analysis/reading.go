@@ -1,0 +1,165 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/problems/locate"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/quickfix"
+)
+
+const (
+	// scanInterval is the least time between two scans of a command that is still printing.
+	scanInterval = 250 * time.Millisecond
+	// restPerScan is how many times its own duration a scan is followed by none, so that scans take about a
+	// twentieth of a flood's time at most.
+	restPerScan = 20
+)
+
+// outputReader follows one command's output for locations. Its fields are guarded by the terminal's lock.
+type outputReader struct {
+	*locate.Scanner
+	tracker  *Tracker
+	settings config.Settings // as the command found them
+	timer    *time.Timer     // set while a scan is due
+	interval time.Duration
+	scanned  *scanMark // nil before the first scan
+}
+
+// scanMark tells whether the output has changed since a scan.
+type scanMark struct {
+	version uint64
+	rest    string
+}
+
+// severities are the names of a pattern's severity in the settings, each at the index of its value.
+var severities = []string{"", "error", "warning", "information", "hint"}
+
+// Read returns the reader for a command that starts in a local terminal. It is called with that locked.
+func (t *Tracker) Read(command record.Command) terminal.Reader {
+	if t.terminal.IsTab() {
+		t.page = &pageReader{tracker: t}
+		return t.page
+	}
+	settings := t.settings.For(t.analyzer.settingsDir(command))
+	var patterns []locate.Pattern
+	for _, p := range settings.Diagnostics.Patterns {
+		severity := record.Severity(slices.Index(severities, p.Severity))
+		patterns = append(patterns, locate.Pattern{Regexp: t.analyzer.Pattern(p.Pattern), Severity: severity})
+	}
+	return &outputReader{Scanner: locate.NewScanner(patterns), tracker: t, settings: settings, interval: scanInterval}
+}
+
+func (r *outputReader) Printed() {
+	if r.timer == nil {
+		r.timer = time.AfterFunc(r.interval, func() { r.tracker.queue.add(r.scan) })
+	}
+}
+
+// scan publishes what a running command has complained about so far.
+func (r *outputReader) scan() {
+	local := r.tracker.terminal.Local
+	var analysis record.Analysis
+	var findings locate.Findings
+	local.Peek(r, func(command record.Command, rest string) {
+		r.timer = nil
+		now := scanMark{version: r.Version(), rest: rest}
+		if r.scanned == nil || *r.scanned != now {
+			r.scanned = &now
+			analysis.Command = command
+			findings = r.Snapshot(rest)
+		}
+	})
+	if analysis.Command.ID == "" { // It has ended, or has printed nothing new.
+		return
+	}
+	began := time.Now()
+	analysis.Locations, analysis.Build = r.locate(analysis.Command, findings)
+	r.tracker.publish(analysis)
+	interval := max(scanInterval, restPerScan*time.Since(began))
+	local.Peek(r, func(record.Command, string) { r.interval = interval })
+}
+
+func (r *outputReader) Ended(command record.Command, rest string, names record.Names) {
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	t := r.tracker
+	finder := ownFinder{reader: r, findings: r.Snapshot(rest), names: names}
+	result := t.expect(command, r.settings)
+	t.queue.add(func() {
+		t.complete(result, finder)
+		t.analyzer.remember(command, r.settings.History)
+	})
+}
+
+// ownFinder works out the facts about a command of a local terminal.
+type ownFinder struct {
+	reader   *outputReader
+	findings locate.Findings
+	names    record.Names
+}
+
+func (f ownFinder) fixes(command record.Command) []record.Fix {
+	return f.reader.tracker.offlineFixes(command, f.names, f.reader.settings.Fixes)
+}
+
+func (f ownFinder) locations(command record.Command) ([]record.Location, int) {
+	return f.reader.locate(command, f.findings)
+}
+
+// locate looks on the disk for the files that the output names.
+func (r *outputReader) locate(command record.Command, findings locate.Findings) (_ []record.Location, build int) {
+	t := r.tracker
+	settings := r.settings.Diagnostics
+	if !settings.Enabled || findings.Empty() || t.terminal.Local.HasWrapper() {
+		return nil, 0
+	}
+	locations := findings.Locate(t.locateContext(command, settings))
+	return withoutIgnored(command, locations, settings), findings.Build()
+}
+
+func (t *Tracker) locateContext(command record.Command, settings config.Diagnostics) locate.Context {
+	context := locate.Context{Command: command, Roots: t.rootsFor(command)}
+	for _, m := range settings.PathMaps {
+		context.PathMaps = append(context.PathMaps, locate.PathMap(m))
+	}
+	return context
+}
+
+// rootsFor is the workspace. Without one, as in a wrapper, it is the workspaces of the linked editors, and the
+// project in which the command ran.
+func (t *Tracker) rootsFor(command record.Command) []string {
+	if roots := t.analyzer.workspace.Roots(); len(roots) > 0 {
+		return roots
+	}
+	dir := t.analyzer.settingsDir(command)
+	var roots []string
+	if t.follower != nil {
+		roots = t.follower.Workspaces(dir)
+	}
+	return append(roots, cmp.Or(gitdir.Find(dir).Top, dir))
+}
+
+// withoutIgnored leaves out the locations that diagnostics.enabled and diagnostics.ignore do.
+func withoutIgnored(command record.Command, all []record.Location, settings config.Diagnostics) []record.Location {
+	if !settings.Enabled {
+		return nil
+	}
+	if len(settings.Ignore) == 0 || len(all) == 0 {
+		return all
+	}
+	isIgnored := func(program string) bool {
+		return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, program) })
+	}
+	if slices.ContainsFunc(quickfix.Programs(command), isIgnored) {
+		return nil
+	}
+	return slices.DeleteFunc(all, func(location record.Location) bool { return isIgnored(location.Tool) })
+}
