@@ -13,7 +13,7 @@ type Kind int
 // The kinds of token.
 const (
 	Word     Kind = iota
-	String        // in quotes
+	String        // a text in quotes
 	Variable      // $name, with any [index] and .field
 	Target        // @name, with any [selector]
 	Pipe
@@ -26,11 +26,11 @@ const (
 // Token is a piece of a script.
 type Token struct {
 	Kind       Kind
-	Text       string // of a string, without its quotes
-	Start, End int    // in bytes
+	Text       string // as in the script, except that a String has lost its quotes
+	Start, End int    // byte offsets in the script
 }
 
-// Scan splits any text into tokens.
+// Scan splits a text into tokens. It never fails, so it can be used on a line that is being typed.
 func Scan(script string) (tokens []Token) {
 	for at := 0; at < len(script); {
 		r, size := utf8.DecodeRuneInString(script[at:])
@@ -38,30 +38,39 @@ func Scan(script string) (tokens []Token) {
 			at += size
 			continue
 		}
-		token := next(script[at:])
+		token := scanToken(script[at:])
 		if length := patternLength(script[at:]); length > 0 && takesPattern(tokens) {
 			token.End = length
 		}
-		token.Start, token.End = at, at+token.End
+		token.Start = at
+		token.End += at
 		if token.Kind != String {
 			token.Text = script[token.Start:token.End]
 		}
-		tokens, at = append(tokens, token), token.End
+		tokens = append(tokens, token)
+		at = token.End
 	}
 	return tokens
 }
 
-// takesPattern reports whether a /regex/ may come next, which unlike a /path may hold spaces and pipes.
+// takesPattern reports whether a /regex/ may come next. Only there may a word that starts with a
+// slash hold spaces and pipes; anywhere else it is a path.
 func takesPattern(before []Token) bool {
 	if len(before) > 0 && before[len(before)-1].Kind == Target {
 		before = before[:len(before)-1]
 	}
-	return len(before) > 0 && slices.Contains([]string{"wait", "matches", "~", "=~"}, strings.ToLower(before[len(before)-1].Text))
+	if len(before) == 0 {
+		return false
+	}
+	return slices.Contains([]string{"wait", "matches", "~", "=~"}, strings.ToLower(before[len(before)-1].Text))
 }
 
-// patternLength is that of the /regex/ at the start of a text, or 0.
+// patternLength returns the length of the /regex/ at the start of a text, or 0.
 func patternLength(text string) int {
-	for i := 1; text[0] == '/' && i < len(text) && text[i] != '\n'; i++ {
+	if text[0] != '/' {
+		return 0
+	}
+	for i := 1; i < len(text) && text[i] != '\n'; i++ {
 		if text[i] == '/' && text[i-1] != '\\' && wordLength(text[i+1:]) == 0 {
 			return i + 1
 		}
@@ -69,10 +78,11 @@ func patternLength(text string) int {
 	return 0
 }
 
+// isSpace includes the byte order mark, with which a script saved on Windows may start.
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
-// next gives the kind and the length of the token at the start of a text.
-func next(text string) Token {
+// scanToken returns the token at the start of a text. Its End is its length.
+func scanToken(text string) Token {
 	switch first := text[0]; {
 	case first == ';' || first == '\n':
 		return Token{Kind: End, End: 1}
@@ -81,24 +91,24 @@ func next(text string) Token {
 	case strings.HasPrefix(text, "&&"):
 		return Token{Kind: And, End: 2}
 	case first == '"' || first == '\'':
-		return quoted(text)
-	case first == '#' && (wordLength(text) == 1 || text[1] == '!'): // not a selector such as #buy
+		return scanString(text)
+	case first == '#' && (wordLength(text) == 1 || text[1] == '!'): // A CSS selector such as #buy is a word.
 		line, _, _ := strings.Cut(text, "\n")
 		return Token{Kind: Comment, End: len(line)}
 	case first == '@':
-		return target(text)
-	case first == '$' && len(text) > 1 && isNameByte(text[1]) && (text[1] < '0' || text[1] > '9'):
+		return scanTarget(text)
+	case first == '$' && len(text) > 1 && isNameStart(text[1]):
 		name, _, _ := strings.Cut(text[:wordLength(text)], "=")
 		return Token{Kind: Variable, End: len(name)}
-	case first == '=' && len(text) > 1 && text[1] != '=' && text[1] != '~':
+	case first == '=' && len(text) > 1 && text[1] != '=' && text[1] != '~': // In $a=1, the = is a word of its own.
 		return Token{Kind: Word, End: 1}
 	}
 	return Token{Kind: Word, End: wordLength(text)}
 }
 
-func isNameByte(b byte) bool {
-	return b == '_' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
-}
+func isNameStart(b byte) bool { return b == '_' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }
+
+func isNameByte(b byte) bool { return isNameStart(b) || '0' <= b && b <= '9' }
 
 func wordLength(text string) int {
 	for i, r := range text {
@@ -109,8 +119,8 @@ func wordLength(text string) int {
 	return len(text)
 }
 
-// quoted reads a string. Nothing in it is special, but for \" between double quotes.
-func quoted(text string) Token {
+// scanString reads a quoted string. Its only escape is \" between double quotes.
+func scanString(text string) Token {
 	var content strings.Builder
 	for i := 1; i < len(text); i++ {
 		if text[0] == '"' && strings.HasPrefix(text[i:], `\"`) {
@@ -123,17 +133,19 @@ func quoted(text string) Token {
 	return Token{Kind: Broken, End: len(text)}
 }
 
-func target(text string) Token {
+// scanTarget reads @name or @name[…]. A quoted name or a /regex/ in the brackets may itself hold a ].
+func scanTarget(text string) Token {
 	open := strings.IndexByte(text[:wordLength(text)], '[')
 	if open < 0 {
 		return Token{Kind: Target, End: wordLength(text)}
 	}
 	line, _, _ := strings.Cut(text, "\n")
-	inside, from := line[open+1:], 0
+	inside := line[open+1:]
+	from := 0 // The search for the closing bracket starts here.
 	if inside != "" && strings.ContainsRune(`"'`, rune(inside[0])) {
-		from = quoted(inside).End
+		from = scanString(inside).End
 	} else if end := strings.Index(inside, "/]"); strings.HasPrefix(inside, "/") && end > 0 {
-		from = end // brackets may stand in a pattern
+		from = end
 	}
 	end := strings.IndexByte(inside[from:], ']')
 	if end < 0 {

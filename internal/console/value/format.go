@@ -9,7 +9,7 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// Cell is a value as one text: a string as it is, nil as nothing, and any other as JSON.
+// Cell formats a value for one cell of a table: a string as it is, nil as "", and any other as JSON.
 func Cell(v any) string {
 	if text, ok := v.(string); ok || v == nil {
 		return text
@@ -17,7 +17,7 @@ func Cell(v any) string {
 	return JSON(v)
 }
 
-// Text is Cell, but a list has each item on a line.
+// Text is like [Cell], but puts each item of a list on a line of its own.
 func Text(v any) string {
 	var lines []string
 	for _, item := range List(v) {
@@ -29,7 +29,7 @@ func Text(v any) string {
 // Rows lays a value out as a table. Only a list of objects has a header.
 func Rows(v any) (header []string, rows [][]string) {
 	items := List(v)
-	if !slices.ContainsFunc(items, func(item any) bool { _, ok := item.(Object); return !ok }) {
+	if allObjects(items) {
 		header = Columns(items)
 	}
 	for _, item := range items {
@@ -40,7 +40,8 @@ func Rows(v any) (header []string, rows [][]string) {
 			}
 		}
 		for _, name := range header {
-			object, cell := item.(Object), ""
+			object := item.(Object)
+			cell := ""
 			if at := slices.IndexFunc(object, func(f Field) bool { return f.Name == name }); at >= 0 {
 				cell = Cell(object[at].Value)
 			}
@@ -51,7 +52,16 @@ func Rows(v any) (header []string, rows [][]string) {
 	return header, rows
 }
 
-// CSV is a value as a spreadsheet reads it, with no cell that it would take for a formula.
+func allObjects(items []any) bool {
+	for _, item := range items {
+		if _, ok := item.(Object); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// CSV formats a value for a spreadsheet, in such a way that no cell is taken for a formula.
 func CSV(v any) string {
 	header, rows := Rows(v)
 	if header != nil {
@@ -61,22 +71,24 @@ func CSV(v any) string {
 	writer := csv.NewWriter(&text)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = inert(cell)
+			row[i] = escapeFormula(cell)
 		}
-		if len(row) == 0 || len(row) == 1 && row[0] == "" { // readers pass over an empty line
+		if len(row) == 0 || len(row) == 1 && row[0] == "" {
+			// Readers skip an empty line, so an empty row is written as one quoted cell.
 			writer.Flush()
 			text.WriteString("\"\"\n")
 			continue
 		}
-		_ = writer.Write(row) // a Builder does not fail
+		_ = writer.Write(row) // Writing to a Builder cannot fail.
 	}
 	writer.Flush()
 	return text.String()
 }
 
-// inert also disarms what follows a semicolon, a tab or a line end, at which some spreadsheets start a cell.
-func inert(cell string) string {
-	if plain().MatchString(cell) {
+// escapeFormula puts an apostrophe before a character that would start a formula. It does so after a
+// semicolon, a tab or a line end too, since some spreadsheets start a new cell there.
+func escapeFormula(cell string) string {
+	if plainNumber().MatchString(cell) {
 		return cell
 	}
 	var text strings.Builder
@@ -86,18 +98,21 @@ func inert(cell string) string {
 			text.WriteByte('\'')
 		}
 		text.WriteRune(r)
-		atStart = strings.ContainsRune(";\t\r\n", r) || atStart && (unicode.IsSpace(r) || r == '"')
+		isSeparator := strings.ContainsRune(";\t\r\n", r)
+		isPadding := unicode.IsSpace(r) || r == '"'
+		atStart = isSeparator || atStart && isPadding
 	}
 	return text.String()
 }
 
-// Table is a value for a terminal of some width: a list of objects in columns, and any other as text.
-// printable must make a text one line.
+// Table formats a value for a terminal of some width: a list of objects in columns, and any other
+// value as text. The function printable must turn a cell's text into one line that is safe to print.
 func Table(v any, width int, printable func(string) string) string {
 	header, rows := Rows(v)
 	if _, lone := v.(Object); lone {
 		return Indented(v)
-	} else if header == nil {
+	}
+	if header == nil {
 		return Text(v)
 	}
 	rows = slices.Insert(rows, 0, header)
@@ -108,13 +123,15 @@ func Table(v any, width int, printable func(string) string) string {
 			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
 		}
 	}
-	const gap, narrowest = "  ", 6
+	const gap = "  "
+	const minColumnWidth = 6 // A narrower column would show little but its ellipsis.
 	total := len(gap) * (len(widths) - 1)
 	for i := range widths {
 		widths[i] = min(widths[i], width)
 		total += widths[i]
 	}
-	for ; total > width && slices.Max(widths) > narrowest; total-- {
+	// The widest column gives way until the table fits.
+	for ; total > width && slices.Max(widths) > minColumnWidth; total-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 	lines := make([]string, len(rows))

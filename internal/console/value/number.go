@@ -10,20 +10,27 @@ import (
 	"unicode"
 )
 
+// lazyRegexp compiles a pattern at its first use, which keeps start-up fast.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+const currencyCodes = `USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|` +
+	`kr\.?|zł|Kč|Ft|Rs\.?|円|元|[A-Z]{1,2}\$`
+
 var (
-	plain   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$`) })
-	english = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$`) })
-	german  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[-+]?(?:\d+,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$`)
-	})
-	// currency is a code such as USD, or the letters of a sign such as R$, at either end.
-	currency = sync.OnceValue(func() *regexp.Regexp {
-		const codes = `USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|Ft|Rs\.?|円|元|[A-Z]{1,2}\$`
-		return regexp.MustCompile(`^\s*(?:` + codes + `)|(?:` + codes + `)\s*$`)
-	})
-	// dotted is a price whose sign follows it, where a dot parts thousands.
-	dotted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*-?[1-9]\d{0,2}\.\d{3}\p{Zs}*(?:€|kr|zł)`) })
-	spaced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`) })
+	// plainNumber matches 1299.5 and 1e3.
+	plainNumber = lazyRegexp(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$`)
+	// commaThousands matches 1,299.5 and the Indian 1,23,456.
+	commaThousands = lazyRegexp(`^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$`)
+	// spaceThousands matches 1 299,5 and 1'299.
+	spaceThousands = lazyRegexp(`^[-+]?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`)
+	// decimalComma matches 12,5 and 1.299,50 and 1.234.567.
+	decimalComma = lazyRegexp(`^[-+]?(?:\d+,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$`)
+	// dotThousandsPrice matches 1.299 €, where only the currency shows that the dot is no decimal point.
+	dotThousandsPrice = lazyRegexp(`^\s*-?[1-9]\d{0,2}\.\d{3}\p{Zs}*(?:€|kr|zł)`)
+	// currency matches a code such as USD, or a sign with letters such as R$, at either end.
+	currency = lazyRegexp(`^\s*(?:` + currencyCodes + `)|(?:` + currencyCodes + `)\s*$`)
 )
 
 // Number reads a value as a page would show a number: "$1,299.00", "1.299,00 €" and "15%" are numbers.
@@ -33,22 +40,19 @@ func Number(v any) (float64, bool) {
 		number, ok := v.(float64)
 		return number, ok
 	}
-	decoration := func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || r == '%' }
-	if dotted().MatchString(text) {
+	if dotThousandsPrice().MatchString(text) {
 		text = strings.Replace(text, ".", "", 1)
 	}
-	text = strings.TrimFunc(strings.Replace(currency().ReplaceAllString(text, ""), "−", "-", 1), decoration)
-	if rest, negative := strings.CutPrefix(text, "-"); negative {
-		text = "-" + strings.TrimFunc(rest, decoration)
-	}
-	if spaced().MatchString(text) {
-		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\'' || r == '’' }), "")
+	text = trimUnits(text)
+	if spaceThousands().MatchString(text) {
+		isSeparator := func(r rune) bool { return unicode.IsSpace(r) || r == '\'' || r == '’' }
+		text = strings.Join(strings.FieldsFunc(text, isSeparator), "")
 	}
 	switch {
-	case plain().MatchString(text):
-	case english().MatchString(text):
+	case plainNumber().MatchString(text):
+	case commaThousands().MatchString(text):
 		text = strings.ReplaceAll(text, ",", "")
-	case german().MatchString(text):
+	case decimalComma().MatchString(text):
 		text = strings.NewReplacer(".", "", ",", ".").Replace(text)
 	default:
 		return 0, false
@@ -57,23 +61,34 @@ func Number(v any) (float64, bool) {
 	return number, err == nil && !math.IsInf(number, 0)
 }
 
-// Key is a value prepared for comparing.
+// trimUnits removes a currency or a percent sign, and keeps a minus: "−$4" becomes "-4".
+func trimUnits(text string) string {
+	isUnit := func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || r == '%' }
+	text = currency().ReplaceAllString(text, "")
+	text = strings.TrimFunc(strings.Replace(text, "−", "-", 1), isUnit)
+	if rest, negative := strings.CutPrefix(text, "-"); negative {
+		return "-" + strings.TrimFunc(rest, isUnit)
+	}
+	return text
+}
+
+// Key is a sort key. It holds a value already parsed, so that sorting parses each value only once.
 type Key struct {
 	number   float64
 	isNumber bool
 	text     string
 }
 
-// KeyOf prepares a value.
+// KeyOf returns a value's sort key.
 func KeyOf(v any) Key {
 	number, isNumber := Number(v)
-	return Key{number, isNumber, Text(v)}
+	return Key{number: number, isNumber: isNumber, text: Text(v)}
 }
 
 // IsNumber reports whether the value reads as a number.
 func (k Key) IsNumber() bool { return k.isNumber }
 
-// Compare orders numbers as numbers, before texts, which go by the alphabet.
+// Compare puts numbers first, by size, and then texts, by the alphabet. Letter case only breaks ties.
 func (k Key) Compare(other Key) int {
 	switch {
 	case k.isNumber && other.isNumber:
@@ -83,5 +98,6 @@ func (k Key) Compare(other Key) int {
 	case other.isNumber:
 		return 1
 	}
-	return cmp.Or(strings.Compare(strings.ToLower(k.text), strings.ToLower(other.text)), strings.Compare(k.text, other.text))
+	ignoringCase := strings.Compare(strings.ToLower(k.text), strings.ToLower(other.text))
+	return cmp.Or(ignoringCase, strings.Compare(k.text, other.text))
 }

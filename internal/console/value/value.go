@@ -1,18 +1,14 @@
-// Package value holds what the console's statements and a plan's steps give: JSON, with the
-// order of fields kept. A value is nil, a bool, a float64, a string, a []any or an Object.
+// Package value holds the data that the console's statements and a plan's steps produce.
+//
+// A value is decoded JSON that keeps the order of its fields: nil, a bool, a float64, a string, a
+// []any or an [Object]. This file looks into values, json.go encodes and decodes them, format.go
+// prints them as text, CSV or a table, and number.go compares them.
 package value
 
 import (
-	"bytes"
-	"errors"
-	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Field is one member of an Object.
@@ -21,10 +17,10 @@ type Field struct {
 	Value any
 }
 
-// Object is a JSON object.
+// Object is a JSON object, with its fields in order.
 type Object []Field
 
-// Get finds a field. Its letter case counts only if that tells two apart.
+// Get returns a field's value. It prefers the exact name, and otherwise ignores letter case.
 func (o Object) Get(name string) (any, bool) {
 	at := slices.IndexFunc(o, func(f Field) bool { return f.Name == name })
 	if at < 0 {
@@ -36,103 +32,23 @@ func (o Object) Get(name string) (any, bool) {
 	return o[at].Value, true
 }
 
-// MarshalJSON keeps the order of the fields.
-func (o Object) MarshalJSON() ([]byte, error) {
-	members := make([]string, len(o))
-	for i, field := range o {
-		members[i] = JSON(field.Name) + ":" + JSON(field.Value)
-	}
-	return []byte("{" + strings.Join(members, ",") + "}"), nil
-}
-
-func lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
-
-// JSON encodes a value, or a struct with JSON tags, on one line.
-func JSON(v any) string {
-	encoded, err := json.Marshal(v, lenient(), json.Deterministic(true))
-	if err != nil { // only a number that is not finite, which JavaScript also writes so
-		return "null"
-	}
-	return string(encoded)
-}
-
-// Indented is JSON over several lines.
-func Indented(v any) string {
-	encoded := jsontext.Value(JSON(v))
-	_ = encoded.Indent(lenient(), jsontext.WithIndent("  ")) // it has just been encoded
-	return string(encoded)
-}
-
-// Of converts anything that can be encoded as JSON.
-func Of(v any) any {
-	converted, _ := Parse([]byte(JSON(v))) // it has just been encoded
-	return converted
-}
-
-// Parse decodes JSON.
-func Parse(encoded []byte) (any, error) {
-	decoder := jsontext.NewDecoder(bytes.NewReader(encoded), lenient())
-	v, err := read(decoder)
-	if _, end := decoder.ReadToken(); err == nil && !errors.Is(end, io.EOF) {
-		err = errors.New("text follows the JSON value")
-	}
-	return v, err
-}
-
-func read(decoder *jsontext.Decoder) (any, error) {
-	token, err := decoder.ReadToken()
-	switch token.Kind() {
-	case '"':
-		return token.String(), nil
-	case '0':
-		number, _ := strconv.ParseFloat(token.String(), 64)
-		return max(-math.MaxFloat64, min(number, math.MaxFloat64)), nil
-	case 't', 'f':
-		return token.Bool(), nil
-	case '[':
-		return readAll(decoder)
-	case '{':
-		members, err := readAll(decoder)
-		object := Object{}
-		for i := 0; i+1 < len(members); i += 2 {
-			name, _ := members[i].(string)
-			object = append(object, Field{name, members[i+1]})
-		}
-		return object, err
-	}
-	return nil, err
-}
-
-// readAll reads up to the end of an array or an object.
-func readAll(decoder *jsontext.Decoder) ([]any, error) {
-	items := []any{}
-	for decoder.PeekKind() != ']' && decoder.PeekKind() != '}' {
-		item, err := read(decoder)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	_, err := decoder.ReadToken()
-	return items, err
-}
-
-// List takes what is not a list for a list of one, and nil for an empty one.
+// List returns a value as a list: nil is an empty list, and any other single value a list of one.
 func List(v any) []any {
-	if items, ok := v.([]any); ok {
-		return items
-	} else if v == nil {
+	switch v := v.(type) {
+	case []any:
+		return v
+	case nil:
 		return []any{}
 	}
 	return []any{v}
 }
 
-// At follows a path of field names and indexes, joined with dots.
+// At follows a path of field names and indexes, such as "links.0.url". A negative index counts
+// from the end.
 func At(v any, path string) (_ any, found bool) {
 	if object, ok := v.(Object); ok {
-		if v, found := object.Get(path); found { // a name may hold a dot
+		// The whole path may be one name that holds a dot.
+		if v, found := object.Get(path); found {
 			return v, true
 		}
 	}
@@ -142,32 +58,36 @@ func At(v any, path string) (_ any, found bool) {
 		v, found = whole.Get(first)
 	case []any:
 		if index, err := strconv.Atoi(first); err == nil && -len(whole) <= index && index < len(whole) {
-			v, found = whole[(index+len(whole))%len(whole)], true
+			v = whole[(index+len(whole))%len(whole)]
+			found = true
 		}
 	}
 	if !found {
 		return nil, false
-	} else if more {
+	}
+	if more {
 		return At(v, rest)
 	}
 	return v, true
 }
 
-// Columns lists the field names of a list's objects, in the order met.
+// Columns lists the field names of a list's objects, in the order in which they first appear.
 func Columns(items []any) (names []string) {
 	seen := map[string]bool{}
 	for _, item := range items {
 		object, _ := item.(Object)
 		for _, field := range object {
 			if !seen[field.Name] {
-				seen[field.Name], names = true, append(names, field.Name)
+				seen[field.Name] = true
+				names = append(names, field.Name)
 			}
 		}
 	}
 	return names
 }
 
-// Redact masks a value's secrets, also those that only their field's name gives away.
+// Redact returns a copy of a value with its secrets masked. Each field is also checked together with
+// its name, since in {"password": "hunter2"} only the name shows that the text is a secret.
 func Redact(v any, redact func(string) string) any {
 	switch v := v.(type) {
 	case []any:
@@ -179,7 +99,7 @@ func Redact(v any, redact func(string) string) any {
 	case Object:
 		object := make(Object, len(v))
 		for i, field := range v {
-			object[i] = Field{redact(field.Name), Redact(field.Value, redact)}
+			object[i] = Field{Name: redact(field.Name), Value: Redact(field.Value, redact)}
 			if text, ok := object[i].Value.(string); ok && !strings.Contains(text, "\n") {
 				if member := JSON(Object{object[i]}); redact(member) != member {
 					object[i].Value = "[REDACTED]"
@@ -193,10 +113,11 @@ func Redact(v any, redact func(string) string) any {
 	return v
 }
 
-// Fields makes an object of names and values in turn. A value may be anything that Of takes.
+// Fields makes an object from alternating names and values, as in Fields("id", 1, "ok", true).
+// A value may be anything that [Of] takes.
 func Fields(pairs ...any) (object Object) {
 	for pair := range slices.Chunk(pairs, 2) {
-		field := Field{pair[0].(string), pair[1]}
+		field := Field{Name: pair[0].(string), Value: pair[1]}
 		if _, isText := field.Value.(string); !isText {
 			field.Value = Of(field.Value)
 		}
