@@ -5,27 +5,28 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// Executor performs and judges the steps of one run of a plan.
+// Executor assesses and performs the steps of one run of a plan.
 type Executor interface {
-	// Assess fails for an action that could never run. variables are those that it may read, its own first.
+	// Assess returns the policy's verdict, or an error for an action that could never run. The
+	// variables are those that the action may read, starting with its own step's.
 	Assess(action Action, dir string, variables []string) (record.Assessment, error)
+	// Perform runs an action to its end. It is called from several goroutines at once.
 	Perform(context.Context, Job) Outcome
-	// Redactor knows the secrets that have been met so far.
+	// Redactor returns a function that masks the secrets that are known so far.
 	Redactor() func(string) string
 	// Memorable reports whether an action may be kept for later plans, and names its project.
 	Memorable(action Action, dir string) (project string, ok bool)
 
-	// Survey tells a model of the console's language, and of what is open.
+	// Survey describes the console's language, and the terminals and tabs that are open, for a model.
 	Survey(ctx context.Context, dir string) Survey
+	// Consult asks the model.
 	Consult(context.Context, Inquiry) (reply string, _ error)
-	// MayConsultUnasked reports whether the user has chosen a model for failures to go to.
+	// MayConsultUnasked reports whether the settings let a failure go to a model without a request.
 	MayConsultUnasked(dir string) bool
 }
 
@@ -33,102 +34,106 @@ type Executor interface {
 type Job struct {
 	Action
 	Dir, Reason string
-	Results     map[string]any // by variable
-	Places      []Place        // of the steps before it, the latest last
+	Results     map[string]any // the earlier results that it reads, by variable name
+	Places      []Place        // the terminals and tabs of earlier steps, oldest first
 	Confirm     record.Confirmer
 	OnText      func(string)
 }
 
-// Outcome is what came of a Job.
+// Outcome is what came of a [Job].
 type Outcome struct {
 	Result    any
 	ExitCode  *int
-	Err       error // nil if it succeeded
-	Refused   bool  // by the policy or the person, which no repair is to get round
-	Unsure    bool  // it failed in a way that leaves open whether it did its work
-	Private   bool  // it may be neither stored nor sent to a model
-	Truncated bool  // a part of Result is missing
-	Lasting   bool  // it has left a command running, which ends with the process
-	Fixes     []string
-	Places    []Place // that it has used or closed
-	// Selectors are those that were tried, each with its verb.
-	Selectors []Selector
+	Err       error      // nil if it succeeded
+	Refused   bool       // The policy or the person said no.
+	Unsure    bool       // It failed in a way that leaves open whether it did its work.
+	Private   bool       // Result may be neither stored nor sent to a model.
+	Truncated bool       // A part of Result is missing.
+	Lasting   bool       // It has left a command running, which ends when this process does.
+	Fixes     []string   // the quick fixes for a failed command
+	Places    []Place    // the terminals and tabs that it has used or closed
+	Selectors []Selector // the selectors that it has tried
 }
 
-// Selector is one that a step has used.
+// Selector is a CSS selector that a step has tried at an origin. Text includes the verb.
 type Selector struct {
 	Origin, Text string
 	Matched      bool
 }
 
-// Event is news of a step: a change of its status, or some of its output.
+// Event reports some of a step's output, or with an empty Text that its status has changed.
 type Event struct {
 	PlanID string
 	Step   StepState
 	Text   string
 }
 
-// Engine works with plans for one person.
+// Engine prepares, runs, resumes and rolls back plans. The person is asked through Confirm.
 type Engine struct {
 	Executor Executor
 	Store    Store
 	Confirm  record.Confirmer
-	Progress func(Event) // called one at a time; may be nil
+	Progress func(Event) // It may be nil, and is never called concurrently.
 }
 
-// Prepare reads and rates a plan, and stores it to be run. source is its file, if it has one.
+// Prepare parses and assesses a plan, and stores it for [Engine.Run]. The source is the path of the
+// file that it was read from, if there is one.
 func (e Engine) Prepare(written []byte, dir, source string) (*State, error) {
 	p, err := Parse(written)
 	if err != nil {
 		return nil, err
 	}
-	state, err := e.rated(p, dir)
+	state, err := e.newState(p, dir)
 	if err != nil {
 		return nil, err
 	}
 	state.Source = source
-	return state, e.keep(state)
+	return state, e.saveNew(state)
 }
 
-func (e Engine) keep(state *State) error {
+func (e Engine) saveNew(state *State) error {
 	e.Store.prune()
 	return e.Store.save(*state, e.Executor.Redactor())
 }
 
-func (e Engine) rated(p *Plan, dir string) (*State, error) {
-	state := &State{Version: formatVersion, ID: strings.ToLower(rand.Text()[:8]), Status: Pending, Dir: dir, Reason: p.Reason}
+func (e Engine) newState(p *Plan, dir string) (*State, error) {
+	const idLength = 8 // That is short enough to type, and has 40 random bits.
+	id := strings.ToLower(rand.Text()[:idLength])
+	state := &State{Version: formatVersion, ID: id, Status: Pending, Dir: dir, Reason: p.Reason}
 	for _, step := range p.Steps {
 		state.Steps = append(state.Steps, StepState{Step: step, Status: Pending})
 	}
-	return state, e.rate(state)
+	return state, e.assessAll(state)
 }
 
-func (e Engine) rate(state *State) (err error) {
+// assessAll judges every step and its rollback by the policy as it is now.
+func (e Engine) assessAll(state *State) (err error) {
 	for i := range state.Steps {
 		step := &state.Steps[i]
 		if step.Assessment, err = e.assess(state, step, step.Action); err != nil {
 			return fmt.Errorf("step %q: %w", step.ID, err)
-		} else if step.Rollback == nil {
+		}
+		if step.Rollback == nil {
 			continue
 		}
-		if step.undoing, err = e.assess(state, step, *step.Rollback); err != nil {
+		if step.rollbackAssessment, err = e.assess(state, step, *step.Rollback); err != nil {
 			return fmt.Errorf("the rollback of step %q: %w", step.ID, err)
 		}
-		step.Assessment = step.Assessment.And(step.undoing)
+		step.Assessment = step.Assessment.And(step.rollbackAssessment)
 	}
 	return nil
 }
 
 func (e Engine) assess(state *State, step *StepState, action Action) (record.Assessment, error) {
-	variables := []string{variable(step.ID)}
+	variables := []string{variableName(step.ID)}
 	for _, id := range step.Needs {
-		variables = append(variables, variable(id))
+		variables = append(variables, variableName(id))
 	}
 	return e.Executor.Assess(action, state.Dir, variables)
 }
 
-// Run asks for approval of a plan that Prepare has given, and runs it. An error means that nothing more
-// could be tried; how the steps fared is in the state.
+// Run asks for approval of a plan from [Engine.Prepare] or [Engine.Draft], and runs it. A failed step
+// is no error: the state says how each fared. An error means that the plan could not go on.
 func (e Engine) Run(ctx context.Context, state *State) error {
 	unlock, err := e.Store.lock(state.ID)
 	if err != nil {
@@ -138,35 +143,39 @@ func (e Engine) Run(ctx context.Context, state *State) error {
 	if stored, err := e.Store.Load(state.ID); err == nil && stored.Status != Pending && stored.Status != Declined {
 		return fmt.Errorf("the plan %s has run already; resume it instead", state.ID)
 	}
-	return e.start(state).execute(ctx)
+	return e.newRun(state).execute(ctx)
 }
 
-// Resume goes on with a stored plan. The state is nil if that could not be read.
+// Resume runs the unfinished steps of a stored plan. The state is nil if the plan could not be read.
 func (e Engine) Resume(ctx context.Context, id string) (*State, error) {
-	return e.reopen(id, func(r *run) error {
+	return e.withStored(id, func(r *run) error {
 		if r.state.Status == Succeeded {
 			return nil
-		} else if err := r.rewind(ctx); err != nil {
+		}
+		if err := r.prepareResume(ctx); err != nil {
 			return err
 		}
 		return r.execute(ctx)
 	})
 }
 
-// Rollback undoes the steps of a stored plan that say how.
+// Rollback undoes the steps of a stored plan that have succeeded and have a rollback.
 func (e Engine) Rollback(ctx context.Context, id string) (*State, error) {
-	return e.reopen(id, func(r *run) error {
+	return e.withStored(id, func(r *run) error {
 		if len(r.state.undoable()) == 0 {
 			return fmt.Errorf("no step of the plan %s has succeeded and has a rollback", id)
-		} else if err := r.rollBack(ctx); err != nil || r.state.Status == RolledBack {
+		}
+		if err := r.rollBack(ctx); err != nil || r.state.Status == RolledBack {
 			return err
 		}
 		return errors.New("the plan was not rolled back")
 	})
 }
 
-func (e Engine) reopen(id string, work func(*run) error) (*State, error) {
-	if _, err := e.Store.Load(id); err != nil { // before a lock is made for it
+// withStored locks, loads and assesses a stored plan, and calls work with a run of it.
+func (e Engine) withStored(id string, work func(*run) error) (*State, error) {
+	// Loading first keeps a mistyped id from leaving a lock file behind.
+	if _, err := e.Store.Load(id); err != nil {
 		return nil, err
 	}
 	unlock, err := e.Store.lock(id)
@@ -177,50 +186,16 @@ func (e Engine) reopen(id string, work func(*run) error) (*State, error) {
 	state, err := e.Store.Load(id)
 	if err != nil {
 		return nil, err
-	} else if state.Status == Running {
+	}
+	if state.Status == Running {
+		// The lock was free, so the process that ran the plan has died.
 		state.Status = Cancelled
 	}
 	if state.Masked {
 		unmask(state)
 	}
-	if err := e.rate(state); err != nil {
+	if err := e.assessAll(state); err != nil {
 		return nil, err
 	}
-	return state, work(e.start(state))
-}
-
-const mask = "[REDACTED]"
-
-// unmask takes the texts that held a secret from the plan's file, where they are otherwise the same.
-func unmask(state *State) {
-	data, err := os.ReadFile(state.Source)
-	if err != nil {
-		return
-	}
-	p, err := Parse(data)
-	if err != nil {
-		return
-	}
-	restore := func(stored, written *Action) {
-		if stored != nil && written != nil && (stored.Run == "") == (written.Run == "") && fitsMask(stored.Text(), written.Text()) {
-			*stored = *written
-		}
-	}
-	for _, written := range p.Steps {
-		if at := slices.IndexFunc(state.Steps, func(s StepState) bool { return s.ID == written.ID }); at >= 0 {
-			restore(&state.Steps[at].Action, &written.Action)
-			restore(state.Steps[at].Rollback, written.Rollback)
-		}
-	}
-}
-
-func fitsMask(stored, written string) bool {
-	parts := strings.Split(stored, mask)
-	rest, fits := strings.CutPrefix(written, parts[0])
-	for _, part := range parts[1:] {
-		var found bool
-		_, rest, found = strings.Cut(rest, part)
-		fits = fits && found
-	}
-	return fits && len(parts) > 1 && strings.HasSuffix(written, parts[len(parts)-1])
+	return state, work(e.newRun(state))
 }

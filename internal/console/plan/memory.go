@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/gofrs/flock"
@@ -15,36 +14,40 @@ import (
 )
 
 const (
+	// memoryName takes the place of a plan's id in the names of the memory's files.
 	memoryName = "memory"
+	// maxLessons keeps the file small, since it is read and written whole. The oldest go first.
 	maxLessons = 1000
 )
 
-// lesson is a repair or a selector that has worked.
+// memory is the file in which plans keep what has worked, for later plans to use.
+type memory struct {
+	Version int      `json:"version"`
+	Lessons []lesson `json:"lessons"` // oldest first
+}
+
+// lesson is either a selector that matched at an origin, or a repair that worked for a failed action.
 type lesson struct {
 	Project  string `json:"project"`
 	Origin   string `json:"origin,omitzero"`
-	Selector string `json:"selector,omitzero"` // with its verb
+	Selector string `json:"selector,omitzero"` // with its verb, as in: click "#buy"
 	Failed   Action `json:"failed,omitzero"`
 	Repair   Action `json:"repair,omitzero"`
-}
-
-type memory struct {
-	Version int      `json:"version"`
-	Lessons []lesson `json:"lessons"` // the newest last
 }
 
 func (s Store) readMemory() (m memory, err error) {
 	data, err := os.ReadFile(s.path(memoryName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		err = decode(s.path(memoryName), data, &m)
 	}
 	return m, err
 }
 
-// recall lists a project's lessons, the newest first.
-func (s Store) recall(project string) []lesson {
+// lessons lists a project's lessons, the newest first.
+func (s Store) lessons(project string) []lesson {
 	m, err := s.readMemory()
 	if err != nil {
 		slog.Warn("cannot read what plans have learnt", "error", err)
@@ -53,25 +56,75 @@ func (s Store) recall(project string) []lesson {
 	return slices.DeleteFunc(m.Lessons, func(l lesson) bool { return l.Project != project })
 }
 
-// revise drops some lessons and adds others. A file that cannot be read is left as it is.
-func (s Store) revise(drop, add []lesson) {
+// updateLessons drops some lessons and adds others. A failure is only logged, since plans work
+// without the memory.
+func (s Store) updateLessons(drop, add []lesson) {
 	if len(drop)+len(add) == 0 {
 		return
 	}
-	lock := flock.New(filepath.Join(string(s), memoryName+".lock"))
-	defer lock.Close()
-	err := lock.Lock()
-	var m memory
-	if err == nil {
-		m, err = s.readMemory()
-	}
-	if err == nil {
-		m.Lessons = slices.DeleteFunc(m.Lessons, func(l lesson) bool { return slices.Contains(drop, l) || slices.Contains(add, l) })
-		m.Lessons = append(m.Lessons, add...)
-		m = memory{formatVersion, m.Lessons[max(0, len(m.Lessons)-maxLessons):]}
-		err = files.Write(s.path(memoryName), []byte(value.Indented(m)+"\n"), 0o600)
-	}
-	if err != nil {
+	if err := s.rewriteMemory(drop, add); err != nil {
 		slog.Warn("cannot keep what a plan has learnt", "error", err)
 	}
+}
+
+// rewriteMemory leaves a file that it cannot read as it is, since a later termlsp may have written it.
+func (s Store) rewriteMemory(drop, add []lesson) error {
+	lock := flock.New(s.lockPath(memoryName))
+	defer lock.Close()
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	m, err := s.readMemory()
+	if err != nil {
+		return err
+	}
+	isReplaced := func(l lesson) bool { return slices.Contains(drop, l) || slices.Contains(add, l) }
+	lessons := append(slices.DeleteFunc(m.Lessons, isReplaced), add...)
+	m = memory{Version: formatVersion, Lessons: lessons[max(0, len(lessons)-maxLessons):]}
+	return files.Write(s.path(memoryName), []byte(value.Indented(m)+"\n"), 0o600)
+}
+
+// mayRemember reports whether some actions may be stored, and names their project. They may not if
+// the settings keep one off the disk, or if one holds a secret.
+func (r *run) mayRemember(state *State, actions ...Action) (project string, ok bool) {
+	redact := r.Executor.Redactor()
+	for _, action := range actions {
+		project, ok = r.Executor.Memorable(action, state.Dir)
+		if !ok || redact(action.Text()) != action.Text() {
+			return "", false
+		}
+	}
+	return project, true
+}
+
+// rememberRepair stores a repair that has worked, and forgets one that has not.
+func (r *run) rememberRepair(state *State, failed, repair Action, worked bool) {
+	project, ok := r.mayRemember(state, failed, repair)
+	if !ok {
+		return
+	}
+	lessons := []lesson{{Project: project, Failed: failed, Repair: repair}}
+	if worked {
+		r.Store.updateLessons(nil, lessons)
+	} else {
+		r.Store.updateLessons(lessons, nil)
+	}
+}
+
+// rememberSelectors stores the selectors that have matched, and forgets those that have not.
+func (r *run) rememberSelectors(state *State, action Action, selectors []Selector) {
+	var drop, add []lesson
+	for _, selector := range selectors {
+		project, ok := r.mayRemember(state, action, Action{Console: selector.Text})
+		if !ok {
+			continue
+		}
+		l := lesson{Project: project, Origin: selector.Origin, Selector: selector.Text}
+		if !selector.Matched {
+			drop = append(drop, l)
+		} else if !slices.Contains(add, l) {
+			add = append(add, l)
+		}
+	}
+	r.Store.updateLessons(drop, add)
 }

@@ -83,7 +83,7 @@ func TestFormat1(t *testing.T) {
 	if stored, _ := os.ReadFile(store.path("example")); value.Indented(state)+"\n" != string(stored) {
 		t.Errorf("it is read as:\n%s", value.Indented(state))
 	}
-	if got := value.JSON(store.recall("/src/shop")); got != `[{"project":"/src/shop","failed":{"run":"maek"},"repair":{"run":"make"}},`+
+	if got := value.JSON(store.lessons("/src/shop")); got != `[{"project":"/src/shop","failed":{"run":"maek"},"repair":{"run":"make"}},`+
 		`{"project":"/src/shop","origin":"http://localhost:3000","selector":"click \"#buy\""}]` {
 		t.Errorf("the memory is read as %s", got)
 	}
@@ -100,7 +100,7 @@ func TestAFileThatCannotBeReadIsNamedAndKept(t *testing.T) {
 		if _, err := store.Load("a"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
-		store.revise(nil, []lesson{{Project: "p"}})
+		store.updateLessons(nil, []lesson{{Project: "p"}})
 		if kept, _ := os.ReadFile(store.path(memoryName)); string(kept) != text {
 			t.Errorf("the memory became %s", kept)
 		}

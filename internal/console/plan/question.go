@@ -8,46 +8,57 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// proposal puts some steps to the person, each whole and with the policy's verdict.
-func proposal(state *State, steps []*StepState) record.Confirmation {
+// runQuestion asks whether some steps may run. It shows each in full, with the policy's verdict.
+func runQuestion(state *State, steps []*StepState) record.Confirmation {
 	var text strings.Builder
-	r := state.Reason
-	for _, part := range [][2]string{{"intent", r.Intent}, {"targets", r.Targets}, {"access", r.Access}, {"risk, as its author sees it", r.Risk}} {
-		if part[1] != "" {
-			fmt.Fprintf(&text, "# %s: %s\n", part[0], oneLine(part[1]))
+	comment := func(label, content string) {
+		if content != "" {
+			fmt.Fprintf(&text, "# %s: %s\n", label, oneLine(content))
 		}
 	}
-	if slices.ContainsFunc(steps, func(step *StepState) bool { return step.Console != "" && placesOf(state.ancestors(step)) != nil }) {
-		text.WriteString("# earlier steps' terminals and tabs open afresh, without their variables, typed text and stubs\n")
+	comment("intent", state.Reason.Intent)
+	comment("targets", state.Reason.Targets)
+	comment("access", state.Reason.Access)
+	comment("risk, as its author sees it", state.Reason.Risk)
+	reopensPlaces := func(step *StepState) bool {
+		return step.Console != "" && openPlaces(state.ancestors(step)) != nil
 	}
-	question := record.Confirmation{Reason: fmt.Sprintf("plan %s, %s", state.ID, counted(len(steps), "step"))}
+	if slices.ContainsFunc(steps, reopensPlaces) {
+		text.WriteString("# earlier steps' terminals and tabs open afresh, " +
+			"without their variables, typed text and stubs\n")
+	}
+	question := record.Confirmation{Reason: fmt.Sprintf("plan %s, %s", state.ID, plural(len(steps), "step"))}
 	for _, step := range steps {
 		if text.Len() > 0 {
 			text.WriteString("\n")
 		}
-		text.WriteString(heading(step) + listed("", step.Action))
+		text.WriteString(heading(step) + formatAction("", step.Action))
 		if step.Rollback != nil {
-			text.WriteString(listed("undo ", *step.Rollback))
+			text.WriteString(formatAction("undo ", *step.Rollback))
 		}
 		text.WriteString(warnings(step.Assessment))
-		question.Assessment = question.Assessment.And(gravest(step.Assessment))
+		question.Assessment = question.Assessment.And(withoutMildReasons(step.Assessment))
 	}
-	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(text.String(), "\n"), true
+	question.Line = strings.TrimSuffix(text.String(), "\n")
+	question.Assessment.RequiresConfirmation = true
 	return question
 }
 
-func undoing(state *State, steps []*StepState) record.Confirmation {
-	question := record.Confirmation{Reason: fmt.Sprintf("to roll back %s of plan %s", counted(len(steps), "step"), state.ID)}
+// rollbackQuestion asks whether some steps may be undone.
+func rollbackQuestion(state *State, steps []*StepState) record.Confirmation {
+	reason := fmt.Sprintf("to roll back %s of plan %s", plural(len(steps), "step"), state.ID)
+	question := record.Confirmation{Reason: reason}
 	for _, step := range steps {
-		question.Line += "undo " + step.ID + "\n" + listed("", *step.Rollback) + warnings(step.undoing)
-		question.Assessment = question.Assessment.And(gravest(step.undoing))
+		question.Line += "undo " + step.ID + "\n" + formatAction("", *step.Rollback) + warnings(step.rollbackAssessment)
+		question.Assessment = question.Assessment.And(withoutMildReasons(step.rollbackAssessment))
 	}
-	question.Line, question.Assessment.RequiresConfirmation = strings.TrimSuffix(question.Line, "\n"), true
+	question.Line = strings.TrimSuffix(question.Line, "\n")
+	question.Assessment.RequiresConfirmation = true
 	return question
 }
 
-// gravest is a verdict with its reasons only if they call for care.
-func gravest(verdict record.Assessment) record.Assessment {
+// withoutMildReasons drops the reasons of a harmless verdict, so that the real warnings stand out.
+func withoutMildReasons(verdict record.Assessment) record.Assessment {
 	if !verdict.RequiresConfirmation && verdict.Risk < record.HighRisk {
 		verdict.Reasons = nil
 	}
@@ -55,7 +66,7 @@ func gravest(verdict record.Assessment) record.Assessment {
 }
 
 func warnings(verdict record.Assessment) (text string) {
-	for _, reason := range gravest(verdict).Reasons {
+	for _, reason := range withoutMildReasons(verdict).Reasons {
 		text += "  ! " + oneLine(reason) + "\n"
 	}
 	return text
@@ -69,11 +80,12 @@ func heading(step *StepState) string {
 	if step.When != nil {
 		notes = append(notes, "if "+step.When.String())
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", step.ID, strings.Join(notes, "; "), oneLine(step.Description))) + "\n"
+	line := fmt.Sprintf("%s (%s) %s", step.ID, strings.Join(notes, "; "), oneLine(step.Description))
+	return strings.TrimSpace(line) + "\n"
 }
 
-// listed indents every line, so that none can pass for another step's heading.
-func listed(prefix string, action Action) string {
+// formatAction indents every line, so that none can pass for another step's heading.
+func formatAction(prefix string, action Action) string {
 	mark := "$ "
 	if action.Console != "" {
 		mark = "> "
@@ -83,7 +95,8 @@ func listed(prefix string, action Action) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func counted(count int, noun string) string {
+// plural gives "1 step" or "2 steps".
+func plural(count int, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}

@@ -10,90 +10,81 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// attempt runs a step, and if it fails offers one repair. state is its own copy.
-// It fills in done as it goes, so that an offer is still known after a panic.
-func (r *run) attempt(ctx context.Context, state *State, step *StepState, done *finish) {
-	done.outcome = r.perform(ctx, state, step, step.Action, step.Assessment)
-	if done.outcome.Err == nil || done.outcome.Refused || step.Offered || state.handled(step.ID) || ctx.Err() != nil {
+// attempt runs a step, and if it fails offers one repair. The state is a copy of the plan's.
+// It fills in result as it goes, so that an offer is still known after a panic.
+func (r *run) attempt(ctx context.Context, state *State, step *StepState, result *stepResult) {
+	result.outcome = r.perform(ctx, state, step, step.Action, step.Assessment)
+	if ctx.Err() != nil || !state.wantsRepair(step, result.outcome) {
 		return
 	}
-	if done.outcome.Unsure { // A repair could do the work a second time.
-		return
-	}
-	repair, source := r.proposeRepair(ctx, state, step, done.outcome)
+	repair, source := r.proposeRepair(ctx, state, step, result.outcome)
 	if repair == nil || *repair == step.Action {
 		return
 	}
 	verdict, err := r.assess(state, step, *repair)
 	if err != nil || verdict.Risk == record.Blocked {
-		r.tell(*step, fmt.Sprintf("a repair from %s cannot be run: %s\n", source, repair.Text()))
+		r.notify(*step, fmt.Sprintf("a repair from %s cannot be run: %s\n", source, repair.Text()))
 		return
 	}
-	done.offered = true
-	reason := fmt.Sprintf("in place of step %s, which failed (%.200s); a repair from %s", step.ID, done.outcome.Err, source)
+	result.offered = true
+	reason := fmt.Sprintf("in place of step %s, which failed (%.200s); a repair from %s",
+		step.ID, result.outcome.Err, source)
 	if !r.ask(ctx, record.Confirmation{Line: repair.Text(), Reason: reason, Assessment: verdict}) {
 		return
 	}
-	step.Places = done.outcome.Places
-	done.repair = repair
-	done.outcome = r.perform(ctx, state, step, *repair, verdict)
-	done.outcome.Places = slices.Concat(step.Places, done.outcome.Places)
-	if project, ok := r.memorable(state, step.Action, *repair); ok && ctx.Err() == nil {
-		learnt := []lesson{{Project: project, Failed: step.Action, Repair: *repair}}
-		if done.outcome.Err == nil {
-			r.Store.revise(nil, learnt)
-		} else {
-			r.Store.revise(learnt, nil)
-		}
+
+	// The repair takes over the terminals and tabs that the failed action opened.
+	step.Places = result.outcome.Places
+	result.repair = repair
+	result.outcome = r.perform(ctx, state, step, *repair, verdict)
+	result.outcome.Places = slices.Concat(step.Places, result.outcome.Places)
+	if ctx.Err() == nil {
+		r.rememberRepair(state, step.Action, *repair, result.outcome.Err == nil)
 	}
 }
 
-func (r *run) proposeRepair(ctx context.Context, state *State, step *StepState, failure Outcome) (_ *Action, source string) {
+// wantsRepair reports whether a step has failed in a way for which a repair may be offered.
+func (s *State) wantsRepair(step *StepState, outcome Outcome) bool {
+	// A repair must not get round a refusal, nor do the step's work a second time.
+	if outcome.Err == nil || outcome.Refused || outcome.Unsure {
+		return false
+	}
+	return !step.Offered && !s.failureIsHandled(step.ID)
+}
+
+// proposeRepair takes a repair from the memory, or else asks the model. It returns nil if it finds none.
+func (r *run) proposeRepair(
+	ctx context.Context, state *State, step *StepState, failure Outcome,
+) (repair *Action, source string) {
 	project, _ := r.Executor.Memorable(step.Action, state.Dir)
-	lessons := r.Store.recall(project)
-	if at := slices.IndexFunc(lessons, func(l lesson) bool { return l.Failed == step.Action }); at >= 0 {
-		return &lessons[at].Repair, "an earlier plan"
-	} else if failure.Private || state.Request == "" && !r.Executor.MayConsultUnasked(state.Dir) {
+	for _, l := range r.Store.lessons(project) {
+		if l.Failed == step.Action {
+			return &l.Repair, "an earlier plan"
+		}
+	}
+	// Whoever had the model draft the plan has already chosen to use it.
+	mayConsult := func() bool { return state.Request != "" || r.Executor.MayConsultUnasked(state.Dir) }
+	if failure.Private || !mayConsult() {
 		return nil, ""
 	}
-	inquiry := r.inquiry(ctx, state.Dir, state.Request, repairForm)
-	inquiry.About, inquiry.Task = step.Text(), "Repair the failed step."
-	inquiry.Sections = slices.Insert(inquiry.Sections, 0,
-		Section{"The failed step", value.JSON(step.Step) + "\n" + failure.Err.Error() + "\n" + value.Text(value.Redact(failure.Result, r.Executor.Redactor()))},
-		Section{"What the plan is for", strings.TrimSpace(state.Request + "\n" + state.Reason.Intent)},
-		Section{"Commands that may help", strings.Join(failure.Fixes, "\n")})
-	reply, err := r.Executor.Consult(ctx, inquiry)
+	prompt := r.basePrompt(ctx, state.Dir, state.Request, repairInstructions)
+	prompt.About = step.Text()
+	prompt.Task = "Repair the failed step."
+	output := value.Text(value.Redact(failure.Result, r.Executor.Redactor()))
+	prompt.Sections = append([]Section{
+		{Title: "The failed step", Text: value.JSON(step.Step) + "\n" + failure.Err.Error() + "\n" + output},
+		{Title: "What the plan is for", Text: strings.TrimSpace(state.Request + "\n" + state.Reason.Intent)},
+		{Title: "Commands that may help", Text: strings.Join(failure.Fixes, "\n")},
+	}, prompt.Sections...)
+	reply, err := r.Executor.Consult(ctx, prompt)
 	if err != nil && ctx.Err() == nil {
-		r.tell(*step, "no repair: "+err.Error()+"\n")
+		r.notify(*step, "no repair: "+err.Error()+"\n")
 	}
-	proposed, _ := jsonIn(reply)
-	repair, err := likeStep(proposed, step.Action)
-	if err != nil { // which is also how the model says that it has none
+	proposed, _ := extractJSON(reply)
+	repair, err = parseAlternative(proposed, step.Action)
+	if err != nil {
+		// This includes {}, by which the model says that it has no repair.
 		return nil, ""
 	}
 	return repair, "the model"
-}
-
-// memorable refuses what the settings keep off the disk, and what holds a secret.
-func (r *run) memorable(state *State, actions ...Action) (project string, ok bool) {
-	redact := r.Executor.Redactor()
-	for _, action := range actions {
-		if project, ok = r.Executor.Memorable(action, state.Dir); !ok || redact(action.Text()) != action.Text() {
-			return "", false
-		}
-	}
-	return project, true
-}
-
-func (r *run) learnSelectors(state *State, action Action, selectors []Selector) {
-	var drop, add []lesson
-	for _, selector := range selectors {
-		project, ok := r.memorable(state, action, Action{Console: selector.Text})
-		if learnt := (lesson{Project: project, Origin: selector.Origin, Selector: selector.Text}); ok && !selector.Matched {
-			drop = append(drop, learnt)
-		} else if ok && !slices.Contains(add, learnt) {
-			add = append(add, learnt)
-		}
-	}
-	r.Store.revise(drop, add)
 }

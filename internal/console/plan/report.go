@@ -3,32 +3,22 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/mattn/go-runewidth"
-
 	"github.com/termlsp/termlsp/internal/console/value"
-)
-
-// How much of one result a report shows.
-const (
-	maxRows  = 30
-	maxChars = 200
 )
 
 // Duration is how long the step ran.
 func (s StepState) Duration() time.Duration { return max(0, s.EndedAt.Sub(s.StartedAt)) }
 
-// Report tells in Markdown how a plan has fared, what it gave and what to do next.
+// Report describes a plan in Markdown: the status of each step, the results, and what to do next.
 func (s *State) Report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "## Plan %s: %s\n", s.ID, s.Status)
 	if about := cmp.Or(s.Reason.Intent, s.Request); about != "" {
-		text.WriteString("\n" + escaped(about) + "\n")
+		text.WriteString("\n" + escapeMarkdown(about) + "\n")
 	}
 	var rows [][]string
 	for _, step := range s.Steps {
@@ -42,11 +32,12 @@ func (s *State) Report() string {
 		}
 		rows = append(rows, []string{step.ID, status, took})
 	}
-	text.WriteString("\n" + table([]string{"step", "status", "time"}, rows))
+	text.WriteString("\n" + markdownTable([]string{"step", "status", "time"}, rows))
 	for _, step := range s.Steps {
-		feeds := slices.ContainsFunc(s.Steps, func(other StepState) bool { return slices.Contains(reads(other.Action, other.Needs), step.ID) })
-		if body := details(step); body != "" && (step.Status != Succeeded || !feeds || s.Status != Succeeded) {
-			text.WriteString("\n### " + escaped(step.ID) + "\n" + body)
+		// If all went well, a result that another step has used was only a means to that step's.
+		isIntermediate := s.Status == Succeeded && step.Status == Succeeded && s.isRead(step.ID)
+		if body := stepDetails(step); body != "" && !isIntermediate {
+			text.WriteString("\n### " + escapeMarkdown(step.ID) + "\n" + body)
 		}
 	}
 	if next := s.NextSteps(); next != nil {
@@ -55,28 +46,37 @@ func (s *State) Report() string {
 	return text.String()
 }
 
-func details(step StepState) (text string) {
+// isRead reports whether any step reads the result of the step with an id.
+func (s *State) isRead(id string) bool {
+	return slices.ContainsFunc(s.Steps, func(other StepState) bool {
+		return slices.Contains(stepsReadBy(other.Action, other.Needs), id)
+	})
+}
+
+func stepDetails(step StepState) (text string) {
 	if step.Repair != nil {
-		text += "\nIn its place ran " + code(step.Repair.Text()) + "\n"
+		text += "\nIn its place ran " + codeSpan(step.Repair.Text()) + "\n"
 	}
 	if step.Error != "" {
-		text += "\n" + escaped(step.Error) + "\n"
+		text += "\n" + escapeMarkdown(step.Error) + "\n"
 	}
 	result := step.Result.Value
 	header, rows := value.Rows(result)
-	if _, isList := result.([]any); len(rows) == 0 || result == "" {
+	if len(rows) == 0 || result == "" {
 		return text
-	} else if outputs, ok := outputsOf(result); ok {
+	}
+	if outputs, ok := commandOutputs(result); ok {
 		return text + outputs
-	} else if !isList && header == nil && !address().MatchString(value.Cell(result)) {
-		return text + fenced(value.Cell(result))
+	}
+	if _, isList := result.([]any); !isList && header == nil && !webAddress().MatchString(value.Cell(result)) {
+		return text + codeBlock(value.Cell(result))
 	}
 	text += "\n"
 	if header != nil {
-		text += table(header, rows[:min(len(rows), maxRows)])
+		text += markdownTable(header, rows[:min(len(rows), maxRows)])
 	} else {
 		for _, row := range rows[:min(len(rows), maxRows)] {
-			text += "- " + cell(strings.Join(row, ", ")) + "\n"
+			text += "- " + markdownCell(strings.Join(row, ", ")) + "\n"
 		}
 	}
 	if more := len(rows) - maxRows; more > 0 {
@@ -85,15 +85,17 @@ func details(step StepState) (text string) {
 	return text
 }
 
-// outputsOf shows a list of commands by what they printed.
-func outputsOf(result any) (text string, ok bool) {
+// commandOutputs formats a result of the console's `run` as what each command printed. It reports
+// false for any other result.
+func commandOutputs(result any) (text string, ok bool) {
 	for _, item := range value.List(result) {
 		terminal, named := value.At(item, "terminal")
 		output, printed := value.At(item, "output")
 		if !named || !printed {
 			return "", false
-		} else if output != "" {
-			text += "\n" + escaped(value.Cell(terminal)) + ":\n" + fenced(value.Cell(output))
+		}
+		if output != "" {
+			text += "\n" + escapeMarkdown(value.Cell(terminal)) + ":\n" + codeBlock(value.Cell(output))
 		}
 	}
 	return text, true
@@ -102,11 +104,11 @@ func outputsOf(result any) (text string, ok bool) {
 // NextSteps suggests, in Markdown, what to do about a plan that has not succeeded.
 func (s *State) NextSteps() (next []string) {
 	for _, step := range s.Steps {
-		if step.Status == Failed && !s.handled(step.ID) && len(step.Fixes) > 0 {
-			next = append(next, fmt.Sprintf("For %s, try %s", escaped(step.ID), code(step.Fixes[0])))
+		if step.Status == Failed && !s.failureIsHandled(step.ID) && len(step.Fixes) > 0 {
+			next = append(next, fmt.Sprintf("For %s, try %s", escapeMarkdown(step.ID), codeSpan(step.Fixes[0])))
 		}
 	}
-	switch resume := code("termlsp plan resume " + s.ID); s.Status {
+	switch resume := codeSpan("termlsp plan resume " + s.ID); s.Status {
 	case Succeeded:
 		return next
 	case Pending, Declined:
@@ -115,74 +117,7 @@ func (s *State) NextSteps() (next []string) {
 		next = append(next, "To go on from where it stopped: "+resume)
 	}
 	if len(s.undoable()) > 0 {
-		next = append(next, "To undo what it did: "+code("termlsp plan rollback "+s.ID))
+		next = append(next, "To undo what it did: "+codeSpan("termlsp plan rollback "+s.ID))
 	}
 	return next
-}
-
-func table(header []string, rows [][]string) string {
-	rows = slices.Concat([][]string{header, make([]string, len(header))}, rows)
-	widths := slices.Repeat([]int{3}, len(header))
-	for at, row := range rows {
-		rows[at] = make([]string, len(row))
-		for i := range row {
-			rows[at][i] = cell(row[i])
-			widths[i] = min(max(widths[i], runewidth.StringWidth(rows[at][i])), 40)
-		}
-	}
-	var text strings.Builder
-	for at, row := range rows {
-		for i := range row {
-			if at == 1 {
-				row[i] = strings.Repeat("-", widths[i])
-			}
-			row[i] = runewidth.FillRight(row[i], widths[i])
-		}
-		text.WriteString("| " + strings.Join(row, " | ") + " |\n")
-	}
-	return text.String()
-}
-
-var (
-	address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[^\s<>|]+$`) })
-	// An underscore within a word is no emphasis.
-	markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\\\\`*\\[\\]<|&~]|\\b_|_\\b|^[#>+-](?: |$)") })
-)
-
-// cell makes a link of an address, and leaves any other text text.
-func cell(text string) string {
-	if address().MatchString(text) {
-		return "<" + text + ">"
-	}
-	return escaped(runewidth.Truncate(oneLine(text), maxChars, "…"))
-}
-
-func escaped(text string) string { return markup().ReplaceAllString(oneLine(text), `\$0`) }
-
-func ticksFor(text string, least int) string {
-	ticks := strings.Repeat("`", least)
-	for strings.Contains(text, ticks) {
-		ticks += "`"
-	}
-	return ticks
-}
-
-func code(text string) string {
-	if text = strings.ReplaceAll(text, "\n", " "); strings.Contains(text, "`") {
-		text = " " + text + " "
-	}
-	return ticksFor(text, 1) + text + ticksFor(text, 1)
-}
-
-// fenced keeps the end of a long text, where the outcome is.
-func fenced(text string) string {
-	lines := strings.Split(text, "\n")
-	if cut := len(lines) - maxRows; cut > 0 {
-		lines = append([]string{fmt.Sprintf("[%s left out]", counted(cut, "line"))}, lines[cut:]...)
-	}
-	for i := range lines {
-		lines[i] = runewidth.Truncate(lines[i], 10*maxChars, "…")
-	}
-	text = strings.Join(lines, "\n")
-	return "\n" + ticksFor(text, 3) + "\n" + text + "\n" + ticksFor(text, 3) + "\n"
 }

@@ -8,37 +8,42 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// rewind makes ready for another go. It asks about each step that may do its work a second time.
-func (r *run) rewind(ctx context.Context) error {
-	s, was := r.state, r.state.clone()
-	for i := range s.Steps {
-		step := &s.Steps[i]
-		undone := slices.IndexFunc(was.ancestors(step), func(earlier *StepState) bool { return earlier.Status == RolledBack })
+// prepareResume makes the unfinished steps pending again. It asks the person about each step that
+// may then do its work a second time.
+func (r *run) prepareResume(ctx context.Context) error {
+	before := r.state.clone()
+	for i := range r.state.Steps {
+		step := &r.state.Steps[i]
+		ancestors := before.ancestors(step)
+		undone := slices.IndexFunc(ancestors, func(earlier *StepState) bool { return earlier.Status == RolledBack })
 		switch {
 		case step.Status == Running || step.Status == Cancelled:
-			if step.Status = Cancelled; r.again(ctx, step, "was cut off, and may have done a part of its work") {
-				step.reset()
-			}
-		case step.Status == Failed && step.Unsure && !was.done(step):
-			if r.again(ctx, step, "was typed, and may have done its work") {
-				step.reset()
-			} else {
+			step.Status = Cancelled
+			r.offerRepeat(ctx, step, "was cut off, and may have done a part of its work")
+		case step.Status == Failed && step.Unsure && !before.done(step):
+			if !r.offerRepeat(ctx, step, "was typed, and may have done its work") {
 				step.Status = Cancelled
 			}
-		case !was.done(step):
+		case !before.done(step):
 			step.reset()
-		case undone >= 0 && r.again(ctx, step, "built on "+was.ancestors(step)[undone].ID+", which has been rolled back"):
-			step.reset()
+		case undone >= 0:
+			r.offerRepeat(ctx, step, "built on "+ancestors[undone].ID+", which has been rolled back")
 		}
 	}
-	if err := r.recoup(ctx); err != nil {
+	if err := r.restoreInputs(ctx); err != nil {
 		return err
 	}
-	return r.rate(s) // a repair may have become a step
+	// A reset may have put a repair in the place of a step's action.
+	return r.assessAll(r.state)
 }
 
-// recoup offers the finished steps whose result or server a pending one lacks.
-func (r *run) recoup(ctx context.Context) error {
+// restoreInputs offers to repeat each finished step that a pending one depends on, if its result
+// was not stored, or if it started a server that may be gone.
+func (r *run) restoreInputs(ctx context.Context) error {
+	const (
+		lostResult = "gave a result that was not stored, being secret or too large"
+		lostServer = "started a command, such as a server, that may have ended with the plan"
+	)
 	s := r.state
 	var asked []*StepState
 	for i := 0; i < len(s.Steps); i++ {
@@ -47,17 +52,19 @@ func (r *run) recoup(ctx context.Context) error {
 			continue
 		}
 		for _, earlier := range s.ancestors(step) {
-			lost := earlier.Partial && slices.Contains(reads(step.Action, step.Needs), earlier.ID)
-			why := "gave a result that was not stored, being secret or too large"
-			if !lost && (!earlier.Lasting || slices.Contains(asked, earlier)) {
+			var why string
+			switch {
+			case earlier.Partial && slices.Contains(stepsReadBy(step.Action, step.Needs), earlier.ID):
+				why = lostResult
+			case earlier.Lasting && !slices.Contains(asked, earlier):
+				why = lostServer
+			default:
 				continue
-			} else if !lost {
-				why = "started a command, such as a server, that may have ended with the plan"
 			}
-			if asked = append(asked, earlier); r.again(ctx, earlier, why) {
-				earlier.reset()
-				i = -1 // that one may lack something too
-			} else if lost {
+			asked = append(asked, earlier)
+			if r.offerRepeat(ctx, earlier, why) {
+				i = -1 // Start over, since the repeated step may lack an input too.
+			} else if why == lostResult {
 				return fmt.Errorf("step %q reads the result of %q, which was not stored", step.ID, earlier.ID)
 			}
 		}
@@ -65,24 +72,29 @@ func (r *run) recoup(ctx context.Context) error {
 	return nil
 }
 
-// reachable reports whether a step is yet to run, and waits for none that never will.
-func (s *State) reachable(step *StepState) bool {
-	return step.Status == Pending && !slices.ContainsFunc(s.ancestors(step), func(earlier *StepState) bool { return earlier.Status == Cancelled })
+// offerRepeat asks whether a step is to run again, and if so makes it pending.
+func (r *run) offerRepeat(ctx context.Context, step *StepState, why string) bool {
+	repeat := r.ask(ctx, record.Confirmation{
+		Line:       step.currentAction().Text(),
+		Reason:     fmt.Sprintf("again: step %s %s", step.ID, why),
+		Assessment: step.Assessment,
+	})
+	if repeat {
+		step.reset()
+	}
+	return repeat
 }
 
-func (r *run) again(ctx context.Context, step *StepState, why string) bool {
-	return r.ask(ctx, record.Confirmation{Line: step.current().Text(), Reason: fmt.Sprintf("again: step %s %s", step.ID, why), Assessment: step.Assessment})
-}
-
-// current is the step's repair, unless that failed too.
-func (s *StepState) current() Action {
+// currentAction returns the step's repair if it has one that has not failed, and else its own action.
+func (s *StepState) currentAction() Action {
 	if s.Repair != nil && s.Status != Failed {
 		return *s.Repair
 	}
 	return s.Action
 }
 
+// reset makes a step pending. It keeps a repair that has not failed, as the step's action.
 func (s *StepState) reset() {
-	s.Action = s.current()
+	s.Action = s.currentAction()
 	*s = StepState{Step: s.Step, Status: Pending, Offered: s.Offered, Assessment: s.Assessment}
 }

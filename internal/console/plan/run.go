@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -15,61 +14,73 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
-// maxParallel leaves some of the runner's terminals for console steps to open.
+// maxParallel is how many steps run at once. It leaves some of the runner's terminals free for
+// console steps to open.
 const maxParallel = 16
 
-// run is one go at a plan. Only the goroutine that called the engine changes its state.
+// run is one execution, resumption or rollback of a plan. Only the goroutine that called the engine
+// changes its state. Each step's goroutine works on a copy, and sends back a stepResult.
 type run struct {
 	Engine
-	state    *State
-	fault    error // of the disk, after which no step starts
-	telling  sync.Mutex
-	asking   sync.Mutex
-	finished chan finish
+	state   *State
+	saveErr error // the first failure to write a checkpoint, after which no step starts
+	results chan stepResult
+
+	progressMu sync.Mutex // serializes the calls of Progress
+	confirmMu  sync.Mutex // serializes the calls of Confirm
 }
 
-// finish is what a step's goroutine sends back.
-type finish struct {
+// stepResult is what a step's goroutine sends back.
+type stepResult struct {
 	step    *StepState
 	outcome Outcome
-	repair  *Action // set if that is what ran
-	offered bool
+	offered bool    // whether a repair was offered
+	repair  *Action // the repair, if it was accepted and the outcome is its own
 }
 
-func (e Engine) start(state *State) *run {
-	return &run{Engine: e, state: state, finished: make(chan finish)}
+func (e Engine) newRun(state *State) *run {
+	return &run{Engine: e, state: state, results: make(chan stepResult)}
 }
 
-// ask puts one question at a time.
+// ask puts a question to the person, one at a time.
 func (r *run) ask(ctx context.Context, question record.Confirmation) bool {
-	r.asking.Lock()
-	defer r.asking.Unlock()
-	question.Cwd, question.RequestID = cmp.Or(question.Cwd, r.state.Dir), cmp.Or(question.RequestID, r.state.ID)
+	r.confirmMu.Lock()
+	defer r.confirmMu.Unlock()
+	question.Cwd = cmp.Or(question.Cwd, r.state.Dir)
+	question.RequestID = cmp.Or(question.RequestID, r.state.ID)
 	return ctx.Err() == nil && r.Confirm.Ask(ctx, question)
 }
 
-func (r *run) tell(step StepState, text string) {
-	r.telling.Lock()
-	defer r.telling.Unlock()
+// notify reports some of a step's output, or with an empty text that its status has changed.
+func (r *run) notify(step StepState, text string) {
+	r.progressMu.Lock()
+	defer r.progressMu.Unlock()
 	if r.Progress != nil {
-		r.Progress(Event{r.state.ID, step, text})
+		r.Progress(Event{PlanID: r.state.ID, Step: step, Text: text})
 	}
 }
 
-func (r *run) save() {
-	r.fault = cmp.Or(r.fault, r.Store.save(*r.state, r.Executor.Redactor()))
+// save writes a checkpoint, and returns the run's first failure to write one.
+func (r *run) save() error {
+	r.saveErr = cmp.Or(r.saveErr, r.Store.save(*r.state, r.Executor.Redactor()))
+	return r.saveErr
 }
 
-// runnable refuses a stored action that the policy blocks, or that lacks its secret.
-func (r *run) runnable(step *StepState, action Action) error {
+// checkRunnable refuses a step that the policy blocks, or an action whose secret was not stored.
+func (r *run) checkRunnable(step *StepState, action Action) error {
 	if step.Assessment.Risk == record.Blocked {
-		return fmt.Errorf("step %q is blocked, so nothing was run: %s", step.ID, strings.Join(step.Assessment.Reasons, "; "))
-	} else if r.state.Masked && strings.Contains(action.Text(), mask) {
-		return fmt.Errorf("step %q held a secret, which was not stored, and no unchanged file has it; start the plan anew", step.ID)
+		reasons := strings.Join(step.Assessment.Reasons, "; ")
+		return fmt.Errorf("step %q is blocked, so nothing was run: %s", step.ID, reasons)
+	}
+	if r.state.Masked && strings.Contains(action.Text(), mask) {
+		return fmt.Errorf("step %q held a secret, which was not stored, and no unchanged file has it; "+
+			"start the plan anew", step.ID)
 	}
 	return nil
 }
 
+// execute asks for approval of the pending steps and runs them. If the plan fails, it offers to
+// roll it back.
 func (r *run) execute(ctx context.Context) error {
 	s := r.state
 	if info, err := os.Stat(s.Dir); err != nil || !info.IsDir() {
@@ -78,156 +89,167 @@ func (r *run) execute(ctx context.Context) error {
 	var pending []*StepState
 	for i := range s.Steps {
 		if step := &s.Steps[i]; s.reachable(step) {
-			if err := r.runnable(step, step.Action); err != nil {
+			if err := r.checkRunnable(step, step.Action); err != nil {
 				return err
 			}
 			pending = append(pending, step)
 		}
 	}
-	if len(pending) > 0 && !r.ask(ctx, proposal(s, pending)) {
-		if s.Status == Pending {
-			s.Status = Declined
-			r.save()
+	if len(pending) > 0 && !r.ask(ctx, runQuestion(s, pending)) {
+		if s.Status != Pending {
+			return nil
 		}
-		return r.fault
+		s.Status = Declined
+		return r.save()
 	}
+
 	s.Status = Running
-	for active := 0; ; active-- {
-		if active += r.launch(ctx, maxParallel-active); active == 0 {
-			break
-		}
-		r.conclude(ctx, <-r.finished)
+	active := r.startReady(ctx, maxParallel)
+	for active > 0 {
+		r.finishStep(ctx, <-r.results)
+		active--
+		active += r.startReady(ctx, maxParallel-active)
 	}
-	s.Status = s.outcome(ctx.Err() != nil)
-	if r.save(); s.Status == Failed && r.fault == nil && len(s.undoable()) > 0 {
+	s.Status = s.finalStatus(ctx.Err() != nil)
+	if err := r.save(); err != nil {
+		return err
+	}
+	if s.Status == Failed && len(s.undoable()) > 0 {
 		return r.rollBack(ctx)
 	}
-	return r.fault
+	return nil
 }
 
-func (s *State) outcome(cancelled bool) Status {
-	unfinished := func(step StepState) bool { return step.Status != Skipped && !s.done(&step) }
-	switch {
-	case !slices.ContainsFunc(s.Steps, unfinished):
-		return Succeeded
-	case cancelled || !slices.ContainsFunc(s.Steps, func(step StepState) bool { return step.Status == Failed && unfinished(step) }):
-		return Cancelled
+// startReady starts at most limit steps, and returns how many. It writes the checkpoint first, so
+// that after a crash no step that may have run is still listed as pending.
+func (r *run) startReady(ctx context.Context, limit int) int {
+	var ready []*StepState
+	if ctx.Err() == nil && r.saveErr == nil {
+		ready = r.markReady(limit)
 	}
-	return Failed
-}
-
-// launch starts the steps that are ready, once the checkpoint says that they run, and counts them.
-func (r *run) launch(ctx context.Context, room int) int {
-	var starting []*StepState
-	for again := ctx.Err() == nil && r.fault == nil; again; {
-		again = false
-		for i := range r.state.Steps {
-			if step := &r.state.Steps[i]; step.Status != Pending {
-				continue
-			} else if next := r.state.next(step); next == Skipped {
-				step.Status, again = Skipped, true
-				r.tell(*step, "")
-			} else if next == Running && len(starting) < room {
-				step.Status, step.StartedAt, starting = Running, time.Now(), append(starting, step)
-			}
-		}
-	}
-	if r.save(); r.fault != nil {
-		for _, step := range starting {
-			step.Status, step.StartedAt = Pending, time.Time{}
+	if r.save() != nil {
+		for _, step := range ready {
+			step.Status = Pending
+			step.StartedAt = time.Time{}
 		}
 		return 0
 	}
-	for _, step := range starting {
-		r.tell(*step, "")
+	for _, step := range ready {
+		r.notify(*step, "")
 		snapshot := r.state.clone()
 		go func() {
-			done := finish{step: step}
+			result := stepResult{step: step}
 			err := panics.AsError(func() error {
-				r.attempt(ctx, &snapshot, snapshot.step(step.ID), &done)
+				r.attempt(ctx, &snapshot, snapshot.step(step.ID), &result)
 				return nil
 			})
 			if err != nil {
 				// Nobody knows how far the step came, so a resume must ask before it repeats it.
-				done.outcome = Outcome{Err: err, Unsure: true}
+				result.outcome = Outcome{Err: err, Unsure: true}
 			}
-			r.finished <- done
+			r.results <- result
 		}()
 	}
-	return len(starting)
+	return len(ready)
 }
 
-// perform runs an action of a step. A yes to it covers the reasons that were shown, unless it reads
-// a result, which was not.
-func (r *run) perform(ctx context.Context, state *State, step *StepState, action Action, shown record.Assessment) Outcome {
-	job := Job{Action: action, Dir: state.Dir, Reason: fmt.Sprintf("step %s of plan %s", step.ID, state.ID), Results: map[string]any{}}
-	job.Places = placesOf(append(state.ancestors(step), step))
-	private := false
-	for _, id := range reads(action, append(slices.Clone(step.Needs), step.ID)) {
-		if source := state.step(id); source.Truncated {
-			return Outcome{Err: fmt.Errorf("the output of %s was cut to run.maxOutputBytes; pass it in a file", id), Refused: true}
-		} else if source.Status != Running {
-			job.Results[variable(id)], private = source.Result.Value, private || source.Private
+// markReady skips the steps that can no longer run, and marks at most limit others as running.
+func (r *run) markReady(limit int) (ready []*StepState) {
+	// Skipping one step can decide another that is listed before it.
+	for skipped := true; skipped; {
+		skipped = false
+		for i := range r.state.Steps {
+			step := &r.state.Steps[i]
+			if step.Status != Pending {
+				continue
+			}
+			switch next := r.state.nextStatus(step); {
+			case next == Skipped:
+				step.Status = Skipped
+				skipped = true
+				r.notify(*step, "")
+			case next == Running && len(ready) < limit:
+				step.Status = Running
+				step.StartedAt = time.Now()
+				ready = append(ready, step)
+			}
 		}
 	}
-	job.OnText = func(text string) { r.tell(*step, text) }
+	return ready
+}
+
+// perform runs a step's action, repair or rollback. The person approved it after seeing shown.
+func (r *run) perform(
+	ctx context.Context, state *State, step *StepState, action Action, shown record.Assessment,
+) Outcome {
+	job := Job{
+		Action:  action,
+		Dir:     state.Dir,
+		Reason:  fmt.Sprintf("step %s of plan %s", step.ID, state.ID),
+		Results: map[string]any{},
+		Places:  openPlaces(append(state.ancestors(step), step)),
+		OnText:  func(text string) { r.notify(*step, text) },
+	}
+	private := false
+	for _, id := range step.inputs(action) {
+		source := state.step(id)
+		if source.Truncated {
+			err := fmt.Errorf("the output of %s was cut to run.maxOutputBytes; pass it in a file", id)
+			return Outcome{Err: err, Refused: true}
+		}
+		if source.Status != Running {
+			job.Results[variableName(id)] = source.Result.Value
+			private = private || source.Private
+		}
+	}
+	// The person has not seen what variables hold, so a yes does not cover an action that reads any.
+	readsVariables := len(job.Results) > 0 || variableReference().MatchString(action.Console)
 	job.Confirm = func(ctx context.Context, question record.Confirmation) bool {
-		unseen := slices.ContainsFunc(question.Assessment.Reasons, func(reason string) bool { return !slices.Contains(shown.Reasons, reason) })
-		covered := shown.RequiresConfirmation && len(question.Assessment.Reasons) > 0 && !unseen && len(job.Results) == 0 && (action.Run != "" || !reference().MatchString(action.Console))
-		return covered && !question.EachTime || r.ask(ctx, question)
+		return !readsVariables && covers(shown, question) || r.ask(ctx, question)
 	}
 	outcome := r.Executor.Perform(ctx, job)
 	outcome.Private = outcome.Private || private
-	r.learnSelectors(state, action, outcome.Selectors)
+	r.rememberSelectors(state, action, outcome.Selectors)
 	return outcome
 }
 
-func (r *run) conclude(ctx context.Context, done finish) {
-	step, outcome := done.step, done.outcome
-	step.Result, step.ExitCode, step.Fixes = Result{outcome.Result}, outcome.ExitCode, outcome.Fixes
-	step.Unsure = outcome.Unsure
-	step.Private, step.Truncated, step.Lasting, step.Places = outcome.Private, outcome.Truncated, outcome.Lasting, outcome.Places
-	step.Status, step.EndedAt, step.Repair, step.Offered = Succeeded, time.Now(), done.repair, step.Offered || done.offered
-	if outcome.Err != nil {
-		if step.Status, step.Error = Failed, outcome.Err.Error(); ctx.Err() != nil && (!done.offered || done.repair != nil) {
-			step.Status, step.Error = Cancelled, ""
-		}
+// covers reports whether a yes to the plan also answers a question that comes up while a step runs.
+// It does if every reason for the question was shown with the plan.
+func covers(shown record.Assessment, question record.Confirmation) bool {
+	reasons := question.Assessment.Reasons
+	if !shown.RequiresConfirmation || question.EachTime || len(reasons) == 0 {
+		return false
 	}
-	r.tell(*step, "")
+	return !slices.ContainsFunc(reasons, func(reason string) bool { return !slices.Contains(shown.Reasons, reason) })
 }
 
-// rollBack asks, and then undoes the steps one by one. After one that cannot be undone it asks again.
-func (r *run) rollBack(ctx context.Context) error {
-	steps := r.state.undoable()
-	for _, step := range steps {
-		lost := slices.ContainsFunc(reads(*step.Rollback, append(slices.Clone(step.Needs), step.ID)), func(id string) bool { return r.state.step(id).Partial })
-		if err := r.runnable(step, *step.Rollback); err != nil {
-			return err
-		} else if lost {
-			return fmt.Errorf("the rollback of step %q reads a result that was not stored", step.ID)
-		}
+// finishStep copies what a step's goroutine has sent back into the plan's state.
+func (r *run) finishStep(ctx context.Context, result stepResult) {
+	step := result.step
+	outcome := result.outcome
+	step.EndedAt = time.Now()
+	step.Result = Result{outcome.Result}
+	step.ExitCode = outcome.ExitCode
+	step.Fixes = outcome.Fixes
+	step.Unsure = outcome.Unsure
+	step.Private = outcome.Private
+	step.Truncated = outcome.Truncated
+	step.Lasting = outcome.Lasting
+	step.Places = outcome.Places
+	step.Repair = result.repair
+	step.Offered = step.Offered || result.offered
+
+	// A step whose repair got no yes had failed by itself, before any cancelling.
+	repairDeclined := result.offered && result.repair == nil
+	switch {
+	case outcome.Err == nil:
+		step.Status = Succeeded
+	case ctx.Err() != nil && !repairDeclined:
+		step.Status = Cancelled
+		step.Error = ""
+	default:
+		step.Status = Failed
+		step.Error = outcome.Err.Error()
 	}
-	if !r.ask(ctx, undoing(r.state, steps)) {
-		return nil
-	}
-	var failures error
-	for i, step := range steps {
-		if outcome := r.perform(ctx, r.state, step, *step.Rollback, step.undoing); outcome.Err != nil {
-			failure := fmt.Errorf("the rollback of step %q failed: %w", step.ID, outcome.Err)
-			question := undoing(r.state, steps[i+1:])
-			question.Reason += ", although " + failure.Error()
-			if failures = errors.Join(failures, failure); i == len(steps)-1 || !r.ask(ctx, question) {
-				break
-			}
-			continue
-		}
-		if step.Status, r.state.Status = RolledBack, Failed; len(r.state.undoable()) == 0 {
-			r.state.Status = RolledBack
-		}
-		r.tell(*step, "")
-		if r.save(); r.fault != nil {
-			break
-		}
-	}
-	return errors.Join(failures, r.fault)
+	r.notify(*step, "")
 }

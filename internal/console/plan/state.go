@@ -17,20 +17,21 @@ const (
 	Running    Status = "running"
 	Succeeded  Status = "succeeded"
 	Failed     Status = "failed"
-	Skipped    Status = "skipped"   // of a step whose condition did not hold, or whose need did not succeed
-	Cancelled  Status = "cancelled" // it was cut off
-	Declined   Status = "declined"  // of a plan that got no yes
+	Skipped    Status = "skipped"   // A step's condition did not hold, or a step that it needs did not succeed.
+	Cancelled  Status = "cancelled" // It was cut off.
+	Declined   Status = "declined"  // The plan got no yes.
 	RolledBack Status = "rolledBack"
 )
 
-// State is a plan with how far it has come. As JSON it is the checkpoint.
+// State is a plan with how far it has come. As JSON it is the checkpoint, so the keys here and in
+// the types below are a stored format.
 type State struct {
 	Version int         `json:"version"`
 	ID      string      `json:"id"`
 	Status  Status      `json:"status"`
 	Dir     string      `json:"dir"`
-	Request string      `json:"request,omitzero"`
-	Source  string      `json:"source,omitzero"` // the file that it was read from
+	Request string      `json:"request,omitzero"` // what the model was asked for, if it drafted the plan
+	Source  string      `json:"source,omitzero"`  // the file that it was read from
 	Reason  Reason      `json:"reason,omitzero"`
 	Steps   []StepState `json:"steps"`
 	// Masked says that a secret was taken out of a step's text, which must be read from Source again.
@@ -49,22 +50,23 @@ type StepState struct {
 	EndedAt   time.Time `json:"endedAt,omitzero"`
 	// Repair is what ran in the step's place.
 	Repair *Action `json:"repair,omitzero"`
-	// Offered says that the step has had its one repair.
+	// Offered says that a repair has been offered, which happens only once for a step.
 	Offered bool `json:"offered,omitzero"`
 	// Partial says that Result is not whole, because it held a secret or was too large to store.
 	Partial bool `json:"partial,omitzero"`
-	// These are as in Outcome.
+	// These are copied from the [Outcome].
 	Unsure    bool    `json:"unsure,omitzero"`
 	Private   bool    `json:"private,omitzero"`
 	Truncated bool    `json:"truncated,omitzero"`
 	Lasting   bool    `json:"lasting,omitzero"`
 	Places    []Place `json:"places,omitzero"`
 
-	Assessment record.Assessment `json:"-"` // of the step and its rollback, under today's policy
-	undoing    record.Assessment // of its rollback alone
+	// Assessment covers the step and its rollback. It is not stored, because the policy may change.
+	Assessment         record.Assessment `json:"-"`
+	rollbackAssessment record.Assessment
 }
 
-// Result is a value of the console's.
+// Result holds a step's result, in one of the types of package value.
 type Result struct{ Value any }
 
 // MarshalJSON writes the value alone.
@@ -76,7 +78,8 @@ func (r *Result) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// Place is a terminal or a tab that a step has used. One that it has closed has only its key.
+// Place is a terminal (Name and Dir) or a tab (URL) that a step has used, so that later steps can
+// find it or open it again. A place that the step has closed has only its Key.
 type Place struct {
 	Key  string `json:"key"`
 	Name string `json:"name,omitzero"`
@@ -94,11 +97,14 @@ func (s *State) clone() State {
 	return copied
 }
 
-// handled reports whether a step's failure is part of the plan, because another step runs on it.
-// One that runs whatever came of it, as a clean-up does, handles nothing.
-func (s *State) handled(id string) bool {
+// failureIsHandled reports whether a step's failure is part of the plan, because another step runs
+// only then. A step that runs after a success too, as a clean-up does, handles nothing.
+func (s *State) failureIsHandled(id string) bool {
 	return slices.ContainsFunc(s.Steps, func(step StepState) bool {
-		return step.Status != Skipped && step.When != nil && step.When.Step == id && slices.Contains(step.When.Status, Failed) && !slices.Contains(step.When.Status, Succeeded)
+		if step.Status == Skipped || step.When == nil || step.When.Step != id {
+			return false
+		}
+		return slices.Contains(step.When.Status, Failed) && !slices.Contains(step.When.Status, Succeeded)
 	})
 }
 
@@ -106,18 +112,20 @@ func (s *State) handled(id string) bool {
 func (s *State) ancestors(step *StepState) (found []*StepState) {
 	for queue := slices.Clone(step.Needs); len(queue) > 0; queue = queue[1:] {
 		if need := s.step(queue[0]); !slices.Contains(found, need) {
-			found, queue = append(found, need), append(queue, need.Needs...)
+			found = append(found, need)
+			queue = append(queue, need.Needs...)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *StepState) int { return a.EndedAt.Compare(b.EndedAt) })
 	return found
 }
 
-// placesOf lists what some steps have left open, each as the last of them left it.
-func placesOf(steps []*StepState) (places []Place) {
+// openPlaces lists the terminals and tabs that some steps have left open, each as it was last used.
+func openPlaces(steps []*StepState) (places []Place) {
 	for _, step := range steps {
 		for _, place := range step.Places {
-			if places = slices.DeleteFunc(places, func(other Place) bool { return other.Key == place.Key }); place.Name+place.URL != "" {
+			places = slices.DeleteFunc(places, func(other Place) bool { return other.Key == place.Key })
+			if place.Name != "" || place.URL != "" {
 				places = append(places, place)
 			}
 		}
@@ -125,14 +133,13 @@ func placesOf(steps []*StepState) (places []Place) {
 	return places
 }
 
-// next says what a pending step does now: Running, Skipped, or Pending to wait. After a resume it
-// may have to wait for a step that runs again further up.
-func (s *State) next(step *StepState) Status {
-	unsettled := func(other *StepState) bool {
-		return other.Status != Succeeded && other.Status != Failed && other.Status != Skipped
-	}
-	if slices.ContainsFunc(step.Needs, func(id string) bool { return unsettled(s.step(id)) }) || slices.ContainsFunc(s.ancestors(step), unsettled) {
-		return Pending
+// nextStatus says what a pending step does now: Running, Skipped, or Pending to wait. It looks at
+// all ancestors, since after a resume a step further up may run again.
+func (s *State) nextStatus(step *StepState) Status {
+	for _, earlier := range s.ancestors(step) {
+		if earlier.Status != Succeeded && earlier.Status != Failed && earlier.Status != Skipped {
+			return Pending
+		}
 	}
 	for _, id := range step.Needs {
 		wanted := []Status{Succeeded}
@@ -148,17 +155,26 @@ func (s *State) next(step *StepState) Status {
 
 // done reports whether a step will not run if the plan is resumed.
 func (s *State) done(step *StepState) bool {
-	return step.Status == Succeeded || step.Status == Failed && s.handled(step.ID)
+	return step.Status == Succeeded || step.Status == Failed && s.failureIsHandled(step.ID)
 }
 
-// undoable lists the steps that a rollback would undo, the last to have ended first.
-func (s *State) undoable() (steps []*StepState) {
-	for i := range s.Steps {
-		if s.Steps[i].Status == Succeeded && s.Steps[i].Rollback != nil {
-			steps = append(steps, &s.Steps[i])
+// reachable reports whether a step is yet to run, and waits for no cancelled step.
+func (s *State) reachable(step *StepState) bool {
+	isCancelled := func(earlier *StepState) bool { return earlier.Status == Cancelled }
+	return step.Status == Pending && !slices.ContainsFunc(s.ancestors(step), isCancelled)
+}
+
+// finalStatus returns the plan's status once no step is running.
+func (s *State) finalStatus(cancelled bool) Status {
+	status := Succeeded
+	for _, step := range s.Steps {
+		if step.Status == Skipped || s.done(&step) {
+			continue
 		}
+		if step.Status == Failed && !cancelled {
+			return Failed
+		}
+		status = Cancelled
 	}
-	slices.Reverse(steps)
-	slices.SortStableFunc(steps, func(a, b *StepState) int { return b.EndedAt.Compare(a.EndedAt) })
-	return steps
+	return status
 }

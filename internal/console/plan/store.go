@@ -17,12 +17,16 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
-// formatVersion is that of checkpoints and of the memory.
+// formatVersion is written into checkpoints and the memory. A file with a higher one is refused.
 const formatVersion = 1
 
 const (
+	// maxStoredResult is in bytes. It is small because the whole checkpoint is written at each change.
 	maxStoredResult = 256 << 10
-	maxCheckpoints  = 200 // beyond which those of plans that succeeded or never ran go, oldest first
+	// maxCheckpoints is how many of the newest plans are always kept.
+	maxCheckpoints = 200
+	// pruneThreshold is higher, since pruning reads every checkpoint and so should be rare.
+	pruneThreshold = maxCheckpoints + maxCheckpoints/4
 )
 
 // Store is the directory that holds the checkpoints and the memory.
@@ -30,7 +34,9 @@ type Store string
 
 func (s Store) path(id string) string { return filepath.Join(string(s), id+".json") }
 
-func (s Store) ensure() error {
+func (s Store) lockPath(id string) string { return filepath.Join(string(s), id+".lock") }
+
+func (s Store) ensureDir() error {
 	if !filepath.IsAbs(string(s)) {
 		return errors.New("there is no home directory to keep a plan in; set XDG_STATE_HOME")
 	}
@@ -39,13 +45,15 @@ func (s Store) ensure() error {
 
 // lock keeps two processes from running one plan. The lock ends with its process.
 func (s Store) lock(id string) (unlock func(), err error) {
-	if err := s.ensure(); err != nil {
+	if err := s.ensureDir(); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(string(s), id+".lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	lock := flock.New(s.lockPath(id))
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("the plan %s is running already", id)
 	}
 	return func() { lock.Close() }, nil
@@ -56,10 +64,11 @@ func (s Store) save(state State, redact func(string) string) error {
 	state = masked(state, redact)
 	for i := range state.Steps {
 		if step := &state.Steps[i]; len(value.JSON(step.Result)) > maxStoredResult {
-			step.Result, step.Partial = Result{}, true
+			step.Result = Result{}
+			step.Partial = true
 		}
 	}
-	err := s.ensure()
+	err := s.ensureDir()
 	if err == nil {
 		err = files.Write(s.path(state.ID), []byte(value.Indented(state)+"\n"), 0o600)
 	}
@@ -69,41 +78,13 @@ func (s Store) save(state State, redact func(string) string) error {
 	return nil
 }
 
-func (a *Action) masked(redact func(string) string) *Action {
-	if a == nil {
-		return nil
-	}
-	return &Action{redact(a.Run), redact(a.Console)}
-}
-
-func masked(original State, redact func(string) string) State {
-	state := original.clone()
-	state.Request = redact(state.Request)
-	r := state.Reason
-	state.Reason = Reason{redact(r.Intent), redact(r.Targets), redact(r.Access), redact(r.Risk)}
-	for i, was := range original.Steps {
-		step := &state.Steps[i]
-		step.Action, step.Rollback, step.Repair = *was.masked(redact), was.Rollback.masked(redact), was.Repair.masked(redact)
-		step.Description, step.Error, step.Result.Value = redact(was.Description), redact(was.Error), value.Redact(was.Result.Value, redact)
-		step.Fixes = slices.DeleteFunc(slices.Clone(was.Fixes), func(fix string) bool { return redact(fix) != fix })
-		if step.Places = slices.Clone(was.Places); was.Private {
-			step.Result, step.Fixes = Result{}, nil
-		}
-		for at, place := range was.Places {
-			step.Places[at].URL = redact(place.URL)
-		}
-		step.Partial = was.Partial || value.JSON(step.Result) != value.JSON(was.Result)
-		state.Masked = state.Masked || step.current() != was.current() || step.Action != was.Action || was.Rollback != nil && *step.Rollback != *was.Rollback
-	}
-	return state
-}
-
-// Load reads a checkpoint.
+// Load reads a checkpoint, and checks its graph as if it were a new plan.
 func (s Store) Load(id string) (*State, error) {
 	data, err := os.ReadFile(s.path(id))
-	if !stepID().MatchString(id) || id == memoryName || errors.Is(err, fs.ErrNotExist) {
+	if !validID().MatchString(id) || id == memoryName || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no plan %.40q; `termlsp plan list` shows those that there are", id)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	state := &State{}
@@ -124,6 +105,7 @@ func (s Store) Load(id string) (*State, error) {
 	return state, nil
 }
 
+// decode reads the version first, so that a later format is not reported as damage.
 func decode(path string, data []byte, into any) error {
 	var header struct {
 		Version int `json:"version"`
@@ -131,7 +113,8 @@ func decode(path string, data []byte, into any) error {
 	err := json.Unmarshal(data, &header)
 	if err == nil && header.Version > formatVersion {
 		return fmt.Errorf("%s was written by a later termlsp, in format %d", path, header.Version)
-	} else if err == nil {
+	}
+	if err == nil {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
@@ -146,39 +129,42 @@ type Entry struct {
 	SavedAt time.Time
 }
 
-// List gives the plans that can be read, the newest first. One whose process has died counts as cancelled.
+// List returns the plans that can be read, the newest first. One whose process has died counts as
+// cancelled.
 func (s Store) List() (entries []Entry) {
-	files, _ := os.ReadDir(string(s)) // there may be none yet
+	files, _ := os.ReadDir(string(s)) // The directory does not exist before the first plan.
 	for _, file := range files {
 		id, isPlan := strings.CutSuffix(file.Name(), ".json")
-		if info, err := file.Info(); err == nil && isPlan {
-			if state, err := s.Load(id); err == nil {
-				entries = append(entries, Entry{state, info.ModTime()})
+		info, err := file.Info()
+		if err != nil || !isPlan {
+			continue
+		}
+		state, err := s.Load(id)
+		if err != nil {
+			continue
+		}
+		if state.Status == Running {
+			if unlock, err := s.lock(id); err == nil {
+				state.Status = Cancelled
+				unlock()
 			}
 		}
-	}
-	for _, entry := range entries {
-		if entry.Status != Running {
-			continue
-		} else if unlock, err := s.lock(entry.ID); err == nil {
-			entry.Status = Cancelled
-			unlock()
-		}
+		entries = append(entries, Entry{State: state, SavedAt: info.ModTime()})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return b.SavedAt.Compare(a.SavedAt) })
 	return entries
 }
 
-// prune never takes a plan that may still be resumed from where it stopped.
+// prune removes old plans that have succeeded or never ran. It keeps any that stopped half way.
 func (s Store) prune() {
-	if files, _ := filepath.Glob(filepath.Join(string(s), "*.json")); len(files) < maxCheckpoints+maxCheckpoints/4 {
+	if paths, _ := filepath.Glob(s.path("*")); len(paths) < pruneThreshold {
 		return
 	}
 	entries := s.List()
 	for _, entry := range entries[min(len(entries), maxCheckpoints):] {
 		if entry.Status == Succeeded || entry.Status == Declined || entry.Status == Pending {
 			os.Remove(s.path(entry.ID))
-			os.Remove(filepath.Join(string(s), entry.ID+".lock"))
+			os.Remove(s.lockPath(entry.ID))
 		}
 	}
 }
