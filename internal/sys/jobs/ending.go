@@ -10,17 +10,19 @@ import (
 )
 
 const (
-	// pollInterval is the pause between two looks at processes that are not our children, and so cannot be waited for.
+	// pollInterval is the pause between two checks of the processes. They are not our children, so they
+	// cannot be waited for.
 	pollInterval = 10 * time.Millisecond
-	// leastGrace is what a process gets even if it ignores the request to end, since it may be in a step
+	// minGrace is what a process gets even if it ignores the request to end, since it may be in a step
 	// that it does not want interrupted.
-	leastGrace = time.Second
+	minGrace = time.Second
 	// killTimeout bounds the wait for a process that is stuck in the kernel, or is started again and again.
 	killTimeout = 2 * time.Second
 )
 
-// Ending brings a job to its end, and remembers its processes: one whose parent has gone is still known.
-// It is for one goroutine.
+// Ending stops a job, as a rule by [Ending.Interrupt] and then [Ending.Terminate]. It remembers each
+// process that it has seen, so that one whose parent has gone is still known to be the job's. It is
+// not safe for concurrent use.
 type Ending struct {
 	// Over, if set, reports whether the shell has finished with the command. What the shell starts after
 	// that is somebody else's.
@@ -31,11 +33,11 @@ type Ending struct {
 	PressKey func()
 
 	job       Job
-	seen      map[Moment]process
-	spared    map[Moment]process
+	seen      map[Moment]process // every process that has been found to be the job's
+	spared    map[Moment]process // those that are left running; see spareHosts
 	killed    map[Moment]bool
-	heard     []process // those that a signal has reached, and that may be acting on it
-	held      []process // the scripts that are kept from their next step
+	signalled []process // those that a signal has reached, and that may be acting on it
+	held      []process // the scripts that are suspended; see holding.go
 	shellHeld bool
 }
 
@@ -47,13 +49,13 @@ func (j Job) Ending() *Ending {
 // Abandon tells a shell to give up the rest of the line. It would otherwise take a program that handles
 // Ctrl-C, or that has to be ended in another way, for one that has finished.
 func (e *Ending) Abandon() {
-	e.members() // They are the command's only until the shell is back at its prompt.
+	e.members() // Record them now: once the shell is at its prompt, they cannot be told from others.
 	if shell, found := e.job.currentShell(); found {
 		sendAbandon(shell.pid)
 	}
 }
 
-// InterruptShell is a Ctrl-C for the shell alone, for when there is no time to give its programs one.
+// InterruptShell sends SIGINT to the shell alone, for when there is no time to interrupt its programs.
 func (e *Ending) InterruptShell() {
 	e.members()
 	if shell, found := e.job.currentShell(); found && !e.hasSeen(shell) {
@@ -65,8 +67,9 @@ func (e *Ending) InterruptShell() {
 func (e *Ending) HasForbidden() bool { return slices.ContainsFunc(e.members(), isForbidden) }
 
 // Interrupt does what one Ctrl-C would, even to a program that has turned that key off. With abandonLine,
-// a shell that waits for that program is told too. It reports false if the key is ignored. Terminate must follow.
-func (e *Ending) Interrupt(abandonLine bool) (heard bool) {
+// a shell that waits for that program is told too. It reports false if the key is ignored.
+// The caller must call [Ending.Terminate] afterwards, which resumes what is suspended here.
+func (e *Ending) Interrupt(abandonLine bool) (effective bool) {
 	members := e.members()
 	shell, found := e.job.currentShell()
 	if !found {
@@ -82,7 +85,7 @@ func (e *Ending) Interrupt(abandonLine bool) (heard bool) {
 	reached := slices.DeleteFunc(e.members(), func(p process) bool { return !isReached(p) })
 	for _, p := range reached {
 		if !p.ignores(syscall.SIGINT) && !e.isHeld(p) {
-			e.heard = append(e.heard, p)
+			e.signalled = append(e.signalled, p)
 		}
 	}
 	if e.PressKey != nil && slices.ContainsFunc(reached, isForbidden) {
@@ -90,16 +93,18 @@ func (e *Ending) Interrupt(abandonLine bool) (heard bool) {
 	} else {
 		signal(target, syscall.SIGINT)
 	}
-	return len(e.heard) > 0 || len(reached) == 0 && !shell.ignores(syscall.SIGINT)
+	// With no program in the foreground, the shell itself is running the command.
+	shellReacts := len(reached) == 0 && !shell.ignores(syscall.SIGINT)
+	return len(e.signalled) > 0 || shellReacts
 }
 
-// Answering counts the processes that have heard Ctrl-C and have not ended yet. It is to be asked again and
-// again, since it also ends each script whose program has gone.
+// Answering counts the processes that have received Ctrl-C and have not ended yet. The caller must
+// poll it, since it also ends each suspended script whose program has gone.
 func (e *Ending) Answering() int {
 	// This comes first, so that none can end unseen by releaseIdle and yet not be counted.
-	e.heard = slices.DeleteFunc(e.heard, func(p process) bool { return !isAlive(p) })
+	e.signalled = slices.DeleteFunc(e.signalled, func(p process) bool { return !isAlive(p) })
 	e.releaseIdle()
-	return len(e.heard)
+	return len(e.signalled)
 }
 
 // Holding reports whether a script is held, so that the command cannot end before Terminate.
@@ -107,19 +112,19 @@ func (e *Ending) Holding() bool { return len(e.held) > 0 }
 
 func isAlive(p process) bool {
 	now, found := lookup(p.pid)
-	return found && now.born == p.born && !now.dead
+	return found && now.started == p.started && !now.dead
 }
 
-// Terminate asks the job's processes to end, gives those that hear it the grace to save their work, and
-// kills what is left.
+// Terminate asks the job's processes to end, gives those that do not ignore SIGTERM a grace
+// period to save their work, and kills what is left.
 func (e *Ending) Terminate(grace time.Duration) {
 	began := time.Now()
 	asked := Now()
-	e.heard = nil
+	e.signalled = nil
 	members := e.members()
 	for _, p := range members {
 		if signal(p.pid, syscall.SIGTERM) && !p.ignores(syscall.SIGTERM) {
-			e.heard = append(e.heard, p)
+			e.signalled = append(e.signalled, p)
 		}
 		resume(p.pid)
 	}
@@ -127,14 +132,15 @@ func (e *Ending) Terminate(grace time.Duration) {
 	if len(members) == 0 {
 		return
 	}
-	for slices.ContainsFunc(e.heard, isAlive) && time.Since(began) < grace {
+	for slices.ContainsFunc(e.signalled, isAlive) && time.Since(began) < grace {
 		time.Sleep(pollInterval)
 	}
-	// What was started since, unless it is deaf too, is probably doing the saving.
-	isHelper := func(p process) bool { return p.born.after(asked) && !p.ignores(syscall.SIGTERM) }
+	// A process that has started since is probably doing the saving, unless it ignores SIGTERM.
+	isHelper := func(p process) bool { return p.started.after(asked) && !p.ignores(syscall.SIGTERM) }
 	for time.Since(began) < grace {
 		left := e.members()
-		if len(left) == 0 || time.Since(began) >= leastGrace && !slices.ContainsFunc(left, isHelper) {
+		worthWaiting := time.Since(began) < minGrace || slices.ContainsFunc(left, isHelper)
+		if len(left) == 0 || !worthWaiting {
 			break
 		}
 		time.Sleep(pollInterval)
@@ -146,7 +152,9 @@ func (e *Ending) killMembers() {
 	for began := time.Now(); time.Since(began) < killTimeout; time.Sleep(pollInterval) {
 		reached := false
 		for _, p := range e.members() {
-			reached = e.kill(p) || reached
+			if e.kill(p) {
+				reached = true
+			}
 		}
 		if !reached {
 			return
@@ -154,16 +162,19 @@ func (e *Ending) killMembers() {
 	}
 }
 
+// kill reports whether SIGKILL has reached a process, now or earlier.
 func (e *Ending) kill(p process) bool {
-	e.killed[p.born] = signal(p.pid, syscall.SIGKILL) || e.killed[p.born]
-	return e.killed[p.born]
+	if signal(p.pid, syscall.SIGKILL) {
+		e.killed[p.started] = true
+	}
+	return e.killed[p.started]
 }
 
 // KillShell ends the shell itself, at once.
 func (e *Ending) KillShell() {
-	e.members() // Their parent still shows whose they are.
+	e.members() // Record them now, while their parent still shows whose they are.
 	if shell, found := e.job.currentShell(); found {
-		e.seen[shell.born] = shell
+		e.seen[shell.started] = shell
 		e.kill(shell)
 	}
 }
@@ -172,7 +183,7 @@ func (e *Ending) KillShell() {
 func (e *Ending) Ended() (ended record.EndedProcesses) {
 	for _, p := range slices.SortedFunc(maps.Values(e.seen), byAge) {
 		if !isAlive(p) {
-			ended = append(ended, record.EndedProcess{PID: p.pid, Name: p.name, Killed: e.killed[p.born]})
+			ended = append(ended, record.EndedProcess{PID: p.pid, Name: p.name, Killed: e.killed[p.started]})
 		}
 	}
 	return ended

@@ -14,7 +14,7 @@ func TestWhatACommandOwns(t *testing.T) {
 	all := table{}
 	names := map[int]string{}
 	add := func(name string, pid, parent, group, session int) {
-		all[pid] = process{pid: pid, parent: parent, group: group, session: session, born: Moment{int64(pid), pid}}
+		all[pid] = process{pid: pid, parent: parent, group: group, session: session, started: Moment{int64(pid), pid}}
 		names[pid] = name
 	}
 	add("init", 1, 0, 1, 1)
@@ -34,7 +34,7 @@ func TestWhatACommandOwns(t *testing.T) {
 		for _, pid := range slices.Sorted(maps.Keys(all)) {
 			if ending.owns(all[pid], all, over) {
 				found = append(found, names[pid])
-				ending.seen[all[pid].born] = all[pid]
+				ending.seen[all[pid].started] = all[pid]
 			}
 		}
 		return found

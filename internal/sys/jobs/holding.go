@@ -7,12 +7,14 @@ import (
 )
 
 // When a program handles Ctrl-C and then exits, bash takes it that the key was meant for that program alone,
-// and goes on to its next step. So a script or a subshell is held still while its program ends.
+// and goes on to its next step. So a script or a subshell is held, that is suspended with
+// SIGSTOP, while its program ends.
 
-// holdTimeout bounds the wait for a shell to stand still.
+// holdTimeout bounds the wait for a shell to stop.
 const holdTimeout = 500 * time.Millisecond
 
-// heldShells go on in that way, or would go on if a script that they wait for stood still. dash does neither.
+// heldShells go on in that way, or would go on if a script that they wait for were suspended.
+// The list leaves out dash, which does neither.
 var heldShells = []string{"bash", "sh", "ksh", "ksh93", "mksh", "zsh", "fish"}
 
 // holdScripts suspends the shells among the members that wait for a program. One that traps Ctrl-C is left to
@@ -31,7 +33,8 @@ func (e *Ending) holdScripts(shell process, members []process) {
 			signal(p.pid, syscall.SIGTERM) // A wrapper would suspend itself along with its shell.
 			continue
 		}
-		if isJob && !e.shellHeld { // It would take the terminal back from a job that stands still.
+		if isJob && !e.shellHeld {
+			// The shell would take the terminal back from a suspended job, so it is suspended first.
 			e.shellHeld = hold(shell)
 		}
 		if hold(p) {
@@ -40,6 +43,7 @@ func (e *Ending) holdScripts(shell process, members []process) {
 	}
 }
 
+// hold suspends a process, and waits until it has stopped. It reports false if the signal failed.
 func hold(p process) bool {
 	if !suspend(p.pid) {
 		return false
@@ -69,7 +73,7 @@ func (e *Ending) releaseIdle() {
 				signal(p.pid, syscall.SIGTERM)
 			}
 			resume(p.pid)
-			e.heard = append(e.heard, p)
+			e.signalled = append(e.signalled, p)
 		}
 	}
 	e.held = stillHeld
@@ -85,7 +89,7 @@ func willEnd(shell process, all []process) bool {
 	return len(children) > 0 && !slices.ContainsFunc(children, isOther) && !shell.ignores(syscall.SIGINT)
 }
 
-// releaseAll resumes the job's own shell last, so that it never finds a job of its that stands still.
+// releaseAll resumes the job's own shell last, so that it never finds one of its jobs suspended.
 func (e *Ending) releaseAll() {
 	for _, p := range e.held {
 		if isAlive(p) {
@@ -100,5 +104,5 @@ func (e *Ending) releaseAll() {
 }
 
 func (e *Ending) isHeld(p process) bool {
-	return slices.ContainsFunc(e.held, func(held process) bool { return held.born == p.born })
+	return slices.ContainsFunc(e.held, func(held process) bool { return held.started == p.started })
 }

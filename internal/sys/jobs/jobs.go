@@ -1,5 +1,9 @@
 // Package jobs looks at the processes that a shell has started: which belong to one command,
 // whether they wait for the keyboard, and how to end them all.
+//
+// A [Job] is made before a command starts. [Job.Keyboard] tells whether it waits for input, and an
+// [Ending] stops it; members.go decides which processes are its own. All of it reads the system's
+// process table, through one file for each system.
 package jobs
 
 import (
@@ -8,16 +12,16 @@ import (
 	"syscall"
 )
 
-// process is a row of the system's table.
+// process is a row of the system's process table.
 type process struct {
 	pid, parent, group, session int
-	foreground                  int    // the group that has its terminal
-	terminal                    string // that terminal's file
+	foreground                  int    // the foreground group of its terminal
+	terminal                    string // that terminal's path, such as /dev/pts/3
 	name                        string
-	born                        Moment
+	started                     Moment
 	running, stopped, dead      bool
-	killedBy                    syscall.Signal // is known from its end until its parent has waited for it
-	ignored                     uint64         // has a bit for each signal that it ignores, the lowest for signal 1
+	killedBy                    syscall.Signal // known only while it is a zombie
+	ignored                     uint64         // a bit for each signal that it ignores, the lowest for signal 1
 }
 
 func (p process) ignores(signal syscall.Signal) bool { return p.ignored>>(signal-1)&1 != 0 }
@@ -33,10 +37,11 @@ func readTable() table {
 	return all
 }
 
-// Moment orders the births of processes. Unlike a pid, that of a birth is never given to another process.
+// Moment is a point in the order in which processes start. A process's Moment also identifies it,
+// since unlike its pid that is never given to another.
 type Moment struct {
 	time int64
-	pid  int // for those within one tick of the clock
+	pid  int // It orders the processes that start within one tick of the clock.
 }
 
 func (m Moment) after(other Moment) bool {
@@ -50,19 +55,20 @@ type Job struct {
 	since Moment
 	// dedicated says that the shell was started for this command alone, and so is one of its processes.
 	dedicated bool
-	// A tag or a marker is inherited by all that the command starts, and so betrays a daemon that has
-	// left both its parent and its session. Either may be unset.
+	// A tag or a marker is inherited by all that the command starts, and so identifies even a daemon
+	// that has left both its parent and its session. Either may be unset.
 	tag    tag
 	marker string
 }
 
-// Of returns a job with no processes, through which a shell's terminal can be looked at.
+// Of returns a job that has no processes yet. It is enough for [Job.Keyboard].
 func Of(shell int) Job {
 	p, _ := lookup(shell)
 	return Job{shell: p, since: Now()}
 }
 
-// Begin returns the job of the command that a waiting shell is about to be given. Release must follow.
+// Begin returns the job of the command that a waiting shell is about to be given. The caller must
+// call [Job.Release] when the command is over.
 func Begin(shell int) Job {
 	job := Of(shell)
 	if job.Known() {
@@ -71,8 +77,8 @@ func Begin(shell int) Job {
 	return job
 }
 
-// Dedicated returns the job of a shell that was started for one command, after a moment. marker is an
-// entry of its environment that no other process was given.
+// Dedicated returns the job of a shell that was started for one command, later than since. The marker
+// is an entry of its environment, NAME=value, that no other process was given.
 func Dedicated(shell int, since Moment, marker string) Job {
 	job := Of(shell)
 	job.since = since
@@ -88,13 +94,13 @@ func (j Job) Release() {
 	}
 }
 
-// Known reports whether the job's shell was found, which that of an editor's terminal may not be.
+// Known reports whether the job's shell was found. The shell of an editor's terminal may not be.
 func (j Job) Known() bool { return j.shell.pid > 1 }
 
 // Running reports whether the command has a living process.
 func (j Job) Running() bool { return len(j.Ending().members()) > 0 }
 
-// HangUp sends SIGHUP to the jobs of a shell, if that has ended. ids are those of their groups.
+// HangUp sends SIGHUP to the jobs of a shell, if the shell has ended. The ids are their process groups.
 func (j Job) HangUp(ids []int) {
 	all := readTable()
 	if p, found := all[j.shell.pid]; !j.Known() || found && !p.dead {
@@ -108,15 +114,15 @@ func (j Job) HangUp(ids []int) {
 	}
 }
 
-// currentShell does not find a stranger that has been given the pid of a shell that has ended.
+// currentShell looks the shell up again. It is not fooled by a new process with the same pid.
 func (j Job) currentShell() (process, bool) {
 	p, found := lookup(j.shell.pid)
-	return p, found && j.Known() && p.born == j.shell.born
+	return p, found && j.Known() && p.started == j.shell.started
 }
 
-// lineage lists a process and its ancestors, as far up as they were born after the command began.
+// lineage lists a process and its ancestors, as far up as they started after the command began.
 func (j Job) lineage(p process, all table) (line []process) {
-	for p.born.after(j.since) && p.pid != os.Getpid() && len(line) < len(all) {
+	for p.started.after(j.since) && p.pid != os.Getpid() && len(line) < len(all) {
 		line = append(line, p)
 		p = all[p.parent]
 	}
@@ -134,12 +140,12 @@ func (j Job) leftInSession(orphan process, all table) bool {
 	if !j.Known() || orphan.session != j.shell.pid {
 		return false
 	}
-	if shell, found := all[j.shell.pid]; found && shell.born != j.shell.born {
+	if shell, found := all[j.shell.pid]; found && shell.started != j.shell.started {
 		return false
 	}
 	for _, p := range all {
 		related := p.group == orphan.group || p.pid == orphan.parent && p.session == orphan.session
-		if related && p.pid != j.shell.pid && !p.born.after(j.since) {
+		if related && p.pid != j.shell.pid && !p.started.after(j.since) {
 			return false
 		}
 	}

@@ -9,22 +9,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Now is a moment before the birth of any process that starts from here on.
+// Now returns a moment that is earlier than that of any process that starts from here on.
 func Now() Moment { return Moment{time: time.Now().UnixMicro()} }
 
 func describe(info *unix.KinfoProc) process {
 	const stopped, zombie = 4, 5
 	pid := int(info.Proc.P_pid)
 	p := process{
-		pid: pid, parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid), foreground: int(info.Eproc.Tpgid),
-		born: Moment{info.Proc.P_starttime.Nano() / 1000, pid}, dead: info.Proc.P_stat == zombie, name: unix.ByteSliceToString(info.Proc.P_comm[:]),
+		pid:        pid,
+		parent:     int(info.Eproc.Ppid),
+		group:      int(info.Eproc.Pgid),
+		foreground: int(info.Eproc.Tpgid),
+		name:       unix.ByteSliceToString(info.Proc.P_comm[:]),
+		started:    Moment{time: info.Proc.P_starttime.Nano() / int64(time.Microsecond), pid: pid},
+		stopped:    info.Proc.P_stat == stopped,
+		dead:       info.Proc.P_stat == zombie,
+		ignored:    uint64(info.Proc.P_sigignore),
 	}
-	p.ignored = uint64(info.Proc.P_sigignore)
-	p.stopped = info.Proc.P_stat == stopped
 	if p.dead {
 		p.killedBy = unix.WaitStatus(info.Proc.P_xstat).Signal()
 	}
-	p.session, _ = unix.Getsid(pid) // it has ended
+	p.session, _ = unix.Getsid(pid) // This fails if it has just ended.
 	if info.Eproc.Tdev != -1 {
 		p.terminal = fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(info.Eproc.Tdev)))
 	}
@@ -40,20 +45,20 @@ func lookup(pid int) (process, bool) {
 }
 
 func processes() (all []process) {
-	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without it, none can be found
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // On an error, no process is found.
 	for i := range infos {
 		all = append(all, describe(&infos[i]))
 	}
 	return all
 }
 
-// environment has the arguments too, which do no harm.
+// environment returns the arguments too, which do no harm to a search for an entry.
 func environment(pid int) []string {
-	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // it has ended, or is another user's
+	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // It has ended, or is another user's.
 	return strings.Split(string(raw), "\x00")
 }
 
-// arguments follow their count and the program's path.
+// arguments reads kern.procargs2, in which they follow their count and the program's path.
 func arguments(pid int) []string {
 	const countBytes = 4
 	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // It has ended, or is another user's.
@@ -67,7 +72,7 @@ func arguments(pid int) []string {
 
 func program(p process) string { return p.name }
 
-// interestOf knows nothing: macOS does not say what a thread is blocked in.
-func interestOf(int, string) interest { return interest{} }
-func listens(int) bool                { return false }
-func directory(int) string            { return "" }
+// inputWaitOf knows nothing: macOS does not say what a thread is blocked in.
+func inputWaitOf(int, string) inputWait { return inputWait{} }
+func listens(int) bool                  { return false }
+func directory(int) string              { return "" }

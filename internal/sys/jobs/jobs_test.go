@@ -14,7 +14,7 @@ func TestAStrangerWithTheShellsPidIsSpared(t *testing.T) {
 		t.Skip("cannot start sleep")
 	}
 	job := Dedicated(stranger.Process.Pid, Moment{}, "")
-	job.shell.born.time-- // as if the shell had ended, and its pid been given out again
+	job.shell.started.time-- // as if the shell had ended, and its pid been given out again
 	ending := job.Ending()
 	ending.Interrupt(true)
 	ending.Terminate(0)

@@ -30,7 +30,7 @@ func sendAbandon(pid int) { signal(pid, syscall.SIGURG) }
 // Isolate gives a command a session of its own, so that it can be a Job's shell.
 func Isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// ExitCode is a process's, as a shell would give it.
+// ExitCode returns a process's exit code as a shell would: 128 plus the signal for one that was killed.
 func ExitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())

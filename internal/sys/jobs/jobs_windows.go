@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Now is a moment before the birth of any process that starts from here on.
+// Now returns a moment that is earlier than that of any process that starts from here on.
 func Now() Moment { return Moment{time: time.Now().UnixNano()} }
 
 // Isolate gives a command a process group of its own.
@@ -18,7 +18,7 @@ func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-// ExitCode is a process's.
+// ExitCode returns a process's exit code.
 func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
 
 // signal reports false if the process has just ended, or is another user's.
@@ -30,7 +30,7 @@ func signal(pid int, number syscall.Signal) bool {
 	if err != nil {
 		return false
 	}
-	defer p.Release() //nolint:errcheck // nothing more is done with it
+	defer p.Release() //nolint:errcheck // Nothing more is done with it.
 	return p.Kill() == nil
 }
 
@@ -47,10 +47,10 @@ func lookup(pid int) (p process, found bool) {
 	if err != nil {
 		return p, false
 	}
-	defer windows.CloseHandle(handle) //nolint:errcheck // it was only read
-	var born, ended, kernel, user windows.Filetime
-	err = windows.GetProcessTimes(handle, &born, &ended, &kernel, &user)
-	return process{pid: pid, group: pid, born: Moment{born.Nanoseconds(), pid}}, err == nil
+	defer windows.CloseHandle(handle) //nolint:errcheck // It was only read.
+	var started, ended, kernel, user windows.Filetime
+	err = windows.GetProcessTimes(handle, &started, &ended, &kernel, &user)
+	return process{pid: pid, group: pid, started: Moment{time: started.Nanoseconds(), pid: pid}}, err == nil
 }
 
 func processes() (all []process) {
@@ -58,11 +58,12 @@ func processes() (all []process) {
 	if err != nil {
 		return nil
 	}
-	defer windows.CloseHandle(snapshot) //nolint:errcheck // it was only read
+	defer windows.CloseHandle(snapshot) //nolint:errcheck // It was only read.
 	entry := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
 	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
 		if p, found := lookup(int(entry.ProcessID)); found {
-			p.parent, p.session = int(entry.ParentProcessID), int(entry.ParentProcessID) // an orphan keeps its parent's id
+			p.parent = int(entry.ParentProcessID)
+			p.session = p.parent // An orphan keeps its parent's id, so that can stand in for a session.
 			p.name = windows.UTF16ToString(entry.ExeFile[:])
 			all = append(all, p)
 		}
@@ -70,10 +71,10 @@ func processes() (all []process) {
 	return all
 }
 
-func arguments(int) []string          { return nil }
-func program(p process) string        { return p.name }
-func environment(int) []string        { return nil }
-func modes(string) (raw, secret bool) { return false, false }
-func interestOf(int, string) interest { return interest{} }
-func listens(int) bool                { return false }
-func directory(int) string            { return "" }
+func arguments(int) []string            { return nil }
+func program(p process) string          { return p.name }
+func environment(int) []string          { return nil }
+func modes(string) (raw, secret bool)   { return false, false }
+func inputWaitOf(int, string) inputWait { return inputWait{} }
+func listens(int) bool                  { return false }
+func directory(int) string              { return "" }

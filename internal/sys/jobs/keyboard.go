@@ -4,19 +4,19 @@ import "slices"
 
 // Keyboard is what the programs in a terminal's foreground are doing about input.
 type Keyboard struct {
-	Asleep   bool // none of them is computing
-	Reading  bool // one is blocked in reading the terminal
-	Watching bool // one waits for the terminal among other things
-	Serving  bool // one that reads also listens on a port
-	Opaque   bool // the system does not say what one is blocked in
-	Raw      bool // the terminal passes on each key
-	Secret   bool // it takes a line without showing it
+	Asleep   bool // None of them is computing.
+	Reading  bool // One is blocked in reading the terminal.
+	Watching bool // One waits for the terminal among other things, as with poll.
+	Serving  bool // One that reads also listens on a port.
+	Opaque   bool // The system does not say what one of them is blocked in.
+	Raw      bool // The terminal passes on each key at once.
+	Secret   bool // The terminal takes a line without showing it, as for a password.
 	// Program is the name of the newest of them, and Dir its directory where that is known.
 	Program, Dir string
 }
 
-// interest is what one process is doing about a terminal.
-type interest struct{ known, reading, watching bool }
+// inputWait says whether one process waits for a terminal, in the terms of [Keyboard].
+type inputWait struct{ known, reading, watching bool }
 
 // Computing reports whether a program in the foreground of the shell's terminal is at work, and not asleep.
 func (j Job) Computing() bool {
@@ -26,7 +26,7 @@ func (j Job) Computing() bool {
 	})
 }
 
-// Keyboard looks at the shell's terminal.
+// Keyboard inspects the shell's terminal, and the programs in its foreground.
 func (j Job) Keyboard() (k Keyboard) {
 	shell, found := j.currentShell()
 	if !found || shell.terminal == "" {
@@ -39,13 +39,17 @@ func (j Job) Keyboard() (k Keyboard) {
 		if p.group != shell.foreground || p.dead {
 			continue
 		}
-		in := interestOf(p.pid, shell.terminal)
-		k.Asleep, k.Opaque = k.Asleep && !p.running, k.Opaque || !in.known
-		k.Reading, k.Watching, k.Serving = k.Reading || in.reading, k.Watching || in.watching, k.Serving || in.reading && listens(p.pid)
-		if p.born.after(newest.born) {
+		wait := inputWaitOf(p.pid, shell.terminal)
+		k.Asleep = k.Asleep && !p.running
+		k.Opaque = k.Opaque || !wait.known
+		k.Reading = k.Reading || wait.reading
+		k.Watching = k.Watching || wait.watching
+		k.Serving = k.Serving || wait.reading && listens(p.pid)
+		if p.started.after(newest.started) {
 			newest = p
 		}
 	}
-	k.Program, k.Dir = newest.name, directory(newest.pid)
+	k.Program = newest.name
+	k.Dir = directory(newest.pid)
 	return k
 }

@@ -12,54 +12,67 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The older forms of pselect6 and ppoll, which newer architectures lack.
-const selectOnAMD64, pollOnAMD64 = 23, 7
+// These are the numbers of select and poll. Newer architectures have only pselect6 and ppoll, so
+// package unix does not name them everywhere.
+const (
+	selectOnAMD64 = 23
+	pollOnAMD64   = 7
+)
 
-// mostWatched bounds how much of a process's memory is read.
-const mostWatched = 1024
+// maxDescriptors bounds how much of a process's memory is read. It is the most that select takes.
+const maxDescriptors = 1024
 
-// interestOf looks at the system call that each thread of a process is blocked in.
-func interestOf(pid int, terminal string) (in interest) {
-	dir := "/proc/" + strconv.Itoa(pid)
+// inputWaitOf looks at the system call that each thread of a process is blocked in.
+func inputWaitOf(pid int, terminal string) (wait inputWait) {
+	dir := procDir(pid)
 	isTerminal := func(fd int) bool {
 		file, _ := os.Readlink(dir + "/fd/" + strconv.Itoa(fd))
 		return file == terminal || file == "/dev/tty"
 	}
-	threads, _ := filepath.Glob(dir + "/task/*/syscall") // the pattern is sound
+	threads, _ := filepath.Glob(dir + "/task/*/syscall") // Only a malformed pattern fails.
 	for _, thread := range threads {
-		call := strings.Fields(text(thread))
-		if in.known = in.known || len(call) > 0; len(call) < 3 {
+		// The file holds the call's number and then its arguments, or just "running".
+		call := strings.Fields(readProc(thread))
+		if len(call) > 0 {
+			wait.known = true
+		}
+		if len(call) < 3 {
 			continue
 		}
+		code := parseNumber(call[0])
+		first := parseNumber(call[1])
+		second := parseNumber(call[2])
+		amd64 := runtime.GOARCH == "amd64"
 		var watched []int
-		switch code, first, second, amd64 := number(call[0]), number(call[1]), number(call[2]), runtime.GOARCH == "amd64"; {
+		switch {
 		case code == unix.SYS_READ || code == unix.SYS_READV:
-			in.reading = in.reading || isTerminal(first)
+			wait.reading = wait.reading || isTerminal(first)
 		case code == unix.SYS_PSELECT6 || amd64 && code == selectOnAMD64:
-			watched = selected(dir, second, first)
+			watched = selectFDs(dir, second, first)
 		case code == unix.SYS_PPOLL || amd64 && code == pollOnAMD64:
-			watched = polled(dir, first, second)
-		case first < mostWatched: // every form of epoll_wait has the descriptor first
-			watched = epolled(dir, first)
+			watched = pollFDs(dir, first, second)
+		case first < maxDescriptors: // Every form of epoll_wait has its descriptor first.
+			watched = epollFDs(dir, first)
 		}
-		in.watching = in.watching || slices.ContainsFunc(watched, isTerminal)
+		wait.watching = wait.watching || slices.ContainsFunc(watched, isTerminal)
 	}
-	return in
+	return wait
 }
 
-func memory(dir string, address, length int) []byte {
+func readMemory(dir string, address, length int) []byte {
 	file, err := os.Open(dir + "/mem")
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	data := make([]byte, max(length, 0))
-	n, _ := file.ReadAt(data, int64(address)) // the call may have returned meanwhile
+	n, _ := file.ReadAt(data, int64(address)) // The call may have returned meanwhile.
 	return data[:n]
 }
 
-func selected(dir string, set, count int) (fds []int) {
-	bits := memory(dir, set, (min(count, mostWatched)+7)/8)
+// selectFDs decodes select's set of descriptors to read, which is a bit mask at an address.
+func selectFDs(dir string, set, count int) (fds []int) {
+	bits := readMemory(dir, set, (min(count, maxDescriptors)+7)/8)
 	for fd := range len(bits) * 8 {
 		if bits[fd/8]>>(fd%8)&1 != 0 {
 			fds = append(fds, fd)
@@ -68,20 +81,24 @@ func selected(dir string, set, count int) (fds []int) {
 	return fds
 }
 
-func polled(dir string, array, count int) (fds []int) {
-	const size = 8 // of a struct pollfd
-	for entry := range slices.Chunk(memory(dir, array, min(count, mostWatched)*size), size) {
-		if len(entry) == size && binary.NativeEndian.Uint16(entry[4:])&unix.POLLIN != 0 {
+// pollFDs decodes poll's array of struct pollfd, and returns the descriptors that are to be read.
+func pollFDs(dir string, array, count int) (fds []int) {
+	const size, eventsOffset = 8, 4
+	for entry := range slices.Chunk(readMemory(dir, array, min(count, maxDescriptors)*size), size) {
+		if len(entry) == size && binary.NativeEndian.Uint16(entry[eventsOffset:])&unix.POLLIN != 0 {
 			fds = append(fds, int(binary.NativeEndian.Uint32(entry)))
 		}
 	}
 	return fds
 }
 
-func epolled(dir string, epoll int) (fds []int) {
-	for line := range strings.Lines(text(dir + "/fdinfo/" + strconv.Itoa(epoll))) {
-		if fields := strings.Fields(line); len(fields) > 3 && fields[0] == "tfd:" && number("0x"+fields[3])&unix.EPOLLIN != 0 {
-			fds = append(fds, number(fields[1]))
+// epollFDs lists the descriptors that an epoll instance waits to read. Its fdinfo has a line such as
+// "tfd: 0 events: 19 …" for each, with the events in hexadecimal.
+func epollFDs(dir string, epoll int) (fds []int) {
+	for line := range strings.Lines(readProc(dir + "/fdinfo/" + strconv.Itoa(epoll))) {
+		fields := strings.Fields(line)
+		if len(fields) > 3 && fields[0] == "tfd:" && parseNumber("0x"+fields[3])&unix.EPOLLIN != 0 {
+			fds = append(fds, parseNumber(fields[1]))
 		}
 	}
 	return fds
@@ -89,9 +106,14 @@ func epolled(dir string, epoll int) (fds []int) {
 
 // listens reports whether a process has a TCP port open for callers.
 func listens(pid int) bool {
-	const stateColumn, inodeColumn, listening = 3, 9, "0A"
-	dir, open := "/proc/"+strconv.Itoa(pid), map[string]bool{}
-	fds, _ := filepath.Glob(dir + "/fd/*") // the pattern is sound
+	const (
+		stateColumn = 3
+		inodeColumn = 9
+		listening   = "0A"
+	)
+	dir := procDir(pid)
+	open := map[string]bool{}
+	fds, _ := filepath.Glob(dir + "/fd/*") // Only a malformed pattern fails.
 	for _, fd := range fds {
 		if file, _ := os.Readlink(fd); strings.HasPrefix(file, "socket:") {
 			open[file] = true
@@ -100,8 +122,9 @@ func listens(pid int) bool {
 	if len(open) == 0 {
 		return false
 	}
-	for line := range strings.Lines(text(dir+"/net/tcp") + text(dir+"/net/tcp6")) {
-		if fields := strings.Fields(line); len(fields) > inodeColumn && fields[stateColumn] == listening && open["socket:["+fields[inodeColumn]+"]"] {
+	for line := range strings.Lines(readProc(dir+"/net/tcp") + readProc(dir+"/net/tcp6")) {
+		fields := strings.Fields(line)
+		if len(fields) > inodeColumn && fields[stateColumn] == listening && open["socket:["+fields[inodeColumn]+"]"] {
 			return true
 		}
 	}
@@ -109,6 +132,6 @@ func listens(pid int) bool {
 }
 
 func directory(pid int) string {
-	dir, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/cwd") // it has ended, or is another user's
+	dir, _ := os.Readlink(procDir(pid) + "/cwd") // It has ended, or is another user's.
 	return dir
 }

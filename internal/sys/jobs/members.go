@@ -11,7 +11,7 @@ import (
 // program that it waits for, and does not go on to its next.
 func (e *Ending) members() (members []process) {
 	all := readTable()
-	over := e.Over != nil && e.Over() // This is asked second, so that it holds for all that the table has.
+	over := e.Over != nil && e.Over() // Asked after the table is read, a no holds for all of the table.
 	if over {
 		e.job.Release()
 	}
@@ -23,22 +23,25 @@ func (e *Ending) members() (members []process) {
 	e.spareHosts(members, all)
 	members = slices.DeleteFunc(members, e.isSpared)
 	for _, p := range members {
-		e.seen[p.born] = p
+		e.seen[p.started] = p
 	}
 	slices.SortFunc(members, byAge)
 	return members
 }
 
 func byAge(a, b process) int {
-	return cmp.Or(cmp.Compare(a.born.time, b.born.time), cmp.Compare(a.pid, b.pid))
+	return cmp.Or(cmp.Compare(a.started.time, b.started.time), cmp.Compare(a.pid, b.pid))
 }
 
+// owns reports whether a process is the job's. It tries the surest signs first: having been seen,
+// ancestry, the tag or marker, and only then the session. With over, the shell has finished
+// with the command, so its new children are not the job's.
 func (e *Ending) owns(p process, all table, over bool) bool {
 	job := e.job
 	if !job.Known() {
 		return false
 	}
-	if p.born == job.shell.born {
+	if p.started == job.shell.started {
 		// With another name, the shell has become the command's program by `exec`.
 		return job.dedicated || !over && p.name != job.shell.name
 	}
@@ -51,27 +54,33 @@ func (e *Ending) owns(p process, all table, over bool) bool {
 	}
 	eldest := line[len(line)-1]
 	parent := all[eldest.parent]
-	if eldest.born == job.shell.born || slices.ContainsFunc(line, e.hasSeen) {
+	if eldest.started == job.shell.started || slices.ContainsFunc(line, e.hasSeen) {
 		return true
 	}
-	if parent.born == job.shell.born {
+	if parent.started == job.shell.started {
 		return !over
 	}
 	if e.hasSeen(parent) || slices.ContainsFunc(line, job.marked) {
 		return true
 	}
-	return !job.tag.isSet() && (job.dedicated || !over) && job.leftInSession(eldest, all)
+	if job.tag.isSet() {
+		return false // It would have had the tag.
+	}
+	return (job.dedicated || !over) && job.leftInSession(eldest, all)
 }
 
 func (e *Ending) hasSeen(p process) bool {
-	_, seen := e.seen[p.born]
+	_, seen := e.seen[p.started]
 	return seen
 }
 
 // inForeground reports whether the shell has given a process its terminal, as `fg` does to an earlier job.
 func (j Job) inForeground(p process, all table) bool {
 	shell := all[j.shell.pid]
-	return shell.born == j.shell.born && p.group > 1 && p.group == shell.foreground && p.group != shell.group
+	if shell.started != j.shell.started {
+		return false
+	}
+	return p.group > 1 && p.group == shell.foreground && p.group != shell.group
 }
 
 // spareHosts sets aside each daemon that has programs on another terminal, with all that it has started. A
@@ -82,23 +91,25 @@ func (e *Ending) spareHosts(members []process, all table) {
 		if len(line) < 2 || p.terminal == "" || p.terminal == e.job.shell.terminal {
 			continue
 		}
-		if host := line[len(line)-1]; host.terminal == "" && host.session != e.job.shell.session && !e.hasSeen(host) {
-			e.spared[host.born] = host
+		host := line[len(line)-1]
+		isDaemon := host.terminal == "" && host.session != e.job.shell.session
+		if isDaemon && !e.hasSeen(host) {
+			e.spared[host.started] = host
 		}
 	}
 	if len(e.spared) == 0 {
 		return
 	}
 	for _, p := range slices.SortedFunc(slices.Values(members), byAge) {
-		if !e.hasSeen(p) && e.isGuest(p) {
-			e.spared[p.born] = p
+		if !e.hasSeen(p) && e.isUnderSpared(p) {
+			e.spared[p.started] = p
 		}
 	}
 }
 
-// isGuest reports whether a process was started under one that is spared. A daemon that was started in a
+// isUnderSpared reports whether a process was started under one that is spared. A daemon from a
 // pane of tmux or screen has left both its parent and its session, so that only its environment tells.
-func (e *Ending) isGuest(p process) bool {
+func (e *Ending) isUnderSpared(p process) bool {
 	entries := environment(p.pid)
 	for _, other := range e.spared {
 		id := strconv.Itoa(other.pid)
@@ -114,6 +125,6 @@ func (e *Ending) isGuest(p process) bool {
 }
 
 func (e *Ending) isSpared(p process) bool {
-	_, spared := e.spared[p.born]
+	_, spared := e.spared[p.started]
 	return spared
 }

@@ -16,7 +16,7 @@ type tag struct {
 
 // newTag tags all that a process starts from now on. It returns the zero tag if the system forbids that.
 func newTag(pid int) tag {
-	const least = 1 << 61 // so that it is as good as no limit
+	const least = 1 << 61 // A limit that high is as good as none.
 	t := tag{value: least + rand.Uint64N(least)}
 	if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &t.before) != nil {
 		return tag{}

@@ -13,7 +13,9 @@ import (
 // A shell that waits for a program catches SIGINT whether or not it has a trap, so only its text can tell.
 
 const (
-	trapPattern = `trap\s+(?:--\s+)?(?:'[^']+'|"(?:\\.|[^"\\])+"|[^\s'"-]\S*)[ \t\w]*[ \t](?i:(?:sig)?int|2)(?:[\s;)]|$)`
+	// trapPattern matches `trap ACTION … INT`, but not one that resets or ignores the signal.
+	trapPattern = `trap\s+(?:--\s+)?(?:'[^']+'|"(?:\\.|[^"\\])+"|[^\s'"-]\S*)` +
+		`[ \t\w]*[ \t](?i:(?:sig)?int|2)(?:[\s;)]|$)`
 	// handlerPattern matches the functions by which zsh and fish do the same.
 	handlerPattern = `TRAPINT\b|--on-signal[ =](?:SIG)?INT\b`
 	// maxScriptBytes bounds what is read of a script.
@@ -21,9 +23,11 @@ const (
 )
 
 var (
+	// scriptTrap matches a trap anywhere but in a comment.
 	scriptTrap = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:` + handlerPattern + `|` + trapPattern + `)`)
 	})
+	// subshellTrap matches a trap at the start of a subshell.
 	subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
 )
 
@@ -35,17 +39,17 @@ func (e *Ending) trapsInterrupt(p process) bool {
 	}
 	isSubshell := slices.Equal(words, arguments(p.parent))
 	if isSubshell && slices.Equal(words, arguments(e.job.shell.pid)) {
-		return false // That of an interactive bash skips its trap too, if the program has handled the key.
+		return false // An interactive bash's subshell skips its trap, if the program has handled the key.
 	}
-	text := strings.Join(words, "\n") + "\n" + script(p, words[1:])
+	text := strings.Join(words, "\n") + "\n" + readScript(p, words[1:])
 	if isSubshell {
 		return subshellTrap().MatchString(text)
 	}
 	return scriptTrap().MatchString(text)
 }
 
-// script reads the first file that a shell's arguments name, from the directory that it started in.
-func script(p process, words []string) string {
+// readScript reads the first file that a shell's arguments name, from the directory that it started in.
+func readScript(p process, words []string) string {
 	dirs := []string{directory(p.pid)}
 	for _, entry := range environment(p.pid) {
 		if started, found := strings.CutPrefix(entry, "PWD="); found {
@@ -59,14 +63,14 @@ func script(p process, words []string) string {
 				path = filepath.Join(dir, word)
 			}
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				return head(path)
+				return readHead(path)
 			}
 		}
 	}
 	return ""
 }
 
-func head(path string) string {
+func readHead(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
