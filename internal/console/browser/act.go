@@ -2,47 +2,45 @@ package browser
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/runtime"
-
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// Navigate shows another address, which may be a path on the same site, or with "" the same again.
-func (p Page) Navigate(ctx context.Context, address string) (err error) {
+// Navigate loads an address, which may be relative to the current one. With "" it reloads the page.
+func (p Page) Navigate(ctx context.Context, address string) error {
 	if err := p.Gone(); err != nil {
 		return err
 	}
-	current, _ := p.shown()
-	if base, err := url.Parse(current); err == nil && (address == "" || strings.ContainsAny(address[:1], "/.?#")) {
-		base.Fragment = "" // else it would only scroll
+	current, _ := p.addressAndTitle()
+	isRelative := address == "" || strings.ContainsAny(address[:1], "/.?#")
+	if base, err := url.Parse(current); err == nil && isRelative {
+		base.Fragment = "" // With the fragment kept, a reload would only scroll.
 		if whole, err := base.Parse(address); err == nil {
 			address = whole.String()
 		}
 	}
-	if address, err = Address(address); err != nil {
+	address, err := Address(address)
+	if err != nil {
 		return err
 	}
-	return p.browser.guard.do(ctx, p.confirm, request{Change, "navigate " + address, originOf(address)}, func() error {
-		return p.navigate(ctx, address)
-	})
+	in := intent{permission: Change, statement: "navigate " + address, origin: originOf(address)}
+	return p.browser.guard.do(ctx, p.confirm, in, func() error { return p.navigate(ctx, address) })
 }
 
 // Close closes the tab.
 func (p Page) Close(ctx context.Context) error {
-	origin := blank // closing reads nothing, but another's tab may hold their work
+	in := intent{permission: Change, statement: "close", origin: blank}
 	if !p.own {
-		origin = p.origin()
+		// Closing reads nothing, but the person's own tab may hold their work.
+		in.origin = p.origin()
 	}
-	return p.browser.guard.do(ctx, p.confirm, request{Change, "close", origin}, func() error {
+	return p.browser.guard.do(ctx, p.confirm, in, func() error {
 		p.close()
 		return nil
 	})
@@ -53,13 +51,14 @@ func (p Page) Click(ctx context.Context, selector string) error {
 	return p.act(ctx, fmt.Sprintf("click %q", selector), "click", selector)
 }
 
-// Type puts a text in place of a field's, and perhaps presses Enter. The text is not logged: it may be a password.
+// Type replaces a field's text, and perhaps presses Enter. The text is left out of the question and
+// the audit log, since it may be a password.
 func (p Page) Type(ctx context.Context, selector, text string, enter bool) error {
-	what := fmt.Sprintf("type %q …", selector)
+	statement := fmt.Sprintf("type %q …", selector)
 	if enter {
-		what += " enter"
+		statement += " enter"
 	}
-	return p.act(ctx, what, "type", selector, text, enter)
+	return p.act(ctx, statement, "type", selector, text, enter)
 }
 
 // ScrollTo brings an element into view.
@@ -78,13 +77,14 @@ func (p Page) Scroll(ctx context.Context, how string) error {
 // ErrNoElement is the error of an action whose element has not appeared.
 var ErrNoElement = errors.New("no visible element matches")
 
-// toAppear is how long an action waits for its element.
-const toAppear = 5 * time.Second
+// elementTimeout is how long an action waits for its element, which a script may be about to add.
+const elementTimeout = 5 * time.Second
 
-// act runs a function of page.js on an element. That stops short of submitting a form, which gets its own question.
-func (p Page) act(ctx context.Context, what, function, selector string, args ...any) error {
-	var holder *frame
-	err := p.do(ctx, Change, what, func(a action) error {
+// act runs a function of page.js on an element. If that would submit a form, the function holds the
+// submission back and returns "held". The person is then asked before it is released.
+func (p Page) act(ctx context.Context, statement, function, selector string, args ...any) error {
+	var heldIn *frame
+	err := p.do(ctx, Change, statement, func(a action) error {
 		f, err := a.frameWith(selector)
 		if err != nil {
 			return err
@@ -96,30 +96,33 @@ func (p Page) act(ctx context.Context, what, function, selector string, args ...
 		}
 		outcome, err := a.call(f, function, append([]any{selector}, args...)...)
 		if outcome == "held" {
-			holder = &f
+			heldIn = &f
 			return nil
 		}
-		return a.afterwards(err)
+		return a.waitAfter(err)
 	})
-	if err != nil || holder == nil {
+	if err != nil || heldIn == nil {
 		return err
 	}
-	return p.do(ctx, submit, what, func(a action) error {
-		_, err := a.call(*holder, "release")
-		return a.afterwards(err)
+	return p.do(ctx, submit, statement, func(a action) error {
+		_, err := a.call(*heldIn, "release")
+		return a.waitAfter(err)
 	})
 }
 
+// frameWith waits for a visible element that matches a selector, and returns the frame that has it.
 func (a action) frameWith(selector string) (found frame, err error) {
-	until := time.Now().Add(timeouts.Limit(toAppear))
+	until := time.Now().Add(timeouts.Limit(elementTimeout))
 	err = poll(a.ctx, func() (bool, error) {
 		overdue := time.Now().After(until)
 		frames, err := a.frames()
 		for i, f := range frames {
 			matches, err := a.call(f, "visible", selector)
-			if found = f; len(value.List(matches)) > 0 {
+			if len(value.List(matches)) > 0 {
+				found = f
 				return true, nil
-			} else if i == 0 && a.unlessReloaded(err) != nil {
+			}
+			if i == 0 && a.ignoreReload(err) != nil {
 				return false, err
 			}
 		}
@@ -131,68 +134,11 @@ func (a action) frameWith(selector string) (found frame, err error) {
 	return found, err
 }
 
-// afterwards waits for the page that an action has led to, if it has.
-func (a action) afterwards(err error) error {
+// waitAfter waits for any page that an action has led to, unless the action has failed with err.
+func (a action) waitAfter(err error) error {
 	if err != nil {
 		return err
 	}
-	_, _ = a.call(a.top(), "pause") // it fails if the page is going
-	return a.untilLoaded(a.ctx, 0)
-}
-
-// Eval runs a script as the page's own, and gives its value as JSON would have it.
-func (p Page) Eval(ctx context.Context, script string) (any, error) {
-	return read(ctx, p, Script, "eval "+script, func(a action) (any, error) {
-		world, err := a.ownWorld()
-		if err != nil {
-			return nil, err
-		}
-		const group = "termlsp"
-		defer func() {
-			ctx, cancel := context.WithTimeout(a.tab.ctx, timeouts.Limit(lastWords))
-			defer cancel()
-			if a.ctx.Err() != nil { // an endless loop would keep the tab for good
-				_, _ = cdp.Call(ctx, a.session(), runtime.TerminateExecution, cdp.Empty{})
-			}
-			_, _ = cdp.Call(ctx, a.session(), runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
-		}()
-		first, err := cdp.Call(a.ctx, a.session(), runtime.Evaluate, runtime.EvaluateParams{
-			Expression: script, UniqueContextID: world, ObjectGroup: group, ReplMode: new(true), AwaitPromise: new(true),
-		})
-		result := runtime.CallFunctionOnResult(first)
-		if err == nil && result.ExceptionDetails == nil && result.Result.ObjectID != "" {
-			result, err = cdp.Call(a.ctx, a.session(), runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-				FunctionDeclaration: asJSON, ObjectID: result.Result.ObjectID, ReturnByValue: new(true), AwaitPromise: new(true),
-			})
-			if err == nil && result.ExceptionDetails == nil {
-				return value.Parse([]byte(shown(result.Result)))
-			}
-		}
-		switch {
-		case err != nil:
-			return nil, moved(err)
-		case result.ExceptionDetails != nil:
-			return nil, errors.New("the script threw: " + strings.TrimPrefix(thrown(result.ExceptionDetails, "").text, "Uncaught "))
-		case result.Result.UnserializableValue != "": // such as NaN
-			return string(result.Result.UnserializableValue), nil
-		case len(result.Result.Value) == 0:
-			return nil, nil
-		}
-		return value.Parse(result.Result.Value)
-	})
-}
-
-//go:embed script/json.js
-var asJSON string
-
-// ownWorld names the page's world in a way that no later page can answer to.
-func (a action) ownWorld() (uniqueID string, err error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for _, w := range a.session().worlds {
-		if a.isTop(w.frame) && w.origin == a.origin {
-			return w.uniqueID, nil
-		}
-	}
-	return "", errors.New("the page has not loaded, or runs no scripts")
+	_, _ = a.call(a.top(), "pause") // This fails if the page is going away, which is fine.
+	return a.waitLoaded(a.ctx, 0)
 }

@@ -1,5 +1,14 @@
-// Package browser drives Chromium's tabs, each action under a permission, and passes what they log
-// to a Log. Nothing starts until a page is opened.
+// Package browser drives Chromium's tabs over the DevTools protocol, and passes what they log to a
+// [Log]. No browser starts until a page is opened.
+//
+// Start at [Browser.Open], which returns a [Page]. Every method of a Page that touches the page
+// (page.go reads, act.go changes) needs a [Permission], which guard.go checks against the settings
+// and the page's origin. The work in the page is done by script/page.js; see frames.go.
+//
+// In the other direction, a tab (tab.go) gets the browser's events. It turns console messages
+// (console.go) and failed requests (requests.go) into entries, which log.go masks, maps back to
+// their sources (sourcemap.go) and passes on. An origin is "shared" if its pages' logs may be
+// passed on: it is allowed, it is not sensitive, and reading needs no yes.
 package browser
 
 import (
@@ -21,12 +30,17 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// Log takes what one tab logs. Its methods are called one at a time.
+// Log receives what one tab logs. Its methods are called one at a time.
 type Log interface {
+	// Load says that the tab shows a new page, so that the earlier one's problems are over.
 	Load(address string)
+	// Rename gives the tab's current title.
 	Rename(title string)
+	// Print adds a message to the tab's output.
 	Print(text string)
+	// Complain reports an error or a warning, and returns its place if that is in the workspace.
 	Complain(record.Complaint) (record.Location, bool)
+	// Close says that the tab has ended, or has gone to an origin that is not shared.
 	Close()
 }
 
@@ -38,18 +52,21 @@ type Options struct {
 	Headless bool
 }
 
-// Browser is safe for concurrent use.
+// Browser is a browser that termlsp launches, or one at browser.address that it attaches to.
+// It is safe for concurrent use.
 type Browser struct {
-	options Options
-	secrets secrets
-	guard   guard
-	working sync.WaitGroup // the tabs' goroutines
+	options    Options
+	secrets    secrets
+	guard      guard
+	logWriters sync.WaitGroup // one goroutine for each tab
 
-	changing sync.Mutex // held while it starts, stops, or opens a tab
+	// lifecycle is held while the browser starts or stops, and while tabs are opened, found or closed.
+	// It is taken before mu.
+	lifecycle sync.Mutex
 
 	mu     sync.Mutex
-	link   *link  // nil unless it runs
-	tabs   []*tab // oldest first
+	conn   *connection // nil unless the browser is running
+	tabs   []*tab      // oldest first
 	closed bool
 }
 
@@ -58,34 +75,47 @@ func New(options Options) *Browser {
 	return &Browser{
 		options: options,
 		secrets: secrets{options.Privacy.Secrets},
-		guard:   guard{settings: options.Settings, gate: gate.New(options.Privacy, "actions", "browser.maxPerMinute")},
+		guard: guard{
+			settings: options.Settings,
+			gate:     gate.New(options.Privacy, "actions", "browser.maxPerMinute"),
+		},
 	}
 }
 
-// Why a tab is gone.
+// These errors say why a tab is gone.
 var (
 	errTabClosed   = errors.New("the tab has been closed")
 	errBrowserGone = errors.New("the browser has crashed or been closed; open a page to start it again")
 )
 
 const (
+	// maxTabs keeps a runaway script from using up the machine's memory.
 	maxTabs = 64
-	// patience bounds one action, a page's loading included.
-	patience = 30 * time.Second
+	// actionTimeout bounds one action, including the loading of a page.
+	actionTimeout = 30 * time.Second
+	// discoverTimeout bounds the search for new tabs. One that the browser has put to sleep never answers.
+	discoverTimeout = 5 * time.Second
+	// bestEffortTimeout bounds work that may be left undone, such as closing a tab or saving the profile.
+	bestEffortTimeout = 3 * time.Second
+	// lookupTimeout bounds the wait for a detail, such as a title, that a busy page may never give.
+	lookupTimeout = time.Second
 )
 
 // Open shows an address in a new tab, and returns once the page has loaded.
 func (b *Browser) Open(ctx context.Context, confirm record.Confirmer, address string) (page Page, err error) {
-	if address, err = Address(address); err != nil {
+	address, err = Address(address)
+	if err != nil {
 		return page, err
 	}
-	err = b.guard.do(ctx, confirm, request{Change, "open " + address, originOf(address)}, func() error {
-		t, err := b.newTab(ctx)
+	in := intent{permission: Change, statement: "open " + address, origin: originOf(address)}
+	err = b.guard.do(ctx, confirm, in, func() error {
+		t, err := b.openTab(ctx)
 		if err != nil {
 			return err
 		}
-		page = Page{t, confirm}
-		if err = t.navigate(ctx, address); err != nil && !errors.Is(err, errStillLoading) {
+		page = Page{tab: t, confirm: confirm}
+		err = t.navigate(ctx, address)
+		if err != nil && !errors.Is(err, errStillLoading) {
 			t.close()
 		}
 		return err
@@ -93,10 +123,10 @@ func (b *Browser) Open(ctx context.Context, confirm record.Confirmer, address st
 	return page, err
 }
 
-func (b *Browser) newTab(ctx context.Context) (*tab, error) {
-	b.changing.Lock()
-	defer b.changing.Unlock()
-	l, err := b.running(ctx)
+func (b *Browser) openTab(ctx context.Context) (*tab, error) {
+	b.lifecycle.Lock()
+	defer b.lifecycle.Unlock()
+	c, err := b.ensureRunning(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -106,43 +136,46 @@ func (b *Browser) newTab(ctx context.Context) (*tab, error) {
 	if full {
 		return nil, fmt.Errorf("%d tabs are open, which is the limit; close one first", maxTabs)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, actionTimeout)
 	defer cancel()
-	id := l.spare
-	if l.spare = ""; id == "" {
-		created, err := cdp.Call(ctx, l.browser, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+	id := c.spare
+	c.spare = ""
+	if id == "" {
+		created, err := cdp.Call(ctx, c.browser, target.CreateTarget, target.CreateTargetParams{URL: blank})
 		if err != nil {
 			return nil, fmt.Errorf("the browser opens no tab: %w", err)
 		}
 		id = created.TargetID
 	}
-	t := b.adopt(l, &target.Info{TargetID: id, URL: "about:blank"}, true)
+	t := b.adopt(c, &target.Info{TargetID: id, URL: blank}, true)
 	return t, t.attach(ctx)
 }
 
-// running is called with changing held. It starts the browser if need be.
-func (b *Browser) running(ctx context.Context) (*link, error) {
+// ensureRunning starts the browser if need be. The caller holds b.lifecycle.
+func (b *Browser) ensureRunning(ctx context.Context) (*connection, error) {
 	b.mu.Lock()
-	l, closed := b.link, b.closed
+	c := b.conn
+	closed := b.closed
 	b.mu.Unlock()
 	if closed {
 		return nil, errBrowserGone
-	} else if l != nil && l.ctx.Err() == nil {
-		return l, nil
+	}
+	if c != nil && c.ctx.Err() == nil {
+		return c, nil
 	}
 	b.stop()
-	l, err := connect(ctx, b.options.Settings(), b.options.Headless, b.heard)
+	c, err := connect(ctx, b.options.Settings(), b.options.Headless, b.onEvent)
 	if err != nil {
 		return nil, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.link = l
-	return l, nil
+	b.conn = c
+	return c, nil
 }
 
-// heard takes the browser's own events. It must not block.
-func (b *Browser) heard(event any) { panics.Recover(func() { b.applyEvent(event) }) }
+// onEvent handles the events of the browser as a whole. It must not block.
+func (b *Browser) onEvent(event any) { panics.Recover(func() { b.applyEvent(event) }) }
 
 func (b *Browser) applyEvent(event any) {
 	var info *target.Info
@@ -177,105 +210,115 @@ func (b *Browser) find(id target.ID) *tab {
 	return nil
 }
 
-// discover takes in the tabs that pages or the person have opened, and follows those that may be read.
+// discover adopts the tabs that pages or the person have opened, and attaches to those that may be read.
 func (b *Browser) discover(ctx context.Context) {
-	b.changing.Lock()
-	defer b.changing.Unlock()
+	b.lifecycle.Lock()
+	defer b.lifecycle.Unlock()
 	b.mu.Lock()
-	l := b.link
+	c := b.conn
 	b.mu.Unlock()
-	if l == nil {
+	if c == nil {
 		return
 	}
-	const brief = 5 * time.Second // a tab that the browser has put to sleep never answers
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(brief))
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(discoverTimeout))
 	defer cancel()
-	found, _ := cdp.Call(ctx, l.browser, target.GetTargets, target.GetTargetsParams{}) // if it has gone, so have the tabs
+	// If this fails, the browser has gone, and there are no tabs to find.
+	found, _ := cdp.Call(ctx, c.browser, target.GetTargets, target.GetTargetsParams{})
 	var attaching sync.WaitGroup
 	defer attaching.Wait()
 	for _, info := range found.TargetInfos {
 		t := b.find(info.TargetID)
-		if t == nil && info.Type == "page" && info.Subtype == "" && info.TargetID != l.spare && originOf(info.URL) != "" {
+		isWebPage := info.Type == "page" && info.Subtype == "" && originOf(info.URL) != ""
+		if t == nil && isWebPage && info.TargetID != c.spare {
 			opener := b.find(info.OpenerID)
-			if own := l.launched || opener != nil && opener.own; own || b.guard.seesOthers() {
-				t = b.adopt(l, info, own)
+			own := c.launched || opener != nil && opener.own
+			if own || b.guard.seesOthers() {
+				t = b.adopt(c, info, own)
 			}
 		}
-		if t != nil {
-			if t.describe(info); b.guard.shares(originOf(info.URL)) {
-				// If this fails, an action on the tab will say why.
-				attaching.Go(func() { panics.Recover(func() { _ = t.attach(ctx) }) })
-			}
+		if t == nil {
+			continue
+		}
+		t.describe(info)
+		if b.guard.shares(originOf(info.URL)) {
+			// If this fails, an action on the tab will say why.
+			attaching.Go(func() { panics.Recover(func() { _ = t.attach(ctx) }) })
 		}
 	}
 }
 
-func (b *Browser) adopt(l *link, info *target.Info, own bool) *tab {
-	t := newTab(b, l, info, own)
+// adopt adds a tab to the list, and starts to write its log.
+func (b *Browser) adopt(c *connection, info *target.Info, own bool) *tab {
+	t := newTab(b, c, info, own)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.tabs = append(b.tabs, t)
-	b.working.Go(func() { panics.Recover(t.keepLog) })
+	b.logWriters.Go(func() { panics.Recover(t.writeLog) })
 	return t
 }
 
-// Others says whether to ask for the tabs of the browser at browser.address.
+// Others says whether to ask the person for access to their own tabs, in the browser at
+// browser.address.
 type Others int
 
 // The ways to ask.
 const (
-	DontAsk Others = iota
-	AskOnce
-	AskAgain
+	DontAsk  Others = iota
+	AskOnce         // Ask unless the person has been asked before.
+	AskAgain        // Ask even after a no.
 )
 
 // Pages lists the tabs, oldest first. It can fail only if it asks for others.
 func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others Others) (pages []Page, err error) {
-	if others != DontAsk && b.options.Settings().Address != "" && b.guard.admitOthers(ctx, confirm, others == AskAgain) {
-		b.changing.Lock()
-		_, err = b.running(ctx)
-		b.changing.Unlock()
+	mayAsk := others != DontAsk && b.options.Settings().Address != ""
+	if mayAsk && b.guard.askForOthers(ctx, confirm, others == AskAgain) {
+		b.lifecycle.Lock()
+		_, err = b.ensureRunning(ctx)
+		b.lifecycle.Unlock()
 	}
 	b.discover(ctx)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, t := range b.tabs {
 		if t.ctx.Err() == nil {
-			pages = append(pages, Page{t, confirm})
+			pages = append(pages, Page{tab: t, confirm: confirm})
 		}
 	}
 	return pages, err
 }
 
-// Learn has a text masked like a cookie.
+// Learn makes a text a known secret, so that it is masked as cookies are.
 func (b *Browser) Learn(secret string) { b.secrets.learn(secret) }
 
-// Close ends a browser that was launched. In another it closes only the tabs that it opened.
+// Close ends a browser that termlsp has launched. In any other, it closes only the tabs that termlsp
+// has opened.
 func (b *Browser) Close() {
 	b.mu.Lock()
 	b.closed = true
 	b.mu.Unlock()
-	b.changing.Lock()
-	defer b.changing.Unlock()
+	b.lifecycle.Lock()
+	defer b.lifecycle.Unlock()
 	b.stop()
-	b.working.Wait()
+	b.logWriters.Wait()
 }
 
-// stop is called with changing held.
+// stop closes the connection, if there is one. The caller holds b.lifecycle.
 func (b *Browser) stop() {
 	b.mu.Lock()
-	l, tabs := b.link, b.tabs
-	b.link, b.tabs = nil, nil
+	c := b.conn
+	tabs := b.tabs
+	b.conn = nil
+	b.tabs = nil
 	b.mu.Unlock()
-	if l == nil {
+	if c == nil {
 		return
 	}
 	for _, t := range tabs {
-		if t.own && !l.launched {
-			l.closeTab(t.id)
+		if t.own && !c.launched {
+			c.closeTab(t.id)
 		}
 	}
-	l.close()
+	c.close()
 }
 
 // forget drops a tab that has ended.
@@ -285,17 +328,19 @@ func (b *Browser) forget(t *tab) {
 	b.tabs = slices.DeleteFunc(slices.Clone(b.tabs), func(other *tab) bool { return other == t })
 }
 
-// closeTab stops a launched browser with its last tab, since it would end by itself at a time of its own.
+// closeTab stops a launched browser along with its last tab. It would end by itself otherwise, perhaps
+// just as the next tab is opened.
 func (b *Browser) closeTab(t *tab) {
-	b.changing.Lock()
-	defer b.changing.Unlock()
+	b.lifecycle.Lock()
+	defer b.lifecycle.Unlock()
 	t.end(errTabClosed)
 	b.mu.Lock()
-	last := b.link == t.link && !slices.ContainsFunc(b.tabs, func(other *tab) bool { return other.ctx.Err() == nil })
+	isOpen := func(other *tab) bool { return other.ctx.Err() == nil }
+	last := b.conn == t.conn && !slices.ContainsFunc(b.tabs, isOpen)
 	b.mu.Unlock()
-	if last && t.link.launched {
+	if last && t.conn.launched {
 		b.stop()
 	} else {
-		t.link.closeTab(t.id)
+		t.conn.closeTab(t.id)
 	}
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// heardRuntime turns what scripts log and throw into notes. The tab is locked.
-func (t *tab) heardRuntime(s *session, event any) {
+// onRuntimeEvent turns what scripts log and throw into entries. The caller holds t.mu.
+func (t *tab) onRuntimeEvent(s *session, event any) {
 	switch event := event.(type) {
 	case *runtime.EventExecutionContextCreated:
 		var about struct {
@@ -25,8 +25,9 @@ func (t *tab) heardRuntime(s *session, event any) {
 			FrameID   cdp.FrameID
 		}
 		if c := event.Context; json.Unmarshal(c.AuxData, &about) == nil && about.IsDefault {
-			origin := cmp.Or(originOf(c.Origin), t.frameOrigins[about.FrameID]) // a sandbox has none of its own
-			s.worlds[c.ID] = world{about.FrameID, origin, c.UniqueID}
+			// A sandboxed frame has no origin of its own, so that of its address is used.
+			origin := cmp.Or(originOf(c.Origin), t.frameOrigins[about.FrameID])
+			s.worlds[c.ID] = world{frame: about.FrameID, origin: origin, uniqueID: c.UniqueID}
 		}
 	case *runtime.EventExecutionContextDestroyed:
 		for id, w := range s.worlds {
@@ -37,88 +38,113 @@ func (t *tab) heardRuntime(s *session, event any) {
 	case *runtime.EventExecutionContextsCleared:
 		clear(s.worlds)
 	case *runtime.EventConsoleAPICalled:
-		if w, known := s.worlds[event.ExecutionContextID]; known && len(event.Args) > 0 { // else it is an extension's
-			t.journal.add(logged(event, w.origin))
+		// A world that is not known is an extension's.
+		if w, known := s.worlds[event.ExecutionContextID]; known && len(event.Args) > 0 {
+			t.messages.add(consoleEntry(event, w.origin))
 		}
 	case *runtime.EventExceptionThrown:
 		if w, known := s.worlds[event.ExceptionDetails.ExecutionContextID]; known {
-			t.journal.add(thrown(event.ExceptionDetails, w.origin))
+			t.messages.add(exceptionEntry(event.ExceptionDetails, w.origin))
 		}
 	case *log.EventEntryAdded:
 		if s == t.session() {
-			t.remarked(event.Entry)
+			t.onBrowserMessage(event.Entry)
 		}
 	}
 }
 
-// remarked takes the browser's own remarks. Of those on requests it wants only what no other event has
-// told of: WebSockets, and what was under way before the tab was followed.
-func (t *tab) remarked(entry *log.Entry) {
-	n := note{origin: originOf(t.address), kind: string(entry.Level), severity: severities[string(entry.Level)], text: entry.Text, stack: framesOf(entry.StackTrace)}
-	switch {
-	case entry.Source != log.EntrySourceNetwork && n.stack == nil && entry.URL != "" && entry.Source == log.EntrySourceWorker:
-		n.stack = []record.Frame{{Path: entry.URL, Line: int(entry.LineNumber) + 1}}
-	case entry.Source != log.EntrySourceNetwork:
-	case t.requests.find(entry.NetworkRequestID).id != "", strings.HasSuffix(entry.URL, "/favicon.ico"):
-		return
-	case entry.NetworkRequestID != "":
-		n.kind, n.text = "request", entry.URL+": "+strings.TrimPrefix(entry.Text, "Failed to load resource: ")
-		t.requests.missed = append(t.requests.missed[max(0, len(t.requests.missed)-maxRequests):], entry.URL)
+// onBrowserMessage takes the errors and warnings that the browser itself logs. Of those about
+// requests, it keeps only what no other event reports: WebSockets, and requests that were under way
+// before the tab was attached.
+func (t *tab) onBrowserMessage(message *log.Entry) {
+	e := entry{
+		origin:   originOf(t.address),
+		kind:     string(message.Level),
+		severity: severities[string(message.Level)],
+		text:     message.Text,
+		stack:    framesOf(message.StackTrace),
 	}
-	if n.severity != 0 {
-		t.journal.add(n)
+	switch message.Source {
+	case log.EntrySourceWorker:
+		if e.stack == nil && message.URL != "" {
+			e.stack = []record.Frame{{Path: message.URL, Line: int(message.LineNumber) + 1}}
+		}
+	case log.EntrySourceNetwork:
+		if t.requests.find(message.NetworkRequestID).id != "" || isFavicon(message.URL) {
+			return
+		}
+		if message.NetworkRequestID != "" {
+			e.kind = "request"
+			e.text = message.URL + ": " + strings.TrimPrefix(message.Text, "Failed to load resource: ")
+			t.requests.missed = append(t.requests.missed[max(0, len(t.requests.missed)-maxRequests):], message.URL)
+		}
+	}
+	if e.severity != 0 {
+		t.messages.add(e)
 	}
 }
 
 var severities = map[string]record.Severity{"error": record.Error, "assert": record.Error, "warning": record.Warning}
 
-func logged(event *runtime.EventConsoleAPICalled, origin string) note {
-	n := note{origin: origin, kind: string(event.Type), severity: severities[string(event.Type)], text: formatted(event.Args)}
-	if n.severity == 0 {
-		return n
+func consoleEntry(event *runtime.EventConsoleAPICalled, origin string) entry {
+	kind := string(event.Type)
+	e := entry{origin: origin, kind: kind, severity: severities[kind], text: formatArguments(event.Args)}
+	if e.severity == 0 {
+		return e
 	}
-	for _, arg := range event.Args { // where a logged error was made says more than where it was logged
-		if _, stack := splitStack(arg); stack != nil && n.stack == nil {
-			n.stack = stack
+	// Where a logged Error was made says more than where it was logged, so its stack comes first.
+	for _, arg := range event.Args {
+		if _, stack := splitStack(arg); stack != nil && e.stack == nil {
+			e.stack = stack
 		}
 	}
-	n.stack = slices.Concat(n.stack, framesOf(event.StackTrace))
-	return n
+	e.stack = slices.Concat(e.stack, framesOf(event.StackTrace))
+	return e
 }
 
-func thrown(details *runtime.ExceptionDetails, origin string) note {
-	n := note{origin: origin, kind: "error", severity: record.Error, text: details.Text}
+func exceptionEntry(details *runtime.ExceptionDetails, origin string) entry {
+	e := entry{origin: origin, kind: "error", severity: record.Error, text: details.Text}
 	if details.Exception != nil {
-		n.text += " " + shown(details.Exception)
-		_, n.stack = splitStack(details.Exception)
+		e.text += " " + formatObject(details.Exception)
+		_, e.stack = splitStack(details.Exception)
 	}
-	if n.stack == nil {
-		n.stack = framesOf(details.StackTrace)
+	if e.stack == nil {
+		e.stack = framesOf(details.StackTrace)
 	}
-	if n.stack == nil && details.URL != "" { // a syntax error
-		n.stack = []record.Frame{{Path: details.URL, Line: int(details.LineNumber) + 1, Column: int(details.ColumnNumber) + 1}}
+	if e.stack == nil && details.URL != "" {
+		// A syntax error has a position, but no stack.
+		e.stack = []record.Frame{frameAt(details.URL, details.LineNumber, details.ColumnNumber)}
 	}
-	return n
+	return e
 }
 
+// maxFrames is deep enough to get from a framework's code to the page's own.
 const maxFrames = 20
+
+// frameAt converts a position of the protocol's, which counts from 0.
+func frameAt(address string, line, column int64) record.Frame {
+	return record.Frame{Path: address, Line: int(line) + 1, Column: int(column) + 1}
+}
 
 func framesOf(stack *runtime.StackTrace) (frames []record.Frame) {
 	for ; stack != nil; stack = stack.Parent {
 		for _, f := range stack.CallFrames {
 			if f.URL != "" && len(frames) < maxFrames {
-				frames = append(frames, record.Frame{Path: f.URL, Line: int(f.LineNumber) + 1, Column: int(f.ColumnNumber) + 1, Function: f.FunctionName})
+				frame := frameAt(f.URL, f.LineNumber, f.ColumnNumber)
+				frame.Function = f.FunctionName
+				frames = append(frames, frame)
 			}
 		}
 	}
 	return frames
 }
 
+// stackLine matches what follows "at" in a stack, such as "render (http://localhost/app.js:3:14)".
 var stackLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:async )?(?:(.*?) \()?([a-z-]+://\S+):(\d+):(\d+)\)?$`)
 })
 
-// splitStack takes an Error's description apart.
+// splitStack splits an Error's description into its message and its stack. Other objects give neither.
 func splitStack(object *runtime.RemoteObject) (message string, frames []record.Frame) {
 	if object.Subtype != runtime.RemoteObjectSubtypeError {
 		return "", nil
@@ -136,30 +162,33 @@ func splitStack(object *runtime.RemoteObject) (message string, frames []record.F
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[sdifoOc%]`) })
 
-// formatted fills in a first argument's placeholders, as the console does.
-func formatted(args []*runtime.RemoteObject) string {
-	text, rest := shown(args[0]), args[1:]
+// formatArguments joins the arguments of console.log, and fills in the first one's placeholders.
+func formatArguments(args []*runtime.RemoteObject) string {
+	text := formatObject(args[0])
+	rest := args[1:]
 	if args[0].Type == runtime.RemoteObjectTypeString {
 		text = placeholder().ReplaceAllStringFunc(text, func(mark string) string {
 			if mark == "%%" {
 				return "%"
-			} else if len(rest) == 0 {
+			}
+			if len(rest) == 0 {
 				return mark
 			}
 			arg := rest[0]
-			if rest = rest[1:]; mark == "%c" { // a style
+			rest = rest[1:]
+			if mark == "%c" { // Its argument is a CSS style.
 				return ""
 			}
-			return shown(arg)
+			return formatObject(arg)
 		})
 	}
 	for _, arg := range rest {
-		text += " " + shown(arg)
+		text += " " + formatObject(arg)
 	}
 	return text
 }
 
-func shown(object *runtime.RemoteObject) string {
+func formatObject(object *runtime.RemoteObject) string {
 	var text string
 	switch message, _ := splitStack(object); {
 	case message != "":
@@ -167,12 +196,12 @@ func shown(object *runtime.RemoteObject) string {
 	case object.Type == runtime.RemoteObjectTypeString && json.Unmarshal(object.Value, &text) == nil:
 		return text
 	case object.Preview != nil && (object.Subtype == "" || object.Subtype == runtime.RemoteObjectSubtypeArray):
-		return previewed(object.Preview)
+		return formatPreview(object.Preview)
 	}
 	return cmp.Or(object.Description, string(object.Value), string(object.Type))
 }
 
-func previewed(preview *runtime.ObjectPreview) string {
+func formatPreview(preview *runtime.ObjectPreview) string {
 	isArray := preview.Subtype == runtime.ObjectPreviewSubtypeArray
 	var parts []string
 	for _, property := range preview.Properties {

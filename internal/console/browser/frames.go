@@ -29,8 +29,9 @@ type frame struct {
 	origin  string
 }
 
-// follow connects to a frame that has a process of its own, as one of another site does.
-func (t *tab) follow(id target.ID) *session {
+// attachFrame returns a session with a frame that has a process of its own, as one of another site
+// does. It returns nil if the frame has gone.
+func (t *tab) attachFrame(id target.ID) *session {
 	t.attaching.Lock()
 	defer t.attaching.Unlock()
 	t.mu.Lock()
@@ -39,22 +40,22 @@ func (t *tab) follow(id target.ID) *session {
 	if s != nil {
 		return s
 	}
-	ctx, cancel := context.WithTimeout(t.ctx, timeouts.Limit(lastWords))
+	ctx, cancel := context.WithTimeout(t.ctx, timeouts.Limit(bestEffortTimeout))
 	defer cancel()
 	err := poll(ctx, func() (bool, error) {
-		found, err := cdp.Call(ctx, t.link.browser, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: id})
+		found, err := cdp.Call(ctx, t.conn.browser, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: id})
 		if err != nil || found.TargetInfo.URL == "" {
 			return false, err
 		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.noteOrigin(cdp.FrameID(id), found.TargetInfo.ParentFrameID, found.TargetInfo.URL)
+		t.setFrameOrigin(cdp.FrameID(id), found.TargetInfo.ParentFrameID, found.TargetInfo.URL)
 		return true, nil
 	})
 	if err == nil {
 		s, err = t.connect(ctx, id)
 	}
-	if err != nil { // it has gone again
+	if err != nil {
 		return nil
 	}
 	t.mu.Lock()
@@ -63,9 +64,10 @@ func (t *tab) follow(id target.ID) *session {
 	return s
 }
 
-// noteOrigin is called with the tab locked.
-func (t *tab) noteOrigin(id, parent cdp.FrameID, address string) {
-	if t.frameOrigins[id] = originOf(address); strings.HasPrefix(address, "about:") && parent != "" {
+// setFrameOrigin records a frame's origin. An about: frame has its parent's. The caller holds t.mu.
+func (t *tab) setFrameOrigin(id, parent cdp.FrameID, address string) {
+	t.frameOrigins[id] = originOf(address)
+	if strings.HasPrefix(address, "about:") && parent != "" {
 		t.frameOrigins[id] = t.frameOrigins[parent]
 	}
 }
@@ -85,7 +87,7 @@ func (t *tab) dropFrames(listed []*target.Info) {
 
 // frames lists the page, then the frames in it that are of its origin or of a shared one.
 func (a action) frames() ([]frame, error) {
-	targets, err := cdp.Call(a.ctx, a.link.browser, target.GetTargets, target.GetTargetsParams{})
+	targets, err := cdp.Call(a.ctx, a.conn.browser, target.GetTargets, target.GetTargetsParams{})
 	if err != nil {
 		return nil, err
 	}
@@ -99,17 +101,21 @@ func (a action) frames() ([]frame, error) {
 		if origin != a.origin && !a.browser.guard.shares(origin) {
 			return
 		}
-		frames = append(frames, frame{s, tree.Frame.ID, origin})
+		frames = append(frames, frame{session: s, id: tree.Frame.ID, origin: origin})
 		for _, child := range tree.ChildFrames {
 			walk(s, child, origin)
 		}
+		// A frame in another process is not in the tree, but is a target of its own.
 		for _, info := range targets.TargetInfos {
 			if info.Type != "iframe" || info.ParentFrameID != tree.Frame.ID {
 				continue
-			} else if apart := a.follow(info.TargetID); apart != nil {
-				if found, err := cdp.Call(a.ctx, apart, page.GetFrameTree, cdp.Empty{}); err == nil {
-					walk(apart, found.FrameTree, origin)
-				}
+			}
+			child := a.attachFrame(info.TargetID)
+			if child == nil {
+				continue
+			}
+			if found, err := cdp.Call(a.ctx, child, page.GetFrameTree, cdp.Empty{}); err == nil {
+				walk(child, found.FrameTree, origin)
 			}
 		}
 	}
@@ -120,45 +126,54 @@ func (a action) frames() ([]frame, error) {
 	return frames, err
 }
 
-func (a action) top() frame { return frame{a.session(), cdp.FrameID(a.id), a.origin} }
+func (a action) top() frame {
+	return frame{session: a.session(), id: cdp.FrameID(a.id), origin: a.origin}
+}
 
-var errMoved = errors.New("the page has changed meanwhile")
+// errPageChanged has the same text as the error that page.js throws for it.
+var errPageChanged = errors.New("the page has changed meanwhile")
 
 // call runs a function of page.js in a frame, in a world that the page's own scripts cannot reach.
 // The arguments go as values, never as text of the script.
 func (a action) call(f frame, function string, args ...any) (any, error) {
-	made, err := cdp.Call(a.ctx, f.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: "termlsp"})
+	isolated, err := cdp.Call(a.ctx, f.session, page.CreateIsolatedWorld,
+		page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: "termlsp"})
 	if err != nil {
-		return nil, moved(err)
+		return nil, asPageChanged(err)
 	}
 	params := runtime.CallFunctionOnParams{
-		FunctionDeclaration: pageScript, ExecutionContextID: made.ExecutionContextID,
-		ReturnByValue: new(true), AwaitPromise: new(true), UserGesture: new(a.permission == Change),
+		FunctionDeclaration: pageScript,
+		ExecutionContextID:  isolated.ExecutionContextID,
+		ReturnByValue:       new(true),
+		AwaitPromise:        new(true),
+		UserGesture:         new(a.permission == Change),
 	}
 	for _, arg := range append([]any{f.origin, function}, args...) {
 		params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: []byte(value.JSON(arg))})
 	}
 	result, err := cdp.Call(a.ctx, f.session, runtime.CallFunctionOn, params)
 	if err != nil {
-		return nil, moved(err)
-	} else if result.ExceptionDetails != nil {
-		message := strings.TrimPrefix(shown(result.ExceptionDetails.Exception), "Error: ")
-		if message == errMoved.Error() {
-			return nil, errMoved
+		return nil, asPageChanged(err)
+	}
+	if result.ExceptionDetails != nil {
+		message := strings.TrimPrefix(formatObject(result.ExceptionDetails.Exception), "Error: ")
+		if message == errPageChanged.Error() {
+			return nil, errPageChanged
 		}
 		return nil, errors.New(message)
 	}
-	text, err := value.Parse(result.Result.Value) // as JSON in a string, which keeps the order of fields
+	// The script returns its result as JSON inside a string, which keeps the order of fields.
+	text, err := value.Parse(result.Result.Value)
 	if err != nil {
 		return nil, err
 	}
 	return value.Parse([]byte(value.Cell(text)))
 }
 
-// moved names the protocol's several errors for a document that has been replaced.
-func moved(err error) error {
+// asPageChanged turns the protocol's several errors for a replaced document into errPageChanged.
+func asPageChanged(err error) error {
 	if fault, ok := errors.AsType[*cdproto.Error](err); ok && !strings.Contains(fault.Message, "crashed") {
-		return errMoved
+		return errPageChanged
 	}
 	return err
 }
@@ -169,7 +184,8 @@ func (a action) gather(function string, args ...any) ([]any, error) {
 	all := []any{}
 	for i, f := range frames {
 		items, err := a.call(f, function, args...)
-		if err != nil && (i == 0 || a.ctx.Err() != nil) { // frames come and go
+		// Inner frames come and go, so only the failure of the page itself counts.
+		if err != nil && (i == 0 || a.ctx.Err() != nil) {
 			return nil, err
 		}
 		all = append(all, value.List(items)...)

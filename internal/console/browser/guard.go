@@ -27,36 +27,37 @@ const (
 	Cookies   Permission = "cookies"
 	Intercept Permission = "intercept"
 	otherTabs Permission = "otherTabs"
-	submit    Permission = "submit" // which has no setting
+	submit    Permission = "submit" // This one has no setting, and always asks.
 )
 
-func (p Permission) under(settings config.Browser) (level config.Permission, reason string) {
+// level returns what the settings say of a permission, and a reason to show to the person.
+func (p Permission) level(settings config.Browser) (level config.Permission, reason string) {
+	withKey := func(reason string) string { return fmt.Sprintf("%s (browser.%s)", reason, p) }
 	switch p {
 	case Read:
-		level, reason = settings.Read, "reads the page"
+		return settings.Read, withKey("reads the page")
 	case Change:
-		level, reason = settings.Change, "changes the page"
+		return settings.Change, withKey("changes the page")
 	case Script:
-		level, reason = settings.Script, "runs a script in the page"
+		return settings.Script, withKey("runs a script in the page")
 	case Storage:
-		level, reason = settings.Storage, "reads the page's storage"
+		return settings.Storage, withKey("reads the page's storage")
 	case Cookies:
-		level, reason = settings.Cookies, "reads cookies"
+		return settings.Cookies, withKey("reads cookies")
 	case Intercept:
-		level, reason = settings.Intercept, "intercepts requests"
+		return settings.Intercept, withKey("intercepts requests")
 	case otherTabs:
-		level, reason = settings.OtherTabs, "sees the tabs that termlsp did not open"
+		return settings.OtherTabs, withKey("sees the tabs that termlsp did not open")
 	default:
 		return config.Ask, "submits a form"
 	}
-	return level, fmt.Sprintf("%s (browser.%s)", reason, p)
 }
 
-// request is an action that is yet to be judged.
-type request struct {
+// intent is an action that is yet to be assessed.
+type intent struct {
 	permission Permission
-	what       string // as the console would write it
-	origin     string // blank if it has none, or that is not known yet
+	statement  string // the action as the console would write it, for the question and the audit log
+	origin     string // the constant blank if it has none, or if that is not known yet
 }
 
 // guard assesses every action by its permission and its origin, and takes it through the gate.
@@ -65,50 +66,50 @@ type guard struct {
 	gate     *gate.Gate
 
 	mu            sync.Mutex
-	granted       []string // origins that got a yes
-	others        bool     // so did the other tabs
-	askedOfOthers bool
+	granted       []string // the origins for which the person has said yes
+	othersGranted bool     // whether they have said yes to seeing their own tabs
+	othersAsked   bool
 }
 
 // shares reports whether what an origin's pages log may reach editors and models.
 func (g *guard) shares(origin string) bool {
 	settings := g.settings()
-	return settings.Read == config.Allow && g.knows(settings, origin) && !settings.IsSensitive(origin)
+	return settings.Read == config.Allow && g.allowsOrigin(settings, origin) && !settings.IsSensitive(origin)
 }
 
-func (g *guard) knows(settings config.Browser, origin string) bool {
+func (g *guard) allowsOrigin(settings config.Browser, origin string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return origin == blank || settings.Allows(origin) || slices.Contains(g.granted, origin)
 }
 
-// Assess judges an action before its time. address is "" where the page is not known yet.
+// Assess judges an action in advance, as a plan needs. The address is "" if the page is not known yet.
 func (b *Browser) Assess(permission Permission, address string) record.Assessment {
 	origin := blank
 	if whole, err := Address(address); err == nil {
 		origin = originOf(whole)
 	}
-	return b.guard.judge(request{permission: permission, origin: origin})
+	return b.guard.assess(intent{permission: permission, origin: origin})
 }
 
-func (g *guard) judge(r request) record.Assessment {
+func (g *guard) assess(in intent) record.Assessment {
 	settings := g.settings()
-	level, reason := r.permission.under(settings)
+	level, reason := in.permission.level(settings)
 	var reasons []string
 	switch {
 	case level == config.Deny:
 		return record.Assessment{Risk: record.Blocked, Reasons: []string{reason}}
-	case r.origin == "":
+	case in.origin == "":
 		return record.Assessment{Risk: record.Blocked, Reasons: []string{"the tab shows no web page"}}
-	case settings.IsSensitive(r.origin):
-		reasons = append(reasons, r.origin+" is sensitive (browser.sensitive)")
-	case !g.knows(settings, r.origin):
-		reasons = append(reasons, r.origin+" is not an allowed origin (browser.origins)")
+	case settings.IsSensitive(in.origin):
+		reasons = append(reasons, in.origin+" is sensitive (browser.sensitive)")
+	case !g.allowsOrigin(settings, in.origin):
+		reasons = append(reasons, in.origin+" is not an allowed origin (browser.origins)")
 	}
 	switch {
 	case level == config.Ask:
 		reasons = append(reasons, reason)
-	case reasons == nil && r.permission == Read:
+	case reasons == nil && in.permission == Read:
 		return record.Assessment{}
 	case reasons == nil:
 		return record.Assessment{Risk: record.MediumRisk, Reasons: []string{reason}}
@@ -116,16 +117,26 @@ func (g *guard) judge(r request) record.Assessment {
 	return record.Assessment{Risk: record.HighRisk, RequiresConfirmation: true, Reasons: reasons}
 }
 
-// do runs an action if it may.
-func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act func() error) (err error) {
-	verdict := g.judge(r)
-	question := record.Confirmation{Line: r.what, Reason: "in the browser", Assessment: verdict, EachTime: g.settings().IsSensitive(r.origin)}
-	if r.origin != blank {
-		question.Reason += ", at " + r.origin
+// do runs an action if the gate lets it through, and records it either way. After a yes, the origin
+// counts as allowed for as long as the process lasts.
+func (g *guard) do(ctx context.Context, confirm record.Confirmer, in intent, act func() error) error {
+	verdict := g.assess(in)
+	question := record.Confirmation{
+		Line:       in.statement,
+		Reason:     "in the browser",
+		Assessment: verdict,
+		EachTime:   g.settings().IsSensitive(in.origin),
+	}
+	if in.origin != blank {
+		question.Reason += ", at " + in.origin
 	}
 	line := audit.Line{
-		Command: r.what, Reason: question.Reason, Risk: verdict.Risk.String(),
-		TerminalKind: string(record.Tab), Status: record.Denied, EnqueuedAt: time.Now(),
+		Command:      in.statement,
+		Reason:       question.Reason,
+		Risk:         verdict.Risk.String(),
+		TerminalKind: string(record.Tab),
+		Status:       record.Denied,
+		EnqueuedAt:   time.Now(),
 	}
 	defer func() {
 		line.EndedAt = time.Now()
@@ -145,13 +156,15 @@ func (g *guard) do(ctx context.Context, confirm record.Confirmer, r request, act
 	case audit.Declined:
 		return gate.DeclinedError(verdict)
 	case audit.Approved:
-		g.grant(r.origin)
+		g.grant(in.origin)
 	}
-	line.StartedAt, line.Status = time.Now(), record.Finished
-	if err = act(); err != nil {
+	line.StartedAt = time.Now()
+	line.Status = record.Finished
+	if err := act(); err != nil {
 		line.Status = record.Failed
+		return err
 	}
-	return err
+	return nil
 }
 
 func (g *guard) grant(origin string) {
@@ -166,19 +179,28 @@ func (g *guard) seesOthers() bool {
 	level := g.settings().OtherTabs
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.others && level != config.Deny
+	return g.othersGranted && level != config.Deny
 }
 
-// admitOthers keeps a yes for as long as the process lasts, and a no until it is to ask again.
-func (g *guard) admitOthers(ctx context.Context, confirm record.Confirmer, again bool) bool {
+// askForOthers reports whether the person's own tabs may be seen. A yes holds for as long as the
+// process lasts, and a no until a call with again set.
+func (g *guard) askForOthers(ctx context.Context, confirm record.Confirmer, again bool) bool {
 	g.mu.Lock()
-	asked := g.askedOfOthers
-	g.askedOfOthers = true
+	asked := g.othersAsked
+	g.othersAsked = true
 	g.mu.Unlock()
-	return g.seesOthers() || (again || !asked) && g.do(ctx, confirm, request{otherTabs, "list the browser's tabs", blank}, func() error {
+	if g.seesOthers() {
+		return true
+	}
+	if asked && !again {
+		return false
+	}
+	in := intent{permission: otherTabs, statement: "list the browser's tabs", origin: blank}
+	err := g.do(ctx, confirm, in, func() error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.others = true
+		g.othersGranted = true
 		return nil
-	}) == nil
+	})
+	return err == nil
 }

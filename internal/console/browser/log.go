@@ -8,221 +8,252 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// note is something that has happened in a tab. The zero note only has the title looked at.
-type note struct {
-	page string // set if a new page is shown
+// entry is something that has happened in a tab: a new page, a message, or a request to flush. The
+// zero entry only wakes the writer, which then passes on the tab's title.
+type entry struct {
+	page string // the address, if a new page is shown
 
-	origin   string // of the frame that it came from
+	origin   string // the origin of the frame that the message came from
 	kind     string // such as "log" or "request"
 	text     string
-	severity record.Severity // 0 for what is no complaint
-	stack    []record.Frame  // whose paths are scripts' addresses
+	severity record.Severity // 0 unless it is an error or a warning
+	stack    []record.Frame  // Its paths are the addresses of scripts.
 
-	reached chan struct{} // closed once all before it has been written
+	flushed chan struct{} // closed once all earlier entries have been written
 }
 
 // Problem is an error or a warning of the page that is shown.
 type Problem struct {
 	Severity record.Severity
 	Message  string
-	File     string // in the workspace, or else as the browser names it
+	File     string // a path in the workspace, or else as the browser names it
 	Line     int
 	Count    int
 
 	firstFrame record.Frame
 }
 
-// journal takes notes at once, and has them written down apart from the browser's events.
-type journal struct {
+// tabLog queues a tab's entries, and keeps what has been written of them. The queue is needed because
+// events must not block, while writing an entry may fetch a source map.
+type tabLog struct {
 	wake chan struct{}
 
 	mu       sync.Mutex
-	waiting  []note
+	waiting  []entry
 	dropped  int
-	lines    []string // of the page that is shown
+	lines    []string // the output of the page that is shown
 	problems []Problem
 }
 
+// These limits bound the memory that a page which logs without end can take.
 const (
 	maxWaiting  = 2000
 	maxLines    = 1000
 	maxProblems = 200
 	maxText     = 4000 // characters of one message
+	// maxUnmaskedText is higher, so that a secret that straddles maxText is still recognised.
+	maxUnmaskedText = 4 * maxText
+	// maxPrintedFrames is how much of a stack is printed. The innermost frames say the most.
+	maxPrintedFrames = 5
 )
 
-func (j *journal) add(n note) {
-	const beforeMasking = 4 * maxText
-	if len(n.text) > beforeMasking {
-		n.text = strings.Clone(n.text[:beforeMasking])
+// add queues an entry, and never waits for the writer.
+func (l *tabLog) add(e entry) {
+	if len(e.text) > maxUnmaskedText {
+		e.text = strings.Clone(e.text[:maxUnmaskedText])
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if len(j.waiting) >= maxWaiting { // chatter goes before a complaint, and the old before the new
-		at := slices.IndexFunc(j.waiting, func(n note) bool { return n.page == "" && n.reached == nil && n.severity == 0 })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.waiting) >= maxWaiting {
+		// Drop the oldest ordinary message, or if there is none the oldest error or warning.
+		at := slices.IndexFunc(l.waiting, func(e entry) bool {
+			return e.page == "" && e.flushed == nil && e.severity == 0
+		})
 		if at < 0 {
-			at = slices.IndexFunc(j.waiting, func(n note) bool { return n.text != "" })
+			at = slices.IndexFunc(l.waiting, func(e entry) bool { return e.text != "" })
 		}
 		if at >= 0 {
-			j.waiting, j.dropped = slices.Delete(j.waiting, at, at+1), j.dropped+1
+			l.waiting = slices.Delete(l.waiting, at, at+1)
+			l.dropped++
 		}
 	}
-	j.waiting = append(j.waiting, n)
+	l.waiting = append(l.waiting, e)
 	select {
-	case j.wake <- struct{}{}:
+	case l.wake <- struct{}{}:
 	default:
 	}
 }
 
-// settle waits until all that the page has logged so far has been written down.
-func (t *tab) settle(ctx context.Context) error {
-	reached := make(chan struct{})
-	t.journal.add(note{reached: reached})
+// flushLog waits until all the entries that are queued have been written.
+func (t *tab) flushLog(ctx context.Context) error {
+	flushed := make(chan struct{})
+	t.messages.add(entry{flushed: flushed})
 	select {
-	case <-reached:
+	case <-flushed:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// scribe writes a tab's notes down, and passes on those of the origins that are shared.
-type scribe struct {
+// logWriter takes a tab's entries from the queue, masks and keeps them, and passes on those of the
+// origins that are shared.
+type logWriter struct {
 	*tab
-	log     Log // nil until there is something to share
-	address string
-	loaded  bool // the log knows of this page
+	log     Log    // nil until there is something to share
+	address string // the page that the entries belong to, which the tab may have left since
+	loaded  bool   // whether log has been told of that page
 }
 
-func (t *tab) keepLog() {
-	s := scribe{tab: t}
+// writeLog runs until the tab ends.
+func (t *tab) writeLog() {
+	w := logWriter{tab: t}
 	defer func() {
-		if t.browser.forget(t); s.log != nil {
-			s.log.Close()
+		t.browser.forget(t)
+		if w.log != nil {
+			w.log.Close()
 		}
 	}()
 	for {
 		select {
 		case <-t.ctx.Done():
 			return
-		case <-t.journal.wake:
+		case <-t.messages.wake:
 			if t.session() != nil {
-				panics.Recover(s.write)
+				panics.Recover(w.write)
 			}
 		}
 	}
 }
 
-func (s *scribe) write() {
-	j := &s.journal
-	j.mu.Lock()
-	notes := j.waiting
-	if j.dropped > 0 {
-		notes = slices.Insert(notes, 0, note{origin: originOf(s.address), kind: "log", text: fmt.Sprintf("[%d messages were left out]", j.dropped)})
+func (w *logWriter) write() {
+	l := &w.messages
+	l.mu.Lock()
+	entries := l.waiting
+	if l.dropped > 0 {
+		text := fmt.Sprintf("[%d messages were left out]", l.dropped)
+		entries = slices.Insert(entries, 0, entry{origin: originOf(w.address), kind: "log", text: text})
 	}
-	j.waiting, j.dropped = nil, 0
-	j.mu.Unlock()
+	l.waiting = nil
+	l.dropped = 0
+	l.mu.Unlock()
+	// This is deferred so that a panic leaves no action waiting.
 	defer func() {
-		for _, n := range notes {
-			if n.reached != nil {
-				close(n.reached)
+		for _, e := range entries {
+			if e.flushed != nil {
+				close(e.flushed)
 			}
 		}
 	}()
-	if slices.ContainsFunc(notes, func(n note) bool { return n.text != "" }) {
-		ctx, cancel := context.WithTimeout(s.ctx, timeouts.Limit(time.Second))
-		_, _ = s.cookies(ctx) // those of requests are known anyway
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.text != "" }) {
+		// Learn the cookies before masking. If that fails, those that were in requests are still known.
+		ctx, cancel := context.WithTimeout(w.ctx, timeouts.Limit(lookupTimeout))
+		_, _ = w.cookies(ctx)
 		cancel()
 	}
-	redact, verdicts := s.browser.options.Privacy.Masker(), map[string]bool{}
+	redact := w.browser.options.Privacy.Masker()
+	verdicts := map[string]bool{}
 	shares := func(origin string) bool {
 		if _, judged := verdicts[origin]; !judged {
-			verdicts[origin] = s.browser.guard.shares(origin)
+			verdicts[origin] = w.browser.guard.shares(origin)
 		}
 		return verdicts[origin]
 	}
-	for _, n := range notes {
-		if n.page != "" {
-			s.turnTo(n.page)
+	for _, e := range entries {
+		if e.page != "" {
+			w.startPage(e.page)
 		}
-		shared := shares(originOf(s.address)) && s.share(redact)
-		if n.text != "" && (n.origin == originOf(s.address) || shares(n.origin)) {
-			n.text = fmt.Sprintf("%.*s", maxText, redact(n.text))
-			s.enter(n, shared, shares)
+		shared := shares(originOf(w.address)) && w.ensureLog(redact)
+		if e.text != "" && (e.origin == originOf(w.address) || shares(e.origin)) {
+			e.text = fmt.Sprintf("%.*s", maxText, redact(e.text))
+			w.writeMessage(e, shared, shares)
 		}
 	}
-	if address, title := s.shown(); s.loaded && originOf(address) == originOf(s.address) {
-		s.log.Rename(fmt.Sprintf("%.100s", redact(cmp.Or(title, address))))
+	if address, title := w.addressAndTitle(); w.loaded && originOf(address) == originOf(w.address) {
+		w.log.Rename(fmt.Sprintf("%.100s", redact(cmp.Or(title, address))))
 	}
 }
 
-func (s *scribe) turnTo(address string) {
-	s.journal.mu.Lock()
-	s.journal.lines, s.journal.problems = nil, nil
-	s.journal.mu.Unlock()
-	if s.address = address; s.loaded && !s.browser.guard.shares(originOf(address)) {
-		s.log.Close()
-		s.log = nil
+// startPage forgets the last page's output, and closes the log if the new page is not shared.
+func (w *logWriter) startPage(address string) {
+	w.messages.mu.Lock()
+	w.messages.lines = nil
+	w.messages.problems = nil
+	w.messages.mu.Unlock()
+	w.address = address
+	if w.loaded && !w.browser.guard.shares(originOf(address)) {
+		w.log.Close()
+		w.log = nil
 	}
-	s.loaded = false
+	w.loaded = false
 }
 
-// share tells the log of the page, and reports whether there is one.
-func (s *scribe) share(redact func(string) string) bool {
-	if s.log == nil && s.address != blank {
+// ensureLog opens the log and tells it of the page, if need be. It reports whether there is a log.
+func (w *logWriter) ensureLog(redact func(string) string) bool {
+	if w.log == nil && w.address != blank {
 		var err error
-		if s.log, err = s.browser.options.NewLog(); err != nil {
+		w.log, err = w.browser.options.NewLog()
+		if err != nil {
 			slog.Warn("a tab is not followed", "error", err)
 		}
 	}
-	if s.log != nil && !s.loaded {
-		s.log.Load(redact(s.address))
-		s.loaded = true
+	if w.log != nil && !w.loaded {
+		w.log.Load(redact(w.address))
+		w.loaded = true
 	}
-	return s.log != nil
+	return w.log != nil
 }
 
-func (s *scribe) enter(n note, shared bool, shares func(origin string) bool) {
-	text, j := n.kind+": "+n.text, &s.journal
-	if n.severity != 0 && !j.repeats(n) {
-		stack := s.scripts.original(s.ctx, n.stack, shares)
-		problem := Problem{Severity: n.severity, Message: n.text, Count: 1, firstFrame: cmp.Or(n.stack...)}
+// writeMessage keeps a masked message, and passes it to the log if the page is shared.
+func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string) bool) {
+	l := &w.messages
+	text := e.kind + ": " + e.text
+	if e.severity != 0 && !l.countRepeat(e) {
+		stack := w.scripts.mapStack(w.ctx, e.stack, shares)
+		problem := Problem{Severity: e.severity, Message: e.text, Count: 1, firstFrame: cmp.Or(e.stack...)}
 		if len(stack) > 0 {
-			problem.File, problem.Line = stack[0].Path, stack[0].Line
+			problem.File = stack[0].Path
+			problem.Line = stack[0].Line
 		}
-		for _, frame := range stack[:min(len(stack), 5)] {
-			text += fmt.Sprintf("\n    at %s (%s:%d:%d)", cmp.Or(frame.Function, "<anonymous>"), frame.Path, frame.Line, max(frame.Column, 1))
+		for _, frame := range stack[:min(len(stack), maxPrintedFrames)] {
+			function := cmp.Or(frame.Function, "<anonymous>")
+			text += fmt.Sprintf("\n    at %s (%s:%d:%d)", function, frame.Path, frame.Line, max(frame.Column, 1))
 		}
 		if shared {
-			if location, found := s.log.Complain(record.Complaint{Severity: n.severity, Message: n.text, Frames: stack}); found {
-				problem.File, problem.Line = location.Path, location.Line
+			complaint := record.Complaint{Severity: e.severity, Message: e.text, Frames: stack}
+			if location, found := w.log.Complain(complaint); found {
+				problem.File = location.Path
+				problem.Line = location.Line
 			}
 		}
-		j.mu.Lock()
-		j.problems = append(j.problems, problem)
-		j.mu.Unlock()
+		l.mu.Lock()
+		l.problems = append(l.problems, problem)
+		l.mu.Unlock()
 	}
-	j.mu.Lock()
-	j.lines = append(j.lines[max(0, len(j.lines)+1-maxLines):], text)
-	j.mu.Unlock()
+	l.mu.Lock()
+	l.lines = append(l.lines[max(0, len(l.lines)+1-maxLines):], text)
+	l.mu.Unlock()
 	if shared {
-		s.log.Print(text)
+		w.log.Print(text)
 	}
 }
 
-// repeats counts a complaint that has been made before. Once there are too many, all are taken for repeats.
-func (j *journal) repeats(n note) bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	at := slices.IndexFunc(j.problems, func(p Problem) bool { return p.Message == n.text && p.firstFrame == cmp.Or(n.stack...) })
+// countRepeat counts a problem that is already listed, and reports whether it was. Once the list is
+// full, it reports true for every problem.
+func (l *tabLog) countRepeat(e entry) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at := slices.IndexFunc(l.problems, func(p Problem) bool {
+		return p.Message == e.text && p.firstFrame == cmp.Or(e.stack...)
+	})
 	if at >= 0 {
-		j.problems[at].Count++
+		l.problems[at].Count++
 	}
-	return at >= 0 || len(j.problems) >= maxProblems
+	return at >= 0 || len(l.problems) >= maxProblems
 }

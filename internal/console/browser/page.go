@@ -17,40 +17,42 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// Page is a tab, with the way to ask the person who is using it.
+// Page is a tab, together with the way to ask the person on whose behalf it is used.
 type Page struct {
 	*tab
 	confirm record.Confirmer
 }
 
-// ID is the tab's.
+// ID returns a short form of the browser's id for the tab.
 func (p Page) ID() string { return strings.ToLower(fmt.Sprintf("%.10s", string(p.id))) }
 
-// Origin is that of the page that is shown.
+// Origin returns the origin of the page that is shown.
 func (p Page) Origin() string { return p.origin() }
 
 // IsSensitive reports whether nothing of the page may be stored, or go to a model unasked.
 func (p Page) IsSensitive() bool { return p.browser.options.Settings().IsSensitive(p.origin()) }
 
-// URL is that of the page that is shown, whatever its origin.
+// URL returns the address of the page that is shown, even if its origin is not shared.
 func (p Page) URL() string {
-	address, _ := p.shown()
+	address, _ := p.addressAndTitle()
 	return address
 }
 
 // Gone says why the tab has ended, or returns nil.
 func (p Page) Gone() error { return context.Cause(p.ctx) }
 
-// Describe gives the address and the title, or of a page that is not shared only the origin.
+// Describe returns the address and the title. Of a page that is not shared, it returns only the origin.
 func (p Page) Describe(ctx context.Context) (address, title string) {
-	address, title = p.shown()
+	address, title = p.addressAndTitle()
 	origin := originOf(address)
 	if !p.browser.guard.shares(origin) {
 		return origin, ""
-	} else if p.session() == nil {
+	}
+	if p.session() == nil {
 		return address, title
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(time.Second)) // the browser's word on the title comes late
+	// The browser reports a new title late, so the page itself is asked.
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(lookupTimeout))
 	defer cancel()
 	a := action{tab: p.tab, ctx: ctx, origin: origin}
 	if fresh, err := a.call(a.top(), "title"); err == nil {
@@ -64,56 +66,68 @@ type action struct {
 	*tab
 	ctx        context.Context
 	permission Permission
-	origin     string // for which it was let through
+	origin     string // the origin for which it was let through
 }
 
-func (p Page) do(ctx context.Context, permission Permission, what string, work func(action) error) error {
-	return p.doWithin(ctx, patience, permission, what, work)
+func (p Page) do(ctx context.Context, permission Permission, statement string, work func(action) error) error {
+	return p.doWithin(ctx, actionTimeout, permission, statement, work)
 }
 
-func (p Page) doWithin(ctx context.Context, patience time.Duration, permission Permission, what string, work func(action) error) error {
+// doWithin takes work on the page through the guard. The permission is for the origin that is shown
+// now, so the work fails if the tab goes to another first.
+func (p Page) doWithin(
+	ctx context.Context, timeout time.Duration, permission Permission, statement string, work func(action) error,
+) error {
 	if err := p.Gone(); err != nil {
 		return err
 	}
 	origin := p.origin()
-	return p.browser.guard.do(ctx, p.confirm, request{permission, what, origin}, func() error {
-		ctx, done := p.limit(ctx, patience)
+	in := intent{permission: permission, statement: statement, origin: origin}
+	return p.browser.guard.do(ctx, p.confirm, in, func() error {
+		ctx, done := p.beginAction(ctx, timeout)
 		defer done()
 		p.mu.Lock()
 		crashed := p.crashed
 		p.mu.Unlock()
 		if crashed {
 			return errCrashed
-		} else if err := p.attach(ctx); err != nil {
-			return err
-		} else if p.origin() != origin {
-			return errMoved
 		}
-		err := work(action{p.tab, ctx, permission, origin})
-		if err == nil && permission != Change && permission != Script && p.origin() != origin {
-			err = errMoved
+		if err := p.attach(ctx); err != nil {
+			return err
+		}
+		if p.origin() != origin {
+			return errPageChanged
+		}
+		err := work(action{tab: p.tab, ctx: ctx, permission: permission, origin: origin})
+		mayNavigate := permission == Change || permission == Script
+		if err == nil && !mayNavigate && p.origin() != origin {
+			err = errPageChanged
 		}
 		if err == nil {
-			_, _ = p.cookies(ctx) // so that they can be masked in what it gave
+			_, _ = p.cookies(ctx) // Learn them, so that they can be masked in the result.
 		}
 		return p.explain(ctx, err)
 	})
 }
 
-// read does work that gives a result, which is dropped if it may be of another origin's page.
-func read[T any](ctx context.Context, p Page, permission Permission, what string, work func(action) (T, error)) (T, error) {
-	var result, none T
-	if err := p.do(ctx, permission, what, func(a action) (err error) {
+// read is like [Page.do] for work that has a result. On any error the result is dropped, since it
+// may have come from another origin's page.
+func read[T any](
+	ctx context.Context, p Page, permission Permission, statement string, work func(action) (T, error),
+) (T, error) {
+	var result, zero T
+	err := p.do(ctx, permission, statement, func(a action) (err error) {
 		result, err = work(a)
 		return err
-	}); err != nil {
-		return none, err
+	})
+	if err != nil {
+		return zero, err
 	}
 	return result, nil
 }
 
-func (p Page) gather(ctx context.Context, what, function string, args ...any) ([]any, error) {
-	return read(ctx, p, Read, what, func(a action) ([]any, error) { return a.gather(function, args...) })
+func (p Page) gather(ctx context.Context, statement, function string, args ...any) ([]any, error) {
+	return read(ctx, p, Read, statement, func(a action) ([]any, error) { return a.gather(function, args...) })
 }
 
 // Texts lists the texts of the elements that match a selector.
@@ -131,27 +145,29 @@ func (p Page) Query(ctx context.Context, selector string) ([]any, error) {
 	return p.gather(ctx, fmt.Sprintf("query %q", selector), "query", selector)
 }
 
-// Styles gives computed properties, or with none named the commonest, of the elements that match a selector.
+// Styles gives the computed properties of the elements that match a selector. If none are named, it
+// gives the commonest.
 func (p Page) Styles(ctx context.Context, selector string, properties []string) ([]any, error) {
 	return p.gather(ctx, fmt.Sprintf("styles %q", selector), "styles", selector, properties)
 }
 
-func (p Page) ofTop(ctx context.Context, permission Permission, function string) (any, error) {
+// readTop calls a function of page.js in the page itself, and not in its frames.
+func (p Page) readTop(ctx context.Context, permission Permission, function string) (any, error) {
 	return read(ctx, p, permission, function, func(a action) (any, error) { return a.call(a.top(), function) })
 }
 
-// Title is the page's.
-func (p Page) Title(ctx context.Context) (any, error) { return p.ofTop(ctx, Read, "title") }
+// Title returns the page's title.
+func (p Page) Title(ctx context.Context) (any, error) { return p.readTop(ctx, Read, "title") }
 
-// DOM is the page as HTML, with its open shadow roots.
-func (p Page) DOM(ctx context.Context) (any, error) { return p.ofTop(ctx, Read, "dom") }
+// DOM returns the page as HTML, with its open shadow roots.
+func (p Page) DOM(ctx context.Context) (any, error) { return p.readTop(ctx, Read, "dom") }
 
 // Timings says how long the page took to load.
-func (p Page) Timings(ctx context.Context) (any, error) { return p.ofTop(ctx, Read, "timings") }
+func (p Page) Timings(ctx context.Context) (any, error) { return p.readTop(ctx, Read, "timings") }
 
 // Storage lists what is in local and session storage.
 func (p Page) Storage(ctx context.Context) (any, error) {
-	entries, err := p.ofTop(ctx, Storage, "storage")
+	entries, err := p.readTop(ctx, Storage, "storage")
 	for _, entry := range value.List(entries) {
 		key, _ := value.At(entry, "key")
 		if stored, _ := value.At(entry, "value"); redact.SecretName(value.Cell(key)) {
@@ -167,20 +183,14 @@ func (p Page) Cookies(ctx context.Context) ([]any, error) {
 		cookies, err := a.cookies(a.ctx)
 		list := []any{}
 		for _, c := range cookies {
-			list = append(list, value.Of(struct {
-				Name     string `json:"name"`
-				Value    string `json:"value"`
-				Domain   string `json:"domain"`
-				Path     string `json:"path"`
-				HTTPOnly bool   `json:"httpOnly"`
-				Secure   bool   `json:"secure"`
-			}{c.Name, c.Value, c.Domain, c.Path, c.HTTPOnly, c.Secure}))
+			list = append(list, value.Fields("name", c.Name, "value", c.Value, "domain", c.Domain, "path", c.Path,
+				"httpOnly", c.HTTPOnly, "secure", c.Secure))
 		}
 		return list, err
 	})
 }
 
-// Requests lists those that the page has made since it was loaded.
+// Requests lists the HTTP requests that the page has made since it was loaded.
 func (p Page) Requests(ctx context.Context) ([]Request, error) {
 	return read(ctx, p, Read, "requests", func(a action) (list []Request, _ error) {
 		err := a.catchUp()
@@ -189,44 +199,47 @@ func (p Page) Requests(ctx context.Context) ([]Request, error) {
 			list = append(list, *request)
 		}
 		a.mu.Unlock()
-		return slices.DeleteFunc(list, func(r Request) bool { return r.origin != a.origin && !a.browser.guard.shares(r.origin) }), err
+		isHidden := func(r Request) bool { return r.origin != a.origin && !a.browser.guard.shares(r.origin) }
+		return slices.DeleteFunc(list, isHidden), err
 	})
 }
 
-// catchUp waits for what the page has done so far. A page that is stuck has still logged something.
+// catchUp waits until what the page has done so far is in the log. It waits only briefly for the page
+// itself, since the log of one that is stuck is still of use.
 func (a action) catchUp() error {
-	ctx, cancel := context.WithTimeout(a.ctx, timeouts.Limit(lastWords))
+	ctx, cancel := context.WithTimeout(a.ctx, timeouts.Limit(bestEffortTimeout))
 	defer cancel()
 	brief := a
 	brief.ctx = ctx
 	_, _ = brief.call(a.top(), "pause")
-	return a.settle(a.ctx)
+	return a.flushLog(a.ctx)
 }
 
 // Problems lists the page's errors, warnings and failed requests.
 func (p Page) Problems(ctx context.Context) ([]Problem, error) {
 	return read(ctx, p, Read, "errors", func(a action) ([]Problem, error) {
 		err := a.catchUp()
-		a.journal.mu.Lock()
-		defer a.journal.mu.Unlock()
-		return slices.Clone(a.journal.problems), err
+		a.messages.mu.Lock()
+		defer a.messages.mu.Unlock()
+		return slices.Clone(a.messages.problems), err
 	})
 }
 
-// Output is what the page has logged.
+// Output returns what the page has logged.
 func (p Page) Output(ctx context.Context) (string, error) {
 	return read(ctx, p, Read, "output", func(a action) (string, error) {
 		err := a.catchUp()
-		a.journal.mu.Lock()
-		defer a.journal.mu.Unlock()
-		return strings.Join(a.journal.lines, "\n"), err
+		a.messages.mu.Lock()
+		defer a.messages.mu.Unlock()
+		return strings.Join(a.messages.lines, "\n"), err
 	})
 }
 
-// Screenshot is the visible part of the page, as a PNG.
+// Screenshot returns the visible part of the page, as a PNG.
 func (p Page) Screenshot(ctx context.Context) ([]byte, error) {
 	return read(ctx, p, Read, "screenshot", func(a action) ([]byte, error) {
-		if _, err := cdp.Call(a.ctx, a.session(), page.BringToFront, cdp.Empty{}); err != nil { // a hidden tab is not drawn
+		// A tab in the background is not drawn.
+		if _, err := cdp.Call(a.ctx, a.session(), page.BringToFront, cdp.Empty{}); err != nil {
 			return nil, err
 		}
 		shot, err := cdp.Call(a.ctx, a.session(), page.CaptureScreenshot, page.CaptureScreenshotParams{})
@@ -234,9 +247,10 @@ func (p Page) Screenshot(ctx context.Context) ([]byte, error) {
 	})
 }
 
-// Changes gives the DOM's changes since its last call on this page, and then those of a further time as they come.
+// Changes reports the DOM's changes since its last call on this page, and then goes on reporting
+// new ones for a duration.
 func (p Page) Changes(ctx context.Context, during time.Duration, each func(change any)) error {
-	return p.doWithin(ctx, during+patience, Read, "changes", func(a action) error {
+	return p.doWithin(ctx, during+actionTimeout, Read, "changes", func(a action) error {
 		until := time.Now().Add(during)
 		return poll(a.ctx, func() (bool, error) {
 			over := !time.Now().Before(until)
@@ -244,28 +258,29 @@ func (p Page) Changes(ctx context.Context, during time.Duration, each func(chang
 			for _, change := range changes {
 				each(change)
 			}
-			return over, a.unlessReloaded(err)
+			return over, a.ignoreReload(err)
 		})
 	})
 }
 
-// unlessReloaded lets a wait go on in the next page of the same origin.
-func (a action) unlessReloaded(err error) error {
-	if errors.Is(err, errMoved) && a.tab.origin() == a.origin {
+// ignoreReload drops the error for a changed page if the origin is the same, so that a wait goes on.
+func (a action) ignoreReload(err error) error {
+	if errors.Is(err, errPageChanged) && a.tab.origin() == a.origin {
 		return nil
 	}
 	return err
 }
 
-// Await waits until the page has loaded, and an element that matches a selector, if there is one, is visible.
+// Await waits until an element that matches a selector is visible. With an empty selector, it waits
+// until the page has loaded.
 func (p Page) Await(ctx context.Context, selector string, limit time.Duration) error {
 	return p.doWithin(ctx, limit, Read, fmt.Sprintf("wait %q", selector), func(a action) error {
 		if selector == "" {
-			return a.untilLoaded(a.ctx, 0)
+			return a.waitLoaded(a.ctx, 0)
 		}
 		err := poll(a.ctx, func() (bool, error) {
 			found, err := a.gather("visible", selector)
-			return len(found) > 0, a.unlessReloaded(err)
+			return len(found) > 0, a.ignoreReload(err)
 		})
 		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("no element that matches %q has appeared after %v", selector, limit)

@@ -26,7 +26,7 @@ func TestABrokenSourceMapLeavesThePositionAsItIs(t *testing.T) {
 			var known scripts
 			known.add(&session{}, &debugger.EventScriptParsed{URL: address, SourceMapURL: "data:," + sourceMap})
 			stack := []record.Frame{{Path: address, Line: 1, Column: 1}}
-			got := known.original(t.Context(), stack, func(string) bool { return true })
+			got := known.mapStack(t.Context(), stack, func(string) bool { return true })
 			if want := (record.Frame{Path: "/app.js", Line: 1, Column: 1}); len(got) != 1 || got[0] != want {
 				t.Errorf("got %+v", got)
 			}
@@ -45,7 +45,7 @@ func newUnconnectedTab(t *testing.T, newLog func() (Log, error)) *tab {
 		Privacy:  privacy.New(new(privacy.Secrets), settings, func() string { return home }),
 	})
 	t.Cleanup(b.Close)
-	tab := b.adopt(&link{ctx: t.Context()}, &target.Info{TargetID: "tab", URL: blank}, true)
+	tab := b.adopt(&connection{ctx: t.Context()}, &target.Info{TargetID: "tab", URL: blank}, true)
 	tab.main.Store(&session{})
 	return tab
 }
@@ -55,8 +55,8 @@ func TestAPanicInTheLogHoldsUpNoAction(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	for range 2 {
-		tab.journal.add(note{page: "http://localhost/"})
-		if err := tab.settle(ctx); err != nil {
+		tab.messages.add(entry{page: "http://localhost/"})
+		if err := tab.flushLog(ctx); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -64,9 +64,9 @@ func TestAPanicInTheLogHoldsUpNoAction(t *testing.T) {
 
 func TestAPanicInAListenerLosesOnlyItsEvent(t *testing.T) {
 	tab := newUnconnectedTab(t, nil)
-	tab.heard(tab.session(), &page.EventFrameNavigated{}) // It lacks its frame.
-	tab.heard(tab.session(), &page.EventNavigatedWithinDocument{FrameID: "tab", URL: "about:blank#next"})
-	if address, _ := tab.shown(); address != "about:blank#next" {
+	tab.onEvent(tab.session(), &page.EventFrameNavigated{}) // It lacks its frame.
+	tab.onEvent(tab.session(), &page.EventNavigatedWithinDocument{FrameID: "tab", URL: "about:blank#next"})
+	if address, _ := tab.addressAndTitle(); address != "about:blank#next" {
 		t.Errorf("the tab shows %q", address)
 	}
 }

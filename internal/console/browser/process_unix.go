@@ -8,14 +8,16 @@ import (
 	"syscall"
 )
 
-// tether gives the browser a process group, which Ctrl-C at the console does not reach. It ends when its pipe closes.
-func tether(cmd *exec.Cmd) {
+// isolateProcess gives the browser a process group, so that Ctrl-C at the console does not reach it.
+// The browser still ends with termlsp, because its pipe closes.
+func isolateProcess(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	dieWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error {
-		endGroup(cmd.Process)
+		killGroup(cmd.Process)
 		return nil
 	}
 }
 
-func endGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) } // it may be empty
+// killGroup kills the browser and its helpers. That fails only if they have all ended.
+func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }

@@ -6,13 +6,14 @@ import (
 	"syscall"
 )
 
-// tether gives the browser a process group, which Ctrl-C at the console does not reach. It ends when its pipe closes.
-func tether(cmd *exec.Cmd) {
-	if cmd.SysProcAttr == nil { // else it holds the pipes
+// isolateProcess gives the browser a process group, so that Ctrl-C at the console does not reach it.
+// The browser still ends with termlsp, because its pipe closes.
+func isolateProcess(cmd *exec.Cmd) {
+	if cmd.SysProcAttr == nil { // One that is set holds the pipes, and must be kept.
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	cmd.SysProcAttr.CreationFlags |= syscall.CREATE_NEW_PROCESS_GROUP
 }
 
-// endGroup ends the browser, whose own job object ends its helpers.
-func endGroup(leader *os.Process) { _ = leader.Kill() } // it may have ended
+// killGroup ends the browser, whose own job object ends its helpers.
+func killGroup(leader *os.Process) { _ = leader.Kill() } // It may have ended already.

@@ -12,7 +12,8 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy/redact"
 )
 
-// secrets tells the process's set of the cookies and auth headers that are met, since a page may show or log them.
+// secrets adds the cookies and authorization headers that pass by to the process's known secrets,
+// since a page may show or log them.
 type secrets struct{ known *privacy.Secrets }
 
 func (s secrets) learn(values ...string) { s.known.AddSeen(values...) }
@@ -22,10 +23,12 @@ func (s secrets) learnCookie(name, value string) {
 		return
 	}
 	s.learn(name + "=" + value)
-	// A setting such as theme=default, or a page's address, is only masked whole, or it would go from every text.
-	const longestWord = 9
-	decoded, _ := url.QueryUnescape(value) // "" is not learnt
-	isWord := len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' }) && !redact.SecretName(name)
+	// A value that is a short word, as in theme=default, or a page's address, is masked only together
+	// with its name. Otherwise that word would vanish from every text.
+	const maxWordLength = 9
+	isLowerCase := !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' })
+	isWord := len(value) <= maxWordLength && isLowerCase && !redact.SecretName(name)
+	decoded, _ := url.QueryUnescape(value) // On an error it is "", which is never taken for a secret.
 	isAddress := originOf(decoded) != "" && !strings.ContainsAny(decoded, "=@")
 	if !isWord && !isAddress {
 		s.learn(value, decoded, strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(value))
@@ -35,7 +38,8 @@ func (s secrets) learnCookie(name, value string) {
 func (s secrets) learnHeaders(headers network.Headers) {
 	for name, content := range headers {
 		text, _ := content.(string)
-		switch name = strings.ToLower(name); {
+		name = strings.ToLower(name)
+		switch {
 		case name == "cookie" || name == "set-cookie":
 			separator := map[string]string{"cookie": ";", "set-cookie": "\n"}[name]
 			for cookie := range strings.SplitSeq(text, separator) {
@@ -44,6 +48,7 @@ func (s secrets) learnHeaders(headers network.Headers) {
 				s.learnCookie(name, value)
 			}
 		case strings.HasSuffix(name, "authorization"):
+			// The secret follows the scheme, such as "Bearer ".
 			s.learn(text[strings.IndexByte(text, ' ')+1:])
 		case redact.SecretName(strings.ReplaceAll(name, "-", "_")) && !strings.HasPrefix(name, "access-control-"):
 			s.learn(text)
@@ -51,7 +56,8 @@ func (s secrets) learnHeaders(headers network.Headers) {
 	}
 }
 
-// cookies lists the page's, and learns those that a script has set and no request has shown yet.
+// cookies lists the page's cookies. It also makes them known secrets, since one that a script has
+// set may not have been in any request yet.
 func (t *tab) cookies(ctx context.Context) ([]*network.Cookie, error) {
 	found, err := cdp.Call(ctx, t.session(), network.GetCookies, network.GetCookiesParams{})
 	for _, cookie := range found.Cookies {

@@ -22,52 +22,64 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// scripts knows a page's scripts, and takes positions in them back to their sources.
+// scripts lists a page's scripts, and maps positions in them back to their sources.
 type scripts struct {
 	mu    sync.Mutex
-	byURL map[string][]*script // a document may hold several
-	bytes int
+	byURL map[string][]*script // An HTML document may hold several.
+	bytes int                  // the sum of their sizes
 }
 
 type script struct {
 	*debugger.EventScriptParsed
 	session *session
-	// Only the tab's scribe uses these.
+	// Only the tab's logWriter uses these.
 	fetched bool
 	mapping *sourcemap.Consumer
 	source  string
 }
 
 const (
-	maxMapBytes = 128 << 20 // of one map, and of all that are inline
-	mapPatience = 5 * time.Second
-	maxQuoted   = 2000 // a longer line is minified, and on no disk as it is here
+	// maxMapBytes bounds the memory for one fetched map, and for all of a page's inline maps together.
+	maxMapBytes = 128 << 20
+	// mapTimeout bounds the fetching for one stack, since the tab's log waits meanwhile.
+	mapTimeout = 5 * time.Second
+	// maxSourceLine is in bytes. A longer line is minified, so no file in the workspace has it.
+	maxSourceLine = 2000
 )
+
+// size estimates the memory that a script takes. An inline map is all in its SourceMapURL.
+func (s *script) size() int {
+	const overhead = 1000
+	return overhead + len(s.SourceMapURL)
+}
 
 func (s *scripts) reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.byURL, s.bytes = nil, 0
+	s.byURL = nil
+	s.bytes = 0
 }
 
 func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	const overhead = 1000
-	if s.bytes += overhead + len(parsed.SourceMapURL); parsed.URL == "" || s.bytes > maxMapBytes {
-		s.bytes -= overhead + len(parsed.SourceMapURL)
+	added := &script{EventScriptParsed: parsed, session: from}
+	if parsed.URL == "" || s.bytes+added.size() > maxMapBytes {
 		return
-	} else if s.byURL == nil {
+	}
+	if s.byURL == nil {
 		s.byURL = map[string][]*script{}
 	}
-	others := slices.DeleteFunc(s.byURL[parsed.URL], func(old *script) bool { // a hot reload replaces it
+	s.bytes += added.size()
+	// A hot reload gives a new script at the position of an old one.
+	others := slices.DeleteFunc(s.byURL[parsed.URL], func(old *script) bool {
 		replaced := old.StartLine == parsed.StartLine && old.StartColumn == parsed.StartColumn
 		if replaced {
-			s.bytes -= overhead + len(old.SourceMapURL)
+			s.bytes -= old.size()
 		}
 		return replaced
 	})
-	s.byURL[parsed.URL] = append(others, &script{EventScriptParsed: parsed, session: from})
+	s.byURL[parsed.URL] = append(others, added)
 }
 
 func (s *scripts) at(frame record.Frame) *script {
@@ -81,9 +93,11 @@ func (s *scripts) at(frame record.Frame) *script {
 	return nil
 }
 
-// original maps a stack. Nothing is fetched from an origin that is not shared.
-func (s *scripts) original(ctx context.Context, stack []record.Frame, shares func(origin string) bool) (frames []record.Frame) {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(mapPatience))
+// mapStack maps a stack back to its sources. It leaves out the frames of an origin that is not shared,
+// and fetches nothing from one.
+func (s *scripts) mapStack(ctx context.Context, stack []record.Frame, shares func(origin string) bool) []record.Frame {
+	var frames []record.Frame
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(mapTimeout))
 	defer cancel()
 	for _, frame := range stack {
 		if origin := originOf(frame.Path); origin != "" && !shares(origin) {
@@ -93,7 +107,7 @@ func (s *scripts) original(ctx context.Context, stack []record.Frame, shares fun
 			// The sourcemap package panics on some broken maps, and any page can serve one.
 			panics.Recover(func() {
 				found.fetch(ctx, shares)
-				frame = found.place(frame)
+				frame = found.mapFrame(frame)
 			})
 		}
 		frame.Path = pathOf(frame.Path)
@@ -102,24 +116,26 @@ func (s *scripts) original(ctx context.Context, stack []record.Frame, shares fun
 	return frames
 }
 
+// fetch gets a script's source map once, or the script's text if it has none.
 func (s *script) fetch(ctx context.Context, shares func(origin string) bool) {
 	if s.fetched {
 		return
 	}
 	s.fetched = true
 	if address, data, err := s.readMap(ctx, shares); err == nil {
-		s.mapping, _ = sourcemap.Parse(address, data) // a broken map is no map
+		s.mapping, _ = sourcemap.Parse(address, data) // A broken map is treated as none.
 	}
 	if s.mapping == nil && s.session.ready.Load() {
-		found, _ := cdp.Call(ctx, s.session, debugger.GetScriptSource, debugger.GetScriptSourceParams{ScriptID: s.ScriptID})
+		params := debugger.GetScriptSourceParams{ScriptID: s.ScriptID}
+		found, _ := cdp.Call(ctx, s.session, debugger.GetScriptSource, params)
 		s.source = found.ScriptSource
 	}
 }
 
 var errNoMap = errors.New("there is no source map to be had")
 
-// readMap also returns the address from which the map's sources are reckoned.
-func (s *script) readMap(ctx context.Context, shares func(origin string) bool) (address string, data []byte, err error) {
+// readMap returns a script's source map, and the address that the map's paths are relative to.
+func (s *script) readMap(ctx context.Context, shares func(string) bool) (address string, data []byte, err error) {
 	if inline, isInline := strings.CutPrefix(s.SourceMapURL, "data:"); isInline {
 		kind, content, _ := strings.Cut(inline, ",")
 		if strings.HasSuffix(kind, ";base64") {
@@ -140,7 +156,8 @@ func (s *script) readMap(ctx context.Context, shares func(origin string) bool) (
 	if err != nil {
 		return "", nil, err
 	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request) // which follows no redirect
+	// A bare Transport follows no redirect, which could lead to an origin that is not shared.
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
 		return "", nil, err
 	}
@@ -149,34 +166,44 @@ func (s *script) readMap(ctx context.Context, shares func(origin string) bool) (
 	return base.String(), data, err
 }
 
-func (s *script) place(frame record.Frame) record.Frame {
-	line, column := frame.Line-int(s.StartLine), max(frame.Column, 1)-1
+// mapFrame gives a frame its position in the source, and the text of that line.
+func (s *script) mapFrame(frame record.Frame) record.Frame {
+	// An inline script starts part of the way into its document.
+	line := frame.Line - int(s.StartLine)
+	column := max(frame.Column, 1) - 1
 	if line == 1 {
 		column -= int(s.StartColumn)
 	}
 	if s.mapping == nil {
 		frame.Text = lineOf(s.source, line)
 	} else if source, _, line, column, found := s.mapping.Source(line, column); found && source != "" {
-		frame.Path, frame.Line, frame.Column, frame.Text = source, line, column+1, lineOf(s.mapping.SourceContent(source), line)
+		frame.Path = source
+		frame.Line = line
+		frame.Column = column + 1
+		frame.Text = lineOf(s.mapping.SourceContent(source), line)
 	}
 	return frame
 }
 
+// lineOf returns a line by its number, from 1. It returns "" if there is none, or it is too long.
 func lineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 && len(line) <= maxQuoted {
+		number--
+		if number == 0 && len(line) <= maxSourceLine {
 			return strings.TrimRight(line, "\r\n")
-		} else if number <= 0 {
+		}
+		if number <= 0 {
 			break
 		}
 	}
 	return ""
 }
 
-// pathOf leaves of a script's address, or of a source's name in a map, what could be a file's path.
+// pathOf reduces a script's address, or a source's name in a map, to what could be a file's path.
+// Both http://localhost/src/a.js?t=1 and webpack://app/./src/a.js give /src/a.js.
 func pathOf(address string) string {
 	name := address
-	if _, rest, isURL := strings.Cut(address, "://"); isURL { // http, file, or a bundler's own, as webpack://app/./src/a.js
+	if _, rest, isURL := strings.Cut(address, "://"); isURL {
 		_, name, _ = strings.Cut(rest, "/")
 		name = "/" + name[:strings.IndexAny(name+"?", "?#")]
 		if decoded, err := url.PathUnescape(name); err == nil {
@@ -186,5 +213,5 @@ func pathOf(address string) string {
 	if strings.HasSuffix(name, "/") {
 		name += "index.html"
 	}
-	return strings.TrimPrefix(path.Clean(name), "/@fs") // Vite's way to a file outside its root
+	return strings.TrimPrefix(path.Clean(name), "/@fs") // Vite serves files outside its root under /@fs.
 }

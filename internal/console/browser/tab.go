@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
@@ -27,53 +28,60 @@ import (
 // tab follows one tab's state from the browser's events.
 type tab struct {
 	browser *Browser
-	link    *link
+	conn    *connection
 	id      target.ID
-	own     bool            // termlsp opened it, or one of its pages did
-	ctx     context.Context // ends with the tab, and its cause says why
+	own     bool            // whether termlsp has opened it, or one of termlsp's pages has
+	ctx     context.Context // It ends with the tab, and its cause says why.
 	end     context.CancelCauseFunc
 	acting  atomic.Int32 // how many actions are under way
 
-	attaching sync.Mutex
-	main      atomic.Pointer[session] // nil until it is attached
-	journal   journal
-	requests  requests
+	attaching sync.Mutex              // held while a session is opened
+	main      atomic.Pointer[session] // nil until the tab is attached
+	messages  tabLog
 	scripts   scripts
 
-	mu        sync.Mutex
-	address   string
-	title     string
-	commits   int // how many pages it has shown
-	loading   bool
-	requested time.Time // when the page last asked for another
-	crashed   bool
-	frames    map[target.ID]*session // those that have a process of their own
-	// frameOrigins are those of the frames' addresses.
-	frameOrigins map[cdp.FrameID]string
+	mu           sync.Mutex
+	requests     requests
+	address      string
+	title        string
+	commits      int // how many pages it has shown
+	loading      bool
+	requested    time.Time // when the page asked for a navigation that has not started yet
+	crashed      bool
+	frames       map[target.ID]*session // the frames that have a process of their own
+	frameOrigins map[cdp.FrameID]string // the origin of each frame's address
 }
 
 // session is a connection to the process of a tab, or of one of its frames.
 type session struct {
 	*chromedp.Target
-	ready  atomic.Bool // Target is set; events come before that
+	ready  atomic.Bool // It says that Target is set. Events can arrive before that.
 	detach context.CancelFunc
 	worlds map[runtime.ExecutionContextID]world // guarded by the tab's lock
 }
 
-// world is where a frame's own scripts run.
+// world is the JavaScript context in which a frame's own scripts run.
 type world struct {
 	frame    cdp.FrameID
 	origin   string
 	uniqueID string
 }
 
-func newTab(b *Browser, l *link, info *target.Info, own bool) *tab {
-	t := &tab{browser: b, link: l, id: info.TargetID, own: own, address: info.URL, title: info.Title, frames: map[target.ID]*session{}}
-	t.frameOrigins = map[cdp.FrameID]string{}
-	t.journal.wake = make(chan struct{}, 1)
+func newTab(b *Browser, c *connection, info *target.Info, own bool) *tab {
+	t := &tab{
+		browser:      b,
+		conn:         c,
+		id:           info.TargetID,
+		own:          own,
+		messages:     tabLog{wake: make(chan struct{}, 1)},
+		address:      info.URL,
+		title:        info.Title,
+		frames:       map[target.ID]*session{},
+		frameOrigins: map[cdp.FrameID]string{},
+	}
 	t.ctx, t.end = context.WithCancelCause(context.Background())
-	gone := context.AfterFunc(l.ctx, func() { t.end(errBrowserGone) })
-	context.AfterFunc(t.ctx, func() { gone() })
+	stop := context.AfterFunc(c.ctx, func() { t.end(errBrowserGone) })
+	context.AfterFunc(t.ctx, func() { stop() })
 	return t
 }
 
@@ -83,7 +91,8 @@ func (t *tab) isTop(frame cdp.FrameID) bool { return string(frame) == string(t.i
 
 func (t *tab) close() { t.browser.closeTab(t) }
 
-// describe takes the browser's word. That may name a page that is not shown yet, so the tab's own counts for more.
+// describe takes the address and the title from the browser's list of tabs. That list may name a page
+// that is not shown yet, so its address is used only until the tab's own events give one.
 func (t *tab) describe(info *target.Info) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -92,21 +101,22 @@ func (t *tab) describe(info *target.Info) {
 	}
 	if originOf(info.URL) == originOf(t.address) && t.title != info.Title {
 		t.title = info.Title
-		t.journal.add(note{})
+		t.messages.add(entry{})
 	}
 }
 
-func (t *tab) shown() (address, title string) {
+func (t *tab) addressAndTitle() (address, title string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.address, t.title
 }
 
 func (t *tab) origin() string {
-	address, _ := t.shown()
+	address, _ := t.addressAndTitle()
 	return originOf(address)
 }
 
+// attach starts to receive the tab's events, unless it does already.
 func (t *tab) attach(ctx context.Context) error {
 	t.attaching.Lock()
 	defer t.attaching.Unlock()
@@ -115,29 +125,32 @@ func (t *tab) attach(ctx context.Context) error {
 	}
 	t.mu.Lock()
 	t.commits++
-	t.journal.add(note{page: t.address})
-	t.noteOrigin(cdp.FrameID(t.id), "", t.address)
+	t.messages.add(entry{page: t.address})
+	t.setFrameOrigin(cdp.FrameID(t.id), "", t.address)
 	t.mu.Unlock()
 	s, err := t.connect(ctx, t.id)
 	if err != nil {
 		return t.explain(ctx, err)
 	}
-	if t.own { // a developer wants the file as it is now, and typing needs the focus
+	if t.own {
+		// A developer wants each file as it is now, and typing needs the focus. The tab works without either.
 		_, _ = cdp.Call(ctx, s, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
-		_, _ = cdp.Call(ctx, s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		_, _ = cdp.Call(ctx, s, emulation.SetFocusEmulationEnabled,
+			emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
-	if t.main.Store(s); t.origin() != blank {
-		t.recallFailures(ctx)
+	t.main.Store(s)
+	if t.origin() != blank {
+		t.logEarlierFailures(ctx)
 	}
-	t.journal.add(note{})
+	t.messages.add(entry{})
 	return nil
 }
 
-// connect follows the tab itself, or one of its frames.
+// connect opens a session with the tab itself, or with one of its frames.
 func (t *tab) connect(ctx context.Context, id target.ID) (*session, error) {
 	s := &session{worlds: map[runtime.ExecutionContextID]world{}}
-	life, detach := chromedp.NewContext(t.link.ctx, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(),
-		chromedp.WithListener(func(event any) { t.heard(s, event) }))
+	life, detach := chromedp.NewContext(t.conn.ctx, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(),
+		chromedp.WithListener(func(event any) { t.onEvent(s, event) }))
 	s.detach = sync.OnceFunc(detach)
 	defer context.AfterFunc(ctx, s.detach)()
 	// The debugger names each script's source map. It must never stop the page.
@@ -157,13 +170,13 @@ func (t *tab) connect(ctx context.Context, id target.ID) (*session, error) {
 		s.detach()
 		return nil, err
 	}
-	keep := context.AfterFunc(t.ctx, s.detach)
-	context.AfterFunc(life, func() { keep() })
+	stop := context.AfterFunc(t.ctx, s.detach)
+	context.AfterFunc(life, func() { stop() })
 	return s, nil
 }
 
-// heard takes an event on chromedp's reading goroutine, so it must neither block nor call the browser.
-func (t *tab) heard(s *session, event any) { panics.Recover(func() { t.applyEvent(s, event) }) }
+// onEvent runs on chromedp's reading goroutine, so it must neither block nor call the browser.
+func (t *tab) onEvent(s *session, event any) { panics.Recover(func() { t.applyEvent(s, event) }) }
 
 func (t *tab) applyEvent(s *session, event any) {
 	t.mu.Lock()
@@ -171,16 +184,17 @@ func (t *tab) applyEvent(s *session, event any) {
 	switch event := event.(type) {
 	case *page.EventFrameNavigated:
 		if t.isTop(event.Frame.ID) {
-			t.navigated(event)
+			t.onNavigated(event)
 		}
-		t.noteOrigin(event.Frame.ID, event.Frame.ParentID, event.Frame.URL)
+		t.setFrameOrigin(event.Frame.ID, event.Frame.ParentID, event.Frame.URL)
 	case *page.EventFrameDetached:
-		if event.Reason == page.FrameDetachedReasonRemove { // else it has moved to another process
+		if event.Reason == page.FrameDetachedReasonRemove { // Otherwise it has moved to another process.
 			delete(t.frameOrigins, event.FrameID)
 		}
 	case *page.EventNavigatedWithinDocument:
 		if t.isTop(event.FrameID) {
-			t.address, t.requested = event.URL, time.Time{}
+			t.address = event.URL
+			t.requested = time.Time{}
 		}
 	case *page.EventFrameRequestedNavigation:
 		if t.isTop(event.FrameID) {
@@ -188,63 +202,76 @@ func (t *tab) applyEvent(s *session, event any) {
 		}
 	case *page.EventFrameStartedLoading:
 		if t.isTop(event.FrameID) {
-			t.loading, t.requested = true, time.Time{}
+			t.loading = true
+			t.requested = time.Time{}
 		}
 	case *page.EventFrameStoppedLoading:
-		t.loading = t.loading && !t.isTop(event.FrameID)
+		if t.isTop(event.FrameID) {
+			t.loading = false
+		}
 	case *page.EventJavascriptDialogOpening:
-		t.answer(event)
+		t.dismissDialog(event)
 	case *inspector.EventTargetCrashed:
-		t.crashed = t.crashed || s == t.session()
+		if s == t.session() {
+			t.crashed = true
+		}
 	case *target.EventAttachedToTarget:
 		if event.TargetInfo.Type == "iframe" {
-			go panics.Recover(func() { t.follow(event.TargetInfo.TargetID) })
+			go panics.Recover(func() { t.attachFrame(event.TargetInfo.TargetID) })
 		}
 	case *debugger.EventScriptParsed:
 		t.scripts.add(s, event)
 	default:
-		t.heardRuntime(s, event)
-		t.heardNetwork(event)
+		t.onRuntimeEvent(s, event)
+		t.onNetworkEvent(event)
 	}
 }
 
-func (t *tab) navigated(event *page.EventFrameNavigated) {
+// onNavigated forgets the last page. The caller holds t.mu.
+func (t *tab) onNavigated(event *page.EventFrameNavigated) {
 	frame := event.Frame
-	t.address, t.title, t.crashed = cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment), "", false
-	t.commits, t.loading = t.commits+1, event.Type != page.NavigationTypeBackForwardCacheRestore
+	t.address = cmp.Or(frame.UnreachableURL, frame.URL+frame.URLFragment)
+	t.title = ""
+	t.crashed = false
+	t.commits++
+	t.loading = event.Type != page.NavigationTypeBackForwardCacheRestore
 	t.scripts.reset()
 	clear(t.frameOrigins)
-	t.journal.add(note{page: t.address})
+	t.messages.add(entry{page: t.address})
 	if document := t.requests.restart(frame.LoaderID); document != nil {
-		t.failed(document)
+		t.logIfFailed(document)
 	}
 }
 
-// answer closes a dialog that would hold up an action, or that nobody can see. A question gets no.
-func (t *tab) answer(dialog *page.EventJavascriptDialogOpening) {
-	if t.acting.Load() == 0 && !t.link.hidden {
+// dismissDialog closes a dialog that would hold up an action, or that nobody can see. The answer is
+// no, except that a tab of termlsp's own may leave its page.
+func (t *tab) dismissDialog(dialog *page.EventJavascriptDialogOpening) {
+	if t.acting.Load() == 0 && !t.conn.headless {
 		return
 	}
-	t.journal.add(note{origin: originOf(dialog.URL), kind: "dialog", text: fmt.Sprintf("%s, dismissed: %s", dialog.Type, dialog.Message)})
+	text := fmt.Sprintf("%s, dismissed: %s", dialog.Type, dialog.Message)
+	t.messages.add(entry{origin: originOf(dialog.URL), kind: "dialog", text: text})
 	leaving := dialog.Type == page.DialogTypeBeforeunload && t.own
 	go panics.Recover(func() {
 		if s := t.session(); s != nil {
-			_, _ = cdp.Call(t.ctx, s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: leaving}) // a person may have been first
+			// This fails if a person has closed the dialog first.
+			_, _ = cdp.Call(t.ctx, s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: leaving})
 		}
 	})
 }
 
 var errCrashed = errors.New("the tab has crashed; navigate to load it again")
 
-// explain puts the cause in place of an error of the protocol's.
+// explain replaces a protocol error by its cause, such as that the tab has been closed.
 func (t *tab) explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
 	if errors.Is(err, chromedp.ErrTargetDetached) || errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		select { // the news of why is on its way
+		// The event that says why the session has ended comes a little later.
+		select {
 		case <-t.ctx.Done():
-		case <-time.After(timeouts.Limit(time.Second)):
+		case <-time.After(timeouts.Limit(lookupTimeout)):
 		}
 	}
 	t.mu.Lock()
@@ -260,9 +287,9 @@ func (t *tab) explain(ctx context.Context, err error) error {
 	return err
 }
 
-// limit gives an action its context, which ends with the tab.
-func (t *tab) limit(ctx context.Context, patience time.Duration) (context.Context, func()) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// beginAction returns the context for an action, which ends with the tab, and a function to call after it.
+func (t *tab) beginAction(ctx context.Context, timeout time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	stop := context.AfterFunc(t.ctx, cancel)
 	t.acting.Add(1)
 	return ctx, func() {
@@ -272,10 +299,14 @@ func (t *tab) limit(ctx context.Context, patience time.Duration) (context.Contex
 	}
 }
 
-var errStillLoading = fmt.Errorf("the page has not finished loading after %v", patience)
+var errStillLoading = fmt.Errorf("the page has not finished loading after %v", actionTimeout)
+
+// httpStatusError is how Chromium reports a 404 or the like with no body. It is logged like any
+// failed request, and does not fail the navigation.
+const httpStatusError = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
 
 func (t *tab) navigate(ctx context.Context, address string) error {
-	ctx, done := t.limit(ctx, patience)
+	ctx, done := t.beginAction(ctx, actionTimeout)
 	defer done()
 	if err := t.attach(ctx); err != nil {
 		return err
@@ -287,27 +318,28 @@ func (t *tab) navigate(ctx context.Context, address string) error {
 	result, err := cdp.Call(ctx, t.session(), page.Navigate, page.NavigateParams{URL: address})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("%s has not answered after %v", address, patience)
+		return fmt.Errorf("%s has not answered after %v", address, actionTimeout)
 	case err != nil:
 		return t.explain(ctx, err)
-	case result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE": // which is logged like any 404
+	case result.ErrorText != "" && result.ErrorText != httpStatusError:
 		return fmt.Errorf("cannot load %s: %s", address, result.ErrorText)
-	case result.LoaderID == "": // only the fragment has changed
+	case result.LoaderID == "": // Only the fragment has changed, so no new page will come.
 		before--
 	}
-	return t.untilLoaded(ctx, before)
+	return t.waitLoaded(ctx, before)
 }
 
-// untilLoaded waits for a page later than the one with a count, and for the end of all loading.
-func (t *tab) untilLoaded(ctx context.Context, after int) error {
-	const toStart = time.Second // some addresses, such as mailto:, never do
+// waitLoaded waits until t.commits is above after, and nothing is loading or about to load.
+func (t *tab) waitLoaded(ctx context.Context, after int) error {
+	// A requested navigation gets this long to start, since some, such as one to mailto:, never do.
+	const startGrace = time.Second
 	err := poll(ctx, func() (bool, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if t.crashed {
 			return false, errCrashed
 		}
-		return t.commits > after && !t.loading && time.Since(t.requested) > toStart, nil
+		return t.commits > after && !t.loading && time.Since(t.requested) > startGrace, nil
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errStillLoading

@@ -1,21 +1,29 @@
 /* exported inPage */
 /**
- * Runs one of the functions below in a frame, and gives its result as JSON.
- * @param {string} origin for which the action was permitted
- * @param {string} name
+ * Runs one entry of the table `functions`, at the end of this file, and returns its result as JSON.
+ * The whole file is sent to a frame as one function declaration, so all helpers are nested in it.
+ * It runs in an isolated world, which shares the DOM with the page but no JavaScript objects.
+ * @param {string} origin The origin for which the action was permitted.
+ * @param {string} name The key in `functions`.
  * @param {...never} args
  */
 async function inPage(origin, name, ...args) {
+  // The frame may have navigated since the permission was checked. An about: frame inherits its origin.
   const actual = location.protocol === "about:" && self.origin !== "null" ? self.origin : location.origin;
-  if (actual !== origin && !(origin === "about:blank" && location.href === origin)) {
-    throw new Error(location.protocol === "chrome-error:" ? "the page did not load" : "the page has changed meanwhile");
+  const isEmptyTab = origin === "about:blank" && location.href === origin;
+  const pageChanged = "the page has changed meanwhile"; // The Go side knows this text as errPageChanged.
+  if (actual !== origin && !isEmptyTab) {
+    throw new Error(location.protocol === "chrome-error:" ? "the page did not load" : pageChanged);
   }
 
-  /** What lasts from call to call. The page's own scripts have another global. */
-  const kept = /** @type {{held?: () => void, changes?: object[], observer?: MutationObserver}} */ (globalThis);
+  /** This lasts from call to call. The page's own scripts have another global object, and cannot see it. */
+  const state = /** @type {{held?: () => void, changes?: object[], observer?: MutationObserver}} */ (globalThis);
+  // These bound the memory that a page which changes without end can take.
   const maxChanges = 1000;
+  const maxChangeText = 200;
 
   /**
+   * Yields every element, including those in open shadow roots.
    * @param {Document | ShadowRoot} root
    * @returns {Generator<Element>}
    */
@@ -26,8 +34,11 @@ async function inPage(origin, name, ...args) {
     }
   }
 
-  /** @param {string} selector */
-  function all(selector) {
+  /**
+   * Works like querySelectorAll, but also looks into open shadow roots.
+   * @param {string} selector
+   */
+  function queryAll(selector) {
     try {
       document.createDocumentFragment().querySelector(selector);
     } catch {
@@ -40,9 +51,12 @@ async function inPage(origin, name, ...args) {
   /** @param {Element} element */
   const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
   /** @param {string | null} text */
-  const squeezed = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+  const oneLine = (text) => (text ?? "").replace(/\s+/g, " ").trim();
   /** @param {Element} element */
-  const isField = (element) => element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+  const isField = (element) =>
+    element instanceof HTMLInputElement ||
+    element instanceof HTMLTextAreaElement ||
+    element instanceof HTMLSelectElement;
 
   /** @param {Element} element */
   function textOf(element) {
@@ -51,7 +65,10 @@ async function inPage(origin, name, ...args) {
     return (own || element.shadowRoot?.textContent || "").trim();
   }
 
-  /** A short selector that is likely to find the element again. @param {Element} element */
+  /**
+   * Returns a short selector that is likely to find the element again.
+   * @param {Element} element
+   */
   function selectorOf(element) {
     if (element.id) return `#${CSS.escape(element.id)}`;
     for (const attribute of ["data-testid", "name", "aria-label", "placeholder"]) {
@@ -61,29 +78,33 @@ async function inPage(origin, name, ...args) {
     return element.localName + [...element.classList].slice(0, 2).map((word) => `.${CSS.escape(word)}`).join("");
   }
 
-  /** @param {string} selector */
-  function usable(selector) {
-    const element = all(selector).find(isVisible);
+  /**
+   * Returns the first visible element that matches, after scrolling it into view.
+   * @param {string} selector
+   */
+  function findAndReveal(selector) {
+    const element = queryAll(selector).find(isVisible);
     if (!element) throw new Error(`no visible element matches ${JSON.stringify(selector)}`);
     element.scrollIntoView({ block: "center", behavior: "instant" });
     return element;
   }
 
   /**
-   * Does something, but holds back any form that it submits.
+   * Calls act, but holds back any form that it submits, since a submission needs the person's yes.
+   * Returns "held" if there was one, which `release` then submits.
    * @param {Element} element
    * @param {() => void} act
    */
-  function guarded(element, act) {
+  function holdingSubmit(element, act) {
     /** @param {Event} event */
     function hold(event) {
       const form = event.target;
       if (!(form instanceof HTMLFormElement) || !(event instanceof SubmitEvent)) return;
       event.preventDefault();
       event.stopImmediatePropagation();
-      kept.held = () => HTMLFormElement.prototype.requestSubmit.call(form, event.submitter);
+      state.held = () => HTMLFormElement.prototype.requestSubmit.call(form, event.submitter);
     }
-    kept.held = undefined;
+    state.held = undefined;
     const roots = [window, element.getRootNode()];
     for (const root of roots) root.addEventListener("submit", hold, true);
     try {
@@ -91,18 +112,24 @@ async function inPage(origin, name, ...args) {
     } finally {
       for (const root of roots) root.removeEventListener("submit", hold, true);
     }
-    return kept.held ? "held" : "done";
+    return state.held ? "held" : "done";
   }
 
-  /** @param {Element} element */
-  function press(element) {
+  const userEvent = { bubbles: true, cancelable: true, composed: true };
+
+  /**
+   * Sends the events of a real click in their order, since some pages listen to only one of them.
+   * @param {Element} element
+   */
+  function dispatchClick(element) {
     const { x, y, width, height } = element.getBoundingClientRect();
-    const how = { bubbles: true, cancelable: true, composed: true, view: window, detail: 1, clientX: x + width / 2, clientY: y + height / 2 };
-    const pointer = { ...how, pointerType: "mouse", isPrimary: true };
+    const mouse = { ...userEvent, view: window, detail: 1, clientX: x + width / 2, clientY: y + height / 2 };
+    const pointer = { ...mouse, pointerType: "mouse", isPrimary: true };
     element.dispatchEvent(new PointerEvent("pointerdown", { ...pointer, buttons: 1 }));
-    if (element.dispatchEvent(new MouseEvent("mousedown", { ...how, buttons: 1 })) && element instanceof HTMLElement) element.focus();
+    const mayFocus = element.dispatchEvent(new MouseEvent("mousedown", { ...mouse, buttons: 1 }));
+    if (mayFocus && element instanceof HTMLElement) element.focus();
     element.dispatchEvent(new PointerEvent("pointerup", pointer));
-    element.dispatchEvent(new MouseEvent("mouseup", how));
+    element.dispatchEvent(new MouseEvent("mouseup", mouse));
     element.dispatchEvent(new PointerEvent("click", pointer));
   }
 
@@ -111,101 +138,129 @@ async function inPage(origin, name, ...args) {
    * @param {string} text
    */
   function fill(element, text) {
-    if (!(element instanceof HTMLSelectElement) && !element.matches(":read-write") || !(element instanceof HTMLElement)) {
+    const takesText = element instanceof HTMLSelectElement || element.matches(":read-write");
+    if (!takesText || !(element instanceof HTMLElement)) {
       throw new Error(`the element is ${selectorOf(element)}, which takes no text`);
     }
     element.focus();
     if (element instanceof HTMLSelectElement) {
-      const option = [...element.options].find((option) => option.value === text || squeezed(option.label) === text);
+      const option = [...element.options].find(({ value, label }) => value === text || oneLine(label) === text);
       if (!option) throw new Error("the list has no such option");
       option.selected = true;
     } else if (element instanceof HTMLInputElement && /date|time|month|week/.test(element.type)) {
       element.value = text;
     } else {
+      // Frameworks notice these commands as they would keys, while they miss an assignment to value.
       document.execCommand("selectAll");
-      document.execCommand(text ? "insertText" : "delete", false, text); // which frameworks hear as they would keys
-      return void element.dispatchEvent(new Event("change", { bubbles: true }));
+      document.execCommand(text ? "insertText" : "delete", false, text);
+      element.dispatchEvent(new Event("change", { bubbles: true }));
+      return;
     }
-    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    for (const type of ["input", "change"]) {
+      element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    }
   }
 
   /** @param {Element} element */
   function pressEnter(element) {
-    const key = { key: "Enter", code: "Enter", keyCode: 13, which: 13, bubbles: true, cancelable: true, composed: true };
-    const unheard = element.dispatchEvent(new KeyboardEvent("keydown", key)) && element.dispatchEvent(new KeyboardEvent("keypress", key));
-    if (unheard && element instanceof HTMLInputElement && element.form) {
-      const button = [...element.form.querySelectorAll("button, input")].find(submits);
-      if (button) press(button);
+    const key = { ...userEvent, key: "Enter", code: "Enter", keyCode: 13, which: 13 };
+    const notPrevented =
+      element.dispatchEvent(new KeyboardEvent("keydown", key)) &&
+      element.dispatchEvent(new KeyboardEvent("keypress", key));
+    // A synthetic key has no default action, so the form is submitted here as the browser would do it.
+    if (notPrevented && element instanceof HTMLInputElement && element.form) {
+      const button = [...element.form.querySelectorAll("button, input")].find(isSubmitButton);
+      if (button) dispatchClick(button);
       else HTMLFormElement.prototype.requestSubmit.call(element.form);
     }
     element.dispatchEvent(new KeyboardEvent("keyup", key));
   }
 
   /** @param {Element} element */
-  function submits(element) {
+  function isSubmitButton(element) {
     const control = element.closest("button, input") ?? element.closest("label")?.control;
-    return (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) && !!control.form && ["submit", "image"].includes(control.type);
+    if (!(control instanceof HTMLButtonElement || control instanceof HTMLInputElement)) return false;
+    return control.form !== null && ["submit", "image"].includes(control.type);
   }
 
   /** @param {MutationRecord[]} records */
-  function noteChanges(records) {
+  function recordMutations(records) {
     /**
      * @param {string} change
      * @param {Node} node
      * @param {string | null} text
      */
-    function note(change, node, text) {
+    function addChange(change, node, text) {
       const element = node instanceof Element ? node : node.parentElement;
-      kept.changes?.push({ change, selector: element ? selectorOf(element) : "", text: squeezed(text).slice(0, 200) });
+      const selector = element ? selectorOf(element) : "";
+      state.changes?.push({ change, selector, text: oneLine(text).slice(0, maxChangeText) });
     }
     for (const { target, addedNodes, removedNodes, attributeName, type } of records) {
       if (attributeName && target instanceof Element) {
-        note("attribute", target, attributeName === "value" ? attributeName : `${attributeName}=${target.getAttribute(attributeName) ?? ""}`);
-      } else if (type === "characterData") note("text", target, target.textContent);
-      for (const node of removedNodes) if (node instanceof Element) note("removed", node, node.textContent);
+        // The attribute "value" may hold a password, so only its name is given.
+        const content = attributeName === "value" ? "" : `=${target.getAttribute(attributeName) ?? ""}`;
+        addChange("attribute", target, attributeName + content);
+      } else if (type === "characterData") {
+        addChange("text", target, target.textContent);
+      }
+      for (const node of removedNodes) {
+        if (node instanceof Element) addChange("removed", node, node.textContent);
+      }
       for (const node of addedNodes) {
-        if (node instanceof Element) note("added", node, node.textContent);
-        else if (squeezed(node.textContent)) note("text", target, node.textContent);
+        if (node instanceof Element) addChange("added", node, node.textContent);
+        else if (oneLine(node.textContent)) addChange("text", target, node.textContent);
       }
     }
-    kept.changes = kept.changes?.slice(-maxChanges);
+    state.changes = state.changes?.slice(-maxChanges);
   }
 
   /** @param {Element} element */
-  function control(element) {
-    const label = isField(element) ? element.labels?.[0]?.innerText ?? element.getAttribute("placeholder") : textOf(element);
+  function describeControl(element) {
+    const label = isField(element)
+      ? (element.labels?.[0]?.innerText ?? element.getAttribute("placeholder"))
+      : textOf(element);
     const kind = isField(element) ? element.type : element.getAttribute("role") ?? element.localName;
-    return `${selectorOf(element)} (${kind}${element.matches(":disabled") ? ", disabled" : ""}) ${squeezed(label)}`;
+    return `${selectorOf(element)} (${kind}${element.matches(":disabled") ? ", disabled" : ""}) ${oneLine(label)}`;
   }
 
   /** @type {Record<string, (...args: never[]) => unknown>} */
   const functions = {
     title: () => document.title,
+    // This resolves once the page has done the work that it has already queued.
     pause: () => new Promise((resolve) => setTimeout(resolve)),
     /** @param {string} selector */
-    visible: (selector) => (all(selector).some(isVisible) ? [true] : []),
+    visible: (selector) => (queryAll(selector).some(isVisible) ? [true] : []),
     /** @param {string} selector */
-    texts: (selector) => all(selector).map(textOf),
-    links: () => all("a[href]").flatMap((link) => (link instanceof HTMLAnchorElement ? { text: squeezed(textOf(link)), url: link.href } : [])),
+    texts: (selector) => queryAll(selector).map(textOf),
+    links: () => queryAll("a[href]")
+      .filter((link) => link instanceof HTMLAnchorElement)
+      .map((link) => ({ text: oneLine(textOf(link)), url: link.href })),
     /** @param {string} selector */
-    query: (selector) => all(selector).map((element) => ({
+    query: (selector) => queryAll(selector).map((element) => ({
       selector: selectorOf(element),
       tag: element.localName,
       text: textOf(element),
       visible: isVisible(element),
-      attributes: Object.fromEntries([...element.attributes].filter(({ name }) => name !== "value" || !isField(element)).map((a) => [a.name, a.value])),
+      attributes: Object.fromEntries([...element.attributes]
+        .filter(({ name }) => name !== "value" || !isField(element))
+        .map(({ name, value }) => [name, value])),
     })),
     /**
      * @param {string} selector
      * @param {string[]} named
      */
-    styles: (selector, named) => all(selector).map((element) => {
-      const common = ["display", "position", "width", "height", "margin", "padding", "color", "background-color", "font-size", "opacity", "z-index"];
+    styles: (selector, named) => queryAll(selector).map((element) => {
+      const common = [
+        "display", "position", "width", "height", "margin", "padding",
+        "color", "background-color", "font-size", "opacity", "z-index",
+      ];
       const style = getComputedStyle(element);
-      return { selector: selectorOf(element), ...Object.fromEntries((named.length ? named : common).map((name) => [name, style.getPropertyValue(name)])) };
+      const properties = (named.length ? named : common).map((name) => [name, style.getPropertyValue(name)]);
+      return { selector: selectorOf(element), ...Object.fromEntries(properties) };
     }),
     dom() {
       const root = document.documentElement;
+      // Only getHTML includes shadow roots, and it leaves out the element's own tags.
       const opening = /** @type {Element} */ (root.cloneNode()).outerHTML.replace(/<\/[^<]*$/, "");
       return `${opening}${root.getHTML({ shadowRoots: shadowRoots() })}</${root.localName}>`;
     },
@@ -228,38 +283,49 @@ async function inPage(origin, name, ...args) {
     failures: () => /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"))
       .filter(({ responseStatus }) => responseStatus >= 400).map(({ name, responseStatus }) => [name, responseStatus]),
     changes() {
-      const observer = (kept.observer ??= new MutationObserver(noteChanges));
-      noteChanges(observer.takeRecords());
-      for (const root of [document, ...shadowRoots()]) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-      const changes = kept.changes ?? [];
-      kept.changes = [];
+      const observer = (state.observer ??= new MutationObserver(recordMutations));
+      recordMutations(observer.takeRecords());
+      for (const root of [document, ...shadowRoots()]) {
+        observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+      }
+      const changes = state.changes ?? [];
+      state.changes = [];
       return changes;
     },
+    // This lists pairs of a part of the summary and a line for it.
     outline() {
       /**
        * @param {string} part
        * @param {string} selector
        * @param {(element: Element) => string} describe
        */
-      const each = (part, selector, describe) => all(selector).filter(isVisible).map((element) => [part, describe(element)]);
+      const listPart = (part, selector, describe) =>
+        queryAll(selector).filter(isVisible).map((element) => [part, describe(element)]);
       /** @param {Element} element */
-      const ownText = (element) => squeezed([...element.childNodes].map((node) => (node instanceof Text ? node.data : " ")).join(""));
+      function describeText(element) {
+        const pieces = [...element.childNodes].map((node) => (node instanceof Text ? node.data : " "));
+        const ownText = oneLine(pieces.join(""));
+        return ownText && `${selectorOf(element)}: ${ownText}`;
+      }
       const described = "h1, h2, h3, a, button, label, option, textarea";
       return [
         ["Page", `${document.title} ${location.href}`],
-        ...each("Headings", "h1, h2, h3", (heading) => `${heading.localName} ${squeezed(textOf(heading))}`),
-        ...each("Controls", "button, input, select, textarea, [role=button], [contenteditable]", control),
-        ...each("Links", "a[href]", (link) => `${squeezed(textOf(link))} → ${link.getAttribute("href") ?? ""}`),
-        ...each("Text", `:not(${described})`, (element) => ownText(element) && `${selectorOf(element)}: ${ownText(element)}`).filter(([, text]) => text),
+        ...listPart("Headings", "h1, h2, h3", (heading) => `${heading.localName} ${oneLine(textOf(heading))}`),
+        ...listPart("Controls", "button, input, select, textarea, [role=button], [contenteditable]", describeControl),
+        ...listPart("Links", "a[href]", (link) => `${oneLine(textOf(link))} → ${link.getAttribute("href") ?? ""}`),
+        ...listPart("Text", `:not(${described})`, describeText).filter(([, text]) => text),
       ];
     },
 
     /** @param {string} selector */
     click(selector) {
-      const element = usable(selector);
-      if (element.closest("button:disabled, input:disabled, select:disabled")) throw new Error(`${selectorOf(element)} is disabled`);
-      if (!submits(element)) return guarded(element, () => press(element));
-      kept.held = () => press(element);
+      const element = findAndReveal(selector);
+      if (element.closest("button:disabled, input:disabled, select:disabled")) {
+        throw new Error(`${selectorOf(element)} is disabled`);
+      }
+      if (!isSubmitButton(element)) return holdingSubmit(element, () => dispatchClick(element));
+      // The whole click is held, since the page's own handler may send the form without a submit event.
+      state.held = () => dispatchClick(element);
       return "held";
     },
     /**
@@ -268,27 +334,29 @@ async function inPage(origin, name, ...args) {
      * @param {boolean} enter
      */
     type(selector, text, enter) {
-      const element = usable(selector);
-      const outcome = guarded(element, () => fill(element, text));
+      const element = findAndReveal(selector);
+      const outcome = holdingSubmit(element, () => fill(element, text));
       if (!enter || outcome === "held") return outcome;
-      if (!element.closest("form")) return guarded(element, () => pressEnter(element));
-      kept.held = () => pressEnter(element);
+      if (!element.closest("form")) return holdingSubmit(element, () => pressEnter(element));
+      state.held = () => pressEnter(element);
       return "held";
     },
     /** @param {string} selector */
-    isSecret: (selector) => usable(selector).matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]"),
+    isSecret: (selector) => findAndReveal(selector)
+      .matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]"),
     release() {
-      const { held } = kept;
-      if (!held) throw new Error("the page has changed meanwhile");
-      kept.held = undefined;
+      const { held } = state;
+      if (!held) throw new Error(pageChanged);
+      state.held = undefined;
       held();
     },
     /** @param {string} selector */
-    reveal: (selector) => void usable(selector),
+    reveal: (selector) => void findAndReveal(selector),
     /** @param {string} how */
     scroll(how) {
       const whole = document.documentElement.scrollHeight;
-      const top = { top: -whole, bottom: whole, up: -0.9 * innerHeight, down: 0.9 * innerHeight }[how] ?? Number(how);
+      const screenful = 0.9 * innerHeight; // A little stays in view, as it does with Page Down.
+      const top = { top: -whole, bottom: whole, up: -screenful, down: screenful }[how] ?? Number(how);
       scrollBy({ top, behavior: "instant" });
     },
   };
