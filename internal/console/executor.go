@@ -44,7 +44,7 @@ func (x *executor) Perform(ctx context.Context, job plan.Job) plan.Outcome {
 	e.perform(statements)
 	outcome := plan.Outcome{Result: e.value, Err: errors.Join(append(e.errors, e.unsuccessful)...), Refused: e.refused, Private: e.private}
 	outcome.Unsure = e.unsure
-	outcome.Lasting = slices.ContainsFunc(e.started, func(id string) bool { return len(x.options.Runner.Active(id)) > 0 })
+	outcome.LeftRunning = slices.ContainsFunc(e.started, func(id string) bool { return len(x.options.Runner.Active(id)) > 0 })
 	if !e.private {
 		outcome.Selectors = e.selectors
 	}

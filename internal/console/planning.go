@@ -49,7 +49,7 @@ func (e *evaluation) plan(request string, reported bool) (any, error) {
 	return value.Fields("id", state.ID, "status", state.Status, "steps", steps), err
 }
 
-func (x *executor) Memorable(action plan.Action, dir string) (project string, ok bool) {
+func (x *executor) MayRemember(action plan.Action, dir string) (project string, ok bool) {
 	return cmp.Or(gitdir.Find(dir).Top, dir), x.MayStore(action.Text(), dir)
 }
 
@@ -97,7 +97,7 @@ func (x *executor) MayConsultUnasked(dir string) bool {
 	return settings.Provider != "" && settings.AutoHelp
 }
 
-func (x *executor) Consult(ctx context.Context, inquiry plan.Inquiry) (string, error) {
+func (x *executor) Consult(ctx context.Context, inquiry plan.Prompt) (string, error) {
 	sections := make([]prompt.Section, len(inquiry.Sections))
 	for i, section := range inquiry.Sections {
 		sections[i] = prompt.Section{Title: section.Title, Text: section.Text}

@@ -32,7 +32,7 @@ func (x *executor) Assess(action plan.Action, dir string, variables []string) (v
 		if err := literalOnly(statement, variables[1:]); err != nil {
 			return verdict, err
 		} else if head := statement.Head; strings.EqualFold(head.Name.Text, "type") && namesPassword(head.Args[0].Text) {
-			x.browser.Learn(head.Args[1].Text) // before the first checkpoint
+			x.browser.AddSecret(head.Args[1].Text) // before the first checkpoint
 		}
 		verdict = verdict.And(x.assessVerb(statement.Head, dir))
 		for _, stage := range statement.Stages {

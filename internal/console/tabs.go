@@ -152,7 +152,7 @@ func intercept(c call) (any, error) {
 	return nil, c.page.Intercept(c.ctx, c.args[0].text, &browser.Stub{Status: status, Body: body})
 }
 
-func release(c call) (any, error) { return nil, c.page.Release(c.ctx) }
+func release(c call) (any, error) { return nil, c.page.ClearIntercepts(c.ctx) }
 
 func changes(c call) (any, error) {
 	during, ok := c.arg(0).duration()

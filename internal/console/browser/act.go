@@ -91,7 +91,7 @@ func (p Page) act(ctx context.Context, statement, function, selector string, arg
 		}
 		if function == "type" {
 			if secret, _ := a.call(f, "isSecret", selector); secret == true {
-				a.browser.Learn(value.Cell(args[0]))
+				a.browser.AddSecret(value.Cell(args[0]))
 			}
 		}
 		outcome, err := a.call(f, function, append([]any{selector}, args...)...)

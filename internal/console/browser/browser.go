@@ -287,8 +287,8 @@ func (b *Browser) Pages(ctx context.Context, confirm record.Confirmer, others Ot
 	return pages, err
 }
 
-// Learn makes a text a known secret, so that it is masked as cookies are.
-func (b *Browser) Learn(secret string) { b.secrets.learn(secret) }
+// AddSecret makes a text a known secret, so that it is masked as cookies are.
+func (b *Browser) AddSecret(secret string) { b.secrets.learn(secret) }
 
 // Close ends a browser that termlsp has launched. In any other, it closes only the tabs that termlsp
 // has opened.

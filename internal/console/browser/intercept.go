@@ -47,8 +47,8 @@ func (p Page) Intercept(ctx context.Context, pattern string, stub *Stub) error {
 	})
 }
 
-// Release ends all blocking and stubbing.
-func (p Page) Release(ctx context.Context) error {
+// ClearIntercepts ends all blocking and stubbing.
+func (p Page) ClearIntercepts(ctx context.Context) error {
 	return p.do(ctx, Read, "unblock", func(a action) error {
 		p.mu.Lock()
 		p.requests.rules = nil

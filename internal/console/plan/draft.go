@@ -20,8 +20,8 @@ type Survey struct {
 	Origins  []string // the origins of the open tabs
 }
 
-// Inquiry is a question for a model.
-type Inquiry struct {
+// Prompt is a question for a model.
+type Prompt struct {
 	Dir, About   string // the directory and the text that ai.exclude is matched against
 	System, Task string
 	Sections     []Section
@@ -48,9 +48,9 @@ const maxPromptLessons = 30
 
 // basePrompt returns a prompt that lacks only its task. Of the remembered selectors, it puts first
 // those whose site is open or is named in the request.
-func (e Engine) basePrompt(ctx context.Context, dir, request, instructions string) Inquiry {
+func (e Engine) basePrompt(ctx context.Context, dir, request, instructions string) Prompt {
 	survey := e.Executor.Survey(ctx, dir)
-	project, _ := e.Executor.Memorable(Action{}, dir)
+	project, _ := e.Executor.MayRemember(Action{}, dir)
 	var likely, other []string
 	for _, l := range e.Store.lessons(project) {
 		_, host, _ := strings.Cut(l.Origin, "://")
@@ -67,7 +67,7 @@ func (e Engine) basePrompt(ctx context.Context, dir, request, instructions strin
 	lessons := slices.Concat(likely, other)
 	lessons = lessons[:min(len(lessons), maxPromptLessons)]
 	worked := Section{Title: "What worked in earlier plans", Text: strings.Join(lessons, "\n")}
-	return Inquiry{
+	return Prompt{
 		Dir:      dir,
 		System:   instructions + " " + stepInstructions + "\n" + survey.Language,
 		Sections: append([]Section{worked}, survey.Sections...),

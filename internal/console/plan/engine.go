@@ -19,13 +19,13 @@ type Executor interface {
 	Perform(context.Context, Job) Outcome
 	// Redactor returns a function that masks the secrets that are known so far.
 	Redactor() func(string) string
-	// Memorable reports whether an action may be kept for later plans, and names its project.
-	Memorable(action Action, dir string) (project string, ok bool)
+	// MayRemember reports whether an action may be kept for later plans, and names its project.
+	MayRemember(action Action, dir string) (project string, ok bool)
 
 	// Survey describes the console's language, and the terminals and tabs that are open, for a model.
 	Survey(ctx context.Context, dir string) Survey
 	// Consult asks the model.
-	Consult(context.Context, Inquiry) (reply string, _ error)
+	Consult(context.Context, Prompt) (reply string, _ error)
 	// MayConsultUnasked reports whether the settings let a failure go to a model without a request.
 	MayConsultUnasked(dir string) bool
 }
@@ -42,17 +42,17 @@ type Job struct {
 
 // Outcome is what came of a [Job].
 type Outcome struct {
-	Result    any
-	ExitCode  *int
-	Err       error      // nil if it succeeded
-	Refused   bool       // The policy or the person said no.
-	Unsure    bool       // It failed in a way that leaves open whether it did its work.
-	Private   bool       // Result may be neither stored nor sent to a model.
-	Truncated bool       // A part of Result is missing.
-	Lasting   bool       // It has left a command running, which ends when this process does.
-	Fixes     []string   // the quick fixes for a failed command
-	Places    []Place    // the terminals and tabs that it has used or closed
-	Selectors []Selector // the selectors that it has tried
+	Result      any
+	ExitCode    *int
+	Err         error      // nil if it succeeded
+	Refused     bool       // The policy or the person said no.
+	Unsure      bool       // It failed in a way that leaves open whether it did its work.
+	Private     bool       // Result may be neither stored nor sent to a model.
+	Truncated   bool       // A part of Result is missing.
+	LeftRunning bool       // It has left a command running, which ends when this process does.
+	Fixes       []string   // the quick fixes for a failed command
+	Places      []Place    // the terminals and tabs that it has used or closed
+	Selectors   []Selector // the selectors that it has tried
 }
 
 // Selector is a CSS selector that a step has tried at an origin. Text includes the verb.

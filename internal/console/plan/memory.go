@@ -84,12 +84,12 @@ func (s Store) rewriteMemory(drop, add []lesson) error {
 	return files.Write(s.path(memoryName), []byte(value.Indented(m)+"\n"), 0o600)
 }
 
-// mayRemember reports whether some actions may be stored, and names their project. They may not if
+// mayRememberAll reports whether some actions may be stored, and names their project. They may not if
 // the settings keep one off the disk, or if one holds a secret.
-func (r *run) mayRemember(state *State, actions ...Action) (project string, ok bool) {
+func (r *run) mayRememberAll(state *State, actions ...Action) (project string, ok bool) {
 	redact := r.Executor.Redactor()
 	for _, action := range actions {
-		project, ok = r.Executor.Memorable(action, state.Dir)
+		project, ok = r.Executor.MayRemember(action, state.Dir)
 		if !ok || redact(action.Text()) != action.Text() {
 			return "", false
 		}
@@ -99,7 +99,7 @@ func (r *run) mayRemember(state *State, actions ...Action) (project string, ok b
 
 // rememberRepair stores a repair that has worked, and forgets one that has not.
 func (r *run) rememberRepair(state *State, failed, repair Action, worked bool) {
-	project, ok := r.mayRemember(state, failed, repair)
+	project, ok := r.mayRememberAll(state, failed, repair)
 	if !ok {
 		return
 	}
@@ -115,7 +115,7 @@ func (r *run) rememberRepair(state *State, failed, repair Action, worked bool) {
 func (r *run) rememberSelectors(state *State, action Action, selectors []Selector) {
 	var drop, add []lesson
 	for _, selector := range selectors {
-		project, ok := r.mayRemember(state, action, Action{Console: selector.Text})
+		project, ok := r.mayRememberAll(state, action, Action{Console: selector.Text})
 		if !ok {
 			continue
 		}

@@ -56,7 +56,7 @@ func (s *State) wantsRepair(step *StepState, outcome Outcome) bool {
 func (r *run) proposeRepair(
 	ctx context.Context, state *State, step *StepState, failure Outcome,
 ) (repair *Action, source string) {
-	project, _ := r.Executor.Memorable(step.Action, state.Dir)
+	project, _ := r.Executor.MayRemember(step.Action, state.Dir)
 	for _, l := range r.Store.lessons(project) {
 		if l.Failed == step.Action {
 			return &l.Repair, "an earlier plan"

@@ -56,7 +56,7 @@ func (r *run) restoreInputs(ctx context.Context) error {
 			switch {
 			case earlier.Partial && slices.Contains(stepsReadBy(step.Action, step.Needs), earlier.ID):
 				why = lostResult
-			case earlier.Lasting && !slices.Contains(asked, earlier):
+			case earlier.LeftRunning && !slices.Contains(asked, earlier):
 				why = lostServer
 			default:
 				continue

@@ -234,7 +234,7 @@ func (r *run) finishStep(ctx context.Context, result stepResult) {
 	step.Unsure = outcome.Unsure
 	step.Private = outcome.Private
 	step.Truncated = outcome.Truncated
-	step.Lasting = outcome.Lasting
+	step.LeftRunning = outcome.LeftRunning
 	step.Places = outcome.Places
 	step.Repair = result.repair
 	step.Offered = step.Offered || result.offered

@@ -29,12 +29,12 @@ func (fakeExecutor) Perform(_ context.Context, job Job) Outcome {
 	return Outcome{Result: job.Run}
 }
 
-func (fakeExecutor) Redactor() func(string) string           { return strings.Clone }
-func (fakeExecutor) Memorable(Action, string) (string, bool) { return "", false }
-func (fakeExecutor) Survey(context.Context, string) Survey   { return Survey{} }
-func (fakeExecutor) MayConsultUnasked(string) bool           { return true }
+func (fakeExecutor) Redactor() func(string) string             { return strings.Clone }
+func (fakeExecutor) MayRemember(Action, string) (string, bool) { return "", false }
+func (fakeExecutor) Survey(context.Context, string) Survey     { return Survey{} }
+func (fakeExecutor) MayConsultUnasked(string) bool             { return true }
 
-func (f fakeExecutor) Consult(context.Context, Inquiry) (string, error) { return f.consult(), nil }
+func (f fakeExecutor) Consult(context.Context, Prompt) (string, error) { return f.consult(), nil }
 
 func TestAPanicFailsOnlyItsStep(t *testing.T) {
 	for name, test := range map[string]struct {

@@ -55,11 +55,11 @@ type StepState struct {
 	// Partial says that Result is not whole, because it held a secret or was too large to store.
 	Partial bool `json:"partial,omitzero"`
 	// These are copied from the [Outcome].
-	Unsure    bool    `json:"unsure,omitzero"`
-	Private   bool    `json:"private,omitzero"`
-	Truncated bool    `json:"truncated,omitzero"`
-	Lasting   bool    `json:"lasting,omitzero"`
-	Places    []Place `json:"places,omitzero"`
+	Unsure      bool    `json:"unsure,omitzero"`
+	Private     bool    `json:"private,omitzero"`
+	Truncated   bool    `json:"truncated,omitzero"`
+	LeftRunning bool    `json:"lasting,omitzero"`
+	Places      []Place `json:"places,omitzero"`
 
 	// Assessment covers the step and its rollback. It is not stored, because the policy may change.
 	Assessment         record.Assessment `json:"-"`
