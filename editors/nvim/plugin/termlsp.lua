@@ -19,7 +19,7 @@ end, {
   end,
 })
 
--- Scheduled, so that a setup() call later in the user's files still counts.
+-- The start is scheduled, so that a setup() call later in the user's files still counts.
 vim.schedule(function()
   require('termlsp.session').autostart()
 end)

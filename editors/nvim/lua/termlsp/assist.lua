@@ -10,14 +10,17 @@ local M = {}
 
 ---@type table<string, { add: fun(piece: string), fail: fun(message: string) }>
 local streams = {}
-local token_prefix, count = 'termlsp.nvim.', 0
+local token_prefix = 'termlsp.nvim.'
+local count = 0
 
 ---@param title string
 ---@param method string
 ---@param params table
 local function stream(title, method, params)
   count = count + 1
-  local token, so_far, cancel = token_prefix .. count, '', nil
+  local token = token_prefix .. count
+  local so_far = ''
+  local cancel
   local float = Float.open(title, 'markdown', function()
     streams[token] = nil
     if cancel then
@@ -50,8 +53,8 @@ local function stream(title, method, params)
   end, fail)
 end
 
---- The server finds the command that a selection came from. It is taken back at once, or it would
---- be the topic of the next question too.
+--- Sends a request while the server knows of a selection, so that it can find the command that printed it.
+--- The selection is cleared straight after, or it would be the topic of the next question too.
 ---@param id string
 ---@param selected string
 ---@param send fun()
@@ -91,7 +94,7 @@ function M.explain(selection)
     end
     selections.unwrap(selection, function(selected, id)
       if not selected:find('%S') then
-        text.say('the selection is empty')
+        text.notify('the selection is empty')
       elseif id then
         with_selection(id, selected, function()
           stream('Explain', 'assist/explain', { terminalId = id })

@@ -4,7 +4,7 @@ local text = require('termlsp.text')
 
 local M = {}
 
---- What the server's messages go to, by method. 'started' and 'stopped' tell of the process itself.
+--- The handlers of the server's messages, by method. 'started' and 'stopped' are called for the process itself.
 ---@type table<string, fun(params: any): any>
 M.handlers = {}
 
@@ -12,10 +12,14 @@ M.handlers = {}
 local client
 ---@type fun(client: vim.lsp.Client)[]
 local waiting = {}
-local starting, restarting, gave_up = false, false, false
+local starting = false
+local restarting = false
+local gave_up = false
 ---@type integer[]
 local crashes = {}
-local most_crashes, crash_window_ms = 3, 60000
+-- A server that crashes this often is not started again, since it would only go on crashing.
+local max_crashes = 3
+local crash_window_ms = 60000
 
 ---@return vim.lsp.Client?
 function M.get()
@@ -28,31 +32,36 @@ function M.is_up()
 end
 
 ---@return boolean whether to try again
-local function note_crash()
+local function record_crash()
   local now = vim.uv.now()
   crashes = vim.tbl_filter(function(time)
     return now - time < crash_window_ms
   end, crashes)
   table.insert(crashes, now)
-  return #crashes < most_crashes
+  return #crashes < max_crashes
 end
 
 ---@param code integer
 ---@param signal integer
 local function exited(code, signal)
-  local served, asked = client ~= nil, restarting
-  client, starting, restarting = nil, false, false
+  local was_ready = client ~= nil
+  local was_restarting = restarting
+  client = nil
+  starting = false
+  restarting = false
   if vim.v.exiting ~= vim.NIL then
     return
   end
   M.handlers.stopped()
   local how = signal ~= 0 and 'signal ' .. signal or 'exit code ' .. code
-  if asked then
+  if was_restarting then
     M.start()
-  elseif served and code == 0 and signal == 0 then -- the user stopped it through vim.lsp
-    gave_up, waiting = true, {}
-  elseif not served or not note_crash() then
-    gave_up, waiting = true, {}
+  elseif was_ready and code == 0 and signal == 0 then -- The user stopped it through vim.lsp.
+    gave_up = true
+    waiting = {}
+  elseif not was_ready or not record_crash() then
+    gave_up = true
+    waiting = {}
     text.warn(('the server fails (%s); see :checkhealth termlsp'):format(how))
   elseif M.start() then
     text.warn(('the server stopped (%s), and was restarted'):format(how))
@@ -67,7 +76,7 @@ local function launcher(program)
       { program, '--stdio' },
       vim.tbl_extend('force', dispatchers, {
         on_exit = function(code, signal)
-          dispatchers.on_exit(0, 0) -- or Neovim adds a message of its own
+          dispatchers.on_exit(0, 0) -- With the real status, Neovim would add a message of its own.
           vim.schedule(function()
             exited(code, signal)
           end)
@@ -98,7 +107,8 @@ function M.start()
   if M.is_up() then
     return true
   end
-  local program, settings = config.program(), config.get().settings or {}
+  local program = config.program()
+  local settings = config.get().settings or {}
   if not program then
     waiting = {}
     text.warn(('`%s` is not installed; see :help termlsp-install'):format(config.get().program))
@@ -113,10 +123,12 @@ function M.start()
     capabilities = { experimental = { termlsp = vim.empty_dict() } },
     handlers = lsp_handlers(),
     on_init = function(started)
-      local due = waiting
-      client, starting, waiting = started, false, {}
+      local callbacks = waiting
+      client = started
+      starting = false
+      waiting = {}
       M.handlers.started(started)
-      for _, callback in ipairs(due) do
+      for _, callback in ipairs(callbacks) do
         callback(started)
       end
     end,
@@ -142,7 +154,8 @@ function M.restart()
   if client then
     restarting = true
     client:stop()
-    client, starting = nil, true
+    client = nil
+    starting = true
   else
     M.start()
   end
@@ -172,16 +185,17 @@ end
 ---@param on_error? fun(message: string) by default it is shown
 ---@return fun() cancel
 function M.request(method, params, on_result, on_error)
-  local over, cancel = false, nil
+  local finished = false
+  local cancel
   M.ready(function(ready)
-    if over then
+    if finished then
       return
     end
     local _, id = ready:request(method, next(params) and params or vim.empty_dict(), function(err, result)
-      if over then
+      if finished then
         return
       end
-      over = true
+      finished = true
       if err then
         (on_error or text.warn)(err.message)
       elseif on_result then
@@ -193,10 +207,10 @@ function M.request(method, params, on_result, on_error)
     end
   end)
   return function()
-    if not over and cancel then
+    if not finished and cancel then
       cancel()
     end
-    over = true
+    finished = true
   end
 end
 

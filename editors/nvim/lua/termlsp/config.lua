@@ -1,3 +1,4 @@
+-- The plugin's options, from vim.g.termlsp and setup().
 local M = {}
 
 ---@class termlsp.Options
@@ -25,6 +26,7 @@ function M.program()
   return path ~= '' and path or nil
 end
 
+--- Lists the given options that the plugin does not have.
 ---@return string[]
 function M.unknown()
   return vim.tbl_filter(function(key)

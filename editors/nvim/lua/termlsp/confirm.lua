@@ -22,7 +22,8 @@ local function describe(request)
 end
 
 local function show_next()
-  local pending, approved = queue[1], false
+  local pending = queue[1]
+  local approved = false
   if not pending or pending.float then
     return
   end
@@ -30,7 +31,7 @@ local function show_next()
     table.remove(queue, 1).answer(approved)
     show_next()
   end)
-  if not opened then -- as in the command-line window
+  if not opened then -- No window can open while the command-line window is open, so try again later.
     vim.defer_fn(show_next, 500)
     return
   end
@@ -41,7 +42,7 @@ local function show_next()
       float:close()
     end)
   end
-  -- A whole word, since the window may open while the user is typing something else.
+  -- It takes the whole word "yes", since the window may open while the user is typing something else.
   float:map('y', function()
     local _, typed = pcall(vim.fn.input, 'Run it? ', 'y')
     approved = typed == 'yes'
@@ -65,7 +66,8 @@ function M.ask(request)
   return { approved = coroutine.yield() }
 end
 
---- The server has taken back a request. Neovim does not say which, so only a lone question can be meant.
+--- Handles the server's cancelling of a request. Neovim does not say which, so a question is closed only
+--- if it is the only one.
 function M.withdrawn()
   if #queue == 1 and queue[1].float then
     queue[1].float:close()

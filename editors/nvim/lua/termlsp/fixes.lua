@@ -22,7 +22,7 @@ local function apply(fix, terminal_id)
   else
     client.request('quickFix/apply', { fixId = fix.id, execute = fix.shouldExecute }, function()
       local buf = terminals.buffer(terminal_id)
-      if buf and not fix.shouldExecute then -- it waits for the user's Enter
+      if buf and not fix.shouldExecute then -- The line waits there for the user's Enter.
         shell.show(buf)
         vim.cmd.startinsert()
       end
@@ -85,7 +85,7 @@ local function offer(command, ai)
         label = 'Ask AI for fixes',
         act = function()
           vim.cmd.redraw()
-          text.say('asking the model…')
+          text.notify('asking the model…')
           offer(command, true)
         end,
       })

@@ -6,13 +6,19 @@
 local Float = {}
 Float.__index = Float
 
+-- Longer lines are hard to read.
+local max_width = 90
+-- These rows and columns are left for the border, and to show that the editor is still behind it.
+local margin = 6
+
 ---@param title string
 ---@param filetype string
 ---@param on_close? fun() called when it is closed or left
 ---@return termlsp.Float
 function Float.open(title, filetype, on_close)
   vim.cmd.stopinsert()
-  local buf, width = vim.api.nvim_create_buf(false, true), math.max(1, math.min(90, vim.o.columns - 6))
+  local buf = vim.api.nvim_create_buf(false, true)
+  local width = math.max(1, math.min(max_width, vim.o.columns - margin))
   local win = vim.api.nvim_open_win(buf, true, {
     relative = 'editor',
     row = 1,
@@ -20,16 +26,21 @@ function Float.open(title, filetype, on_close)
     width = width,
     height = 1,
     style = 'minimal',
-    border = (vim.o.winborder == '' or vim.o.winborder == 'none') and 'rounded' or nil, -- the footer needs one
+    border = (vim.o.winborder == '' or vim.o.winborder == 'none') and 'rounded' or nil, -- The footer needs one.
     title = ' ' .. title .. ' ',
   })
   local self = setmetatable({ buf = buf, win = win }, Float)
-  vim.bo[buf].bufhidden, vim.bo[buf].modifiable, vim.bo[buf].filetype = 'wipe', false, filetype
+  vim.bo[buf].bufhidden = 'wipe'
+  vim.bo[buf].modifiable = false
+  vim.bo[buf].filetype = filetype
   local options = vim.wo[win][0]
-  options.wrap, options.linebreak, options.smoothscroll, options.foldenable = true, true, true, false
+  options.wrap = true
+  options.linebreak = true
+  options.smoothscroll = true
+  options.foldenable = false
   options.conceallevel = 0
   if filetype == 'markdown' then
-    pcall(vim.treesitter.start, buf) -- a build may lack the parser
+    pcall(vim.treesitter.start, buf) -- A build of Neovim may lack the parser.
   end
   local function close()
     self:close()
@@ -64,7 +75,8 @@ function Float:show(content, footer)
   vim.bo[self.buf].modifiable = true
   vim.api.nvim_buf_set_lines(self.buf, 0, -1, false, vim.split(content, '\n'))
   vim.bo[self.buf].modifiable = false
-  local needed, room = vim.api.nvim_win_text_height(self.win, {}).all, math.max(1, vim.o.lines - 6)
+  local needed = vim.api.nvim_win_text_height(self.win, {}).all
+  local room = math.max(1, vim.o.lines - margin)
   if needed > room then
     footer = ('scroll for %d more rows · %s'):format(needed - room, footer)
   end
@@ -76,7 +88,7 @@ end
 
 function Float:close()
   if self:is_open() then
-    pcall(vim.api.nvim_win_close, self.win, true) -- refused while the command-line window is open
+    pcall(vim.api.nvim_win_close, self.win, true) -- This fails while the command-line window is open.
   end
 end
 

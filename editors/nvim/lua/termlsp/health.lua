@@ -1,3 +1,4 @@
+-- The report of :checkhealth termlsp.
 local client = require('termlsp.client')
 local config = require('termlsp.config')
 local terminals = require('termlsp.terminals')

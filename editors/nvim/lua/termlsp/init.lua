@@ -20,7 +20,7 @@ local M = {
   register_fix_provider = require('termlsp.providers').register,
 }
 
---- Optional. A server that already runs is restarted if its program or settings change.
+--- Sets the options. Calling it is optional. A running server is restarted if its program or settings change.
 ---@param options? termlsp.Options
 function M.setup(options)
   vim.validate('options', options, 'table', true)

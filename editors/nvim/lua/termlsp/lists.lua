@@ -15,7 +15,7 @@ function M.history(query)
       return not repeated
     end, result.commands or {})
     if #commands == 0 then
-      return text.say('no such command is in the history of this workspace')
+      return text.notify('no such command is in the history of this workspace')
     end
     vim.ui.select(commands, {
       prompt = 'Put on the prompt:',
@@ -27,7 +27,7 @@ function M.history(query)
     }, function(command)
       if command and command.commandLine:find('%c') then
         vim.fn.setreg('"', command.commandLine)
-        text.say('the command has several lines, so it was yanked instead')
+        text.notify('the command has several lines, so it was yanked instead')
       elseif command then
         require('termlsp.shell').type(command.commandLine, false)
       end
@@ -44,7 +44,7 @@ function M.quickfix()
       vim.cmd('botright cwindow')
     end
     if #diagnostics == 0 then
-      text.say('no command has errors to show')
+      text.notify('no command has errors to show')
     end
   end)
 end
@@ -56,7 +56,7 @@ function M.context()
     if clipboard then
       vim.fn.setreg('+', context.markdown)
     end
-    text.say(clipboard and 'copied the context to the clipboard' or 'yanked the context')
+    text.notify(clipboard and 'copied the context to the clipboard' or 'yanked the context')
   end)
 end
 

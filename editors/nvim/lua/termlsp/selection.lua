@@ -19,7 +19,7 @@ local function region(from, to, mode)
   return { buf = vim.api.nvim_get_current_buf(), rows = rows, first = math.min(from[2], to[2]) }
 end
 
---- The selection in Visual mode, which this ends, or else a command's range.
+--- Returns the Visual selection and leaves Visual mode. Outside that mode, it returns a command's range.
 ---@param range? [integer, integer]
 ---@return termlsp.Selection?
 function M.take(range)
@@ -35,18 +35,23 @@ function M.take(range)
   end
 end
 
---- The last stretch of a text that reads as `wanted`, white space aside.
+--- Returns the last part of `whole` that equals `wanted` if white space is ignored. That gives back the
+--- original line ends of a selection that the window has wrapped.
 ---@param whole string
 ---@param wanted string
 ---@return string?
-local function stretch(whole, wanted)
-  local needle, haystack = text.squeeze(wanted), text.squeeze(whole)
+local function find_unwrapped(whole, wanted)
+  local needle = text.strip_spaces(wanted)
+  local haystack = text.strip_spaces(whole)
   local from_end = haystack:reverse():find(needle:reverse(), 1, true)
   if not from_end or needle == '' then
     return nil
   end
   local last = #haystack - from_end + 1
-  local first, seen, start = last - #needle + 1, 0, nil
+  local first = last - #needle + 1
+  -- first, last and seen count only the bytes that are not white space. start is a position in whole.
+  local seen = 0
+  local start
   for at, word in whole:gmatch('()(%S+)') do
     if not start and seen + #word >= first then
       start = at + first - seen - 1
@@ -58,7 +63,7 @@ local function stretch(whole, wanted)
   end
 end
 
---- The guess for text that the server does not have: a full row goes on in the next.
+--- Unwraps text that the server does not have, by guessing that a full row goes on in the next.
 ---@param selection termlsp.Selection
 ---@return string
 local function join_full_rows(selection)
@@ -82,7 +87,7 @@ function M.unwrap(selection, callback)
     return callback(guess)
   end
   client.request('terminal/buffer', { terminalId = id, maxChars = 256 * 1024 }, function(buffer)
-    callback(stretch(buffer.text, guess) or guess, id)
+    callback(find_unwrapped(buffer.text, guess) or guess, id)
   end)
 end
 

@@ -18,7 +18,7 @@ local function emit(event, data)
   vim.api.nvim_exec_autocmds('User', { pattern = 'Termlsp' .. event, data = data, modeline = false })
 end
 
---- A handler that tells the plugin's own modules, and then the user's autocommands.
+--- Returns a handler that tells the plugin's own modules, and then the user's autocommands.
 ---@param event string
 ---@param ... fun(params: any)
 ---@return fun(params: any)
@@ -33,10 +33,10 @@ local function relay(event, ...)
 end
 
 client.handlers = {
-  ['terminal/didOpen'] = relay('TerminalOpen', terminals.described),
-  ['terminal/didChange'] = relay('TerminalChange', terminals.described),
+  ['terminal/didOpen'] = relay('TerminalOpen', terminals.update),
+  ['terminal/didChange'] = relay('TerminalChange', terminals.update),
   ['terminal/didClose'] = relay('TerminalClose', terminals.closed, watch.closed),
-  ['terminal/didStartCommand'] = relay('CommandStart', terminals.ran, watch.started),
+  ['terminal/didStartCommand'] = relay('CommandStart', terminals.command_started, watch.started),
   ['terminal/didExecuteCommand'] = relay('CommandEnd', marks.finished),
   ['quickFix/didFind'] = relay('Fixes'),
   ['terminal/didWriteData'] = watch.received,
@@ -45,7 +45,7 @@ client.handlers = {
   ['$/cancelRequest'] = confirm.withdrawn,
   ['$/progress'] = assist.progress,
   ['window/showMessage'] = function(params)
-    text.say(params.message, params.type <= 2 and vim.log.levels.WARN or nil)
+    text.notify(params.message, params.type <= 2 and vim.log.levels.WARN or nil)
   end,
   ---@param started vim.lsp.Client
   started = function(started)
@@ -73,7 +73,7 @@ local function on(events, callback)
   vim.api.nvim_create_autocmd(events, {
     group = group,
     callback = function(event)
-      callback(event) -- a true result would delete the autocommand
+      callback(event) -- Its result is dropped, since a true one would delete the autocommand.
     end,
   })
 end
@@ -97,8 +97,8 @@ on('TermOpen', function(event)
 end)
 on('TermRequest', function(event)
   local id = event.data.sequence:match('^\27%]633;P;TermlspWrapped=([%w_-]+)')
-  if id and vim.b[event.buf].terminal_job_pid then -- not a watched terminal's output
-    terminals.announced(event.buf, id)
+  if id and vim.b[event.buf].terminal_job_pid then -- The view of an agent's terminal has no job, and is skipped.
+    terminals.associate(event.buf, id)
     marks.follow(event.buf)
   elseif event.data.sequence:find('^\27%]133;C') then
     marks.started(event.buf, event.data.cursor)
@@ -111,7 +111,7 @@ on({ 'BufEnter', 'TermEnter' }, function(event)
   terminals.focused(event.buf)
 end)
 on('BufWinEnter', function(event)
-  marks.make_room(event.buf)
+  marks.add_sign_column(event.buf)
 end)
 on('ColorScheme', marks.define_highlights)
 marks.define_highlights()

@@ -25,7 +25,8 @@ end
 ---@param mods? string
 ---@return integer buf
 local function spawn(mods)
-  local options, buf = config.get(), vim.api.nvim_create_buf(true, false)
+  local options = config.get()
+  local buf = vim.api.nvim_create_buf(true, false)
   local command = { config.program() or options.program, 'shell' }
   if options.shell then
     vim.list_extend(command, { '--shell', options.shell })
@@ -35,7 +36,7 @@ local function spawn(mods)
   require('termlsp.marks').follow(buf)
   vim.api.nvim_create_autocmd('TermClose', {
     buffer = buf,
-    callback = function() -- as :terminal does for a plain shell
+    callback = function() -- :terminal does the same for a plain shell.
       if vim.v.event.status == 0 then
         vim.api.nvim_buf_delete(buf, { force = true })
       end
@@ -59,10 +60,10 @@ local function idle_buffer()
   return vim.iter(bufs):find(terminals.at_prompt)
 end
 
---- Ctrl-E and Ctrl-U, so that the line is not joined to a half-typed one.
+--- Ctrl-E and Ctrl-U go first, so that the line is not joined to a half-typed one.
 local clear_line = '\5\21'
---- A shell without integration never reports a prompt.
-local prompt_patience_ms = 10000
+--- A shell without integration never reports a prompt, so the user is warned after this long.
+local prompt_timeout_ms = 10000
 
 --- Types at a prompt in this Neovim, in a new terminal if all are busy.
 ---@param line string
@@ -76,13 +77,13 @@ function M.type(line, execute, mods)
     local origin = vim.api.nvim_get_current_win()
     local buf = idle_buffer() or spawn(mods)
     M.show(buf, mods)
-    vim.cmd('normal! G') -- a window follows the output only from the last line
+    vim.cmd('normal! G') -- A window follows the output only while its cursor is on the last line.
     local typed = false
     vim.defer_fn(function()
       if not typed and vim.api.nvim_buf_is_valid(buf) then
         text.warn('the line waits for a prompt; see :checkhealth termlsp')
       end
-    end, prompt_patience_ms)
+    end, prompt_timeout_ms)
     terminals.when_at_prompt(buf, function()
       typed = true
       vim.fn.chansend(vim.bo[buf].channel, clear_line .. line .. (execute and '\r' or ''))
@@ -102,7 +103,7 @@ function M.with_current(callback)
     if id then
       callback(id)
     else
-      text.say('no terminal is linked; try :Termlsp open')
+      text.notify('no terminal is linked; try :Termlsp open')
     end
   end)
 end
@@ -115,7 +116,7 @@ function M.last_command(callback)
       if command then
         callback(command)
       else
-        text.say('no command has finished in the terminal yet')
+        text.notify('no command has finished in the terminal yet')
       end
     end)
   end)

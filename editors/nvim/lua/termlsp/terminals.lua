@@ -9,7 +9,7 @@ M.known = {}
 ---@class termlsp.Host
 ---@field id? string the wrapped terminal in this buffer
 ---@field editor? string the server that sees all of it
----@field observed? string the id of the claim on it
+---@field observed? string the id of the observed terminal that M.claim has made for it
 ---@field on_prompt? fun()
 
 ---@type table<integer, termlsp.Host>
@@ -34,7 +34,7 @@ function M.in_buffer(buf)
   return M.known[id] and id or nil
 end
 
---- This buffer's terminal, else the one that the user was last in or last ran something in.
+--- Returns this buffer's terminal, or else the one that the user was last in or last ran something in.
 ---@return string? id
 function M.current()
   local id = M.in_buffer(vim.api.nvim_get_current_buf()) or vim.b.termlsp_watching or recent
@@ -55,6 +55,7 @@ function M.at_prompt(buf)
   return id ~= nil and M.known[id].state == 'prompt'
 end
 
+--- Calls the function that waits for a buffer's prompt, if the shell is now at one.
 ---@param buf? integer
 local function flush(buf)
   local callback = buf and hosts[buf].on_prompt
@@ -73,8 +74,8 @@ function M.when_at_prompt(buf, callback)
 end
 
 ---@param terminal termlsp.Terminal
-function M.described(terminal)
-  if terminal.kind ~= 'observed' then -- those are only this plugin's claims
+function M.update(terminal)
+  if terminal.kind ~= 'observed' then -- An observed terminal is only a stand-in that M.claim has made.
     M.known[terminal.id] = terminal
     flush(M.buffer(terminal.id))
   end
@@ -86,7 +87,7 @@ function M.closed(terminal)
 end
 
 ---@param command termlsp.Command
-function M.ran(command)
+function M.command_started(command)
   local terminal = M.known[command.terminalId]
   if terminal and not terminal.agent then
     recent = terminal.id
@@ -114,7 +115,8 @@ function M.launched(buf)
   hosts[buf] = { editor = vim.env.TERMLSP_EDITOR }
 end
 
---- A terminal older than the server lacks its id, so it is claimed by its process instead.
+--- Tells the server that a buffer's terminal belongs to this editor. A terminal that was opened before the server
+--- started lacks the server's id in TERMLSP_EDITOR, so it is identified by its process id.
 ---@param buf integer
 function M.claim(buf)
   local host, editor = hosts[buf], vim.env.TERMLSP_EDITOR
@@ -126,14 +128,17 @@ function M.claim(buf)
   end
 end
 
+--- Records the id that `termlsp shell` has printed in a buffer.
 ---@param buf integer
 ---@param id string
-function M.announced(buf, id)
+function M.associate(buf, id)
   if M.buffer(id) then
     return
   end
   hosts[buf] = hosts[buf] or {}
-  hosts[buf].id, vim.b[buf].termlsp_terminal, recent = id, id, id
+  hosts[buf].id = id
+  vim.b[buf].termlsp_terminal = id
+  recent = id
   M.claim(buf)
   flush(buf)
 end

@@ -1,20 +1,21 @@
+-- Messages to the user, and the formatting of text for them.
 local M = {}
 
 ---@param message string
 ---@param level? integer
-function M.say(message, level)
+function M.notify(message, level)
   vim.notify('termlsp: ' .. message:gsub('^termlsp: ', ''), level or vim.log.levels.INFO)
 end
 
 ---@param message string
 function M.warn(message)
-  M.say(message, vim.log.levels.WARN)
+  M.notify(message, vim.log.levels.WARN)
 end
 
 --- Drops all white space, so that texts compare equal however they were wrapped.
 ---@param text string
 ---@return string
-function M.squeeze(text)
+function M.strip_spaces(text)
   return (text:gsub('%s+', ''))
 end
 

@@ -14,19 +14,19 @@ local M = {}
 
 ---@type table<string, termlsp.View>
 local views = {}
---- Each agent terminal's newest command. Its screen shows only the line that loads it.
+--- The newest command of each agent's terminal, for the winbar. The screen shows only the line that loads it.
 ---@type table<string, string>
 local lines = {}
 
---- The server has answered the program's queries already. Neovim answers most while it is being fed,
---- and these are the forms of those that it puts off.
+--- Neovim answers a program's queries, such as for the cursor's position, but the server has done so already.
+--- Most answers come during feed(), and are dropped for that reason. These patterns match those that come later.
 local replies = { '\27%[[?>]?[%d;]*%$?[cnRyIO]', '\27%[%?%d*u', '\27[P%]].-\27\\', '\27%].-\a' }
 
 ---@param view termlsp.View
 ---@param bytes string
 local function feed(view, bytes)
   view.feeding = true
-  pcall(vim.api.nvim_chan_send, view.channel, bytes) -- the buffer may be on its way out
+  pcall(vim.api.nvim_chan_send, view.channel, bytes) -- The buffer may be closing.
   view.feeding = false
 end
 
@@ -77,7 +77,9 @@ local function open(terminal, mods)
     end,
   })
   local view = { buf = buf, channel = channel, held = {} }
-  views[id], vim.b[buf].termlsp_watching, vim.bo[buf].bufhidden = view, id, 'wipe'
+  views[id] = view
+  vim.b[buf].termlsp_watching = id
+  vim.bo[buf].bufhidden = 'wipe'
   pcall(vim.api.nvim_buf_set_name, buf, 'termlsp://agent/' .. id)
   label(id)
   vim.cmd('normal! G')
@@ -129,7 +131,7 @@ function M.pick(mods)
       return terminal.agent == true
     end, vim.tbl_values(terminals.known))
     if #agents == 0 then
-      return text.say('no agent has a terminal open')
+      return text.notify('no agent has a terminal open')
     elseif #agents == 1 then
       return open(agents[1], mods)
     end

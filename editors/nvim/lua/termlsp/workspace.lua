@@ -1,7 +1,7 @@
 -- Which folders and buffers the server is told about.
 local M = {}
 
---- A repository of dotfiles does not make the home a project.
+--- Returns the root of a path's git repository. One at the home directory holds dotfiles, and is no project.
 ---@param path string
 ---@return string?
 local function repository(path)
@@ -29,15 +29,15 @@ function M.add(client, dir)
   client:notify('workspace/didChangeWorkspaceFolders', { event = { added = { folder }, removed = {} } })
 end
 
---- The server reads no more of a source than this.
-local largest = 8 * 1024 * 1024
+--- The server reads no more of a source file than this, so a larger one is not sent to it.
+local max_file_bytes = 8 * 1024 * 1024
 
 ---@param client vim.lsp.Client
 ---@param buf integer
 function M.attach(client, buf)
   local name = vim.api.nvim_buf_get_name(buf)
   local is_file = vim.bo[buf].buftype == '' and name ~= '' and not name:find('^%a[%w+.-]*://')
-  if not is_file or not vim.api.nvim_buf_is_loaded(buf) or vim.fn.getfsize(name) > largest then
+  if not is_file or not vim.api.nvim_buf_is_loaded(buf) or vim.fn.getfsize(name) > max_file_bytes then
     return
   end
   local top = repository(name)
