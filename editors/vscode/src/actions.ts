@@ -2,13 +2,16 @@ import * as vscode from "vscode";
 import type { Assistant } from "./assistant";
 import { showFixes } from "./fixes";
 import { pickFromHistory } from "./history";
-import { tell } from "./messages";
+import { showMessage } from "./messages";
 import type { Command } from "./protocol";
 import { selectionOf } from "./selection";
 import type { Server } from "./server";
 import { failed, type Status } from "./status";
 import type { Terminals } from "./terminals";
 import { messageOf, oneLine } from "./text";
+
+/** Names a command at the top of its explanation. */
+const subjectOf = (command: Command) => `$ ${oneLine(command.commandLine, 200)}`;
 
 /** What the user can ask for about the active terminal. */
 export class Actions {
@@ -19,8 +22,8 @@ export class Actions {
     private readonly assistant: Assistant,
   ) {}
 
-  /** The active terminal, with its selection told to the server, which knows what command that came from. */
-  private async scene() {
+  /** Finds the active terminal and its selection. The server is sent that, to find the command that printed it. */
+  private async activeContext() {
     const connection = await this.server.running();
     const terminal = vscode.window.activeTerminal;
     const terminalId = await this.terminals.idOf(terminal);
@@ -40,20 +43,22 @@ export class Actions {
   }
 
   async explain(): Promise<void> {
-    const { connection, terminalId, selection } = await this.scene();
-    if (selection) return this.assistant.explain(connection, selection, terminalId ? { terminalId } : { text: selection });
+    const { connection, terminalId, selection } = await this.activeContext();
+    if (selection) {
+      return this.assistant.explain(connection, selection, terminalId ? { terminalId } : { text: selection });
+    }
     const last = await connection.request("terminal/lastCommand", { terminalId }).catch(() => null);
-    return this.assistant.explain(connection, last ? `$ ${oneLine(last.commandLine, 200)}` : "The terminal", { terminalId });
+    return this.assistant.explain(connection, last ? subjectOf(last) : "The terminal", { terminalId });
   }
 
   async explainCommand(commandId?: string): Promise<void> {
     const { failure } = this.status;
-    const subject = failure && failure.id === commandId ? `$ ${oneLine(failure.commandLine, 200)}` : "An earlier command";
+    const subject = failure && failure.id === commandId ? subjectOf(failure) : "An earlier command";
     return commandId ? this.assistant.explain(await this.server.running(), subject, { commandId }) : this.explain();
   }
 
   async ask(): Promise<void> {
-    const { connection, terminalId, selection } = await this.scene();
+    const { connection, terminalId, selection } = await this.activeContext();
     const prompt = await vscode.window.showInputBox({
       title: selection ? "Ask about the selection" : "Ask about the terminal",
       prompt: "Recent commands and their output go with it, redacted.",
@@ -70,12 +75,12 @@ export class Actions {
       this.terminals.type(terminal, line, false);
     } catch (error) {
       await vscode.env.clipboard.writeText(line);
-      tell("Information", `The command was copied instead: ${messageOf(error)}.`);
+      showMessage("Information", `The command was copied instead: ${messageOf(error)}.`);
     }
   }
 
   async copyContext(): Promise<void> {
-    const { connection, terminalId } = await this.scene();
+    const { connection, terminalId } = await this.activeContext();
     await vscode.env.clipboard.writeText((await connection.request("terminal/context", { terminalId })).markdown);
     vscode.window.setStatusBarMessage("$(check) Copied the terminal's context, redacted", 4000);
   }

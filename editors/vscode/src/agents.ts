@@ -11,13 +11,15 @@ export function registerMcp(server: Server): vscode.Disposable {
     async provideMcpServerDefinitions() {
       const connection = await server.running().catch(() => undefined);
       if (!connection) return [];
-      const definition = new vscode.McpStdioServerDefinition("termlsp", connection.binary, ["mcp"], connection.environment);
+      const { binary, environment } = connection;
+      const definition = new vscode.McpStdioServerDefinition("termlsp", binary, ["mcp"], environment);
       definition.cwd = vscode.workspace.workspaceFolders?.[0]?.uri;
       return [definition];
     },
   }) ?? vscode.Disposable.from();
 }
 
+/** Asks the user whether an agent may run a command. */
 export async function confirm(
   { command, cwd, assessment, reason }: Confirmation,
   token: vscode.CancellationToken,
@@ -29,11 +31,14 @@ export async function confirm(
     [`Risk: ${assessment.risk}`, ...(assessment.reasons ?? []).map((text) => `• ${oneLine(text)}`)].join("\n"),
     ...(reason ? [`Reason given: ${oneLine(reason, 300)}`] : []),
   ].join("\n\n");
-  // The first button has the focus, and the user may be in the middle of typing.
+  // Deny comes first, because the first button has the focus and the user may be in the middle of typing.
   const deny = { title: "Deny" };
   const run = { title: "Run" };
   const question = `Let an agent run this command${lines > 1 ? ` of ${lines} lines` : ""}?`;
-  const choice = await vscode.window.showWarningMessage<vscode.MessageItem>(question, { modal: true, detail }, deny, run);
-  if (choice === run && token.isCancellationRequested) void vscode.window.showInformationMessage("The agent stopped waiting, so nothing was run.");
+  const options = { modal: true, detail };
+  const choice = await vscode.window.showWarningMessage<vscode.MessageItem>(question, options, deny, run);
+  if (choice === run && token.isCancellationRequested) {
+    void vscode.window.showInformationMessage("The agent stopped waiting, so nothing was run.");
+  }
   return { approved: choice === run };
 }

@@ -3,13 +3,13 @@ import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 
 async function parentOf(pid: number): Promise<number> {
-  if (process.platform === "linux") { // containers often have no ps
+  if (process.platform === "linux") { // Containers often have no ps.
     return Number(/^PPid:\s*(\d+)/m.exec(await readFile(`/proc/${pid}/status`, "utf8"))?.[1]);
   }
   return Number((await promisify(execFile)("ps", ["-o", "ppid=", "-p", String(pid)])).stdout);
 }
 
-/** The processes above one, as far as they can be told. */
+/** Lists a process's ancestors, parent first, as far as they can be found. */
 export async function ancestorsOf(pid: number): Promise<number[]> {
   const parent = await parentOf(pid).catch(() => 0);
   return parent > 1 ? [parent, ...(await ancestorsOf(parent))] : [];

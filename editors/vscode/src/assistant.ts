@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
 import { applyFix, verbOf } from "./fixes";
-import { lacksModel, report } from "./messages";
+import { lacksModel, showError } from "./messages";
 import type { Content, Page } from "./page";
 import type { Reply, Topic } from "./protocol";
 import { openSettings } from "./settings";
 import { messageOf } from "./text";
 
-const setUp = (askAgain: () => Promise<void>): Content["buttons"] => [
+const setupButtons = (askAgain: () => Promise<void>): Content["buttons"] => [
   {
     title: "Set API Key",
     press: async () => {
@@ -43,25 +43,35 @@ export class Assistant {
     send: (partialResultToken: string, token: vscode.CancellationToken) => Promise<Reply>,
   ): Promise<void> {
     this.current?.cancel();
-    const mine = (this.current = new vscode.CancellationTokenSource());
-    let content: Content = { subject, text: "", state: "Asking the model…", buttons: [{ title: "Stop", press: () => { mine.cancel(); } }] };
+    const request = new vscode.CancellationTokenSource();
+    this.current = request;
+    const stop = { title: "Stop", press: () => { request.cancel(); } };
+    let content: Content = { subject, text: "", state: "Asking the model…", buttons: [stop] };
     const update = (change: Partial<Content>) => {
       content = { ...content, ...change };
-      if (this.current === mine) this.page.show(content);
+      if (this.current === request) this.page.show(content);
     };
     this.page.open(title);
     update({});
     const id = randomUUID();
     const pieces = connection.onText(id, ({ text }) => { update({ text: content.text + text, state: "Writing…" }); });
     try {
-      const { markdown, fixes = [] } = await send(id, mine.token);
-      const buttons = fixes.map((fix) => ({ title: verbOf(fix), line: fix.terminalCommand, press: () => applyFix(fix).then(undefined, report) }));
+      const { markdown, fixes = [] } = await send(id, request.token);
+      const buttons = fixes.map((fix) => ({
+        title: verbOf(fix),
+        line: fix.terminalCommand,
+        press: () => applyFix(fix).then(undefined, showError),
+      }));
       update({ text: markdown, state: "", buttons });
     } catch (error) {
       const askAgain = async () => {
-        if (this.current === mine && !mine.token.isCancellationRequested) await this.stream(connection, title, subject, send);
+        const isStillWanted = this.current === request && !request.token.isCancellationRequested;
+        if (isStillWanted) await this.stream(connection, title, subject, send);
       };
-      update({ state: mine.token.isCancellationRequested ? "Stopped." : messageOf(error), buttons: lacksModel(error) ? setUp(askAgain) : [] });
+      update({
+        state: request.token.isCancellationRequested ? "Stopped." : messageOf(error),
+        buttons: lacksModel(error) ? setupButtons(askAgain) : [],
+      });
     } finally {
       pieces.dispose();
     }

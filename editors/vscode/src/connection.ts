@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, ProgressType, RevealOutputChannelOn } from "vscode-languageclient/node";
+import {
+  CloseAction, ErrorAction, LanguageClient, ProgressType, RevealOutputChannelOn,
+} from "vscode-languageclient/node";
 import type { ExecuteCommandMiddleware, StaticFeature } from "vscode-languageclient/node";
-import { log, note } from "./messages";
+import { log, logError } from "./messages";
 import type { Notifications, Requests, ServerNotifications, ServerRequests } from "./protocol";
 
 /** Logs its errors without showing them: the library would give one crash several notifications. */
@@ -20,7 +22,7 @@ const extendedProtocol: StaticFeature = {
   clear() {},
 };
 
-/** One server process. Its ids mean nothing to the next one. */
+/** The connection to one server process. The ids of its terminals and commands are not valid after a restart. */
 export class Connection {
   private readonly client: LanguageClient;
   private readonly listeners = new Map<string, vscode.EventEmitter<unknown>>();
@@ -58,7 +60,7 @@ export class Connection {
   async stop(): Promise<void> {
     this.ending.fire();
     this.ending.dispose();
-    await this.client.dispose().catch(note);
+    await this.client.dispose().catch(logError);
   }
 
   /** A termlsp process with this environment shows this window all that it runs. */
@@ -67,18 +69,26 @@ export class Connection {
     return { TERMLSP_EDITOR: info?.editorId ?? "" };
   }
 
-  request<M extends keyof Requests>(method: M, params: Requests[M][0], token?: vscode.CancellationToken): Promise<Requests[M][1]> {
+  request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[M][1]> {
     return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
   }
 
   notify<M extends keyof Notifications>(method: M, params: Notifications[M]): Promise<void> {
-    return this.client.sendNotification(method, params).catch(note);
+    return this.client.sendNotification(method, params).catch(logError);
   }
 
-  on<M extends keyof ServerNotifications>(method: M, listener: (params: ServerNotifications[M]) => void): vscode.Disposable {
+  on<M extends keyof ServerNotifications>(
+    method: M,
+    listener: (params: ServerNotifications[M]) => void,
+  ): vscode.Disposable {
     let emitter = this.listeners.get(method);
-    if (!emitter) { // the client takes one handler a method
-      this.listeners.set(method, (emitter = new vscode.EventEmitter()));
+    if (!emitter) { // The client takes only one handler for a method, so the listeners share an emitter.
+      emitter = new vscode.EventEmitter();
+      this.listeners.set(method, emitter);
       this.client.onNotification(method, emitter.fire.bind(emitter));
     }
     return emitter.event(listener as (params: unknown) => void);

@@ -5,13 +5,17 @@ import * as vscode from "vscode";
 let channel: vscode.OutputChannel | undefined;
 
 export async function runDoctor(binary: string): Promise<void> {
-  const output = (channel ??= vscode.window.createOutputChannel("termlsp doctor", "plaintext"));
+  channel ??= vscode.window.createOutputChannel("termlsp doctor", "plaintext");
+  const output = channel;
   output.clear();
   output.show(true);
-  const child = spawn(binary, ["doctor"], { cwd: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath, stdio: ["ignore", "pipe", "pipe"] });
+  const cwd = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const child = spawn(binary, ["doctor"], { cwd, stdio: ["ignore", "pipe", "pipe"] });
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => { output.append(text); });
   }
   await once(child, "close");
-  output.appendLine("\nThe doctor reads config.toml and the environment. It does not see VS Code's settings or stored key.");
+  output.appendLine(
+    "\nThe doctor reads config.toml and the environment. It does not see VS Code's settings or stored key.",
+  );
 }

@@ -1,10 +1,11 @@
+// The extension's entry point. Start at activate, which builds the parts and registers the commands.
 import * as vscode from "vscode";
 import { Actions } from "./actions";
 import { confirm, registerMcp } from "./agents";
 import { Assistant } from "./assistant";
 import { findBinary } from "./binary";
 import { runDoctor } from "./doctor";
-import { log, note, report } from "./messages";
+import { log, logError, showError } from "./messages";
 import { Page } from "./page";
 import { profileOptions, registerProfile } from "./profile";
 import type { Command } from "./protocol";
@@ -17,16 +18,18 @@ import { Watcher } from "./watch";
 let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server: Server = (active = new Server(context, {
-    // The server's own commands, which code actions run.
+  const server: Server = new Server(context, {
+    // This is called for the server's own commands, which code actions run.
     async executeCommand(command, args, next) {
       const id = args[0] as string | undefined;
-      if (command === "termlsp.explain") return actions.explainCommand(id); // streamed, where the server would write a file
+      // The server would write an explanation to a file, so it is streamed into the page instead.
+      if (command === "termlsp.explain") return actions.explainCommand(id);
       await next(command, args);
       if (command === "termlsp.clear") status.dismiss(id);
-      else if (id && command !== "termlsp.output") terminals.reveal(id).catch(note);
+      else if (id && command !== "termlsp.output") terminals.reveal(id).catch(logError);
     },
-  }));
+  });
+  active = server;
   const terminals = new Terminals(context, server);
   const status = new Status(context, server);
   const watcher = new Watcher(server);
@@ -44,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     watchAgent: () => watcher.watch(),
     setApiKey: async () => {
       if (!(await setApiKey(context.secrets))) return false;
-      server.sendSettings(); // the events that would do so can come after the next question
+      server.sendSettings(); // The events that would send them may come only after the next question.
       await server.running();
       return true;
     },
@@ -60,7 +63,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerMcp(server),
     server.onWillStart((connection) => { connection.answer("command/confirm", confirm); }),
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`termlsp.${name}`, (argument?: Partial<Command>) => Promise.resolve(argument).then(run).catch(report))),
+      vscode.commands.registerCommand(`termlsp.${name}`, (argument?: Partial<Command>) =>
+        Promise.resolve(argument).then(run).catch(showError))),
   );
   server.restart();
 }

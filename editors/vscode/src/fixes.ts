@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
-import { report } from "./messages";
+import { showError } from "./messages";
 import type { Command, Fix } from "./protocol";
 import { label, messageOf, oneLine } from "./text";
 
@@ -12,10 +12,10 @@ interface Item extends vscode.QuickPickItem {
 const groups = { high: "Most likely", medium: "Possible", low: "Less likely" };
 const separator = (title: string): Item => ({ label: title, kind: vscode.QuickPickItemKind.Separator });
 
-/** The server decides whether a fix is run, typed or opened. */
+/** Applies a fix. The server decides whether a fix is run, typed or opened. */
 export function applyFix(fix: Fix): Thenable<unknown> {
-  if (fix.command) return vscode.commands.executeCommand(fix.command.command, ...((fix.command.arguments ?? []) as unknown[]));
-  return vscode.commands.executeCommand("termlsp.fix", fix.id);
+  if (!fix.command) return vscode.commands.executeCommand("termlsp.fix", fix.id);
+  return vscode.commands.executeCommand(fix.command.command, ...((fix.command.arguments ?? []) as unknown[]));
 }
 
 export function verbOf(fix: Fix): string {
@@ -61,7 +61,7 @@ export async function showFixes(connection: Connection, command: Command): Promi
   pick.onDidAccept(() => {
     const [item] = pick.selectedItems;
     pick.hide();
-    item?.accept?.().then(undefined, report);
+    item?.accept?.().then(undefined, showError);
   });
   pick.onDidHide(() => {
     cancel.cancel();
@@ -69,9 +69,10 @@ export async function showFixes(connection: Connection, command: Command): Promi
   });
   pick.show();
 
-  const { fixes, aiError } = await provide(true).catch((error: unknown) => ({ fixes: offline, aiError: messageOf(error) }));
+  const { fixes, aiError } = await provide(true)
+    .catch((error: unknown) => ({ fixes: offline, aiError: messageOf(error) }));
   if (cancel.token.isCancellationRequested) return;
-  // Enter must not run a line that has only just slid under the cursor.
+  // The same item stays active, or Enter could run a line that has only just moved under the cursor.
   const active = (pick.activeItems[0] ?? pick.items.find((item) => item.accept))?.key;
   pick.items = itemsOf(command, fixes, aiError);
   pick.activeItems = pick.items.filter((item) => item.key !== undefined && item.key === active);

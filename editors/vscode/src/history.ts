@@ -8,14 +8,21 @@ interface Item extends vscode.QuickPickItem {
   line: string;
 }
 
+function iconOf(command: Command): string {
+  if (failed(command)) return "error";
+  return command.exitCode === 0 ? "check" : "circle-slash";
+}
+
 function itemOf(command: Command): Item {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(command.cwd));
   const place = folder?.uri.fsPath === command.cwd ? folder.name : vscode.workspace.asRelativePath(command.cwd, true);
+  const time = new Date(command.startedAt)
+    .toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" });
   return {
     line: command.commandLine,
-    label: `$(${failed(command) ? "error" : command.exitCode === 0 ? "check" : "circle-slash"}) ${label(command.commandLine)}`,
-    description: label(`${place} · ${new Date(command.startedAt).toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "short" })}`),
-    alwaysShow: true, // the server also matches on output
+    label: `$(${iconOf(command)}) ${label(command.commandLine)}`,
+    description: label(`${place} · ${time}`),
+    alwaysShow: true, // The server also matches on output, so VS Code must not filter by the label.
   };
 }
 
@@ -25,10 +32,10 @@ export function pickFromHistory(connection: Connection): Promise<string | undefi
   pick.placeholder = "Words of a command, or of its output";
   let latest = 0;
   const search = async (query: string) => {
-    const mine = ++latest;
+    const current = ++latest;
     pick.busy = true;
     const found = await connection.request("history/search", { query }).catch(messageOf);
-    if (mine !== latest) return;
+    if (current !== latest) return;
     pick.title = typeof found === "string" ? found : "Terminal history";
     pick.items = typeof found === "string" ? [] : found.commands.map(itemOf);
     pick.busy = false;

@@ -7,8 +7,8 @@ export const log = vscode.window.createOutputChannel("termlsp", { log: true });
 /** A button's title, and the command that it runs with its arguments. */
 export type Buttons = Record<string, [string, ...unknown[]]>;
 
-export function tell(level: "Information" | "Warning" | "Error", text: string, buttons: Buttons = {}): void {
-  const unlinked = text.replaceAll("](", "] ("); // a notification's links can run commands
+export function showMessage(level: "Information" | "Warning" | "Error", text: string, buttons: Buttons = {}): void {
+  const unlinked = text.replaceAll("](", "] ("); // A link in a notification could run a command.
   void vscode.window[`show${level}Message`](unlinked, ...Object.keys(buttons)).then((choice) => {
     const command = buttons[choice ?? ""];
     return command && vscode.commands.executeCommand(...command);
@@ -19,11 +19,11 @@ export function lacksModel(error: unknown): boolean {
   return error instanceof ResponseError && (error.data as { reason?: string } | undefined)?.reason === "noProvider";
 }
 
-export function report(error: unknown): void {
-  tell("Warning", `termlsp: ${messageOf(error)}`);
+export function showError(error: unknown): void {
+  showMessage("Warning", `termlsp: ${messageOf(error)}`);
 }
 
 /** For work that nobody asked for, and whose failure therefore deserves no notification. */
-export function note(error: unknown): void {
+export function logError(error: unknown): void {
   log.warn(messageOf(error));
 }

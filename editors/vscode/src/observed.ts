@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
-import { note } from "./messages";
+import { logError } from "./messages";
 import { typeable } from "./text";
 
 /**
@@ -28,7 +28,7 @@ export class Observed {
     private readonly terminal: vscode.Terminal,
   ) {
     this.id = this.observe();
-    this.queue = this.id.catch(note);
+    this.queue = this.id.catch(logError);
   }
 
   private async observe(): Promise<string> {
@@ -38,7 +38,7 @@ export class Observed {
   }
 
   private enqueue(step: (terminalId: string) => Promise<unknown>): void {
-    this.queue = this.queue.then(() => this.id).then(step).catch(note);
+    this.queue = this.queue.then(() => this.id).then(step).catch(logError);
   }
 
   private feed(terminalId: string, text: string): Promise<void> {
@@ -48,14 +48,17 @@ export class Observed {
   began(execution: vscode.TerminalShellExecution): void {
     this.ended(null);
     const { value: commandLine, confidence } = execution.commandLine;
-    // Where the shell names no command, VS Code reads the screen: an abandoned line, or one with its output.
-    const misread = confidence !== vscode.TerminalShellExecutionCommandLineConfidence.High && /\n|\^C$/.test(commandLine);
+    // Where the shell names no command, VS Code reads one off the screen.
+    // It may then get a line that was abandoned with Ctrl-C, or a line together with its output.
+    const isCertain = confidence === vscode.TerminalShellExecutionCommandLineConfidence.High;
+    const misread = !isCertain && /\n|\^C$/.test(commandLine);
     if (misread || commandLine.trim() === "") return;
     const output = readFromStart(execution);
     const exitCode = new Promise<number | null>((resolve) => (this.finish = resolve));
     this.enqueue(async (terminalId) => {
-      await this.connection.notify("terminal/beginCommand", { terminalId, commandLine, cwd: execution.cwd?.fsPath ?? "" });
-      // The output of a terminal that is killed never ends.
+      const cwd = execution.cwd?.fsPath ?? "";
+      await this.connection.notify("terminal/beginCommand", { terminalId, commandLine, cwd });
+      // The output of a terminal that is killed never ends, so it is not waited for then.
       const relayed = (async () => { for await (const text of output) await this.feed(terminalId, text); })();
       await Promise.race([relayed, exitCode.then(() => (this.terminal.exitStatus ? undefined : relayed))]);
       await this.connection.notify("terminal/endCommand", { terminalId, exitCode: await exitCode });
@@ -86,7 +89,7 @@ export class Observed {
     if (/^(bash|zsh|fish|gitbash|wsl)$/.test(this.terminal.state.shell ?? "")) {
       this.terminal.sendText(`\x05\x15${line}`, execute);
     } else if (execute && this.terminal.shellIntegration) {
-      this.terminal.shellIntegration.executeCommand(line); // clears the prompt itself
+      this.terminal.shellIntegration.executeCommand(line); // This clears the prompt itself.
     } else {
       this.terminal.sendText(line, false);
     }

@@ -51,9 +51,10 @@ export class Page {
     const { webview } = panel;
     const nonce = randomUUID();
     const address = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(this.media, name)).toString();
+    const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
     webview.html = `<!DOCTYPE html>
       <meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
       <link rel="stylesheet" href="${address("page.css")}">
       <header></header><main></main><p role="status"></p><footer></footer>
       <script nonce="${nonce}" src="${address("page.js")}"></script>`;

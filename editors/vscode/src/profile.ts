@@ -17,7 +17,10 @@ export function registerProfile(server: Server): vscode.Disposable {
 
 export async function profileOptions(server: Server): Promise<vscode.TerminalOptions> {
   const connection = await server.running().catch(() => undefined);
-  if (!connection) return { shellPath: process.env.SHELL, message: `${server.problem ?? "termlsp is not running."} This is a plain shell.` };
+  if (!connection) {
+    const problem = server.problem ?? "termlsp is not running.";
+    return { shellPath: process.env.SHELL, message: `${problem} This is a plain shell.` };
+  }
   return {
     name: "termlsp",
     shellPath: connection.binary,

@@ -45,11 +45,11 @@ export interface Reply {
   fixes?: Fix[];
 }
 
-interface Of {
+interface TerminalRef {
   terminalId: string;
 }
 
-export interface Topic extends Partial<Of> {
+export interface Topic extends Partial<TerminalRef> {
   commandId?: string;
   text?: string;
 }
@@ -61,25 +61,25 @@ interface Streamed {
 /** Each request's params and result. */
 export interface Requests {
   "terminal/observe": [{ name: string; cwd?: string; pid?: number }, Terminal];
-  "terminal/close": [Of, null];
-  "terminal/write": [Of & { text: string }, null];
-  "terminal/subscribe": [Of & { format: "raw" }, null];
-  "terminal/unsubscribe": [Of, null];
-  "terminal/buffer": [Of, { text: string }];
-  "terminal/lastCommand": [Partial<Of>, Command | null];
-  "terminal/context": [Partial<Of>, { markdown: string }];
+  "terminal/close": [TerminalRef, null];
+  "terminal/write": [TerminalRef & { text: string }, null];
+  "terminal/subscribe": [TerminalRef & { format: "raw" }, null];
+  "terminal/unsubscribe": [TerminalRef, null];
+  "terminal/buffer": [TerminalRef, { text: string }];
+  "terminal/lastCommand": [Partial<TerminalRef>, Command | null];
+  "terminal/context": [Partial<TerminalRef>, { markdown: string }];
   "quickFix/provide": [{ commandId: string; ai: boolean }, { fixes: Fix[]; aiError?: string }];
   "assist/explain": [Topic & Streamed, Reply];
-  "assist/ask": [Partial<Of> & Streamed & { prompt: string }, Reply];
+  "assist/ask": [Partial<TerminalRef> & Streamed & { prompt: string }, Reply];
   "history/search": [{ query: string }, { commands: Command[] }];
 }
 
 export interface Notifications {
-  "terminal/beginCommand": Of & { commandLine: string; cwd: string };
-  "terminal/feed": Of & { data: string };
-  "terminal/endCommand": Of & { exitCode: number | null };
-  "terminal/didFocus": Of;
-  "terminal/didChangeSelection": Of & { text: string | null };
+  "terminal/beginCommand": TerminalRef & { commandLine: string; cwd: string };
+  "terminal/feed": TerminalRef & { data: string };
+  "terminal/endCommand": TerminalRef & { exitCode: number | null };
+  "terminal/didFocus": TerminalRef;
+  "terminal/didChangeSelection": TerminalRef & { text: string | null };
   "workspace/didChangeConfiguration": { settings: { termlsp: object } };
 }
 
@@ -87,11 +87,11 @@ export interface ServerNotifications {
   "terminal/didOpen": Terminal;
   "terminal/didClose": Terminal;
   "terminal/didExecuteCommand": Command;
-  "terminal/didWriteData": Of & { data?: string; droppedBytes?: number };
-  "quickFix/didFind": Of & { commandId: string; fixes: Fix[] };
+  "terminal/didWriteData": TerminalRef & { data?: string; droppedBytes?: number };
+  "quickFix/didFind": TerminalRef & { commandId: string; fixes: Fix[] };
 }
 
 export interface ServerRequests {
-  "terminal/sendText": [Of & { text: string; execute: boolean }, null];
+  "terminal/sendText": [TerminalRef & { text: string; execute: boolean }, null];
   "command/confirm": [Confirmation, { approved: boolean }];
 }

@@ -6,12 +6,12 @@ export async function selectionOf(terminal: vscode.Terminal): Promise<string> {
     // It is not in the stable typings, though every recent release has it.
     if ("selection" in terminal) return typeof terminal.selection === "string" ? terminal.selection : "";
   } catch {
-    // An editor may keep it for extensions that declare the proposal.
+    // An editor may allow it only to extensions that declare the proposed API. The clipboard is used then.
   }
   const { clipboard } = vscode.env;
   const saved = await clipboard.readText();
   try {
-    await clipboard.writeText(""); // with no selection, nothing is copied over it
+    await clipboard.writeText(""); // With no selection nothing is copied, and the old text would be read.
     await vscode.commands.executeCommand("workbench.action.terminal.copySelection");
     return await clipboard.readText();
   } finally {

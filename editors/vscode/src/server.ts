@@ -2,10 +2,11 @@ import * as vscode from "vscode";
 import type { ExecuteCommandMiddleware } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Connection } from "./connection";
-import { log, note, tell } from "./messages";
+import { log, logError, showMessage } from "./messages";
 import { serverSettings } from "./settings";
 import { messageOf } from "./text";
 
+// A server that crashes this often is not started again, since it would only go on crashing.
 const maxCrashes = 4;
 const crashWindowMs = 180_000;
 
@@ -15,11 +16,12 @@ export class Server {
   problem?: string;
   private missing = false;
   private crashes: number[] = [];
-  private turn = Promise.resolve();
+  /** Restarts and changes of settings are chained to this promise, so that they happen one at a time. */
+  private pending = Promise.resolve();
   private queued = false;
   private readonly starting = new vscode.EventEmitter<Connection>();
   private readonly changed = new vscode.EventEmitter<void>();
-  /** The time to add handlers: wrapped terminals report as soon as the server is up. */
+  /** Add handlers on this event, since wrapped terminals send messages as soon as the server is up. */
   readonly onWillStart = this.starting.event;
   readonly onDidChange = this.changed.event;
 
@@ -42,7 +44,7 @@ export class Server {
 
   /** Waits for any start, or change of settings, that is under way. */
   async running(): Promise<Connection> {
-    await this.turn;
+    await this.pending;
     if (!this.connection) throw new Error(this.problem ?? "the server is not running");
     return this.connection;
   }
@@ -50,7 +52,7 @@ export class Server {
   restart({ quietly = false } = {}): void {
     if (this.queued) return;
     this.queued = true;
-    this.turn = this.turn.then(async () => {
+    this.pending = this.pending.then(async () => {
       this.queued = false;
       await this.stop();
       try {
@@ -58,16 +60,18 @@ export class Server {
         this.problem = undefined;
       } catch (error) {
         this.problem = messageOf(error);
-        if (!quietly) this.complain(this.problem);
+        if (!quietly) this.showProblem(this.problem);
       }
       this.changed.fire();
     });
   }
 
   sendSettings(): void {
-    this.turn = this.turn.then(async () => {
-      await this.connection?.notify("workspace/didChangeConfiguration", { settings: { termlsp: await serverSettings(this.context) } });
-    }).catch(note);
+    this.pending = this.pending.then(async () => {
+      await this.connection?.notify("workspace/didChangeConfiguration", {
+        settings: { termlsp: await serverSettings(this.context) },
+      });
+    }).catch(logError);
   }
 
   async stop(): Promise<void> {
@@ -99,18 +103,19 @@ export class Server {
   private recover(): void {
     this.crashes = [...this.crashes.filter((time) => Date.now() - time < crashWindowMs), Date.now()];
     if (this.crashes.length < maxCrashes) {
-      tell("Warning", "termlsp stopped unexpectedly, and is restarting.", { "Show Log": ["termlsp.showLog"] });
+      showMessage("Warning", "termlsp stopped unexpectedly, and is restarting.", { "Show Log": ["termlsp.showLog"] });
       this.restart();
       return;
     }
-    this.complain((this.problem = "termlsp keeps stopping, so it was not restarted."));
+    this.problem = "termlsp keeps stopping, so it was not restarted.";
+    this.showProblem(this.problem);
     void this.stop();
     this.changed.fire();
   }
 
-  private complain(problem: string): void {
+  private showProblem(problem: string): void {
     log.error(problem);
-    tell("Error", problem, {
+    showMessage("Error", problem, {
       ...(this.missing ? { "Open Settings": ["termlsp.openSettings"] } : { "Show Log": ["termlsp.showLog"] }),
       Retry: ["termlsp.restart"],
     });

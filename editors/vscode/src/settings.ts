@@ -3,12 +3,15 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-/** Never a workspace's value, and never a default, which would override the user's config.toml. */
+/**
+ * Reads a setting that the user has set. A workspace's value may be a stranger's, and a default would override
+ * the user's config.toml, so neither counts.
+ */
 export function userSetting(key: string): unknown {
   return vscode.workspace.getConfiguration("termlsp").inspect(key)?.globalValue;
 }
 
-// One key for each provider, so that a change of provider sends no key to a stranger.
+// Each provider has its own stored key, so that a change of provider never sends one the key of another.
 const secretName = (provider: string) => `apiKey.${provider}`;
 
 interface Manifest {
@@ -26,7 +29,7 @@ export async function serverSettings(context: vscode.ExtensionContext): Promise<
   return { ...Object.fromEntries(keys.map((key) => [key, userSetting(key) ?? null])), "ai.apiKey": apiKey ?? null };
 }
 
-/** Tells whether a key was stored. */
+/** Asks for a provider and its key, and returns whether a key was stored. */
 export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean> {
   const provider = await vscode.window.showQuickPick(
     [{ label: "anthropic" }, { label: "openai", description: "or a compatible server, at termlsp.ai.baseUrl" }],
@@ -45,13 +48,15 @@ export async function setApiKey(secrets: vscode.SecretStorage): Promise<boolean>
     return false;
   }
   await secrets.store(secretName(provider.label), key.trim());
-  await vscode.workspace.getConfiguration("termlsp").update("ai.provider", provider.label, vscode.ConfigurationTarget.Global);
+  await vscode.workspace.getConfiguration("termlsp")
+    .update("ai.provider", provider.label, vscode.ConfigurationTarget.Global);
   return true;
 }
 
 /** In a remote window the settings are the remote machine's, and the usual tab does not list them. */
 export function openSettings(query: string): Thenable<unknown> {
-  return vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? "Remote" : "Global"}Settings`, { query });
+  const scope = vscode.env.remoteName ? "Remote" : "Global";
+  return vscode.commands.executeCommand(`workbench.action.open${scope}Settings`, { query });
 }
 
 export async function openSettingsFile(): Promise<void> {

@@ -3,14 +3,14 @@ import type { Command, Fix } from "./protocol";
 import type { Server } from "./server";
 import { label, oneLine } from "./text";
 
-// Ctrl-C, a broken pipe, and Ctrl-Z on macOS and Linux.
+// These exit codes are no failures. They come from Ctrl-C, a broken pipe, and Ctrl-Z on macOS and on Linux.
 const interruptions = [130, 141, 146, 148];
 
 export function failed({ exitCode }: Command): boolean {
   return exitCode !== null && exitCode !== 0 && !interruptions.includes(exitCode);
 }
 
-/** The status bar item: the last failure, until its terminal moves on. */
+/** The status bar item. It shows the last failure, until a command succeeds in that terminal or it closes. */
 export class Status {
   failure?: Command;
   private fix?: Fix;
@@ -59,8 +59,10 @@ export class Status {
       item.tooltip = `${problem}\nClick to try again.`;
       item.command = "termlsp.restart";
     } else if (failure) {
-      item.text = `$(error) ${label(failure.commandLine, 30)}${fix ? ` $(lightbulb) ${label(fix.terminalCommand ?? fix.title, 30)}` : ""}`;
-      item.tooltip = `${oneLine(failure.commandLine, 300)}\nFailed with exit code ${String(failure.exitCode)}. Click for fixes.`;
+      const hint = fix ? ` $(lightbulb) ${label(fix.terminalCommand ?? fix.title, 30)}` : "";
+      item.text = `$(error) ${label(failure.commandLine, 30)}${hint}`;
+      item.tooltip = `${oneLine(failure.commandLine, 300)}\n` +
+        `Failed with exit code ${String(failure.exitCode)}. Click for fixes.`;
       item.command = { title: "Fix", command: "termlsp.showFixes", arguments: [failure] };
     } else {
       item.text = "$(terminal) termlsp";

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { ancestorsOf } from "./ancestry";
 import type { Connection } from "./connection";
-import { note } from "./messages";
+import { logError } from "./messages";
 import { Observed } from "./observed";
 import type { Server } from "./server";
 
@@ -20,13 +20,15 @@ export class Terminals {
       server.onWillStart((connection) => { this.listen(connection); }),
       server.onDidChange(() => {
         for (const terminal of window.terminals) this.observe(terminal);
-        this.focus(window.activeTerminal).catch(note);
+        this.focus(window.activeTerminal).catch(logError);
       }),
       window.onDidOpenTerminal((terminal) => this.observe(terminal)),
-      window.onDidChangeActiveTerminal((terminal) => this.focus(terminal).catch(note)),
+      window.onDidChangeActiveTerminal((terminal) => this.focus(terminal).catch(logError)),
       window.onDidStartTerminalShellExecution((event) => this.observe(event.terminal)?.began(event.execution)),
-      window.onDidEndTerminalShellExecution((event) => this.observed.get(event.terminal)?.ended(event.exitCode ?? null)),
-      window.onDidChangeTerminalShellIntegration(({ terminal, shellIntegration: { cwd } }) => cwd && this.observed.get(terminal)?.moved(cwd)),
+      window.onDidEndTerminalShellExecution((event) =>
+        this.observed.get(event.terminal)?.ended(event.exitCode ?? null)),
+      window.onDidChangeTerminalShellIntegration(({ terminal, shellIntegration: { cwd } }) =>
+        cwd && this.observed.get(terminal)?.moved(cwd)),
       window.onDidCloseTerminal((terminal) => {
         this.observed.get(terminal)?.closed();
         this.observed.delete(terminal);

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
-import { note, report } from "./messages";
+import { logError, showError } from "./messages";
 import type { Terminal } from "./protocol";
 import type { Server } from "./server";
 import { label } from "./text";
@@ -29,7 +29,8 @@ export class Watcher {
 
   async watch(): Promise<void> {
     const connection = await this.server.running();
-    const items = [...this.agents.values()].map(({ id, name, cwd }) => ({ id, label: label(name), description: label(cwd) }));
+    const items = [...this.agents.values()]
+      .map(({ id, name, cwd }) => ({ id, label: label(name), description: label(cwd) }));
     if (items.length === 0) throw new Error("no agent has a terminal open");
     const item = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title: "Which terminal?" });
     if (!item) return;
@@ -64,15 +65,15 @@ function mirror(connection: Connection, terminalId: string, closed: () => void):
       connection.request("terminal/buffer", { terminalId }).then(({ text }) => {
         screen.fire(text.replaceAll("\n", "\r\n"));
         return connection.request("terminal/subscribe", { terminalId, format: "raw" });
-      }).catch(report);
+      }).catch(showError);
     },
     handleInput(text) {
-      if (!emulatorReply.test(text)) connection.request("terminal/write", { terminalId, text }).catch(note);
+      if (!emulatorReply.test(text)) connection.request("terminal/write", { terminalId, text }).catch(logError);
     },
     close() {
       closed();
       listeners.dispose();
-      connection.request("terminal/unsubscribe", { terminalId }).catch(note);
+      connection.request("terminal/unsubscribe", { terminalId }).catch(logError);
     },
   };
 }
