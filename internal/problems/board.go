@@ -1,5 +1,9 @@
-// Package problems keeps the locations that commands have complained about true: a rerun
-// replaces them, edits move them, and one whose line has changed is dropped.
+// Package problems holds the diagnostics that commands have printed, and keeps them true. A rerun of the
+// command replaces them, an edit above them moves them, and one whose own line has changed is dropped.
+//
+// Start at [Board.Set], which takes the locations that package locate has found in a command's output.
+// Each location gets a mark (file.go), which follows its line through the changes on disk (watcher.go) and
+// in the editor (editor.go).
 package problems
 
 import (
@@ -26,9 +30,9 @@ type Board struct {
 	publish func(path string, diagnostics []Diagnostic)
 
 	mu        sync.Mutex
-	runs      []*run // oldest first
-	files     map[string]*file
-	published map[string][]Diagnostic
+	runs      []*run                  // oldest first
+	files     map[string]*file        // by path
+	published map[string][]Diagnostic // by path
 	watcher   watcher
 }
 
@@ -39,16 +43,27 @@ type run struct {
 	entries []*entry
 }
 
+// entry is a location as the command printed it, with the marks that follow its lines.
 type entry struct {
 	record.Location
-	marks []*mark // its own, then one for each Related
+	marks []*mark // its own mark, then one for each of Related
+}
+
+// entryKey finds an entry again when a running command reports it once more.
+type entryKey struct {
+	path, message string
+	line          int
+}
+
+func keyOf(location record.Location) entryKey {
+	return entryKey{path: location.Path, message: location.Message, line: location.Line}
 }
 
 // New returns an empty board. publish gets all of a file's diagnostics whenever they change. It is
 // called with the board locked, so it must neither block nor call back.
 func New(publish func(path string, diagnostics []Diagnostic)) *Board {
 	b := &Board{publish: publish, files: map[string]*file{}, published: map[string][]Diagnostic{}}
-	b.watcher.changed = b.reread
+	b.watcher.changed = b.reload
 	return b
 }
 
@@ -61,38 +76,33 @@ func Rerun(a, b record.Command) bool {
 func (b *Board) Set(analysis record.Analysis) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !analysis.Command.EndedAt.IsZero() && b.catchUp() {
-		b.settle()
+	if !analysis.Command.EndedAt.IsZero() && b.reloadStale() {
+		b.publishChanges()
 	}
 	next := &run{command: analysis.Command, build: analysis.Build}
-	type key struct {
-		path, message string
-		line          int
-	}
-	known := map[key]*entry{}
-	at := slices.IndexFunc(b.runs, func(r *run) bool { return Rerun(r.command, next.command) })
-	switch {
-	case at < 0 && len(analysis.Locations) == 0:
-		return
-	case at < 0:
-	case b.runs[at].command.ID != next.command.ID && b.runs[at].command.EndedAt.After(next.command.EndedAt) && !next.command.EndedAt.IsZero():
-		return // a replay of an older run
-	default:
-		if last := b.runs[at]; last.command.ID == next.command.ID && last.build == next.build {
-			for _, e := range last.entries { // printed once, so about the file as it was then
-				known[key{e.Path, e.Message, e.Line}] = e
+	known := map[entryKey]*entry{}
+	if i := slices.IndexFunc(b.runs, func(r *run) bool { return Rerun(r.command, next.command) }); i >= 0 {
+		last := b.runs[i]
+		sameCommand := last.command.ID == next.command.ID
+		if !sameCommand && endedBefore(next.command, last.command) {
+			return // An older run is being replayed.
+		}
+		if sameCommand && last.build == next.build {
+			// These lines were printed about the files as they were then, so their marks must be kept.
+			for _, e := range last.entries {
+				known[keyOf(e.Location)] = e
 			}
 		}
-		b.runs = slices.Delete(b.runs, at, at+1)
+		b.runs = slices.Delete(b.runs, i, i+1)
+	} else if len(analysis.Locations) == 0 {
+		return
 	}
-	fresh := map[string]bool{}
+
+	loaded := map[string]bool{}
 	for _, location := range analysis.Locations {
-		e := known[key{location.Path, location.Message, location.Line}]
-		if e == nil || e.Start != location.Start && e.Text == location.Text || len(e.Related) < len(location.Related) && e.marks[0].live() {
-			e = &entry{location, []*mark{b.mark(location.Place, fresh)}}
-			for _, related := range location.Related {
-				e.marks = append(e.marks, b.mark(related.Place, fresh))
-			}
+		e := known[keyOf(location)]
+		if e == nil || e.supersededBy(location) {
+			e = b.newEntry(location, loaded)
 		}
 		next.entries = append(next.entries, e)
 	}
@@ -100,10 +110,29 @@ func (b *Board) Set(analysis record.Analysis) {
 		b.runs = append(b.runs, next)
 		b.runs = slices.Delete(b.runs, 0, max(0, len(b.runs)-maxRuns))
 	}
-	b.settle()
+	b.publishChanges()
 }
 
-// Clear drops a command's diagnostics, or with "" all. They stay away while the command runs on.
+func endedBefore(a, b record.Command) bool { return !a.EndedAt.IsZero() && a.EndedAt.Before(b.EndedAt) }
+
+// supersededBy reports whether a location with the entry's key says something new: it is another problem in
+// the same line, or more of its stack has been printed.
+func (e *entry) supersededBy(location record.Location) bool {
+	otherColumn := e.Start != location.Start && e.Text == location.Text
+	moreRelated := len(e.Related) < len(location.Related) && e.marks[0].live()
+	return otherColumn || moreRelated
+}
+
+func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entry {
+	e := &entry{Location: location, marks: []*mark{b.newMark(location.Place, loaded)}}
+	for _, related := range location.Related {
+		e.marks = append(e.marks, b.newMark(related.Place, loaded))
+	}
+	return e
+}
+
+// Clear drops a command's diagnostics, or every command's if commandID is empty. A command that is still
+// running does not bring them back.
 func (b *Board) Clear(commandID string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -114,10 +143,11 @@ func (b *Board) Clear(commandID string) {
 			}
 		}
 	}
-	b.settle()
+	b.publishChanges()
 }
 
-// Readdress withdraws a file's diagnostics, and publishes them again once rename has given it another address.
+// Readdress withdraws a file's diagnostics, calls rename, and publishes them again. It is for a file that the
+// editor now knows by another URI.
 func (b *Board) Readdress(path string, rename func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -168,13 +198,35 @@ func (b *Board) Of(commandID string) (command record.Command, locations []record
 // Close stops watching the disk.
 func (b *Board) Close() { b.watcher.close() }
 
-// settle publishes what has changed, and lets go of the files that no longer matter.
-func (b *Board) settle() {
-	type said struct {
-		path, message string
-		line, start   int
+// publishChanges publishes the files whose diagnostics have changed, and stops following those with no marks left.
+func (b *Board) publishChanges() {
+	current := b.collect()
+	for _, path := range slices.Sorted(maps.Keys(b.files)) {
+		if !reflect.DeepEqual(current[path], b.published[path]) {
+			b.publish(path, current[path])
+		}
+		f := b.files[path]
+		if len(f.marks) > 0 {
+			continue
+		}
+		f.disk = nil
+		if f.editor == nil {
+			delete(b.files, path)
+		}
+		b.watcher.forget(path)
 	}
-	current, seen := map[string][]Diagnostic{}, map[said]bool{}
+	b.published = current
+}
+
+// collect returns the live diagnostics by path, and leaves each file with only the marks that they use.
+// A problem that several commands report is listed once, for the newest.
+func (b *Board) collect() map[string][]Diagnostic {
+	type problem struct {
+		entryKey
+		start int
+	}
+	current := map[string][]Diagnostic{}
+	seen := map[problem]bool{}
 	for _, f := range b.files {
 		f.marks = f.marks[:0]
 	}
@@ -183,36 +235,32 @@ func (b *Board) settle() {
 			if !e.marks[0].live() {
 				continue
 			}
-			d := Diagnostic{e.Location, r.command.ID, r.command.Line}
-			d.Related = nil
-			for i, m := range e.marks {
-				if !m.live() {
-					continue
+			for _, m := range e.marks {
+				if m.live() {
+					m.file.marks = append(m.file.marks, m)
 				}
-				m.file.marks = append(m.file.marks, m)
-				if i == 0 {
-					d.Line = m.shown() + 1
-					continue
-				}
-				related := e.Related[i-1]
-				related.Line = m.shown() + 1
-				d.Related = append(d.Related, related)
 			}
-			if same := (said{d.Path, d.Message, d.Line, d.Start}); !seen[same] {
-				seen[same], current[d.Path] = true, append(current[d.Path], d)
+			d := Diagnostic{Location: e.shown(), CommandID: r.command.ID, CommandLine: r.command.Line}
+			if key := (problem{entryKey: keyOf(d.Location), start: d.Start}); !seen[key] {
+				seen[key] = true
+				current[d.Path] = append(current[d.Path], d)
 			}
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(b.files)) {
-		if !reflect.DeepEqual(current[path], b.published[path]) {
-			b.publish(path, current[path])
-		}
-		if f := b.files[path]; len(f.marks) == 0 {
-			if f.disk = nil; f.editor == nil {
-				delete(b.files, path)
-			}
-			b.watcher.forget(path)
+	return current
+}
+
+// shown returns the location with the line numbers that the user sees now, and without the related places
+// whose lines have changed.
+func (e *entry) shown() record.Location {
+	location := e.Location
+	location.Line = e.marks[0].shown() + 1
+	location.Related = nil
+	for i, related := range e.Related {
+		if m := e.marks[i+1]; m.live() {
+			related.Line = m.shown() + 1
+			location.Related = append(location.Related, related)
 		}
 	}
-	b.published = current
+	return location
 }

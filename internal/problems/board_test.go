@@ -179,7 +179,7 @@ func TestADiagnosticIsAlwaysOnItsOwnText(t *testing.T) {
 			}
 			text = edited
 			for _, d := range f.In(f.path) {
-				if now := at(splitLines(text), d.Line-1); now != d.Text {
+				if now := lineAt(splitLines(text), d.Line-1); now != d.Text {
 					t.Fatalf("the diagnostic of %q is on %q in %q", d.Text, now, text)
 				}
 			}

@@ -7,7 +7,11 @@ import (
 	"unicode/utf8"
 )
 
+// maxFileBytes bounds the memory for one file. It is more than package locate reads, so no mark lies beyond it.
 const maxFileBytes = 16 << 20
+
+// byteOrderMark may start a file on disk. Editors do not count it as part of the first line.
+const byteOrderMark = "\ufeff"
 
 // stamp tells versions of a file apart. That of a missing file is zero.
 type stamp struct{ modified, size int64 }
@@ -17,9 +21,10 @@ func stampOf(path string) stamp {
 	if err != nil {
 		return stamp{}
 	}
-	return stamp{info.ModTime().UnixNano(), info.Size()}
+	return stamp{modified: info.ModTime().UnixNano(), size: info.Size()}
 }
 
+// readLines returns nil for anything but a regular file that can be read.
 func readLines(path string) []string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
@@ -29,16 +34,16 @@ func readLines(path string) []string {
 		return nil
 	}
 	defer opened.Close()
-	text, _ := io.ReadAll(io.LimitReader(opened, maxFileBytes)) // lines that were not read count as changed
-	lines := splitLines(strings.TrimPrefix(string(text), "\ufeff"))
+	text, _ := io.ReadAll(io.LimitReader(opened, maxFileBytes)) // Lines that were not read count as changed.
+	lines := splitLines(strings.TrimPrefix(string(text), byteOrderMark))
 	for i, line := range lines {
-		lines[i] = decoded(line)
+		lines[i] = toUTF8(line)
 	}
 	return lines
 }
 
-// decoded reads a line that is not UTF-8 as Latin-1, as editors do, so that it equals their copy.
-func decoded(line string) string {
+// toUTF8 reads a line that is not UTF-8 as Latin-1, as editors do, so that it equals their copy.
+func toUTF8(line string) string {
 	if utf8.ValidString(line) {
 		return line
 	}

@@ -2,29 +2,29 @@ package problems
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// file is a file that has marks, or is open in the editor.
+// file is a file that has marks, or is open in the editor. The two versions differ while it has unsaved edits.
 type file struct {
-	disk   []string // nil while it has no marks
-	editor []string // nil while it is not open
+	disk   []string // the lines on disk; nil while it has no marks
+	editor []string // the lines in the editor; nil while it is not open
 	marks  []*mark
-	stamp  stamp // of the file that disk was read from
+	stamp  stamp // the version that disk was read from
 }
 
 // mark is a line that is followed through both versions of its file.
 type mark struct {
 	file             *file
-	onDisk, inEditor int
+	onDisk, inEditor int // indexes from 0, or gone
 }
 
 func (m *mark) live() bool { return m.onDisk != gone && m.inEditor != gone }
 
 func (m *mark) drop() { m.onDisk = gone }
 
+// shown is the index of the line in the version that the user sees.
 func (m *mark) shown() int {
 	if m.file.editor != nil {
 		return m.inEditor
@@ -32,6 +32,7 @@ func (m *mark) shown() int {
 	return m.onDisk
 }
 
+// file returns the entry for a path, which it adds if there is none.
 func (b *Board) file(path string) *file {
 	if b.files[path] == nil {
 		b.files[path] = &file{}
@@ -39,37 +40,48 @@ func (b *Board) file(path string) *file {
 	return b.files[path]
 }
 
-// mark starts following a place. fresh holds the files that have just been read.
-func (b *Board) mark(place record.Place, fresh map[string]bool) *mark {
+// newMark starts following a place. It reads the file unless its path is in loaded, and adds it there.
+func (b *Board) newMark(place record.Place, loaded map[string]bool) *mark {
 	f := b.file(place.Path)
-	if !fresh[place.Path] {
-		fresh[place.Path] = true
-		b.watcher.watch(place.Path) // first, so that no change falls between the two
+	if !loaded[place.Path] {
+		loaded[place.Path] = true
+		// Watch before reading, so that no change falls between the two.
+		b.watcher.watch(place.Path)
 		f.load(place.Path)
 	}
 	m := &mark{file: f, onDisk: place.Line - 1}
-	if text := decoded(place.Text); at(f.disk, m.onDisk) != text { // the file has changed since the place was found
-		if m.onDisk = slices.Index(f.disk, text); m.onDisk == gone || slices.Contains(f.disk[m.onDisk+1:], text) {
-			m.drop()
-		}
+	if text := toUTF8(place.Text); lineAt(f.disk, m.onDisk) != text {
+		// The file has changed since the place was found.
+		m.onDisk = onlyIndex(f.disk, text)
 	}
 	if f.editor != nil {
-		m.inEditor = newFollower(f.disk, f.editor).follow(m.onDisk)
+		m.inEditor = diffLines(f.disk, f.editor).follow(m.onDisk)
 	}
 	return m
 }
 
+// onlyIndex returns the index of the one line that equals text, or gone if none or several do.
+func onlyIndex(lines []string, text string) int {
+	i := slices.Index(lines, text)
+	if i < 0 || slices.Contains(lines[i+1:], text) {
+		return gone
+	}
+	return i
+}
+
+// load reads the file from the disk, and moves its marks to match.
 func (f *file) load(path string) {
 	f.stamp = stampOf(path)
 	lines := readLines(path)
-	change := newFollower(f.disk, lines)
+	diff := diffLines(f.disk, lines)
 	for _, m := range f.marks {
-		m.onDisk = change.follow(m.onDisk)
+		m.onDisk = diff.follow(m.onDisk)
 	}
 	f.disk = lines
 }
 
-func (b *Board) reread(paths []string) {
+// reload takes the files that the watcher has seen change.
+func (b *Board) reload(paths []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, path := range paths {
@@ -77,11 +89,11 @@ func (b *Board) reread(paths []string) {
 			f.load(path)
 		}
 	}
-	b.settle()
+	b.publishChanges()
 }
 
-// catchUp reads the files that changed with no event, as when a directory further up was moved.
-func (b *Board) catchUp() (changed bool) {
+// reloadStale reads the files that changed with no event, as when a directory further up was moved.
+func (b *Board) reloadStale() (changed bool) {
 	for path, f := range b.files {
 		if len(f.marks) > 0 && f.stamp != stampOf(path) {
 			f.load(path)
@@ -89,86 +101,4 @@ func (b *Board) catchUp() (changed bool) {
 		}
 	}
 	return changed
-}
-
-// Show takes the whole text of a file, as the editor has it.
-func (b *Board) Show(path, text string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	f := b.file(path)
-	if f.editor == nil {
-		f.editor = f.disk
-		for _, m := range f.marks {
-			m.inEditor = m.onDisk
-		}
-	}
-	b.change(f, splitLines(strings.TrimPrefix(text, "\ufeff")))
-}
-
-// Position is a place in an open file. Offset turns the line's text into a count of bytes.
-type Position struct {
-	Line   int
-	Offset func(line string) int
-}
-
-// Edit replaces a range of an open file.
-func (b *Board) Edit(path string, start, end Position, text string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	f := b.files[path]
-	if f == nil || f.editor == nil {
-		return
-	}
-	resolve := func(p Position) (line, offset int) {
-		if p.Line >= len(f.editor) {
-			return len(f.editor) - 1, len(f.editor[len(f.editor)-1])
-		}
-		return max(p.Line, 0), p.Offset(f.editor[max(p.Line, 0)])
-	}
-	first, from := resolve(start)
-	last, to := resolve(end)
-	if last < first || last == first && to < from {
-		return
-	}
-	replaced := splitLines(f.editor[first][:from] + text + f.editor[last][to:])
-	if len(f.marks) == 0 {
-		f.editor = slices.Replace(f.editor, first, last+1, replaced...)
-		return
-	}
-	// Only the lines that were touched are compared, so that twins elsewhere cannot mislead.
-	change := newFollower(f.editor[first:last+1], replaced)
-	if to == 0 && replaced[len(replaced)-1] == f.editor[last] { // the last line was only pushed along
-		change = follower{before: change.before, after: replaced, suffix: 1}
-	}
-	for _, m := range f.marks {
-		if m.inEditor > last {
-			m.inEditor += len(replaced) - len(change.before)
-		} else if m.inEditor >= first {
-			if m.inEditor = change.follow(m.inEditor - first); m.inEditor != gone {
-				m.inEditor += first
-			}
-		}
-	}
-	f.editor = slices.Concat(f.editor[:first], replaced, f.editor[last+1:])
-	b.settle()
-}
-
-func (b *Board) change(f *file, lines []string) {
-	change := newFollower(f.editor, lines)
-	for _, m := range f.marks {
-		m.inEditor = change.follow(m.inEditor)
-	}
-	if f.editor = lines; len(f.marks) > 0 {
-		b.settle()
-	}
-}
-
-// Hide says that the editor has closed a file.
-func (b *Board) Hide(path string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if f := b.files[path]; f != nil {
-		f.editor = nil
-		b.settle()
-	}
 }

@@ -5,39 +5,43 @@ import "slices"
 // gone is the line of a mark whose text has changed.
 const gone = -1
 
-// follower tells where the lines of a text are in its next version.
-type follower struct {
+// lineDiff tells where the lines of a text are in its next version.
+type lineDiff struct {
 	before, after  []string
 	prefix, suffix int // how many lines at each end are the same
 }
 
-func newFollower(before, after []string) follower {
-	f, shorter := follower{before: before, after: after}, min(len(before), len(after))
-	for f.prefix < shorter && before[f.prefix] == after[f.prefix] {
-		f.prefix++
+func diffLines(before, after []string) lineDiff {
+	d := lineDiff{before: before, after: after}
+	shorter := min(len(before), len(after))
+	for d.prefix < shorter && before[d.prefix] == after[d.prefix] {
+		d.prefix++
 	}
-	for f.prefix+f.suffix < shorter && before[len(before)-1-f.suffix] == after[len(after)-1-f.suffix] {
-		f.suffix++
+	for d.prefix+d.suffix < shorter && before[len(before)-1-d.suffix] == after[len(after)-1-d.suffix] {
+		d.suffix++
 	}
-	return f
+	return d
 }
 
-// follow returns a line's new index, or gone if it has changed or cannot be told from its twins.
-func (f follower) follow(line int) int {
+// follow returns a line's new index, or gone if the line has changed or cannot be told from equal lines.
+func (d lineDiff) follow(line int) int {
 	switch {
-	case line < 0 || line >= len(f.before):
+	case line < 0 || line >= len(d.before):
 		return gone
-	case line < f.prefix:
+	case line < d.prefix:
 		return line
-	case line >= len(f.before)-f.suffix:
-		return line + len(f.after) - len(f.before)
+	case line >= len(d.before)-d.suffix:
+		return line + len(d.after) - len(d.before)
 	}
-	was, now := f.twins(f.before, f.before[line]), f.twins(f.after, f.before[line])
+	was := d.occurrences(d.before, d.before[line])
+	now := d.occurrences(d.after, d.before[line])
 	if len(was) == len(now) {
 		return now[slices.Index(was, line)]
 	}
+	// An equal line has come or gone, so only its neighbours can tell which this one is.
 	now = slices.DeleteFunc(now, func(other int) bool {
-		return at(f.after, other-1) != at(f.before, line-1) || at(f.after, other+1) != at(f.before, line+1)
+		return lineAt(d.after, other-1) != lineAt(d.before, line-1) ||
+			lineAt(d.after, other+1) != lineAt(d.before, line+1)
 	})
 	if len(now) != 1 {
 		return gone
@@ -45,9 +49,9 @@ func (f follower) follow(line int) int {
 	return now[0]
 }
 
-// twins lists where a text stands in the part that differs.
-func (f follower) twins(lines []string, text string) (found []int) {
-	for i := f.prefix; i < len(lines)-f.suffix; i++ {
+// occurrences lists the indexes of the lines that equal text, between the common prefix and suffix.
+func (d lineDiff) occurrences(lines []string, text string) (found []int) {
+	for i := d.prefix; i < len(lines)-d.suffix; i++ {
 		if lines[i] == text {
 			found = append(found, i)
 		}
@@ -55,9 +59,10 @@ func (f follower) twins(lines []string, text string) (found []int) {
 	return found
 }
 
-func at(lines []string, i int) string {
+// lineAt returns "\n", which equals no line, for an index outside the text.
+func lineAt(lines []string, i int) string {
 	if i < 0 || i >= len(lines) {
-		return "\n" // like no line
+		return "\n"
 	}
 	return lines[i]
 }

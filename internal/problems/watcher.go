@@ -11,8 +11,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long after a change a file is read, since editors empty or move it as they save.
-const quiet = 100 * time.Millisecond
+// debounceDelay is how long after a change a file is read, since editors empty or move it as they save.
+const debounceDelay = 100 * time.Millisecond
 
 // watcher reports changed files. It watches their directories, which outlast a save by renaming.
 type watcher struct {
@@ -21,26 +21,30 @@ type watcher struct {
 	mu      sync.Mutex
 	notify  *fsnotify.Watcher // nil until there is a file to watch
 	closed  bool
-	dirs    map[string]map[string]bool
-	pending map[string]bool
+	dirs    map[string]map[string]bool // the watched files, by directory
+	pending map[string]bool            // the changed files that are yet to be reported
 }
 
 func (w *watcher) watch(path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var err error
 	if w.closed {
 		return
-	} else if w.notify == nil {
-		if w.notify, err = fsnotify.NewWatcher(); err != nil {
+	}
+	if w.notify == nil {
+		notify, err := fsnotify.NewWatcher()
+		if err != nil {
 			slog.Warn("cannot watch files, so only the editor's changes drop diagnostics", "error", err)
 			return
 		}
-		w.dirs, w.pending = map[string]map[string]bool{}, map[string]bool{}
-		go w.listen(w.notify)
+		w.notify = notify
+		w.dirs = map[string]map[string]bool{}
+		w.pending = map[string]bool{}
+		go w.listen(notify)
 	}
+	// The directory is added every time, because it may have been deleted and made again.
 	dir := filepath.Dir(path)
-	if err := w.notify.Add(dir); err != nil { // again each time: the directory may be a new one
+	if err := w.notify.Add(dir); err != nil {
 		slog.Warn("cannot watch a directory", "error", err)
 	}
 	if w.dirs[dir] == nil {
@@ -52,11 +56,14 @@ func (w *watcher) watch(path string) {
 func (w *watcher) forget(path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if dir := filepath.Dir(path); w.dirs[dir][path] {
-		if delete(w.dirs[dir], path); len(w.dirs[dir]) == 0 {
-			delete(w.dirs, dir)
-			_ = w.notify.Remove(dir) // it went with its directory
-		}
+	dir := filepath.Dir(path)
+	if !w.dirs[dir][path] {
+		return
+	}
+	delete(w.dirs[dir], path)
+	if len(w.dirs[dir]) == 0 {
+		delete(w.dirs, dir)
+		_ = w.notify.Remove(dir) // This fails if the directory was deleted, which also ends the watch.
 	}
 }
 
@@ -72,12 +79,12 @@ func (w *watcher) listen(notify *fsnotify.Watcher) {
 			if !open {
 				return
 			}
-			w.note("") // events were lost
+			w.note("") // Events were lost, so any file may have changed.
 		}
 	}
 }
 
-// note takes the name of a file or a directory that has changed, or "" for all.
+// note schedules a report for a file or a directory that has changed. The empty name stands for every file.
 func (w *watcher) note(name string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -91,7 +98,7 @@ func (w *watcher) note(name string) {
 		}
 	}
 	if !waiting && len(w.pending) > 0 {
-		time.AfterFunc(quiet, w.report)
+		time.AfterFunc(debounceDelay, w.report)
 	}
 }
 
