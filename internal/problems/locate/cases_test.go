@@ -28,7 +28,13 @@ const (
 	workspaceMark = "$WORK"
 )
 
-// testCase is one file of testdata; docs/diagnostics.md describes the format.
+// testCase is one txtar file of testdata. It has headers such as "command: gcc main.c" and "exit: 1", the
+// project's files, the command's (output), and the locations to be found in it, (want). To add a case, write
+// the command and the files, run this, and check the two sections that it adds:
+//
+//	go test ./internal/problems/locate -run TestCases/NAME -record -update
+//
+// Without the tool at hand, write (output) and the exit code yourself, and leave out -record.
 type testCase struct {
 	*txtar.Archive
 	file, root string

@@ -36,7 +36,7 @@ func (f Findings) Empty() bool {
 	var buffer []byte
 	for line := range strings.SplitSeq(f.visible, "\n") {
 		buffer = append(buffer[:0], clip(line, maxLineBytes)...)
-		if indexedOpeners().classify(buffer).shape != plain || matchesAny(f.patterns, buffer) {
+		if indexedStarts().classify(buffer).format != nil || matchesAny(f.patterns, buffer) {
 			return false
 		}
 	}
@@ -71,7 +71,7 @@ func (f Findings) lines() []string {
 func (f Findings) Build() int {
 	builds := f.builds
 	for line := range strings.SplitSeq(f.visible, "\n") {
-		if indexedOpeners().classify([]byte(line)).shape == restart {
+		if indexedStarts().classify([]byte(line)).format == &restart {
 			builds++
 		}
 	}

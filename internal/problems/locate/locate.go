@@ -1,8 +1,14 @@
 // Package locate finds the source lines that a command's output complains about.
 //
-// The work has three steps. A [Scanner] sees every line as it streams, and keeps those whose
-// shape may name a location. The readers (read_*.go) turn kept lines into findings, without I/O.
-// A resolver then finds each finding's file on disk.
+// The formats that it knows are listed in formats.go, which is also the place to add one.
+//
+// The work has three steps:
+//
+//  1. A [Scanner] sees every line as it streams, and keeps those that may name a location (classify.go).
+//  2. The readers (read_*.go) turn the kept lines into findings, without I/O.
+//  3. A resolver (resolver.go) looks for each finding's file on disk.
+//
+// Start reading at [Scanner.Line] for the first step, and at [Findings.Locate] for the other two.
 package locate
 
 import (

@@ -27,43 +27,32 @@ type parser struct {
 	listedFile  string
 }
 
-var readers = [shapes]func(*parser){
-	positioned:    (*parser).readPositioned,
-	barePosition:  (*parser).readBarePosition,
-	prose:         (*parser).readProse,
-	listRow:       (*parser).readListRow,
-	arrow:         (*parser).readArrow,
-	frame:         (*parser).readStack,
-	tapStack:      (*parser).readTAPStack,
-	pythonFrame:   (*parser).readTraceback,
-	pytestLine:    (*parser).readPytestLine,
-	rustPanic:     (*parser).readRustPanic,
-	goTestStatus:  (*parser).readGoTestStatus,
-	goTestFailure: (*parser).readGoTestStatus,
-	included:      (*parser).readIncluded,
-	directory:     (*parser).readDirectory,
-	buildFailure:  (*parser).readBuildFailure,
-}
-
+// parse calls the reader of each line's format. It skips what came before the last restart.
 func parse(lines []string, patterns []Pattern, command record.Command, invocation invocation) []*finding {
 	p := &parser{command: command, invocation: invocation}
-	var raw []string
-	var shapes []shape
-	for _, line := range lines {
+	var formatOf []*format
+	raw := lines
+	for i, line := range lines {
 		text := []byte(line)
-		shape := indexedOpeners().classify(text).shape
-		if shape == restart {
-			p.lines, p.labels, raw, shapes = nil, nil, nil, nil
+		f := indexedStarts().classify(text).format
+		if f == &restart {
+			p.lines = nil
+			p.labels = nil
+			formatOf = nil
+			raw = lines[i+1:]
 			continue
 		}
 		width := decorationWidth(text)
 		p.lines = append(p.lines, strings.TrimRight(expandTabs(line[width:]), " \r"))
 		p.labels = append(p.labels, strings.Trim(line[:width], "[] "))
-		raw, shapes = append(raw, line), append(shapes, shape)
+		formatOf = append(formatOf, f)
 	}
 	for ; p.at < len(p.lines); p.at++ {
-		if read := readers[shapes[p.at]]; !p.readCustom(patterns, raw[p.at]) && read != nil {
-			read(p)
+		if p.readCustom(patterns, raw[p.at]) {
+			continue
+		}
+		if f := formatOf[p.at]; f != nil {
+			f.read(p)
 		}
 	}
 	return p.findings

@@ -165,10 +165,10 @@ func (p *position) message(text []byte) []byte {
 
 func (p *position) classify(text []byte) class {
 	path, message := text[p.pathStart:p.pathEnd], p.message(text)
-	c := class{positioned, lookalikeRank, hashName(path)}
+	c := class{format: &positioned, rank: lookalikeRank, source: hashName(path)}
 	switch {
 	case p.rest >= len(text) || hasPrefix(message, "+0x") || hasPrefix(message, "fp=0x"):
-		c.shape = barePosition
+		c.format = &barePosition
 		if bytes.IndexByte(path, '/') >= 0 {
 			c.rank = errorRank
 		}

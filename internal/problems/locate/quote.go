@@ -70,7 +70,7 @@ func (p *parser) quoteAfter(line int) (quote, int) {
 		return newQuote(p.line(1), p.line(2)), 2
 	}
 	// tsc leaves a blank line, and puts the line's number before it.
-	for offset := 1; offset < int(contexts[positioned].after); offset++ {
+	for offset := 1; offset < linesAfterPosition; offset++ {
 		source := p.line(offset)
 		if digits, _, _ := strings.Cut(p.trimmed(offset), " "); number(digits) == line && underline.matches(p.line(offset+1)) {
 			return newQuote(strings.Replace(source, digits, strings.Repeat(" ", len(digits)), 1), p.line(offset+1)), offset + 1
@@ -84,7 +84,7 @@ func (p *parser) quoteAfter(line int) (quote, int) {
 
 // quoteInGutter finds "3 | source" among the numbered lines that follow.
 func (p *parser) quoteInGutter(line int) (quote, int) {
-	for offset := 1; offset <= int(contexts[arrow].after); offset++ {
+	for offset := 1; offset <= linesAfterArrow; offset++ {
 		m := gutterRow.groups(p.line(offset))
 		if m == nil && p.trimmed(offset) != "Line |" && p.line(offset) != "..." {
 			break

@@ -24,7 +24,6 @@ var (
 	babelError      = &expression{source: `^(SyntaxError: )(.+?): (.*) \((\d+):(\d+)\)$`}
 	esbuildHeader   = &expression{source: `^\S \[(ERROR|WARNING)\] (.*?)(?: \[([a-z-]+)\])?$`}
 	esbuildPosition = &expression{source: `^(.+):(\d+):(\d+):$`}
-	failedTest      = &expression{source: `^test at (.+):(\d+):(\d+)$`}
 )
 
 func (p *parser) readDirectory() {
@@ -47,25 +46,51 @@ func (p *parser) readDirectory() {
 	}
 }
 
-func (p *parser) readBuildFailure() {
-	text := p.trimmed(0)
-	if m := recipeFailure.groups(text); m != nil && m[4] != "Interrupt" {
-		message := "the recipe for " + m[3] + " failed: " + m[4]
-		f := p.report(&finding{sites: []site{{path: m[1], line: number(m[2])}}, message: message, tool: "make", standing: lastResort})
-		f.directories = p.directories.entered
-	} else if m := cmakeMessage.groups(text); m != nil {
-		message := strings.TrimSpace(p.details(1, 0))
-		p.report(&finding{sites: []site{{path: m[2], line: number(m[3])}}, severity: severityOf(m[1]), message: message, tool: "cmake"})
-	} else if m := babelError.groups(text); m != nil {
+// readRecipeFailure reads "make: *** [Makefile:3: all] Error 1".
+func (p *parser) readRecipeFailure() {
+	m := recipeFailure.groups(p.trimmed(0))
+	if m == nil || m[4] == "Interrupt" {
+		return
+	}
+	f := p.report(&finding{
+		sites:    []site{{path: m[1], line: number(m[2])}},
+		message:  "the recipe for " + m[3] + " failed: " + m[4],
+		tool:     "make",
+		standing: lastResort,
+	})
+	// The makefile is where make is, whichever directory the recipe changed to.
+	f.directories = p.directories.entered
+}
+
+// readCMake reads "CMake Error at CMakeLists.txt:3 (project):", and the indented message under it.
+func (p *parser) readCMake() {
+	m := cmakeMessage.groups(p.trimmed(0))
+	if m == nil {
+		return
+	}
+	p.report(&finding{
+		sites:    []site{{path: m[2], line: number(m[3])}},
+		severity: severityOf(m[1]),
+		message:  strings.TrimSpace(p.details(1, 0)),
+		tool:     "cmake",
+	})
+}
+
+// readBabel reads "SyntaxError: /src/a.js: message (3:5)", whose column counts from 0.
+func (p *parser) readBabel() {
+	if m := babelError.groups(p.trimmed(0)); m != nil {
 		s := site{path: m[2], line: number(m[4]), column: number(m[5]) + 1, unit: utf16Units}
 		p.report(&finding{sites: []site{s}, message: m[1] + m[3], tool: "babel"})
-	} else if m := esbuildHeader.groups(text); m != nil {
-		if at := esbuildPosition.groups(p.trimmed(2)); at != nil {
-			s := site{path: at[1], line: number(at[2]), column: number(at[3]) + 1, unit: utf8Bytes}
-			p.report(&finding{sites: []site{s}, severity: severityOf(m[1]), message: m[2], code: m[3], tool: "esbuild"})
-		}
-	} else if m := failedTest.groups(text); m != nil {
-		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
-		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", standing: lastResort})
 	}
+}
+
+// readEsbuild reads "✘ [ERROR] message", and the position two lines below, whose column counts from 0.
+func (p *parser) readEsbuild() {
+	m := esbuildHeader.groups(p.trimmed(0))
+	at := esbuildPosition.groups(p.trimmed(2))
+	if m == nil || at == nil {
+		return
+	}
+	s := site{path: at[1], line: number(at[2]), column: number(at[3]) + 1, unit: utf8Bytes}
+	p.report(&finding{sites: []site{s}, severity: severityOf(m[1]), message: m[2], code: m[3], tool: "esbuild"})
 }

@@ -99,7 +99,7 @@ func (p *parser) readGoFrame(s statement) {
 
 // goCrashAbove starts the finding for a stack, or returns nil if the program only printed it.
 func (p *parser) goCrashAbove() *finding {
-	for offset := -1; offset >= -int(contexts[barePosition].before) && p.line(offset) != gap; offset-- {
+	for offset := -1; offset >= -linesBeforeGoFrame && p.line(offset) != gap; offset-- {
 		text := p.trimmed(offset)
 		if goCrashHeader.matches(text) {
 			if goRaceAddress.matches(text) {

@@ -7,6 +7,7 @@ import (
 var (
 	rubyFrame     = &expression{source: "^(?:from )?(.+?):(\\d+):in [`'](.*?)'(?:: (.*))?$"}
 	gradleFailure = &expression{source: `^(?:Caused by: )?([\w.$]+) at (\S+)$`}
+	failedTest    = &expression{source: `^test at (.+):(\d+):(\d+)$`}
 	tapFrame      = &expression{source: `^(.+):(\d+):(\d+)$`}
 )
 
@@ -35,10 +36,18 @@ func (p *parser) readNodeSourceLine(s statement) {
 	}
 }
 
+// readNodeTest reads "test at a.test.js:3:1", in the summary of Node's test runner.
+func (p *parser) readNodeTest() {
+	if m := failedTest.groups(p.trimmed(0)); m != nil {
+		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
+		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", standing: lastResort})
+	}
+}
+
 // readTAPStack reads the YAML block that Node's test runner prints when it has no terminal.
 func (p *parser) readTAPStack() {
 	f := &finding{message: "test failed", tool: "node", stack: true}
-	for offset := -1; offset >= -int(contexts[tapStack].before) && p.trimmed(offset) != "---"; offset-- {
+	for offset := -1; offset >= -linesBeforeStack && p.trimmed(offset) != "---"; offset-- {
 		if message, ok := strings.CutPrefix(p.trimmed(offset), "error: "); ok {
 			if f.message = strings.Trim(message, `'"`); message == "|-" {
 				f.message = p.nextText(offset + 1)
@@ -63,7 +72,7 @@ func (p *parser) readRubyStack(first statement) {
 	}
 	f := p.report(&finding{sites: []site{first.site}, message: m[4], tool: "ruby", stack: true})
 	// The message, a quote of the source and suggestions may come before the callers.
-	for offset := 1; offset <= int(contexts[positioned].after); offset++ {
+	for offset := 1; offset <= linesAfterPosition; offset++ {
 		if m := rubyFrame.groups(p.trimmed(offset)); m != nil && m[4] != "" {
 			return
 		} else if m != nil {

@@ -51,7 +51,7 @@ func (p *parser) readArrow() {
 }
 
 func (p *parser) arrowHeader() *finding {
-	for offset := -1; offset >= -int(contexts[arrow].before) && p.line(offset) != ""; offset-- {
+	for offset := -1; offset >= -linesBeforeArrow && p.line(offset) != ""; offset-- {
 		if m := rustHeader.groups(p.line(offset)); m != nil {
 			return &finding{severity: severityOf(m[1]), code: m[2], message: m[3], tool: "rustc"}
 		}

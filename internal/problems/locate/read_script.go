@@ -14,8 +14,6 @@ var (
 	shellcheckHeader = &expression{source: `^In (.+) line (\d+):$`}
 	shellcheckRemark = &expression{source: `^( *\^-*\^?) (SC\d+)(?: \((\w+)\))?: (.*)$`}
 	perlError        = &expression{source: `^(.+?) at (\S+) line (\d+)(?:, <.*> (?:line|chunk) \d+)?(?:\.|(, .*))?$`}
-	phpError         = &expression{source: `^(?:PHP )?(Fatal error|Parse error|Warning|Notice|Deprecated): +(.*) in (.+?)(?: on line |:)(\d+)$`}
-	compileAllError  = &expression{source: `^(?:Sorry: |\*\*\* )?(\w+Error: .*) \((.+\.py), line (\d+)\)$`}
 	powerShellRow    = &expression{source: `^ +\| (.*)$`}
 )
 
@@ -54,20 +52,28 @@ func (p *parser) readPowerShellError(s statement) {
 
 // readProse reads the tools that give the line number in words.
 func (p *parser) readProse() {
-	text := p.trimmed(0)
-	if m := shellcheckHeader.groups(text); m != nil {
-		p.readShellcheck(site{path: m[1], line: number(m[2])})
-	} else if m := phpError.groups(text); m != nil {
-		p.report(&finding{sites: []site{{path: m[3], line: number(m[4])}}, severity: severityOf(m[1]), message: m[2], tool: "php", stack: true})
-	} else if m := compileAllError.groups(text); m != nil {
-		p.report(&finding{sites: []site{{path: m[2], line: number(m[3])}}, message: m[1], tool: "python"})
-	} else if m := perlError.groups(text); m != nil && !strings.HasSuffix(m[1], " called") && !strings.HasPrefix(m[1], "BEGIN failed") {
-		f := &finding{sites: []site{{path: m[2], line: number(m[3])}}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl"}
-		if p.succeeded() { // Perl words its warnings like its errors
-			f.severity = record.Warning
-		}
-		p.report(f)
+	if p.readLineFormat() {
+		return
 	}
+	if m := shellcheckHeader.groups(p.trimmed(0)); m != nil {
+		p.readShellcheck(site{path: m[1], line: number(m[2])})
+		return
+	}
+	p.readPerlError()
+}
+
+// readPerlError reads "message at a.pl line 3.", but not the callers and the summary that follow in that form.
+func (p *parser) readPerlError() {
+	m := perlError.groups(p.trimmed(0))
+	if m == nil || strings.HasSuffix(m[1], " called") || strings.HasPrefix(m[1], "BEGIN failed") {
+		return
+	}
+	s := site{path: m[2], line: number(m[3])}
+	f := &finding{sites: []site{s}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl"}
+	if p.succeeded() { // Perl words its warnings like its errors.
+		f.severity = record.Warning
+	}
+	p.report(f)
 }
 
 func (p *parser) readShellcheck(s site) {

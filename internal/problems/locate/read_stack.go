@@ -94,7 +94,7 @@ func (p *parser) readStack() {
 // stackHeader looks above a stack for what was thrown. It is nil for a stack that was only printed.
 func (p *parser) stackHeader() *finding {
 	var named *finding // a class whose name does not say that it is an error
-	for offset := -1; offset >= -int(contexts[frame].before); offset-- {
+	for offset := -1; offset >= -linesBeforeStack; offset-- {
 		text := p.trimmed(offset)
 		if onlyPrinted.matches(text) {
 			return nil

@@ -43,10 +43,10 @@ var timedRestarts = []string{
 	"building...", // air
 }
 
-func (index *openerIndex) restartsAfterClock(line []byte) bool {
+func (index *startIndex) restartsAfterClock(line []byte) bool {
 	text := afterClock(line)
-	if o := index.find(text); o != nil {
-		return o.shape == restart
+	if f := index.find(text); f != nil {
+		return f == &restart
 	}
 	return slices.ContainsFunc(timedRestarts, func(start string) bool { return hasPrefix(text, start) })
 }

@@ -11,7 +11,7 @@ const (
 // It is not safe for concurrent use.
 type Scanner struct {
 	patterns []Pattern
-	openers  *openerIndex
+	starts   *startIndex
 
 	count       int64  // lines so far, and so the number of the newest
 	recent      []byte // the newest lines, each ended by \n: what the next line may refer back to
@@ -23,7 +23,7 @@ type Scanner struct {
 
 // NewScanner makes a Scanner that also looks for the given patterns.
 func NewScanner(patterns []Pattern) *Scanner {
-	return &Scanner{patterns: patterns, openers: indexedOpeners()}
+	return &Scanner{patterns: patterns, starts: indexedStarts()}
 }
 
 // Line takes a finished line, without escapes or line end. It does not retain the slice.
@@ -38,12 +38,12 @@ func (s *Scanner) Line(line []byte) {
 		s.follow(s.recent[len(s.recent)-len(line)-1:])
 	}
 
-	switch c := s.openers.classify(line); {
-	case c.shape == restart:
+	switch c := s.starts.classify(line); {
+	case c.format == &restart:
 		s.Clear()
 	case len(s.patterns) > 0 && matchesAny(s.patterns, line):
-		s.keep(class{shape: custom, rank: errorRank, source: c.source})
-	case c.shape != plain:
+		s.keep(class{format: &custom, rank: errorRank, source: c.source})
+	case c.format != nil:
 		s.keep(c)
 	}
 }
@@ -91,13 +91,13 @@ func (s *Scanner) follow(line []byte) {
 
 // keep stores the newest line with the lines before it, and asks for those after it.
 func (s *Scanner) keep(c class) {
-	store, reach := &s.stores[c.rank], &contexts[c.shape]
+	store := &s.stores[c.rank]
 	shelf := store.choose(c.rank, c.source)
-	if missing := min(reach.before+1, s.count-shelf.last); missing > 0 {
+	if missing := min(c.format.before+1, s.count-shelf.last); missing > 0 {
 		text, lines := lastLines(s.recent, missing)
 		store.add(s.count+1-lines, lines, text)
 	}
-	store.followUntil = max(store.followUntil, s.count+reach.after)
+	store.followUntil = max(store.followUntil, s.count+c.format.after)
 	s.followUntil = max(s.followUntil, store.followUntil)
 	s.version++
 }
