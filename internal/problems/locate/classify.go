@@ -106,6 +106,7 @@ func isPytestTitle(text []byte) bool {
 	return text[len(text)-1] == '_' && !hasPrefix(text, "_ _ ") && bytes.Contains(text, []byte("_ "))
 }
 
+// isListRow is true for a text that starts like "3:5 ".
 func isListRow(text []byte) bool {
 	colon := skipDigits(text, 0)
 	if colon == 0 || byteAt(text, colon) != ':' {
@@ -122,6 +123,7 @@ func rankOfRow(text []byte) rank {
 	return warningRank
 }
 
+// endsInLineNumber is true for a text that ends like "line 3", "line 3." or "line 3)".
 func endsInLineNumber(text []byte) bool {
 	end := len(text)
 	for end > 0 && (text[end-1] == '.' || text[end-1] == ':' || text[end-1] == ')') {
@@ -134,11 +136,12 @@ func endsInLineNumber(text []byte) bool {
 	return start < end && hasSuffix(text[:start], "line ")
 }
 
-// hashName hashes the start of a name without its digits, so that numbered lookalikes fall together.
+// hashName hashes the start of a name without its digits, so that names such as gen1.c and gen2.c count as one.
 func hashName(name []byte) uint8 {
+	const maxBytes = 48 // Hashing more would slow a flood down.
 	var sum uint8
-	for _, b := range name[:min(len(name), 48)] {
-		sum += b * (b >> 6) // digits and punctuation add nothing
+	for _, b := range name[:min(len(name), maxBytes)] {
+		sum += b * (b >> 6) // Digits and most punctuation are below 64, so they add nothing.
 	}
 	return sum
 }

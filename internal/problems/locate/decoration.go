@@ -2,6 +2,7 @@ package locate
 
 import "bytes"
 
+// maxDecorationBytes is how far into a line the end of a label is looked for.
 const maxDecorationBytes = 48
 
 // decorationWidth measures the label that a runner puts before each line of the tool it runs.
@@ -21,7 +22,7 @@ func decorationWidth(line []byte) int {
 // bracketWidth knows Maven's "[ERROR] " and concurrently's "[0] ", but not a time in brackets.
 func bracketWidth(start []byte) int {
 	end := bytes.IndexByte(start, ']')
-	if end < 2 || isDigit(start[1]) && end > 3 {
+	if end < len("[0") || isDigit(start[1]) && end > len("[99") {
 		return 0
 	}
 	return throughSpace(start, end+1)
@@ -43,14 +44,15 @@ func serviceWidth(start []byte) int {
 	if end < 0 {
 		end = len(start)
 	}
-	if end < 3 {
+	if end < len("a-1") {
 		return 0
 	}
 	name := start[:end]
 	if bar := skipBlanks(start, end); byteAt(start, bar) == '|' && isDigit(name[end-1]) {
 		return throughSpace(start, bar+1)
 	}
-	if name[end-1] == ':' && isLetter(name[end-2]) && bytes.Count(name, []byte{':'}) == 2 && bytes.IndexByte(name, '.') < 0 {
+	endsInTask := name[end-1] == ':' && isLetter(name[end-2])
+	if endsInTask && bytes.Count(name, []byte{':'}) == 2 && bytes.IndexByte(name, '.') < 0 {
 		return throughSpace(start, end)
 	}
 	return 0

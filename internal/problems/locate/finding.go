@@ -15,35 +15,43 @@ type site struct {
 	quote             quote
 	label             string // what to say when it is shown as related
 
-	inPackage  bool   // path is only a file name, to be looked for in jvmPackage
+	// inPackage says that path is only a file name, to be looked for in jvmPackage.
+	inPackage  bool
 	jvmPackage string // such as "com.acme"
 }
 
-// standing is how far a finding can be believed.
-type standing uint8
+// confidence is how far a finding can be believed.
+type confidence uint8
 
 const (
-	certain    standing = iota
-	doubtful            // a log line would look the same
-	lastResort          // true, but useless beside any other error
+	certain    confidence = iota
+	doubtful              // A log line would look the same.
+	lastResort            // It is true, but useless beside any other error, like make's "recipe failed".
 )
 
-// finding is one complaint, before its files have been looked for.
+// finding is one problem that the output reports, before its files have been looked for.
 type finding struct {
-	sites []site // the first that resolves is marked, and the others are related
-	notes []site // only ever related
-	stack bool   // sites in libraries are passed over
+	// The first of sites that is found on disk is marked, and the others are shown as related to it.
+	// The notes are only ever shown as related.
+	sites, notes []site
+	// stack says that sites are the frames of a stack, so that those in libraries are passed over.
+	stack bool
 
 	severity            record.Severity
-	standing            standing
+	confidence          confidence
 	message, tool, code string
 
-	echo        string   // if the source line is this text, the output was a search result
-	directories []string // where the output said that the tool ran, likeliest first
-	goPackage   string
-	follows     *finding // reported only if that one, and those between, do not resolve
+	// echo is the text after the position. If the source line is the same, the output was a search result.
+	echo string
+	// directories are where the output said that the tool ran, the likeliest first.
+	directories []string
+	// goPackage is the import path that the go command named, if any.
+	goPackage string
+	// follows is the first of several findings about one crash. Only the first of them that is found is reported.
+	follows *finding
 }
 
+// leader returns the first finding about the same crash, which may be this one.
 func (f *finding) leader() *finding {
 	if f.follows != nil {
 		return f.follows

@@ -11,12 +11,12 @@ const maxVisibleBytes = 512 << 10
 
 // Findings is output that may name locations. It shares nothing with its Scanner.
 type Findings struct {
-	builds       int // before the visible text
+	builds       int // the restarts before the visible text
 	patterns     []Pattern
-	passages     []passage // may overlap
+	passages     []passage // in no order, and possibly overlapping
 	anyKept      bool
 	visible      string
-	firstVisible int64
+	firstVisible int64 // the number of visible's first line
 }
 
 // passage is consecutive lines of output.
@@ -45,7 +45,7 @@ func (f Findings) Empty() bool {
 
 // lines puts the passages back in order, with a gap wherever lines are missing.
 func (f Findings) lines() []string {
-	visible := passage{f.firstVisible, f.visible[max(0, len(f.visible)-maxVisibleBytes):]}
+	visible := passage{first: f.firstVisible, text: f.visible[max(0, len(f.visible)-maxVisibleBytes):]}
 	passages := append(slices.Clone(f.passages), visible)
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(a.first, b.first) })
 
@@ -53,7 +53,8 @@ func (f Findings) lines() []string {
 	next := int64(1)
 	for _, p := range passages {
 		if p.first > next {
-			lines, next = append(lines, gap), p.first
+			lines = append(lines, gap)
+			next = p.first
 		}
 		number := p.first
 		for line := range strings.Lines(p.text) {

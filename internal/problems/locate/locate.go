@@ -19,16 +19,17 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
+// These limits keep a build that fails everywhere from swamping the editor.
 const (
-	maxLocations = 500
-	maxRelated   = 20
+	maxLocations = 500 // for one command
+	maxRelated   = 20  // for one location
 )
 
 // Pattern is a user's own format. Regexp has the named groups file and line, and may have
 // column, severity, message and code.
 type Pattern struct {
 	Regexp   *regexp.Regexp
-	Severity record.Severity // when the line names none; zero means an error
+	Severity record.Severity // used when the line names none; zero means an error
 }
 
 // PathMap turns a remote directory into a local one. A relative To starts at a root.
@@ -56,25 +57,26 @@ func (f Findings) Locate(context Context) []record.Location {
 
 // identity is what two reports of one problem have in common.
 type identity struct {
-	path, headline string
-	line, start    int
+	path, firstLine string
+	line, start     int
 }
 
 // collect resolves the worst findings first, so that the limits cut the mildest.
 func collect(findings []*finding, r *resolver) []record.Location {
-	byUrgency := slices.Clone(findings)
-	slices.SortStableFunc(byUrgency, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.standing, b.standing))
+	worstFirst := slices.Clone(findings)
+	slices.SortStableFunc(worstFirst, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.confidence, b.confidence))
 	})
 
 	located := map[*finding]*record.Location{}
 	seen := map[identity]*record.Location{}
 	reported := map[*finding]bool{}
-	for _, f := range byUrgency {
+	for _, f := range worstFirst {
 		if len(located) == maxLocations {
 			break
 		}
-		if f.standing == lastResort && len(located) > 0 || reported[f.leader()] {
+		needless := f.confidence == lastResort && len(located) > 0
+		if needless || reported[f.leader()] {
 			continue
 		}
 		location, ok := r.locate(f)
@@ -82,12 +84,18 @@ func collect(findings []*finding, r *resolver) []record.Location {
 			continue
 		}
 		reported[f.leader()] = true
-		id := identity{location.Path, headline(location.Message), location.Line, location.Start}
+		id := identity{
+			path:      location.Path,
+			firstLine: firstLine(location.Message),
+			line:      location.Line,
+			start:     location.Start,
+		}
 		if f.stack {
-			id.start = 0 // the throw and the new Error after it are one problem
+			id.start = 0 // In `throw new Error()`, Node points at both "throw" and "new".
 		}
 		if first := seen[id]; first == nil {
-			seen[id], located[f] = &location, &location
+			seen[id] = &location
+			located[f] = &location
 		} else if len(location.Related) > len(first.Related) {
 			*first = location
 		}

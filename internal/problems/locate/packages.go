@@ -2,7 +2,6 @@ package locate
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -11,13 +10,15 @@ var (
 	jvmPackageLine = &expression{source: `(?m)^[ \t]*package[ \t]+([\w.]+)`}
 
 	jvmSourceRoots = []string{"src/main/java", "src/test/java", "src/main/kotlin", "src/test/kotlin", "src", "."}
-	jvmLibraries   = []string{"java.", "javax.", "jdk.", "sun.", "kotlin.", "scala.", "org.junit.", "org.apache.maven.", "org.gradle."}
+	jvmLibraries   = []string{
+		"java.", "javax.", "jdk.", "sun.", "kotlin.", "scala.", "org.junit.", "org.apache.maven.", "org.gradle.",
+	}
 )
 
-// goBases uses the package that the go command named. Tests print bare file names, and the compiler
-// prints paths from wherever the command ran.
+// goBases corrects bases by the package that the go command named. Tests print bare file names, and the
+// compiler prints paths from wherever the command ran.
 func (r *resolver) goBases(f *finding, path string, bases []string) []string {
-	if f.goPackage == "command-line-arguments" {
+	if f.goPackage == "command-line-arguments" { // The command was given files, and no package.
 		if f.tool != "go test" {
 			return bases
 		}
@@ -42,16 +43,17 @@ func (r *resolver) goBases(f *finding, path string, bases []string) []string {
 func (r *resolver) goPath(importPath string, bases []string, mayLook bool) (string, bool) {
 	var directories []string
 	for _, base := range bases {
-		directories = append(directories, r.upward(base)...)
+		directories = append(directories, r.ancestors(base)...)
 	}
 	path, ok := r.inGoModules(importPath, directories)
-	if !mayLook || ok && len(list(path, 1)) > 0 {
+	if !mayLook || ok && len(readDir(path, 1)) > 0 {
 		return path, ok
 	}
 	others := r.names()["go.mod"]
 	return r.inGoModules(importPath, others[:min(len(others), maxMatches)])
 }
 
+// inGoModules is goPath for the modules at the given directories. The longest module path that fits wins.
 func (r *resolver) inGoModules(importPath string, directories []string) (path string, ok bool) {
 	longest := 0
 	for _, directory := range directories {
@@ -60,7 +62,8 @@ func (r *resolver) inGoModules(importPath string, directories []string) (path st
 			continue
 		}
 		if rest, found := strings.CutPrefix(importPath+"/", m[1]+"/"); found {
-			path, longest = filepath.Join(directory, rest), len(m[1])
+			path = filepath.Join(directory, rest)
+			longest = len(m[1])
 		}
 	}
 	return path, longest > 0
@@ -70,8 +73,9 @@ func (r *resolver) inGoModules(importPath string, directories []string) (path st
 func (r *resolver) cargoRoots(bases []string) []string {
 	var workspaces, packages []string
 	for _, base := range bases {
-		for _, directory := range r.upward(base) {
-			if manifest := r.text(r.file(filepath.Join(directory, "Cargo.toml"))); strings.Contains(manifest, "[workspace") {
+		for _, directory := range r.ancestors(base) {
+			manifest := r.text(r.file(filepath.Join(directory, "Cargo.toml")))
+			if strings.Contains(manifest, "[workspace") {
 				workspaces = append(workspaces, directory)
 			} else if manifest != "" {
 				packages = append(packages, directory)
@@ -83,8 +87,10 @@ func (r *resolver) cargoRoots(bases []string) []string {
 
 // findInPackage finds the file of a JVM frame, which gives only a package and a file's name.
 func (r *resolver) findInPackage(s site, bases []string) *file {
-	if slices.ContainsFunc(jvmLibraries, func(prefix string) bool { return strings.HasPrefix(s.jvmPackage+".", prefix) }) {
-		return nil
+	for _, prefix := range jvmLibraries {
+		if strings.HasPrefix(s.jvmPackage+".", prefix) {
+			return nil
+		}
 	}
 	first := func(paths []string) *file {
 		for _, path := range paths {
@@ -109,7 +115,8 @@ func (r *resolver) findInPackage(s site, bases []string) *file {
 }
 
 func (r *resolver) declaredPackage(f *file) string {
-	if m := jvmPackageLine.groups(clip(r.text(f), 16<<10)); m != nil {
+	const maxHeaderBytes = 16 << 10 // Only comments, such as a licence, come before the declaration.
+	if m := jvmPackageLine.groups(clip(r.text(f), maxHeaderBytes)); m != nil {
 		return m[1]
 	}
 	return ""

@@ -14,11 +14,12 @@ const maxDetailLines = 8
 type parser struct {
 	lines      []string // without decoration or tabs
 	labels     []string // the decoration that each had
-	at         int      // the line being read; a reader may move it on over lines that it has used
+	at         int      // the index of the line being read, which a reader moves past the lines that it uses
 	command    record.Command
 	invocation invocation
 	findings   []*finding
 
+	// The readers keep here what they must remember from one line to the next.
 	directories directoryState
 	compiler    compilerState
 	goTest      goTestState
@@ -58,7 +59,7 @@ func parse(lines []string, patterns []Pattern, command record.Command, invocatio
 	return p.findings
 }
 
-// line is the line at an offset from the one being read, or a gap.
+// line returns the line at an offset from the one being read. It is gap if that line was not kept.
 func (p *parser) line(offset int) string {
 	if i := p.at + offset; i >= 0 && i < len(p.lines) {
 		return p.lines[i]
@@ -68,6 +69,7 @@ func (p *parser) line(offset int) string {
 
 func (p *parser) trimmed(offset int) string { return strings.TrimSpace(p.line(offset)) }
 
+// report adds a finding, and returns it. A finding with no severity is an error.
 func (p *parser) report(f *finding) *finding {
 	f.severity = cmp.Or(f.severity, record.Error)
 	f.directories = p.directories.current
@@ -75,7 +77,8 @@ func (p *parser) report(f *finding) *finding {
 	return f
 }
 
-// details returns the lines from an offset on that are indented by more than margin, each after a \n.
+// details returns the rest of a message: the lines from an offset on that are indented by more than margin,
+// each after a \n. It stops at a line that has a position of its own.
 func (p *parser) details(offset, margin int) string {
 	var text strings.Builder
 	for i := offset; i < offset+maxDetailLines && indentation(p.line(i)) > margin; i++ {
@@ -89,7 +92,8 @@ func (p *parser) details(offset, margin int) string {
 
 // nextText is the first line with text among the few from an offset on.
 func (p *parser) nextText(offset int) string {
-	for i := offset; i < offset+4 && p.line(i) != gap; i++ {
+	const maxLines = 4
+	for i := offset; i < offset+maxLines && p.line(i) != gap; i++ {
 		if text := p.trimmed(i); text != "" {
 			return text
 		}

@@ -37,6 +37,7 @@ func (p *position) find(text []byte) bool {
 	return colon > start && p.readAt(text, start, colon)
 }
 
+// colonAfterPath returns the first colon from start on that is not that of "file://" or of a drive, or -1.
 func colonAfterPath(text []byte, start int) int {
 	switch {
 	case hasPrefix(text[start:], "file://"):
@@ -53,6 +54,7 @@ func colonAfterPath(text []byte, start int) int {
 	return -1
 }
 
+// readAt reads the position whose path begins at start, given the first colon after that.
 func (p *position) readAt(text []byte, start, colon int) (ok bool) {
 	if !mayEndPath(text[start:colon]) {
 		return false
@@ -69,8 +71,9 @@ func (p *position) readAt(text []byte, start, colon int) (ok bool) {
 		p.rest++
 	case next == ' ':
 		p.notation = shellStyle
-		ok = (p.lineInWords(text, " line ") || p.numberAfter(text, ' ', &p.line)) && hasPrefix(text[p.rest:], ": ")
-	default:
+		hasLine := p.lineInWords(text, " line ") || p.numberAfter(text, ' ', &p.line)
+		ok = hasLine && hasPrefix(text[p.rest:], ": ")
+	default: // zsh puts the name of a builtin before the number, as in "a.zsh:cd:3: ".
 		p.notation = shellStyle
 		for isLetter(byteAt(text, p.rest)) || byteAt(text, p.rest) == '.' {
 			p.rest++
@@ -98,16 +101,19 @@ func (p *position) numberAfter(text []byte, separator byte, into *int) bool {
 	return byteAt(text, p.rest) == separator && p.numberAt(text, p.rest+1, into)
 }
 
+// numberAt advances over the number at start, if there is one.
 func (p *position) numberAt(text []byte, start int, into *int) bool {
-	const maxDigits = 8
-	value, end := 0, start
+	const maxDigits = 8 // A longer number is an id or a time, and no line.
+	value := 0
+	end := start
 	for ; end < len(text) && isDigit(text[end]); end++ {
 		value = value*10 + int(text[end]-'0')
 	}
 	if end == start || end-start > maxDigits {
 		return false
 	}
-	*into, p.rest = value, end
+	*into = value
+	p.rest = end
 	return true
 }
 
@@ -116,6 +122,8 @@ func (p *position) lineInWords(text []byte, words string) bool {
 	return hasPrefix(text[p.rest:], words) && p.numberAt(text, p.rest+len(words), &p.line)
 }
 
+// readColons reads "3", "3:5" and "3.5", and the ranges "3:5:3:9", "3:5-9" and "3.5-4.2".
+// Only a range within one line sets endColumn.
 func (p *position) readColons(text []byte) bool {
 	p.numberAt(text, p.rest, &p.line)
 	if p.numberAfter(text, ':', &p.column) || p.numberAfter(text, '.', &p.column) {
@@ -129,21 +137,25 @@ func (p *position) readColons(text []byte) bool {
 	switch byteAt(text, p.rest) {
 	case ':':
 		return true
-	case 0, ' ':
+	case 0, ' ': // With no colon after it, only an extension tells "a.c:3" from "localhost:80".
 		return bytes.IndexByte(text[p.pathStart:p.pathEnd], '.') >= 0
 	}
 	return false
 }
 
+// readParentheses reads "path(3,5):", "path(3):" and fish's "path (line 3):".
 func (p *position) readParentheses(text []byte) bool {
 	colon := p.pathEnd
 	open := p.pathStart + bytes.LastIndexByte(text[p.pathStart:colon], '(')
 	if open <= p.pathStart {
 		return false
 	}
-	p.notation, p.pathEnd, p.rest = parentheses, open, open
+	p.notation = parentheses
+	p.pathEnd = open
+	p.rest = open
 	if p.lineInWords(text, "(line ") {
-		p.notation, p.pathEnd = shellStyle, open-1
+		p.notation = shellStyle
+		p.pathEnd = open - 1
 	} else if p.numberAfter(text, '(', &p.line) {
 		p.numberAfter(text, ',', &p.column)
 	}
@@ -163,11 +175,13 @@ func (p *position) message(text []byte) []byte {
 	return text[skipBlanks(text, start):]
 }
 
+// classify guesses cheaply whether a line with this position is an error, a warning or only looks like one.
 func (p *position) classify(text []byte) class {
-	path, message := text[p.pathStart:p.pathEnd], p.message(text)
+	path := text[p.pathStart:p.pathEnd]
+	message := p.message(text)
 	c := class{format: &positioned, rank: lookalikeRank, source: hashName(path)}
 	switch {
-	case p.rest >= len(text) || hasPrefix(message, "+0x") || hasPrefix(message, "fp=0x"):
+	case p.rest >= len(text), hasPrefix(message, "+0x"), hasPrefix(message, "fp=0x"): // Go's frames end in addresses.
 		c.format = &barePosition
 		if bytes.IndexByte(path, '/') >= 0 {
 			c.rank = errorRank
@@ -175,9 +189,10 @@ func (p *position) classify(text []byte) class {
 	case hasPrefix(message, "warning"):
 		c.rank = warningRank
 	case hasPrefix(message, "note"):
-	case hasPrefix(message, "error"), hasPrefix(message, "fatal"), hasPrefix(message, "in "),
-		hasPrefix(message, "***"), hasSuffix(message, "Error"), p.notation != colons,
-		p.column > 0 && byteAt(text, p.rest+1) == ' ':
+	case hasPrefix(message, "error"), hasPrefix(message, "fatal"), // compilers
+		hasPrefix(message, "in "), hasSuffix(message, "Error"), // the frames of Ruby and pytest
+		hasPrefix(message, "***"),                                           // make
+		p.notation != colons, p.column > 0 && byteAt(text, p.rest+1) == ' ': // forms that logs and grep don't use
 		c.rank = errorRank
 	}
 	return c

@@ -8,7 +8,7 @@ import (
 // quote is a source line as a tool showed it. It tells files of one name apart, and its underline
 // gives a span whatever unit the tool counts in.
 type quote struct {
-	text       string // squeezed
+	text       string // without white space
 	start, end int    // the underline, as byte offsets in text
 }
 
@@ -29,12 +29,13 @@ func newQuote(source, under string) quote {
 	return quoteWithMarks(source, under)
 }
 
+// quoteWithMarks takes a source line, and the line of ^ and ~ under it.
 func quoteWithMarks(source, marks string) quote {
-	q := quote{text: squeeze(source)}
+	q := quote{text: withoutSpace(source)}
 	var marked []int
 	for _, run := range carets.regexp().FindAllStringIndex(marks, -1) {
 		if marked == nil || !strings.Contains(marks[marked[0]:marked[1]], "^") {
-			marked = run // other runs of ~ mark the operands
+			marked = run // The run with a ^ wins, because the others mark operands.
 		}
 	}
 	if marked == nil {
@@ -44,7 +45,8 @@ func quoteWithMarks(source, marks string) quote {
 	for i, char := range source {
 		if cell < marked[1] && !unicode.IsSpace(char) {
 			size := runeBytes(source, i)
-			if q.end += size; cell < marked[0] {
+			q.end += size
+			if cell < marked[0] {
 				q.start += size
 			}
 		}
@@ -58,7 +60,7 @@ func (q quote) underlined() bool { return q.end > q.start }
 
 // fits reports whether the quote could be of this line. Tools shorten long lines.
 func (q quote) fits(line string) bool {
-	return strings.Contains(squeeze(line), strings.Trim(q.text, ".…"))
+	return strings.Contains(withoutSpace(line), strings.Trim(q.text, ".…"))
 }
 
 // quoteAfter reads the source that a tool shows under a message, and says how many lines that took.
@@ -72,8 +74,10 @@ func (p *parser) quoteAfter(line int) (quote, int) {
 	// tsc leaves a blank line, and puts the line's number before it.
 	for offset := 1; offset < linesAfterPosition; offset++ {
 		source := p.line(offset)
-		if digits, _, _ := strings.Cut(p.trimmed(offset), " "); number(digits) == line && underline.matches(p.line(offset+1)) {
-			return newQuote(strings.Replace(source, digits, strings.Repeat(" ", len(digits)), 1), p.line(offset+1)), offset + 1
+		digits, _, _ := strings.Cut(p.trimmed(offset), " ")
+		if number(digits) == line && underline.matches(p.line(offset+1)) {
+			source = strings.Replace(source, digits, strings.Repeat(" ", len(digits)), 1)
+			return newQuote(source, p.line(offset+1)), offset + 1
 		}
 		if offset > 1 && source != "" && indentation(source) == 0 {
 			break
@@ -94,7 +98,7 @@ func (p *parser) quoteInGutter(line int) (quote, int) {
 		}
 		source := p.line(offset)[len(m[0]):]
 		if strings.HasPrefix(source, " / ") || strings.HasPrefix(source, " | ") {
-			source = "  " + source[2:] // the bracket of a span of several lines
+			source = "  " + source[2:] // rustc draws a bracket there for a span of several lines.
 		}
 		if under := gutterRow.groups(p.line(offset + 1)); under != nil && under[1] == "" {
 			return quoteWithMarks(source, p.line(offset + 1)[len(under[0]):]), offset + 1

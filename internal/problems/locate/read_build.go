@@ -7,11 +7,12 @@ import (
 
 // directoryState follows what build tools say about where they are.
 type directoryState struct {
-	entered []string // by make and ninja, innermost first
+	entered []string // the directories that make and ninja have entered, innermost first
 	current []string // entered, after any directory that a recipe or script has named since
 	settled int      // how many findings npm has already given a directory
 }
 
+// maxEntered bounds the work for output that enters directories and never leaves them.
 const maxEntered = 16
 
 var (
@@ -26,8 +27,10 @@ var (
 	esbuildPosition = &expression{source: `^(.+):(\d+):(\d+):$`}
 )
 
+// readDirectory notes where the findings that follow are. Only npm names the directory after its errors.
 func (p *parser) readDirectory() {
-	state, text := &p.directories, p.trimmed(0)
+	state := &p.directories
+	text := p.trimmed(0)
 	if m := directoryChange.groups(text); m != nil {
 		// Findings share these slices, so each change makes a new one.
 		if m[1] == "Entering" {
@@ -53,10 +56,10 @@ func (p *parser) readRecipeFailure() {
 		return
 	}
 	f := p.report(&finding{
-		sites:    []site{{path: m[1], line: number(m[2])}},
-		message:  "the recipe for " + m[3] + " failed: " + m[4],
-		tool:     "make",
-		standing: lastResort,
+		sites:      []site{{path: m[1], line: number(m[2])}},
+		message:    "the recipe for " + m[3] + " failed: " + m[4],
+		tool:       "make",
+		confidence: lastResort,
 	})
 	// The makefile is where make is, whichever directory the recipe changed to.
 	f.directories = p.directories.entered

@@ -10,14 +10,14 @@ import (
 // compilerState ties a compiler's notes to the message that they explain.
 type compilerState struct {
 	last       *finding
-	lastAt     int
+	lastAt     int    // the index of the last line that had a message or a note
 	requesters []site // the instantiations that lead to the next message, innermost first
-	includers  []site
+	includers  []site // the #include lines that lead to it
 }
 
 var (
 	instantiation = &expression{source: `^(?:recursively )?required (?:from|by) |^in .constexpr. expansion of `}
-	blamesCaller  = &expression{source: `^in expansion of macro |requested here$`}
+	callSiteNote  = &expression{source: `^in expansion of macro |requested here$`}
 	includer      = &expression{source: `^(?:In file included)? +from (.+?):(\d+)(?::\d+)?[:,]$`}
 )
 
@@ -34,6 +34,7 @@ func (p *parser) readCompilerContext(s statement) bool {
 	return true
 }
 
+// readIncluded reads "In file included from a.c:3,", and the "from" lines under it.
 func (p *parser) readIncluded() {
 	p.compiler.includers = nil
 	for offset := 0; ; offset++ {
@@ -42,7 +43,8 @@ func (p *parser) readIncluded() {
 			p.at += max(0, offset-1)
 			return
 		}
-		p.compiler.includers = append(p.compiler.includers, site{path: m[1], line: number(m[2]), label: "included from here"})
+		s := site{path: m[1], line: number(m[2]), label: "included from here"}
+		p.compiler.includers = append(p.compiler.includers, s)
 	}
 }
 
@@ -51,7 +53,7 @@ func (p *parser) reportCompiled(f *finding, s statement) {
 	state := p.compiler
 	p.compiler = compilerState{last: state.last, lastAt: p.at}
 	if state.last != nil && state.explainedBy(f, s, p.at) {
-		state.last.addNote(f.sites[0], headline(f.message))
+		state.last.addNote(f.sites[0], firstLine(f.message))
 		return
 	}
 	if f.severity == record.Information && (f.tool == "gcc" || f.tool == "clang") {
@@ -64,8 +66,9 @@ func (p *parser) reportCompiled(f *finding, s statement) {
 	p.compiler.last = p.report(f)
 }
 
+// explainedBy reports whether the finding, which is on the line with index at, is a note on the last message.
 func (c compilerState) explainedBy(f *finding, s statement, at int) bool {
-	const nearby = 12
+	const nearby = 12 // A quote of the source may stand between, but not more lines than this.
 	if strings.HasPrefix(s.message, "note") {
 		sameLine := c.last.sites[0].path == s.path && c.last.sites[0].line == s.line
 		return f.tool != "shellcheck" && (f.tool != "mypy" || sameLine)
@@ -73,11 +76,13 @@ func (c compilerState) explainedBy(f *finding, s statement, at int) bool {
 	return s.indented && f.severity == 0 && at-c.lastAt < nearby && slices.Contains(indentsNotes, c.last.tool)
 }
 
+// addNote attaches a note. One that names a macro's or a template's user is marked itself if the message's
+// own file is outside the workspace.
 func (f *finding) addNote(s site, message string) {
 	s.label = message
 	switch {
-	case strings.HasPrefix(message, "each undeclared identifier"):
-	case blamesCaller.matches(message):
+	case strings.HasPrefix(message, "each undeclared identifier"): // This note only says how gcc reports.
+	case callSiteNote.matches(message):
 		f.sites = append(f.sites, s)
 	default:
 		f.notes = append(f.notes, s)

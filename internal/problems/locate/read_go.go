@@ -6,7 +6,7 @@ import (
 
 // goTestState holds what tests logged until it is known whether they failed, and in which package.
 type goTestState struct {
-	current string
+	current string                // the test whose output this is
 	failed  bool                  // whether the current test is already known to have failed
 	logs    map[string][]*finding // by test
 	placed  []*finding            // reported, and waiting for the package's name
@@ -16,11 +16,13 @@ var (
 	goTestEvent   = &expression{source: `^(?:=== (RUN|CONT|NAME)|--- (FAIL|PASS|SKIP):) +(\S+)`}
 	goPackageDone = &expression{source: `^(?:FAIL|ok) +(\S+)`}
 	goBuildHeader = &expression{source: `^# \[?([^\s\]]+?)(?:_test)?(?:\]| \[.*)?$`}
-	goCrashHeader = &expression{source: `^(?:panic: |fatal error: |SIG[A-Z]+: )|panic serving |^(?:Previous )?(?i:read|write) at 0x`}
+	goCrashHeader = &expression{source: `^(?:panic: |fatal error: |SIG[A-Z]+: )|panic serving |` +
+		`^(?:Previous )?(?i:read|write) at 0x`}
 	goRecovered   = &expression{source: ` \[recovered[^\]]*\]$`}
 	goRaceAddress = &expression{source: ` at 0x\w+ by .*`}
 )
 
+// readGoTestStatus reads the lines that start or end a test or a package, and reports what a failed test logged.
 func (p *parser) readGoTestStatus() {
 	state := &p.goTest
 	if m := goPackageDone.groups(p.line(0)); m != nil {
@@ -34,7 +36,8 @@ func (p *parser) readGoTestStatus() {
 	if m == nil {
 		return
 	}
-	state.current, state.failed = m[3], m[2] == "FAIL"
+	state.current = m[3]
+	state.failed = m[2] == "FAIL"
 	if state.failed {
 		for _, f := range state.logs[state.current] {
 			state.placed = append(state.placed, p.report(f))
@@ -52,7 +55,7 @@ func (p *parser) readGoTestLog(s statement) {
 		return
 	}
 	message := strings.TrimSpace(s.message + p.details(1, indentation(p.line(0))))
-	f := &finding{sites: []site{s.site}, message: message, tool: "go test", standing: doubtful}
+	f := &finding{sites: []site{s.site}, message: message, tool: "go test", confidence: doubtful}
 	if state.failed {
 		state.placed = append(state.placed, p.report(f))
 		return
@@ -91,7 +94,8 @@ func (p *parser) readGoFrame(s statement) {
 		p.at += 2
 	}
 	p.at -= 2
-	if p.goCrash = f; f != nil {
+	p.goCrash = f
+	if f != nil {
 		f.sites = sites
 		p.report(f)
 	}

@@ -17,15 +17,20 @@ func (p *parser) readListRow() {
 	}
 	s := site{path: p.listedFile}
 	if m := eslintRow.groups(p.trimmed(0)); m != nil {
-		s.line, s.column, s.unit = number(m[1]), number(m[2]), utf16Units
+		s.line = number(m[1])
+		s.column = number(m[2])
+		s.unit = utf16Units
 		f := p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), message: m[4], code: m[5], tool: "eslint"})
 		if rule := yamlRule.groups(f.message); rule != nil && f.code == "" {
-			f.message, f.code, f.tool = rule[1], rule[2], "yamllint"
-		} else if len(m[3]) < len("error") {
+			f.message = rule[1]
+			f.code = rule[2]
+			f.tool = "yamllint"
+		} else if len(m[3]) < len("error") { // The severity is a symbol, such as ✖.
 			f.tool = "stylelint"
 		}
 	} else if m := ruffRow.groups(p.trimmed(0)); m != nil {
-		s.line, s.column = number(m[1]), number(m[2])
+		s.line = number(m[1])
+		s.column = number(m[2])
 		p.report(&finding{sites: []site{s}, code: m[3], message: m[4], tool: "ruff"})
 	}
 }

@@ -22,6 +22,7 @@ type statement struct {
 	punctuated bool
 }
 
+// statement takes the current line apart, and reports whether it starts with a position.
 func (p *parser) statement() (statement, bool) {
 	text := p.trimmed(0)
 	var at position
@@ -36,25 +37,43 @@ func (p *parser) statement() (statement, bool) {
 		echo:     strings.TrimPrefix(text[at.rest:], ":"),
 		indented: indentation(p.line(0)) > 0,
 	}
-	s.punctuated = strings.HasPrefix(text[at.rest:], ": ") || strings.HasPrefix(text[at.rest:], " - ") || at.notation == brackets
+	rest := text[at.rest:]
+	s.punctuated = strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, " - ") || at.notation == brackets
 	s.extension = path.Ext(s.path)
-	s.unit = languages[s.extension].unit
+	s.unit = languageOf(s.extension).unit
 	return s, true
 }
 
-// languages say whose output a position most likely is, and what its columns count.
-var languages = map[string]struct {
+// language says whose output a position most likely is, and what its columns count.
+type language struct {
 	tool string
 	unit unit
-}{
-	".c": {"gcc", cells}, ".h": {"gcc", cells}, ".cc": {"gcc", cells}, ".cpp": {"gcc", cells},
-	".cxx": {"gcc", cells}, ".hh": {"gcc", cells}, ".hpp": {"gcc", cells},
-	".go": {"go", utf8Bytes}, ".rs": {"rustc", characters}, ".rb": {"ruby", characters}, ".lua": {"lua", utf8Bytes},
-	".java": {"javac", utf16Units}, ".kt": {"kotlinc", utf16Units}, ".cs": {"", utf16Units}, ".zig": {"zig", utf8Bytes}, ".zsh": {"shell", characters},
-	".js": {"", utf16Units}, ".jsx": {"", utf16Units}, ".mjs": {"", utf16Units}, ".cjs": {"", utf16Units},
-	".ts": {"", utf16Units}, ".tsx": {"", utf16Units}, ".mts": {"", utf16Units}, ".vue": {"", utf16Units},
 }
 
+// languageOf goes by a file's extension.
+func languageOf(extension string) language {
+	switch extension {
+	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp":
+		return language{tool: "gcc", unit: cells}
+	case ".go", ".lua", ".zig":
+		return language{tool: extension[1:], unit: utf8Bytes}
+	case ".rs":
+		return language{tool: "rustc", unit: characters}
+	case ".rb":
+		return language{tool: "ruby", unit: characters}
+	case ".zsh":
+		return language{tool: "shell", unit: characters}
+	case ".java":
+		return language{tool: "javac", unit: utf16Units}
+	case ".kt":
+		return language{tool: "kotlinc", unit: utf16Units}
+	case ".cs", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue":
+		return language{unit: utf16Units}
+	}
+	return language{}
+}
+
+// readPositioned chooses the reader for a line that has a position and a message.
 func (p *parser) readPositioned() {
 	s, ok := p.statement()
 	switch {
@@ -72,6 +91,7 @@ func (p *parser) readPositioned() {
 	}
 }
 
+// readBarePosition chooses the reader for a line that has a position and no message.
 func (p *parser) readBarePosition() {
 	s, ok := p.statement()
 	switch {
@@ -90,7 +110,8 @@ func (p *parser) readBarePosition() {
 }
 
 var (
-	severityFirst = &expression{source: `^(?i:((?:fatal |runtime |syntax |parse )?error|fatal|warning|warn|note|info|hint|remark|style))` +
+	severityFirst = &expression{source: `^(?i:((?:fatal |runtime |syntax |parse )?error|` +
+		`fatal|warning|warn|note|info|hint|remark|style))` +
 		`(?:\[([\w:./-]+)\]| ([A-Z]+\d+))?(?::| -) *(.*)$`}
 	codeFirst     = &expression{source: `^(?:([CRWEF]): )?([A-Z]{1,5}\d{3,5}):? (?:\[\*\] )?(.*)$`}
 	pylintMessage = &expression{source: `^([CRWEFI])\d{4}: (.*) \(([a-z-]+)\)$`}
@@ -98,23 +119,27 @@ var (
 	bracketFirst  = &expression{source: `^\[([\w-]+)\] (.*)$`}
 	codeLast      = &expression{source: `^(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+)\))$`}
 	pythonWarning = &expression{source: `^(\w*Warning): (.*)$`}
-	soundsWrong   = &expression{source: `(?i)error|fail|undefined|unexpected|invalid|cannot|not found|no such`}
+	failureWords  = &expression{source: `(?i)error|fail|undefined|unexpected|invalid|cannot|not found|no such`}
 )
 
-// chatter is the levels at which a log says nothing is wrong.
-var chatter = []string{"info", "debug", "trace", "notice"}
+// harmlessLevels is the levels at which a log says nothing is wrong.
+var harmlessLevels = []string{"info", "debug", "trace", "notice"}
 
 // readMessage reads the common form, "path:line:column: severity: message".
 func (p *parser) readMessage(s statement) {
-	f := &finding{message: s.message, echo: s.echo, tool: languages[s.extension].tool}
-	f.readSeverityAndCode(s)
-	if level := cmp.Or(s.program, p.labels[p.at]); f.severity == 0 {
-		if slices.Contains(chatter, strings.ToLower(level)) {
+	f := &finding{message: s.message, echo: s.echo, tool: languageOf(s.extension).tool}
+	f.readSeverity()
+	f.readCode()
+	f.guessTool(s.extension)
+	if f.severity == 0 {
+		level := cmp.Or(s.program, p.labels[p.at]) // A level may come first, as in "[ERROR] A.java:3: …".
+		if slices.Contains(harmlessLevels, strings.ToLower(level)) {
 			return
 		}
 		f.severity = severityOf(level)
 	}
-	if f.message == "" || f.severity == 0 && f.code == "" && !p.believes(s, f) {
+	unlabelled := f.severity == 0 && f.code == ""
+	if f.message == "" || unlabelled && !p.looksLikeError(s, f) {
 		return
 	}
 
@@ -123,7 +148,8 @@ func (p *parser) readMessage(s statement) {
 	switch f.tool {
 	case "gcc":
 		if p.invocation.mentions("clang") {
-			f.tool, s.unit = "clang", utf8Bytes
+			f.tool = "clang"
+			s.unit = utf8Bytes
 		}
 	case "go":
 		f.message += p.details(1, indentation(p.line(0)))
@@ -135,14 +161,16 @@ func (p *parser) readMessage(s statement) {
 	case "mypy":
 		s.unit = utf8Bytes
 	case "pylint":
-		s.unit, s.column = utf8Bytes, s.column+1
+		s.unit = utf8Bytes
+		s.column++ // pylint counts from 0.
 	}
 	f.sites = []site{s.site}
 	p.reportCompiled(f, s)
 }
 
-// believes judges a line that names neither a severity nor a rule.
-func (p *parser) believes(s statement, f *finding) bool {
+// looksLikeError judges a line that names neither a severity nor a rule, and may be a log's or a search result.
+// It notes in f what it learns.
+func (p *parser) looksLikeError(s statement, f *finding) bool {
 	if !s.punctuated {
 		return false
 	}
@@ -150,39 +178,61 @@ func (p *parser) believes(s statement, f *finding) bool {
 		return true
 	}
 	if recipe, ok := strings.CutPrefix(s.message, "*** "); ok {
-		f.tool, f.message = "make", strings.TrimSuffix(recipe, "  Stop.")
+		f.tool = "make"
+		f.message = strings.TrimSuffix(recipe, "  Stop.")
 		return true
 	}
-	f.standing = doubtful
-	return !p.pytest.captured && (p.command.Failed() || soundsWrong.matches(s.message))
+	f.confidence = doubtful
+	return !p.pytest.captured && (p.command.Failed() || failureWords.matches(s.message))
 }
 
-func (f *finding) readSeverityAndCode(s statement) {
+// readSeverity takes the severity off the message, with any code that stands beside it.
+func (f *finding) readSeverity() {
 	if m := severityFirst.groups(f.message); m != nil {
-		f.severity, f.code = severityOf(m[1]), m[2]+m[3]
+		f.severity = severityOf(m[1])
+		f.code = m[2] + m[3]
 		if !strings.EqualFold(m[1], "syntax error") {
 			f.message = m[4]
 		}
 	} else if m := pylintMessage.groups(f.message); m != nil {
-		f.severity, f.message, f.code, f.tool = severityOf(m[1]), m[2], m[3], "pylint"
+		f.severity = severityOf(m[1])
+		f.message = m[2]
+		f.code = m[3]
+		f.tool = "pylint"
 	} else if m := codeFirst.groups(f.message); m != nil {
-		f.severity, f.code, f.message = severityOf(m[1]), m[2], m[3]
+		f.severity = severityOf(m[1])
+		f.code = m[2]
+		f.message = m[3]
 	} else if m := letterFirst.groups(f.message); m != nil {
-		f.severity, f.message = severityOf(m[1]), m[2]
+		f.severity = severityOf(m[1])
+		f.message = m[2]
 	} else if m := pythonWarning.groups(f.message); m != nil {
-		f.severity, f.code, f.message, f.tool, f.stack = record.Warning, m[1], m[2], "python", true
+		f.severity = record.Warning
+		f.code = m[1]
+		f.message = m[2]
+		f.tool = "python"
+		f.stack = true
 	} else if m := bracketFirst.groups(f.message); m != nil && severityOf(m[1]) != 0 {
-		f.severity, f.message = severityOf(m[1]), m[2]
+		f.severity = severityOf(m[1])
+		f.message = m[2]
 	}
+}
 
+// readCode takes a rule's name off the message: javac's "[unchecked] …", or the like of "… [-Wunused]".
+func (f *finding) readCode() {
 	if m := bracketFirst.groups(f.message); m != nil && f.tool == "javac" {
-		f.code, f.message = m[1], m[2]
+		f.code = m[1]
+		f.message = m[2]
 	} else if last := strings.LastIndexByte(f.message, ' '); last > 0 && f.code == "" && f.severity != 0 {
 		if m := codeLast.groups(f.message[last+1:]); m != nil {
-			f.message, f.code = strings.TrimSpace(f.message[:last]), m[1]+m[2]
+			f.message = strings.TrimSpace(f.message[:last])
+			f.code = m[1] + m[2]
 		}
 	}
+}
 
+// guessTool names the tools that are known by their codes.
+func (f *finding) guessTool(extension string) {
 	switch {
 	case strings.HasPrefix(f.code, "TS"):
 		f.tool = "tsc"
@@ -190,7 +240,7 @@ func (f *finding) readSeverityAndCode(s statement) {
 		f.tool = "shellcheck"
 	case strings.HasPrefix(f.code, "report"):
 		f.tool = "pyright"
-	case f.tool == "" && strings.HasPrefix(s.extension, ".py") && f.severity != 0:
+	case f.tool == "" && strings.HasPrefix(extension, ".py") && f.severity != 0:
 		f.tool = "mypy"
 	}
 }

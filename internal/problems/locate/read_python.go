@@ -36,9 +36,12 @@ func (p *parser) readTraceback() {
 	if len(sites) > 0 {
 		p.at--
 	}
-	if innermostFirst {
+	switch {
+	case innermostFirst: // faulthandler prints a stack this way, with no exception under it.
 		message = "the interpreter stopped here"
-	} else if slices.Reverse(sites); !pythonException.matches(message) || message == "KeyboardInterrupt" {
+	case pythonException.matches(message) && message != "KeyboardInterrupt":
+		slices.Reverse(sites)
+	default:
 		return
 	}
 	p.report(&finding{sites: sites, message: strings.TrimSuffix(message, ":"), tool: "python", stack: true})
@@ -47,10 +50,11 @@ func (p *parser) readTraceback() {
 // pytestState is the report on one failure, whose frames come outermost first.
 type pytestState struct {
 	failure   *finding
-	explained bool // an "E" line has been seen
-	captured  bool // what follows is what the test printed
+	explained bool // whether an "E" line has been seen
+	captured  bool // whether these lines are what the test printed
 }
 
+// abandon withdraws the failure, because a traceback within it says better where the error is.
 func (s *pytestState) abandon() {
 	if s.failure != nil {
 		s.failure.sites = nil
@@ -60,8 +64,10 @@ func (s *pytestState) abandon() {
 
 var pytestFrameEnd = &expression{source: `^(?:in (\S+)|[\w.]*)$`}
 
+// readPytestLine reads a failure's title, its "E" lines, and the rules that end it.
 func (p *parser) readPytestLine() {
-	state, text := &p.pytest, p.line(0)
+	state := &p.pytest
+	text := p.line(0)
 	switch {
 	case strings.HasPrefix(text, "E "):
 		if state.failure != nil && !state.explained {
@@ -69,19 +75,21 @@ func (p *parser) readPytestLine() {
 		}
 		state.explained = true
 	case strings.HasPrefix(text, "_"), state.failure != nil && strings.Contains(text, " above exception"):
-		*state = pytestState{failure: p.report(&finding{message: strings.Trim(text, "_ "), tool: "pytest", stack: true})}
+		failure := p.report(&finding{message: strings.Trim(text, "_ "), tool: "pytest", stack: true})
+		*state = pytestState{failure: failure}
 	case strings.HasPrefix(text, "="), strings.HasPrefix(text, "-"):
 		*state = pytestState{captured: strings.Contains(text, "- Captured ")}
 	}
 }
 
+// readPytestFrame reports whether the line is a frame of a failure, such as "a.py:3: in f", and adds it.
 func (p *parser) readPytestFrame(s statement) bool {
 	state := &p.pytest
 	if s.indented || s.column > 0 {
 		return false
 	}
 	if state.failure == nil {
-		if state.explained && s.message != "" { // --tb=line
+		if state.explained && s.message != "" { // With --tb=line, a failure has no title.
 			p.report(&finding{sites: []site{s.site}, message: s.message, tool: "pytest", stack: true})
 		}
 		return state.explained

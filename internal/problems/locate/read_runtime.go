@@ -31,7 +31,9 @@ func (p *parser) readNodeSourceLine(s statement) {
 		f = p.thrownAt(offset, m[1])
 	}
 	if f.message != "" {
-		f.sites, f.tool, f.stack = []site{s.site}, "node", true
+		f.sites = []site{s.site}
+		f.tool = "node"
+		f.stack = true
 		p.report(f)
 	}
 }
@@ -40,7 +42,7 @@ func (p *parser) readNodeSourceLine(s statement) {
 func (p *parser) readNodeTest() {
 	if m := failedTest.groups(p.trimmed(0)); m != nil {
 		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
-		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", standing: lastResort})
+		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort})
 	}
 }
 
@@ -49,7 +51,8 @@ func (p *parser) readTAPStack() {
 	f := &finding{message: "test failed", tool: "node", stack: true}
 	for offset := -1; offset >= -linesBeforeStack && p.trimmed(offset) != "---"; offset-- {
 		if message, ok := strings.CutPrefix(p.trimmed(offset), "error: "); ok {
-			if f.message = strings.Trim(message, `'"`); message == "|-" {
+			f.message = strings.Trim(message, `'"`)
+			if message == "|-" { // The text is on the lines below.
 				f.message = p.nextText(offset + 1)
 			}
 			break
@@ -59,12 +62,14 @@ func (p *parser) readTAPStack() {
 		if s, tool := parseFrame(p.trimmed(1)); tool != "" {
 			f.sites = append(f.sites, s)
 		} else if m := tapFrame.groups(p.trimmed(1)); m != nil {
-			f.sites = append(f.sites, site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units, label: inFunction("")})
+			s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units, label: inFunction("")}
+			f.sites = append(f.sites, s)
 		}
 	}
 	p.report(f)
 }
 
+// readRubyStack reads "a.rb:3:in 'f': message", and the callers under it.
 func (p *parser) readRubyStack(first statement) {
 	m := rubyFrame.groups(p.trimmed(0))
 	if m == nil || m[4] == "" {
@@ -73,12 +78,16 @@ func (p *parser) readRubyStack(first statement) {
 	f := p.report(&finding{sites: []site{first.site}, message: m[4], tool: "ruby", stack: true})
 	// The message, a quote of the source and suggestions may come before the callers.
 	for offset := 1; offset <= linesAfterPosition; offset++ {
-		if m := rubyFrame.groups(p.trimmed(offset)); m != nil && m[4] != "" {
-			return
-		} else if m != nil {
-			f.sites = append(f.sites, site{path: m[1], line: number(m[2]), label: inFunction(m[3])})
-			p.at, offset = p.at+offset, 0
+		m := rubyFrame.groups(p.trimmed(offset))
+		if m == nil {
+			continue
 		}
+		if m[4] != "" { // A frame with a message starts the next error.
+			return
+		}
+		f.sites = append(f.sites, site{path: m[1], line: number(m[2]), label: inFunction(m[3])})
+		p.at += offset
+		offset = 0
 	}
 }
 

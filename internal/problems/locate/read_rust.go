@@ -34,7 +34,7 @@ func (p *parser) readArrow() {
 	case m[1] == ":::" && last != nil:
 		last.addNote(s, cmp.Or(remark, "see also"))
 	case f == nil:
-	case f.severity > record.Warning && last != nil:
+	case f.severity > record.Warning && last != nil: // A note or a help has a higher number than a warning.
 		last.addNote(s, f.message)
 	default:
 		if remark != "" && f.tool == "rustc" && !strings.HasPrefix(remark, "help: ") {
@@ -50,6 +50,7 @@ func (p *parser) readArrow() {
 	}
 }
 
+// arrowHeader starts a finding from the message above an arrow, or returns nil if there is none.
 func (p *parser) arrowHeader() *finding {
 	for offset := -1; offset >= -linesBeforeArrow && p.line(offset) != ""; offset-- {
 		if m := rustHeader.groups(p.line(offset)); m != nil {
@@ -62,6 +63,7 @@ func (p *parser) arrowHeader() *finding {
 	return nil
 }
 
+// readRustPanic reads "thread 'main' panicked at a.rs:3:5:", the message under it, and any backtrace.
 func (p *parser) readRustPanic() {
 	m := panicHeader.groups(p.trimmed(0))
 	if m == nil {
@@ -71,7 +73,7 @@ func (p *parser) readRustPanic() {
 	message := []string{m[1]}
 	for range maxDetailLines {
 		next := p.trimmed(1)
-		if next == "" || next == gap || next == "stack backtrace:" || strings.HasPrefix(next, "note: ") || strings.HasPrefix(next, "thread '") {
+		if endsPanicMessage(next) {
 			break
 		}
 		message = append(message, next)
@@ -82,7 +84,12 @@ func (p *parser) readRustPanic() {
 		p.at += 2
 		f.sites = append(f.sites, p.readFrames()...)
 	}
-	if !p.succeeded() { // a test that should panic prints the same
+	if !p.succeeded() { // A test that is meant to panic prints the same.
 		p.report(f)
 	}
+}
+
+func endsPanicMessage(line string) bool {
+	return line == "" || line == gap || line == "stack backtrace:" ||
+		strings.HasPrefix(line, "note: ") || strings.HasPrefix(line, "thread '")
 }

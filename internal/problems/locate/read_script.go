@@ -17,28 +17,33 @@ var (
 	powerShellRow    = &expression{source: `^ +\| (.*)$`}
 )
 
+// readShellError reads "a.sh: line 3: message", and the like from dash, zsh and fish.
 func (p *parser) readShellError(s statement) {
 	f := &finding{message: s.message, tool: "shell"}
 	if strings.Contains(p.line(0), " (line ") {
-		f.tool, s.quote = "fish", newQuote(p.line(1), p.line(2))
+		f.tool = "fish"
+		s.quote = newQuote(p.line(1), p.line(2))
 		if f.message == "" && p.line(-1) != gap {
 			f.message = strings.TrimPrefix(p.trimmed(-1), "fish: ")
 		}
 		f.message = cmp.Or(f.message, "error")
 	}
 	if strings.HasPrefix(f.message, "`") && strings.Contains(p.line(-1), "syntax error") {
-		return // bash repeats the source line
+		return // Here bash only repeats the source line.
 	}
 	if warning, ok := strings.CutPrefix(f.message, "warning: "); ok {
-		f.severity, f.message = record.Warning, warning
+		f.severity = record.Warning
+		f.message = warning
 	}
 	if m := dashSourced.groups(f.message); m != nil && !strings.Contains(p.line(0), ": line ") {
-		s.path, f.message = m[1], m[2]
+		s.path = m[1]
+		f.message = m[2]
 	}
 	f.sites = []site{s.site}
 	p.report(f)
 }
 
+// readPowerShellError reads the box under a position: "Line |", the source, its underline and the message.
 func (p *parser) readPowerShellError(s statement) {
 	s.quote, _ = p.quoteInGutter(s.line)
 	var words []string
@@ -47,7 +52,8 @@ func (p *parser) readPowerShellError(s statement) {
 			words = append(words, text)
 		}
 	}
-	p.report(&finding{sites: []site{s.site}, message: cmp.Or(strings.Join(words, " "), s.program, "error"), tool: "pwsh"})
+	message := cmp.Or(strings.Join(words, " "), s.program, "error")
+	p.report(&finding{sites: []site{s.site}, message: message, tool: "pwsh"})
 }
 
 // readProse reads the tools that give the line number in words.
@@ -76,6 +82,7 @@ func (p *parser) readPerlError() {
 	p.report(f)
 }
 
+// readShellcheck reads the source line under "In a.sh line 3:", and each remark under that.
 func (p *parser) readShellcheck(s site) {
 	source := p.line(1)
 	for p.at++; ; p.at++ {
@@ -84,7 +91,7 @@ func (p *parser) readShellcheck(s site) {
 			return
 		}
 		underline := strings.ReplaceAll(m[1], "-", "^")
-		if strings.HasSuffix(m[1], "-") { // "^--" only points
+		if strings.HasSuffix(m[1], "-") { // "^--" points at one column, where "^--^" underlines.
 			underline = strings.TrimRight(m[1], "-")
 		}
 		s.quote = newQuote(source, underline)

@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	jvmFrame       = &expression{source: `^at (?:\S*/)?((?:([\w.$]+)\.)?[\w$]+\.[^.(]+)\(([\w$-]+\.(?:java|kt|scala|groovy)):(\d+)\)`}
+	jvmFrame = &expression{source: `^at (?:\S*/)?((?:([\w.$]+)\.)?[\w$]+\.[^.(]+)` +
+		`\(([\w$-]+\.(?:java|kt|scala|groovy)):(\d+)\)`}
 	dotnetFrame    = &expression{source: `^at (.+?)\(.*\) in (.+):line (\d+)$`}
 	callFrame      = &expression{source: `^(?:at )?(.*?) \((.+):(\d+):(\d+)\)(?: \{|,)?$`}
 	bareFrame      = &expression{source: `^(?:at (?:async )?|❯ (?:(\S+) )?)(.+):(\d+):(\d+)(?: \{|,)?$`}
@@ -18,13 +19,19 @@ var (
 	withinStack = &expression{source: `^(?:at |❯ |#\d+ |\d+: |\d* *\||\.\.\. \d+ )`}
 
 	// thrown is an exception's first line, after whatever introduces it.
-	thrown = &expression{source: `(?:^|^Uncaught |\[cause\]: |^Caused by: |^Exception in thread ".*" |^Unhandled exception\. |^\[|^\(node:\d+\) (?:\[\w+\] )?|==\d+==ERROR: |^WARNING: )` +
+	thrown = &expression{source: `(?:^|^Uncaught |\[cause\]: |^Caused by: |^Exception in thread ".*" |` +
+		`^Unhandled exception\. |^\[|^\(node:\d+\) (?:\[\w+\] )?|==\d+==ERROR: |^WARNING: )` +
 		`([\w.$]*(?:Error|Exception|Warning|Sanitizer|Failure)\b(?: \[\w+\])?(?::.*)?)$`}
-	namedThrow    = &expression{source: `^(?:Caused by: |\[cause\]: |Exception in thread ".*" )(.*)$|^((?:[\w.$]*[A-Z][\w$]*|error)(?:: .*)?)$`}
-	onlyPrinted   = &expression{source: `^(?:console\.\w+|Trace(?::.*)?|● Console|(?:previously )?(?:allocated|freed) by .*)$`}
+	// namedThrow is the first line of an exception whose class need not end in a word such as Error.
+	namedThrow = &expression{source: `^(?:Caused by: |\[cause\]: |Exception in thread ".*" )(.*)$|` +
+		`^((?:[\w.$]*[A-Z][\w$]*|error)(?:: .*)?)$`}
+	// onlyPrinted introduces a stack that is no error, such as that of console.trace.
+	onlyPrinted = &expression{source: `^(?:console\.\w+|Trace(?::.*)?|● Console|` +
+		`(?:previously )?(?:allocated|freed) by .*)$`}
 	sanitizerTail = &expression{source: ` (?:on (?:unknown )?address|at pc) .*`}
 )
 
+// inFunction returns the label of a frame.
 func inFunction(name string) string {
 	if name == "" {
 		return "in the stack"
@@ -32,7 +39,8 @@ func inFunction(name string) string {
 	return "in " + name
 }
 
-// parseFrame also returns the runtime that writes frames that way.
+// parseFrame reads one frame, and names the runtime that writes frames that way. The tool is empty if the
+// text is no frame.
 func parseFrame(text string) (s site, tool string) {
 	if m := jvmFrame.groups(text); m != nil {
 		return site{path: m[3], line: number(m[4]), label: inFunction(m[1]), inPackage: true, jvmPackage: m[2]}, "java"
@@ -40,18 +48,23 @@ func parseFrame(text string) (s site, tool string) {
 	if m := dotnetFrame.groups(text); m != nil {
 		return site{path: m[2], line: number(m[3]), label: inFunction(m[1])}, "dotnet"
 	}
-	m, tool, unit := sanitizerFrame.groups(text), "sanitizer", utf8Bytes
-	if m == nil {
-		tool, unit = "node", utf16Units
-		if m = callFrame.groups(text); m == nil {
-			m = bareFrame.groups(text)
-		}
+	if m := sanitizerFrame.groups(text); m != nil {
+		return frameWithColumn(m, "sanitizer", utf8Bytes)
 	}
-	if m == nil {
-		return site{}, ""
+	if m := callFrame.groups(text); m != nil {
+		return frameWithColumn(m, "node", utf16Units)
 	}
+	if m := bareFrame.groups(text); m != nil {
+		return frameWithColumn(m, "node", utf16Units)
+	}
+	return site{}, ""
+}
+
+// frameWithColumn takes the groups function, path, line and column. Rust writes its frames in the same forms.
+func frameWithColumn(m []string, tool string, unit unit) (site, string) {
 	if strings.HasSuffix(m[2], ".rs") {
-		tool, unit = "rust", characters
+		tool = "rust"
+		unit = characters
 	}
 	return site{path: m[2], line: number(m[3]), column: number(m[4]), unit: unit, label: inFunction(m[1])}, tool
 }
@@ -76,7 +89,8 @@ func (p *parser) readStack() {
 	if !withinStack.matches(p.trimmed(0)) {
 		return
 	}
-	f, first := p.stackHeader(), p.at
+	f := p.stackHeader()
+	first := p.at
 	sites := p.readFrames()
 	if f == nil || len(sites) == 0 {
 		return
@@ -87,7 +101,8 @@ func (p *parser) readStack() {
 	if strings.HasPrefix(strings.TrimSpace(p.lines[first]), "❯") {
 		f.tool = "vitest"
 	}
-	f.sites, f.stack = sites, true
+	f.sites = sites
+	f.stack = true
 	p.report(f)
 }
 
@@ -99,7 +114,8 @@ func (p *parser) stackHeader() *finding {
 		if onlyPrinted.matches(text) {
 			return nil
 		}
-		if text == gap || strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || sanitizerFrame.matches(text) {
+		isFrame := strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || sanitizerFrame.matches(text)
+		if text == gap || isFrame {
 			break
 		}
 		if title, ok := strings.CutPrefix(text, "● "); ok {
@@ -115,13 +131,17 @@ func (p *parser) stackHeader() *finding {
 	return named
 }
 
+// thrownAt starts the finding for an exception whose first line is at an offset.
 func (p *parser) thrownAt(offset int, message string) *finding {
 	f := &finding{message: sanitizerTail.regexp().ReplaceAllString(message, "")}
 	if name, _, _ := strings.Cut(message, ":"); strings.HasSuffix(name, "Warning") {
 		f.severity = record.Warning
 	}
-	if strings.HasSuffix(message, ":") { // an assertion, with its comparison below
-		for i := offset + 1; i <= offset+maxDetailLines && p.line(i) != gap && !withinStack.matches(p.trimmed(i)); i++ {
+	if strings.HasSuffix(message, ":") { // An assertion has its comparison on the lines below.
+		for i := offset + 1; i <= offset+maxDetailLines; i++ {
+			if p.line(i) == gap || withinStack.matches(p.trimmed(i)) {
+				break
+			}
 			if p.line(i) != "" {
 				f.message += "\n" + p.trimmed(i)
 			}
@@ -130,6 +150,7 @@ func (p *parser) thrownAt(offset int, message string) *finding {
 	return f
 }
 
+// jestComparison returns the "Expected" and "Received" lines between a test's title and its stack.
 func (p *parser) jestComparison(title int) string {
 	var text strings.Builder
 	for offset := title; offset < 0; offset++ {

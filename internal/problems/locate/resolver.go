@@ -15,10 +15,10 @@ type resolver struct {
 	*workspace
 	invocation invocation
 	pathMaps   []PathMap // longest From first, each To absolute
-	remote     bool
-	running    bool
-	index      index
-	candidates map[question]*candidates
+	remote     bool      // whether the command ran on another host
+	running    bool      // whether it is still running
+	index      index     // nil until names is called
+	candidates map[candidateKey]*candidates
 }
 
 func newResolver(context Context, invocation invocation) *resolver {
@@ -27,11 +27,11 @@ func newResolver(context Context, invocation invocation) *resolver {
 		invocation: invocation,
 		remote:     context.Command.Host != "",
 		running:    context.Command.ExitCode == nil,
-		candidates: map[question]*candidates{},
+		candidates: map[candidateKey]*candidates{},
 	}
 	for _, m := range context.PathMaps {
 		for _, root := range context.Roots {
-			r.pathMaps = append(r.pathMaps, PathMap{m.From, within(root, m.To)})
+			r.pathMaps = append(r.pathMaps, PathMap{From: m.From, To: within(root, m.To)})
 		}
 	}
 	slices.SortStableFunc(r.pathMaps, func(a, b PathMap) int { return len(b.From) - len(a.From) })
@@ -46,27 +46,47 @@ var (
 // onlyLogs reports whether a source line prints its own position without failing.
 func onlyLogs(source string) bool { return logCall.matches(source) && !failCall.matches(source) }
 
+// locate marks the first of a finding's sites that is in the workspace, and relates the others to it.
 func (r *resolver) locate(f *finding) (record.Location, bool) {
-	location := record.Location{Severity: f.severity, Message: detached(cmp.Or(f.message, "error")), Tool: f.tool, Code: detached(f.code)}
+	location := record.Location{
+		Severity: f.severity,
+		Message:  cloneValid(cmp.Or(f.message, "error")),
+		Tool:     f.tool,
+		Code:     cloneValid(f.code),
+	}
 	for i, s := range slices.Concat(f.sites, f.notes) {
-		if location.Path == "" && i >= len(f.sites) || len(location.Related) == maxRelated {
+		marked := location.Path != ""
+		isNote := i >= len(f.sites)
+		if isNote && !marked || len(location.Related) == maxRelated {
 			break
 		}
 		place, ok := r.place(f, s)
-		sameLine := place.Path == location.Path && place.Line == location.Line
-		switch related := (record.Related{Place: place, Message: detached(s.label)}); {
-		case !ok, sameLine && f.stack, slices.Contains(location.Related, related):
-		case location.Path != "":
-			location.Related = append(location.Related, related)
-		case f.echo != "" && squeeze(f.echo) == squeeze(place.Text), f.standing == doubtful && onlyLogs(place.Text):
-			return record.Location{}, false
-		default:
+		if !ok {
+			continue
+		}
+		if !marked {
+			if f.disprovedBy(place.Text) {
+				return record.Location{}, false
+			}
 			location.Place = place
+			continue
+		}
+		related := record.Related{Place: place, Message: cloneValid(s.label)}
+		sameFrame := f.stack && place.Path == location.Path && place.Line == location.Line
+		if !sameFrame && !slices.Contains(location.Related, related) {
+			location.Related = append(location.Related, related)
 		}
 	}
 	return location, location.Path != ""
 }
 
+// disprovedBy reports whether the source line shows the finding to be a search result or a log's line.
+func (f *finding) disprovedBy(source string) bool {
+	isSearchResult := f.echo != "" && withoutSpace(f.echo) == withoutSpace(source)
+	return isSearchResult || f.confidence == doubtful && onlyLogs(source)
+}
+
+// place finds a site's file, and the span to mark in its line.
 func (r *resolver) place(f *finding, s site) (record.Place, bool) {
 	found := r.find(f, s)
 	text, ok := r.line(found, s.line)
@@ -77,21 +97,22 @@ func (r *resolver) place(f *finding, s site) (record.Place, bool) {
 	return record.Place{Path: found.path, Line: s.line, Start: start, End: end, Text: strings.Clone(text)}, true
 }
 
-// question is all that the candidates for a site depend on.
-type question struct{ path, tool, goPackage, directories string }
+// candidateKey is all that the candidates for a site depend on.
+type candidateKey struct{ path, tool, goPackage, directories string }
 
 // candidates are the files that a path may mean.
 type candidates struct {
 	bases  []string
 	direct []*file // relative to where a tool is known to have run, likeliest first
 
+	// These are filled in by guess, and only when direct has no answer.
 	guessed bool
 	above   []*file // relative to the parents of those directories
 	others  []*file // anywhere else in the workspace
 }
 
-// find prefers a file whose line is the one that the tool quoted. Without a quote it guesses only
-// if the path means nothing where the tool ran, and the guess has no rival.
+// find returns the file that a site means, or nil. It prefers a file whose line is the one that the tool quoted.
+// Without a quote it guesses only if the path means nothing where the tool ran, and only one file fits.
 func (r *resolver) find(f *finding, s site) *file {
 	if s.path == "" {
 		return nil
@@ -102,7 +123,7 @@ func (r *resolver) find(f *finding, s site) *file {
 		return r.findInPackage(s, c.bases)
 	}
 	if len(c.direct) > 0 && c.direct[0].path == "" {
-		return nil // the tool meant a file outside the workspace
+		return nil // The tool meant a file outside the workspace.
 	}
 	if fitting := r.fitting(c.direct, s); len(fitting) > 0 {
 		return fitting[0]
@@ -123,6 +144,7 @@ func (r *resolver) find(f *finding, s site) *file {
 	return nil
 }
 
+// fits reports whether a file has the site's line, with any text that the tool quoted.
 func (r *resolver) fits(f *file, s site) bool {
 	text, ok := r.line(f, s.line)
 	return ok && (s.quote.text == "" || s.quote.fits(text))
@@ -133,19 +155,21 @@ func (r *resolver) fitting(files []*file, s site) []*file {
 }
 
 func (r *resolver) candidatesFor(f *finding, path string) *candidates {
-	q := question{path, f.tool, f.goPackage, strings.Join(f.directories, "\x00")}
-	if c := r.candidates[q]; c != nil {
+	directories := strings.Join(f.directories, "\x00")
+	key := candidateKey{path: path, tool: f.tool, goPackage: f.goPackage, directories: directories}
+	if c := r.candidates[key]; c != nil {
 		return c
 	}
 	c := &candidates{}
-	r.candidates[q] = c
+	r.candidates[key] = c
 	if isRooted(path) {
-		c.direct, c.guessed = r.existing(r.local(path)), true
+		c.direct = r.existing(r.local(path))
+		c.guessed = true
 		return c
 	}
 	c.bases = r.bases(f, path)
 	paths := under(c.bases, path)
-	if f.tool == "go" && f.stack { // built with -trimpath
+	if f.tool == "go" && f.stack { // A program built with -trimpath prints import paths.
 		if inModule, ok := r.goPath(path, c.bases, false); ok {
 			paths = append(paths, inModule)
 		}
@@ -186,7 +210,7 @@ func (r *resolver) bases(f *finding, path string) []string {
 func (r *resolver) local(path string) []string {
 	var paths []string
 	for _, m := range r.pathMaps {
-		if relative, ok := below(m.From, path); ok {
+		if relative, ok := relativeTo(m.From, path); ok {
 			paths = append(paths, filepath.Join(m.To, relative))
 		}
 	}
@@ -196,16 +220,20 @@ func (r *resolver) local(path string) []string {
 	return paths
 }
 
+// guess looks for the path above the directories where the tool ran, and then anywhere in the workspace.
 func (r *resolver) guess(c *candidates, f *finding, path string) {
+	if c.guessed || r.remote || len(r.files) >= probesForGuesses {
+		return
+	}
 	// A name without an extension is more often a host or a program than a file elsewhere.
-	if c.guessed || r.remote || len(r.files) >= probesForGuesses || filepath.Ext(path) == "" || !slices.ContainsFunc(c.bases, r.holds) {
+	if filepath.Ext(path) == "" || !slices.ContainsFunc(c.bases, r.contains) {
 		return
 	}
 	c.guessed = true
 	for _, base := range c.bases {
-		c.above = append(c.above, r.existing(under(r.upward(base), path))...)
+		c.above = append(c.above, r.existing(under(r.ancestors(base), path))...)
 	}
-	if f.standing != doubtful || f.tool == "go test" {
+	if f.confidence != doubtful || f.tool == "go test" {
 		path = filepath.ToSlash(filepath.Clean(path))
 		for strings.HasPrefix(path, "../") {
 			path = path[len("../"):]
@@ -217,7 +245,7 @@ func (r *resolver) guess(c *candidates, f *finding, path string) {
 // names indexes the workspace on first use, starting where the command ran.
 func (r *resolver) names() index {
 	if r.index == nil {
-		trees := slices.DeleteFunc(r.bases(&finding{}, ""), func(base string) bool { return !r.holds(base) })
+		trees := slices.DeleteFunc(r.bases(&finding{}, ""), func(base string) bool { return !r.contains(base) })
 		if len(trees) > 0 && !r.remote {
 			for _, root := range r.roots {
 				trees = append(trees, root.spelled)
@@ -228,6 +256,7 @@ func (r *resolver) names() index {
 	return r.index
 }
 
+// existing returns the regular files among the paths, each once.
 func (r *resolver) existing(paths []string) []*file {
 	var files []*file
 	for _, path := range paths {
@@ -238,7 +267,8 @@ func (r *resolver) existing(paths []string) []*file {
 	return files
 }
 
-// under does not clean the paths, so that .. after a symlink means what it meant to the tool.
+// under joins path to each directory. It does not clean the results, so that .. after a symlink means what it
+// meant to the tool.
 func under(directories []string, path string) []string {
 	paths := make([]string, len(directories))
 	for i, directory := range directories {
@@ -247,6 +277,7 @@ func under(directories []string, path string) []string {
 	return paths
 }
 
+// fromURL turns a file: URL, as Node prints for modules, into a path. It leaves any other text alone.
 func fromURL(path string) string {
 	if !strings.HasPrefix(path, "file://") {
 		return path

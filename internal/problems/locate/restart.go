@@ -43,6 +43,7 @@ var timedRestarts = []string{
 	"building...", // air
 }
 
+// restartsAfterClock reports whether the line announces a new build, after any time of day.
 func (index *startIndex) restartsAfterClock(line []byte) bool {
 	text := afterClock(line)
 	if f := index.find(text); f != nil {
@@ -57,7 +58,8 @@ func afterClock(line []byte) []byte {
 	if line[0] == '[' {
 		start++
 	}
-	if byteAt(line, start+1) != ':' && byteAt(line, start+2) != ':' || !isDigit(byteAt(line, start)) {
+	hasColon := byteAt(line, start+1) == ':' || byteAt(line, start+2) == ':'
+	if !hasColon || !isDigit(byteAt(line, start)) {
 		return line
 	}
 	for isDigit(byteAt(line, start)) || byteAt(line, start) == ':' {

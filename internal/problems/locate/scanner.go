@@ -3,8 +3,10 @@ package locate
 import "bytes"
 
 const (
+	// maxLineBytes is how much of a line is looked at. A position and its message come at the start.
 	maxLineBytes = 2 << 10
-	recentBytes  = 16 << 10
+	// recentBytes bounds the newest lines, from which a format takes those before its own.
+	recentBytes = 16 << 10
 )
 
 // Scanner keeps the lines of one command that may name a location, and their neighbours.
@@ -14,11 +16,11 @@ type Scanner struct {
 	starts   *startIndex
 
 	count       int64  // lines so far, and so the number of the newest
-	recent      []byte // the newest lines, each ended by \n: what the next line may refer back to
-	stores      [ranks]store
+	recent      []byte // the newest lines, each ended by \n
+	stores      [rankCount]store
 	followUntil int64 // the last line that any store still wants
 	version     uint64
-	builds      int
+	builds      int // calls of Clear
 }
 
 // NewScanner makes a Scanner that also looks for the given patterns.
@@ -51,7 +53,8 @@ func (s *Scanner) Line(line []byte) {
 // Clear forgets all lines so far.
 func (s *Scanner) Clear() {
 	if s.followUntil > 0 {
-		s.stores, s.followUntil = [ranks]store{}, 0
+		s.stores = [rankCount]store{}
+		s.followUntil = 0
 		s.version++
 	}
 	s.recent = s.recent[:0]
@@ -62,14 +65,15 @@ func (s *Scanner) Clear() {
 // so do the findings.
 func (s *Scanner) Version() uint64 { return s.version }
 
-// Snapshot copies what was kept so far. Visible is the text that Line has not had yet.
+// Snapshot copies what was kept so far, and adds visible: the text that is still on the screen, and that
+// Line has therefore not had yet.
 func (s *Scanner) Snapshot(visible string) Findings {
 	f := Findings{patterns: s.patterns, visible: visible, anyKept: s.followUntil > 0, builds: s.builds}
 	for i := range s.stores {
 		f.passages = s.stores[i].appendPassages(f.passages)
 	}
 	first := s.count + 1 - int64(bytes.Count(s.recent, newline))
-	f.passages = append(f.passages, passage{first, string(s.recent)})
+	f.passages = append(f.passages, passage{first: first, text: string(s.recent)})
 	f.firstVisible = s.count + 1
 	return f
 }
@@ -80,6 +84,7 @@ func (s *Scanner) forgetOlderHalf() {
 	s.recent = s.recent[:copy(s.recent, newer)]
 }
 
+// follow adds a line to the stores that still want the lines after one that they kept.
 func (s *Scanner) follow(line []byte) {
 	for i := range s.stores {
 		if store := &s.stores[i]; s.count <= store.followUntil {
@@ -92,8 +97,8 @@ func (s *Scanner) follow(line []byte) {
 // keep stores the newest line with the lines before it, and asks for those after it.
 func (s *Scanner) keep(c class) {
 	store := &s.stores[c.rank]
-	shelf := store.choose(c.rank, c.source)
-	if missing := min(c.format.before+1, s.count-shelf.last); missing > 0 {
+	segment := store.choose(c.rank, c.source)
+	if missing := min(c.format.before+1, s.count-segment.last); missing > 0 {
 		text, lines := lastLines(s.recent, missing)
 		store.add(s.count+1-lines, lines, text)
 	}

@@ -9,52 +9,68 @@ import (
 	"time"
 )
 
-// A search lists minDirectories however slow the machine is, and then stops at the first limit.
+// A search of the workspace lists minDirectories however slow the machine is, and then stops at the first limit.
 const (
 	minDirectories = 64
 	maxEntries     = 30_000
 	maxSearchTime  = 20 * time.Millisecond
-	maxMatches     = 32
+
+	// maxEntriesEach keeps one huge directory from using up the whole search.
+	maxEntriesEach = maxEntries / 4
+	// maxMatches bounds the files that are opened for one common name, such as index.js.
+	maxMatches = 32
 )
 
-// libraries are the directories that hold other people's code.
-var libraries = []string{"node_modules", "site-packages", "dist-packages", "vendor", "venv", ".venv", ".tox", ".cargo", ".yarn", "bower_components"}
+// libraryDirs are the directories that hold other people's code.
+var libraryDirs = []string{
+	"node_modules", "site-packages", "dist-packages", "vendor", "venv", ".venv", ".tox", ".cargo", ".yarn",
+	"bower_components",
+}
 
-// generated are the directories that hold copies of sources.
-var generated = []string{"target", "dist", "__pycache__"}
+// generatedDirs are the directories that hold copies of sources.
+var generatedDirs = []string{"target", "dist", "__pycache__"}
 
+// isLibrary reports whether a file is other people's code, which the user would not mend.
 func (w *workspace) isLibrary(f *file) bool {
 	parts := strings.Split(f.relative, "/")
-	if slices.ContainsFunc(parts[:len(parts)-1], func(part string) bool { return slices.Contains(libraries, part) }) {
+	if slices.ContainsFunc(parts[:len(parts)-1], isLibraryDir) {
 		return true
 	}
+	if strings.Contains(f.relative, "pkg/mod/") && strings.Contains(f.relative, "@v") {
+		return true // It is in Go's module cache.
+	}
+	// A virtual environment may have any name, but has this file beside its scripts' directory.
 	directory := filepath.Dir(f.path)
-	return strings.Contains(f.relative, "pkg/mod/") && strings.Contains(f.relative, "@v") ||
-		filepath.Base(directory) == "bin" && w.file(filepath.Join(directory, "..", "pyvenv.cfg")) != nil
+	return filepath.Base(directory) == "bin" && w.file(filepath.Join(directory, "..", "pyvenv.cfg")) != nil
 }
+
+func isLibraryDir(name string) bool { return slices.Contains(libraryDirs, name) }
 
 // index maps the name of a file or directory to the directories that hold one, nearest first.
 type index map[string][]string
 
 // newIndex lists the trees breadth first, each before the next, until the budget is spent.
 func newIndex(trees []string) index {
-	names, listed := index{}, map[string]bool{}
-	entries, deadline := 0, time.Now().Add(maxSearchTime)
+	names := index{}
+	listed := map[string]bool{}
+	entries := 0
+	deadline := time.Now().Add(maxSearchTime)
 	for _, tree := range trees {
 		for queue := []string{tree}; len(queue) > 0; queue = queue[1:] {
 			directory := queue[0]
-			if entries >= maxEntries || len(listed) >= minDirectories && time.Now().After(deadline) {
+			outOfTime := len(listed) >= minDirectories && time.Now().After(deadline)
+			if outOfTime || entries >= maxEntries {
 				return names
 			}
 			if listed[directory] {
 				continue
 			}
 			listed[directory] = true
-			for _, entry := range list(directory, min(maxEntries-entries, maxEntries/4)) {
+			for _, entry := range readDir(directory, min(maxEntries-entries, maxEntriesEach)) {
 				entries++
 				name := entry.Name()
 				names[name] = append(names[name], directory)
-				if entry.IsDir() && name[0] != '.' && !slices.Contains(libraries, name) && !slices.Contains(generated, name) {
+				if entry.IsDir() && name[0] != '.' && !isLibraryDir(name) && !slices.Contains(generatedDirs, name) {
 					queue = append(queue, directory+string(filepath.Separator)+name)
 				}
 			}
@@ -63,14 +79,14 @@ func newIndex(trees []string) index {
 	return names
 }
 
-func list(directory string, limit int) []fs.DirEntry {
+func readDir(directory string, limit int) []fs.DirEntry {
 	// The trailing dot makes opening anything but a directory fail, rather than block.
 	f, err := os.Open(directory + string(filepath.Separator) + ".")
 	if err != nil {
 		return nil
 	}
 	defer f.Close()
-	entries, _ := f.ReadDir(limit) // a part of the listing is still of use
+	entries, _ := f.ReadDir(limit) // A part of the listing is still of use.
 	return entries
 }
 
@@ -89,12 +105,15 @@ func (names index) endingIn(path string) []string {
 	return paths
 }
 
+// byLastName is for a path whose first name, such as src, is too common to try every directory that has one.
 func (names index) byLastName(path string) []string {
 	var paths []string
-	name, suffix := filepath.Base(path), string(filepath.Separator)+path
+	name := filepath.Base(path)
+	suffix := string(filepath.Separator) + path
 	for _, directory := range names[name] {
 		if whole := directory + string(filepath.Separator) + name; strings.HasSuffix(whole, suffix) {
-			if paths = append(paths, whole); len(paths) == maxMatches {
+			paths = append(paths, whole)
+			if len(paths) == maxMatches {
 				break
 			}
 		}

@@ -21,8 +21,10 @@ const (
 
 const tabStop = 8
 
+// widths ignores the locale, because the tool may have run under another.
 var widths = runewidth.Condition{StrictEmojiNeutral: true}
 
+// cellWidth is how many cells a character takes if it starts at the given cell.
 func cellWidth(char rune, cell int) int {
 	if char == '\t' {
 		return tabStop - cell%tabStop
@@ -43,7 +45,8 @@ func expandTabs(text string) string {
 	cell := 0
 	for _, char := range text {
 		width := cellWidth(char, cell)
-		if cell += width; char == '\t' {
+		cell += width
+		if char == '\t' {
 			expanded.WriteString(strings.Repeat(" ", width))
 		} else {
 			expanded.WriteRune(char)
@@ -77,10 +80,11 @@ func (u unit) offset(text string, column int) int {
 // else all but the indentation.
 func (s site) span(text string) (start, end int) {
 	start = s.unit.offset(text, s.column)
-	if s.quote.underlined() && s.quote.text == squeeze(text) {
-		from, to := unsqueeze(text, s.quote.start, s.quote.end)
+	if s.quote.underlined() && s.quote.text == withoutSpace(text) {
+		from, to := rangeWithSpace(text, s.quote.start, s.quote.end)
 		// gcc counts cells and clang bytes, and nothing but the underline tells which ran.
-		if s.column == 0 || s.unit == cells || from <= start && start < to {
+		columnAgrees := from <= start && start < to
+		if s.column == 0 || s.unit == cells || columnAgrees {
 			if utf8.RuneCountInString(text[from:to]) > 1 {
 				return from, to
 			}
@@ -97,9 +101,10 @@ func (s site) span(text string) (start, end int) {
 	return wordAt(text, start)
 }
 
-// unsqueeze converts a range of squeeze(text) to one of text.
-func unsqueeze(text string, start, end int) (from, to int) {
-	from, to = len(text), len(text)
+// rangeWithSpace converts a range of withoutSpace(text) to one of text.
+func rangeWithSpace(text string, start, end int) (from, to int) {
+	from = len(text)
+	to = len(text)
 	seen := 0
 	for i, char := range text {
 		if unicode.IsSpace(char) {
@@ -108,7 +113,8 @@ func unsqueeze(text string, start, end int) (from, to int) {
 		if seen >= start {
 			from = min(from, i)
 		}
-		if seen += runeBytes(text, i); seen >= end {
+		seen += runeBytes(text, i)
+		if seen >= end {
 			return min(from, i), i + runeBytes(text, i)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 )
 
+// isDigit and isLetter rely on a byte's wrapping around, to need only one comparison.
 func isDigit(b byte) bool  { return b-'0' < 10 }
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
 
@@ -19,6 +20,7 @@ func byteAt(text []byte, i int) byte {
 	return 0
 }
 
+// hasPrefix takes a string, unlike bytes.HasPrefix, so that a constant prefix is compared without a call.
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
@@ -54,16 +56,16 @@ func clip(text string, limit int) string {
 	return text[:limit]
 }
 
-// detached is valid UTF-8 that does not keep the rest of the output in memory.
-func detached(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
+// cloneValid returns a copy that is valid UTF-8, and does not keep the rest of the output in memory.
+func cloneValid(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\ufffd")) }
 
-func headline(message string) string {
+func firstLine(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	return first
 }
 
-// squeeze drops all white space, which tools and terminals alter when they show a line.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+// withoutSpace drops all white space, which tools and terminals alter when they show a line.
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // number is zero for text that is no number.
 func number(text string) int {

@@ -8,68 +8,72 @@ import (
 	"syscall"
 )
 
-// The disk work that one call of Locate may do.
+// These bound the disk work of one call of Locate.
 const (
-	maxProbes        = 20_000
-	probesForGuesses = 4000 // after this many, only what the output says outright is looked up
+	maxProbes        = 20_000 // paths that are looked up
+	probesForGuesses = 4000   // After this many, only the paths that the output gives are looked up.
 	maxFileBytes     = 8 << 20
 	maxTotalBytes    = 32 << 20
-	maxSourceBytes   = 16 << 10 // of one line; a longer one is generated code
+	maxSourceBytes   = 16 << 10 // A longer line is generated code, and is not marked.
 )
+
+// sniffBytes is how far into a file a NUL byte is looked for, to tell that it is binary.
+const sniffBytes = 1024
 
 // workspace reads the files inside the roots, and no others.
 type workspace struct {
 	roots  []root
 	files  map[string]*file // by the path that was asked for
-	byReal map[string]*file
-	read   int
+	byReal map[string]*file // by the path with symlinks resolved
+	read   int              // bytes so far
 }
 
+// root is a workspace folder, as the editor spells it and with symlinks resolved.
 type root struct{ spelled, real string }
 
 // file is a regular file. Outside the workspace it has no path, and is never opened.
 type file struct {
 	path     string // spelled under its root
-	relative string
-	real     string
+	relative string // to its root, with slashes
+	real     string // with symlinks resolved
 	loaded   bool
 	text     string
-	starts   []int32 // of the lines, as far as they have been needed
-	indexed  bool    // starts has them all
+	starts   []int32 // the offsets of the lines, as far as they have been needed
+	indexed  bool    // whether starts has them all
 }
 
 func newWorkspace(roots []string) *workspace {
 	w := &workspace{files: map[string]*file{}, byReal: map[string]*file{}}
 	for _, spelled := range roots {
 		if resolved, err := filepath.EvalSymlinks(spelled); err == nil {
-			w.roots = append(w.roots, root{spelled, resolved})
+			w.roots = append(w.roots, root{spelled: spelled, real: resolved})
 		}
 	}
 	return w
 }
 
-// below returns path relative to a directory that holds it, or is it.
-func below(directory, path string) (string, bool) {
+// relativeTo returns path relative to a directory that holds it, or is it.
+func relativeTo(directory, path string) (string, bool) {
 	relative, err := filepath.Rel(directory, path)
 	return relative, err == nil && filepath.IsLocal(relative)
 }
 
-func (w *workspace) holds(path string) bool {
+func (w *workspace) contains(path string) bool {
 	for _, root := range w.roots {
-		if _, ok := below(root.spelled, path); ok {
+		if _, ok := relativeTo(root.spelled, path); ok {
 			return true
 		}
-		if _, ok := below(root.real, path); ok {
+		if _, ok := relativeTo(root.real, path); ok {
 			return true
 		}
 	}
 	return false
 }
 
-// upward lists a directory and its parents, as far as they are in the workspace.
-func (w *workspace) upward(directory string) []string {
+// ancestors lists a directory and its parents, as far as they are in the workspace.
+func (w *workspace) ancestors(directory string) []string {
 	var directories []string
-	for w.holds(directory) {
+	for w.contains(directory) {
 		directories = append(directories, directory)
 		parent := filepath.Dir(directory)
 		if parent == directory {
@@ -103,8 +107,9 @@ func (w *workspace) probe(path string) *file {
 	}
 	f := &file{real: resolved}
 	for _, root := range w.roots {
-		if relative, ok := below(root.real, resolved); ok {
-			f.path, f.relative = filepath.Join(root.spelled, relative), filepath.ToSlash(relative)
+		if relative, ok := relativeTo(root.real, resolved); ok {
+			f.path = filepath.Join(root.spelled, relative)
+			f.relative = filepath.ToSlash(relative)
 			break
 		}
 	}
@@ -120,31 +125,34 @@ func (w *workspace) text(f *file) string {
 	if !f.loaded {
 		data := readRegular(f.real, min(maxFileBytes, maxTotalBytes-w.read))
 		w.read += len(data)
-		if !strings.Contains(clip(data, 1024), "\x00") {
+		if !strings.Contains(clip(data, sniffBytes), "\x00") {
 			f.text = strings.TrimPrefix(data, "\ufeff")
 		}
-		f.loaded, f.starts = true, []int32{0}
+		f.loaded = true
+		f.starts = []int32{0}
 	}
 	return f.text
 }
 
-// line also gives the empty line after the last line end, where tools put an unexpected end of file.
+// line returns a line by its number, from 1. The empty line after the last line end counts, because tools
+// report an unexpected end of file there.
 func (w *workspace) line(f *file, number int) (string, bool) {
 	text := w.text(f)
 	if text == "" || number < 1 {
 		return "", false
 	}
 	for len(f.starts) < number {
-		last := f.starts[len(f.starts)-1]
 		if f.indexed {
 			return "", false
-		} else if length := strings.IndexByte(text[last:], '\n'); length >= 0 {
+		}
+		last := f.starts[len(f.starts)-1]
+		if length := strings.IndexByte(text[last:], '\n'); length >= 0 {
 			f.starts = append(f.starts, last+int32(length)+1)
 		} else {
 			f.indexed = true
 		}
 	}
-	line := headline(clip(text[f.starts[number-1]:], 2*maxSourceBytes))
+	line := firstLine(clip(text[f.starts[number-1]:], 2*maxSourceBytes))
 	return strings.TrimSuffix(line, "\r"), len(line) <= maxSourceBytes
 }
 
@@ -161,7 +169,7 @@ func readRegular(path string, limit int) string {
 		return ""
 	}
 	data := make([]byte, min(info.Size(), int64(limit)))
-	n, _ := io.ReadFull(f, data) // what could be read is still of use
+	n, _ := io.ReadFull(f, data) // What could be read is still of use.
 	text := string(data[:n])
 	if int64(n) < info.Size() {
 		return text[:max(0, strings.LastIndexByte(text, '\n'))]
