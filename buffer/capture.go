@@ -10,12 +10,12 @@ import (
 type Capture struct {
 	screen  *Screen
 	start   position
-	since   uint64 // rows with an older stamp hold somebody else's text
-	started bool   // a row has been taken
+	since   uint64 // the screen's clock when it began; a row with an older stamp holds earlier text
+	started bool   // whether a row has been taken
 	open    bool
 	kept    excerpt
 	joiner  joiner
-	lines   lineTap
+	lines   lineFeeder
 }
 
 // Capture starts collecting at the cursor, and keeps at most maxBytes: the head and the tail.
@@ -32,7 +32,10 @@ func (c *Capture) Resume() {
 	}
 	s := c.screen
 	s.clock++
-	c.start, c.since, c.started, c.open = s.primaryCursor(), s.clock, false, true
+	c.start = s.primaryCursor()
+	c.since = s.clock
+	c.started = false
+	c.open = true
 	s.captures = append(s.captures, c)
 }
 
@@ -52,7 +55,9 @@ func (c *Capture) Text() (text string, omitted int64) {
 		return c.kept.text()
 	}
 	snapshot := *c
-	snapshot.kept.head, snapshot.kept.tail, snapshot.lines = slices.Clone(c.kept.head), c.kept.tail.clone(), lineTap{}
+	snapshot.kept.head = slices.Clone(c.kept.head)
+	snapshot.kept.tail = c.kept.tail.clone()
+	snapshot.lines = lineFeeder{}
 	snapshot.takeScreen()
 	return snapshot.kept.text()
 }
@@ -68,6 +73,7 @@ func (c *Capture) Untouched() bool {
 	return len(bytes.TrimLeft(after[:min(len(after), tabWidth)], " ")) == 0
 }
 
+// takeScreen takes the rows down to the cursor, and any below it that were written since the capture began.
 func (c *Capture) takeScreen() {
 	s := c.screen
 	last := s.primaryCursor().y
@@ -79,22 +85,27 @@ func (c *Capture) takeScreen() {
 	for y := range last {
 		c.take(s.row(y), y)
 	}
-	unfinished := *s.row(last) // so that text after a Resume joins this line
-	unfinished.wrapped, unfinished.stamp = true, max(unfinished.stamp, c.since)
+	// The last row is taken as wrapped, so that text after a Resume joins its line.
+	unfinished := *s.row(last)
+	unfinished.wrapped = true
+	unfinished.stamp = max(unfinished.stamp, c.since)
 	if s.row(last).stamp < c.since {
-		unfinished.text, unfinished.width = nil, 0
+		unfinished.text = nil
+		unfinished.width = 0
 	}
 	c.take(&unfinished, last)
 }
 
 // take adds the row at y, or the part of it that is the capture's.
 func (c *Capture) take(r *row, y int) {
-	text, wrapped := r.text, r.wrapped
+	text := r.text
+	wrapped := r.wrapped
 	switch {
 	case r.stamp < c.since && y < c.start.y && !c.started:
 		return
 	case r.stamp < c.since:
-		text, wrapped = nil, false
+		text = nil
+		wrapped = false
 	case y == c.start.y && c.start.x > 0:
 		text = r.from(c.start.x)
 	}
@@ -107,7 +118,9 @@ func (c *Capture) take(r *row, y int) {
 
 // forget drops what has scrolled away, because the program erased the scrollback.
 func (c *Capture) forget() {
-	c.kept.head, c.joiner, c.started = c.kept.head[:0], joiner{}, false
+	c.kept.head = c.kept.head[:0]
+	c.joiner = joiner{}
+	c.started = false
 	c.kept.tail.reset()
 	c.lines.clear()
 }

@@ -7,7 +7,18 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// This file carries out control characters and escape sequences. The names in capitals are those of
+// ECMA-48 and of xterm's documentation.
+
 const tabWidth = 8
+
+// These are the parameters of the sequences that erase in a line (EL) or in the display (ED).
+const (
+	eraseToEnd = iota
+	eraseToStart
+	eraseAll
+	eraseScrollback
+)
 
 func (s *Screen) control(b byte) {
 	switch b {
@@ -35,61 +46,75 @@ func (s *Screen) tab() {
 	}
 }
 
+// esc carries out a sequence of ESC and one character.
 func (s *Screen) esc(cmd ansi.Cmd) {
 	if cmd.Intermediate() != 0 {
 		return
 	}
 	switch cmd.Final() {
-	case '7':
+	case '7': // DECSC
 		s.saved = s.cursor
-	case '8':
+	case '8': // DECRC
 		s.restoreCursor()
-	case 'D':
+	case 'D': // IND
 		s.control('\n')
-	case 'E':
+	case 'E': // NEL
 		s.cursor.x = 0
 		s.lineFeed()
-	case 'M':
+	case 'M': // RI moves up a row, and scrolls at the top.
 		if s.cursor.y != s.top {
 			s.moveTo(s.cursor.x, s.cursor.y-1)
 		} else if !s.alternate {
 			s.insertRow(s.top)
 		}
-	case 'c':
-		s.setAlternate(false)
-		s.top, s.bottom, s.noWrap, s.insert, s.paste = 0, len(s.rows)-1, false, false, false
-		s.cursor = position{}
-		s.eraseDisplay(2)
-		s.eraseDisplay(3)
+	case 'c': // RIS
+		s.reset()
 	}
 }
 
+func (s *Screen) reset() {
+	s.setAlternate(false)
+	s.resetRegion()
+	s.noWrap = false
+	s.insert = false
+	s.paste = false
+	s.cursor = position{}
+	s.eraseDisplay(eraseAll)
+	s.eraseDisplay(eraseScrollback)
+}
+
 func (s *Screen) restoreCursor() {
-	s.cursor = position{min(s.saved.x, s.cols), min(s.saved.y, len(s.rows)-1)}
+	s.cursor = position{x: min(s.saved.x, s.cols), y: min(s.saved.y, len(s.rows)-1)}
 }
 
 // maxCount bounds the work that one sequence can ask for.
 const maxCount = 1 << 12
 
+// param returns a sequence's parameter, or 0 if it is missing.
 func param(params ansi.Params, index int) int {
 	value, _, _ := params.Param(index, 0)
 	return max(0, min(value, maxCount))
 }
 
+// csi carries out a sequence that starts with ESC [.
 func (s *Screen) csi(cmd ansi.Cmd, params ansi.Params) {
-	final, first := cmd.Final(), param(params, 0)
+	if cmd.Intermediate() != 0 {
+		return
+	}
+	final := cmd.Final()
+	first := param(params, 0)
 	switch {
-	case cmd.Intermediate() != 0:
 	case final == 'c' || final == 'n' || final == 't':
 		s.answer(cmd, first)
 	case final == 'h' || final == 'l':
 		for i := range params {
 			s.setMode(cmd.Prefix(), param(params, i), final == 'h')
 		}
-	case cmd.Prefix() != 0:
-	case s.move(final, max(first, 1), param(params, 1)):
-	case !s.alternate:
-		s.edit(final, first)
+	case cmd.Prefix() == 0:
+		moved := s.move(final, max(first, 1), param(params, 1))
+		if !moved && !s.alternate {
+			s.edit(final, first)
+		}
 	}
 }
 
@@ -112,25 +137,28 @@ func (s *Screen) answer(cmd ansi.Cmd, first int) {
 	if s.Reply == nil {
 		return
 	}
-	switch prefix, final := cmd.Prefix(), cmd.Final(); {
-	case final == 'c' && prefix == 0 && first == 0:
+	prefix := cmd.Prefix()
+	switch final := cmd.Final(); {
+	case final == 'c' && prefix == 0 && first == 0: // DA1 asks what the terminal can do.
 		s.Reply("\x1b[?62;22c")
-	case final == 'c' && prefix == '>' && first == 0:
+	case final == 'c' && prefix == '>' && first == 0: // DA2 asks for its version.
 		s.Reply("\x1b[>1;10;0c")
 	case prefix != 0:
-	case final == 'n' && first == 5:
+	case final == 'n' && first == 5: // DSR 5 asks whether it works.
 		s.Reply("\x1b[0n")
-	case final == 'n' && first == 6:
+	case final == 'n' && first == 6: // DSR 6 asks where the cursor is.
 		s.Reply(fmt.Sprintf("\x1b[%d;%dR", s.cursor.y+1, min(s.cursor.x+1, s.cols)))
-	case final == 't' && first == 18:
+	case final == 't' && first == 18: // XTWINOPS 18 asks for the size.
 		s.Reply(fmt.Sprintf("\x1b[8;%d;%dt", len(s.rows), s.cols))
 	}
 }
 
 // move carries out a sequence that moves the cursor, and reports whether it was one.
 func (s *Screen) move(final byte, n, second int) bool {
-	x, y := min(s.cursor.x, s.cols-1), s.cursor.y
-	up, down := y-n, y+n
+	x := min(s.cursor.x, s.cols-1)
+	y := s.cursor.y
+	up := y - n
+	down := y + n
 	if y >= s.top {
 		up = max(up, s.top)
 	}
@@ -138,42 +166,44 @@ func (s *Screen) move(final byte, n, second int) bool {
 		down = min(down, s.bottom)
 	}
 	switch final {
-	case 'A':
+	case 'A': // CUU
 		s.moveTo(x, up)
-	case 'B', 'e':
+	case 'B', 'e': // CUD, VPR
 		s.moveTo(x, down)
-	case 'C', 'a':
+	case 'C', 'a': // CUF, HPR
 		s.moveTo(x+n, y)
-	case 'D':
+	case 'D': // CUB
 		s.moveTo(x-n, y)
-	case 'E':
+	case 'E': // CNL
 		s.moveTo(0, down)
-	case 'F':
+	case 'F': // CPL
 		s.moveTo(0, up)
-	case 'G', '`':
+	case 'G', '`': // CHA, HPA
 		s.moveTo(n-1, y)
-	case 'H', 'f':
+	case 'H', 'f': // CUP, HVP
 		s.moveTo(second-1, n-1)
-	case 'I':
+	case 'I': // CHT
 		s.moveTo((x/tabWidth+n)*tabWidth, y)
-	case 'Z':
+	case 'Z': // CBT
 		s.moveTo(((x+tabWidth-1)/tabWidth-n)*tabWidth, y)
-	case 'd':
+	case 'd': // VPA
 		s.moveTo(x, n-1)
-	case 'b':
+	case 'b': // REP repeats the last character.
 		for ; n > 0 && s.lastPrinted != 0; n-- {
 			s.printRune(s.lastPrinted)
 		}
-	case 'r':
+	case 'r': // DECSTBM sets the scrolling region.
 		if second == 0 || second > len(s.rows) {
 			second = len(s.rows)
 		}
 		if n < second {
-			s.top, s.bottom, s.cursor = n-1, second-1, position{}
+			s.top = n - 1
+			s.bottom = second - 1
+			s.cursor = position{}
 		}
-	case 's':
+	case 's': // SCOSC
 		s.saved = s.cursor
-	case 'u':
+	case 'u': // SCORC
 		s.restoreCursor()
 	default:
 		return false
@@ -181,36 +211,39 @@ func (s *Screen) move(final byte, n, second int) bool {
 	return true
 }
 
+// edit carries out a sequence that changes the text.
 func (s *Screen) edit(final byte, first int) {
-	n, x, y := max(first, 1), s.cursor.x, s.cursor.y
+	n := max(first, 1)
+	x := s.cursor.x
+	y := s.cursor.y
 	inRegion := y >= s.top && y <= s.bottom
 	switch final {
-	case 'J':
+	case 'J': // ED
 		s.eraseDisplay(first)
-	case 'K':
+	case 'K': // EL
 		s.eraseLine(first)
-	case 'X':
+	case 'X': // ECH
 		s.blank(x, x+n)
-	case 'P':
+	case 'P': // DCH deletes characters.
 		if r := s.row(y); x < r.width {
-			s.change(x).replace(x, x+n, nil, 0)
+			s.editRow(x).replace(x, x+n, nil, 0)
 		}
-	case '@':
+	case '@': // ICH inserts blanks.
 		if r := s.row(y); x < r.width {
 			n = min(n, s.cols)
-			s.change(x).replace(x, x, spaces(n), n)
+			s.editRow(x).replace(x, x, spaces(n), n)
 			r.cut(s.cols)
 		}
 	}
 	for range min(n, len(s.rows)) {
 		switch {
-		case final == 'L' && inRegion:
+		case final == 'L' && inRegion: // IL
 			s.insertRow(y)
-		case final == 'M' && inRegion:
+		case final == 'M' && inRegion: // DL
 			s.deleteRow(y)
-		case final == 'S':
-			s.retireTop()
-		case final == 'T':
+		case final == 'S': // SU
+			s.scrollUp()
+		case final == 'T': // SD
 			s.insertRow(s.top)
 		default:
 			return
@@ -218,9 +251,9 @@ func (s *Screen) edit(final byte, first int) {
 	}
 }
 
-// change returns the cursor's row, about to be edited from column x on.
-func (s *Screen) change(x int) *row {
-	s.rewrite(x)
+// editRow returns the cursor's row, about to be edited from column x on.
+func (s *Screen) editRow(x int) *row {
+	s.extendCaptures(x)
 	r := s.row(s.cursor.y)
 	r.stamp = s.clock
 	return r
@@ -231,39 +264,39 @@ func (s *Screen) blank(from, to int) {
 	switch r := s.row(s.cursor.y); {
 	case from >= r.width:
 	case to >= r.width || to >= s.cols:
-		s.change(from).cut(from)
+		s.editRow(from).cut(from)
 		r.wrapped = false
 	default:
-		s.change(from).replace(from, to, spaces(to-from), to-from)
+		s.editRow(from).replace(from, to, spaces(to-from), to-from)
 	}
 }
 
 func (s *Screen) eraseLine(part int) {
 	switch part {
-	case 0:
+	case eraseToEnd:
 		s.blank(s.cursor.x, s.cols)
-	case 1:
+	case eraseToStart:
 		s.blank(0, s.cursor.x+1)
-	case 2:
+	case eraseAll:
 		s.blank(0, s.cols)
 	}
 }
 
 func (s *Screen) eraseDisplay(part int) {
 	switch {
-	case part == 2 || part == 0 && s.cursor == position{}:
+	case part == eraseAll || part == eraseToEnd && s.cursor == position{}:
 		s.clearRows(0, len(s.rows))
 		for _, c := range s.captures {
-			c.start = position{0, len(s.rows)} // it starts again wherever text is next written
+			c.start = position{y: len(s.rows)} // The capture starts again wherever text is next written.
 			c.lines.clear()
 		}
-	case part == 0:
-		s.eraseLine(0)
+	case part == eraseToEnd:
+		s.eraseLine(eraseToEnd)
 		s.clearRows(s.cursor.y+1, len(s.rows))
-	case part == 1:
-		s.eraseLine(1)
+	case part == eraseToStart:
+		s.eraseLine(eraseToStart)
 		s.clearRows(0, s.cursor.y)
-	case part == 3:
+	case part == eraseScrollback:
 		s.scrollback.reset()
 		s.joiner = joiner{}
 		for _, c := range s.captures {

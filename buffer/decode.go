@@ -8,23 +8,27 @@ import (
 	"github.com/charmbracelet/x/ansi/parser"
 )
 
-// mode says what the next byte belongs to. Only escape sequences go through x/ansi's parser:
-// text and colours are too frequent, and it lets bad UTF-8 or an open string swallow an ESC.
+// mode says what the next byte belongs to. Only escape sequences go through x/ansi's parser. It is too slow
+// for text and colours, and it would let bad UTF-8 or an unclosed string swallow an ESC.
 type mode uint8
 
 const (
 	inText mode = iota
 	inSequence
-	inOSC    // ends at BEL too
+	inOSC    // a string that BEL ends too
 	inString // DCS, APC, PM and SOS
 )
 
+// These are the control characters, by their ASCII names.
 const (
 	bel = 0x07
 	can = 0x18
 	sub = 0x1a
 	esc = 0x1b
 	del = 0x7f
+
+	// afterC1 is the first printable character after DEL and the C1 controls.
+	afterC1 = 0xa0
 )
 
 // Write interprets a program's output. Any chunking gives the same result.
@@ -34,7 +38,9 @@ func (s *Screen) Write(p []byte) {
 			s.flushPartial()
 			break
 		}
-		if s.partial, p = append(s.partial, p[0]), p[1:]; utf8.FullRune(s.partial) {
+		s.partial = append(s.partial, p[0])
+		p = p[1:]
+		if utf8.FullRune(s.partial) {
 			s.flushPartial()
 		}
 	}
@@ -49,7 +55,8 @@ func (s *Screen) Write(p []byte) {
 			used = plainRun(p)
 			s.printASCII(p[:used])
 		case b == esc:
-			if used = colourCode(p); used == 0 {
+			used = colourCode(p)
+			if used == 0 {
 				s.mode = inSequence
 			}
 		case b < utf8.RuneSelf:
@@ -72,6 +79,7 @@ func (s *Screen) Interrupt() {
 	s.mode = inText
 }
 
+// flushPartial prints the bytes of a cut character. If they are incomplete, each becomes U+FFFD.
 func (s *Screen) flushPartial() {
 	for rest := s.partial; len(rest) > 0; {
 		char, size := utf8.DecodeRune(rest)
@@ -87,7 +95,8 @@ func plainRun(p []byte) int {
 	n := 0
 	for ; n+8 <= len(p); n += 8 {
 		word := binary.LittleEndian.Uint64(p[n:])
-		// A borrow or carry only spoils bytes after the first one that is out of range.
+		// The three terms set a byte's high bit if it is below a space, is DEL, or is not ASCII.
+		// A borrow or carry only spoils bytes after the first such byte.
 		if stops := ((word - ' '*ones) | (word + ones) | word) & highs; stops != 0 {
 			return n + bits.TrailingZeros64(stops)/8
 		}
@@ -114,6 +123,7 @@ func colourCode(p []byte) int {
 	return 0
 }
 
+// sequence gives the parser bytes until an escape sequence ends, and returns how many it took.
 func (s *Screen) sequence(p []byte) int {
 	for i, b := range p {
 		if b >= utf8.RuneSelf {
@@ -138,13 +148,17 @@ func (s *Screen) sequence(p []byte) int {
 	return len(p)
 }
 
-// longString is the length from which a string that was never closed ends with its line, so that
+// maxStringBytes is the length from which a string that was never closed ends with its line, so that
 // it cannot swallow the rest of the output.
-const longString = 1 << 20
+const maxStringBytes = 1 << 20
 
+// skipString passes over the contents of a string, such as a window's title, and returns their length.
 func (s *Screen) skipString(p []byte) int {
 	for i, b := range p {
-		if b == esc || b == can || b == sub || b == bel && s.mode == inOSC || b == '\r' && s.skipped+i > longString {
+		switch {
+		case b == esc, b == can, b == sub,
+			b == bel && s.mode == inOSC,
+			b == '\r' && s.skipped+i > maxStringBytes:
 			s.mode = inText
 			return i
 		}
@@ -157,7 +171,7 @@ func (s *Screen) printASCII(text []byte) {
 	s.lastPrinted = rune(text[len(text)-1])
 	for len(text) > 0 {
 		if s.cursor.x >= s.cols {
-			s.makeRoom(1)
+			s.wrapIfNeeded(1)
 		}
 		n := min(len(text), s.cols-s.cursor.x)
 		s.put(text[:n], n)
@@ -167,14 +181,18 @@ func (s *Screen) printASCII(text []byte) {
 
 // printRunes prints the characters outside ASCII at the start of p, and returns their length.
 func (s *Screen) printRunes(p []byte) int {
-	used, width := 0, 0
+	used := 0
+	width := 0
 	for used < len(p) && p[used] >= utf8.RuneSelf {
 		char, size := utf8.DecodeRune(p[used:])
 		columns := runeWidth(char)
-		if size == 1 || char < 0xa0 || columns == 0 || s.cursor.x+width+columns > s.cols {
+		// Bad UTF-8, a control, a combining mark and a character that wraps are left to printRune.
+		if size == 1 || char < afterC1 || columns == 0 || s.cursor.x+width+columns > s.cols {
 			break
 		}
-		used, width, s.lastPrinted = used+size, width+columns, char
+		used += size
+		width += columns
+		s.lastPrinted = char
 	}
 	if used > 0 {
 		s.put(p[:used], width)
@@ -195,11 +213,11 @@ const maxBytesPerColumn = 16
 func (s *Screen) printRune(char rune) {
 	width := runeWidth(char)
 	switch {
-	case char >= del && char < 0xa0: // C1 controls
+	case char >= del && char < afterC1:
 		return
 	case width > 0:
 		s.lastPrinted = char
-		s.makeRoom(width)
+		s.wrapIfNeeded(width)
 	case s.cursor.x == 0 || len(s.row(s.cursor.y).text) > maxBytesPerColumn*s.cols:
 		return
 	}

@@ -2,7 +2,7 @@ package buffer
 
 import "bytes"
 
-// LineObserver hears every line of a capture, also those that its window will not keep.
+// LineObserver gets every line of a capture, including those that the capture has no room to keep.
 type LineObserver interface {
 	// Line takes a line that can no longer change. The slice is valid during the call only.
 	Line(text []byte)
@@ -13,13 +13,13 @@ type LineObserver interface {
 // maxObserved is how much of one line an observer gets.
 const maxObserved = 4096
 
-// lineTap joins wrapped rows for an observer. The zero value has none.
-type lineTap struct {
+// lineFeeder joins wrapped rows for an observer. The zero value has none.
+type lineFeeder struct {
 	observer LineObserver
 	partial  []byte
 }
 
-func (l *lineTap) add(row []byte, continues bool) {
+func (l *lineFeeder) add(row []byte, continues bool) {
 	if continues || len(l.partial) > 0 {
 		l.partial = append(l.partial, row[:min(len(row), maxObserved-len(l.partial))]...)
 		row = l.partial
@@ -30,14 +30,15 @@ func (l *lineTap) add(row []byte, continues bool) {
 	}
 }
 
-func (l *lineTap) clear() {
-	if l.partial = l.partial[:0]; l.observer != nil {
+func (l *lineFeeder) clear() {
+	l.partial = l.partial[:0]
+	if l.observer != nil {
 		l.observer.Clear()
 	}
 }
 
 // Observe passes each line to an observer as it leaves the screen, or the capture stops.
-func (c *Capture) Observe(observer LineObserver) { c.lines = lineTap{observer: observer} }
+func (c *Capture) Observe(observer LineObserver) { c.lines = lineFeeder{observer: observer} }
 
 // Unobserved returns the text that the observer has not had yet.
 func (c *Capture) Unobserved() string {
@@ -45,7 +46,9 @@ func (c *Capture) Unobserved() string {
 		return string(c.lines.partial)
 	}
 	rest := *c
-	rest.kept, rest.joiner, rest.lines = newExcerpt(c.kept.headLimit+c.kept.tail.limit), joiner{}, lineTap{}
+	rest.kept = newExcerpt(c.kept.headLimit + c.kept.tail.limit)
+	rest.joiner = joiner{}
+	rest.lines = lineFeeder{}
 	rest.joiner.add(&rest.kept, c.lines.partial, true)
 	rest.takeScreen()
 	text, _ := rest.kept.text()

@@ -14,8 +14,8 @@ var unknownToStripansi = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("\x1b(?:[\\]P^_X][^\x07\x1b\n]*\x07?|\\[[0-?]*[:<=> ][0-?]*[ -/]*[@-~]|[78=>\\\\])")
 })
 
-// Plain cleans a whole string that is no PTY stream, such as a selection or a model's reply.
-// Escape sequences and control characters go; line feeds and tabs stay.
+// Plain removes escape sequences and control characters, but not line feeds or tabs. It is for text that does
+// not come from a PTY, such as a selection or a model's reply.
 func Plain(text string) string {
 	if strings.ContainsRune(text, esc) {
 		text = stripansi.Strip(unknownToStripansi().ReplaceAllString(text, ""))

@@ -7,11 +7,11 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// row is one row of the screen, held as UTF-8 so that printing and retiring it are plain copies.
+// row is one row of the screen, held as UTF-8 so that printing it and scrolling it off are plain copies.
 type row struct {
 	text    []byte
 	width   int    // the columns that text fills
-	wrapped bool   // the line goes on in the next row
+	wrapped bool   // whether the line goes on in the next row
 	stamp   uint64 // the screen's clock at the last change
 }
 
@@ -19,7 +19,8 @@ type row struct {
 var widths = runewidth.Condition{StrictEmojiNeutral: true}
 
 func runeWidth(r rune) int {
-	if r < 0x300 {
+	const firstCombining = 0x300 // Every character before this one is one column wide.
+	if r < firstCombining {
 		return 1
 	}
 	return widths.RuneWidth(r)
@@ -33,7 +34,7 @@ func (r *row) locate(column int) (offset, start int) {
 	if column >= r.width {
 		return len(r.text), r.width
 	}
-	if len(r.text) == r.width { // ASCII alone
+	if len(r.text) == r.width { // The row is all ASCII.
 		return column, column
 	}
 	for offset < len(r.text) {
@@ -42,7 +43,8 @@ func (r *row) locate(column int) (offset, start int) {
 		if start+width > column {
 			break
 		}
-		offset, start = offset+size, start+width
+		offset += size
+		start += width
 	}
 	return offset, start
 }
@@ -75,7 +77,8 @@ func (r *row) replace(from, to int, text []byte, width int) {
 func (r *row) cut(column int) {
 	if column < r.width {
 		end := r.split(column)
-		r.text, r.width = r.text[:end], column
+		r.text = r.text[:end]
+		r.width = column
 	}
 }
 

@@ -1,6 +1,10 @@
 // Package buffer turns the bytes that a program writes to a terminal into the text that a
 // person would see there, and keeps limited windows of it. It does no I/O, and none of its
 // types is safe for concurrent use.
+//
+// Start at [Screen.Write], which decodes the bytes (decode.go) and carries out their escape sequences
+// (control.go) on the screen's rows. A row that scrolls off the top goes to the scrollback, and to each
+// open [Capture], which is how the output of one command is collected.
 package buffer
 
 import "github.com/charmbracelet/x/ansi"
@@ -15,36 +19,45 @@ type Screen struct {
 	rows        []row // a ring, so that scrolling moves nothing
 	first       int   // the ring's index of the top row
 	cursor      position
-	saved       position
+	saved       position // where the program has saved the cursor
 	primary     position // where the cursor returns to from the alternate screen
-	top, bottom int      // the scrolling region
-	alternate   bool
-	noWrap      bool
-	insert      bool
-	paste       bool
-	lastPrinted rune
+	top, bottom int      // the first and last rows of the scrolling region
+	lastPrinted rune     // what a request to repeat a character repeats
+
+	// These are the modes that a program can set.
+	alternate bool // the alternate screen
+	noWrap    bool // overwriting the last column, in place of wrapping
+	insert    bool // pushing text to the right, in place of overwriting it
+	paste     bool // bracketed paste
 
 	parser  ansi.Parser
 	mode    mode
-	skipped int    // bytes of the open string
+	skipped int    // the length so far of an OSC or other string
 	partial []byte // the start of a character that the last write cut
 
 	scrollback ring
 	joiner     joiner
-	clock      uint64 // advances with each capture, to tell whose text a row holds
+	clock      uint64 // a count of the captures begun, by which a row tells whose text it holds
 	captures   []*Capture
 	transcript *transcript
 }
+
+const (
+	// minCols lets a wide character fit a row.
+	minCols = 2
+	// maxParams is more than any sequence that the screen acts on has.
+	maxParams = 16
+)
 
 // position is a place on the screen. x is cols after a row has been filled and before it wraps.
 type position struct{ x, y int }
 
 // NewScreen returns a blank screen that remembers at most maxBytes of text.
 func NewScreen(cols, rows, maxBytes int) *Screen {
-	s := &Screen{cols: max(cols, 2), rows: make([]row, max(rows, 1)), scrollback: ring{limit: maxBytes}}
+	s := &Screen{cols: max(cols, minCols), rows: make([]row, max(rows, 1)), scrollback: ring{limit: maxBytes}}
 	s.bottom = len(s.rows) - 1
-	s.parser.SetParamsSize(16)
-	s.parser.SetDataSize(1) // strings are skipped before they reach the parser
+	s.parser.SetParamsSize(maxParams)
+	s.parser.SetDataSize(1) // Strings are skipped before they reach the parser.
 	s.parser.SetHandler(ansi.Handler{Execute: s.control, HandleCsi: s.csi, HandleEsc: s.esc})
 	return s
 }
@@ -64,7 +77,8 @@ func (s *Screen) AtLineStart() bool { return s.cursor.x == 0 }
 // FreshLine moves the cursor to the start of a row below all the text.
 func (s *Screen) FreshLine() {
 	s.setAlternate(false)
-	s.top, s.bottom, s.cursor.x = 0, len(s.rows)-1, 0
+	s.resetRegion()
+	s.cursor.x = 0
 	if last := s.lastUsed(); last >= s.cursor.y {
 		s.cursor.y = last
 		s.lineFeed()
@@ -73,22 +87,27 @@ func (s *Screen) FreshLine() {
 
 // Resize changes the screen's size. Rows keep their text, however wide it is.
 func (s *Screen) Resize(cols, rows int) {
-	cols, rows = max(cols, 2), max(rows, 1)
-	if s.alternate {
+	cols = max(cols, minCols)
+	rows = max(rows, 1)
+	if s.alternate { // The text belongs to the primary screen, so that cursor must move with it.
 		s.cursor, s.primary = s.primary, s.cursor
 	}
-	s.top, s.bottom = 0, len(s.rows)-1
+	s.resetRegion()
 	for excess := max(s.cursor.y, s.lastUsed()) + 1 - rows; excess > 0; excess-- {
-		s.retireTop()
+		s.scrollUp()
 		s.cursor.y = max(s.cursor.y-1, 0)
 	}
 	resized := make([]row, rows)
 	for y := range min(rows, len(s.rows)) {
 		resized[y] = *s.row(y)
 	}
-	s.cols, s.rows, s.first, s.bottom = cols, resized, 0, rows-1
+	s.cols = cols
+	s.rows = resized
+	s.first = 0
+	s.bottom = rows - 1
 	for _, p := range []*position{&s.cursor, &s.primary} {
-		p.x, p.y = min(p.x, cols), min(p.y, rows-1)
+		p.x = min(p.x, cols)
+		p.y = min(p.y, rows-1)
 	}
 	if s.alternate {
 		s.cursor, s.primary = s.primary, s.cursor
@@ -97,18 +116,20 @@ func (s *Screen) Resize(cols, rows int) {
 
 // Text returns the newest text, at most maxChars characters of it, and whether there was more.
 func (s *Screen) Text(maxChars int) (text string, truncated bool) {
-	all, join := s.scrollback.clone(), s.joiner
+	all := s.scrollback.clone()
+	join := s.joiner
 	for y := range s.lastUsed() + 1 {
 		r := s.row(y)
 		join.add(&all, r.text, r.wrapped)
 	}
-	whole := all.bytes()
+	whole := fromRuneStart(all.bytes())
 	kept := lastChars(whole, maxChars)
 	return string(kept), all.dropped() > 0 || len(kept) < len(whole)
 }
 
 func (s *Screen) row(y int) *row {
-	if y += s.first; y >= len(s.rows) {
+	y += s.first
+	if y >= len(s.rows) {
 		y -= len(s.rows)
 	}
 	return &s.rows[y]
@@ -132,12 +153,12 @@ func (s *Screen) put(text []byte, width int) {
 	}
 	r := s.row(s.cursor.y)
 	r.stamp = s.clock
-	if x == r.width {
+	if x == r.width { // Nearly all text is added at the end of its row.
 		r.text = append(r.text, text...)
 		r.width += width
 		return
 	}
-	s.rewrite(x)
+	s.extendCaptures(x)
 	if s.insert {
 		r.replace(x, x, text, width)
 		r.cut(s.cols)
@@ -146,8 +167,8 @@ func (s *Screen) put(text []byte, width int) {
 	}
 }
 
-// makeRoom wraps when a character of the given width no longer fits the row.
-func (s *Screen) makeRoom(width int) {
+// wrapIfNeeded wraps when a character of the given width no longer fits the row.
+func (s *Screen) wrapIfNeeded(width int) {
 	switch {
 	case s.cursor.x+width <= s.cols:
 	case s.noWrap:
@@ -155,7 +176,8 @@ func (s *Screen) makeRoom(width int) {
 	default:
 		if !s.alternate {
 			r := s.row(s.cursor.y)
-			r.wrapped, r.stamp = true, s.clock
+			r.wrapped = true
+			r.stamp = s.clock
 		}
 		s.cursor.x = 0
 		s.lineFeed()
@@ -169,15 +191,15 @@ func (s *Screen) lineFeed() {
 	switch {
 	case s.cursor.y == s.bottom:
 		if !s.alternate {
-			s.retireTop()
+			s.scrollUp()
 		}
 	case s.cursor.y < len(s.rows)-1:
 		s.cursor.y++
 	}
 }
 
-// retireTop scrolls the region up by a row, and hands the row that leaves to the windows.
-func (s *Screen) retireTop() {
+// scrollUp scrolls the region by a row, and hands the row that leaves to the scrollback and the captures.
+func (s *Screen) scrollUp() {
 	r := s.row(s.top)
 	s.joiner.add(&s.scrollback, r.text, r.wrapped)
 	for _, c := range s.captures {
@@ -190,7 +212,8 @@ func (s *Screen) retireTop() {
 func (s *Screen) deleteRow(at int) {
 	s.row(at).clear()
 	if at == 0 && s.bottom == len(s.rows)-1 {
-		if s.first++; s.first == len(s.rows) {
+		s.first++
+		if s.first == len(s.rows) {
 			s.first = 0
 		}
 	} else {
@@ -220,8 +243,9 @@ func (s *Screen) insertRow(at int) {
 	}
 }
 
-// rewrite notes that the cursor's row changes from column x on, which may be left of where a capture began.
-func (s *Screen) rewrite(x int) {
+// extendCaptures notes that the cursor's row changes from column x on. A capture that began further right in
+// that row now begins at x.
+func (s *Screen) extendCaptures(x int) {
 	for _, c := range s.captures {
 		if c.start.y == s.cursor.y {
 			c.start.x = min(c.start.x, x)
@@ -238,9 +262,16 @@ func (s *Screen) setAlternate(on bool) {
 	} else {
 		s.cursor = s.primary
 	}
-	s.alternate, s.top, s.bottom = on, 0, len(s.rows)-1
+	s.alternate = on
+	s.resetRegion()
+}
+
+// resetRegion makes the whole screen scroll.
+func (s *Screen) resetRegion() {
+	s.top = 0
+	s.bottom = len(s.rows) - 1
 }
 
 func (s *Screen) moveTo(x, y int) {
-	s.cursor = position{max(0, min(x, s.cols-1)), max(0, min(y, len(s.rows)-1))}
+	s.cursor = position{x: max(0, min(x, s.cols-1)), y: max(0, min(y, len(s.rows)-1))}
 }

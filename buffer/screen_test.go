@@ -191,7 +191,7 @@ func TestAnObserverHearsEachLineOnce(t *testing.T) {
 
 func TestAStringThatIsNeverClosedEnds(t *testing.T) {
 	screen := NewScreen(80, 5, 1024)
-	screen.Write([]byte("\x1b]0;" + strings.Repeat("a", longString+1) + "\r\nend"))
+	screen.Write([]byte("\x1b]0;" + strings.Repeat("a", maxStringBytes+1) + "\r\nend"))
 	if text, _ := screen.Text(100); !strings.HasSuffix(text, "end") {
 		t.Errorf("text: %q", text)
 	}

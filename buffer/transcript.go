@@ -5,12 +5,12 @@ import "bytes"
 // transcript reports text as it appears, for readers that can only append.
 type transcript struct {
 	emit    func(text []byte)
-	pending []byte
+	pending []byte // the text to emit when this Write ends
 	sent    []byte // the part of the cursor's row that has been reported
 }
 
 // Transcribe makes each Write pass its new text to emit, without escapes and with wraps joined.
-// A line that is redrawn after being reported is reported again when it ends. nil turns it off.
+// A line that is redrawn after being reported is reported again when it ends. A nil emit turns this off.
 func (s *Screen) Transcribe(emit func(text []byte)) {
 	s.transcript = nil
 	if emit != nil {
@@ -31,18 +31,21 @@ func (t *transcript) leave(r *row) {
 	if !extends {
 		t.pending = append(t.pending, '\n')
 	}
-	t.pending, t.sent = append(t.pending, rest...), t.sent[:0]
+	t.pending = append(t.pending, rest...)
+	t.sent = t.sent[:0]
 	if !r.wrapped {
 		t.pending = append(t.pending, '\n')
 	}
 }
 
+// flush emits what is pending, with the cursor's row as far as the cursor.
 func (t *transcript) flush(s *Screen) {
 	if !s.alternate {
 		r := s.row(s.cursor.y)
 		end, _ := r.locate(s.cursor.x)
 		if rest, extends := bytes.CutPrefix(r.text[:end], t.sent); extends {
-			t.pending, t.sent = append(t.pending, rest...), append(t.sent, rest...)
+			t.pending = append(t.pending, rest...)
+			t.sent = append(t.sent, rest...)
 		}
 	}
 	if len(t.pending) > 0 {
