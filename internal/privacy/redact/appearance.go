@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// shortestRandom is the least in which changes of case and digits mean anything.
-	shortestRandom = 12
-	// longestIdentifier is where a word inside random text is more likely than a name.
-	longestIdentifier = 60
+	// minRandomLen is the least length at which changes of case and digits mean anything.
+	minRandomLen = 12
+	// maxIdentifierLen is the length beyond which a word that is found inside a text is there by chance.
+	maxIdentifierLen = 60
 	// technicalStems take a number in the names of algorithms, formats and machines.
 	technicalStems = " sha md aes des rsa ecdsa ed curve secp nistp pkcs pbkdf argon bcrypt scrypt hmac chacha blake" +
 		" crc base utf ucs iso latin cp rfc ipv tls tlsv ssl sslv http oauth krb ntlmv hs rs es wpa fido" +
@@ -37,7 +37,7 @@ var ordinaryWords = sync.OnceValue(func() map[string]bool {
 
 // isOrdinary is true for the words that output is full of, and the stand-ins of development set-ups.
 func isOrdinary(word string) bool {
-	return len(word) <= longestWord && ordinaryWords()[strings.ToLower(word)]
+	return len(word) <= maxWordLen && ordinaryWords()[strings.ToLower(word)]
 }
 
 // isPlainWord is true for a name such as shopapp, ShopApp or shop-app.
@@ -52,12 +52,12 @@ func isShortPassword(value string) bool {
 	stem := strings.TrimRight(value, "0123456789")
 	unit := strings.TrimLeft(value, "0123456789")
 	switch {
-	case !some(value, isLetter), some(value, func(c byte) bool { return !isAlnum(c) && !among(c, symbols) }):
+	case !some(value, isLetter), some(value, func(c byte) bool { return !isAlnum(c) && !oneOf(c, symbols) }):
 		return false
 	case strings.ContainsAny(value, symbols):
 		return true
 	case all(stem, isLetter):
-		return stem != value && len(stem) > 1 && !isOrdinary(stem) && !listed(stem, technicalStems)
+		return stem != value && len(stem) > 1 && !isOrdinary(stem) && !inList(stem, technicalStems)
 	}
 	return !all(unit, isLetter) && !strings.HasPrefix(value, "0x")
 }
@@ -65,10 +65,10 @@ func isShortPassword(value string) bool {
 // looksRandom tells generated text from words and identifiers, by how often it
 // switches between digits, capitals and small letters.
 func looksRandom(value string) bool {
-	if len(value) < shortestRandom {
+	if len(value) < minRandomLen {
 		return false
 	}
-	value = nearby(value, 0)
+	value = cutAfter(value, 0)
 	changes := 0
 	for i := 1; i < len(value); i++ {
 		previous := value[i-1]
@@ -77,33 +77,34 @@ func looksRandom(value string) bool {
 		case !isAlnum(previous) || !isAlnum(current):
 		case isDigit(previous) != isDigit(current):
 			changes += 2
-		case isLower(previous) && isUpper(current): // camelCase does this too, but then goes on in small letters
+		case isLower(previous) && isUpper(current): // It counts half if small letters follow, as in camelCase.
 			changes++
 			if !isLower(byteAt(value, i+1)) || !isLower(byteAt(value, i+2)) {
 				changes++
 			}
 		}
 	}
+	// A full change counts 2, so random text has one in every eight characters at least.
 	return changes*4 >= len(value)
 }
 
 // looksChosen is true for what a person would pick as a password, but not write as a word.
 func looksChosen(value string) bool {
-	return len(value) >= shortestWord && some(value, func(c byte) bool { return isDigit(c) || among(c, "!@#%^") })
+	return len(value) >= minWordLen && some(value, func(c byte) bool { return isDigit(c) || oneOf(c, "!@#%^") })
 }
 
 // looksLikePassword is the test for a word in a place that may as well hold a term, a size or a name.
 func looksLikePassword(value string) bool {
-	const fewestLetters = 3 // more than the T and Z of a time, or the x of a hexadecimal number
-	words := splitWords(nearby(value, 0))
+	const minLetters = 3 // This is more than the T and Z of a time, or the x of a hexadecimal number.
+	words := splitWords(cutAfter(value, 0))
 	switch {
-	case len(value) < shortestWord, isPlaceholder(value), isExpression(value), isFileName(value):
+	case len(value) < minWordLen, isPlaceholder(value), isExpression(value), isFileName(value):
 		return false
 	case some(value, isSpace), strings.Contains(value, "://"), strings.Contains(value, mask), isEmailAddress(value):
 		return false
 	case looksGenerated(value):
 		return true
-	case len(strings.Join(words, "")) < fewestLetters, strings.HasPrefix(value, "0x"), strings.Contains(value, "/"):
+	case len(strings.Join(words, "")) < minLetters, strings.HasPrefix(value, "0x"), strings.Contains(value, "/"):
 		return false
 	case strings.ContainsAny(strings.TrimRight(value[1:], "!*"), symbols):
 		return true
@@ -114,24 +115,27 @@ func looksLikePassword(value string) bool {
 }
 
 func holdsTechnicalTerm(value string) bool {
-	isTerm := func(word string) bool { return listed(word, technicalStems) }
-	return !looksGenerated(value) && slices.ContainsFunc(splitWords(nearby(value, 0)), isTerm)
+	isTerm := func(word string) bool { return inList(word, technicalStems) }
+	return !looksGenerated(value) && slices.ContainsFunc(splitWords(cutAfter(value, 0)), isTerm)
 }
 
 // looksGenerated is the test for a word that nothing names: it is random, and no commit id, path or identifier.
 func looksGenerated(word string) bool {
 	isRelativePath := strings.Contains(word, "/") && strings.ContainsAny(word, "._-")
-	isMangled := strings.HasPrefix(word, "_Z") || strings.HasPrefix(word, "__Z") // a symbol of C++ or Rust
+	isMangled := strings.HasPrefix(word, "_Z") || strings.HasPrefix(word, "__Z") // C++ and Rust name symbols so.
 	if !looksRandom(word) || isPath(word) || isRelativePath || isFileName(word) || isMangled {
 		return false
 	}
 	if isHash(word) {
-		const commitID, digest = 40, 64
-		return all(word, isHex) && len(word) > longestWord && len(word) != commitID && len(word) != digest
+		const (
+			commitID = 40 // the length of SHA-1 in hexadecimal
+			digest   = 64 // the length of SHA-256
+		)
+		return all(word, isHex) && len(word) > maxWordLen && len(word) != commitID && len(word) != digest
 	}
 	isMixed := some(word, isUpper) && some(word, isLower)
 	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r > '~' || !isAlnum(byte(r)) }) {
-		isSubstantial := len(part) >= shortestRandom || isMixed && len(part) >= shortestWord
+		isSubstantial := len(part) >= minRandomLen || isMixed && len(part) >= minWordLen
 		if isSubstantial && !isHash(part) && countBreaks(part) > 1 && !isCamelCase(part) {
 			return true
 		}
@@ -141,7 +145,10 @@ func looksGenerated(word string) bool {
 
 // looksStrong is true for what is generated, or meets the usual rules for a password as no name or term does.
 func looksStrong(word string) bool {
-	if len(word) < shortestWord || !some(word, isDigit) && !looksRandom(word) || strings.Contains(word, `":`) {
+	if len(word) < minWordLen || strings.Contains(word, `":`) {
+		return false
+	}
+	if !some(word, isDigit) && !looksRandom(word) {
 		return false
 	}
 	hasEveryKind := some(word, isUpper) && some(word, isLower) && strings.ContainsAny(word[1:], symbols)
@@ -150,14 +157,14 @@ func looksStrong(word string) bool {
 
 // isCamelCase is true for a word with an ordinary, capitalised word in it, such as k8sClientV1Beta1.
 func isCamelCase(word string) bool {
-	const shortest = 4 // Random text has shorter ones by chance.
+	const minLen = 4 // Random text has shorter ones by chance.
 	for at := range len(word) {
 		if !isUpper(word[at]) {
 			continue
 		}
 		syllables := word[at:skip(word, at+1, isLower)]
-		if len(syllables) >= shortest && isOrdinary(syllables) && !soundsSecret(syllables) {
-			return len(word) <= longestIdentifier
+		if len(syllables) >= minLen && isOrdinary(syllables) && !hasSecretStem(syllables) {
+			return len(word) <= maxIdentifierLen
 		}
 	}
 	return false
@@ -171,7 +178,7 @@ func countBreaks(word string) (breaks int) {
 		switch {
 		case isDigit(word[at]):
 			end = skip(word, at, isDigit)
-			if !listed(word[at:end], " 16 32 64 128 256 512 ") {
+			if !inList(word[at:end], " 16 32 64 128 256 512 ") {
 				breaks++
 			}
 		case isUpper(word[at]) && isLower(byteAt(word, at-1)):
@@ -181,8 +188,8 @@ func countBreaks(word string) (breaks int) {
 		}
 		at = end
 	}
-	const timeSuffix = "Z" // 20260102T030405Z
-	if strings.HasSuffix(word, timeSuffix) && strings.Trim(word, "0123456789TZ") == "" {
+	// A time such as 20260102T030405Z is not random.
+	if strings.HasSuffix(word, "Z") && strings.Trim(word, "0123456789TZ") == "" {
 		return 0
 	}
 	return breaks
@@ -191,7 +198,7 @@ func countBreaks(word string) (breaks int) {
 // isHash is true for commit ids, digests and UUIDs.
 func isHash(value string) bool {
 	algorithm, digest, hasAlgorithm := strings.Cut(value, ":")
-	if hasAlgorithm && listed(algorithm, " md5 sha1 sha256 sha512 ") {
+	if hasAlgorithm && inList(algorithm, " md5 sha1 sha256 sha512 ") {
 		return digest != ""
 	}
 	return all(value, func(c byte) bool { return isHex(c) || c == '-' })
@@ -199,14 +206,17 @@ func isHash(value string) bool {
 
 // isOpaque is the test for a value whose name says little: it must look like nothing but a key.
 func isOpaque(value string) bool {
-	return len(value) >= shortestKeyLine && all(value, isTokenChar) && looksRandom(value) && !isHash(value) &&
-		some(value, isUpper) && !strings.ContainsAny(strings.Trim(value, ".="), ".=")
+	if len(value) < minKeyLineLen || !all(value, isTokenChar) || !some(value, isUpper) {
+		return false
+	}
+	hasParts := strings.ContainsAny(strings.Trim(value, ".="), ".=")
+	return !hasParts && looksRandom(value) && !isHash(value)
 }
 
 // isFileName is true for a name or a relative path that ends in a well-known extension.
 func isFileName(value string) bool {
 	dot := strings.LastIndexByte(value, '.')
-	return dot >= 0 && listed(value[dot+1:], fileExtensions) &&
+	return dot >= 0 && inList(value[dot+1:], fileExtensions) &&
 		all(value, func(c byte) bool { return isDotted(c) || c == '/' })
 }
 

@@ -5,31 +5,31 @@ import (
 	"unicode/utf8"
 )
 
-// lookLimit bounds how far a finder reads before it commits to a match. Reading
+// maxLookahead bounds how far a finder reads before it commits to a match. Reading
 // further only for what is then skipped keeps the time linear on any input.
-const lookLimit = 256
+const maxLookahead = 256
 
 // A class is a set of bytes.
 type class func(byte) bool
 
-func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool     { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool     { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool    { return isUpper(c) || isLower(c) }
-func isAlnum(c byte) bool     { return isLetter(c) || isDigit(c) }
-func isHex(c byte) bool       { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
-func isWord(c byte) bool      { return isAlnum(c) || c == '_' }
-func isURLSafe(c byte) bool   { return isWord(c) || c == '-' }
-func isDotted(c byte) bool    { return isURLSafe(c) || c == '.' }
-func isBase64(c byte) bool    { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
-func isTokenChar(c byte) bool { return isDotted(c) || isBase64(c) || c == '~' }
-func isShouting(c byte) bool  { return isUpper(c) || c == '_' }
-func isUpperID(c byte) bool   { return isUpper(c) || isDigit(c) }
-func isBlank(c byte) bool     { return c == ' ' || c == '\t' }
-func isLineEnd(c byte) bool   { return c == '\n' || c == '\r' }
-func isSpace(c byte) bool     { return isBlank(c) || isLineEnd(c) }
-func isQuote(c byte) bool     { return c == '"' || c == '\'' || c == '`' }
-func isBackslash(c byte) bool { return c == '\\' }
+func isDigit(c byte) bool      { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool      { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool      { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool     { return isUpper(c) || isLower(c) }
+func isAlnum(c byte) bool      { return isLetter(c) || isDigit(c) }
+func isHex(c byte) bool        { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isWord(c byte) bool       { return isAlnum(c) || c == '_' }
+func isURLSafe(c byte) bool    { return isWord(c) || c == '-' }
+func isDotted(c byte) bool     { return isURLSafe(c) || c == '.' }
+func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isTokenChar(c byte) bool  { return isDotted(c) || isBase64(c) || c == '~' }
+func isUpperSnake(c byte) bool { return isUpper(c) || c == '_' }
+func isUpperID(c byte) bool    { return isUpper(c) || isDigit(c) }
+func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
+func isLineEnd(c byte) bool    { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool      { return isBlank(c) || isLineEnd(c) }
+func isQuote(c byte) bool      { return c == '"' || c == '\'' || c == '`' }
+func isBackslash(c byte) bool  { return c == '\\' }
 
 // isAlnumOrWide also takes the bytes of characters beyond ASCII.
 func isAlnumOrWide(c byte) bool { return isAlnum(c) || c >= utf8.RuneSelf }
@@ -48,7 +48,7 @@ func lowerASCII(text string) string {
 	return string(lower)
 }
 
-func among(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 // byteAt reads beyond either end of text as a line break.
 func byteAt(text string, at int) byte {
@@ -66,17 +66,17 @@ func skip(text string, from int, in class) int {
 	return from
 }
 
-// skipBack returns the start of the run of in that ends at end, within lookLimit.
+// skipBack returns the start of the run of in that ends at end, within maxLookahead.
 func skipBack(text string, end int, in class) int {
-	floor := max(0, end-lookLimit)
+	floor := max(0, end-maxLookahead)
 	for end > floor && in(text[end-1]) {
 		end--
 	}
 	return end
 }
 
-// nearby cuts text off lookLimit bytes after from.
-func nearby(text string, from int) string { return text[:min(len(text), from+lookLimit)] }
+// cutAfter cuts text off maxLookahead bytes after from.
+func cutAfter(text string, from int) string { return text[:min(len(text), from+maxLookahead)] }
 
 func lineEnd(text string, from int) int {
 	return skip(text, from, func(c byte) bool { return !isLineEnd(c) })
@@ -93,9 +93,9 @@ func startsWord(text string, at int) bool {
 	return !isURLSafe(byteAt(text, at-1)) || byteAt(text, at-2) == '\\' || byteAt(text, at-3) == '%'
 }
 
-// listed reports whether word, in any letter case, is in a list written as " one two ".
-func listed(word, list string) bool {
-	const longest = 24
-	return word != "" && len(word) <= longest && !strings.Contains(word, " ") &&
+// inList reports whether word, in any letter case, is in a list written as " one two ".
+func inList(word, list string) bool {
+	const maxLen = 24 // No list has a longer word.
+	return word != "" && len(word) <= maxLen && !strings.Contains(word, " ") &&
 		strings.Contains(list, " "+strings.ToLower(word)+" ")
 }

@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// widestHead is how many of a word's first bytes fit the number that the filter hashes.
-	widestHead = 4
+	// maxHeadSize is how many of a word's first bytes fit the number that the filter hashes.
+	maxHeadSize = 4
 	// filterBitsPerWord lets about one place in a hundred pass the filter by chance.
 	filterBitsPerWord = 128
-	// headMixer is odd and has no pattern in its bits, so a product's high bits depend on the whole head.
-	headMixer = 0x9e3779b1
+	// hashMultiplier is odd and has no pattern in its bits, so a product's high bits depend on the whole head.
+	hashMultiplier = 0x9e3779b1
 )
 
 // A dictionary finds any of many words in one pass over a text. A filter on the words' first bytes rules
@@ -21,21 +21,21 @@ const (
 // would be far dearer to build each time that a secret is learnt.
 type dictionary[T any] struct {
 	words    []string // sorted
-	meanings map[string]T
+	values   map[string]T
 	shorter  []int // for each word, the longest other word that it starts with, or -1
 	headSize int
 	filter   []uint64
-	shift    int // leaves as many bits of a hash as index the filter
+	shift    int // the bits of a hash that are not needed to index the filter
 }
 
 // newDictionary indexes the keys of meanings, none of which may be empty.
-func newDictionary[T any](meanings map[string]T) *dictionary[T] {
-	filterBits := bits.Len(uint(len(meanings)+1) * filterBitsPerWord)
+func newDictionary[T any](values map[string]T) *dictionary[T] {
+	filterBits := bits.Len(uint(len(values)+1) * filterBitsPerWord)
 	d := &dictionary[T]{
-		words:    slices.Sorted(maps.Keys(meanings)),
-		meanings: meanings,
-		shorter:  make([]int, len(meanings)),
-		headSize: widestHead,
+		words:    slices.Sorted(maps.Keys(values)),
+		values:   values,
+		shorter:  make([]int, len(values)),
+		headSize: maxHeadSize,
 		filter:   make([]uint64, 1<<filterBits/64),
 		shift:    32 - filterBits,
 	}
@@ -48,7 +48,7 @@ func newDictionary[T any](meanings map[string]T) *dictionary[T] {
 		for i := range d.headSize {
 			head = head<<8 | uint32(word[i])
 		}
-		slot := head * headMixer >> d.shift
+		slot := head * hashMultiplier >> d.shift
 		d.filter[slot/64] |= 1 << (slot % 64)
 	}
 	return d
@@ -63,30 +63,30 @@ func (d *dictionary[T]) longestAtStart(text string, last int) int {
 }
 
 // search calls visit for each word wherever it stands: from left to right, and longer words first.
-func (d *dictionary[T]) search(text string, visit func(place span, meaning T)) {
+func (d *dictionary[T]) search(text string, visit func(place span, value T)) {
 	if len(d.words) == 0 {
 		return
 	}
 	headMask := uint32(uint64(1)<<(8*d.headSize) - 1)
 	filter := d.filter
-	shift := uint(d.shift) % 32
+	shift := uint(d.shift) % 32 // The remainder spares the loop a check for too large a shift.
 	var head uint32
 	for i := range len(text) {
 		head = head<<8 | uint32(text[i])
-		slot := (head & headMask) * headMixer >> shift
+		slot := (head & headMask) * hashMultiplier >> shift
 		if filter[slot/64]&(1<<(slot%64)) != 0 && i+1 >= d.headSize {
 			d.visitAt(text, i+1-d.headSize, visit)
 		}
 	}
 }
 
-func (d *dictionary[T]) visitAt(text string, at int, visit func(place span, meaning T)) {
+func (d *dictionary[T]) visitAt(text string, at int, visit func(place span, value T)) {
 	last, isExact := slices.BinarySearch(d.words, text[at:])
 	if !isExact {
 		last--
 	}
 	for i := d.longestAtStart(text[at:], last); i >= 0; i = d.shorter[i] {
-		visit(span{at, at + len(d.words[i])}, d.meanings[d.words[i]])
+		visit(span{at, at + len(d.words[i])}, d.values[d.words[i]])
 	}
 }
 

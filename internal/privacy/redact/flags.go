@@ -14,12 +14,13 @@ func (s *scan) findFlags() {
 		if byteAt(s.text, start) == '\\' {
 			start = nextWord(s.text, end)
 		}
-		word := argumentAt(nearby(s.text, start), start).of(s.text)
-		isOptions := level == likely && startsPair(word, 0) && !looksRandom(word) // --secret id=a,src=b
+		word := argumentAt(cutAfter(s.text, start), start).of(s.text)
+		isOptions := level == likely && startsPair(word, 0) && !looksRandom(word) // An example is --secret id=a,src=b.
 		if isPlaceholder(word) || !isArgument(word) || isOptions || isPassSource(word) || !level.allows(word) {
 			return end
 		}
-		if isLineEnd(byteAt(s.text, skipBack(s.text, at, isBlank)-1)) && isUsageWord(word) {
+		leadsLine := isLineEnd(byteAt(s.text, skipBack(s.text, at, isBlank)-1))
+		if leadsLine && isUsageWord(word) {
 			return end
 		}
 		value := argumentAt(s.text, start)
@@ -32,7 +33,7 @@ func (s *scan) findFlags() {
 func isUsageWord(word string) bool {
 	const metavariables = " arg val key name file user id "
 	for _, part := range splitWords(word) {
-		if !listed(part, metavariables) && !isOrdinary(part) {
+		if !inList(part, metavariables) && !isOrdinary(part) {
 			return false
 		}
 	}
@@ -42,7 +43,7 @@ func isUsageWord(word string) bool {
 // isPassSource is true for OpenSSL's ways to say where a password is. The table has the one that gives it.
 func isPassSource(word string) bool {
 	source, _, hasSource := strings.Cut(word, ":")
-	return hasSource && listed(source, " pass env file fd ")
+	return hasSource && inList(source, " pass env file fd ")
 }
 
 // argumentAt returns the shell word at from, without its quotes.
@@ -58,14 +59,14 @@ func argumentAt(text string, from int) span {
 func (s *scan) markArguments(f *form, keyword span) int {
 	// After these, a program's name is that of a directory, a container or a service.
 	const takeNames = " mkdir find cp ls --name status restart logs "
-	at := skip(s.text, skipBack(s.text, keyword.end, isBlank), isDotted) // mysqldump, curl.exe
-	if listed(wordBefore(s.text, keyword.start), takeNames) {
+	at := skip(s.text, skipBack(s.text, keyword.end, isBlank), isDotted) // The name may go on, as curl.exe does.
+	if inList(wordBefore(s.text, keyword.start), takeNames) {
 		return at
 	}
 	previous := ""
 	for {
 		start := nextWord(s.text, at)
-		if start == at || isLineEnd(byteAt(s.text, start)) || among(s.text[start], "|;&") {
+		if start == at || isLineEnd(byteAt(s.text, start)) || oneOf(s.text[start], "|;&") {
 			return at
 		}
 		word := argumentAt(s.text, start)
@@ -89,9 +90,10 @@ func wordBefore(text string, at int) string {
 
 // flagValue returns the secret that a flag of the table finds in a word, given the word before it.
 func flagValue(text, flag, previous string, word span) span {
+	// The head of forms.txt explains the suffixes of a flag.
 	flag, isGlued := strings.CutSuffix(flag, "+")
 	separator := ""
-	if among(flag[len(flag)-1], ":%/") {
+	if oneOf(flag[len(flag)-1], ":%/") {
 		separator = flag[len(flag)-1:]
 		flag = flag[:len(flag)-1]
 	}

@@ -8,17 +8,17 @@ import (
 
 // A pattern sees this much on either side of its keyword, which keeps the time linear on very long lines.
 const (
-	reachBefore = 1 << 10
-	reachAfter  = 4 << 10
-	// reachFrom is for a form that starts at its keyword. It takes in a sentence and a value.
-	reachFrom = 400
-	// reachBelow is for a form of several lines. It takes in a Kubernetes secret with a chain of certificates.
-	reachBelow = 32 << 10
+	bytesBefore = 1 << 10
+	bytesAfter  = 4 << 10
+	// bytesFromKeyword is for a form that starts at its keyword. It takes in a sentence and a value.
+	bytesFromKeyword = 400
+	// bytesBelow is for a form of several lines. It takes in a Kubernetes secret with a chain of certificates.
+	bytesBelow = 32 << 10
 )
 
 // findListedForms marks the secrets that the table's forms find.
 func (s *scan) findListedForms() {
-	searchGates(loadTable().forms, s.text, func(f *form, keyword, line span) int {
+	searchTriggers(loadTable().forms, s.text, func(f *form, keyword, line span) int {
 		switch {
 		case f.flags != nil:
 			return s.markArguments(f, keyword)
@@ -27,9 +27,9 @@ func (s *scan) findListedForms() {
 		case f.anchored && isParserToken(s.text, keyword):
 			return keyword.end
 		case f.anchored:
-			return s.markMatches(f, f.pattern(), span{keyword.start, min(len(s.text), keyword.end+reachFrom)})
+			return s.markMatches(f, f.pattern(), span{keyword.start, min(len(s.text), keyword.end+bytesFromKeyword)})
 		case f.multiline:
-			return s.markMatches(f, f.pattern(), span{line.start, min(len(s.text), line.end+reachBelow)})
+			return s.markMatches(f, f.pattern(), span{line.start, min(len(s.text), line.end+bytesBelow)})
 		}
 		return s.markMatches(f, f.pattern(), line)
 	})
@@ -37,37 +37,38 @@ func (s *scan) findListedForms() {
 
 // isParserToken is true for the keyword in "unexpected token" and the like.
 func isParserToken(text string, keyword span) bool {
-	return strings.HasPrefix(keyword.of(text), "token") && listed(wordBefore(text, keyword.start), plainTokenKinds)
+	return strings.HasPrefix(keyword.of(text), "token") && inList(wordBefore(text, keyword.start), plainTokenKinds)
 }
 
-// searchGates calls visit for each form in each line that holds one of its keywords. visit returns how far it
+// searchTriggers calls visit for each form in each line that holds one of its keywords. visit returns how far it
 // has read, and is not called for the same form before there.
-func searchGates(gates *dictionary[[]gate], text string, visit func(f *form, keyword, line span) int) {
+func searchTriggers(triggers *dictionary[[]trigger], text string, visit func(f *form, keyword, line span) int) {
 	lower := lowerASCII(text)
 	done := map[*form]int{}
 	var line span
-	served := 0 // keywords before this share the line
-	gates.search(lower, func(keyword span, opened []gate) {
+	lineKnownUntil := 0 // A keyword before this offset is in the same line as the last.
+	triggers.search(lower, func(keyword span, found []trigger) {
 		if isInFileName(text, keyword) {
 			return
 		}
-		for _, g := range opened {
+		for _, g := range found {
 			if !g.withinWords && isAlnum(text[keyword.start]) && !startsName(text, keyword.start) {
 				continue
 			}
-			if keyword.start >= served {
+			if keyword.start >= lineKnownUntil {
 				line = lineAround(text, keyword.start)
-				served = min(line.end, keyword.start+reachAfter/2)
+				lineKnownUntil = min(line.end, keyword.start+bytesAfter/2)
 			}
 			if keyword.start < done[g.form] {
 				continue
 			}
 			holds := func(needle string) bool { return strings.Contains(line.of(lower), needle) }
-			isOpen := g.needles == nil || slices.ContainsFunc(g.needles, holds)
-			if !isOpen || g.pattern != nil && !g.anchored { // Another keyword in this line would change nothing.
-				done[g.form] = served
+			applies := g.alsoInLine == nil || slices.ContainsFunc(g.alsoInLine, holds)
+			readsWholeLine := g.pattern != nil && !g.anchored
+			if !applies || readsWholeLine { // Another keyword in this line would change nothing.
+				done[g.form] = lineKnownUntil
 			}
-			if isOpen {
+			if applies {
 				done[g.form] = max(done[g.form], visit(g.form, keyword, line))
 			}
 		}
@@ -79,9 +80,9 @@ func isInFileName(text string, keyword span) bool {
 	if !isAlnum(text[keyword.end-1]) {
 		return false
 	}
-	end := skip(nearby(text, keyword.end), keyword.end, isWord)
-	extension := skip(nearby(text, end), min(len(text), end+1), isAlnum)
-	return byteAt(text, end) == '/' || byteAt(text, end) == '.' && listed(text[end+1:extension], fileExtensions)
+	end := skip(cutAfter(text, keyword.end), keyword.end, isWord)
+	extension := skip(cutAfter(text, end), min(len(text), end+1), isAlnum)
+	return byteAt(text, end) == '/' || byteAt(text, end) == '.' && inList(text[end+1:extension], fileExtensions)
 }
 
 // startsName reports whether a program's name, or a word of a longer name, can start here.
@@ -96,10 +97,10 @@ func lineAround(text string, at int) span {
 		return isLineEnd(text[i]) && !isJoined
 	}
 	line := span{at, at}
-	for line.start > max(0, at-reachBefore) && (text[line.start-1] > '\r' || !isBreak(line.start-1)) {
+	for line.start > max(0, at-bytesBefore) && (text[line.start-1] > '\r' || !isBreak(line.start-1)) {
 		line.start--
 	}
-	for line.end < min(len(text), at+reachAfter) && (text[line.end] > '\r' || !isBreak(line.end)) {
+	for line.end < min(len(text), at+bytesAfter) && (text[line.end] > '\r' || !isBreak(line.end)) {
 		line.end++
 	}
 	return line
@@ -107,15 +108,15 @@ func lineAround(text string, at int) span {
 
 // markNearby judges each word near a keyword, and returns how far it has read.
 func (s *scan) markNearby(f *form, keyword, line span) int {
-	const sight = 80 // about a sentence, or the rest of a command
-	isPart := func(c byte) bool { return c > ' ' && !isQuote(c) && !among(c, `,;:=()[]{}<>|\`) }
+	const maxDistance = 80 // This is about a sentence, or the rest of a command.
+	isPart := func(c byte) bool { return c > ' ' && !isQuote(c) && !oneOf(c, `,;:=()[]{}<>|\`) }
 	at := skipBack(s.text, keyword.start, isPart)
-	after := skip(nearby(s.text, at), at, isPart)
-	if byteAt(s.text, at-1) == ':' && byteAt(s.text, after) == ':' { // arn:…:secret:name
+	after := skip(cutAfter(s.text, at), at, isPart)
+	if byteAt(s.text, at-1) == ':' && byteAt(s.text, after) == ':' { // It is part of a name, as in arn:…:secret:name.
 		return at
 	}
 	label := ""
-	for at < min(line.end, keyword.end+sight) {
+	for at < min(line.end, keyword.end+maxDistance) {
 		end := skip(s.text, at, isPart)
 		if end == at {
 			at++
@@ -131,9 +132,10 @@ func (s *scan) markNearby(f *form, keyword, line span) int {
 	return at
 }
 
+// endsInLabel reports whether a name's last word is one of the labels, as "id" is in request_id.
 func endsInLabel(name, labels string) bool {
-	words := splitWords(nearby(name, 0))
-	return len(words) > 0 && listed(words[len(words)-1], labels)
+	words := splitWords(cutAfter(name, 0))
+	return len(words) > 0 && inList(words[len(words)-1], labels)
 }
 
 // markMatches marks what a pattern of the form captures in a region, and returns the end of the last match.
@@ -172,6 +174,7 @@ func (s *scan) capturedValue(captured, region span) span {
 	return captured
 }
 
+// markJudged marks a value if it is no placeholder, and both the level of its name and the judge accept it.
 func (s *scan) markJudged(j judge, level secrecy, value span) {
 	text := value.of(s.text)
 	if !isPlaceholder(text) && level.allows(text) && j.accepts(text) {

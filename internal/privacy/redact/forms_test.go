@@ -65,12 +65,12 @@ func TestFiledCases(t *testing.T) {
 func TestEveryLineOfTheTableIsSound(t *testing.T) {
 	table := loadTable()
 	forms := slices.Concat(slices.Collect(maps.Values(table.outputs))...)
-	for _, gates := range []*dictionary[[]gate]{table.forms, table.printers} {
-		for keyword, opened := range gates.meanings {
+	for _, triggers := range []*dictionary[[]trigger]{table.forms, table.printers} {
+		for keyword, found := range triggers.values {
 			if len(keyword) < 3 || keyword != strings.ToLower(keyword) {
 				t.Errorf("the keyword %q is too short, or has capitals", keyword)
 			}
-			for _, g := range opened {
+			for _, g := range found {
 				forms = append(forms, g.form)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // Handler returns a handler that redacts each message and attribute value, and passes them on to next.
-func (r *Redactor) Handler(next slog.Handler) slog.Handler { return handler{r, next} }
+func (r *Redactor) Handler(next slog.Handler) slog.Handler { return handler{redactor: r, next: next} }
 
 type handler struct {
 	redactor *Redactor
@@ -28,11 +28,11 @@ func (h handler) Handle(ctx context.Context, record slog.Record) error {
 }
 
 func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return handler{h.redactor, h.next.WithAttrs(h.redactAttrs(attrs))}
+	return h.redactor.Handler(h.next.WithAttrs(h.redactAttrs(attrs)))
 }
 
 func (h handler) WithGroup(name string) slog.Handler {
-	return handler{h.redactor, h.next.WithGroup(name)}
+	return h.redactor.Handler(h.next.WithGroup(name))
 }
 
 func (h handler) redactAttrs(attrs []slog.Attr) []slog.Attr {
@@ -54,7 +54,7 @@ func (h handler) redactAttr(attr slog.Attr) slog.Attr {
 	case kind == slog.KindString:
 		value = slog.StringValue(h.redactor.String(value.String()))
 	case kind == slog.KindAny:
-		// Passed on as text: next might print the value in a way that shows more than was checked.
+		// It is passed on as text, because next might print the value in a way that shows more than was checked.
 		value = slog.StringValue(h.redactor.String(describe(value.Any())))
 	}
 	return slog.Attr{Key: attr.Key, Value: value}

@@ -13,7 +13,7 @@ func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
 		return span{}, false
 	}
 	text := s.text
-	view := nearby(text, p.value)
+	view := cutAfter(text, p.value)
 	start := skip(view, p.value, func(c byte) bool { return isQuote(c) || c == '\\' || c == '[' })
 	end := skip(view, start, isDotted)
 	if isCookie {
@@ -22,15 +22,15 @@ func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
 		}
 		return span{start, headerEnd(text, start)}, true
 	}
-	if !listed(view[start:end], authSchemes) || byteAt(text, end) != ' ' {
+	if !inList(view[start:end], authSchemes) || byteAt(text, end) != ' ' {
 		return span{}, false
 	}
 	start = skip(view, end, isBlank)
 	word := view[start:bareValueEnd(view, start)]
 	switch {
-	case isPlaceholder(word), listed(word, commonWords), listed(word, " token header "):
+	case isPlaceholder(word), inList(word, commonWords), inList(word, " token header "):
 		return span{}, true
-	case strings.Contains(strings.TrimRight(word, "="), "="): // Digest and others list parameters
+	case strings.Contains(strings.TrimRight(word, "="), "="): // Digest and others list parameters.
 		return span{start, headerEnd(text, start)}, true
 	}
 	return span{start, bareValueEnd(text, start)}, true
@@ -38,7 +38,7 @@ func (s *scan) headerSecret(p pair) (secret span, isHeader bool) {
 
 // headerEnd finds the end of the line, or of the quoted string that the header is in.
 func headerEnd(text string, at int) int {
-	inValue := false // within name="value"
+	inValue := false // This is true within the quotes of name="value".
 	for ; at < len(text) && !isLineEnd(text[at]); at++ {
 		switch c := text[at]; {
 		case c == '\\' && inValue && byteAt(text, at+1) == '"':
@@ -57,7 +57,7 @@ func (s *scan) findSchemes() {
 	after := func(scheme string, isCredential func(string) bool) {
 		s.each(scheme, func(at int) int {
 			start := at + len(scheme)
-			if !isCredential(s.text[start:skip(nearby(s.text, start), start, isTokenChar)]) {
+			if !isCredential(s.text[start:skip(cutAfter(s.text, start), start, isTokenChar)]) {
 				return start
 			}
 			end := skip(s.text, start, isTokenChar)
@@ -65,8 +65,13 @@ func (s *scan) findSchemes() {
 			return end
 		})
 	}
+	// "Bearer" is also a word of prose, so what follows it must not look like one.
+	const (
+		minChosenLen = 8
+		minPlainLen  = 24
+	)
 	isToken := func(word string) bool {
-		return looksRandom(word) || len(word) >= 8 && looksChosen(word) || len(word) >= 24
+		return looksRandom(word) || len(word) >= minChosenLen && looksChosen(word) || len(word) >= minPlainLen
 	}
 	after("Bearer ", isToken)
 	after("bearer ", isToken)
@@ -92,15 +97,17 @@ func (s *scan) findURLPasswords() {
 // loginPassword returns the password of a login without a scheme that ends at an at sign.
 func loginPassword(text string, at int) span {
 	const notUsers = " mailto sip xmpp npm jsr pkg acct file git github workspace docker "
-	host := text[at+1 : skip(nearby(text, at), at+1, isDotted)]
-	isDriver := listed(host, " tcp unix ") && byteAt(text, at+1+len(host)) == '(' // as Go's MySQL driver writes it
-	if !isDriver && (host == "" || host == "sha256" || host == "latest" || isVersion(strings.TrimPrefix(host, "v"))) {
+	host := text[at+1 : skip(cutAfter(text, at), at+1, isDotted)]
+	// Go's MySQL driver writes user:password@tcp(host).
+	isDriver := inList(host, " tcp unix ") && byteAt(text, at+1+len(host)) == '('
+	isRelease := host == "sha256" || host == "latest" || isVersion(strings.TrimPrefix(host, "v"))
+	if host == "" || isRelease {
 		return span{}
 	}
 	start := skipBack(text, at, func(c byte) bool { return inURL(c) && c != '=' })
 	user, password, _ := strings.Cut(strings.TrimPrefix(text[start:at], "//"), ":")
-	isLogin := all(user, isURLSafe) && some(user, isLetter) && !listed(user, notUsers) &&
-		!strings.Contains(password, ":") && looksLikePassword(password)
+	isUser := all(user, isURLSafe) && some(user, isLetter) && !inList(user, notUsers)
+	isLogin := isUser && !strings.Contains(password, ":") && looksLikePassword(password)
 	if isPlaceholder(password) || !isDriver && !isLogin {
 		return span{}
 	}
@@ -109,7 +116,9 @@ func loginPassword(text string, at int) span {
 
 func inURL(c byte) bool { return c > ' ' && !isQuote(c) }
 
+// urlPassword returns the secret in the URL whose authority begins at start.
 func urlPassword(text string, start int) span {
+	const minTokenLen = 20 // A random user of this length is a token, as in https://TOKEN@github.com.
 	authority := text[start:skip(text, start, func(c byte) bool { return inURL(c) && c != '/' })]
 	end := strings.LastIndexByte(authority, '@')
 	colon := strings.IndexByte(authority, ':')
@@ -117,7 +126,7 @@ func urlPassword(text string, start int) span {
 		// What follows the colon may be no port, but a password with a raw slash in it.
 		port := authority[colon+1:]
 		if digits := skip(port, 0, isDigit); digits < len(port) && isAlnum(port[digits]) {
-			end = strings.IndexByte(text[start:skip(nearby(text, start), start, inURL)], '@')
+			end = strings.IndexByte(text[start:skip(cutAfter(text, start), start, inURL)], '@')
 		}
 	}
 	if end < 0 {
@@ -125,7 +134,7 @@ func urlPassword(text string, start int) span {
 	}
 	user, password, hasPassword := strings.Cut(text[start:start+end], ":")
 	switch {
-	case len(user) >= 20 && looksRandom(user) && (password == "" || password == "x-oauth-basic"):
+	case len(user) >= minTokenLen && looksRandom(user) && (password == "" || password == "x-oauth-basic"):
 		return span{start, start + len(user)}
 	case hasPassword && !isPlaceholder(password) && !strings.HasPrefix(text[start+end:], "@sha256:"):
 		return span{start + len(user) + 1, start + end}

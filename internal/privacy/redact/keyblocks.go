@@ -3,29 +3,30 @@ package redact
 import "strings"
 
 const (
-	// shortestKeyLine tells a line of a key from a word. Only a key's last line is shorter.
-	shortestKeyLine = 16
-	// longestKeyBlock is well over a 16384-bit RSA key, with a log's prefix on each line.
-	longestKeyBlock = 32 << 10
+	// minKeyLineLen tells a line of a key from a word. Only a key's last line is shorter.
+	minKeyLineLen = 16
+	// maxKeyBlockLen is well over a 16384-bit RSA key, with a log's prefix on each line.
+	maxKeyBlockLen = 32 << 10
 )
 
 // findKeyBlocks marks the bodies of PEM, OpenSSH, PGP and PuTTY private keys,
 // also where truncation took the BEGIN or the END line.
 func (s *scan) findKeyBlocks() {
-	open := -1 // where the body after the last BEGIN starts
-	done := 0  // nothing before this needs reading again
+	open := -1 // The body after the last BEGIN starts here.
+	done := 0  // Nothing before this needs reading again.
 	s.each("PRIVATE KEY", func(at int) int {
 		label := skipBack(s.text, at, func(c byte) bool { return isUpperID(c) || c == ' ' })
 		start := skipBack(s.text, label, isDash)
-		end := skip(s.text, skip(nearby(s.text, at), at, func(c byte) bool { return isUpper(c) || c == ' ' }), isDash)
+		end := skip(s.text, skip(cutAfter(s.text, at), at, func(c byte) bool { return isUpper(c) || c == ' ' }), isDash)
 		switch kind := strings.TrimLeft(s.text[label:at], " "); {
-		case start == label:
+		case start == label: // With no dashes, it is only prose.
 		case strings.HasPrefix(kind, "BEGIN"):
 			open = end
 			done = end
 			s.markTrimmed(end, keyLinesAfter(s.text, end))
 		case strings.HasPrefix(kind, "END"):
-			if open >= 0 && open < start && start-open < longestKeyBlock && holdsKeyLine(s.text[open:start]) {
+			hasBegin := open >= 0 && open < start && start-open < maxKeyBlockLen
+			if hasBegin && holdsKeyLine(s.text[open:start]) {
 				s.markTrimmed(open, start)
 			} else if done < start {
 				body := keyLinesBefore(s.text[done:start])
@@ -52,17 +53,19 @@ func (s *scan) markTrimmed(start, end int) {
 	s.mark(start, start+len(trimBreaks(s.text[start:end])))
 }
 
+// skipBreaks skips white space and escaped line breaks.
 func skipBreaks(text string, at int) int {
 	for {
 		at = skip(text, at, func(c byte) bool { return c <= ' ' })
 		escape := skip(text, at, isBackslash)
-		if escape == at || escape == len(text) || !among(text[escape], "nr") {
+		if escape == at || escape == len(text) || !oneOf(text[escape], "nr") {
 			return at
 		}
 		at = escape + 1
 	}
 }
 
+// trimBreaks takes white space and escaped line breaks off the end.
 func trimBreaks(text string) string {
 	for {
 		text = strings.TrimRight(text, " \t\r\n")
@@ -76,7 +79,7 @@ func trimBreaks(text string) string {
 func holdsKeyLine(body string) bool {
 	for at := 0; at < len(body); at++ {
 		end := skip(body, at, isBase64)
-		if end-at >= shortestKeyLine && looksRandom(body[at:end]) {
+		if end-at >= minKeyLineLen && looksRandom(body[at:end]) {
 			return true
 		}
 		at = end
@@ -90,21 +93,21 @@ func keyLinesAfter(text string, from int) int {
 	for at := from; ; {
 		start := skipBreaks(text, at)
 		at = skip(text, start, isBase64)
-		if at-start >= shortestKeyLine {
+		if at-start >= minKeyLineLen {
 			end = at
 			continue
 		}
-		stop := skip(nearby(text, start), start, inLine)
+		stop := skip(cutAfter(text, start), start, inLine)
 		line := text[start:stop]
 		name, _, _ := strings.Cut(line, ": ")
 		switch {
 		case strings.Contains(line, "PRIVATE KEY"):
 			return end
-		case listed(name, " proc-type dek-info version comment "):
+		case inList(name, " proc-type dek-info version comment "):
 			at = stop
-		case line != "" && at == stop: // the last line, or a cut one, is short
+		case line != "" && at == stop: // The last line, or a cut one, is short.
 			return at
-		case isOpaque(line[skipBack(line, len(line), isBase64):]): // after the prefix of a log or a diff
+		case isOpaque(line[skipBack(line, len(line), isBase64):]): // A log's or a diff's prefix comes first.
 			at = stop
 			end = stop
 		default:
@@ -115,12 +118,13 @@ func keyLinesAfter(text string, from int) int {
 
 // keyLinesBefore returns the lines of base64 above an END line. text stops at that line's dashes.
 func keyLinesBefore(text string) (body span) {
-	const shortLines = 2 // the last of the key, and PGP's checksum
+	const shortLines = 2 // These are the key's last line, and PGP's checksum.
 	rest := text
-	if start := lineStart(text); !holdsKeyLine(text[start:]) { // else the breaks were turned into blanks
+	// The END line holds some of the key itself if the line breaks were turned into blanks.
+	if start := lineStart(text); !holdsKeyLine(text[start:]) {
 		rest = text[:start]
 	}
-	prefix := text[len(rest):] // that of a log or a diff is as wide on every line
+	prefix := text[len(rest):] // The prefix of a log or a diff is as wide on every line.
 	prefixed := !all(prefix, isBlank)
 	for line := 0; ; line++ {
 		rest = trimBreaks(rest)
@@ -130,14 +134,14 @@ func keyLinesBefore(text string) (body span) {
 			at--
 		}
 		run := rest[at:]
-		long := len(run) >= shortestKeyLine && !isHash(run)
+		long := len(run) >= minKeyLineLen && !isHash(run)
 		alone := all(rest[first:at], isBlank)
 		isLast := line == 0 && len(run)%4 == 0 && (at-first == len(prefix) || holdsKeyLine(rest[first:at]))
 		if run == "" || !long && !alone && !isLast {
 			return body
 		}
 		body = span{at, max(body.end, len(rest))}
-		if !long && line >= shortLines { // the line that was cut
+		if !long && line >= shortLines { // This is the line that was cut.
 			return body
 		}
 		rest = rest[:at]
@@ -150,7 +154,7 @@ func keyLinesBefore(text string) (body span) {
 // inLine is false at a line break, which may be an escaped one.
 func inLine(c byte) bool { return !isLineEnd(c) && c != '\\' }
 
-// lineStart finds where the last line starts, within lookLimit.
+// lineStart finds where the last line starts, within maxLookahead.
 func lineStart(text string) int {
 	at := skipBack(text, len(text), inLine)
 	if byteAt(text, at-1) == '\\' && at < len(text) {

@@ -6,10 +6,10 @@ const (
 	// These are the widths at which PEM and PGP, and OpenSSH, break the base64 of a key.
 	pemWidth     = 64
 	openSSHWidth = 70
-	// fewestKeyLines tells a block from a digest that happens to be as long as one line.
-	fewestKeyLines = 2
-	// widestLinePrefix leaves room for a log's time, level and name before each line.
-	widestLinePrefix = 100
+	// minKeyLines tells a block from a digest that happens to be as long as one line.
+	minKeyLines = 2
+	// maxLinePrefixLen leaves room for a log's time, level and name before each line.
+	maxLinePrefixLen = 100
 )
 
 // findKeyMiddles marks full lines of a key whose BEGIN and END lines have both been cut off.
@@ -30,7 +30,7 @@ func (s *scan) findKeyMiddles() {
 		}
 		block.end = lines[len(lines)-1].end
 		probe = block.end
-		if len(lines) >= fewestKeyLines && !hasArmour(s.text, block) {
+		if len(lines) >= minKeyLines && !hasArmour(s.text, block) {
 			s.markValue(withCutLines(s.text, block), shown)
 		}
 	}
@@ -38,27 +38,29 @@ func (s *scan) findKeyMiddles() {
 
 // keyLineAt returns the run of base64 around a place, and whether it could be a full line of a key.
 func keyLineAt(text string, at int) (line span, ok bool) {
-	line = span{skipBack(text, at, isBase64Digit), skip(nearby(text, at), at, isBase64Digit)}
+	line = span{skipBack(text, at, isBase64Digit), skip(cutAfter(text, at), at, isBase64Digit)}
 	width := line.end - line.start
 	before := byteAt(text, line.start-1)
 	isOneWider := width == pemWidth+1 || width == openSSHWidth+1
-	if isOneWider && (before == '\\' || text[line.start] == '+') { // after an escaped line break, or in a diff
+	// The extra character may be the n of an escaped line break, or the + of a diff.
+	if isOneWider && (before == '\\' || text[line.start] == '+') {
 		line.start++
 		width--
 	}
 	if width != pemWidth && width != openSSHWidth {
 		return line, false
 	}
-	isDigest := among(before, "-_.=") && isAlnum(byteAt(text, line.start-2)) // sha384-…
+	isDigest := oneOf(before, "-_.=") && isAlnum(byteAt(text, line.start-2)) // An example is sha384-….
 	run := line.of(text)
-	return line, !isDigest && some(run, isUpper) && some(run, isLower) && !isPath(run) && looksRandom(run)
+	isMixed := some(run, isUpper) && some(run, isLower)
+	return line, isMixed && !isDigest && !isPath(run) && looksRandom(run)
 }
 
 // keyLineBelow returns the run of the same width that ends the next line.
 func keyLineBelow(text string, above span) (line span, ok bool) {
 	width := above.end - above.start
-	start := skipBreaks(nearby(text, above.end), above.end)
-	end := skip(text[:min(len(text), start+widestLinePrefix+width)], start, inLine)
+	start := skipBreaks(cutAfter(text, above.end), above.end)
+	end := skip(text[:min(len(text), start+maxLinePrefixLen+width)], start, inLine)
 	if start == above.end || end-start < width || !strings.ContainsAny(text[above.end:start], "\n\\") {
 		return span{}, false
 	}
@@ -69,9 +71,9 @@ func keyLineBelow(text string, above span) (line span, ok bool) {
 // hasArmour reports whether a BEGIN line is just above a block, or an END line just below it. Then it is public,
 // or findKeyBlocks has dealt with it.
 func hasArmour(text string, block span) bool {
-	const sight = 2 * lookLimit // PGP's headers, or a line that does not look random, may stand between
-	above := text[max(0, block.start-sight):block.start]
-	below := text[block.end:min(len(text), block.end+sight)]
+	const maxDistance = 2 * maxLookahead // PGP's headers, or a line that does not look random, may stand between.
+	above := text[max(0, block.start-maxDistance):block.start]
+	below := text[block.end:min(len(text), block.end+maxDistance)]
 	above = above[strings.LastIndex(above, "\n$ ")+1:]
 	below, _, _ = strings.Cut(below, "\n$ ")
 	below, _, _ = strings.Cut(below, "-BEGIN ")
@@ -86,8 +88,8 @@ func withCutLines(text string, block span) span {
 	if isLineEnd(byteAt(text, start-1)) && isRest(text[start:above]) {
 		block.start = start
 	}
-	below := skip(nearby(text, block.end), block.end, isSpace)
-	end := lineEnd(nearby(text, below), below)
+	below := skip(cutAfter(text, block.end), block.end, isSpace)
+	end := lineEnd(cutAfter(text, below), below)
 	if isRest(text[below:end]) {
 		block.end = end
 	}

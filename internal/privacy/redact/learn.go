@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// shortestSecretNumber is longer than a port, a count, a date or a time in milliseconds.
-	shortestSecretNumber = 14
+	// minSecretNumberLen is longer than a port, a count, a date or a time in milliseconds.
+	minSecretNumberLen = 14
 	// addressKinds end the names of variables that may hold `user:password@host` without a scheme.
 	addressKinds = " proxy url uri dsn "
 )
@@ -22,10 +22,10 @@ func Values(name, value string) []string {
 	level := secrecyOf(name)
 	// STORAGE_KEY and SESSION_COOKIE name a thing more often than they hold a secret.
 	isName := level == likely && isConstantName(strings.ToUpper(name)) && !looksLikePassword(value)
-	if level.allows(value) && !isName && !isPlaceholder(value) && !isFileName(value) && reachOf(value) != nowhere {
+	if level.allows(value) && !isName && !isPlaceholder(value) && !isFileName(value) && scopeOf(value) != nowhere {
 		values = append(values, value)
 	}
-	if listed(name[strings.LastIndexByte(name, '_')+1:], addressKinds) && !strings.Contains(value, "://") {
+	if inList(name[strings.LastIndexByte(name, '_')+1:], addressKinds) && !strings.Contains(value, "://") {
 		value = "scheme://" + value
 	}
 	return unique(append(values, Found(value)...))
@@ -57,12 +57,13 @@ func (s *scan) values() (values []string) {
 	return values
 }
 
+// isWorthLearning reports whether a secret can be masked everywhere without spoiling ordinary text.
 func isWorthLearning(value string, proof evidence) bool {
 	switch {
-	case reachOf(value) == nowhere, isPlaceholder(value), isFileName(value):
+	case scopeOf(value) == nowhere, isPlaceholder(value), isFileName(value):
 		return false
 	case !some(value, isLetter):
-		return len(value) >= shortestSecretNumber && all(value, isDigit)
+		return len(value) >= minSecretNumberLen && all(value, isDigit)
 	case strings.Contains(value, "\n"):
 		return holdsKeyLine(value)
 	}

@@ -53,11 +53,11 @@ func TestTheDiskIsAskedOnlySoOften(t *testing.T) {
 		return true
 	})
 	var text strings.Builder
-	for i := range 10 * maxQuestions {
+	for i := range 10 * maxPathLookups {
 		fmt.Fprintf(&text, "/%d/shop2024\n", i)
 	}
 	spared := strings.Count(r.String(text.String()), "shop2024")
-	if questions != maxQuestions || spared != maxQuestions {
+	if questions != maxPathLookups || spared != maxPathLookups {
 		t.Errorf("%d questions spared %d paths", questions, spared)
 	}
 }

@@ -5,7 +5,7 @@ import "strings"
 // findElements marks the text of XML elements such as <password>.
 func (s *scan) findElements() {
 	s.each("<", func(at int) int {
-		view := nearby(s.text, at)
+		view := cutAfter(s.text, at)
 		tag := view[at+1 : skip(view, at+1, func(c byte) bool { return isDotted(c) || c == ':' })]
 		level := secrecyOf(tag[strings.LastIndexByte(tag, ':')+1:])
 		if level == plain {
@@ -16,7 +16,10 @@ func (s *scan) findElements() {
 		text := s.text[value.start:value.end]
 		// A parser's <token> is no secret, and a usage text's <password> is never closed.
 		isClosed := strings.HasPrefix(rest, "</"+tag)
-		if isClosed && !isPlaceholder(text) && level.allows(text) && (level != likely || looksChosen(text)) {
+		if !isClosed || level == likely && !looksChosen(text) {
+			return at
+		}
+		if !isPlaceholder(text) && level.allows(text) {
 			s.mark(value.start, value.end)
 		}
 		return at
@@ -25,8 +28,8 @@ func (s *scan) findElements() {
 
 // elementText returns the text that starts at from, without the space around it, and what follows.
 func elementText(text string, from int) (value span, rest string) {
-	const longest = 4096
-	text = text[:min(len(text), from+longest)]
+	const maxLen = 4096 // This keeps the time linear when no element is closed.
+	text = text[:min(len(text), from+maxLen)]
 	start := skip(text, min(from, len(text)), isSpace)
 	closer := "<"
 	if strings.HasPrefix(text[start:], "<![CDATA[") {
@@ -46,8 +49,8 @@ func elementText(text string, from int) (value span, rest string) {
 func (s *scan) findNamedValues() {
 	for _, field := range []string{"value", "Value"} {
 		s.each(field, func(at int) int {
-			sign := skip(nearby(s.text, at), at+len(field), func(c byte) bool { return isQuote(c) || isBlank(c) })
-			if !among(byteAt(s.text, sign), ":=>") || isWord(byteAt(s.text, at-1)) {
+			sign := skip(cutAfter(s.text, at), at+len(field), func(c byte) bool { return isQuote(c) || isBlank(c) })
+			if !oneOf(byteAt(s.text, sign), ":=>") || isWord(byteAt(s.text, at-1)) {
 				return at
 			}
 			level := secrecyOf(nameBefore(s.text, at))
@@ -71,15 +74,15 @@ func (s *scan) findNamedValues() {
 
 // nameBefore returns the value of the `name` or `key` field that ends just before at, or "".
 func nameBefore(text string, at int) string {
-	isFiller := func(c byte) bool { return isSpace(c) || isQuote(c) || among(c, ",<>") }
+	isFiller := func(c byte) bool { return isSpace(c) || isQuote(c) || oneOf(c, ",<>") }
 	end := skipBack(text, at, isFiller)
 	if strings.HasSuffix(text[:end], "</name") {
 		end -= len("</name")
 	}
 	start := skipBack(text, end, isDotted)
-	labelEnd := skipBack(text, start, func(c byte) bool { return isFiller(c) || among(c, ":=") })
+	labelEnd := skipBack(text, start, func(c byte) bool { return isFiller(c) || oneOf(c, ":=") })
 	label := text[skipBack(text, labelEnd, isWord):labelEnd]
-	if !listed(label, " name key ") || !strings.ContainsAny(text[labelEnd:start], ":=>") {
+	if !inList(label, " name key ") || !strings.ContainsAny(text[labelEnd:start], ":=>") {
 		return ""
 	}
 	return text[start:end]

@@ -6,25 +6,28 @@ import "strings"
 type secrecy int
 
 const (
-	plain    secrecy = iota
-	possible         // `key`: only if the value looks random, and is no hash
-	probable         // `TOKEN_PROD`: only if the value looks random
-	terse            // `pass`, `pwd`: also a count or a directory, so only if the value looks like a password
-	likely           // `token`, `secret`: also ordinary words of error messages
-	certain          // `password`, `API_KEY`, `client_secret`
+	plain       secrecy = iota
+	possible            // Under `key`, a value counts if it looks random, and is no hash.
+	probable            // Under `TOKEN_PROD`, a value counts if it looks random.
+	abbreviated         // `pass` and `pwd` may be a count or a directory, so a value must look like a password.
+	likely              // `token` and `secret` are also ordinary words of error messages.
+	certain             // `password`, `API_KEY` and `client_secret` leave no doubt.
 )
 
-// Words that settle what the secret-sounding word next to them means.
+// These words settle what a word such as key, token or pass means beside them.
 const (
+	// api_key is a secret, and primary_key is not.
 	secretKeyKinds = " api secret private priv access auth signing encryption master license session" +
 		" client account app application subscription deploy shared preshared admin service hmac jwt "
 	plainKeyKinds = " public pub publishable primary foreign cache sort partition hash range row object" +
 		" gpg pgp host idempotency routing map lookup unique meta ctrl shift alt "
+	// next_token and first_pass are no secrets, and dbpass is one.
 	plainTokenKinds = " next page continuation cancellation cancel current cur prev previous last first" +
 		" start end stop eos bos pad unk sep cls mask special unexpected expected per max min "
 	plainPassKinds = " first second single multi render compiler proxy tests test num total must "
 	passOwners     = " db pg sql mysql redis admin root user bind store key deststore srcstore destkey srckey" +
 		" require smtp mail ftp proxy wifi "
+	// A name that starts with a switch, as no_password does, or ends in a descriptor, as token_file does, is plain.
 	switches    = " no ask has is use with without show require skip need needs prompt existing "
 	descriptors = " file files path dir directory url uri endpoint id ids name names type kind length len" +
 		" size count limit usage stdin env var command cmd helper provider store sock socket ref" +
@@ -35,23 +38,25 @@ const (
 // SecretName reports whether a variable, field, header or flag of this name holds a secret.
 func SecretName(name string) bool { return secrecyOf(name) >= likely }
 
+// secrecyOf judges a name, mostly by its last word.
 func secrecyOf(name string) secrecy {
 	// Of `token.go` or `db.password`, the end counts; `api.key` needs both parts.
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && !strings.EqualFold(name[dot+1:], "key") {
 		name = name[dot+1:]
 	}
-	if !soundsSecret(name) {
+	if !hasSecretStem(name) {
 		return plain
 	}
 	words := splitWords(name)
-	if len(words) == 0 || len(words) > 1 && listed(words[0], switches) {
+	if len(words) == 0 || len(words) > 1 && inList(words[0], switches) {
 		return plain
 	}
 	last := len(words) - 1
 	level := secrecyOfEnd(words, name)
-	if level != plain || listed(words[last], descriptors) {
+	if level != plain || inList(words[last], descriptors) {
 		return level
 	}
+	// A secret's name may have a suffix, as in TOKEN_PROD.
 	for end := last; end > 0; end-- {
 		if inner := secrecyOfEnd(words[:end], ""); inner == certain || inner == likely && !some(name, isLower) {
 			return probable
@@ -67,16 +72,17 @@ func (level secrecy) allows(value string) bool {
 		return false
 	case possible:
 		return isOpaque(value) || looksStrong(value) && some(value, isUpper) && !strings.ContainsAny(value, " .=")
-	case terse:
+	case abbreviated:
 		return isOpaque(value) || looksLikePassword(value)
 	case probable:
-		return possible.allows(value) || len(value) >= 32 && all(value, isHex)
+		const minHexLen = 32 // This is a key of 128 bits.
+		return possible.allows(value) || len(value) >= minHexLen && all(value, isHex)
 	}
 	return true
 }
 
-// soundsSecret cheaply rules out nearly every name, before any is split into words.
-func soundsSecret(name string) bool {
+// hasSecretStem cheaply rules out nearly every name, before any is split into words.
+func hasSecretStem(name string) bool {
 	for i := 0; i+2 <= len(name); i++ {
 		var stems []string
 		switch name[i] | 0x20 {
@@ -111,7 +117,7 @@ func secrecyOfEnd(words []string, name string) secrecy {
 	}
 	ends := func(suffix string) bool { return strings.HasSuffix(word, suffix) }
 	switch {
-	case word == "nopasswd", word == "token" && listed(before, plainTokenKinds):
+	case word == "nopasswd", word == "token" && inList(before, plainTokenKinds):
 		return plain
 	case ends("password"), ends("passwd"), ends("passphrase"), word == "sshpass":
 		return certain
@@ -122,14 +128,14 @@ func secrecyOfEnd(words []string, name string) secrecy {
 		return certain
 	case ends("key"):
 		return secrecyOfKey(strings.TrimSuffix(word, "key"), before, name)
-	case listed(word, " pass pwd pw pat "):
+	case inList(word, " pass pwd pw pat "): // A PAT is a personal access token.
 		return secrecyOfPass(before)
-	case ends("pass") && listed(strings.TrimSuffix(word, "pass"), passOwners),
-		ends("pwd") && listed(strings.TrimSuffix(word, "pwd"), passOwners),
-		ends("pw") && listed(strings.TrimSuffix(word, "pw"), passOwners),
-		listed(word, " passcode masterauth "):
+	case ends("pass") && inList(strings.TrimSuffix(word, "pass"), passOwners),
+		ends("pwd") && inList(strings.TrimSuffix(word, "pwd"), passOwners),
+		ends("pw") && inList(strings.TrimSuffix(word, "pw"), passOwners),
+		inList(word, " passcode masterauth "):
 		return certain
-	case listed(word, " auth authorization credential credentials creds cookie psk "):
+	case inList(word, " auth authorization credential credentials creds cookie psk "):
 		return likely
 	}
 	return plain
@@ -137,19 +143,20 @@ func secrecyOfEnd(words []string, name string) secrecy {
 
 func secrecyOfPass(before string) secrecy {
 	switch {
-	case listed(before, plainPassKinds):
+	case inList(before, plainPassKinds):
 		return possible
 	case before == "", before == "old":
-		return terse
+		return abbreviated
 	}
 	return likely
 }
 
+// secrecyOfKey judges a name that ends in "key". In apikey, glued is "api"; in api_key, before is.
 func secrecyOfKey(glued, before, name string) secrecy {
 	switch {
-	case listed(glued, secretKeyKinds), glued == "" && listed(before, secretKeyKinds):
+	case inList(glued, secretKeyKinds), glued == "" && inList(before, secretKeyKinds):
 		return certain
-	case glued != "", listed(before, plainKeyKinds):
+	case glued != "", inList(before, plainKeyKinds):
 		return plain
 	case before != "" && name != "" && !some(name, isLower): // STRIPE_KEY
 		return likely
@@ -166,7 +173,7 @@ func splitWords(name string) (words []string) {
 		}
 		end := skip(name, at, isUpper)
 		if end-at > 1 && isLower(byteAt(name, end)) {
-			end-- // the K of APIKey
+			end-- // The last capital starts the next word, as in APIKey.
 		} else {
 			end = skip(name, end, isLower)
 		}

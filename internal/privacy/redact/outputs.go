@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// longestCommand bounds what is read as a command line for the sake of its output.
-	longestCommand = 8 << 10
+	// maxCommandLen bounds what is read as a command line for the sake of its output.
+	maxCommandLen = 8 << 10
 	// The table names these outputs, but they are read here.
 	bareOutput      = "bare"
 	generatedOutput = "generated"
@@ -22,15 +22,16 @@ const (
 // disclosure is what a command line says about its output.
 type disclosure struct {
 	outputs map[string]bool // by their names in the table
-	alone   bool            // nothing else in the line prints
+	alone   bool            // whether nothing else in the line prints
 }
 
+// disclosureOf matches a command line against the "prints" lines of the table.
 func disclosureOf(line string) disclosure {
 	d := disclosure{outputs: map[string]bool{}}
-	if len(line) > longestCommand || strings.HasSuffix(line, " --help") {
+	if len(line) > maxCommandLen || strings.HasSuffix(line, " --help") {
 		return d
 	}
-	searchGates(loadTable().printers, line, func(f *form, _, region span) int {
+	searchTriggers(loadTable().printers, line, func(f *form, _, region span) int {
 		if f.pattern().MatchString(region.of(line)) {
 			for _, name := range f.outputs {
 				d.outputs[name] = true
@@ -48,14 +49,14 @@ func disclosureOf(line string) disclosure {
 // isOnePipeline reports whether a line is one command, with at most filters after it.
 func isOnePipeline(line string) bool {
 	line = strings.ReplaceAll(strings.TrimSpace(line), "\\\n", "")
-	line = strings.TrimSpace(strings.TrimSuffix(line, "echo")) // which people add for a last line break
+	line = strings.TrimSpace(strings.TrimSuffix(line, "echo")) // People add it for a last line break.
 	line = strings.TrimRight(line, ";& ")
 	if strings.ContainsAny(line, ";\n`") || strings.Contains(line, "&&") || strings.Contains(line, "$(") {
 		return false
 	}
 	for _, stage := range strings.Split(line, "|")[1:] {
 		program, _, _ := strings.Cut(strings.TrimSpace(stage), " ")
-		if !listed(program, filters) {
+		if !inList(program, filters) {
 			return false
 		}
 	}
@@ -66,10 +67,10 @@ func isOnePipeline(line string) bool {
 // password in the place of each substitution, innermost first, and sees whether a form finds it.
 func SubstitutesSecret(line string) bool {
 	const (
-		standIn = "x7Kq2m9Z"
-		deepest = 3
+		standIn  = "x7Kq2m9Z"
+		maxDepth = 3
 	)
-	for range deepest {
+	for range maxDepth {
 		replaced := replaceSubstitutions(line, standIn)
 		if replaced == line {
 			return false
@@ -99,7 +100,7 @@ func replaceSubstitutions(line, replacement string) string {
 			open = -1
 		case c == '(' && byteAt(line, at-1) == '$':
 			open = at - 1
-		case c == '`', c == '(' && (among(byteAt(line, at-1), " =:\"") || strings.HasSuffix(line[:at], " -p")):
+		case c == '`', c == '(' && (oneOf(byteAt(line, at-1), " =:\"") || strings.HasSuffix(line[:at], " -p")):
 			open = at
 		}
 	}
@@ -140,7 +141,7 @@ func (s *scan) findTranscripts() {
 	for _, sign := range []string{"$ ", "❯ "} {
 		s.each(sign, func(at int) int {
 			start := skipBack(s.text, at, func(c byte) bool { return !isLineEnd(c) })
-			if start != at && !strings.Contains(s.text[start:at], "@") { // me@host:~$
+			if start != at && !strings.Contains(s.text[start:at], "@") { // A prompt is bare, or like me@host:~$.
 				return at
 			}
 			prompts = append(prompts, span{start, at + len(sign)})
@@ -160,6 +161,7 @@ func (s *scan) findTranscripts() {
 	}
 }
 
+// markOutput marks the secrets in a command's output, by the table's "output" lines that d names.
 func (s *scan) markOutput(d disclosure, output span) {
 	for name := range d.outputs {
 		if name == bareOutput {
@@ -184,7 +186,7 @@ func (s *scan) markBareLines(output span, alone bool) {
 		if isMessage(value) || isPlaceholder(value) {
 			continue
 		}
-		if isFirst && !among(value[0], "{[") {
+		if isFirst && !oneOf(value[0], "{[") {
 			s.markValue(unquoted, shown)
 		} else if looksLikePassword(value) && !strings.Contains(value, `":`) {
 			s.markValue(unquoted, guessed)
@@ -194,8 +196,8 @@ func (s *scan) markBareLines(output span, alone bool) {
 }
 
 func isMessage(line string) bool {
-	words := strings.Fields(nearby(line, 0))
-	isMessageWord := func(word string) bool { return listed(strings.Trim(word, ".,!"), messageWords) }
+	words := strings.Fields(cutAfter(line, 0))
+	isMessageWord := func(word string) bool { return inList(strings.Trim(word, ".,!"), messageWords) }
 	hasLabel := strings.HasSuffix(line, ":") || strings.Contains(line, ": ")
 	return hasLabel || len(words) > 1 && (strings.HasSuffix(line, "]") || slices.ContainsFunc(words, isMessageWord))
 }

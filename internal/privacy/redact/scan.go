@@ -12,6 +12,7 @@ type scan struct {
 	secrets []secret
 }
 
+// span is a range of bytes in a text.
 type span struct{ start, end int }
 
 func (p span) of(text string) string { return text[p.start:p.end] }
@@ -25,9 +26,12 @@ type secret struct {
 type evidence int
 
 const (
-	shown   evidence = iota // the value is a secret in this place
-	stated                  // there is no doubt, so that even a plain word is a secret elsewhere too
-	guessed                 // only its looks tell, so another form knows better where it starts and ends
+	// shown means that the value is a secret in this place.
+	shown evidence = iota
+	// stated means that there is no doubt, so that even a plain word is masked elsewhere too.
+	stated
+	// guessed means that only its looks tell, so another form knows better where it starts and ends.
+	guessed
 )
 
 func statedIf(isCertain bool) evidence {
@@ -58,11 +62,12 @@ func (s *scan) mark(start, end int) { s.markValue(span{start, end}, shown) }
 
 func (s *scan) markValue(value span, proof evidence) {
 	if value.start < value.end {
-		s.secrets = append(s.secrets, secret{value, proof})
+		s.secrets = append(s.secrets, secret{span: value, evidence: proof})
 	}
 }
 
-// dropNeedlessGuesses keeps the user of `me:secret`, or a token's prefix, where a form has found the rest.
+// dropNeedlessGuesses drops a guess that starts or ends where a surer secret does. In `me:secret`, that leaves
+// the user readable.
 func (s *scan) dropNeedlessGuesses() {
 	knownEdges := map[int]bool{}
 	for _, secret := range s.secrets {

@@ -11,8 +11,9 @@ import (
 	"unicode/utf8"
 )
 
-// shortestBase64 is what six bytes leave at the least. Anything shorter turns up in other base64 by chance.
-const shortestBase64 = 7
+// minBase64Len is the fewest characters that a value of six bytes decides. Anything shorter turns up in other
+// base64 by chance.
+const minBase64Len = 7
 
 // escapedSpellings returns a value as shells, JSON, Python, URLs and HTML quote it.
 func escapedSpellings(value string) []string {
@@ -63,7 +64,7 @@ func withBackslashes(value, special string) string {
 	}
 	var out strings.Builder
 	for i := range len(value) {
-		if among(value[i], special) {
+		if oneOf(value[i], special) {
 			out.WriteByte('\\')
 		}
 		out.WriteByte(value[i])
@@ -75,7 +76,7 @@ func withBackslashes(value, special string) string {
 func withUnicodeEscapes(value, special string) string {
 	var out strings.Builder
 	for _, unit := range utf16.Encode([]rune(value)) {
-		if unit < utf8.RuneSelf && !among(byte(unit), special) {
+		if unit < utf8.RuneSelf && !oneOf(byte(unit), special) {
 			out.WriteByte(byte(unit))
 		} else {
 			fmt.Fprintf(&out, `\u%04x`, unit)
@@ -92,7 +93,7 @@ func base64Spellings(value string) (spellings []string) {
 		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, before), value...))
 		first := (before*8 + bitsPerCharacter - 1) / bitsPerCharacter
 		end := (before + len(value)) * 8 / bitsPerCharacter
-		if end-first >= shortestBase64 {
+		if end-first >= minBase64Len {
 			standard := encoded[first:end]
 			forURLs := strings.ReplaceAll(strings.ReplaceAll(standard, "+", "-"), "/", "_")
 			spellings = append(spellings, standard, forURLs)

@@ -18,31 +18,31 @@ var formsText string
 // gap is what a blank in a pattern stands for.
 const gap = `(?:(?:[\t\x20]|\\\r?\n)+)`
 
-// table is forms.txt, indexed by the keywords that gate its lines. The head of that file explains them.
+// table is forms.txt, indexed by the keywords of its lines. The head of that file explains the kinds of line.
 type table struct {
-	shapes   *dictionary[shape]
-	forms    *dictionary[[]gate]
-	printers *dictionary[[]gate]
-	outputs  map[string][]*form
+	shapes   *dictionary[tokenShape] // the "token" and "vague" lines, by prefix
+	printers *dictionary[[]trigger]  // the "prints" lines
+	outputs  map[string][]*form      // the "output" lines, by name
+	forms    *dictionary[[]trigger]  // all other lines
 }
 
 // A form is one line of the table. Which fields it has depends on its kind.
 type form struct {
-	judge     judge
-	needles   []string // one of which must be in the line, besides a keyword
-	flags     []string
-	labels    string
-	pattern   func() *regexp.Regexp
-	rows      func() *regexp.Regexp // is searched in what pattern captures
-	multiline bool
-	anchored  bool // at the keyword
-	outputs   []string
+	judge      judge
+	alsoInLine []string // texts of which one must be in the line, besides a keyword
+	flags      []string // of a "flag" line
+	labels     string   // of a "near" line, as a list for inList
+	pattern    func() *regexp.Regexp
+	rows       func() *regexp.Regexp // searched for in what pattern captures
+	multiline  bool                  // whether pattern goes on below the keyword's line
+	anchored   bool                  // whether pattern starts at the keyword
+	outputs    []string              // of a "prints" line
 }
 
-// A gate is one keyword of a form.
-type gate struct {
+// A trigger ties one keyword to its form. A form is only tried where one of its keywords stands.
+type trigger struct {
 	*form
-	withinWords bool
+	withinWords bool // whether the keyword has a *, and so need not start a word
 }
 
 var loadTable = sync.OnceValue(func() *table {
@@ -65,20 +65,23 @@ func dataLines(text string) iter.Seq[string] {
 	}
 }
 
+// macro is a "define" line. Its name has the braces around it.
+type macro struct{ name, text string }
+
 type tableParser struct {
-	macros   [][2]string
-	shapes   map[string]shape
-	forms    map[string][]gate
-	printers map[string][]gate
+	macros   []macro
+	shapes   map[string]tokenShape
+	forms    map[string][]trigger
+	printers map[string][]trigger
 	outputs  map[string][]*form
 }
 
 func parseTable(text string) (*table, error) {
 	p := &tableParser{
-		macros:   [][2]string{{"{wrapper}", strings.Join(cmdline.WrapperNames(), "|")}},
-		shapes:   map[string]shape{},
-		forms:    map[string][]gate{},
-		printers: map[string][]gate{},
+		macros:   []macro{{"{wrapper}", strings.Join(cmdline.WrapperNames(), "|")}},
+		shapes:   map[string]tokenShape{},
+		forms:    map[string][]trigger{},
+		printers: map[string][]trigger{},
 		outputs:  map[string][]*form{},
 	}
 	for line := range dataLines(text) {
@@ -92,21 +95,26 @@ func parseTable(text string) (*table, error) {
 			return nil, fmt.Errorf("forms.txt: cannot read %q", line)
 		}
 	}
-	return &table{newDictionary(p.shapes), newDictionary(p.forms), newDictionary(p.printers), p.outputs}, nil
+	return &table{
+		shapes:   newDictionary(p.shapes),
+		printers: newDictionary(p.printers),
+		outputs:  p.outputs,
+		forms:    newDictionary(p.forms),
+	}, nil
 }
 
 // add takes in one line, and reports whether it is well formed.
 func (p *tableParser) add(kind string, fields []string) bool {
 	switch {
 	case kind == "define" && len(fields) == 2:
-		p.macros = append(p.macros, [2]string{"{" + fields[0] + "}", fields[1]})
+		p.macros = append(p.macros, macro{name: "{" + fields[0] + "}", text: fields[1]})
 		return true
 	case len(fields) < 3 || len(fields) > 4:
 		return false
 	case kind == "token", kind == "vague":
 		return p.addShapes(kind == "vague", fields)
 	case kind == "prints":
-		p.addGates(p.printers, fields[1], &form{outputs: strings.Fields(fields[0]), pattern: p.lazily(fields[2])})
+		p.addTriggers(p.printers, fields[1], &form{outputs: strings.Fields(fields[0]), pattern: p.lazily(fields[2])})
 		return true
 	}
 	f := &form{judge: judges[fields[0]]}
@@ -126,10 +134,10 @@ func (p *tableParser) add(kind string, fields []string) bool {
 	case "lines":
 		f.pattern = p.lazily(`(?m)\A[^\n]*?(?:` + fields[2] + ")")
 		f.multiline = true
-	case "reads":
+	case "reads": // This is two forms: one for a pipe or a here-string, and one for a here-document.
 		f.pattern = p.lazily("{piped}(?:" + fields[2] + ")|(?:" + fields[2] + "){fed}")
 		heredoc := p.lazily(`(?m)\A[^\n]*?(?:` + fields[2] + "){heredoc}")
-		p.addGates(p.forms, fields[1]+" + <<", &form{judge: f.judge, pattern: heredoc, multiline: true})
+		p.addTriggers(p.forms, fields[1]+" + <<", &form{judge: f.judge, pattern: heredoc, multiline: true})
 		fields[1] += " + |,<<<"
 	case "output":
 		f.pattern = p.lazily("(?m)" + fields[2])
@@ -138,27 +146,27 @@ func (p *tableParser) add(kind string, fields []string) bool {
 	default:
 		return false
 	}
-	p.addGates(p.forms, fields[1], f)
+	p.addTriggers(p.forms, fields[1], f)
 	return f.judge.accepts != nil
 }
 
 func (p *tableParser) addShapes(vague bool, fields []string) bool {
-	shortest, err := strconv.Atoi(fields[1])
+	minLen, err := strconv.Atoi(fields[1])
 	body := bodyClasses[fields[0]]
 	for prefix := range strings.FieldsSeq(fields[2]) {
-		p.shapes[prefix] = shape{body, shortest, vague}
+		p.shapes[prefix] = tokenShape{body: body, minLen: minLen, vague: vague}
 	}
 	return err == nil && body != nil
 }
 
-func (p *tableParser) addGates(gates map[string][]gate, field string, f *form) {
-	keywords, needles, hasNeedles := strings.Cut(p.expand(field), " + ")
-	if hasNeedles {
-		f.needles = splitKeywords(needles)
+func (p *tableParser) addTriggers(triggers map[string][]trigger, field string, f *form) {
+	keywords, alsoInLine, hasMore := strings.Cut(p.expand(field), " + ")
+	if hasMore {
+		f.alsoInLine = splitKeywords(alsoInLine)
 	}
 	for _, keyword := range splitKeywords(keywords) {
 		keyword, withinWords := strings.CutPrefix(keyword, "*")
-		gates[keyword] = append(gates[keyword], gate{f, withinWords})
+		triggers[keyword] = append(triggers[keyword], trigger{form: f, withinWords: withinWords})
 	}
 }
 
@@ -169,11 +177,12 @@ func splitKeywords(list string) []string {
 // expand replaces the later macros first, since they may use the earlier ones.
 func (p *tableParser) expand(text string) string {
 	for i := len(p.macros) - 1; i >= 0 && strings.Contains(text, "{"); i-- {
-		text = strings.ReplaceAll(text, p.macros[i][0], p.macros[i][1])
+		text = strings.ReplaceAll(text, p.macros[i].name, p.macros[i].text)
 	}
 	return text
 }
 
+// lazily returns a function that compiles a pattern of the table on first use.
 func (p *tableParser) lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(strings.ReplaceAll(p.expand(pattern), " ", gap))
