@@ -69,14 +69,15 @@ func (s *server) preview(p wire.ExplainParams) (work[wire.Preview], error) {
 	question, err := s.explanation(p)
 	return func(context.Context) (wire.Preview, error) {
 		prompt := question.Prompt()
-		return wire.Preview{Messages: []wire.Message{{Role: "system", Content: prompt.System}, {Role: "user", Content: prompt.User}}}, nil
+		messages := []wire.Message{{Role: "system", Content: prompt.System}, {Role: "user", Content: prompt.User}}
+		return wire.Preview{Messages: messages}, nil
 	}, err
 }
 
 func (s *server) classify(p wire.ClassifyParams) (work[wire.Classification], error) {
 	t, err := s.Core.Terminal(p.TerminalID)
 	if p.TerminalID == "" {
-		err = nil // with no terminal, the server's own PATH decides
+		err = nil // With no terminal, the server's own PATH decides.
 	}
 	return func(ctx context.Context) (wire.Classification, error) {
 		if s.Assistant.IsQuestion(ctx, t, p.Input) {

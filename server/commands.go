@@ -24,10 +24,11 @@ type executeParams struct {
 func (s *server) executeCommand(p executeParams) (work[none], error) {
 	var id string
 	if len(p.Arguments) > 0 {
-		var isText bool
-		if id, isText = p.Arguments[0].(string); !isText {
+		text, isText := p.Arguments[0].(string)
+		if !isText {
 			return nil, rpc.BadParams("arguments[0] must be the id of a command or a fix")
 		}
+		id = text
 	}
 	switch p.Command {
 	case wire.CommandFix:
@@ -35,7 +36,7 @@ func (s *server) executeCommand(p executeParams) (work[none], error) {
 	case wire.CommandRerun:
 		return afterReceipt(s.Analyzer.Rerun(id))
 	case wire.CommandExplain:
-		return nil, s.explainAside(id)
+		return nil, s.explainInBackground(id)
 	case wire.CommandOutput:
 		text, err := s.Analyzer.Transcript(id)
 		if err == nil {
@@ -65,8 +66,8 @@ func (s *server) fix(ctx context.Context, id string) error {
 	return nil
 }
 
-// explainAside returns at once, and shows the explanation when the model has given it.
-func (s *server) explainAside(id string) error {
+// explainInBackground returns at once, and shows the explanation when the model has given it.
+func (s *server) explainInBackground(id string) error {
 	command, err := s.Analyzer.Recall(id)
 	if err != nil {
 		return err
@@ -78,8 +79,9 @@ func (s *server) explainAside(id string) error {
 	if err != nil {
 		return err
 	}
-	s.aside(func(ctx context.Context) {
-		defer s.beginProgress(ctx, "Explaining "+analysis.Title(command.Line))()
+	s.inBackground(func(ctx context.Context) {
+		endProgress := s.beginProgress(ctx, "Explaining "+analysis.Title(command.Line))
+		defer endProgress()
 		markdown, err := question.Send(ctx, nil)
 		if err == nil {
 			line := analysis.Title(s.Guard.Mask(command.Line))

@@ -14,7 +14,8 @@ import (
 func (s *server) evaluate(p wire.EvaluateParams) (work[wire.Evaluation], error) {
 	onText, err := s.progress(p.PartialResultToken)
 	return func(ctx context.Context) (wire.Evaluation, error) {
-		result, err := s.Console.Evaluate(ctx, p.Script, console.Caller{Confirm: s.confirm, OnText: onText, OnPlan: s.tellProgress})
+		caller := console.Caller{Confirm: s.confirm, OnText: onText, OnPlan: s.notifyProgress}
+		result, err := s.Console.Evaluate(ctx, p.Script, caller)
 		if err != nil {
 			return wire.Evaluation{}, rpc.BadParams("script: %v", err)
 		}
@@ -22,29 +23,34 @@ func (s *server) evaluate(p wire.EvaluateParams) (work[wire.Evaluation], error) 
 	}, err
 }
 
-func (s *server) tellProgress(event plan.Event) {
-	if event.Text == "" || s.conn.Backlog() < slimAt {
-		s.tell(wire.PlanDidProgress, wire.PlanProgress{PlanID: event.PlanID, StepID: event.Step.ID, Status: string(event.Step.Status), Text: event.Text})
+func (s *server) notifyProgress(event plan.Event) {
+	if event.Text == "" || s.conn.Backlog() < maxFullBacklog {
+		s.notify(wire.PlanDidProgress, wire.PlanProgress{
+			PlanID: event.PlanID, StepID: event.Step.ID, Status: string(event.Step.Status), Text: event.Text,
+		})
 	}
 }
 
 // planning answers with the plan that some work has left.
 func (s *server) planning(do func(context.Context, plan.Engine) (*plan.State, error)) work[wire.Plan] {
 	return func(ctx context.Context) (wire.Plan, error) {
-		state, err := do(ctx, s.Console.Plans(s.confirm, s.tellProgress))
-		if _, named := errors.AsType[*record.Refusal](err); state != nil && ctx.Err() != nil {
+		state, err := do(ctx, s.Console.Plans(s.confirm, s.notifyProgress))
+		_, isRefusal := errors.AsType[*record.Refusal](err)
+		switch {
+		case state != nil && ctx.Err() != nil:
 			return wire.Plan{}, rpc.Cancelled(wire.FromPlan(state))
-		} else if err != nil && !named {
-			return wire.Plan{}, record.Refuse(record.BadPlan, "%v", err)
-		} else if err != nil {
+		case isRefusal:
 			return wire.Plan{}, err
+		case err != nil:
+			return wire.Plan{}, record.Refuse(record.BadPlan, "%v", err)
 		}
 		return wire.FromPlan(state), nil
 	}
 }
 
 func (s *server) newPlan(p wire.PlanParams, run bool) (work[wire.Plan], error) {
-	written, dir := p.Plan.RawMessage, s.Workspace.Absolute(p.Cwd)
+	written := p.Plan.RawMessage
+	dir := s.Workspace.Absolute(p.Cwd)
 	if (p.Request == "") == (len(written) == 0) {
 		return nil, rpc.BadParams("give exactly one of request and plan")
 	}
@@ -66,9 +72,13 @@ func (s *server) createPlan(p wire.PlanParams) (work[wire.Plan], error) { return
 func (s *server) runPlan(p wire.PlanParams) (work[wire.Plan], error) { return s.newPlan(p, true) }
 
 func (s *server) resumePlan(p wire.PlanIDParams) (work[wire.Plan], error) {
-	return s.planning(func(ctx context.Context, engine plan.Engine) (*plan.State, error) { return engine.Resume(ctx, p.ID) }), nil
+	return s.planning(func(ctx context.Context, engine plan.Engine) (*plan.State, error) {
+		return engine.Resume(ctx, p.ID)
+	}), nil
 }
 
 func (s *server) rollBackPlan(p wire.PlanIDParams) (work[wire.Plan], error) {
-	return s.planning(func(ctx context.Context, engine plan.Engine) (*plan.State, error) { return engine.Rollback(ctx, p.ID) }), nil
+	return s.planning(func(ctx context.Context, engine plan.Engine) (*plan.State, error) {
+		return engine.Rollback(ctx, p.ID)
+	}), nil
 }

@@ -36,7 +36,8 @@ func (s *server) didChange(p documentParams) error {
 		return nil
 	}
 	position := func(at wire.Position) problems.Position {
-		return problems.Position{Line: at.Line, Offset: func(line string) int { return s.client.encoding.Offset(line, at.Character) }}
+		offset := func(line string) int { return s.client.encoding.Offset(line, at.Character) }
+		return problems.Position{Line: at.Line, Offset: offset}
 	}
 	for _, change := range p.ContentChanges {
 		if change.Range != nil {
@@ -89,13 +90,15 @@ func (s *server) setAddress(file, address string) {
 	set := func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.uris[file] = address; address == "" {
+		if address == "" {
 			delete(s.uris, file)
+		} else {
+			s.uris[file] = address
 		}
 	}
 	if path(s.address(file)) == cmp.Or(path(address), file) {
 		set()
-	} else { // to the editor, a link is another document
+	} else { // To the editor, a link to a file is another document.
 		s.Board.Readdress(file, set)
 	}
 }
@@ -117,5 +120,6 @@ func (s *server) diagnostic(d problems.Diagnostic) wire.Diagnostic {
 }
 
 func (s *server) publish(file string, found []problems.Diagnostic) {
-	s.conn.Notify(protocol.MethodTextDocumentPublishDiagnostics, object{"uri": s.address(file), "diagnostics": wire.Each(found, s.diagnostic)})
+	params := object{"uri": s.address(file), "diagnostics": wire.Each(found, s.diagnostic)}
+	s.conn.Notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 }

@@ -5,12 +5,12 @@ import (
 	"github.com/termlsp/termlsp/server/wire"
 )
 
-// slimAt is the backlog from which command events go without their output. A client that has
+// maxFullBacklog is the backlog from which command events go without their output. A client that has
 // stopped reading then still gets every event, and can ask for the output later.
-const slimAt = 16 << 20
+const maxFullBacklog = 16 << 20
 
-// tell sends one of termlsp's own notifications, to a client that wants them.
-func (s *server) tell(method string, params any) {
+// notify sends one of termlsp's own notifications, to a client that wants them.
+func (s *server) notify(method string, params any) {
 	if s.extended.Load() {
 		s.conn.Notify(method, params)
 	}
@@ -20,35 +20,37 @@ func (s *server) tell(method string, params any) {
 type events struct{ server *server }
 
 func (e events) Opened(info record.Terminal) {
-	e.server.tell(wire.TerminalDidOpen, wire.FromTerminal(info))
+	e.server.notify(wire.TerminalDidOpen, wire.FromTerminal(info))
 }
 
 func (e events) Changed(info record.Terminal) {
-	e.server.tell(wire.TerminalDidChange, wire.FromTerminal(info))
+	e.server.notify(wire.TerminalDidChange, wire.FromTerminal(info))
 }
 
 func (e events) Started(command record.Command) {
-	e.server.tellCommand(wire.TerminalDidStartCommand, command)
+	e.server.notifyCommand(wire.TerminalDidStartCommand, command)
 }
 
 func (e events) Executed(command record.Command) {
-	e.server.tellCommand(wire.TerminalDidExecuteCommand, command)
+	e.server.notifyCommand(wire.TerminalDidExecuteCommand, command)
 }
 
 func (e events) Closed(info record.Terminal) {
 	e.server.dropStreams(info.ID)
-	e.server.tell(wire.TerminalDidClose, wire.FromTerminal(info))
+	e.server.notify(wire.TerminalDidClose, wire.FromTerminal(info))
 }
 
-func (s *server) tellFixes(command record.Command, fixes []record.Fix) {
-	found := wire.FoundParams{CommandID: command.ID, TerminalID: command.TerminalID, Fixes: wire.Each(fixes, wire.FromFix)}
-	s.tell(wire.QuickFixDidFind, found)
+func (s *server) notifyFixes(command record.Command, fixes []record.Fix) {
+	s.notify(wire.QuickFixDidFind, wire.FoundParams{
+		CommandID: command.ID, TerminalID: command.TerminalID, Fixes: wire.Each(fixes, wire.FromFix),
+	})
 }
 
-func (s *server) tellCommand(method string, command record.Command) {
+func (s *server) notifyCommand(method string, command record.Command) {
 	s.flushStreams(command.TerminalID)
-	if s.conn.Backlog() > slimAt {
-		command.Output, command.OmittedBytes = "", command.OmittedBytes+int64(len(command.Output))
+	if s.conn.Backlog() > maxFullBacklog {
+		command.OmittedBytes += int64(len(command.Output))
+		command.Output = ""
 	}
-	s.tell(method, wire.FromCommand(command))
+	s.notify(method, wire.FromCommand(command))
 }

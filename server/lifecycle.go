@@ -18,8 +18,8 @@ type folder struct {
 	URI string `json:"uri"`
 }
 
-// initializeParams is the little of LSP's that is used. protocol's own type would refuse a
-// client for a fault in any capability.
+// initializeParams has the few fields of LSP's type that are used. Decoding the whole type would refuse a
+// client for a fault in any of its capabilities.
 type initializeParams struct {
 	RootPath         string   `json:"rootPath"`
 	RootURI          string   `json:"rootUri"`
@@ -47,7 +47,8 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	wanted := member(params.Capabilities, "experimental", "termlsp")
 	s.extended.Store(wanted != nil && wanted != false)
 	s.client = clientWith(params.Capabilities)
-	if s.roots = paths(params.WorkspaceFolders); len(s.roots) == 0 {
+	s.roots = paths(params.WorkspaceFolders)
+	if len(s.roots) == 0 {
 		s.roots = paths([]folder{{params.RootURI}})
 	}
 	if len(s.roots) == 0 && filepath.IsAbs(params.RootPath) {
@@ -66,8 +67,10 @@ func (s *server) initialize(params initializeParams) (object, error) {
 			"textDocumentSync":       object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental},
 			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
 			"executeCommandProvider": object{"commands": wire.EditorCommands()},
-			"workspace":              object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
-			"experimental":           object{"termlsp": object{"version": wire.Version}},
+			"workspace": object{
+				"workspaceFolders": object{"supported": true, "changeNotifications": true},
+			},
+			"experimental": object{"termlsp": object{"version": wire.Version}},
 		},
 	}, nil
 }
@@ -81,7 +84,7 @@ type client struct {
 func clientWith(capabilities any) client {
 	c := client{encoding: wire.UTF16, progress: member(capabilities, "window", "workDoneProgress") == true}
 	offered, _ := member(capabilities, "general", "positionEncodings").([]any)
-	for _, name := range slices.Backward(offered) { // its favourite comes first
+	for _, name := range slices.Backward(offered) { // The editor's favourite is first, so it is taken last.
 		if name == string(wire.UTF8) || name == string(wire.UTF16) || name == string(wire.UTF32) {
 			c.encoding = wire.Encoding(name.(string))
 		}
@@ -90,14 +93,16 @@ func clientWith(capabilities any) client {
 }
 
 // initialized lets wrapped terminals in, now that the editor can be told of them.
-func (s *server) initialized(none) (err error) {
+func (s *server) initialized(none) error {
 	if s.listening {
 		return nil
 	}
-	if s.listening = true; s.extended.Load() {
+	s.listening = true
+	if s.extended.Load() {
 		s.Links.Confirm = s.confirm
 	}
-	if err = s.Links.Listen(s.warn); err != nil {
+	err := s.Links.Listen(s.warn)
+	if err != nil {
 		s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
 	}
 	return err
@@ -108,7 +113,7 @@ func (s *server) warn(text string) { s.showMessage(protocol.MessageTypeWarning, 
 func (s *server) shutdown(none) error {
 	s.phase = shutDown
 	s.conn.CancelAll()
-	s.closeTerminals() // before answering: some editors kill their servers right after
+	s.closeTerminals() // Some editors kill their servers right after the answer.
 	return nil
 }
 
@@ -129,8 +134,14 @@ func path(address string) string {
 	return filepath.Clean(parsed.FsPath())
 }
 
-func paths(folders []folder) []string {
-	return slices.DeleteFunc(wire.Each(folders, func(f folder) string { return path(f.URI) }), func(p string) bool { return p == "" })
+// paths returns the directories of those folders that are on the disk.
+func paths(folders []folder) (dirs []string) {
+	for _, f := range folders {
+		if dir := path(f.URI); dir != "" {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 func (s *server) didChangeWorkspaceFolders(params struct {
@@ -147,7 +158,7 @@ func (s *server) didChangeWorkspaceFolders(params struct {
 	return nil
 }
 
-// didChangeConfiguration replaces any earlier change, and stands over the initialization options key by key.
+// didChangeConfiguration replaces any earlier change. Its keys override those of the initialization options.
 func (s *server) didChangeConfiguration(params struct {
 	Settings any `json:"settings"`
 },

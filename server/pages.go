@@ -21,6 +21,7 @@ type pages struct {
 	files []string
 }
 
+// maxPages is how many pages are kept, since the editor does not say when it has closed one.
 const maxPages = 20
 
 // write gives each page a new name, since an editor may not reload one that it has open.
@@ -33,7 +34,8 @@ func (p *pages) write(name, extension, text string) (string, error) {
 	}
 	p.count++
 	file := filepath.Join(dir, fmt.Sprintf("%s-%d%s", name, p.count, extension))
-	if p.files = append(p.files, file); len(p.files) > maxPages {
+	p.files = append(p.files, file)
+	if len(p.files) > maxPages {
 		os.Remove(p.files[0])
 		p.files = p.files[1:]
 	}
@@ -55,10 +57,11 @@ func (s *server) showPage(name, extension, text string) error {
 	return nil
 }
 
-// showDocument asks even an editor that has not announced it, as Helix does not.
+// showDocument asks the editor to show a document, and shows a message if it does not. It asks even an editor
+// that has not announced the capability, since Helix has it and does not say so.
 func (s *server) showDocument(params object, otherwise string) {
 	wait := s.conn.Call(protocol.MethodWindowShowDocument, params)
-	s.aside(func(ctx context.Context) {
+	s.inBackground(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 		defer cancel()
 		var shown struct {

@@ -18,29 +18,35 @@ import (
 
 func (s *server) register(p wire.RegisterParams) error {
 	if !s.extended.Load() {
-		return record.Refuse(record.Disabled, "a provider could not be asked: the client did not announce experimental.termlsp")
+		return record.Refuse(record.Disabled,
+			"a provider could not be asked: the client did not announce experimental.termlsp")
 	}
 	matcher, err := matcherOf(p)
 	if err != nil {
 		return err
 	}
 	resolve := func(ctx context.Context, command record.Command, match rule.Match) ([]record.Fix, error) {
-		params := wire.ResolveParams{ID: p.ID, CommandID: command.ID, CommandLine: command.Line, CommandLineMatch: match.CommandLine}
+		params := wire.ResolveParams{
+			ID: p.ID, CommandID: command.ID, CommandLine: command.Line, CommandLineMatch: match.CommandLine,
+		}
 		if match.Output != nil {
 			params.OutputMatch = &wire.OutputMatch{RegexMatch: match.Output, OutputLines: match.OutputLines}
 		}
 		var answer wire.Resolved
 		err := s.conn.Call(wire.QuickFixResolve, params)(ctx, &answer)
-		return slices.DeleteFunc(wire.Each(answer.Fixes, provided), func(fix record.Fix) bool { return fix.Kind == "" }), err
+		fixes := wire.Each(answer.Fixes, fromProvided)
+		return slices.DeleteFunc(fixes, func(fix record.Fix) bool { return fix.Kind == "" }), err
 	}
 	return s.Analyzer.Register(analysis.Provider{ID: p.ID, Matcher: matcher, Resolve: resolve})
 }
 
 func matcherOf(p wire.RegisterParams) (matcher rule.Matcher, err error) {
-	if matcher.Exit = cmp.Or(p.Exit, "error"); !slices.Contains([]string{"error", "success", "any"}, matcher.Exit) {
+	matcher.Exit = cmp.Or(p.Exit, "error")
+	if !slices.Contains([]string{"error", "success", "any"}, matcher.Exit) {
 		return matcher, rpc.BadParams("exit must be error, success or any")
 	}
-	if matcher.CommandLine, err = regexp.Compile(p.CommandLineMatcher); err != nil {
+	matcher.CommandLine, err = regexp.Compile(p.CommandLineMatcher)
+	if err != nil {
 		return matcher, rpc.BadParams("commandLineMatcher is no RE2 pattern: %v", err)
 	}
 	output := p.OutputMatcher
@@ -54,27 +60,37 @@ func matcherOf(p wire.RegisterParams) (matcher rule.Matcher, err error) {
 	case output.Length < 0 || output.Length > rule.MaxLength:
 		return matcher, rpc.BadParams("outputMatcher.length must be from 1 to %d", rule.MaxLength)
 	}
-	if matcher.Output, err = regexp.Compile(output.LineMatcher); err != nil {
+	matcher.Output, err = regexp.Compile(output.LineMatcher)
+	if err != nil {
 		return matcher, rpc.BadParams("outputMatcher.lineMatcher is no RE2 pattern: %v", err)
 	}
-	matcher.FromTop, matcher.Offset, matcher.Length = output.Anchor == "top", output.Offset, cmp.Or(output.Length, rule.MaxLength)
+	matcher.FromTop = output.Anchor == "top"
+	matcher.Offset = output.Offset
+	matcher.Length = cmp.Or(output.Length, rule.MaxLength)
 	return matcher, nil
 }
 
-// provided converts a provider's fix. One with nothing to do gets no kind.
-func provided(p wire.ProvidedFix) record.Fix {
-	fix := record.Fix{Source: record.FromProvider, Description: p.Description, Relevance: record.ParseRelevance(p.Relevance)}
+// fromProvided converts a provider's fix. One with nothing to do gets no kind.
+func fromProvided(p wire.ProvidedFix) record.Fix {
+	fix := record.Fix{Source: record.FromProvider, Relevance: record.ParseRelevance(p.Relevance)}
 	var action editorCommand
 	switch {
 	case p.TerminalCommand != "":
-		fix.Kind, fix.Line, fix.Title = record.TerminalCommand, p.TerminalCommand, cmp.Or(p.Title, p.TerminalCommand)
+		fix.Kind = record.TerminalCommand
+		fix.Line = p.TerminalCommand
+		fix.Title = cmp.Or(p.Title, p.TerminalCommand)
 		fix.NeedsReview = p.ShouldExecute != nil && !*p.ShouldExecute
 	case p.URI != "":
-		fix.Kind, fix.URI, fix.Title = record.Opener, p.URI, cmp.Or(p.Title, "Open "+p.URI)
+		fix.Kind = record.Opener
+		fix.URI = p.URI
+		fix.Title = cmp.Or(p.Title, "Open "+p.URI)
 	case json.Unmarshal(p.Command, &action) == nil && action.Command != "":
-		fix.Kind, fix.Action, fix.Title = record.EditorCommand, p.Command, cmp.Or(p.Title, action.Title, action.Command)
+		fix.Kind = record.EditorCommand
+		fix.Action = p.Command
+		fix.Title = cmp.Or(p.Title, action.Title, action.Command)
 	}
-	fix.Title, fix.Description = printable(fix.Title), printable(fix.Description)
+	fix.Title = printable(fix.Title)
+	fix.Description = printable(p.Description)
 	return fix
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/termlsp/termlsp/server/wire"
 )
 
-// about answers a question about a terminal, if there is one of that id.
-func about[R any](s *server, id string, answer func(*core.Terminal) R) (result R, err error) {
+// query answers a question about a terminal, if there is one of that id.
+func query[R any](s *server, id string, answer func(*core.Terminal) R) (result R, err error) {
 	t, err := s.Core.Terminal(id)
 	if err != nil {
 		return result, err
@@ -31,7 +31,7 @@ func selection(text, commandID string) wire.Selection {
 }
 
 func (s *server) selection(p wire.ActiveParams) (wire.Selection, error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) wire.Selection {
+	return query(s, p.TerminalID, func(t *core.Terminal) wire.Selection {
 		text, from := t.Selection()
 		if from == nil {
 			return selection(text, "")
@@ -41,7 +41,7 @@ func (s *server) selection(p wire.ActiveParams) (wire.Selection, error) {
 }
 
 func (s *server) buffer(p wire.TextParams) (any, error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) any {
+	return query(s, p.TerminalID, func(t *core.Terminal) any {
 		reply := t.Text(p.MaxChars)
 		convert := func(ctx context.Context) (any, error) {
 			text, err := reply.Wait(ctx)
@@ -56,15 +56,15 @@ func (s *server) buffer(p wire.TextParams) (any, error) {
 }
 
 func (s *server) searchHistory(p wire.HistoryParams) (work[wire.CommandsResult], error) {
-	query := history.Query{Text: p.Query, Cwd: s.reported(p.Cwd), Failed: p.Failed, Limit: p.Limit}
+	search := history.Query{Text: p.Query, Cwd: s.optionalDir(p.Cwd), Failed: p.Failed, Limit: p.Limit}
 	return func(ctx context.Context) (wire.CommandsResult, error) {
-		commands, err := s.Analyzer.SearchHistory(ctx, query)
+		commands, err := s.Analyzer.SearchHistory(ctx, search)
 		return wire.CommandsResult{Commands: wire.Each(commands, wire.FromCommand)}, err
 	}, nil
 }
 
 func (s *server) commands(p wire.CommandsParams) (wire.CommandsResult, error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) wire.CommandsResult {
+	return query(s, p.TerminalID, func(t *core.Terminal) wire.CommandsResult {
 		commands := t.Commands()
 		if p.Limit != nil {
 			commands = commands[max(0, len(commands)-*p.Limit):]
@@ -74,7 +74,7 @@ func (s *server) commands(p wire.CommandsParams) (wire.CommandsResult, error) {
 }
 
 func (s *server) lastCommand(p wire.ActiveParams) (*wire.Command, error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) *wire.Command {
+	return query(s, p.TerminalID, func(t *core.Terminal) *wire.Command {
 		if commands := t.Commands(); len(commands) > 0 {
 			return new(wire.FromCommand(commands[len(commands)-1]))
 		}
@@ -83,7 +83,7 @@ func (s *server) lastCommand(p wire.ActiveParams) (*wire.Command, error) {
 }
 
 func (s *server) context(p wire.TextParams) (work[wire.Context], error) {
-	return about(s, p.TerminalID, func(t *core.Terminal) work[wire.Context] {
+	return query(s, p.TerminalID, func(t *core.Terminal) work[wire.Context] {
 		describe := s.Assistant.Context(t, p.MaxChars)
 		return func(context.Context) (wire.Context, error) {
 			c := describe()

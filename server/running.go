@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
@@ -15,7 +14,8 @@ import (
 )
 
 func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
-	request := policy.Request{Line: p.Command, Shell: shellint.Name(cmp.Or(p.Shell, "bash")), Cwd: s.Workspace.Absolute(p.Cwd)}
+	shell := shellint.Name(cmp.Or(p.Shell, "bash"))
+	request := policy.Request{Line: p.Command, Shell: shell, Cwd: s.Workspace.Absolute(p.Cwd)}
 	return wire.FromAssessment(s.Analyzer.Assess(request)), nil
 }
 
@@ -23,12 +23,13 @@ func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
 func (s *server) confirm(ctx context.Context, question record.Confirmation) bool {
 	var answer wire.Approval
 	params := wire.ConfirmParams{
-		RequestID: question.RequestID, Command: question.Line, Cwd: question.Cwd, Reason: question.Reason, Assessment: wire.FromAssessment(question.Assessment),
+		RequestID: question.RequestID, Command: question.Line, Cwd: question.Cwd, Reason: question.Reason,
+		Assessment: wire.FromAssessment(question.Assessment),
 	}
 	return s.extended.Load() && s.conn.Call(wire.CommandConfirm, params)(ctx, &answer) == nil && answer.Approved
 }
 
-// yield keeps a 0 that was given apart from none.
+// yield converts yieldMs. The runner takes 0 for no limit, so a 0 that was given becomes the shortest time.
 func yield(milliseconds *int) time.Duration {
 	if milliseconds == nil {
 		return 0
@@ -87,13 +88,12 @@ func (s *server) runScript(p wire.ScriptParams) (work[wire.RunsResult], error) {
 	}, nil
 }
 
-func (s *server) wait(p wire.WaitParams) (_ work[wire.Run], err error) {
-	wait := runner.Wait{Yield: yield(p.YieldMs), Cursor: p.Cursor}
-	if p.Pattern != "" {
-		if wait.Pattern, err = regexp.Compile("(?m)" + p.Pattern); err != nil {
-			return nil, rpc.BadParams("pattern is no RE2 pattern: %v", err)
-		}
+func (s *server) wait(p wire.WaitParams) (work[wire.Run], error) {
+	pattern, err := runner.CompilePattern(p.Pattern)
+	if err != nil {
+		return nil, rpc.BadParams("%v", err)
 	}
+	wait := runner.Wait{Yield: yield(p.YieldMs), Pattern: pattern, Cursor: p.Cursor}
 	return func(ctx context.Context) (wire.Run, error) {
 		run, err := s.Runner.Wait(ctx, p.RequestID, wait)
 		return wire.FromRun(run), err
@@ -108,8 +108,9 @@ func (s *server) interrupt(p wire.RequestParams) (work[wire.Run], error) {
 func (s *server) metrics(none) (wire.Metrics, error) {
 	summary := s.Runner.Summary()
 	return wire.Metrics{
-		Runs: summary.Runs, Statuses: byName(summary.Statuses), Fallbacks: byName(summary.Fallbacks), FallbackRate: summary.FallbackRate(),
-		TimeoutRate: summary.TimeoutRate(), MeanRunMs: summary.MeanRunTime().Seconds() * 1000, Advice: summary.Advice(),
+		Runs: summary.Runs, Statuses: byName(summary.Statuses), Fallbacks: byName(summary.Fallbacks),
+		FallbackRate: summary.FallbackRate(), TimeoutRate: summary.TimeoutRate(),
+		MeanRunMs: summary.MeanRunTime().Seconds() * 1000, Advice: summary.Advice(),
 	}, nil
 }
 

@@ -70,7 +70,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.routes = s.allRoutes()
 	s.App = app.New(app.Options{
 		Role: app.EditorSidecar, Settings: config.NewUserStore(s.showProblem), Warn: s.warn,
-		Listener: events{s}, Editor: s, OnFixes: s.tellFixes, OnProblems: s.publish,
+		Listener: events{s}, Editor: s, OnFixes: s.notifyFixes, OnProblems: s.publish,
 	})
 	defer context.AfterFunc(signalled, s.Runner.Hurry)()
 	s.conn.Serve(s.handle)
@@ -85,8 +85,8 @@ func (s *server) closeTerminals() {
 	s.Close()
 }
 
-// aside runs work that outlasts its request.
-func (s *server) aside(work func(ctx context.Context)) {
+// inBackground runs work that outlasts its request.
+func (s *server) inBackground(work func(ctx context.Context)) {
 	go panics.Recover(func() { work(s.ctx) })
 }
 

@@ -48,12 +48,14 @@ func (st *stream) add(data []byte) {
 	if st.closed {
 		return
 	}
-	if st.unsent = append(st.unsent, data...); len(st.unsent) > maxUnsent && !st.paced {
+	st.unsent = append(st.unsent, data...)
+	if len(st.unsent) > maxUnsent && !st.paced {
 		cut := len(st.unsent) - maxUnsent/2
 		for st.format == textFormat && !utf8.RuneStart(st.unsent[cut]) {
 			cut++
 		}
-		st.unsent, st.dropped = slices.Delete(st.unsent, 0, cut), st.dropped+int64(cut)
+		st.unsent = slices.Delete(st.unsent, 0, cut)
+		st.dropped += int64(cut)
 	}
 	if wait := batchEvery - time.Since(st.lastSent); wait <= 0 || len(st.unsent) >= batchBytes {
 		st.queue()
@@ -68,6 +70,7 @@ func (st *stream) flush() {
 	st.queue()
 }
 
+// queue puts a batch in the connection's queue, unless one is there. It is called with the lock held.
 func (st *stream) queue() {
 	if st.timer != nil {
 		st.timer.Stop()
@@ -79,18 +82,24 @@ func (st *stream) queue() {
 	}
 }
 
+// take empties the stream into the batch that is about to be written.
 func (st *stream) take() any {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	params := wire.DataParams{TerminalID: st.terminalID, Data: st.unsent, DroppedBytes: st.dropped}
 	if st.format == textFormat {
-		params.Data, params.Text = nil, string(st.unsent)
+		params.Data = nil
+		params.Text = string(st.unsent)
 	}
-	st.unsent, st.dropped, st.queued, st.lastSent = nil, 0, false, time.Now()
+	st.unsent = nil
+	st.dropped = 0
+	st.queued = false
+	st.lastSent = time.Now()
 	st.taken.Broadcast()
 	return params
 }
 
+// pace keeps the shell of a paced stream waiting while a full batch is unsent.
 func (st *stream) pace() {
 	st.mu.Lock()
 	defer st.mu.Unlock()
@@ -109,7 +118,7 @@ func (st *stream) close() {
 }
 
 func (s *server) subscribe(p wire.SubscribeParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
 		if p.Format == "" {
 			p.Format = rawFormat
 		}
@@ -119,7 +128,7 @@ func (s *server) subscribe(p wire.SubscribeParams) error {
 }
 
 func (s *server) unsubscribe(p wire.SubscribeParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
 		s.closeStreams(func(key streamKey) bool {
 			return key.terminalID == t.ID() && (p.Format == "" || p.Format == key.format)
 		})
@@ -133,7 +142,8 @@ func (s *server) openStream(t *core.Terminal, format string, paced bool) {
 	s.mu.Lock()
 	if s.streams[key] == nil && s.extended.Load() {
 		st := &stream{streamKey: key, conn: s.conn, paced: paced}
-		st.taken.L, s.streams[key] = &st.mu, st
+		st.taken.L = &st.mu
+		s.streams[key] = st
 	}
 	s.mu.Unlock()
 	s.watch(t)
@@ -149,7 +159,8 @@ func (s *server) watch(t *core.Terminal) {
 	var watcher terminal.Watcher
 	raw, text := s.streamsOf(t.ID())
 	if raw != nil {
-		watcher.Raw, watcher.Pace = raw.add, raw.pace
+		watcher.Raw = raw.add
+		watcher.Pace = raw.pace
 	}
 	if text != nil {
 		watcher.Text = text.add

@@ -27,24 +27,27 @@ func (s *server) create(p wire.CreateParams) (any, error) {
 		s.openStream(t, rawFormat, true)
 	}
 	info := wire.FromTerminal(t.Info())
-	s.tell(wire.TerminalDidOpen, info)
-	return rpc.Then{Result: info, Do: t.Local.Start}, nil // so that the client knows the id before any output
+	s.notify(wire.TerminalDidOpen, info)
+	return rpc.Then{Result: info, Do: t.Local.Start}, nil // The client must know the id before any output.
 }
 
 func (s *server) observe(p wire.ObserveParams) (result wire.ObservedTerminal, err error) {
-	t, launch, err := s.Core.Observe(terminal.Options{PID: p.PID, Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows})
+	t, launch, err := s.Core.Observe(terminal.Options{
+		PID: p.PID, Name: p.Name, Shell: p.Shell, Args: p.Args, Cwd: p.Cwd, Cols: p.Cols, Rows: p.Rows,
+	})
 	if err != nil {
 		return result, err
 	}
-	if result.Terminal = wire.FromTerminal(t.Info()); launch != nil {
+	result.Terminal = wire.FromTerminal(t.Info())
+	if launch != nil {
 		result.Launch = &wire.Launch{Command: launch.Program, Args: launch.Args, Env: launch.Env}
 	}
-	s.tell(wire.TerminalDidOpen, result.Terminal)
+	s.notify(wire.TerminalDidOpen, result.Terminal)
 	return result, nil
 }
 
-// with runs an action on a terminal, if there is one of that id.
-func (s *server) with(id string, act func(*core.Terminal) error) error {
+// withTerminal runs an action on a terminal, if there is one of that id.
+func (s *server) withTerminal(id string, act func(*core.Terminal) error) error {
 	t, err := s.Core.Terminal(id)
 	if err != nil {
 		return err
@@ -53,7 +56,7 @@ func (s *server) with(id string, act func(*core.Terminal) error) error {
 }
 
 func (s *server) withObserved(id string, act func(*terminal.Local)) error {
-	return s.with(id, func(t *core.Terminal) error {
+	return s.withTerminal(id, func(t *core.Terminal) error {
 		if kind := t.Info().Kind; kind != record.Observed {
 			return rpc.BadParams("terminalId must name an observed terminal, and this one is %s", kind)
 		}
@@ -66,8 +69,8 @@ func (s *server) feed(p wire.FeedParams) error {
 	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Feed(p.Data) })
 }
 
-// reported makes a reported directory absolute. One that was left out stays so.
-func (s *server) reported(cwd string) string {
+// optionalDir makes a directory absolute. One that was left out stays empty.
+func (s *server) optionalDir(cwd string) string {
 	if cwd == "" {
 		return ""
 	}
@@ -76,13 +79,13 @@ func (s *server) reported(cwd string) string {
 
 func (s *server) report(p wire.ReportParams) (result wire.Command, err error) {
 	err = s.withObserved(p.TerminalID, func(t *terminal.Local) {
-		result = wire.FromCommand(t.Report(p.CommandLine, s.reported(p.Cwd), p.ExitCode, p.Output))
+		result = wire.FromCommand(t.Report(p.CommandLine, s.optionalDir(p.Cwd), p.ExitCode, p.Output))
 	})
 	return result, err
 }
 
 func (s *server) beginCommand(p wire.BeginCommandParams) error {
-	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Begin(p.CommandLine, s.reported(p.Cwd)) })
+	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Begin(p.CommandLine, s.optionalDir(p.Cwd)) })
 }
 
 func (s *server) endCommand(p wire.EndCommandParams) error {
@@ -112,7 +115,8 @@ func (s *server) SendText(terminalID, text string, execute bool) terminal.Receip
 		return terminal.Done(record.Refuse(record.Disabled,
 			"this editor cannot type into its terminals: it did not announce experimental.termlsp"))
 	}
-	wait := s.conn.Call(wire.TerminalSendText, wire.SendTextParams{TerminalID: terminalID, Text: text, Execute: execute})
+	params := wire.SendTextParams{TerminalID: terminalID, Text: text, Execute: execute}
+	wait := s.conn.Call(wire.TerminalSendText, params)
 	return terminal.Pending(func(ctx context.Context) (_ struct{}, err error) {
 		ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 		defer cancel()
@@ -127,7 +131,7 @@ func (s *server) SendText(terminalID, text string, execute bool) terminal.Receip
 }
 
 func (s *server) resize(p wire.ResizeParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
 		if err := t.Resize(p.Cols, p.Rows); err != nil {
 			return record.Refuse(record.TerminalNotFound, "the terminal is closing: %v", err)
 		}
@@ -136,24 +140,25 @@ func (s *server) resize(p wire.ResizeParams) error {
 }
 
 func (s *server) close(p wire.TerminalParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
-		s.dropStreams(t.ID()) // or a shell that waits for its display could not end
-		if t.Close(); s.Runner.Owns(t) {
-			s.aside(func(context.Context) { s.Runner.CloseTerminal(t) })
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
+		s.dropStreams(t.ID()) // A shell that waits for its display could not end.
+		t.Close()
+		if s.Runner.Owns(t) {
+			s.inBackground(func(context.Context) { s.Runner.CloseTerminal(t) })
 		}
 		return nil
 	})
 }
 
 func (s *server) didFocus(p wire.TerminalParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
 		t.Focus()
 		return nil
 	})
 }
 
 func (s *server) didChangeSelection(p wire.SelectionParams) error {
-	return s.with(p.TerminalID, func(t *core.Terminal) error {
+	return s.withTerminal(p.TerminalID, func(t *core.Terminal) error {
 		if p.Text == nil {
 			p.Text = new("")
 		}

@@ -85,7 +85,7 @@ func (v View) Describe(t *core.Terminal) Description {
 
 // Problems lists the diagnostics whose command and file the agent may see, the worst first.
 func (v View) Problems() (visible []problems.Diagnostic) {
-	allowed := map[string]bool{} // by command
+	allowed := map[string]bool{} // The key is a command's id.
 	for _, d := range v.Board.All() {
 		if _, known := allowed[d.CommandID]; !known {
 			command, _, found := v.Board.Of(d.CommandID)

@@ -101,7 +101,8 @@ func (a *Analyzer) Fix(ctx context.Context, id string) (record.Fix, error) {
 		return record.Fix{}, err
 	}
 	if len(fixes) == 0 {
-		return record.Fix{}, record.Refuse(record.CommandNotFound, "there is no offline fix for %s", Title(command.Line))
+		return record.Fix{}, record.Refuse(record.CommandNotFound,
+			"there is no offline fix for %s", Title(command.Line))
 	}
 	return fixes[0], nil
 }

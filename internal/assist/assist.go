@@ -152,8 +152,8 @@ type Result struct {
 }
 
 // Result waits for a command's analysis. With askModel it merges the model's fixes into that.
-func (a *Assistant) Result(ctx context.Context, t *core.Terminal, command record.Command, askModel bool) (Result, error) {
-	offline, err := t.Analysis.Result(ctx, command)
+func (a *Assistant) Result(ctx context.Context, t *core.Terminal, of record.Command, askModel bool) (Result, error) {
+	offline, err := t.Analysis.Result(ctx, of)
 	if err != nil || !askModel {
 		return Result{Analysis: offline}, err
 	}

@@ -138,7 +138,8 @@ type opener func(terminal.Options, terminal.Host) (*terminal.Terminal, error)
 
 func (c *Core) add(options terminal.Options, open opener) (*Terminal, error) {
 	if len(c.Terminals()) >= maxTerminals {
-		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", maxTerminals)
+		return nil, record.Refuse(record.Limit,
+			"%d terminals are open, which is the limit; close one first", maxTerminals)
 	}
 	options.Cwd = c.options.Workspace.Absolute(options.Cwd)
 	settings := c.options.Settings.Bounded(options.Cwd)
@@ -187,7 +188,8 @@ func (c *Core) Terminal(id string) (*Terminal, error) {
 		if len(c.terminals) == 0 {
 			return nil, record.Refuse(record.TerminalNotFound, "no terminal is open")
 		}
-		return slices.MaxFunc(c.terminals, func(a, b *Terminal) int { return cmp.Compare(a.focusedAt, b.focusedAt) }), nil
+		byFocus := func(a, b *Terminal) int { return cmp.Compare(a.focusedAt, b.focusedAt) }
+		return slices.MaxFunc(c.terminals, byFocus), nil
 	}
 	for _, t := range c.terminals {
 		if t.ID() == id {

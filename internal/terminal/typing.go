@@ -18,7 +18,7 @@ const (
 // These refuse a line, and keys, for an observed terminal whose editor cannot be asked to type them.
 var (
 	ErrOnlyEditorTypes  = record.Refuse(record.Busy, "only its editor can type into that terminal")
-	ErrOnlyEditorWrites = record.Refuse(record.Disabled, "the terminal is the editor's own, so the editor types into it")
+	ErrOnlyEditorWrites = record.Refuse(record.Disabled, "that terminal is the editor's own, which types into it")
 )
 
 // Suggestion is a line that termlsp, not a person, wants to put at a prompt.

@@ -1,7 +1,7 @@
 // Package mcp is termlsp's Model Context Protocol face. It converts between tools and the app.
 //
-// A tool is an entry in addRunning (running.go) or addReading (reading.go), with its arguments, its result and
-// its handler beside it. addTool masks all that a tool returns, and agent.View decides what it may see.
+// tools.go lists the tools. Each has its arguments, its result and its handler together in one of the other
+// files. addTool masks all that a tool returns, and agent.View decides what it may see.
 package mcp
 
 import (
@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"os"
 	"sync"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,6 +22,7 @@ import (
 
 type server struct {
 	*app.App
+	sdk       *sdk.Server
 	view      agent.View
 	browsings sync.Map // those that wait for an answer, by its token
 	questions questions
@@ -54,25 +54,20 @@ func Serve(ctx context.Context, workspace, version string) error {
 	defer context.AfterFunc(ctx, a.Runner.Hurry)()
 
 	transport := &sdk.IOTransport{Reader: &input{ReadCloser: os.Stdin, gone: endRuns}, Writer: os.Stdout}
-	err := newTools(a, version).Run(ctx, transport)
+	err := newServer(a, version).Run(ctx, transport)
 	if errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil
 	}
 	return err
 }
 
-// newTools returns an MCP server with every tool that the settings allow.
-func newTools(a *app.App, version string) *sdk.Server {
+// newServer returns an MCP server with every tool that the settings allow.
+func newServer(a *app.App, version string) *sdk.Server {
 	view := agent.View{Guard: a.Guard, Analyzer: a.Analyzer, Core: a.Core, Board: a.Board, Runner: a.Runner}
-	s := &server{App: a, view: view}
 	identity := &sdk.Implementation{Name: "termlsp", Version: version}
-	tools := sdk.NewServer(identity, &sdk.ServerOptions{Instructions: instructions})
-	s.addRunning(tools)
-	s.addReading(tools)
-	if s.settings().MCP.Browser {
-		s.addBrowser(tools)
-	}
-	return tools
+	s := &server{App: a, view: view, sdk: sdk.NewServer(identity, &sdk.ServerOptions{Instructions: instructions})}
+	s.addTools()
+	return s.sdk
 }
 
 func (s *server) settings() config.Settings { return s.Settings.For(s.Workspace.Root()) }
@@ -89,8 +84,4 @@ func (in *input) Read(data []byte) (int, error) {
 		go in.gone()
 	}
 	return n, err
-}
-
-func milliseconds(count int) time.Duration {
-	return time.Duration(min(max(count, 0), 1<<31)) * time.Millisecond
 }

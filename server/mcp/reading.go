@@ -6,60 +6,25 @@ import (
 	"path/filepath"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/termlsp/termlsp/internal/agent"
 	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-func (s *server) addReading(tools *sdk.Server) {
-	addTool(s, tools, &sdk.Tool{
-		Name: "list_terminals", Annotations: readOnly(),
-		Description: "List your terminals with what runs in them, and the user's own in this workspace.",
-	}, s.list)
-	addTool(s, tools, &sdk.Tool{
-		Name: "get_context", Annotations: readOnly(),
-		Description: "See what the user has just run in their own terminal, with its output, what browser tabs have logged, and the source lines " +
-			"that commands in this workspace have complained about. Use it when they speak of an error that you have not seen.",
-	}, s.context)
-	addTool(s, tools, &sdk.Tool{
-		Name: "search_history", Annotations: readOnly(),
-		Description: "Search the commands that have run in this workspace, newest first: to learn how it is built, tested or started.",
-	}, s.search)
-	addTool(s, tools, &sdk.Tool{
-		Name: "get_fixes", Annotations: readOnly(),
-		Description: "Get the commands that would probably mend a failed one, best first. Nothing is run.",
-	}, s.fixes)
-}
+// The limits keep a result small enough for an agent to read whole. Those in the schemas must agree with them.
+const (
+	defaultContextChars = 8000
+	maxDiagnostics      = 30
+	maxMessageChars     = 500
+	maxCommandChars     = 200 // of a diagnostic's command
 
-type terminalInfo struct {
-	TerminalID string `json:"terminalId"`
-	Name       string `json:"name"`
-	Owner      string `json:"owner" jsonschema:"agent, user, or browser for a tab"`
-	Cwd        string `json:"cwd"`
-	State      string `json:"state"`
-	RequestID  string `json:"requestId,omitempty" jsonschema:"of your command that runs there"`
-}
-
-func fromDescription(d agent.Description) terminalInfo {
-	return terminalInfo{
-		TerminalID: d.ID, Name: d.Name, Owner: d.Owner, Cwd: d.Cwd, State: string(d.State), RequestID: d.RequestID,
-	}
-}
-
-type terminalList struct {
-	Terminals []terminalInfo `json:"terminals,omitempty"`
-}
-
-func (s *server) list(context.Context, *sdk.CallToolRequest, struct{}) (_ *sdk.CallToolResult, list terminalList, _ error) {
-	for _, description := range s.view.Terminals() {
-		list.Terminals = append(list.Terminals, fromDescription(description))
-	}
-	return nil, list, nil
-}
+	defaultSearchLimit = 20
+	maxSearchLimit     = 100
+	maxPastLineChars   = 1000
+	maxPastOutputChars = 400
+)
 
 type contextArguments struct {
 	TerminalID string `json:"terminalId,omitempty" jsonschema:"by default the one that the user ran a command in last"`
@@ -81,31 +46,41 @@ type contextResult struct {
 	MoreDiagnostics int          `json:"moreDiagnostics,omitempty"`
 }
 
-func (s *server) context(_ context.Context, _ *sdk.CallToolRequest, a contextArguments) (_ *sdk.CallToolResult, result contextResult, _ error) {
-	const most = 30
-	t, err := s.view.Terminal(a.TerminalID)
+func (s *server) getContext(_ context.Context, _ call, args contextArguments) (contextResult, error) {
+	var result contextResult
+	t, err := s.view.Terminal(args.TerminalID)
 	switch {
 	case err == nil:
-		result.TerminalID, result.Context = t.ID(), s.Assistant.Context(t, cmp.Or(max(a.MaxChars, 0), 8000))().Markdown
-	case a.TerminalID != "":
-		return nil, result, err
+		describe := s.Assistant.Context(t, cmp.Or(max(args.MaxChars, 0), defaultContextChars))
+		result.TerminalID = t.ID()
+		result.Context = describe().Markdown
+	case args.TerminalID != "":
+		return result, err
 	default:
 		result.Context = "No terminal of the user's is linked: " + err.Error()
 	}
-	for _, d := range s.view.Problems() {
-		if len(result.Diagnostics) == most {
-			result.MoreDiagnostics++
-			continue
-		}
-		if relative, err := filepath.Rel(s.Workspace.Root(), d.Path); err == nil {
-			d.Path = relative
-		}
-		severity := map[record.Severity]string{record.Error: "error", record.Warning: "warning"}[d.Severity]
-		masked := s.Guard.Masked(record.Command{Line: d.CommandLine, Output: d.Message})
-		result.Diagnostics = append(result.Diagnostics,
-			diagnostic{d.Path, d.Line, cmp.Or(severity, "note"), clip.Chars(500).Clip(masked.Output), clip.Chars(200).Clip(masked.Line)})
+	all := s.view.Problems()
+	for _, d := range all[:min(len(all), maxDiagnostics)] {
+		result.Diagnostics = append(result.Diagnostics, s.fromDiagnostic(d))
 	}
-	return nil, result, nil
+	result.MoreDiagnostics = len(all) - len(result.Diagnostics)
+	return result, nil
+}
+
+var severityNames = map[record.Severity]string{record.Error: "error", record.Warning: "warning"}
+
+func (s *server) fromDiagnostic(d problems.Diagnostic) diagnostic {
+	file := d.Path
+	if relative, err := filepath.Rel(s.Workspace.Root(), file); err == nil {
+		file = relative
+	}
+	// These are masked before they are shortened, since half a secret is not recognised.
+	masked := s.Guard.Masked(record.Command{Line: d.CommandLine, Output: d.Message})
+	return diagnostic{
+		File: file, Line: d.Line, Severity: cmp.Or(severityNames[d.Severity], "note"),
+		Message: clip.Chars(maxMessageChars).Clip(masked.Output),
+		Command: clip.Chars(maxCommandChars).Clip(masked.Line),
+	}
 }
 
 type searchArguments struct {
@@ -127,15 +102,17 @@ type searchResult struct {
 	Commands []pastCommand `json:"commands,omitempty"`
 }
 
-func (s *server) search(ctx context.Context, _ *sdk.CallToolRequest, a searchArguments) (_ *sdk.CallToolResult, result searchResult, _ error) {
-	query := history.Query{Text: a.Query, Failed: a.Failed, Limit: min(cmp.Or(max(a.Limit, 0), 20), 100)}
-	commands, err := s.view.SearchHistory(ctx, query)
+func (s *server) searchHistory(ctx context.Context, _ call, args searchArguments) (searchResult, error) {
+	limit := min(cmp.Or(max(args.Limit, 0), defaultSearchLimit), maxSearchLimit)
+	commands, err := s.view.SearchHistory(ctx, history.Query{Text: args.Query, Failed: args.Failed, Limit: limit})
+	var result searchResult
 	for _, c := range commands {
-		when := c.StartedAt.UTC().Format(time.RFC3339)
-		result.Commands = append(result.Commands,
-			pastCommand{clip.Chars(1000).Clip(c.Line), c.Cwd, c.ExitCode, when, c.ByAgent, clip.Chars(400).Clip(c.Output)})
+		result.Commands = append(result.Commands, pastCommand{
+			Command: clip.Chars(maxPastLineChars).Clip(c.Line), Output: clip.Chars(maxPastOutputChars).Clip(c.Output),
+			Cwd: c.Cwd, ExitCode: c.ExitCode, When: c.StartedAt.UTC().Format(time.RFC3339), ByAgent: c.ByAgent,
+		})
 	}
-	return nil, result, err
+	return result, err
 }
 
 type fixesArguments struct {
@@ -156,17 +133,20 @@ type fixesResult struct {
 	Explanation string `json:"explanation,omitempty" jsonschema:"a model's opinion, and no part of the output"`
 }
 
-func (s *server) fixes(ctx context.Context, _ *sdk.CallToolRequest, a fixesArguments) (_ *sdk.CallToolResult, result fixesResult, _ error) {
-	command, fixes, err := s.view.Fixes(ctx, a.CommandID)
-	result.Command = command.Line
+func (s *server) getFixes(ctx context.Context, _ call, args fixesArguments) (fixesResult, error) {
+	command, fixes, err := s.view.Fixes(ctx, args.CommandID)
+	result := fixesResult{Command: command.Line}
 	for _, f := range fixes {
-		result.Fixes = append(result.Fixes, fix{f.Line, f.URI, f.Description, f.Relevance.String()})
+		converted := fix{Command: f.Line, URL: f.URI, Description: f.Description, Relevance: f.Relevance.String()}
+		result.Fixes = append(result.Fixes, converted)
 	}
-	if a.Explain && err == nil {
-		var question *assist.Question
-		if question, err = s.Assistant.Explain(assist.Topic{CommandID: command.ID}); err == nil {
-			result.Explanation, err = question.Send(ctx, nil)
-		}
+	if err != nil || !args.Explain {
+		return result, err
 	}
-	return nil, result, err
+	question, err := s.Assistant.Explain(assist.Topic{CommandID: command.ID})
+	if err != nil {
+		return result, err
+	}
+	result.Explanation, err = question.Send(ctx, nil)
+	return result, err
 }

@@ -4,50 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"time"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-func (s *server) addRunning(tools *sdk.Server) {
-	addTool(s, tools, &sdk.Tool{
-		Name: "run_command",
-		Description: "Run a shell command in a lasting terminal, and get its exact output and exit code. cd, export and " +
-			"virtualenvs hold between calls; pagers and editors are off. Any text is fine, heredocs too. It is ended after " +
-			"30 s unless you give timeoutMs, or yieldMs, which leaves it running. Risky commands are put to the user first.",
-	}, s.run)
-	addTool(s, tools, &sdk.Tool{
-		Name: "wait_for_command", Annotations: readOnly(),
-		Description: "Read a command's output, after waiting until it ends, asks for input, prints a pattern, or yieldMs pass. " +
-			"Give the cursor of the last result to get only what is new.",
-	}, s.wait)
-	addTool(s, tools, &sdk.Tool{
-		Name: "send_input",
-		Description: "Type into a command that is waiting for input, and get what it prints next. " +
-			"Passwords are refused: ask the user to type them.",
-	}, s.send)
-	addTool(s, tools, &sdk.Tool{
-		Name:        "stop_command",
-		Description: "Stop a running command with Ctrl-C, and end all its processes if that does not.",
-	}, s.stop)
-	addTool(s, tools, &sdk.Tool{
-		Name: "open_terminal",
-		Description: "Open a separate terminal with its own directory and variables, to name in run_command. " +
-			"Rarely needed: run_command opens another by itself while one is busy.",
-	}, s.open)
-	addTool(s, tools, &sdk.Tool{
-		Name:        "close_terminal",
-		Description: "Close one of your terminals, as one closes a window. Its command is stopped; daemons stay.",
-	}, s.close)
-}
+// How long a tool waits if the agent does not say. The schemas must agree with these.
+const (
+	defaultWaitYield  = 10 * time.Second
+	defaultInputYield = 5 * time.Second
+)
 
-func readOnly() *sdk.ToolAnnotations { return &sdk.ToolAnnotations{ReadOnlyHint: true} }
+// milliseconds keeps an agent's number within what a Duration can hold.
+func milliseconds(count int) time.Duration {
+	return time.Duration(min(max(count, 0), 1<<31)) * time.Millisecond
+}
 
 type runResult struct {
 	Status         string `json:"status" jsonschema:"exited, running, waitingForInput, timedOut, denied or failed"`
@@ -67,28 +40,48 @@ type runResult struct {
 	LeftRunning    string `json:"leftRunning,omitempty" jsonschema:"those that it has spared, or could not end"`
 }
 
-func (s *server) result(ctx context.Context, run record.Run) (*sdk.CallToolResult, *runResult, error) {
+// isError reports whether the command did not run to an end of its own. One that exits with a failure did.
+func (r *runResult) isError() bool {
+	return r.Status == string(record.Denied) || r.Status == string(record.Failed)
+}
+
+// awaitResult waits for a run, and converts it.
+func (s *server) awaitResult(ctx context.Context, await runner.Await, wait runner.Wait) (*runResult, error) {
+	wait.Redact = s.Guard.Masked
+	run, err := await(ctx, wait)
+	if err != nil {
+		return nil, err
+	}
 	result := &runResult{
-		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Fallback), SecretInput: run.SecretInput,
-		RequestID: run.RequestID, TerminalID: run.TerminalID, Ended: run.Ended.String(), LeftRunning: run.Left.String(),
+		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Fallback),
+		SecretInput: run.SecretInput, RequestID: run.RequestID, TerminalID: run.TerminalID,
+		Ended: run.Ended.String(), LeftRunning: run.Left.String(),
 	}
 	if !run.Over() {
 		result.Cursor = run.Cursor
 	}
-	if command := run.Command; command != nil {
-		result.ExitCode, result.Output, result.Truncated = command.ExitCode, command.Output, command.OmittedBytes > 0
-		if command.EndCwd != command.Cwd {
-			result.Cwd = command.EndCwd
-		}
-		if command.Failed() {
-			result.CommandID = command.ID
-			result.Fix = s.view.SureFix(ctx, *command)
-		}
+	command := run.Command
+	if command == nil {
+		return result, nil
 	}
-	if run.Status != record.Denied && run.Status != record.Failed {
-		return nil, result, nil
+	result.ExitCode = command.ExitCode
+	result.Output = command.Output
+	result.Truncated = command.OmittedBytes > 0
+	if command.EndCwd != command.Cwd {
+		result.Cwd = command.EndCwd
 	}
-	return &sdk.CallToolResult{IsError: true}, result, nil
+	if command.Failed() {
+		result.CommandID = command.ID
+		result.Fix = s.view.SureFix(ctx, *command)
+	}
+	return result, nil
+}
+
+// earlierRun waits for a run that an earlier call has started, and leaves it running if this call is cancelled.
+func (s *server) earlierRun(requestID string) runner.Await {
+	return func(ctx context.Context, wait runner.Wait) (record.Run, error) {
+		return s.Runner.Wait(ctx, requestID, wait)
+	}
 }
 
 type runArguments struct {
@@ -101,28 +94,27 @@ type runArguments struct {
 	RequestID  string `json:"requestId,omitempty" jsonschema:"your own id; repeating one gives the first run, never a second"`
 }
 
-func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, a runArguments) (*sdk.CallToolResult, *runResult, error) {
-	if strings.TrimSpace(a.Command) == "" {
-		return nil, nil, errors.New("command is empty")
-	} else if _, err := s.view.Terminal(a.TerminalID); a.TerminalID != "" && err != nil {
-		return nil, nil, err
+func (s *server) runCommand(ctx context.Context, c call, args runArguments) (*runResult, error) {
+	if strings.TrimSpace(args.Command) == "" {
+		return nil, errors.New("command is empty")
 	}
-	request := runner.Request{
-		ID: a.RequestID, Line: a.Command, Reason: a.Reason, TerminalID: a.TerminalID, Cwd: a.Cwd,
-		Timeout: milliseconds(a.TimeoutMs), Yield: milliseconds(a.YieldMs),
-	}
-	if question, err := s.Runner.Preview(request); err == nil && !s.Runner.Knows(a.RequestID) { // else the run says why
-		var ask *sdk.CallToolResult
-		if ask, request.Confirm = s.questions.confirmation(call, question); ask != nil {
-			return ask, nil, nil
+	if args.TerminalID != "" {
+		if _, err := s.view.Terminal(args.TerminalID); err != nil {
+			return nil, err
 		}
 	}
-	await := s.Runner.Start(request)
-	run, err := await(ctx, runner.Wait{Yield: request.Yield, Redact: s.Guard.Masked})
-	if err != nil {
-		return nil, nil, err
+	request := runner.Request{
+		ID: args.RequestID, Line: args.Command, Reason: args.Reason, TerminalID: args.TerminalID, Cwd: args.Cwd,
+		Timeout: milliseconds(args.TimeoutMs), Yield: milliseconds(args.YieldMs),
 	}
-	return s.result(ctx, run)
+	// Nobody is asked about a repeat, nor about a request that cannot be placed: its run says why.
+	if question, err := s.Runner.Preview(request); err == nil && !s.Runner.Knows(args.RequestID) {
+		request.Confirm, err = s.questions.confirmer(c, question)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.awaitResult(ctx, s.Runner.Start(request), runner.Wait{Yield: request.Yield})
 }
 
 type waitArguments struct {
@@ -132,18 +124,14 @@ type waitArguments struct {
 	YieldMs   int    `json:"yieldMs,omitempty" jsonschema:"the longest to wait; 10000 by default"`
 }
 
-func (s *server) wait(ctx context.Context, _ *sdk.CallToolRequest, a waitArguments) (_ *sdk.CallToolResult, _ *runResult, err error) {
-	wait := runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 10*time.Second), Cursor: a.Cursor, Redact: s.Guard.Masked}
-	if a.Pattern != "" {
-		if wait.Pattern, err = regexp.Compile("(?m)" + a.Pattern); err != nil {
-			return nil, nil, fmt.Errorf("pattern is no RE2 pattern: %w", err)
-		}
-	}
-	run, err := s.Runner.Wait(ctx, a.RequestID, wait)
+func (s *server) waitForCommand(ctx context.Context, _ call, args waitArguments) (*runResult, error) {
+	pattern, err := runner.CompilePattern(args.Pattern)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return s.result(ctx, run)
+	yield := cmp.Or(milliseconds(args.YieldMs), defaultWaitYield)
+	wait := runner.Wait{Yield: yield, Pattern: pattern, Cursor: args.Cursor}
+	return s.awaitResult(ctx, s.earlierRun(args.RequestID), wait)
 }
 
 type sendArguments struct {
@@ -153,30 +141,30 @@ type sendArguments struct {
 	YieldMs   int    `json:"yieldMs,omitempty" jsonschema:"the longest to wait afterwards; 5000 by default"`
 }
 
-func (s *server) send(ctx context.Context, call *sdk.CallToolRequest, a sendArguments) (*sdk.CallToolResult, *runResult, error) {
-	input := runner.Input{RequestID: a.RequestID, Text: a.Text, Key: cmp.Or(a.Key, "enter")}
-	if a.Key == "" { // which is the line end already
-		input.Text = strings.TrimRight(a.Text, "\r\n")
+func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*runResult, error) {
+	input := runner.Input{RequestID: args.RequestID, Text: args.Text, Key: args.Key}
+	if args.Key == "" {
+		input.Key = "enter"
+		input.Text = strings.TrimRight(args.Text, "\r\n") // The key ends the line.
 	}
 	question, err := s.Runner.PreviewInput(input)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var ask *sdk.CallToolResult
-	if ask, input.Confirm = s.questions.confirmation(call, question); ask != nil {
-		return ask, nil, nil
-	}
-	run, err := s.Runner.Wait(ctx, a.RequestID, runner.Wait{Yield: time.Nanosecond})
-	if err == nil {
-		err = s.Runner.Send(ctx, input)
-	}
-	if err == nil {
-		run, err = s.Runner.Wait(ctx, a.RequestID, runner.Wait{Yield: cmp.Or(milliseconds(a.YieldMs), 5*time.Second), Cursor: run.Cursor, Redact: s.Guard.Masked})
-	}
+	input.Confirm, err = s.questions.confirmer(c, question)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return s.result(ctx, run)
+	await := s.earlierRun(args.RequestID)
+	before, err := await(ctx, runner.Wait{Yield: time.Nanosecond}) // This only reads the cursor.
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Runner.Send(ctx, input); err != nil {
+		return nil, err
+	}
+	yield := cmp.Or(milliseconds(args.YieldMs), defaultInputYield)
+	return s.awaitResult(ctx, await, runner.Wait{Yield: yield, Cursor: before.Cursor})
 }
 
 type stopArguments struct {
@@ -184,44 +172,11 @@ type stopArguments struct {
 	Cursor    int64  `json:"cursor,omitempty" jsonschema:"to get only the output since"`
 }
 
-func (s *server) stop(ctx context.Context, call *sdk.CallToolRequest, a stopArguments) (*sdk.CallToolResult, *runResult, error) {
-	wait, err := s.Runner.Interrupt(a.RequestID)
+func (s *server) stopCommand(ctx context.Context, c call, args stopArguments) (*runResult, error) {
+	awaitEnd, err := s.Runner.Interrupt(args.RequestID)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	wait()
-	return s.wait(ctx, call, waitArguments{RequestID: a.RequestID, Cursor: a.Cursor})
-}
-
-type openArguments struct {
-	Name  string `json:"name,omitempty"`
-	Cwd   string `json:"cwd,omitempty"`
-	Shell string `json:"shell,omitempty" jsonschema:"bash, zsh, fish or pwsh"`
-}
-
-func (s *server) open(ctx context.Context, _ *sdk.CallToolRequest, a openArguments) (*sdk.CallToolResult, *terminalInfo, error) {
-	t, err := s.Runner.Open(ctx, a.Name, a.Shell, a.Cwd)
-	if err != nil {
-		return nil, nil, err
-	}
-	return nil, new(fromDescription(s.view.Describe(t))), nil
-}
-
-type closeArguments struct {
-	TerminalID string `json:"terminalId"`
-}
-
-type closed struct {
-	Closed      bool   `json:"closed"`
-	Ended       string `json:"ended,omitempty" jsonschema:"the processes of the command that was still running"`
-	LeftRunning string `json:"leftRunning,omitempty" jsonschema:"those of them that were spared, or could not be ended"`
-}
-
-func (s *server) close(_ context.Context, _ *sdk.CallToolRequest, a closeArguments) (*sdk.CallToolResult, closed, error) {
-	t, err := s.view.OwnTerminal(a.TerminalID)
-	if err != nil {
-		return nil, closed{}, err
-	}
-	ended, left := s.Runner.CloseTerminal(t)
-	return nil, closed{Closed: true, Ended: ended.String(), LeftRunning: left.String()}, nil
+	awaitEnd()
+	return s.waitForCommand(ctx, c, waitArguments{RequestID: args.RequestID, Cursor: args.Cursor})
 }

@@ -6,7 +6,8 @@ import "encoding/json"
 const (
 	// Returns a command's fixes, best first. If the model fails, the others still come, with `aiError`.
 	QuickFixProvide = "quickFix/provide"
-	// Types a fix at its terminal's prompt, which must be untouched (else `busy`) and in the directory that the fix was made for (else `stale`).
+	// Types a fix at its terminal's prompt, which must be untouched (else `busy`) and in the directory that the fix
+	// was made for (else `stale`).
 	QuickFixApply = "quickFix/apply"
 	// Explains a command, else a text, else the terminal's selection, else its newest command.
 	AssistExplain = "assist/explain"

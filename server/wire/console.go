@@ -8,11 +8,13 @@ import (
 
 // Methods of the console and of plans, which are experimental.
 const (
-	// Runs a script of the [console](console.md). Variables, terminals and tabs last until the server ends. A syntax error is -32602.
+	// Runs a script of the [console](console.md). Variables, terminals and tabs last until the server ends. A syntax
+	// error is -32602.
 	ConsoleEvaluate = "console/evaluate"
 	// Has the model write a plan, or takes one, and rates it. Nothing runs.
 	PlanCreate = "plan/create"
-	// Creates a plan likewise, puts it to `command/confirm`, and runs it. Cancelling the request ends its steps; the error's `data` is then the Plan.
+	// Creates a plan likewise, puts it to `command/confirm`, and runs it. Cancelling the request ends its steps; the
+	// error's `data` is then the Plan.
 	PlanRun = "plan/run"
 	// Runs a plan that has been created, or goes on with one that has stopped.
 	PlanResume = "plan/resume"
@@ -41,7 +43,7 @@ type Evaluation struct {
 type PlanParams struct {
 	// In plain words.
 	Request string `json:"request,omitzero"`
-	// As in a [plan's file](console.md#plans).
+	// As in a [plan's file](plans.md#write-a-plan).
 	Plan PlanSource `json:"plan,omitzero"`
 	Cwd  string     `json:"cwd,omitzero"`
 }
@@ -104,8 +106,9 @@ func FromPlan(state *plan.State) Plan {
 
 func fromStep(s plan.StepState) PlanStep {
 	step := PlanStep{
-		ID: s.ID, Run: s.Run, Console: s.Console, Needs: s.Needs, Status: string(s.Status), Assessment: FromAssessment(s.Assessment),
-		Result: s.Result, ExitCode: s.ExitCode, Error: s.Error, DurationMs: s.Duration().Milliseconds(),
+		ID: s.ID, Run: s.Run, Console: s.Console, Needs: s.Needs, Status: string(s.Status),
+		Assessment: FromAssessment(s.Assessment),
+		Result:     s.Result, ExitCode: s.ExitCode, Error: s.Error, DurationMs: s.Duration().Milliseconds(),
 	}
 	if s.When != nil {
 		step.When = s.When.String()

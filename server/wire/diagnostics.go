@@ -111,9 +111,12 @@ func (e Encoding) Diagnostic(l record.Location, address func(path string) string
 	span := func(p record.Place) Range {
 		return Range{Position{p.Line - 1, e.Column(p.Text[:p.Start])}, Position{p.Line - 1, e.Column(p.Text[:p.End])}}
 	}
-	d := Diagnostic{Range: span(l.Place), Severity: int(l.Severity), Code: l.Code, Source: "termlsp", Message: l.Message}
+	d := Diagnostic{
+		Range: span(l.Place), Severity: int(l.Severity), Code: l.Code, Source: "termlsp", Message: l.Message,
+	}
 	for _, related := range l.Related {
-		d.Related = append(d.Related, RelatedInformation{Location{address(related.Path), span(related.Place)}, related.Message})
+		location := Location{URI: address(related.Path), Range: span(related.Place)}
+		d.Related = append(d.Related, RelatedInformation{Location: location, Message: related.Message})
 	}
 	return d
 }

@@ -10,9 +10,11 @@ import (
 const (
 	// Judges a command line, and runs nothing.
 	CommandAssess = "command/assess"
-	// Runs a command, if `run.enabled` and the policy let it. Cancelling the request ends the command; the error's `data` is then the Run.
+	// Runs a command, if `run.enabled` and the policy let it. Cancelling the request ends the command; the error's
+	// `data` is then the Run.
 	CommandRun = "command/run"
-	// Runs a bash or zsh script's statements one by one, up to the first that does not succeed. Their ids are `requestId#1` and so on.
+	// Runs a bash or zsh script's statements one by one, up to the first that does not succeed. Their ids are
+	// `requestId#1` and so on.
 	CommandRunScript = "command/runScript"
 	// Waits until a run is over, waits for input, prints a pattern, or `yieldMs` have passed.
 	CommandWait = "command/wait"
@@ -24,7 +26,8 @@ const (
 
 // Methods that the server sends about running commands.
 const (
-	// Asks the person whether a command, a plan or an action in the browser may run: one of this client's, or of a `termlsp mcp` in its workspace.
+	// Asks the person whether a command, a plan or an action in the browser may run: one of this client's, or of a
+	// `termlsp mcp` in its workspace.
 	CommandConfirm = "command/confirm"
 )
 
@@ -179,7 +182,8 @@ func FromRun(r record.Run) Run {
 		return t.UTC().Format(timeFormat)
 	}
 	run := Run{
-		RequestID: r.RequestID, TerminalID: r.TerminalID, Status: string(r.Status), Assessment: FromAssessment(r.Assessment),
+		RequestID: r.RequestID, TerminalID: r.TerminalID, Status: string(r.Status),
+		Assessment:     FromAssessment(r.Assessment),
 		FallbackReason: string(r.Fallback), Message: r.Message, Cursor: r.Cursor, SecretInput: r.SecretInput,
 		Timings: Timings{EnqueuedAt: stamp(r.EnqueuedAt), EndedAt: stamp(r.EndedAt)},
 	}
@@ -191,7 +195,8 @@ func FromRun(r record.Run) Run {
 	}
 	if r.Command != nil {
 		run.Command = new(FromCommand(*r.Command))
-		run.Timings.StartedAt, run.Timings.FirstByteAt = stamp(r.Command.StartedAt), stamp(r.Command.FirstOutputAt)
+		run.Timings.StartedAt = stamp(r.Command.StartedAt)
+		run.Timings.FirstByteAt = stamp(r.Command.FirstOutputAt)
 	}
 	return run
 }

@@ -86,7 +86,8 @@ type ObserveParams struct {
 	Name  string   `json:"name,omitzero"`
 	Cols  int      `json:"cols,omitzero" range:"1,2000" default:"120"`
 	Rows  int      `json:"rows,omitzero" range:"1,1000" default:"30"`
-	// The terminal's own process. With it, a `termlsp shell` in there takes this terminal's place even if no output is fed.
+	// The terminal's own process. With it, a `termlsp shell` in there takes this terminal's place even if no output
+	// is fed.
 	PID int `json:"pid,omitzero"`
 }
 

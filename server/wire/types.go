@@ -16,7 +16,8 @@ const Version = 1
 type Terminal struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
-	// `managed`: the server owns the PTY. `observed`: the editor does. `wrapped`: `termlsp shell` or `termlsp run` does.
+	// `managed`: the server owns the PTY. `observed`: the editor does. `wrapped`: `termlsp shell` or `termlsp run`
+	// does.
 	// `tab`: it is a browser's, and each page is a command whose line is its address.
 	Kind  string `json:"kind"`
 	Shell string `json:"shell"`
@@ -91,7 +92,8 @@ type Fix struct {
 // FromTerminal converts a terminal's description.
 func FromTerminal(t record.Terminal) Terminal {
 	return Terminal{
-		ID: t.ID, Name: t.Name, Kind: string(t.Kind), Shell: t.Shell, Cwd: t.Cwd, PID: t.PID, Agent: t.Agent, Integrated: t.Integrated,
+		ID: t.ID, Name: t.Name, Kind: string(t.Kind), Shell: t.Shell, Cwd: t.Cwd, PID: t.PID,
+		Agent: t.Agent, Integrated: t.Integrated,
 		State: string(t.State), ExitCode: t.ExitCode, LastCommandID: t.LastCommandID,
 	}
 }
@@ -103,13 +105,15 @@ func FromCommand(c record.Command) Command {
 	command := Command{
 		ID: c.ID, TerminalID: c.TerminalID, CommandLine: c.Line, Cwd: c.Cwd, ExitCode: c.ExitCode, Output: c.Output,
 		Truncated: c.OmittedBytes > 0, OmittedBytes: c.OmittedBytes, StartedAt: c.StartedAt.UTC().Format(timeFormat),
-		DurationMs: time.Since(c.StartedAt).Milliseconds(), Trusted: c.Trusted, Origin: "user", ParentID: c.ParentID, Host: c.Host,
+		DurationMs: time.Since(c.StartedAt).Milliseconds(), Trusted: c.Trusted,
+		Origin: "user", ParentID: c.ParentID, Host: c.Host,
 	}
 	if c.ByAgent {
 		command.Origin = "agent"
 	}
 	if !c.EndedAt.IsZero() {
-		command.EndedAt, command.DurationMs = c.EndedAt.UTC().Format(timeFormat), c.EndedAt.Sub(c.StartedAt).Milliseconds()
+		command.EndedAt = c.EndedAt.UTC().Format(timeFormat)
+		command.DurationMs = c.EndedAt.Sub(c.StartedAt).Milliseconds()
 	}
 	return command
 }
@@ -118,7 +122,8 @@ func FromCommand(c record.Command) Command {
 func FromFix(f record.Fix) Fix {
 	fix := Fix{
 		ID: f.ID, CommandID: f.CommandID, Kind: string(f.Kind), Title: f.Title, Description: f.Description,
-		Relevance: f.Relevance.String(), Source: string(f.Source), TerminalCommand: f.Line, URI: f.URI, Command: f.Action,
+		Relevance: f.Relevance.String(), Source: string(f.Source),
+		TerminalCommand: f.Line, URI: f.URI, Command: f.Action,
 	}
 	if f.Kind == record.TerminalCommand {
 		fix.ShouldExecute = &f.ShouldExecute
