@@ -14,7 +14,7 @@ import (
 
 func newGuard(t *testing.T, settings string) (*Guard, *testenv.Home) {
 	home := testenv.NewHome(t)
-	t.Setenv("HOME", home.Dir)
+	home.Enter()
 	store := config.NewStore(home.Put("~/config.toml", settings), func(problem config.Problem) { t.Error(problem) })
 	return New(&Secrets{}, store, func() string { return home.Work }), home
 }

@@ -10,14 +10,18 @@ import (
 	"testing"
 )
 
+// skipsFail is read at the start, since Home.Enter empties the environment.
+var skipsFail = os.Getenv("TERMLSP_TEST_NO_SKIPS") != ""
+
 // Need returns a program's path. Where it is missing the test is skipped, or fails if
 // TERMLSP_TEST_NO_SKIPS is set.
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
-	if err != nil && os.Getenv("TERMLSP_TEST_NO_SKIPS") != "" {
+	if err != nil && skipsFail {
 		t.Fatalf("%s is not installed", program)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Skipf("%s is not installed", program)
 	}
 	return path
@@ -35,7 +39,7 @@ type Home struct {
 // NewHome makes a home that is removed when the test ends.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
-	top, err := os.MkdirTemp("", "tl") // t.TempDir is too long for a socket's path
+	top, err := os.MkdirTemp("", "tl") // The path of t.TempDir is too long for a socket.
 	if err == nil {
 		top, err = filepath.EvalSymlinks(top)
 	}
@@ -47,17 +51,33 @@ func NewHome(t testing.TB) *Home {
 	h.Env = []string{
 		"HOME=" + h.Dir, "PATH=" + os.Getenv("PATH"), "SHELL=bash", "TERM=xterm-256color", "LANG=C.UTF-8",
 		"TERMLSP_RUNTIME_DIR=" + filepath.Join(top, "run"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + top,
-		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.invalid",
-		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_EnableDiagnostics=0", "GORACE=atexit_sleep_ms=0",
-		"TERMLSP_PATIENCE=10s", // so that no result depends on how busy the machine is
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.invalid",
+		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_EnableDiagnostics=0",
+		"GORACE=atexit_sleep_ms=0",
+		"TERMLSP_PATIENCE=10s", // No result may depend on how busy the machine is.
 	}
 	// Without the last two, fish reads every man page when it first starts.
-	for _, dir := range []string{h.Work, h.Dir + "/.local/share/fish/generated_completions", h.Dir + "/.cache/fish/generated_completions"} {
+	const completions = "/fish/generated_completions"
+	for _, dir := range []string{h.Work, h.Dir + "/.local/share" + completions, h.Dir + "/.cache" + completions} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return h
+}
+
+// Enter gives the test's own process the home's environment, and no other variable, until the test ends.
+func (h *Home) Enter() {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		h.t.Setenv(name, "") // This has the variable restored.
+		os.Unsetenv(name)
+	}
+	for _, variable := range h.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		h.t.Setenv(name, value)
+	}
 }
 
 // Path resolves a name from the workspace, or from the home if it starts with "~/".
@@ -71,7 +91,8 @@ func (h *Home) Path(name string) string {
 // Put writes a file, executable if it starts with "#!", and returns its path.
 func (h *Home) Put(name, text string) string {
 	h.t.Helper()
-	path, mode := h.Path(name), os.FileMode(0o600)
+	path := h.Path(name)
+	mode := os.FileMode(0o600)
 	if strings.HasPrefix(text, "#!") {
 		mode = 0o700
 	}
@@ -93,6 +114,7 @@ func (h *Home) Read(name string) string {
 // Command prepares a program to run in the workspace.
 func (h *Home) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = h.Work, slices.Clone(h.Env)
+	cmd.Dir = h.Work
+	cmd.Env = slices.Clone(h.Env)
 	return cmd
 }
