@@ -1,6 +1,9 @@
 package record
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Reason tells a program why a request was refused.
 type Reason string
@@ -33,4 +36,12 @@ var ErrUnanswered = Refuse(Busy, "the terminal's termlsp or editor does not answ
 // Refuse makes a Refusal with a formatted message.
 func Refuse(reason Reason, format string, args ...any) error {
 	return &Refusal{reason, fmt.Sprintf(format, args...)}
+}
+
+// ReasonOf returns the reason of the Refusal in an error, or "" if it holds none.
+func ReasonOf(err error) Reason {
+	if refusal, found := errors.AsType[*Refusal](err); found {
+		return refusal.Reason
+	}
+	return ""
 }
