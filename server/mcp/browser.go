@@ -36,13 +36,14 @@ func (s *server) browse(ctx context.Context, c call, args browserArguments) (*sd
 		return nil, nil, errors.New("the browser is off; see mcp.browser")
 	}
 	var b *browsing
-	if waiting, found := s.browsings.LoadAndDelete(c.Params.RequestState); found {
+	switch waiting, found := s.browsings.LoadAndDelete(c.Params.RequestState); {
+	case found:
 		b = waiting.(*browsing)
 		confirm, _ := s.questions.confirmer(c, b.asked) // If the question has been forgotten, the answer is no.
 		b.answers <- confirm.Ask(ctx, b.asked)
-	} else if c.Params.RequestState != "" {
+	case c.Params.RequestState != "":
 		return nil, nil, errors.New("the answer came too late")
-	} else {
+	default:
 		b = s.beginBrowsing(args.Statement)
 	}
 	for {

@@ -1,0 +1,189 @@
+package analysis_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/app/apptest"
+	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/quickfix/rule"
+)
+
+const (
+	// makeRule gives a failed make a fix that depends on nothing of the machine's.
+	makeRule = "[[fixes.rules]]\ncommandLineMatcher = 'make'\ncommand = 'ls -l'\n"
+	gccError = "main.c:1:5: error: nope\n"
+)
+
+func newApp(t *testing.T, settings string) *apptest.App {
+	a := apptest.New(t, settings+"\n"+makeRule, nil)
+	a.Home.Put("main.c", "int nope;\n")
+	return a
+}
+
+func lines(fixes []record.Fix) (all []string) {
+	for _, fix := range fixes {
+		all = append(all, fix.Line)
+	}
+	return all
+}
+
+func TestAnOwnersAndAMirrorsCommandEndAlike(t *testing.T) {
+	for name, fail := range map[string]func(*apptest.App) *apptest.Typist{
+		"owner": func(a *apptest.App) *apptest.Typist {
+			a.Ran(a.Observe(), "make", 2, gccError)
+			return a.Editor
+		},
+		"mirror": func(a *apptest.App) *apptest.Typist {
+			attachment, owner := a.Attach()
+			place := record.Place{Path: a.Home.Path("main.c"), Line: 1, Text: "int nope;"}
+			outside := record.Place{Path: a.Home.Put("~/other.c", "\n"), Line: 1}
+			attachment.Analysed(record.Analysis{
+				Command: record.Command{
+					ID: attachment.TerminalID + "-1", Line: "make", Cwd: a.Home.Work, ExitCode: new(2), EndedAt: time.Now(),
+				},
+				Fixes:     []record.Fix{{Kind: record.TerminalCommand, Line: "ls -l"}},
+				Locations: []record.Location{{Place: place, Message: "nope"}, {Place: outside, Message: "not ours"}},
+			})
+			return &owner.Typist
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newApp(t, "")
+			typist := fail(a)
+			fix, err := a.Analyzer.Fix(t.Context(), "")
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := a.Analyzer.Apply(fix.ID, true).Err(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Equal(typist.Typed, []string{"ls -l\n"}) {
+				t.Errorf("typed %q", typist.Typed)
+			}
+			if all := a.Board.All(); len(all) != 1 || all[0].Message != "nope" {
+				t.Errorf("the board holds %+v", all)
+			}
+		})
+	}
+}
+
+func TestTheActionsAtAPlace(t *testing.T) {
+	a := newApp(t, "")
+	observed := a.Observe()
+	want := func(when string, line int, want ...string) {
+		t.Helper()
+		var titles []string
+		for _, subject := range a.Analyzer.SubjectsAt(a.Home.Path("main.c"), line, line) {
+			actions, err := a.Analyzer.Actions(t.Context(), subject)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, action := range actions {
+				titles = append(titles, action.Title)
+			}
+		}
+		if !slices.Equal(titles, want) {
+			t.Errorf("%s: got %q, want %q", when, titles, want)
+		}
+	}
+	always := []string{"Fix: run ls -l", "Rerun make", "Explain with AI: make", "Show the output of make"}
+	failure := a.Ran(observed, "make", 2, gccError).Command
+	want("on the error", 1, append(always, "Clear the errors of make")...)
+	want("elsewhere", 2, append(always, "Dismiss the failure of make")...)
+
+	a.Ran(observed, "ls", 0, "")
+	want("on the error, after another command", 1, append(always, "Clear the errors of make")...)
+	want("elsewhere, after another command", 2)
+
+	a.Analyzer.Dismiss(failure.ID)
+	want("once cleared", 1)
+
+	a.Ran(observed, " make", 2, "")
+	want("for a private command", 1, "Fix: run  ls -l", "Rerun make", "Dismiss the failure of make")
+}
+
+func TestTheLastFailureOutlivesItsTerminalButNotItsSuccess(t *testing.T) {
+	a := newApp(t, "")
+	first := a.Observe()
+	failure := a.Ran(first, "make", 2, "")
+	a.Ran(first, "sleep 9", record.Interrupted, "")
+	first.Close()
+	if got, err := a.Analyzer.Recall(""); got.ID != failure.Command.ID {
+		t.Errorf("recalled %q, %v", got.Line, err)
+	}
+	if err := a.Analyzer.Apply(failure.Fixes[0].ID, false).Err(t.Context()); record.ReasonOf(err) != record.Stale {
+		t.Errorf("the fix of a closed terminal: %v", err)
+	}
+	a.Ran(a.Observe(), "make", 0, "")
+	if _, err := a.Analyzer.Recall(""); record.ReasonOf(err) != record.CommandNotFound {
+		t.Errorf("after a success: %v", err)
+	}
+}
+
+func TestProvidersFixesAreMergedAndJudged(t *testing.T) {
+	a := newApp(t, "")
+	provide := func(id string, err error, provided ...string) {
+		resolve := func(context.Context, record.Command, rule.Match) (fixes []record.Fix, _ error) {
+			for _, line := range provided {
+				fixes = append(fixes, record.Fix{Kind: record.TerminalCommand, Line: line})
+			}
+			return fixes, err
+		}
+		provider := analysis.Provider{ID: id, Matcher: rule.Matcher{Exit: "error"}, Resolve: resolve}
+		if err := a.Analyzer.Register(provider); err != nil {
+			t.Fatal(err)
+		}
+	}
+	provide("plugin", nil, "replaced")
+	provide("plugin", nil, "ls -l", "git reset --hard", "ls\x1b[2J")
+	provide("broken", errors.New("it failed"))
+	fixes := a.Ran(a.Observe(), "make", 2, "").Fixes
+	if !slices.Equal(lines(fixes), []string{"ls -l", "git reset --hard"}) {
+		t.Fatalf("got %q", lines(fixes))
+	}
+	if err := a.Analyzer.Apply(fixes[1].ID, true).Err(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(a.Editor.Typed, []string{"git reset --hard"}) {
+		t.Errorf("a risky fix must be typed and not run: %q", a.Editor.Typed)
+	}
+}
+
+func TestMergeOrdersByRelevanceAndKeepsTheFirstOfTwins(t *testing.T) {
+	merged := analysis.Merge(
+		[]record.Fix{{Line: "a", Relevance: record.Medium}, {Line: "b", Relevance: record.Low}},
+		[]record.Fix{{Line: "b", Relevance: record.High}, {Line: "c", Relevance: record.High}, {Line: "d"}},
+	)
+	if got := strings.Join(lines(merged), ""); got != "cabd" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestIgnoredProgramsLeaveNoDiagnostics(t *testing.T) {
+	a := newApp(t, `diagnostics.ignore = ["gcc"]`)
+	observed := a.Observe()
+	for line, want := range map[string]int{"gcc main.c": 0, "timeout 5 gcc main.c": 0, "clang main.c": 1} {
+		if got := a.Ran(observed, line, 1, "main.c:1: nope\n").Locations; len(got) != want {
+			t.Errorf("%s: %+v", line, got)
+		}
+	}
+}
+
+func TestLeavingTheWorkspaceLeavesNoRuleBehind(t *testing.T) {
+	a := newApp(t, "")
+	request := policy.Request{Line: "ls", Cwd: a.Home.Dir}
+	if got := a.Analyzer.Assess(request); got.Risk == record.Blocked {
+		t.Fatalf("with no rule: %+v", got)
+	}
+	a.Home.Put(".termlsp.toml", `policy.deny = ["ls"]`)
+	if got := a.Analyzer.Assess(request); got.Risk != record.Blocked {
+		t.Errorf("with the workspace's rule: %+v", got)
+	}
+}

@@ -1,0 +1,147 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/termlsp/termlsp/internal/app/apptest"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+const token = "ghp_" + "x7Kq2mVb9LpT4sWn8RcY3dFh6JgZ1aUe5NoB"
+
+// client is the SDK's own, joined to a server in memory.
+type client struct {
+	*sdk.ClientSession
+	t *testing.T
+}
+
+func connect(t *testing.T, s *sdk.Server) client {
+	serverEnd, clientEnd := sdk.NewInMemoryTransports()
+	if _, err := s.Connect(t.Context(), serverEnd, nil); err != nil {
+		t.Fatal(err)
+	}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { session.Close() })
+	return client{session, t}
+}
+
+// call returns the text that an agent would read, and whether it is an error.
+func (c client) call(tool, arguments string) (text string, isError bool) {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return result.Content[0].(*sdk.TextContent).Text, result.IsError
+}
+
+func TestEveryToolIsInTheManual(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/agents.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := connect(t, newServer(apptest.New(t, "mcp.browser = true", nil).App, "test"))
+	list, err := c.ListTools(t.Context(), nil)
+	if err != nil || len(list.Tools) == 0 {
+		t.Fatal(list, err)
+	}
+	for _, tool := range list.Tools {
+		if !strings.Contains(string(manual), "`"+tool.Name+"`") {
+			t.Errorf("docs/agents.md does not name %s", tool.Name)
+		}
+	}
+}
+
+func TestWhateverAToolDoesTheAgentGetsAMaskedAnswer(t *testing.T) {
+	type nested struct{ Texts []string }
+	s := &server{App: apptest.New(t, "", nil).App, sdk: sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)}
+	add := func(name string, do func() (nested, error)) {
+		addTool(s, func(context.Context, call, struct{}) (nested, error) { return do() }, sdk.Tool{Name: name})
+	}
+	add("returns", func() (nested, error) { return nested{[]string{"key " + token}}, nil })
+	add("fails", func() (nested, error) { return nested{}, errors.New("key " + token) })
+	add("panics", func() (nested, error) { panic("key " + token) })
+	c := connect(t, s.sdk)
+	for _, tool := range []string{"panics", "fails", "returns"} {
+		text, isError := c.call(tool, `{}`)
+		if text == "" || strings.Contains(text, token) || isError != (tool != "returns") {
+			t.Errorf("%s: %s, an error: %v", tool, text, isError)
+		}
+	}
+}
+
+func TestContextListsTheFirstDiagnosticsAndCountsTheRest(t *testing.T) {
+	a := apptest.New(t, "", nil)
+	a.Home.Put("src/a.c", strings.Repeat("int a;\n", 40))
+	var output strings.Builder
+	for line := 1; line <= maxDiagnostics+3; line++ {
+		fmt.Fprintf(&output, "src/a.c:%d:1: error: bad %s\n", line, token)
+	}
+	a.Ran(a.Observe(), "make", 2, output.String())
+	text, _ := connect(t, newServer(a.App, "test")).call("get_context", `{}`)
+	var got contextResult
+	if err := json.Unmarshal([]byte(text), &got); err != nil {
+		t.Fatal(err)
+	}
+	if len(got.Diagnostics) != maxDiagnostics || got.MoreDiagnostics != 3 || strings.Contains(text, token) {
+		t.Fatalf("got %s", text)
+	}
+	if first := got.Diagnostics[0]; first.File != "src/a.c" || first.Line != 1 || first.Severity != "error" {
+		t.Errorf("got %+v", first)
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	a := apptest.New(t, "", nil)
+	users, _ := a.Attach()
+	c := connect(t, newServer(a.App, "test"))
+	for _, bad := range []struct{ tool, arguments, want string }{
+		{"run_command", `{"command": " "}`, "command is empty"},
+		{"run_command", `{"command": "ls", "terminalId": "gone"}`, `no terminal "gone"`},
+		{"run_command", `{"command": "ls", "confirmed": true}`, "confirmed"},
+		{"get_context", `{"maxChars": "many"}`, "maxChars"},
+		{"get_fixes", `{}`, "no command has failed"},
+		{"close_terminal", `{"terminalId": "` + users.TerminalID + `"}`, "the user's"},
+	} {
+		if text, isError := c.call(bad.tool, bad.arguments); !isError || !strings.Contains(text, bad.want) {
+			t.Errorf("%s %s: %s", bad.tool, bad.arguments, text)
+		}
+	}
+}
+
+func TestAYesHoldsOnceAndOnlyForTheLineThatWasShown(t *testing.T) {
+	shown := record.Confirmation{Line: "make deploy", Cwd: "/work"}
+	yes := &sdk.ElicitResult{Action: "accept"}
+	for name, c := range map[string]struct {
+		reply *sdk.ElicitResult
+		now   record.Confirmation
+		want  bool
+	}{
+		"a yes":             {yes, shown, true},
+		"another line":      {yes, record.Confirmation{Line: "make destroy", Cwd: "/work"}, false},
+		"another directory": {yes, record.Confirmation{Line: "make deploy", Cwd: "/"}, false},
+		"a no":              {&sdk.ElicitResult{Action: "decline"}, shown, false},
+		"an unticked box":   {&sdk.ElicitResult{Action: "accept", Content: map[string]any{"approved": false}}, shown, false},
+	} {
+		q := questions{open: map[string]record.Confirmation{"token": shown}}
+		params := &sdk.CallToolParamsRaw{RequestState: "token", InputResponses: sdk.InputResponseMap{answerKey: c.reply}}
+		confirm, err := q.confirmer(&sdk.CallToolRequest{Params: params}, c.now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := confirm(t.Context(), c.now); got != c.want || len(q.open) != 0 {
+			t.Errorf("%s: %v, with %d questions left open", name, got, len(q.open))
+		}
+	}
+}
