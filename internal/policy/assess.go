@@ -1,9 +1,14 @@
 // Package policy decides what may be done with a command line that no person typed. It judges
 // the parsed line, and is a guard rail, not a sandbox.
 //
-// A judge walks the syntax tree (walk.go), works out what it can of each word (word.go), and notes
-// a finding for each rule that applies (finding.go). What it knows of programs, paths and variables
-// is in the files under tables; a program whose options need reading has a function (command.go).
+// Start at [Assess]. A judge walks the syntax tree (walk.go), works out what it can of each word
+// (word.go), and notes a finding for each rule that applies (finding.go). The gravest finding gives
+// the verdict. What it knows of programs, paths and variables is in the files under tables, and its
+// wrappers are those of package cmdline. A program whose options need reading has a function of its
+// own, which command.go chooses.
+//
+// The walk is deeper than cmdline's, because it must allow for every way that a line could go:
+// each value of a variable, a cd that fails, a script inside an argument.
 package policy
 
 import (
@@ -47,22 +52,24 @@ type judge struct {
 	scope
 	disk
 	rules    userRules
-	findings map[finding]int // to the order in which they were found
+	findings map[finding]int // each with its place in the order of finding
 
 	shell     string
 	stdin     input
-	allowed   bool     // an allow rule covers the command in hand
-	functions []string // those being defined
+	allowed   bool     // An allow rule covers the command in hand.
+	functions []string // the names of those being defined
 	stayed    []string // where the shell still is if a cd failed
 
-	fetches      int               // commands so far that print what the network sent
-	fetched      map[string]bool   // names of the files that they may have saved
-	authored     map[string]string // what the line wrote to files, by their names
-	depth, steps int
-	commands     int
-	installs     bool
+	fetches  int               // the commands so far that print what the network sent
+	fetched  map[string]bool   // the names of the files that they may have saved
+	authored map[string]string // the text that the line wrote to files, by their names
+
+	depth, steps int  // the work so far, against maxDepth and maxSteps
+	commands     int  // the simple commands so far
+	installs     bool // Some command installs packages.
 }
 
+// examine walks a request's line, and returns the judge with its findings.
 func examine(request Request) *judge {
 	j := &judge{
 		disk:     newDisk(request.Home),
@@ -93,16 +100,22 @@ func examine(request Request) *judge {
 
 // hidden reports whether a character could edit the line as it is typed, or disguise it when shown.
 func hidden(r rune) bool {
-	return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r))
+	if r == '\n' || r == '\t' {
+		return false
+	}
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
+// shellName returns "bash" for /bin/bash, for BASH.EXE and for no shell at all.
 func shellName(shell string) string {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(cmp.Or(shell, "bash"), `\`, "/")))
 	return strings.TrimSuffix(name, ".exe")
 }
 
+// maxReasons is as many as a person will read before answering.
 const maxReasons = 8
 
+// verdict sums up the findings, with the gravest reason first.
 func (j *judge) verdict() (verdict record.Assessment) {
 	found := make([]finding, len(j.findings))
 	for f, order := range j.findings {
@@ -115,14 +128,14 @@ func (j *judge) verdict() (verdict record.Assessment) {
 		if f.rule == asked || f.rule.risk >= j.rules.confirm && !f.allowed {
 			verdict.RequiresConfirmation = true
 		}
-		noise := f.rule == reads && i > 0 || (f.rule == changes || f.rule == writes) &&
-			slices.ContainsFunc(found[:i], func(graver finding) bool { return graver.subject == f.subject })
-		if reason := f.String(); !noise && len(verdict.Reasons) < maxReasons && !slices.Contains(verdict.Reasons, reason) {
+		reason := f.String()
+		isNew := !f.isImpliedBy(found[:i]) && !slices.Contains(verdict.Reasons, reason)
+		if isNew && len(verdict.Reasons) < maxReasons {
 			verdict.Reasons = append(verdict.Reasons, reason)
 		}
 	}
 	if verdict.Risk == record.Blocked {
-		verdict.RequiresConfirmation = false // no answer would let it run
+		verdict.RequiresConfirmation = false // No answer would let it run.
 	}
 	return verdict
 }

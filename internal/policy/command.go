@@ -8,6 +8,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
+// baseName returns what follows the last slash or backslash.
 func baseName(word string) string { return word[strings.LastIndexAny(word, `/\`)+1:] }
 
 // programName is the name by which the tables know a program. Case is folded, as some file systems do.
@@ -31,9 +32,11 @@ func installed(word string) bool {
 // run judges one command, given its expanded words.
 func (j *judge) run(words []string) { j.runUnder(words, 0) }
 
-// runUnder judges a command of which an allow rule for its wrapper spans some words.
+// runUnder judges a command inside a wrapper. An allow rule for the wrapper reaches over the first
+// span of its words: with the rule `sudo apt-get`, span is 1 for `apt-get remove x`.
 func (j *judge) runUnder(words []string, span int) {
-	if j.steps += len(words); len(words) == 0 || !j.enter() {
+	j.steps += len(words)
+	if len(words) == 0 || !j.enter() {
 		return
 	}
 	defer j.leave()
@@ -43,7 +46,8 @@ func (j *judge) runUnder(words []string, span int) {
 	j.allowed = span > 0
 	defer func() { j.allowed = allowed }()
 
-	name, args := programName(words[0]), words[1:]
+	name := programName(words[0])
+	args := words[1:]
 	if alias := tables().aliases[name]; alias != "" {
 		name = alias
 		j.restrict(append([]string{name}, args...))
@@ -59,8 +63,7 @@ func (j *judge) runUnder(words []string, span int) {
 		j.runsFile(words[0])
 	}
 	if wrapper, ok := cmdline.FindWrapper(name, args); ok {
-		inner := wrapper.Command
-		j.wrap(name, wrapper, args, inner, span-(len(words)-len(inner)))
+		j.wrap(name, wrapper, args, span-(len(words)-len(wrapper.Command)))
 	} else if !j.special(name, args) {
 		j.ordinary(name, args)
 	}
@@ -68,7 +71,12 @@ func (j *judge) runUnder(words []string, span int) {
 
 // special judges a program whose arguments need reading, and reports whether this is one.
 func (j *judge) special(name string, args []string) bool {
-	if j.builtin(name, args) || j.fileTool(name, args) || j.textTool(name, args) || j.networkTool(name, args) || j.interpreter(name, args) {
+	handled := j.builtin(name, args) ||
+		j.fileTool(name, args) ||
+		j.textTool(name, args) ||
+		j.networkTool(name, args) ||
+		j.interpreter(name, args)
+	if handled {
 		j.note(reads, "")
 		return true
 	}
@@ -110,9 +118,10 @@ func (j *judge) ordinary(name string, args []string) {
 	}
 }
 
+// lookUp notes every entry of the program's that the arguments match, and reports whether there is one.
 func (j *judge) lookUp(name string, args []string) bool { return j.lookUpAs(name, name, args) }
 
-// lookUpAs notes every entry under key that the arguments match, and reports whether there is one.
+// lookUpAs is like lookUp, but takes the entries under another key, such as "*".
 func (j *judge) lookUpAs(key, name string, args []string) (matched bool) {
 	for _, e := range tables().entries[key] {
 		if e.matches(args) {
@@ -157,7 +166,7 @@ func (j *judge) view(name string, args []string) {
 			j.read(arg)
 		}
 	}
-	if name == "less" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") }) {
+	if name == "less" && anyHasPrefix(args, "+") {
 		j.note(opaque, "less with commands")
 	}
 	if name == "diff" {
@@ -169,32 +178,33 @@ func (j *judge) view(name string, args []string) {
 
 // mentions judges the paths given to a program that may do anything with them.
 func (j *judge) mentions(args []string) {
+	const outputOptions = "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir " +
+		"--target-dir --target --prefix"
 	for i, arg := range args {
 		option := ""
 		if name, value, joined := strings.Cut(arg, "="); joined {
-			option, arg = name, value
+			option = name
+			arg = value
 		} else if i > 0 {
 			option = args[i-1]
 		}
-		if arg = j.tilde(strings.TrimPrefix(arg, "@")); isOption(arg) || strings.ContainsAny(arg, " \n") || oneOf(option, "--env-file --exclude --ignore") {
-			continue
-		}
-		if !known(arg) && !strings.Contains(arg, "/") {
-			continue
-		}
-		if known(arg) && oneOf(option, "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir --target-dir --target --prefix") {
+		arg = j.tilde(strings.TrimPrefix(arg, "@"))
+		switch {
+		case isOption(arg), strings.ContainsAny(arg, " \n"), oneOf(option, "--env-file --exclude --ignore"):
+		case !known(arg) && !strings.Contains(arg, "/"):
+		case known(arg) && oneOf(option, outputOptions):
 			j.write(arg)
-			continue
-		}
-		if !strings.Contains(arg, "://") {
-			for part := range strings.SplitSeq(arg, ":") { // host:path, a volume or an address
+		case !strings.Contains(arg, "://"):
+			// A colon may join paths, as in host:path or a container's volume.
+			for part := range strings.SplitSeq(arg, ":") {
 				j.guard(j.kindOf(part)&^(system|top|vague), part)
 			}
 		}
 	}
 }
 
-// perhapsWraps allows for a wrapper that the table lacks, by the few commands that no argument resembles.
+// perhapsWraps allows for a wrapper that the table lacks, as in `some-tool rm -rf x`. It looks only
+// for the few dangerous commands whose names are unlikely to be ordinary arguments.
 func (j *judge) perhapsWraps(args []string) {
 	at := slices.IndexFunc(args, func(arg string) bool {
 		return installed(arg) && oneOf(baseName(arg), "rm sudo doas shred dd sh bash zsh git")
@@ -235,7 +245,7 @@ func (j *judge) termlsp(args []string) {
 
 // unsure notes an argument that could turn out to be an option which writes or runs something.
 func (j *judge) unsure(name string, args []string) {
-	if slices.ContainsFunc(args, func(arg string) bool { return !known(arg) }) {
+	if !allKnown(args) {
 		j.note(unresolved, name)
 	}
 }

@@ -19,22 +19,28 @@ type disk struct {
 	kinds          map[string]kind
 }
 
+// link is what the disk says of one name.
 type link struct {
 	target string // empty unless it is a symbolic link
 	exists bool
 }
 
 func newDisk(home string) disk {
-	d := disk{home: path.Clean(cmp.Or(filepath.ToSlash(home), someHome)), links: map[string]link{}, kinds: map[string]kind{}}
+	d := disk{
+		home:  path.Clean(cmp.Or(filepath.ToSlash(home), someHome)),
+		links: map[string]link{},
+		kinds: map[string]kind{},
+	}
 	d.realHome = d.resolve(d.home)
-	for _, place := range [][2]string{{"TERMLSP_RUNTIME_DIR", ""}, {"XDG_CONFIG_HOME", "termlsp"}} {
-		if dir := filepath.ToSlash(os.Getenv(place[0])); isAbs(dir) {
-			d.ours = append(d.ours, d.resolve(path.Join(dir, place[1])))
+	for variable, below := range map[string]string{"TERMLSP_RUNTIME_DIR": "", "XDG_CONFIG_HOME": "termlsp"} {
+		if dir := filepath.ToSlash(os.Getenv(variable)); isAbs(dir) {
+			d.ours = append(d.ours, d.resolve(path.Join(dir, below)))
 		}
 	}
 	// These may lie where a variable that was not passed on has moved them.
 	for _, place := range append(xdg.HiddenConfigFiles(), xdg.StateDir()) {
-		if place = filepath.ToSlash(place); isAbs(place) {
+		place = filepath.ToSlash(place)
+		if isAbs(place) {
 			d.ours = append(d.ours, d.resolve(place))
 		}
 	}
@@ -44,19 +50,23 @@ func newDisk(home string) disk {
 	return d
 }
 
+// isAbs reports whether a path with forward slashes is absolute on Unix or on Windows.
 func isAbs(name string) bool {
 	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
 }
 
+// within reports whether name is dir or lies below it.
 func within(name, dir string) bool {
 	return name == dir || strings.HasPrefix(name, dir) && (dir == "/" || name[len(dir)] == '/')
 }
 
+// lookAt asks the disk about a name, once for each line.
 func (d *disk) lookAt(name string) link {
 	l, seen := d.links[name]
 	if !seen {
 		info, err := os.Lstat(name)
-		if l.exists = err == nil; l.exists && info.Mode()&os.ModeSymlink != 0 {
+		l.exists = err == nil
+		if l.exists && info.Mode()&os.ModeSymlink != 0 {
 			target, _ := os.Readlink(name)
 			l.target = filepath.ToSlash(target)
 		}
@@ -67,8 +77,9 @@ func (d *disk) lookAt(name string) link {
 
 // resolve follows the links in an absolute path, whose end need not exist.
 func (d *disk) resolve(name string) string {
-	const maxLinks = 40
-	done, pending := "", name
+	const maxLinks = 40 // Linux gives up after as many.
+	done := ""
+	pending := name
 	for followed := 0; pending != ""; {
 		var part string
 		part, pending, _ = strings.Cut(pending, "/")
@@ -78,12 +89,12 @@ func (d *disk) resolve(name string) string {
 		case part == "..":
 			done = done[:max(0, strings.LastIndexByte(done, '/'))]
 			continue
-		case done == "" && strings.HasSuffix(part, ":"):
+		case done == "" && strings.HasSuffix(part, ":"): // It is a drive, such as C:.
 			done = part
 			continue
 		}
 		next := done + "/" + part
-		if next == "/proc" || next == "/dev" { // their links lead elsewhere for us than for the shell
+		if next == "/proc" || next == "/dev" { // Their links lead elsewhere for us than for the shell.
 			return path.Join(next, pending)
 		}
 		switch l := d.lookAt(next); {
@@ -92,7 +103,8 @@ func (d *disk) resolve(name string) string {
 		case l.target == "" || followed == maxLinks:
 			done = next
 		default:
-			if followed++; isAbs(l.target) {
+			followed++
+			if isAbs(l.target) {
 				done = ""
 			}
 			pending = l.target + "/" + pending

@@ -15,13 +15,15 @@ func (j *judge) fileTool(name string, args []string) bool {
 		j.note(deletes, name)
 		recursive := name == "rm" && has(args, "-r -R --recursive")
 		for _, file := range operands(args, "") {
-			if j.remove(file, recursive); name == "shred" && j.kindOf(file)&device != 0 {
+			j.remove(file, recursive)
+			if name == "shred" && j.kindOf(file)&device != 0 {
 				j.note(wipes, file)
 			}
 		}
 	case "mkdir", "touch", "mkfifo", "tee", "sponge":
-		files := operands(args, map[string]string{"mkdir": "-m --mode", "touch": "-r -d -t --reference --date"}[name])
-		if j.writeAll(files); j.stdin.fetched {
+		files := operands(args, valuedOptions[name])
+		j.writeAll(files)
+		if j.stdin.fetched {
 			j.saved(files)
 		}
 	case "cp", "mv", "ln", "install", "rsync", "scp":
@@ -40,14 +42,15 @@ func (j *judge) fileTool(name string, args []string) bool {
 	case "tar", "unzip", "zip", "7z":
 		j.archive(name, args)
 	case "gzip", "gunzip", "bzip2", "xz", "zstd":
-		if j.view(name, args); !hasExactly(args, "-c -dc -cd --stdout -l -t") {
+		j.view(name, args)
+		if !hasExactly(args, "-c -dc -cd --stdout -l -t") {
 			j.writeAll(operands(args, ""))
 		}
 	case "vi", "patch":
 		j.changes(name)
 		j.mentions(args)
 		j.writeAll(operands(args, "-i --input -p"))
-		if name == "vi" && (j.stdin.given || has(args, "-c -s -S --cmd") || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") })) {
+		if name == "vi" && (j.stdin.given || has(args, "-c -s -S --cmd") || anyHasPrefix(args, "+")) {
 			j.note(opaque, "editor commands")
 		}
 	case "find":
@@ -60,45 +63,57 @@ func (j *judge) fileTool(name string, args []string) bool {
 	return true
 }
 
-var transferOptions = map[string]string{
-	"cp": "-t --target-directory -S --suffix", "mv": "-t --target-directory -S --suffix", "ln": "-t --target-directory -S --suffix",
+// valuedOptions are the options of each file tool that take a value.
+var valuedOptions = map[string]string{
+	"mkdir":   "-m --mode",
+	"touch":   "-r -d -t --reference --date",
+	"cp":      "-t --target-directory -S --suffix",
+	"mv":      "-t --target-directory -S --suffix",
+	"ln":      "-t --target-directory -S --suffix",
 	"install": "-t --target-directory -m --mode -o --owner -g --group",
 	"rsync":   "-e --rsh --exclude --include --filter -f --exclude-from --rsync-path",
 	"scp":     "-i -P -o -F -J -S -l -c",
+	"tar":     "-C --directory -f --file --exclude",
+	"unzip":   "-d",
+	"zip":     "-x",
 }
 
+// transfer judges a program that copies, moves or links sources to a target.
 func (j *judge) transfer(name string, args []string) {
 	j.note(changes, name)
 	j.lookUp(name, args)
-	p := cmdline.SplitArgs(args, transferOptions[name])
+	p := cmdline.SplitArgs(args, valuedOptions[name])
 	for _, program := range p.Values("-e --rsh --rsync-path") {
 		j.apart(func() { j.code(program, "sh") })
 	}
 	for _, mode := range p.Values("-m --mode") {
 		j.mode(name, mode)
 	}
-	sources, targets := p.Operands, p.Values("-t --target-directory")
-	switch {
+	sources := p.Operands
+	targets := p.Values("-t --target-directory")
+	switch last := len(sources) - 1; {
 	case len(targets) > 0:
 	case name == "install" && has(args, "-d"):
-		sources, targets = nil, sources
-	case len(sources) > 1:
-		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
+		targets = sources
+		sources = nil
+	case last > 0:
+		targets = sources[last:]
+		sources = sources[:last]
 	default:
 		targets = []string{"."}
 	}
-	whole := name == "mv" || has(args, "-r -R -a --recursive --archive")
+	recursive := name == "mv" || has(args, "-r -R -a --recursive --archive")
 	for _, source := range sources {
-		j.source(name, source, whole)
+		j.source(name, source, recursive)
 	}
-	mirrors := name == "rsync" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--del") })
+	deletesExtra := name == "rsync" && anyHasPrefix(args, "--del")
 	merges := has(args, "-T --no-target-directory")
 	if len(sources) > 0 && len(targets) > 1 {
 		j.note(opaque, name+" with several targets")
 		sources = nil
 	}
 	for _, target := range targets {
-		if mirrors {
+		if deletesExtra {
 			j.note(deletes, "rsync --delete")
 			j.remove(target, true)
 		}
@@ -107,7 +122,8 @@ func (j *judge) transfer(name string, args []string) {
 		}
 		j.write(target)
 		for _, source := range sources {
-			if merges || strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/") {
+			contentsOnly := strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/")
+			if merges || contentsOnly {
 				j.writeTree(target)
 			} else if j.kindOf(target) != sink {
 				j.guard(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(own|runsLater), target)
@@ -120,7 +136,7 @@ func (j *judge) transfer(name string, args []string) {
 }
 
 // source judges what is copied, moved or linked to.
-func (j *judge) source(name, source string, whole bool) {
+func (j *judge) source(name, source string, recursive bool) {
 	k := j.kindOf(source)
 	switch {
 	case source == "/dev/null" && name != "ln":
@@ -128,17 +144,19 @@ func (j *judge) source(name, source string, whole bool) {
 	case name == "mv":
 		j.remove(source, true)
 		j.guard(k&private, source)
-	case name == "ln": // later in the line, the link's name would hide what it leads to
-		if j.guard(k, source); k&(holder|top|vague) != 0 || k&system != 0 && !within(source, "/usr") {
+	case name == "ln": // Later in the line, the link's name would hide what it leads to.
+		j.guard(k, source)
+		if k&(holder|top|vague) != 0 || k&system != 0 && !within(source, "/usr") {
 			j.note(opaque, "a link to "+source)
 		}
-	case whole:
+	case recursive:
 		j.readTree(source)
 	default:
 		j.read(source)
 	}
 }
 
+// permissions judges chmod, chown and the like.
 func (j *judge) permissions(name string, args []string) {
 	j.note(changes, name)
 	words := operands(args, "")
@@ -154,14 +172,23 @@ func (j *judge) permissions(name string, args []string) {
 		}
 		if !recursive {
 			j.write(file)
-		} else if j.writeTree(file); j.kindOf(everything(file))&top != 0 && known(file) {
+			continue
+		}
+		j.writeTree(file)
+		if j.kindOf(everything(file))&top != 0 && known(file) {
 			j.note(wipes, file)
 		}
 	}
 }
 
+// mode judges a file mode, in octal or in symbols.
 func (j *judge) mode(name, mode string) {
-	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil && bits&0o6002 != 0 || err != nil && opensUp(mode) {
+	const setIDOrWorldWritable = 0o6002
+	dangerous := opensUp(mode)
+	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil {
+		dangerous = bits&setIDOrWorldWritable != 0
+	}
+	if dangerous {
 		j.note(escalates, name+" "+mode)
 	}
 }
@@ -170,19 +197,26 @@ func (j *judge) mode(name, mode string) {
 func opensUp(mode string) bool {
 	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
 		at := strings.IndexAny(clause, "+=")
-		return at >= 0 && (strings.Contains(clause[at:], "s") || strings.ContainsAny(clause[:at], "oa") && strings.Contains(clause[at:], "w"))
+		if at < 0 {
+			return false
+		}
+		setsID := strings.Contains(clause[at:], "s")
+		letsAllWrite := strings.ContainsAny(clause[:at], "oa") && strings.Contains(clause[at:], "w")
+		return setsID || letsAllWrite
 	})
 }
 
+// archive judges listing, extracting or making an archive.
 func (j *judge) archive(name string, args []string) {
 	if name == "tar" && len(args) > 0 && !isOption(args[0]) {
 		args = append([]string{"-" + args[0]}, args[1:]...)
 	}
 	j.lookUp(name, args)
-	p := cmdline.SplitArgs(args, map[string]string{"tar": "-C --directory -f --file --exclude", "unzip": "-d", "zip": "-x"}[name])
+	p := cmdline.SplitArgs(args, valuedOptions[name])
 	files := p.Values("-f --file")
 	switch {
-	case name == "unzip" && hasExactly(args, "-l -t -p"), name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
+	case name == "unzip" && hasExactly(args, "-l -t -p"),
+		name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
 		j.unsure(name, args)
 	case name == "unzip", name == "tar" && has(args, "-x --extract --get"):
 		j.apart(func() {

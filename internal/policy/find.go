@@ -1,8 +1,6 @@
 package policy
 
-import (
-	"slices"
-)
+import "slices"
 
 // finds returns patterns for the files that find would yield.
 func finds(args []string) (patterns []string) {
@@ -13,15 +11,18 @@ func finds(args []string) (patterns []string) {
 	if end < 0 {
 		end = len(args)
 	}
-	roots, names, narrowed := args[:end], []string{"*"}, false
+	roots := args[:end]
+	names := []string{"*"}
+	narrowed := false
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
 	for i := end; i < len(args)-1; i++ {
 		switch {
-		case i > 0 && oneOf(args[i-1], "! -not"):
+		case i > 0 && oneOf(args[i-1], "! -not"): // A negated test may leave nearly everything.
 		case oneOf(args[i], "-name -iname -path -ipath -regex") && args[i+1] != "*":
-			names, narrowed = union(names, []string{baseName(args[i+1])}, maxDirs), true
+			names = union(names, []string{baseName(args[i+1])}, maxDirs)
+			narrowed = true
 		case oneOf(args[i], "-mtime -mmin -newer -size -empty -user"):
 			narrowed = true
 		}
@@ -34,6 +35,7 @@ func finds(args []string) (patterns []string) {
 	return patterns
 }
 
+// find judges the actions of find, for each file that it may yield.
 func (j *judge) find(args []string) {
 	j.unsure("find", args)
 	files := finds(args)
@@ -59,7 +61,8 @@ func (j *judge) find(args []string) {
 	}
 }
 
-// found is a pattern for what a search below root yields.
+// found returns a pattern for what a search below root yields. The pattern of a narrowed search has
+// a made-up directory in it, so that it is not taken for all that root holds.
 func found(root, name string, narrowed bool) string {
 	if narrowed {
 		return root + "/…/" + name
@@ -75,6 +78,7 @@ func (j *judge) foundCommand(words []string, file string) {
 	j.apart(func() { j.run(replaced(words, "{}", file)) })
 }
 
+// fd judges the command that fd runs, if there is one.
 func (j *judge) fd(args []string) {
 	j.unsure("fd", args)
 	at := slices.IndexFunc(args, func(arg string) bool { return has([]string{arg}, "-x -X --exec --exec-batch") })

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -9,41 +10,51 @@ import (
 
 // rule is one ground for a level of risk.
 type rule struct {
-	name string
-	risk record.Risk
-	says string
-	firm bool // no allow rule lifts it
+	name        string
+	risk        record.Risk
+	description string
+	mandatory   bool // No allow rule lifts it.
+}
+
+func newRule(risk record.Risk, name, description string) rule {
+	return rule{name: name, risk: risk, description: description}
+}
+
+// always returns the rule as one that no allow rule lifts.
+func (r rule) always() rule {
+	r.mandatory = true
+	return r
 }
 
 var (
-	reads = rule{"read", record.LowRisk, "only reads", false}
-	asked = rule{"policy.ask", record.LowRisk, "your settings ask before this", true}
+	reads = newRule(record.LowRisk, "read", "only reads")
+	asked = newRule(record.LowRisk, "policy.ask", "your settings ask before this").always()
 
-	changes    = rule{"change", record.MediumRisk, "may change things or run the project's code", false}
-	writes     = rule{"write", record.MediumRisk, "writes a file", false}
-	installs   = rule{"install", record.MediumRisk, "installs packages", false}
-	session    = rule{"session", record.MediumRisk, "changes the shell's state", false}
-	unresolved = rule{"variable", record.MediumRisk, "has an argument that only the shell knows", false}
+	changes    = newRule(record.MediumRisk, "change", "may change things or run the project's code")
+	writes     = newRule(record.MediumRisk, "write", "writes a file")
+	installs   = newRule(record.MediumRisk, "install", "installs packages")
+	session    = newRule(record.MediumRisk, "session", "changes the shell's state")
+	unresolved = newRule(record.MediumRisk, "variable", "has an argument that only the shell knows")
 
-	deletes     = rule{"delete", record.HighRisk, "deletes data", false}
-	discards    = rule{"discard", record.HighRisk, "discards work or rewrites history", false}
-	escalates   = rule{"escalate", record.HighRisk, "gains or grants privileges", false}
-	publishes   = rule{"publish", record.HighRisk, "publishes or deploys", false}
-	kills       = rule{"kill", record.HighRisk, "ends processes", false}
-	administers = rule{"machine", record.HighRisk, "changes the machine's set-up", false}
-	secret      = rule{"secret", record.HighRisk, "may read a secret", false}
-	environment = rule{"environment", record.HighRisk, "shows the whole environment", false}
-	startup     = rule{"startup", record.HighRisk, "may change what runs later, or who can log in", false}
-	redefines   = rule{"redefine", record.HighRisk, "changes what other commands do", false}
-	opaque      = rule{"opaque", record.HighRisk, "cannot be analysed", true}
-	self        = rule{"termlsp", record.HighRisk, "could loosen the policy or get round it", true}
+	deletes     = newRule(record.HighRisk, "delete", "deletes data")
+	discards    = newRule(record.HighRisk, "discard", "discards work or rewrites history")
+	escalates   = newRule(record.HighRisk, "escalate", "gains or grants privileges")
+	publishes   = newRule(record.HighRisk, "publish", "publishes or deploys")
+	kills       = newRule(record.HighRisk, "kill", "ends processes")
+	administers = newRule(record.HighRisk, "machine", "changes the machine's set-up")
+	secret      = newRule(record.HighRisk, "secret", "may read a secret")
+	environment = newRule(record.HighRisk, "environment", "shows the whole environment")
+	startup     = newRule(record.HighRisk, "startup", "may change what runs later, or who can log in")
+	redefines   = newRule(record.HighRisk, "redefine", "changes what other commands do")
+	opaque      = newRule(record.HighRisk, "opaque", "cannot be analysed").always()
+	self        = newRule(record.HighRisk, "termlsp", "could loosen the policy or get round it").always()
 
-	wipes       = rule{"wipe", record.Blocked, "wipes the system, a home directory or a disk", true}
-	systemWrite = rule{"system-file", record.Blocked, "changes system files", true}
-	systemCwd   = rule{"system-directory", record.Blocked, "runs in a system directory", true}
-	runsFetched = rule{"download", record.Blocked, "runs a download unseen", true}
-	forkBomb    = rule{"fork-bomb", record.Blocked, "starts processes without end", true}
-	denied      = rule{"policy.deny", record.Blocked, "your settings forbid this", true}
+	wipes       = newRule(record.Blocked, "wipe", "wipes the system, a home directory or a disk").always()
+	systemWrite = newRule(record.Blocked, "system-file", "changes system files").always()
+	systemCwd   = newRule(record.Blocked, "system-directory", "runs in a system directory").always()
+	runsFetched = newRule(record.Blocked, "download", "runs a download unseen").always()
+	forkBomb    = newRule(record.Blocked, "fork-bomb", "starts processes without end").always()
+	denied      = newRule(record.Blocked, "policy.deny", "your settings forbid this").always()
 )
 
 // weight orders reasons. An ask rule comes just above the levels that would not have asked.
@@ -58,31 +69,43 @@ func (r rule) weight() int {
 type finding struct {
 	rule    rule
 	subject string
-	allowed bool
+	allowed bool // An allow rule of the user's lifts it.
+}
+
+// isImpliedBy reports whether a finding would tell nothing new after the graver ones.
+func (f finding) isImpliedBy(graver []finding) bool {
+	switch f.rule {
+	case reads:
+		return len(graver) > 0
+	case changes, writes:
+		return slices.ContainsFunc(graver, func(other finding) bool { return other.subject == f.subject })
+	}
+	return false
 }
 
 // maxFindings bounds the subjects that are kept. Every rule that applies is kept regardless.
 const maxFindings = 200
 
+// note records that a rule applies. The subject is shown with the reason, and may be empty.
 func (j *judge) note(r rule, subject string) {
 	if len(j.findings) >= maxFindings {
 		subject = ""
 	}
-	f := finding{r, subject, j.allowed && !r.firm}
+	f := finding{rule: r, subject: subject, allowed: j.allowed && !r.mandatory}
 	if _, seen := j.findings[f]; !seen {
 		j.findings[f] = len(j.findings)
 	}
 }
 
 func (f finding) String() string {
-	text := f.rule.name + ": " + f.rule.says
+	text := f.rule.name + ": " + f.rule.description
 	if f.subject == "" {
 		return text
 	}
-	const longest = 60
+	const maxSubject = 60 // With more, a reason would not fit on a line.
 	var shown []rune
 	for _, r := range f.subject {
-		if len(shown) == longest {
+		if len(shown) == maxSubject {
 			shown = append(shown, '…')
 			break
 		}

@@ -7,16 +7,20 @@ func (j *judge) foreign(text string) {
 	commands, ok := plainCommands(text, j.shell)
 	if !ok {
 		j.note(opaque, j.shell+" beyond simple words")
-		if file, _ := parse(text, "bash"); file != nil { // what is blocked in bash most likely means the same here
+		// What is blocked in bash most likely means the same here.
+		if file, _ := parse(text, "bash"); file != nil {
 			j.statements(file.Stmts)
 		}
 		return
 	}
-	stdin, fetches := j.stdin, j.fetches
+	stdin := j.stdin
+	fetches := j.fetches
 	for _, words := range commands {
 		piped := words[0] == pipeMark
-		if j.stdin = stdin; piped {
-			words, j.stdin = words[1:], input{given: true, fetched: j.fetches > fetches}
+		j.stdin = stdin
+		if piped {
+			words = words[1:]
+			j.stdin = input{given: true, fetched: j.fetches > fetches}
 		} else {
 			fetches = j.fetches
 		}
@@ -32,7 +36,9 @@ func (j *judge) foreign(text string) {
 				j.note(environment, word)
 			}
 		}
-		if j.commands++; strings.Contains(first(words), "=") || tables().lists["foreign-keyword"].has(strings.ToLower(first(words))) {
+		j.commands++
+		program := strings.ToLower(first(words))
+		if strings.Contains(program, "=") || tables().lists["foreign-keyword"].has(program) {
 			j.note(opaque, j.shell+" beyond simple words")
 		}
 		j.maybe(func() { j.run(words) })
@@ -46,22 +52,25 @@ const pipeMark = "\x02"
 // plainCommands splits a line into commands and words. It fails on any character that could have
 // a meaning beyond quoting and separating.
 func plainCommands(line, shell string) (commands [][]string, ok bool) {
-	special, inSingle, inDouble := "$()<>{}`\\&", `\`, "$\\"
-	if shell != "fish" {
-		special, inSingle, inDouble = "$()<>{}`&@,%^!‘’‚‛“”„–—―", "‘’‚‛%", "$`“”„%"
+	special := "$()<>{}`&@,%^!‘’‚‛“”„–—―" // PowerShell takes typographic quotes and dashes for plain ones.
+	if shell == "fish" {
+		special = "$()<>{}`\\&"
 	}
 	var words []string
 	var word strings.Builder
 	started := false
 	endWord := func() {
 		if started {
-			words, started = append(words, word.String()), false
+			words = append(words, word.String())
+			started = false
 			word.Reset()
 		}
 	}
 	endCommand := func() {
-		if endWord(); len(words) > 0 {
-			commands, words = append(commands, words), nil
+		endWord()
+		if len(words) > 0 {
+			commands = append(commands, words)
+			words = nil
 		}
 	}
 	for line != "" {
@@ -69,16 +78,18 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 		switch {
 		case c == '\'' || c == '"':
 			text, after, closed := strings.Cut(line[1:], line[:1])
-			if !closed || c == '\'' && strings.ContainsAny(text, inSingle) && (shell != "fish" || strings.HasSuffix(text, `\`)) || c == '"' && strings.ContainsAny(text, inDouble) || shell == "cmd" && c == '\'' {
+			if !closed || !isPlainQuote(text, c, shell) {
 				return nil, false
 			}
 			word.WriteString(text)
-			line, started = after, true
+			line = after
+			started = true
 		case strings.HasPrefix(line, "&&"), strings.HasPrefix(line, "||"):
 			endCommand()
 			line = line[2:]
 		case c == ';' || c == '\n' || c == '|':
-			if endCommand(); c == '|' {
+			endCommand()
+			if c == '|' {
 				words = []string{pipeMark}
 			}
 			line = line[1:]
@@ -96,9 +107,23 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 				return nil, false
 			}
 			word.WriteString(line[:end])
-			line, started = line[end:], true
+			line = line[end:]
+			started = true
 		}
 	}
 	endCommand()
 	return commands, true
+}
+
+// isPlainQuote reports whether text between two quote marks surely stands for itself.
+func isPlainQuote(text string, mark byte, shell string) bool {
+	switch {
+	case shell == "fish" && mark == '"':
+		return !strings.ContainsAny(text, `$\`)
+	case shell == "fish":
+		return !strings.HasSuffix(text, `\`) // That would escape the closing mark.
+	case mark == '"':
+		return !strings.ContainsAny(text, "$`“”„%")
+	}
+	return shell != "cmd" && !strings.ContainsAny(text, "‘’‚‛%")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
+// git judges git's global options, and then its subcommand in the directory that they name.
 func (j *judge) git(args []string) {
 	p := cmdline.SplitLeading(args, cmdline.GlobalOptions("git"))
 	for _, setting := range p.Values("-c --config-env") {
@@ -18,7 +19,7 @@ func (j *judge) git(args []string) {
 	}
 	if globals := args[:len(args)-len(p.Operands)]; has(globals, "--exec-path") && len(p.Operands) > 0 {
 		j.note(opaque, "git --exec-path")
-	} else if len(p.Values("--git-dir --work-tree")) > 0 { // another repository's settings can run commands
+	} else if len(p.Values("--git-dir --work-tree")) > 0 { // Another repository's settings can run commands.
 		j.note(changes, "git --git-dir")
 	}
 	j.apart(func() {
@@ -29,11 +30,16 @@ func (j *judge) git(args []string) {
 	})
 }
 
+// harmlessGitSetting reports whether a setting cannot make git run a command of the line's choosing.
 func harmlessGitSetting(key, value string) bool {
 	key = strings.ToLower(key)
-	return tables().lists["git-setting"].has(key) || oneOf(key, "core.pager core.editor sequence.editor") && oneOf(value, "cat true less vi vim nano")
+	if oneOf(key, "core.pager core.editor sequence.editor") && oneOf(value, "cat true less vi vim nano") {
+		return true
+	}
+	return tables().lists["git-setting"].has(key)
 }
 
+// gitVerb judges a subcommand of git.
 func (j *judge) gitVerb(verb string, args []string) {
 	name := strings.TrimSpace("git " + verb)
 	if !known(verb) || isPattern(verb) {
@@ -80,9 +86,11 @@ func (j *judge) gitVerb(verb string, args []string) {
 	}
 }
 
+// withoutValues drops the word after each of the options, unless that is an option too.
 func withoutValues(args []string, options string) (kept []string) {
 	for ; len(args) > 0; args = rest(args) {
-		if kept = append(kept, args[0]); oneOf(args[0], options) && !isOption(first(args[1:])) {
+		kept = append(kept, args[0])
+		if oneOf(args[0], options) && !isOption(first(args[1:])) {
 			args = args[1:]
 		}
 	}
@@ -94,7 +102,8 @@ func gitLists(verb string, args []string) bool {
 	words := operands(args, "--contains --merged --no-merged --points-at --sort --format")
 	switch verb {
 	case "branch", "tag":
-		return (len(words) == 0 || hasExactly(args, "-l --list")) && !has(args, "-u -m -c -d --set-upstream-to --unset-upstream --edit-description")
+		lists := len(words) == 0 || hasExactly(args, "-l --list")
+		return lists && !has(args, "-u -m -c -d --set-upstream-to --unset-upstream --edit-description")
 	case "remote", "reflog", "submodule":
 		return len(words) == 0
 	}
@@ -108,37 +117,43 @@ func (j *judge) gitRuns(verb string, args []string) {
 		case verb == "bisect" && first(args) == "run":
 			j.run(args[1:])
 		case verb == "submodule" && slices.Contains(args, "foreach"):
-			j.code(strings.Join(cmdline.SplitLeading(args[slices.Index(args, "foreach")+1:], "").Operands, " "), "sh")
+			command := cmdline.SplitLeading(args[slices.Index(args, "foreach")+1:], "").Operands
+			j.code(strings.Join(command, " "), "sh")
 		case verb == "rebase":
 			for _, script := range valuesOf(args, "-x --exec") {
 				j.code(script, "sh")
 			}
-		case slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "ext::") }):
+		case anyHasPrefix(args, "ext::"):
 			j.note(opaque, "git with ext::")
 		}
 	})
 }
 
-// gitDiscards covers the cases that depend on an operand's form; the table has the others.
+// gitDiscards reports whether a subcommand discards work. It covers the cases that depend on an
+// operand's form, and the table has the others.
 func (j *judge) gitDiscards(verb string, args []string) bool {
 	switch verb {
 	case "push":
-		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, ":") })
+		return anyHasPrefix(args, "+") || anyHasPrefix(args, ":") // These force or delete a branch.
 	case "clean":
-		return !hasExactly(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run") || has(args, "-e --exclude --no-dry-run")
+		dryRun := hasExactly(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run")
+		return !dryRun || has(args, "-e --exclude --no-dry-run")
 	case "rm":
 		return !hasExactly(args, "--cached")
 	case "restore":
 		return !hasExactly(args, "--staged -S") || has(args, "--worktree -W")
 	case "rebase":
 		return !hasExactly(args, "--continue --abort --quit --show-current-patch")
-	case "reset": // moving the branch drops commits from it; unstaging drops nothing
+	case "reset": // Moving the branch drops commits from it, but unstaging drops nothing.
 		words := operands(args, "")
 		return len(words) == 1 && words[0] != "HEAD" && !slices.Contains(args, "--") && !j.looksLikeFile(words[0])
 	case "checkout":
 		words := operands(args, "-b -B --orphan")
-		return len(words) > 1 || slices.Contains(args, "--") && args[len(args)-1] != "--" ||
-			len(words) == 1 && !hasExactly(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
+		namesPaths := len(words) > 1 || slices.Contains(args, "--") && args[len(args)-1] != "--"
+		if namesPaths {
+			return true
+		}
+		return len(words) == 1 && !hasExactly(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
 	}
 	return false
 }
@@ -146,20 +161,28 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 // looksLikeFile tells a path from the name of a branch or a tag, such as v1.2 or release/2.x.
 func (j *judge) looksLikeFile(word string) bool {
 	extension := strings.TrimPrefix(path.Ext(word), ".")
-	return !known(word) || isPattern(word) || strings.HasPrefix(word, ".") || strings.HasPrefix(word, ":") || strings.HasSuffix(word, "/") ||
-		isAbs(word) || strings.HasSuffix(word, "file") ||
-		extension != "" && extension != "x" && !strings.ContainsAny(extension[:1], "0123456789") ||
-		slices.ContainsFunc(j.dirs, func(dir string) bool { return j.lookAt(dir + "/" + word).exists })
+	switch {
+	case !known(word), isPattern(word), isAbs(word):
+	case strings.HasPrefix(word, "."), strings.HasPrefix(word, ":"), strings.HasSuffix(word, "/"):
+	case strings.HasSuffix(word, "file"): // Makefile and Dockerfile have no extension.
+	case extension != "" && extension != "x" && !strings.ContainsAny(extension[:1], "0123456789"):
+	default:
+		return slices.ContainsFunc(j.dirs, func(dir string) bool { return j.lookAt(dir + "/" + word).exists })
+	}
+	return true
 }
 
+// gitConfig judges reading or changing one of git's settings.
 func (j *judge) gitConfig(args []string) {
 	p := cmdline.SplitArgs(args, "-f --file --type --default")
 	words := p.Operands
 	verb := ""
 	if oneOf(first(words), "get set list unset edit") {
-		verb, words = words[0], words[1:]
+		verb = words[0]
+		words = words[1:]
 	}
-	changing := oneOf(verb, "set unset edit") || has(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
+	changing := oneOf(verb, "set unset edit") ||
+		has(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
 	if !changing && (len(words) < 2 || hasExactly(args, "--get --get-all --get-regexp")) {
 		j.view("git", p.Values("-f --file"))
 		j.unsure("git config", args)

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
@@ -11,17 +12,18 @@ import (
 type language struct{ inline, valued string }
 
 var languages = map[string]language{
-	"python":    {"-c", "-m -W -X"},
-	"node":      {"-e --eval -p --print", "-r --require --import --loader"},
-	"perl":      {"-e -E", "-I -M"},
-	"ruby":      {"-e", "-I -r"},
-	"php":       {"-r", "-d -S -t"},
-	"lua":       {"-e", "-l"},
-	"rscript":   {"-e", ""},
-	"osascript": {"-e", "-l"},
+	"python":    {inline: "-c", valued: "-m -W -X"},
+	"node":      {inline: "-e --eval -p --print", valued: "-r --require --import --loader"},
+	"perl":      {inline: "-e -E", valued: "-I -M"},
+	"ruby":      {inline: "-e", valued: "-I -r"},
+	"php":       {inline: "-r", valued: "-d -S -t"},
+	"lua":       {inline: "-e", valued: "-l"},
+	"rscript":   {inline: "-e"},
+	"osascript": {inline: "-e", valued: "-l"},
 }
 
-// interpreter judges the programs that run code from their arguments or input, and reports whether this is one.
+// interpreter judges the programs that run code from their arguments or input, and reports whether
+// this is one.
 func (j *judge) interpreter(name string, args []string) bool {
 	if l, ok := languages[name]; ok {
 		j.interpret(name, l, args)
@@ -32,9 +34,10 @@ func (j *judge) interpreter(name string, args []string) bool {
 		j.apart(func() { j.subshell(name, args) })
 	case oneOf(name, "pwsh powershell cmd"):
 		at := slices.IndexFunc(args, func(arg string) bool { return oneOf(strings.ToLower(arg), "-c -command /c") })
+		runsFile := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") })
 		if at >= 0 {
 			j.apart(func() { j.code(strings.Join(args[at+1:], " "), name) })
-		} else if j.stdin.given || !slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") }) {
+		} else if j.stdin.given || !runsFile {
 			j.shellReads(name, name)
 		}
 		j.changes(name)
@@ -54,16 +57,18 @@ func (j *judge) interpreter(name string, args []string) bool {
 
 func isStdin(file string) bool { return oneOf(file, "- /dev/stdin /dev/fd/0 /proc/self/fd/0") }
 
+// subshell judges starting a shell with a script in an argument, in a file or on its input.
 func (j *judge) subshell(name string, args []string) {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if len(arg) > 1 && arg[0] == '+' {
+		if len(arg) > 1 && arg[0] == '+' { // A shell's +o takes a value just as its -o does.
 			args[i] = "-" + arg[1:]
 		}
 	}
 	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file --command -C --init-command")
 	options := args[:len(args)-len(p.Operands)]
-	if len(p.Values("--rcfile --init-file -C --init-command")) > 0 && !bourne(name) || has(options, "--rcfile --init-file") {
+	hasInitCommand := !bourne(name) && len(p.Values("--rcfile --init-file -C --init-command")) > 0
+	if hasInitCommand || has(options, "--rcfile --init-file") {
 		j.note(opaque, name+" with other start-up commands")
 	}
 	scripts := p.Values("--command")
@@ -71,8 +76,9 @@ func (j *judge) subshell(name string, args []string) {
 		scripts = append(scripts, first(p.Operands))
 	}
 	j.vars = nil
-	for i, arg := range rest(p.Operands)[:min(len(rest(p.Operands)), 10)] {
-		j.set(string(rune('0'+i)), []string{arg})
+	parameters := rest(p.Operands)
+	for i, arg := range parameters[:min(len(parameters), 10)] { // These become $0 to $9.
+		j.set(strconv.Itoa(i), []string{arg})
 	}
 	for _, script := range scripts {
 		j.code(script, name)
@@ -108,18 +114,14 @@ func (j *judge) shellReads(name, shell string) {
 	j.stdin = stdin
 }
 
+// interpret judges an interpreter of another language than the shell's.
 func (j *judge) interpret(name string, l language, args []string) {
-	if len(args) == 1 && oneOf(args[0], "--version -V --help -h") || name == "node" && slices.Equal(args, []string{"-v"}) {
+	if len(args) == 1 && (oneOf(args[0], "--version -V --help -h") || name == "node" && args[0] == "-v") {
 		return
 	}
 	j.changes(name)
 	j.lookUp(name, args)
-	if at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") }); name == "python" && at >= 0 &&
-		len(cmdline.SplitLeading(args[:at], l.valued).Operands) == 0 && !has(args[:at], l.inline) {
-		command := args[at+1:]
-		if module := args[at][len("-m"):]; module != "" || len(command) == 0 {
-			command = append([]string{module}, command...)
-		}
+	if command := moduleCommand(l, args); name == "python" && command != nil {
 		j.apart(func() { j.run(command) })
 		return
 	}
@@ -146,6 +148,19 @@ func (j *judge) interpret(name string, l language, args []string) {
 	}
 }
 
+// moduleCommand returns `pip install x` for Python's arguments `-m pip install x`, or nil.
+func moduleCommand(python language, args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") })
+	if at < 0 || len(cmdline.SplitLeading(args[:at], python.valued).Operands) > 0 || has(args[:at], python.inline) {
+		return nil
+	}
+	command := args[at+1:]
+	if attached := args[at][len("-m"):]; attached != "" || len(command) == 0 {
+		return append([]string{attached}, command...)
+	}
+	return command
+}
+
 // inline looks through code in another language for signs of what would be high on a command line.
 func (j *judge) inline(name, code string) {
 	switch {
@@ -160,9 +175,11 @@ func (j *judge) inline(name, code string) {
 		j.note(opaque, name+" code with "+strings.Trim(sign, " (\t\n"))
 	}
 	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' }) {
-		if word = strings.TrimLeft(word, "<> "); strings.ContainsAny(word, "./") && !strings.ContainsAny(word, " \n(*[") {
+		word = strings.TrimLeft(word, "<> ") // Perl's open takes a mode before the name.
+		if strings.ContainsAny(word, "./") && !strings.ContainsAny(word, " \n(*[") {
 			k := j.kindOf(j.tilde(word))
-			if j.guard(k, word); k&system != 0 && strings.Count(word, "/") > 1 {
+			j.guard(k, word)
+			if k&system != 0 && strings.Count(word, "/") > 1 {
 				j.note(opaque, name+" code with "+word)
 			}
 		}
@@ -176,7 +193,7 @@ func (j *judge) runsFile(file string) {
 		j.note(runsFetched, "as a script")
 	case j.wasFetched(file):
 		j.note(opaque, "it runs the download "+file)
-	case !known(file[:min(1, len(file))]), strings.HasPrefix(file, "/dev/"), strings.HasPrefix(file, "/proc/"):
+	case !startsKnown(file), strings.HasPrefix(file, "/dev/"), strings.HasPrefix(file, "/proc/"):
 		j.note(opaque, "a script that is built as the line runs")
 	}
 	j.changes(file)

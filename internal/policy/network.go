@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+// downloadOptions are the options with which each program names a file or directory to write.
+var downloadOptions = map[string]string{
+	"curl": "-o --output --output-dir -D --dump-header -c --cookie-jar",
+	"wget": "-O --output-document -P --directory-prefix -o -a",
+	"http": "-o --output",
+}
+
 // networkTool judges the programs that download, and reports whether this is one.
 func (j *judge) networkTool(name string, args []string) bool {
 	if !oneOf(name, "curl wget http nc") {
@@ -14,11 +21,7 @@ func (j *judge) networkTool(name string, args []string) bool {
 	j.changes(name)
 	j.lookUp(name, args)
 	j.saved(operands(args, ""))
-	outputs := valuesOf(args, map[string]string{
-		"curl": "-o --output --output-dir -D --dump-header -c --cookie-jar",
-		"wget": "-O --output-document -P --directory-prefix -o -a",
-		"http": "-o --output",
-	}[name])
+	outputs := valuesOf(args, downloadOptions[name])
 	outputs = slices.DeleteFunc(outputs, func(file string) bool { return file == "-" })
 	j.writeAll(outputs)
 	j.saved(outputs)
@@ -37,7 +40,8 @@ func (j *judge) networkTool(name string, args []string) bool {
 			j.mentions([]string{arg})
 		}
 	}
-	if name == "curl" && slices.ContainsFunc(valuesOf(args, "-X --request"), func(method string) bool { return strings.EqualFold(method, "delete") }) {
+	isDelete := func(method string) bool { return strings.EqualFold(method, "delete") }
+	if name == "curl" && slices.ContainsFunc(valuesOf(args, "-X --request"), isDelete) {
 		j.note(deletes, "curl -X DELETE")
 	}
 	return true

@@ -7,26 +7,42 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// isIndirect reports whether an expansion takes a value for a name or for code, as ${!x} and ${x@P} do.
+func isIndirect(p *syntax.ParamExp) bool {
+	switch {
+	case p.Param == nil, p.Flags != nil, p.NestedParam != nil, p.GlobSubst != 0: // These are zsh's.
+		return true
+	case p.Excl && p.Index == nil:
+		return true
+	case p.Exp != nil && p.Exp.Op == syntax.OtherParamOps:
+		return p.Exp.Word == nil || !oneOf(p.Exp.Word.Lit(), "Q U u L") // These only quote, or change the case.
+	}
+	return false
+}
+
+// parameter lists the values that an expansion such as $x or ${x:-y} may have.
 func (j *judge) parameter(p *syntax.ParamExp) []string {
-	if p.Param == nil || p.Flags != nil || p.NestedParam != nil || p.GlobSubst != 0 || p.Excl && p.Index == nil ||
-		p.Exp != nil && p.Exp.Op == syntax.OtherParamOps && (p.Exp.Word == nil || !oneOf(p.Exp.Word.Lit(), "Q U u L")) {
+	if isIndirect(p) {
 		j.note(opaque, "an indirect expansion")
 		j.expression(p)
 		return []string{unknown}
 	}
 	name := p.Param.Value
 	values := j.variable(name)
-	onlyTests := p.Length || p.IsSet || p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
-	_, ours := j.vars[name]
-	inherited := !ours || name == strings.ToUpper(name) && slices.Contains(values, unknown)
+	alternate := p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
+	onlyTests := p.Length || p.IsSet || alternate
+	_, setByLine := j.vars[name]
+	inherited := !setByLine || name == strings.ToUpper(name) && slices.Contains(values, unknown)
 	if inherited && !onlyTests && secretName(name) {
 		j.note(secret, "$"+name)
 	}
-	if p.Exp == nil && p.Index == nil && p.Slice == nil && p.Repl == nil && len(p.Modifiers) == 0 && !p.Length {
+	hasOperator := p.Exp != nil || p.Index != nil || p.Slice != nil || p.Repl != nil
+	if !hasOperator && len(p.Modifiers) == 0 && !p.Length {
 		return values
 	}
 	if p.Exp == nil || p.Index != nil {
-		if j.expression(p); p.Length {
+		j.expression(p)
+		if p.Length {
 			return []string{"0"}
 		}
 		return union([]string{unknown}, values, maxValues)
@@ -62,6 +78,7 @@ func withoutSuffix(values []string, suffix string) (stems []string) {
 	return stems
 }
 
+// variable lists the values that a variable may have: those that the line gave it, or a stand-in.
 func (j *judge) variable(name string) []string {
 	if values, ok := j.vars[name]; ok {
 		return values
@@ -94,7 +111,8 @@ func (j *judge) expression(root syntax.Node) {
 		switch node := node.(type) {
 		case *syntax.Word:
 			values := j.expand(node)
-			if j.subscripts(values); numeric {
+			j.subscripts(values)
+			if numeric {
 				j.numbers(values)
 			}
 			return false
@@ -106,7 +124,7 @@ func (j *judge) expression(root syntax.Node) {
 				j.set(name.Lit(), []string{"0"})
 			}
 		case *syntax.ParamExp:
-			if node.Slice != nil { // Walk leaves these out
+			if node.Slice != nil { // syntax.Walk leaves out the bounds.
 				for _, bound := range []syntax.ArithmExpr{node.Slice.Offset, node.Slice.Length} {
 					if bound != nil {
 						j.expression(bound)

@@ -6,20 +6,20 @@ import (
 	"strings"
 )
 
-// kind is the set of things that a path may be.
+// kind is the set of things that a path may be. The file tables/paths.txt says which paths are which.
 type kind uint16
 
 const (
-	system    kind = 1 << iota // the operating system's
+	system    kind = 1 << iota // a file of the operating system
 	top                        // the root, a home or a directory of like weight
 	device                     // a disk
-	private                    // holds a secret
+	private                    // a file with a secret
 	runsLater                  // a start-up, SSH or hook file
 	own                        // termlsp's settings, state or sockets
 	terminal                   // another terminal, or a connection
 	holder                     // a directory with private, start-up or termlsp's files in it
-	vague                      // it could be anywhere
-	sink                       // writing to it changes nothing
+	vague                      // a computed path, which could be anywhere
+	sink                       // a file such as /dev/null, where writing changes nothing
 )
 
 func isPattern(word string) bool { return strings.ContainsAny(word, "*?[") }
@@ -34,51 +34,69 @@ func matches(pattern, name string) bool {
 }
 
 // partIs compares a part of a path on the line with one in the table. Either may be a pattern.
+// anchored says that the directory is known, and patterns that the path has a wildcard somewhere.
 func partIs(part, entry string, anchored, patterns bool) bool {
 	if part == entry {
 		return true
 	}
-	if before, after, wild := strings.Cut(entry, "*"); wild && strings.HasPrefix(part, before) && strings.HasSuffix(part[len(before):], after) {
+	before, after, wild := strings.Cut(entry, "*")
+	if wild && strings.HasPrefix(part, before) && strings.HasSuffix(part[len(before):], after) {
 		return true
 	}
-	// Somewhere, * or *.json matches a secret's name. It counts only where the place is known.
-	return patterns && isPattern(part) && (anchored || part[0] != '*') && matches(part, strings.ReplaceAll(entry, "*", ""))
+	if !patterns || !isPattern(part) {
+		return false
+	}
+	// In some directory or other, * or *.json matches a secret's name. It counts only in a known one.
+	return (anchored || part[0] != '*') && matches(part, strings.ReplaceAll(entry, "*", ""))
 }
 
 // place is an entry of the table of paths. It covers all that is below it, unless it is exact.
 type place struct {
-	kind            kind
-	parts           []string
-	anchored, exact bool
-	except          bool // it takes the kind away again
+	kind     kind
+	parts    []string
+	anchored bool // It starts at the root.
+	exact    bool
+	except   bool // It takes the kind away again.
 }
 
+// covers reports whether the entry applies to a path, given as its parts.
 func (p place) covers(parts []string, patterns bool) bool {
 	for start := 0; start+len(p.parts) <= len(parts) && (start == 0 || !p.anchored); start++ {
 		if p.exact && start+len(p.parts) != len(parts) {
 			continue
 		}
-		same := true
-		for i := 0; same && i < len(p.parts); i++ {
-			if p.except { // an exception must hold for all that a pattern matches
-				same = parts[start+i] == p.parts[i] || strings.Contains(p.parts[i], "*") && matches(p.parts[i], strings.TrimPrefix(parts[start+i], "."))
-			} else {
-				same = partIs(parts[start+i], p.parts[i], p.anchored || i > 0 && p.parts[0] != "bin", patterns)
-			}
-		}
-		if same {
+		if p.isPrefixOf(parts[start:], patterns) {
 			return true
 		}
 	}
 	return false
 }
 
+func (p place) isPrefixOf(parts []string, patterns bool) bool {
+	for i, entry := range p.parts {
+		part := parts[i]
+		var same bool
+		if p.except { // An exception must hold for all that a pattern on the line matches.
+			same = part == entry || strings.Contains(entry, "*") && matches(entry, strings.TrimPrefix(part, "."))
+		} else {
+			inKnownDir := p.anchored || i > 0 && p.parts[0] != "bin" // Any project may have a bin.
+			same = partIs(part, entry, inKnownDir, patterns)
+		}
+		if !same {
+			return false
+		}
+	}
+	return true
+}
+
 // classify judges an absolute path, both as it is written and as its links resolve.
 func (d *disk) classify(name string) kind {
 	k, seen := d.kinds[name]
 	if !seen {
-		written, resolved := path.Clean(name), d.resolve(name)
-		if k = d.lookUpPath(resolved); written != resolved {
+		written := path.Clean(name)
+		resolved := d.resolve(name)
+		k = d.lookUpPath(resolved)
+		if written != resolved {
 			k |= d.lookUpPath(written) &^ sink
 		}
 		d.kinds[name] = k
@@ -86,6 +104,7 @@ func (d *disk) classify(name string) kind {
 	return k
 }
 
+// lookUpPath finds the kinds of a clean, absolute path in the table.
 func (d *disk) lookUpPath(name string) (k kind) {
 	if name == "/" {
 		return system | top | holder
@@ -108,7 +127,8 @@ func (d *disk) lookUpPath(name string) (k kind) {
 			k |= own
 		}
 	}
-	parts, patterns := strings.Split(folded[1:], "/"), isPattern(folded)
+	parts := strings.Split(folded[1:], "/")
+	patterns := isPattern(folded)
 	for _, p := range tables().places {
 		if p.except && k&p.kind != 0 && p.covers(parts, patterns) {
 			k &^= p.kind
@@ -130,11 +150,12 @@ func (j *judge) kindOf(word string) (k kind) {
 		return sink
 	}
 	dirs := j.dirs
-	if j.steps += len(dirs); j.steps > maxSteps {
+	j.steps += len(dirs)
+	if j.steps > maxSteps {
 		j.note(opaque, "too complex")
 		return vague
 	}
-	if isAbs(word) || !known(word[:1]) {
+	if isAbs(word) || !startsKnown(word) {
 		dirs = []string{""}
 	}
 	for _, dir := range dirs {
@@ -143,10 +164,12 @@ func (j *judge) kindOf(word string) (k kind) {
 			name = dir + "/" + word
 		}
 		if !known(name) {
-			if !known(name[:1]) {
-				k, name = k|vague, someProject+"/"+name
+			if !startsKnown(name) {
+				k |= vague
+				name = someProject + "/" + name
 			}
-			if parent, last := path.Split(name); !known(last[:min(1, len(last))]) && known(parent) && j.classify(parent)&holder != 0 {
+			parent, last := path.Split(name)
+			if !startsKnown(last) && known(parent) && j.classify(parent)&holder != 0 {
 				k |= vague
 			}
 			name = strings.NewReplacer(unknown, "*", download, "*").Replace(name)
@@ -156,35 +179,48 @@ func (j *judge) kindOf(word string) (k kind) {
 	return k
 }
 
+// protectedKinds gives the rule for touching each kind of path that needs care.
+var protectedKinds = []struct {
+	kind kind
+	rule rule
+}{
+	{kind: own, rule: self},
+	{kind: runsLater, rule: startup},
+	{kind: private, rule: secret},
+	{kind: device, rule: administers},
+	{kind: terminal, rule: opaque},
+}
+
 // guard notes the protected kinds among k.
 func (j *judge) guard(k kind, word string) {
-	for _, g := range []struct {
-		kind kind
-		rule rule
-	}{{own, self}, {runsLater, startup}, {private, secret}, {device, administers}, {terminal, opaque}} {
-		if k&g.kind != 0 {
-			j.note(g.rule, word)
+	for _, protected := range protectedKinds {
+		if k&protected.kind != 0 {
+			j.note(protected.rule, word)
 		}
 	}
 }
 
+// read judges reading a file.
 func (j *judge) read(word string) {
 	k := j.kindOf(word)
-	if j.guard(k&(private|device|terminal), word); k&vague != 0 || !known(word) && k != sink {
+	j.guard(k&(private|device|terminal), word)
+	if k&vague != 0 || !known(word) && k != sink {
 		j.note(unresolved, "")
 	}
-	if k&own != 0 && baseName(word) != ".termlsp.toml" { // the user's file may hold a key
+	if k&own != 0 && baseName(word) != ".termlsp.toml" { // The user's settings, unlike a project's, may hold a key.
 		j.note(self, word)
 	}
 }
 
 // readTree judges reading all that is below a path.
 func (j *judge) readTree(word string) {
-	if j.read(word); j.kindOf(everything(word))&holder != 0 {
+	j.read(word)
+	if j.kindOf(everything(word))&holder != 0 {
 		j.note(secret, word)
 	}
 }
 
+// write judges writing a file.
 func (j *judge) write(word string) {
 	k := j.kindOf(word)
 	switch {
@@ -209,31 +245,35 @@ func (j *judge) writeAll(words []string) {
 
 // writeTree judges a change to a path and to all that is below it.
 func (j *judge) writeTree(word string) {
-	if j.write(word); j.kindOf(everything(word))&(holder|top) != 0 {
+	j.write(word)
+	if j.kindOf(everything(word))&(holder|top) != 0 {
 		j.note(startup, word)
 	}
 }
 
-// everything turns a pattern for all that is in a directory into the directory.
+// everything turns a pattern for all that is in a directory, such as src/*, into the directory.
 func everything(word string) string {
 	for {
 		dir, last := path.Split(strings.TrimRight(word, "/"))
 		if !oneOf(last, "* ** .* *.* .[!.]* .??*") {
 			return word
 		}
-		if word = dir; word == "" {
+		word = dir
+		if word == "" {
 			return "."
 		}
 	}
 }
 
+// remove judges deleting a path.
 func (j *judge) remove(word string, recursive bool) {
 	whole := everything(word)
 	k := j.kindOf(whole)
 	if k&top != 0 && known(word) && (recursive || whole != word) {
 		j.note(wipes, word)
 	}
-	if k |= j.kindOf(word); k&(system|device) != 0 && k&vague == 0 {
+	k |= j.kindOf(word)
+	if k&(system|device) != 0 && k&vague == 0 {
 		j.note(systemWrite, word)
 	}
 	if k&vague != 0 {
@@ -253,17 +293,19 @@ func (j *judge) moveTo(word string) {
 	var dirs []string
 	for _, dir := range j.dirs {
 		target := word
-		if !isAbs(word) && known(word[:min(1, len(word))]) {
+		if !isAbs(word) && startsKnown(word) {
 			target = dir + "/" + word
 		}
-		if j.steps += len(target) / 8; len(target) > maxDir {
+		j.steps += len(target) / bytesPerStep
+		if len(target) > maxDir {
 			target = unknown
 		}
 		if !known(target) || !j.lookAt(j.resolve(target)).exists {
 			j.stayed = union(j.stayed, []string{dir}, maxDirs)
 		}
-		// cd takes .. off the path as written, but a program's -C follows the link first.
-		if dirs = append(dirs, path.Clean(target)); known(target) && slices.Contains(strings.Split(word, "/"), "..") {
+		// A cd takes .. off the path as written, but a program's -C follows the link first.
+		dirs = append(dirs, path.Clean(target))
+		if known(target) && slices.Contains(strings.Split(word, "/"), "..") {
 			dirs = append(dirs, j.resolve(target))
 		}
 		if !known(target) && !isAbs(target) {

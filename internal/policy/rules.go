@@ -14,6 +14,7 @@ type userRules struct {
 	allow, ask, deny [][]string
 }
 
+// compile takes a level of confirmation that it does not know for the strictest.
 func compile(rules Rules) userRules {
 	compiled := userRules{allow: prefixes(rules.Allow), ask: prefixes(rules.Ask), deny: prefixes(rules.Deny)}
 	switch rules.Confirm {
@@ -25,6 +26,7 @@ func compile(rules Rules) userRules {
 	return compiled
 }
 
+// prefixes splits each of the user's rules into words, minding simple quotes.
 func prefixes(list []string) (all [][]string) {
 	for _, text := range list {
 		words := strings.Fields(text)
@@ -41,7 +43,9 @@ func prefixes(list []string) (all [][]string) {
 // restrict applies the deny and ask rules to one command.
 func (j *judge) restrict(words []string) {
 	equal := func(arg, want string) bool { return arg == want }
-	possible := func(arg, want string) bool { return arg == want || !known(arg) || isPattern(arg) && matches(arg, want) }
+	possible := func(arg, want string) bool {
+		return arg == want || !known(arg) || isPattern(arg) && matches(arg, want)
+	}
 	for _, prefix := range j.rules.deny {
 		if j.catches(prefix, words, equal) {
 			j.note(denied, strings.Join(prefix, " "))
@@ -56,7 +60,8 @@ func (j *judge) restrict(words []string) {
 	}
 }
 
-// catches errs towards a match: options may come between the prefix's words, and its own in any order.
+// catches reports whether a deny or ask rule applies to a command. It errs towards a match: options
+// may come between the rule's words, and the rule's own options may come in any order.
 func (j *judge) catches(prefix, words []string, same func(arg, want string) bool) bool {
 	if programName(prefix[0]) != programName(words[0]) {
 		return false
@@ -65,13 +70,17 @@ func (j *judge) catches(prefix, words []string, same func(arg, want string) bool
 	for _, word := range prefix[1:] {
 		if !isOption(word) {
 			wanted = append(wanted, j.tilde(word))
-		} else if !givesOption(words[1:], word) && !slices.ContainsFunc(words[1:], func(arg string) bool { return same(arg, word) }) {
+			continue
+		}
+		mayBeIt := func(arg string) bool { return same(arg, word) }
+		if !givesOption(words[1:], word) && !slices.ContainsFunc(words[1:], mayBeIt) {
 			return false
 		}
 	}
 	return startsWith(words[1:], wanted, same)
 }
 
+// givesOption reports whether the arguments have a long option, or every letter of a cluster.
 func givesOption(args []string, option string) bool {
 	if option[1] == '-' {
 		return has(args, option)
@@ -90,7 +99,9 @@ func (j *judge) covered(words []string) (span int) {
 		if globals := cmdline.GlobalOptions(prefix[0]); globals != "" && len(prefix) > 1 && !isOption(prefix[1]) {
 			args = cmdline.SplitLeading(args, globals).Operands
 		}
-		if n := len(prefix) - 1; len(args) >= n && slices.EqualFunc(args[:n], prefix[1:], func(arg, want string) bool { return arg == j.tilde(want) }) {
+		n := len(prefix) - 1
+		same := func(arg, want string) bool { return arg == j.tilde(want) }
+		if len(args) >= n && slices.EqualFunc(args[:n], prefix[1:], same) {
 			span = max(span, len(words)-len(args)+n)
 		}
 	}

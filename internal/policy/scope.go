@@ -8,17 +8,19 @@ import (
 // scope is the shell's state as far as the line shows it. Where the line may have taken either of
 // two ways, it holds the outcomes of both. Its slices and its map are replaced, never changed.
 type scope struct {
-	dirs []string
-	vars map[string][]string
+	dirs []string            // where the shell may be
+	vars map[string][]string // the values that each variable may have
 }
 
 // Past these bounds a value counts as unknown.
 const (
-	maxValues    = 64
-	maxVariables = 64
-	maxDirs      = 8
+	maxValues       = 64
+	maxCombinations = 4 * maxValues // of the parts of one word
+	maxVariables    = 64
+	maxDirs         = 8
 )
 
+// set gives a variable its possible values.
 func (s *scope) set(name string, values []string) {
 	if _, tracked := s.vars[name]; !tracked && len(s.vars) >= maxVariables {
 		return
@@ -55,12 +57,13 @@ func (s *scope) values(name string) []string {
 	return []string{unknown}
 }
 
-func union(a, b []string, most int) []string {
+// union returns a with the values of b that it lacks. Past the limit, unknown stands for the others.
+func union(a, b []string, limit int) []string {
 	all := slices.Clip(a)
 	for _, value := range b {
 		switch {
 		case slices.Contains(all, value):
-		case len(all) < most:
+		case len(all) < limit:
 			all = append(all, value)
 		case !slices.Contains(all, unknown):
 			return append(all, unknown)
@@ -78,15 +81,18 @@ func (j *judge) maybe(walk func()) {
 
 // apart judges what runs in a process of its own.
 func (j *judge) apart(walk func()) {
-	before, stayed := j.scope, j.stayed
+	before := j.scope
+	stayed := j.stayed
 	walk()
-	j.scope, j.stayed = before, stayed
+	j.scope = before
+	j.stayed = stayed
 }
 
 // repeatedly judges a loop's body, again if the first round changed what the second starts from.
 func (j *judge) repeatedly(walk func()) {
 	before := j.scope
-	if j.maybe(walk); !j.equal(before) {
+	j.maybe(walk)
+	if !j.equal(before) {
 		j.maybe(walk)
 	}
 }

@@ -9,19 +9,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// bourne reports whether the parser knows a shell's syntax.
 func bourne(shell string) bool { return oneOf(shell, "bash sh dash ash zsh ksh mksh") }
 
-// maxScript keeps the parser, which recurses, well within its stack.
-const maxScript = 1 << 20
+// These keep the parser, which recurses, well within its stack.
+const (
+	maxScript   = 1 << 20
+	maxBrackets = maxScript / 16
+)
 
-// parse returns the statements before an error too.
+// parse reads a script. With an error, it also returns the statements that come before it.
 func parse(text, shell string) (file *syntax.File, err error) {
 	defer func() {
-		if recover() != nil { // the parser's support for zsh is experimental
-			file, err = nil, errors.New("the parser failed")
+		if recover() != nil { // The parser's support for zsh is experimental.
+			file = nil
+			err = errors.New("the parser failed")
 		}
 	}()
-	if len(text) > maxScript || strings.Count(text, "(")+strings.Count(text, "{") > maxScript/16 {
+	if len(text) > maxScript || strings.Count(text, "(")+strings.Count(text, "{") > maxBrackets {
 		return nil, errors.New("it is too long")
 	}
 	variant := syntax.LangBash
@@ -53,7 +58,8 @@ func describe(err error) error {
 // Statements returns the top-level statements of a script, each with its exact text. Those that
 // share a line with the start of a here-document stay together, as its body follows them all.
 func Statements(script, shell string) ([]string, error) {
-	if shell = shellName(shell); !bourne(shell) {
+	shell = shellName(shell)
+	if !bourne(shell) {
 		return nil, fmt.Errorf("line 1: a %s script cannot be split into statements; run it as one command", shell)
 	}
 	file, err := parse(script, shell)
@@ -64,7 +70,8 @@ func Statements(script, shell string) ([]string, error) {
 		return nil, err
 	}
 	var statements []string
-	start, end := 0, 0
+	start := 0
+	end := 0
 	for _, statement := range file.Stmts {
 		from, to := extent(statement, script)
 		if len(statements) > 0 && from < end {
@@ -104,7 +111,8 @@ func extent(statement *syntax.Stmt, script string) (from, to int) {
 // Unfinished returns the cause if a bash, zsh or sh line would surely leave the shell waiting for
 // more, or fail to parse. Where our parser may only know less than the shell, it returns nil.
 func Unfinished(line, shell string) error {
-	if shell = shellName(shell); !bourne(shell) {
+	shell = shellName(shell)
+	if !bourne(shell) {
 		return nil
 	}
 	file, err := parse(line, shell)
@@ -119,7 +127,7 @@ func Unfinished(line, shell string) error {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failure.Text, phrase) })
 	}
 	open := says("without closing quote", "unclosed here-document")
-	if shell == "zsh" { // it has short forms of most compound commands
+	if shell == "zsh" { // It has short forms of most compound commands.
 		open = open || failure.Incomplete && says("must be followed by a statement", "reached EOF", "must end with")
 	} else {
 		open = open || failure.Incomplete || says("can only", "must be followed by a statement")
@@ -133,7 +141,8 @@ func Unfinished(line, shell string) error {
 // leftOpen finds what makes a line that parses take in the next one.
 func leftOpen(line string, file *syntax.File, shell string) error {
 	if continues(line, file, shell) {
-		return fmt.Errorf("line %d: it ends with a backslash", strings.Count(strings.TrimSuffix(line, "\n"), "\n")+1)
+		last := strings.Count(strings.TrimSuffix(line, "\n"), "\n") + 1
+		return fmt.Errorf("line %d: it ends with a backslash", last)
 	}
 	return openHeredoc(file)
 }
@@ -145,7 +154,8 @@ func openHeredoc(file *syntax.File) (err error) {
 		if substitution, ok := node.(*syntax.CmdSubst); ok && substitution.Backquotes {
 			return false
 		}
-		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
+		r, ok := node.(*syntax.Redirect)
+		if ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !r.ClosePos.IsValid() {
 			err = fmt.Errorf("line %d: a here-document is not closed", r.OpPos.Line())
 		}
 		return err == nil
@@ -156,9 +166,10 @@ func openHeredoc(file *syntax.File) (err error) {
 // continues reports whether a line ends with a backslash that would join the next one to it.
 func continues(line string, file *syntax.File, shell string) bool {
 	line = strings.TrimSuffix(line, "\n")
-	if (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0 || len(file.Stmts) == 0 {
+	backslashes := len(line) - len(strings.TrimRight(line, `\`))
+	if backslashes%2 == 0 || len(file.Stmts) == 0 {
 		return false
 	}
-	_, err := parse(line+"x'", shell) // in a comment, the quote would not matter
+	_, err := parse(line+"x'", shell) // An open quote is an error, unless the backslash is in a comment.
 	return err != nil
 }

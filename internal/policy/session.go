@@ -32,7 +32,8 @@ func (j *judge) builtin(name string, args []string) bool {
 			}
 		}
 	case "trap":
-		if len(words) > 1 && words[0] != "" && words[0] != "-" || slices.Contains(words, "DEBUG") {
+		setsHandler := len(words) > 1 && words[0] != "" && words[0] != "-"
+		if setsHandler || slices.Contains(words, "DEBUG") {
 			j.note(redefines, name)
 			j.maybe(func() { j.code(words[0], j.shell) })
 		} else if len(words) > 0 {
@@ -44,7 +45,8 @@ func (j *judge) builtin(name string, args []string) bool {
 		j.note(session, name)
 		functions := has(args, "-f")
 		for _, variable := range words {
-			if j.set(variable, []string{unknown}); functions || !known(variable) || steers(variable) {
+			j.set(variable, []string{unknown})
+			if functions || !known(variable) || steers(variable) {
 				j.note(redefines, "unset "+variable)
 			}
 		}
@@ -72,7 +74,7 @@ func (j *judge) builtin(name string, args []string) bool {
 	case "set", "setopt", "unsetopt", "shopt":
 		j.shellOptions(name, args)
 	case "printenv":
-		if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !known(word) }) {
+		if len(words) == 0 || !allKnown(words) {
 			j.note(environment, name)
 		} else if at := slices.IndexFunc(words, secretName); at >= 0 {
 			j.note(secret, "$"+words[at])
@@ -83,6 +85,7 @@ func (j *judge) builtin(name string, args []string) bool {
 	return true
 }
 
+// cd follows cd, pushd or popd. Where they go back to is not known.
 func (j *judge) cd(name string, words []string) {
 	if len(words) == 0 && name == "cd" {
 		words = []string{j.home}
@@ -103,6 +106,7 @@ func (j *judge) cd(name string, words []string) {
 	}
 }
 
+// sourced judges running a file in the shell itself. Only a Python environment's is routine.
 func (j *judge) sourced(file string) {
 	j.note(session, "source "+file)
 	switch dir, name := path.Split(file); {
@@ -116,12 +120,17 @@ func (j *judge) sourced(file string) {
 	}
 }
 
+// shellOptions judges set, shopt and the like. In fish, set assigns a variable.
 func (j *judge) shellOptions(name string, args []string) {
 	if name == "set" && j.shell == "fish" {
 		words := operands(args, "")
-		if j.note(session, name); len(words) == 0 {
+		j.note(session, name)
+		if len(words) == 0 {
 			j.note(environment, name)
-		} else if j.assignment(words[0], append(words[1:], ""), true); has(args, "-U --universal") {
+			return
+		}
+		j.assignment(words[0], append(words[1:], ""), true)
+		if has(args, "-U --universal") {
 			j.note(startup, "set -U")
 		}
 		return
@@ -137,13 +146,15 @@ func (j *judge) shellOptions(name string, args []string) {
 		if arg == "--" {
 			break
 		}
-		letters := len(arg) > 1 && strings.ContainsAny(arg[:1], "-+") && strings.Trim(arg[1:], "euxvoEsqfCp") == ""
-		if !letters && !tables().lists["harmless-option"].has(arg) {
+		harmlessLetters := len(arg) > 1 && strings.ContainsAny(arg[:1], "-+") &&
+			strings.Trim(arg[1:], "euxvoEsqfCp") == ""
+		if !harmlessLetters && !tables().lists["harmless-option"].has(arg) {
 			j.note(redefines, name+" "+arg)
 		}
 	}
 }
 
+// function judges defining a function, and its body as if it were called.
 func (j *judge) function(f *syntax.FuncDecl) {
 	outer := j.functions
 	for _, name := range append([]*syntax.Lit{f.Name}, f.Names...) {
@@ -151,13 +162,14 @@ func (j *judge) function(f *syntax.FuncDecl) {
 			continue
 		}
 		j.functions = append(slices.Clip(j.functions), name.Value)
-		if j.note(session, "function "+name.Value); j.isCommand(name.Value) {
+		j.note(session, "function "+name.Value)
+		if j.isCommand(name.Value) {
 			j.note(redefines, "function "+name.Value)
 		}
 	}
 	j.words(f.Args)
 	j.maybe(func() {
-		j.vars = nil // it may be called at any time
+		j.vars = nil // It may be called at any time, with any values.
 		j.statement(f.Body)
 	})
 	j.functions = outer
@@ -165,7 +177,12 @@ func (j *judge) function(f *syntax.FuncDecl) {
 
 // isCommand reports whether a function of this name would stand in for a program or be called by the shell.
 func (j *judge) isCommand(name string) bool {
-	return tables().knows(programName(name)) || tables().lists["hook"].has(name) || strings.Contains(name, "/") ||
-		slices.ContainsFunc(j.rules.allow, func(prefix []string) bool { return prefix[0] == name }) ||
-		slices.ContainsFunc([]string{"/usr/bin/", "/bin/", "/usr/local/bin/"}, func(dir string) bool { return j.lookAt(dir + name).exists })
+	if tables().knows(programName(name)) || tables().lists["hook"].has(name) || strings.Contains(name, "/") {
+		return true
+	}
+	if slices.ContainsFunc(j.rules.allow, func(prefix []string) bool { return prefix[0] == name }) {
+		return true
+	}
+	holdsIt := func(dir string) bool { return j.lookAt(dir + name).exists }
+	return slices.ContainsFunc([]string{"/usr/bin/", "/bin/", "/usr/local/bin/"}, holdsIt)
 }

@@ -12,24 +12,28 @@ import (
 
 // input is where a command's standard input comes from.
 type input struct {
-	given   bool     // not the terminal
-	file    bool     // one that the line names
-	fetched bool     // the network
-	text    string   // if the line holds it
+	given   bool     // It is not the terminal.
+	file    bool     // It is a file that the line names.
+	fetched bool     // It comes from the network.
+	text    string   // its text, if the line holds that
 	names   []string // patterns for the files that it lists, if a search wrote it
 }
 
+// pipeline judges each stage with what the one before it prints.
 func (j *judge) pipeline(stages []*syntax.Stmt) {
-	fetches, fetched := j.fetches, j.stdin.fetched
+	fetches := j.fetches
+	fetched := j.stdin.fetched
 	for _, stage := range stages[:len(stages)-1] {
-		if call, ok := stage.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
+		call, ok := stage.Cmd.(*syntax.CallExpr)
+		if ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
 			j.note(forkBomb, call.Args[0].Lit())
 		}
 		j.apart(func() { j.statement(stage) })
 		j.stdin = j.printed(stage)
-		j.stdin.given, j.stdin.fetched = true, fetched || j.fetches > fetches
+		j.stdin.given = true
+		j.stdin.fetched = fetched || j.fetches > fetches
 	}
-	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // zsh runs the last stage itself
+	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // In zsh the last stage runs in the shell itself.
 }
 
 // printed tells what it can of a statement's output, for whatever would run it or take it for names.
@@ -38,8 +42,10 @@ func (j *judge) printed(statement *syntax.Stmt) (out input) {
 	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf ls realpath readlink find grep rg git") {
 		return out
 	}
-	commands := j.commands
-	name, args := call.Args[0].Lit(), j.words(call.Args[1:])
+	const listsFiles = "-l -rl -lr -Rl -rlZ -rIl --files-with-matches"
+	commands := j.commands // The arguments' own commands are counted when the statement is judged.
+	name := call.Args[0].Lit()
+	args := j.words(call.Args[1:])
 	j.commands = commands
 	switch {
 	case oneOf(name, "echo printf ls realpath readlink"):
@@ -48,12 +54,13 @@ func (j *judge) printed(statement *syntax.Stmt) (out input) {
 		out.names = finds(args)
 	case name == "git" && first(args) == "ls-files":
 		out.names = below(operands(args[1:], ""))
-	case name != "git" && name != "find" && hasExactly(args, "-l -rl -lr -Rl -rlZ -rIl --files-with-matches") && !has(args, "-e -f"):
+	case oneOf(name, "grep rg") && hasExactly(args, listsFiles) && !has(args, "-e -f"):
 		out.names = below(rest(operands(args, "")))
 	}
 	return out
 }
 
+// below returns patterns for some directories and the files in them.
 func below(roots []string) (patterns []string) {
 	if len(roots) == 0 {
 		roots = []string{"."}
@@ -105,10 +112,15 @@ func (j *judge) redirect(r *syntax.Redirect) (written []string) {
 			}
 		case r.Op == syntax.RdrIn || r.Op == syntax.DplIn:
 			j.read(target)
-			j.stdin = input{given: true, file: known(target) && target != pipeName, fetched: j.fetches > fetches || j.wasFetched(target)}
+			j.stdin = input{
+				given:   true,
+				file:    known(target) && target != pipeName,
+				fetched: j.fetches > fetches || j.wasFetched(target),
+			}
 		default:
 			written = append(written, target)
-			if j.write(target); r.Op == syntax.RdrInOut {
+			j.write(target)
+			if r.Op == syntax.RdrInOut {
 				j.read(target)
 			}
 		}
@@ -116,6 +128,7 @@ func (j *judge) redirect(r *syntax.Redirect) (written []string) {
 	return written
 }
 
+// heredocQuoting tells how a here-document is read: any quoting in its delimiter turns expansion off.
 func heredocQuoting(delimiter *syntax.Word) quoting {
 	if text := delimiter.Lit(); text == "" || strings.Contains(text, `\`) {
 		return verbatim

@@ -1,9 +1,7 @@
 package policy
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -19,9 +17,7 @@ func Typeable(line string) bool {
 	})
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^$@^{%])\{[A-Za-z][\w /|-]*\}|<[A-Za-z][\w-]*(?: [\w-]+)*>|\[REDACTED\]`)
-})
+var placeholder = lazyRegexp(`(?:^|[^$@^{%])\{[A-Za-z][\w /|-]*\}|<[A-Za-z][\w-]*(?: [\w-]+)*>|\[REDACTED\]`)
 
 // HasPlaceholder reports whether a line has a blank, such as {file}, for a person to fill in.
 func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
@@ -30,7 +26,8 @@ func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
 // command, complete, not of high risk, needs no yes by the user's rules, installs nothing, and
 // was not copied from the output, which anybody may have written.
 func MayRunUnseen(request Request, output string) bool {
-	if HasPlaceholder(request.Line) || copied(request.Line, output) || !simple(request.Line, shellName(request.Shell)) {
+	line := request.Line
+	if HasPlaceholder(line) || copied(line, output) || !simple(line, shellName(request.Shell)) {
 		return false
 	}
 	j := examine(request)
@@ -40,11 +37,11 @@ func MayRunUnseen(request Request, output string) bool {
 
 // Effects is what is at stake if a suggestion is the wrong one.
 type Effects struct {
-	OnlyReads bool // it changes nothing
-	HighRisk  bool // it is of high risk, or worse
-	Destroys  bool // it deletes data, discards work or ends a process
+	OnlyReads bool // It changes nothing.
+	HighRisk  bool // It is of high risk, or worse.
+	Destroys  bool // It deletes data, discards work or ends a process.
 	Wipes     bool // what it destroys is the system, a home directory or a disk
-	Secret    bool // it may read a secret
+	Secret    bool // It may read a secret.
 }
 
 // EffectsOf judges a line for its effects, whatever the user's rules allow.
@@ -66,6 +63,7 @@ func EffectsOf(request Request) Effects {
 	return effects
 }
 
+// simple reports whether a line is one simple command in the foreground.
 func simple(line, shell string) bool {
 	if !bourne(shell) {
 		commands, ok := plainCommands(line, shell)
@@ -80,6 +78,7 @@ func simple(line, shell string) bool {
 	return call && !statement.Background && !statement.Disown && !statement.Negated
 }
 
+// copied reports whether the output holds the line, whatever its spacing.
 func copied(line, output string) bool {
 	return strings.Contains(strings.Join(strings.Fields(output), " "), strings.Join(strings.Fields(line), " "))
 }

@@ -15,20 +15,30 @@ var tableFiles embed.FS
 
 // knowledge is the files under tables, parsed. Each file explains its own form.
 type knowledge struct {
+	// These come from programs.txt.
 	inert, viewers, routine, special map[string]bool
-	aliases, directories             map[string]string
-	entries, readers                 map[string][]entry
-	places                           []place
-	lists                            map[string]names
-	patterns                         map[string]*regexp.Regexp
+	aliases                          map[string]string
+	entries                          map[string][]entry // the forms that raise a program's risk
+	readers                          map[string][]entry // the forms in which it only reads
+
+	places      []place                   // from paths.txt
+	lists       map[string]names          // from names.txt
+	directories map[string]string         // from names.txt: the usual values of variables
+	patterns    map[string]*regexp.Regexp // from patterns.txt
 }
 
 var tables = sync.OnceValue(func() *knowledge {
 	t := &knowledge{
-		inert: map[string]bool{}, viewers: map[string]bool{}, routine: map[string]bool{}, special: map[string]bool{},
-		aliases: map[string]string{}, directories: map[string]string{},
-		entries: map[string][]entry{}, readers: map[string][]entry{},
-		lists: map[string]names{}, patterns: map[string]*regexp.Regexp{},
+		inert:       map[string]bool{},
+		viewers:     map[string]bool{},
+		routine:     map[string]bool{},
+		special:     map[string]bool{},
+		aliases:     map[string]string{},
+		entries:     map[string][]entry{},
+		readers:     map[string][]entry{},
+		lists:       map[string]names{},
+		directories: map[string]string{},
+		patterns:    map[string]*regexp.Regexp{},
 	}
 	eachLine("programs", t.addProgram)
 	eachLine("paths", t.addPlaces)
@@ -60,8 +70,12 @@ func eachLine(table string, add func(section, line string)) {
 	}
 }
 
+// ruleNamed returns the rule that a table's section is named for.
 func ruleNamed(name string) rule {
-	all := []rule{reads, changes, installs, session, deletes, discards, escalates, publishes, kills, administers, secret, environment, startup, redefines, opaque, self, wipes}
+	all := []rule{
+		reads, changes, installs, session, deletes, discards, escalates, publishes, kills, administers,
+		secret, environment, startup, redefines, opaque, self, wipes,
+	}
 	return all[slices.IndexFunc(all, func(r rule) bool { return r.name == name })]
 }
 
@@ -70,18 +84,34 @@ type entry struct {
 	rule    rule
 	verbs   []string // each a list of alternatives
 	options []string // each a list, of which one must be given
-	without string
-	alone   bool // nothing follows the verbs
+	without string   // options that must not be given
+	alone   bool     // Nothing follows the verbs.
 }
 
+// matches errs towards a match, since that raises the risk.
 func (e entry) matches(args []string) bool {
-	return (!e.alone || len(operands(args, "")) == len(e.verbs)) &&
-		!slices.ContainsFunc(e.options, func(options string) bool { return !has(args, options) }) &&
-		startsWith(args, e.verbs, func(arg, want string) bool {
-			verb, _, _ := strings.Cut(arg, "/") // as in secret/name
-			return want == "*" || oneOf(arg, want) || oneOf(verb+"/", want)
-		}) &&
-		!hasExactly(args, e.without)
+	if e.alone && len(operands(args, "")) != len(e.verbs) {
+		return false
+	}
+	isGiven := func(options string) bool { return has(args, options) }
+	isVerb := func(arg, want string) bool {
+		verb, _, _ := strings.Cut(arg, "/") // It may have a name attached, as in secret/name.
+		return want == "*" || oneOf(arg, want) || oneOf(verb+"/", want)
+	}
+	return every(e.options, isGiven) && startsWith(args, e.verbs, isVerb) && !hasExactly(args, e.without)
+}
+
+// matchesStrictly errs against a match, for an entry that lowers the risk.
+func (e entry) matchesStrictly(args []string) bool {
+	n := len(e.verbs)
+	if len(args) < n || !slices.EqualFunc(args[:n], e.verbs, oneOf) {
+		return false
+	}
+	if e.alone && len(operands(args, "")) != n {
+		return false
+	}
+	isGiven := func(options string) bool { return hasExactly(args, options) }
+	return every(e.options, isGiven) && !has(args, e.without)
 }
 
 func (t *knowledge) addProgram(section, line string) {
@@ -126,22 +156,22 @@ func parseEntries(r rule, forms string) (entries []entry) {
 	return entries
 }
 
-// onlyReads is strict where [entry.matches] is loose, because a match lowers the risk.
+// onlyReads reports whether a program is known to change nothing with these arguments.
 func (t *knowledge) onlyReads(name string, args []string) bool {
-	if len(args) == 1 && oneOf(args[0], "--version --help") && t.knows(name) && !oneOf(name, "gradlew mvnw") {
+	asksAboutIt := len(args) == 1 && oneOf(args[0], "--version --help")
+	if asksAboutIt && t.knows(name) && !oneOf(name, "gradlew mvnw") { // Those two are the project's own scripts.
 		return true
 	}
-	return slices.ContainsFunc(t.readers[name], func(e entry) bool {
-		n := len(e.verbs)
-		return len(args) >= n && slices.EqualFunc(args[:n], e.verbs, oneOf) && (!e.alone || len(operands(args, "")) == n) &&
-			!slices.ContainsFunc(e.options, func(options string) bool { return !hasExactly(args, options) }) && !has(args, e.without)
-	})
+	return slices.ContainsFunc(t.readers[name], func(e entry) bool { return e.matchesStrictly(args) })
 }
 
+// knows reports whether any table names a program.
 func (t *knowledge) knows(name string) bool {
-	_, interpreter := languages[name]
-	return interpreter || bourne(name) || t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name] ||
-		t.aliases[name] != "" || t.entries[name] != nil || t.readers[name] != nil || cmdline.IsWrapper(name)
+	_, isInterpreter := languages[name]
+	runsOthers := isInterpreter || bourne(name) || cmdline.IsWrapper(name)
+	isListed := t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name]
+	hasForms := t.entries[name] != nil || t.readers[name] != nil
+	return runsOthers || isListed || hasForms || t.aliases[name] != ""
 }
 
 func (t *knowledge) addPlaces(section, line string) {
@@ -175,8 +205,15 @@ func (n names) has(name string) bool {
 	return slices.ContainsFunc(n, func(entry string) bool {
 		stem, anyStart := strings.CutPrefix(entry, "*")
 		stem, anyEnd := strings.CutSuffix(stem, "*")
-		return name == stem || anyStart && anyEnd && strings.Contains(name, stem) ||
-			anyStart && strings.HasSuffix(name, stem) || anyEnd && strings.HasPrefix(name, stem)
+		switch {
+		case anyStart && anyEnd:
+			return strings.Contains(name, stem)
+		case anyStart:
+			return strings.HasSuffix(name, stem)
+		case anyEnd:
+			return strings.HasPrefix(name, stem)
+		}
+		return name == stem
 	})
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
-// textTool judges the filters that have a pattern or a script, or a way to write, and reports whether this is one.
+// textTool judges the filters that have a pattern, a script or a way to write, and reports whether
+// this is one.
 func (j *judge) textTool(name string, args []string) bool {
 	switch name {
 	case "grep", "rg":
@@ -21,7 +22,8 @@ func (j *judge) textTool(name string, args []string) bool {
 	case "jq", "yq":
 		j.query(name, args)
 	case "sort", "shuf", "tree", "iconv", "base64":
-		if j.unsure(name, args); name != "tree" {
+		j.unsure(name, args)
+		if name != "tree" {
 			j.view(name, args)
 		}
 		j.writeAll(valuesOf(args, "-o --output --outpu --outp --out --ou --o"))
@@ -36,6 +38,7 @@ func (j *judge) textTool(name string, args []string) bool {
 	return true
 }
 
+// search judges grep or rg.
 func (j *judge) search(name string, args []string) {
 	valued := "-e --regexp -f --file -m --max-count -A -B -C --context --include --exclude --exclude-dir"
 	if name == "rg" {
@@ -53,7 +56,8 @@ func (j *judge) search(name string, args []string) {
 		files = []string{"."}
 	}
 	for _, file := range slices.Concat(files, p.Values("-f --file --include -g --glob")) {
-		if j.read(file); recursive {
+		j.read(file)
+		if recursive {
 			j.readTree(file)
 		}
 	}
@@ -62,16 +66,22 @@ func (j *judge) search(name string, args []string) {
 func (j *judge) sed(args []string) {
 	j.unsure("sed", args)
 	p := cmdline.SplitArgs(args, "-e --expression -f --file -l")
-	scripts, files := p.Values("-e --expression"), slices.DeleteFunc(p.Operands, func(word string) bool { return word == "" })
+	scripts := p.Values("-e --expression")
+	files := slices.DeleteFunc(p.Operands, func(word string) bool { return word == "" })
 	if has(args, "--file") || len(p.Values("-f")) > 0 {
 		j.changes("sed -f")
 	} else if len(scripts) == 0 {
-		scripts, files = []string{first(files)}, rest(files)
+		scripts = []string{first(files)}
+		files = rest(files)
 	}
 	if len(scripts) > 0 {
 		j.sedScript(strings.Join(scripts, "\n"))
 	}
-	if j.view("sed", files); slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-e") && has([]string{arg}, "-i -I --in-place") }) {
+	j.view("sed", files)
+	editsInPlace := func(arg string) bool {
+		return !strings.HasPrefix(arg, "-e") && has([]string{arg}, "-i -I --in-place")
+	}
+	if slices.ContainsFunc(args, editsInPlace) {
 		j.note(changes, "sed -i")
 		j.writeAll(files)
 	}
@@ -89,12 +99,15 @@ func (j *judge) sedScript(script string) {
 		case command == '\\' && script != "":
 			script = pastDelimiter(script[1:], script[0])
 		case (command == 's' || command == 'y') && script != "":
-			script = strings.TrimLeft(pastDelimiter(pastDelimiter(script[1:], script[0]), script[0]), "gpiImM0123456789")
-		case strings.IndexByte("aic#", command) >= 0:
-			for line, script, _ = strings.Cut(script, "\n"); command != '#' && strings.HasSuffix(line, `\`); {
+			delimiter := script[0]
+			replacement := pastDelimiter(script[1:], delimiter)
+			script = strings.TrimLeft(pastDelimiter(replacement, delimiter), "gpiImM0123456789")
+		case strings.IndexByte("aic#", command) >= 0: // Text or a comment takes the rest of the line.
+			line, script, _ = strings.Cut(script, "\n")
+			for command != '#' && strings.HasSuffix(line, `\`) {
 				line, script, _ = strings.Cut(script, "\n")
 			}
-		case strings.IndexByte(":btT", command) >= 0:
+		case strings.IndexByte(":btT", command) >= 0: // A label follows.
 			script = strings.TrimLeftFunc(script, func(r rune) bool { return r != ';' && r != '\n' })
 		case command == 'w' || command == 'W':
 			line, script, _ = strings.Cut(script, "\n")
@@ -109,6 +122,7 @@ func (j *judge) sedScript(script string) {
 	}
 }
 
+// pastDelimiter returns what follows the first delimiter that is not escaped.
 func pastDelimiter(text string, delimiter byte) string {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
@@ -122,17 +136,21 @@ func pastDelimiter(text string, delimiter byte) string {
 }
 
 var (
-	awkString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`) })
-	awkRuns   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
-	})
-	awkWrites         = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bprintf?\b[^;}]*[>|]`) })
-	awkQuoteInPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/[^/\n]*"[^/\n]*/`) })
-	jqEnv             = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`) })
+	awkString         = lazyRegexp(`"(?:[^"\\\n]|\\.)*"`)
+	awkRuns           = lazyRegexp(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
+	awkWrites         = lazyRegexp(`\bprintf?\b[^;}]*[>|]`)
+	awkQuoteInPattern = lazyRegexp(`/[^/\n]*"[^/\n]*/`)
+	jqEnv             = lazyRegexp(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`)
 )
 
+// lazyRegexp compiles a pattern on first use, which keeps it out of start-up.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// awkRedirects reports whether an awk program may print to a file or a command.
 func awkRedirects(program string) bool {
-	if awkQuoteInPattern().MatchString(program) { // then it is not clear where strings start
+	if awkQuoteInPattern().MatchString(program) { // Then it is not clear where strings start.
 		_, after, _ := strings.Cut(program, "print")
 		return strings.ContainsAny(after, ">|")
 	}
@@ -142,31 +160,36 @@ func awkRedirects(program string) bool {
 func (j *judge) awk(args []string) {
 	j.unsure("awk", args)
 	p := cmdline.SplitArgs(args, "-F -v -f --file -e --source -i --include -l --load -E")
-	programs, files := p.Values("-e --source"), p.Operands
+	programs := p.Values("-e --source")
+	files := p.Operands
 	if len(p.Values("-f --file -E -l --load")) > 0 {
 		j.changes("awk -f")
 	} else if len(programs) == 0 {
-		programs, files = []string{first(files)}, rest(files)
+		programs = []string{first(files)}
+		files = rest(files)
 	}
 	for _, program := range programs {
 		if awkRuns().MatchString(program) || awkRedirects(program) || program == unknown {
 			j.note(opaque, "an awk program that may run commands or open files")
 		}
 	}
-	if j.view("awk", files); len(p.Values("-i --include")) > 0 {
+	j.view("awk", files)
+	if len(p.Values("-i --include")) > 0 {
 		j.writeAll(files)
 	}
 }
 
+// query judges jq or yq.
 func (j *judge) query(name string, args []string) {
 	words := operands(args, "")
 	if slices.ContainsFunc(words, jqEnv().MatchString) {
 		j.note(environment, name)
 	}
-	if !has(args, "-f --from-file") && (len(words) > 1 || name == "jq") { // the filter
+	if !has(args, "-f --from-file") && (len(words) > 1 || name == "jq") { // The first operand is the filter.
 		words = rest(words)
 	}
-	if j.view(name, words); name == "yq" && has(args, "-i --inplace --in-place -s") {
+	j.view(name, words)
+	if name == "yq" && has(args, "-i --inplace --in-place -s") {
 		j.note(changes, "yq -i")
 		j.writeAll(words)
 	}

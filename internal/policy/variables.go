@@ -2,7 +2,6 @@ package policy
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,18 +10,21 @@ import (
 // oldPath stands for the value that PATH has before the line.
 const oldPath = "/usr/bin"
 
+// secretName reports whether a variable's name suggests a secret. A plain $key is usually a loop's.
 func secretName(name string) bool {
 	upper := strings.ToUpper(name)
 	lists := tables().lists
 	return name != "key" && lists["secret"].has(upper) && !lists["not-secret"].has(upper)
 }
 
-// steers reports whether a variable decides which code other commands run, or where they find their settings.
+// steers reports whether a variable decides which code other commands run, or where they find their
+// settings.
 func steers(name string) bool {
 	lists := tables().lists
 	return lists["steering"].has(name) && !lists["harmless"].has(name) && !lists["not-steering"].has(name)
 }
 
+// assign judges an assignment in the syntax tree, and remembers its values.
 func (j *judge) assign(a *syntax.Assign, exported bool) {
 	values := j.expand(a.Value)
 	if a.Index != nil {
@@ -31,7 +33,8 @@ func (j *judge) assign(a *syntax.Assign, exported bool) {
 	if a.Array != nil {
 		values = []string{unknown}
 		for _, element := range a.Array.Elems {
-			if values = union(values, j.expand(element.Value), maxValues); element.Index != nil {
+			values = union(values, j.expand(element.Value), maxValues)
+			if element.Index != nil {
 				j.expression(element.Index)
 			}
 		}
@@ -51,28 +54,26 @@ func (j *judge) assign(a *syntax.Assign, exported bool) {
 func (j *judge) assignment(name string, values []string, exported bool) {
 	j.subscripts(append([]string{name}, values...))
 	name, _, _ = strings.Cut(name, "[")
-	all := func(test func(string) bool) bool {
-		return !slices.ContainsFunc(values, func(value string) bool { return !test(value) })
-	}
 	for _, value := range values {
-		if !exported && known(value) && !strings.Contains(value, " ") { // a later line could use it unseen
+		if !exported && known(value) && !strings.Contains(value, " ") { // A later line could use it unseen.
 			j.guard(j.kindOf(value)&(private|own), value)
 		}
 	}
+	isHarmlessHelper := func(value string) bool { return value == "" || oneOf(value, "cat true : less") }
 	switch {
 	case !known(name):
 		j.note(opaque, "an assignment to a computed name")
 	case strings.HasPrefix(strings.ToUpper(strings.TrimLeft(name, "_")), "TERMLSP"):
 		j.note(self, name)
-	case name == "IFS" && exported && all(known), tables().lists["harmless"].has(name):
-	case name == "PATH" && all(j.usualPath),
-		name == "ENV" && all(syntax.ValidName), // a stage, not a start-up file
-		name == "TMPDIR" && all(func(dir string) bool { return j.kindOf(dir) == 0 }):
+	case name == "IFS" && exported && allKnown(values), tables().lists["harmless"].has(name):
+	case name == "PATH" && every(values, j.usualPath),
+		name == "ENV" && every(values, syntax.ValidName), // It names a stage such as prod, not a start-up file.
+		name == "TMPDIR" && every(values, func(dir string) bool { return j.kindOf(dir) == 0 }):
 		j.note(session, name)
-	case tables().lists["helper"].has(name) && all(func(value string) bool { return value == "" || oneOf(value, "cat true : less") }):
+	case tables().lists["helper"].has(name) && every(values, isHarmlessHelper):
 	case steers(name), j.shell == "zsh" && oneOf(name, "path fpath cdpath prompt functions aliases commands"):
 		j.note(redefines, name)
-	case exported || name != strings.ToLower(name): // by custom, the latter is exported already
+	case exported || name != strings.ToLower(name): // By custom, a name with capitals is exported already.
 		j.note(session, name)
 	}
 }
@@ -80,11 +81,14 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 // usualPath reports whether a PATH has only directories of installed programs before the old ones.
 func (j *judge) usualPath(value string) bool {
 	for dir := range strings.SplitSeq(value, ":") {
-		if dir = j.tilde(dir); dir == oldPath {
+		dir = j.tilde(dir)
+		if dir == oldPath {
 			return true
 		}
-		if !known(dir) || !isAbs(dir) || dir != path.Clean(dir) ||
-			!j.isSystemDir(dir) && !tables().lists["tool-directory"].has(strings.Replace(dir, j.home, "~", 1)) {
+		if !known(dir) || !isAbs(dir) || dir != path.Clean(dir) {
+			return false
+		}
+		if !j.isSystemDir(dir) && !tables().lists["tool-directory"].has(strings.Replace(dir, j.home, "~", 1)) {
 			return false
 		}
 	}
@@ -104,6 +108,7 @@ func (j *judge) filled(names []string) {
 	}
 }
 
+// declaration turns export, declare and the like into a command, so that the user's rules apply to it.
 func (j *judge) declaration(d *syntax.DeclClause) {
 	words := []string{d.Variant.Value}
 	for _, a := range d.Args {
@@ -111,7 +116,8 @@ func (j *judge) declaration(d *syntax.DeclClause) {
 		case a.Name == nil:
 			words = append(words, j.expand(a.Value)...)
 		case a.Naked:
-			if words = append(words, a.Name.Value); a.Index != nil {
+			words = append(words, a.Name.Value)
+			if a.Index != nil {
 				j.expression(a.Index)
 			}
 		case a.Array != nil || a.Index != nil || a.Append:
@@ -130,6 +136,7 @@ func (j *judge) declaration(d *syntax.DeclClause) {
 	j.run(words)
 }
 
+// declared judges the expanded arguments of such a command.
 func (j *judge) declared(builtin string, args []string) {
 	words := operands(args, "")
 	switch {
@@ -140,13 +147,15 @@ func (j *judge) declared(builtin string, args []string) {
 	case builtin == "export" && has(args, "-f"):
 		j.note(redefines, "export -f")
 	}
-	prints, sets := has(args, "-p"), !has(args, "-p -f -F")
+	prints := has(args, "-p")
+	sets := !has(args, "-p -f -F")
 	for _, word := range words {
 		name, value, assigns := strings.Cut(word, "=")
 		switch {
 		case assigns:
 			name = strings.TrimSuffix(name, "+")
-			j.assignment(name, []string{value}, name != "IFS") // which is harmless only in front of a command
+			// IFS is harmless only in front of a command, so here it must not count as exported.
+			j.assignment(name, []string{value}, name != "IFS")
 			j.set(name, []string{value})
 		case prints && secretName(name):
 			j.note(secret, "$"+name)

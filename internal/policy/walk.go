@@ -10,11 +10,17 @@ import (
 const (
 	maxDepth = 40
 	maxSteps = 250_000
+
+	// A step is about the work of judging one word. These are other kinds of work that take as long.
+	bytesPerStep       = 8 // of text that is parsed
+	copiedBytesPerStep = 256
+	variablesPerStep   = 4 // in a scope that is copied
 )
 
 // enter reports whether there is room to go one level deeper. The caller must then call leave.
 func (j *judge) enter() bool {
-	if j.steps++; j.depth >= maxDepth || j.steps > maxSteps {
+	j.steps++
+	if j.depth >= maxDepth || j.steps > maxSteps {
 		j.note(opaque, "too complex")
 		return false
 	}
@@ -26,13 +32,19 @@ func (j *judge) leave() { j.depth-- }
 
 // script judges text that a shell will read.
 func (j *judge) script(text, shell string) {
-	if j.steps += len(text) / 8; !j.enter() {
+	j.steps += len(text) / bytesPerStep
+	if !j.enter() {
 		return
 	}
 	defer j.leave()
-	outer, allowed := j.shell, j.allowed
-	j.shell, j.allowed = shell, false
-	defer func() { j.shell, j.allowed = outer, allowed }()
+	outer := j.shell
+	allowed := j.allowed
+	j.shell = shell
+	j.allowed = false
+	defer func() {
+		j.shell = outer
+		j.allowed = allowed
+	}()
 	if !bourne(shell) {
 		j.foreign(text)
 		return
@@ -43,7 +55,7 @@ func (j *judge) script(text, shell string) {
 	} else if err := leftOpen(text, file, shell); err != nil {
 		j.note(opaque, err.Error())
 	}
-	if file != nil { // a shell runs the statements that come before an error
+	if file != nil { // A shell runs the statements that come before an error.
 		j.statements(file.Stmts)
 	}
 }
@@ -73,15 +85,22 @@ func (j *judge) bashOnly(what string) {
 	}
 }
 
-// settle allows for a cd that failed, once what follows no longer depends on it.
-func (j *judge) settle() { j.dirs, j.stayed = union(j.dirs, j.stayed, maxDirs), nil }
+// settle adds the directories that a failed cd would have left the shell in, once what follows
+// no longer depends on that cd's success.
+func (j *judge) settle() {
+	j.dirs = union(j.dirs, j.stayed, maxDirs)
+	j.stayed = nil
+}
 
 func (j *judge) statement(statement *syntax.Stmt) {
-	if j.steps += len(j.vars) / 4; !j.enter() {
+	j.steps += len(j.vars) / variablesPerStep
+	if !j.enter() {
 		return
 	}
 	defer j.leave()
-	stdin, before, fetches := j.stdin, j.scope, j.fetches
+	stdin := j.stdin
+	before := j.scope
+	fetches := j.fetches
 	var targets []string
 	for _, redirect := range statement.Redirs {
 		targets = append(targets, j.redirect(redirect)...)
@@ -91,7 +110,8 @@ func (j *judge) statement(statement *syntax.Stmt) {
 		j.saved(targets)
 	}
 	j.authors(statement, targets)
-	if j.stdin = stdin; statement.Background || statement.Disown || statement.Negated {
+	j.stdin = stdin
+	if statement.Background || statement.Disown || statement.Negated {
 		j.merge(before)
 	}
 }
@@ -113,7 +133,10 @@ func (j *judge) compound(command syntax.Command) {
 			j.maybe(func() { j.statements(c.Then) })
 		}
 	case *syntax.WhileClause:
-		j.repeatedly(func() { j.statements(c.Cond); j.statements(c.Do) })
+		j.repeatedly(func() {
+			j.statements(c.Cond)
+			j.statements(c.Do)
+		})
 	case *syntax.ForClause:
 		j.loop(c)
 	case *syntax.CaseClause:
@@ -166,7 +189,8 @@ func links(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
 	for pending := []*syntax.Stmt{c.Y, c.X}; len(pending) > 0; {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if inner, ok := next.Cmd.(*syntax.BinaryCmd); ok && inner.Op == c.Op && len(next.Redirs) == 0 && !next.Negated {
+		inner, ok := next.Cmd.(*syntax.BinaryCmd)
+		if ok && inner.Op == c.Op && len(next.Redirs) == 0 && !next.Negated {
 			pending = append(pending, inner.Y, inner.X)
 		} else {
 			list = append(list, next)
@@ -175,6 +199,7 @@ func links(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
 	return list
 }
 
+// chain judges commands joined by pipes, && or ||. The latter two may stop after any command.
 func (j *judge) chain(c *syntax.BinaryCmd) {
 	if isPipe(c.Op) {
 		j.pipeline(links(c))
@@ -182,7 +207,8 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 	}
 	var ends []scope
 	for _, statement := range links(c) {
-		if j.statement(statement); c.Op == syntax.OrStmt {
+		j.statement(statement)
+		if c.Op == syntax.OrStmt {
 			j.settle()
 		}
 		ends = append(ends, j.scope)
@@ -192,6 +218,7 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 	}
 }
 
+// call judges a simple command, once for each way in which its words may expand.
 func (j *judge) call(c *syntax.CallExpr) {
 	variants := j.variants(c.Args)
 	before := j.scope
@@ -201,7 +228,8 @@ func (j *judge) call(c *syntax.CallExpr) {
 	if len(c.Args) == 0 {
 		return
 	}
-	if j.commands++; computed(c.Args[0].Parts) {
+	j.commands++
+	if computed(c.Args[0].Parts) {
 		j.note(opaque, "the program's name is computed")
 	}
 	start := j.scope
@@ -212,7 +240,7 @@ func (j *judge) call(c *syntax.CallExpr) {
 		j.run(words)
 		j.merge(end)
 	}
-	if len(c.Assigns) > 0 { // they were for this command only
+	if len(c.Assigns) > 0 { // The assignments were for this command only.
 		j.merge(before)
 	}
 }

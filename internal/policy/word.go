@@ -11,12 +11,16 @@ import (
 // A word is its text after expansion, with a mark for each part that only the shell can tell.
 const (
 	unknown  = "\x00"
-	download = "\x01" // unknown, and from the network
-	pipeName = "/dev/fd/63"
+	download = "\x01"       // unknown, and from the network
+	pipeName = "/dev/fd/63" // what a process substitution expands to
 )
 
+// known reports whether a word has no part that only the shell can tell.
 func known(word string) bool { return !strings.ContainsAny(word, unknown+download) }
 
+func startsKnown(word string) bool { return word == "" || known(word[:1]) }
+
+// quoting says which backslashes in a piece of text are escapes.
 type quoting int
 
 const (
@@ -50,8 +54,10 @@ func (j *judge) words(list []*syntax.Word) (all []string) {
 
 // fields splits values where the word has a variable outside quotes.
 func fields(word *syntax.Word, values []string) []string {
-	if slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool { _, ok := part.(*syntax.ParamExp); return ok }) {
-		return strings.Fields(strings.Join(values, " "))
+	for _, part := range word.Parts {
+		if _, ok := part.(*syntax.ParamExp); ok {
+			return strings.Fields(strings.Join(values, " "))
+		}
 	}
 	return values
 }
@@ -59,16 +65,21 @@ func fields(word *syntax.Word, values []string) []string {
 // variants expands a command's words, once for each value that its variables may have. If there
 // are too many combinations, each value still has its turn.
 func (j *judge) variants(list []*syntax.Word) [][]string {
-	values, choices := make([][]string, len(list)), make([]int, len(list))
-	product, longest := 1, 1
+	values := make([][]string, len(list))
+	choices := make([]int, len(list))
+	product := 1
+	longest := 1
 	for i, word := range list {
-		if values[i], choices[i] = j.expand(word), 1; countBraces(word) == 0 {
+		values[i] = j.expand(word)
+		choices[i] = 1
+		if countBraces(word) == 0 { // The values of braces are all given at once, and are no choice.
 			choices[i] = max(1, len(values[i]))
 		}
-		product, longest = min(product*choices[i], maxValues+1), max(longest, choices[i])
+		product = min(product*choices[i], maxValues+1)
+		longest = max(longest, choices[i])
 	}
-	all := product <= maxValues
-	if !all {
+	exhaustive := product <= maxValues
+	if !exhaustive {
 		product = longest
 	}
 	variants := make([][]string, product)
@@ -77,7 +88,8 @@ func (j *judge) variants(list []*syntax.Word) [][]string {
 		for i, word := range list {
 			chosen := values[i]
 			if choices[i] > 1 {
-				if chosen = chosen[pick%choices[i]:][:1]; all {
+				chosen = chosen[pick%choices[i]:][:1]
+				if exhaustive {
 					pick /= choices[i]
 				}
 			}
@@ -116,6 +128,7 @@ func countBraces(word *syntax.Word) (n int) {
 	return n
 }
 
+// tilde expands a leading ~, and zsh's =program.
 func (j *judge) tilde(word string) string {
 	if j.shell == "zsh" && len(word) > 1 && word[0] == '=' && word[1] != '=' {
 		return "/usr/bin/" + word[1:]
@@ -138,14 +151,17 @@ func (j *judge) tilde(word string) string {
 	return "/home/" + user + rest
 }
 
+// parts lists the values of a word's parts, joined in every combination.
 func (j *judge) parts(parts []syntax.WordPart, quoted quoting) []string {
 	if !j.enter() {
 		return []string{unknown}
 	}
 	defer j.leave()
-	pieces, count := make([][]string, len(parts)), 1
+	pieces := make([][]string, len(parts))
+	count := 1
 	for i, part := range parts {
-		if pieces[i] = j.part(part, quoted); count*len(pieces[i]) > 4*maxValues {
+		pieces[i] = j.part(part, quoted)
+		if count*len(pieces[i]) > maxCombinations {
 			j.note(opaque, "a word with too many values")
 			pieces[i] = []string{unknown}
 		}
@@ -158,7 +174,8 @@ func (j *judge) parts(parts []syntax.WordPart, quoted quoting) []string {
 		for _, choices := range pieces {
 			stride /= len(choices)
 			piece := choices[n/stride%len(choices)]
-			if j.steps += 1 + len(piece)/256; value.Len() > maxScript || j.steps > maxSteps {
+			j.steps += 1 + len(piece)/copiedBytesPerStep
+			if value.Len() > maxScript || j.steps > maxSteps {
 				j.note(opaque, "too complex")
 				return []string{unknown}
 			}
@@ -169,6 +186,7 @@ func (j *judge) parts(parts []syntax.WordPart, quoted quoting) []string {
 	return values
 }
 
+// part lists the values that one part of a word may have, and judges the commands inside it.
 func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 	switch part := part.(type) {
 	case *syntax.Lit:
@@ -229,14 +247,15 @@ func (j *judge) braces(b *syntax.BraceExp) (values []string) {
 		values = append(values, j.parts(element.Parts, bare)...)
 	}
 	if b.Sequence && len(values) > 1 && strings.Trim(values[0], "-0123456789") != "" && values[0] != values[1] {
-		return []string{"?"} // some letter between the two
+		return []string{"?"} // It stands for any letter between the two.
 	}
 	return values
 }
 
 // substitution judges the commands of a substitution, and reports whether it holds a download.
 func (j *judge) substitution(statements []*syntax.Stmt) bool {
-	fetches, allowed := j.fetches, j.allowed
+	fetches := j.fetches
+	allowed := j.allowed
 	j.allowed = false
 	j.apart(func() { j.statements(statements) })
 	j.allowed = allowed
@@ -249,7 +268,8 @@ func (j *judge) output(statements []*syntax.Stmt) []string {
 		return []string{unknown}
 	}
 	printed := j.printed(statements[0])
-	paths := slices.DeleteFunc(append(strings.Fields(printed.text), printed.names...), func(word string) bool { return j.kindOf(word)&^vague == 0 })
+	isOrdinary := func(word string) bool { return j.kindOf(word)&^vague == 0 }
+	paths := slices.DeleteFunc(append(strings.Fields(printed.text), printed.names...), isOrdinary)
 	return union([]string{j.predictable(statements[0])}, paths, maxDirs)
 }
 
@@ -281,7 +301,8 @@ func unescape(text string, quoted quoting) string {
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && (quoted == bare || strings.IndexByte("$`\"\\\n", text[i+1]) >= 0) {
-			if i++; text[i] == '\n' {
+			i++
+			if text[i] == '\n' {
 				continue
 			}
 		}

@@ -7,32 +7,36 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
-// wrap judges a wrapper, and the command inside it, of which an allow rule spans some words.
-func (j *judge) wrap(name string, w cmdline.Wrapped, args, inner []string, span int) {
-	own := w.Args[:len(w.Args)-len(inner)]
-	options := cmdline.SplitArgs(own, w.Valued)
+// wrap judges a wrapper and the command inside it. An allow rule reaches over the first span words
+// of that command.
+func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
+	inner := w.Command
+	ownArgs := w.Args[:len(w.Args)-len(inner)]
+	options := cmdline.SplitArgs(ownArgs, w.Valued)
 	j.note(ruleNamed(w.Effect), strings.Join(append([]string{name}, w.Verbs...), " "))
 	if w.Effect == installs.name {
 		j.installs = true
 	}
 	j.lookUp(name, args[:len(args)-len(inner)])
 	j.writeAll(options.Values(w.Outputs))
-	switch name {
-	case "command", "builtin", "noglob", "nocorrect":
-		if name != "command" || !has(own, "-v -V") {
-			j.runUnder(inner, span) // in this very shell
+	if w.Reach == cmdline.SameShell {
+		if name != "command" || !has(ownArgs, "-v -V") {
+			j.runUnder(inner, span)
 		}
 		return
+	}
+	switch name {
 	case "exec":
 		j.note(session, name)
 	case "ssh":
-		if slices.ContainsFunc(options.Values("-o"), func(setting string) bool { return strings.Contains(strings.ToLower(setting), "command") }) {
+		// ProxyCommand and LocalCommand run on this machine.
+		if strings.Contains(strings.ToLower(strings.Join(options.Values("-o"), " ")), "command") {
 			j.note(opaque, "ssh -o with a command")
 		}
 	case "flock":
 		j.writeAll(options.Operands)
 	case "sudo":
-		if has(own, "-e --edit") {
+		if has(ownArgs, "-e --edit") {
 			j.writeAll(inner)
 			return
 		}
@@ -44,18 +48,21 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args, inner []string, span 
 			}
 		}
 		if first(inner) == "-" {
-			inner, span = inner[1:], span-1
+			inner = inner[1:]
+			span--
 		}
 		for strings.Contains(first(inner), "=") && !w.Joins {
 			variable, value, _ := strings.Cut(inner[0], "=")
 			j.uncovered(func() { j.assignment(variable, []string{value}, true) })
 			j.set(variable, []string{value})
-			inner, span = inner[1:], span-1
+			inner = inner[1:]
+			span--
 		}
 		j.wrapped(name, w, options, inner, span)
 	})
 }
 
+// wrapped judges what a wrapper runs: a script in an option, its command, or a shell on its input.
 func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, inner []string, span int) {
 	scripts := options.Values("--command --call --run")
 	if oneOf(name, "su runuser sg flock script npx npm") {
@@ -70,12 +77,16 @@ func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, in
 			j.code("env "+text+" "+strings.Join(inner, " "), "sh")
 		}
 	}
+	startsShell := len(inner) == 0 && len(scripts) == 0 && oneOf(name, "sudo doas su ssh script chroot")
 	switch {
 	case oneOf(name, "xargs parallel"):
+		for _, file := range options.Values(w.Inputs) {
+			j.read(file)
+		}
 		j.xargs(name, options, inner, span)
 	case len(inner) == 0 && name == "env":
 		j.note(environment, name)
-	case len(inner) == 0 && len(scripts) == 0 && (j.stdin.given || name == "script") && oneOf(name, "sudo doas su ssh script chroot"):
+	case startsShell && (j.stdin.given || name == "script"):
 		j.shellReads(name, "sh")
 	case w.Joins && len(inner) > 0:
 		j.code(strings.Join(inner, " "), "sh")
@@ -92,10 +103,8 @@ func (j *judge) uncovered(walk func()) {
 	j.allowed = allowed
 }
 
+// xargs judges the command of xargs or parallel, with each item that its input may hold.
 func (j *judge) xargs(name string, options cmdline.Args, inner []string, span int) {
-	for _, file := range options.Values("-a --arg-file") {
-		j.read(file)
-	}
 	items := []string{unknown}
 	if j.stdin.fetched {
 		items = []string{download}
@@ -116,7 +125,7 @@ func (j *judge) xargs(name string, options cmdline.Args, inner []string, span in
 	mark := first(append(options.Values("-I -J"), "{}"))
 	if mark == "" || !slices.ContainsFunc(inner, func(word string) bool { return strings.Contains(word, mark) }) {
 		for _, item := range union(nil, items, maxValues) {
-			j.runUnder(slices.Concat(inner, []string{item, item}), span) // as a source and as a target
+			j.runUnder(slices.Concat(inner, []string{item, item}), span) // It may be a source or a target.
 		}
 		return
 	}
@@ -128,9 +137,11 @@ func (j *judge) xargs(name string, options cmdline.Args, inner []string, span in
 	}
 }
 
-// embeds reports whether a file's name would become part of a script.
+// embeds reports whether a file's name would become part of a script, as in `sh -c 'cat {}'`.
 func embeds(words []string, mark string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, mark) && strings.Contains(word, " ") })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.Contains(word, mark) && strings.Contains(word, " ")
+	})
 }
 
 func replaced(words []string, mark, value string) []string {
