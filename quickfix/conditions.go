@@ -11,7 +11,7 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// holds tests a situation's condition, such as "file go.mod" or "not ref main". situations.toml lists them.
+// holds tests a situation's condition, such as "file go.mod" or "not ref main". known_errors.toml lists them.
 func (q *inquiry) holds(condition, dir string) bool {
 	if rest, negated := strings.CutPrefix(condition, "not "); negated {
 		return !q.holds(rest, dir)
@@ -52,7 +52,7 @@ func (q *inquiry) holds(condition, dir string) bool {
 	case "home":
 		return dir == q.Home || dir == filepath.Dir(dir)
 	}
-	panic("situations.toml: unknown condition " + test)
+	panic("known_errors.toml: unknown condition " + test)
 }
 
 // isRemoteRef reports whether a name starts as a remote's branch does, even if that remote is mistyped or not set up.

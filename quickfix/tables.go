@@ -11,7 +11,7 @@ import (
 var (
 	//go:embed words.toml
 	wordsFile string
-	//go:embed situations.toml
+	//go:embed known_errors.toml
 	situationsFile string
 	//go:embed registries.toml
 	registriesFile string

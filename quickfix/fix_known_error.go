@@ -12,7 +12,7 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// situation is an entry of situations.toml, which explains the fields.
+// situation is an entry of known_errors.toml, which explains the fields.
 type situation struct {
 	Tool, Line, Output, Unless string
 	Says, Needs                []string
