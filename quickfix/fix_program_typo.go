@@ -16,7 +16,7 @@ type bar struct {
 // bars asks more of the arguments the shorter the word and the odder the slip, because most short
 // words are one key from some program, and tools are named after each other: rake, ko, xmake, lsd.
 // A word that is shorter than every bar of its slip is taken for a name of its own.
-var bars = map[fuzzy.Slip][]bar{
+var bars = map[fuzzy.Typo][]bar{
 	fuzzy.Rearranged: {{4, misfit, plausible}, {2, possible, plausible}},
 	fuzzy.Missed:     {{4, possible, plausible}, {3, plausible, proven}, {2, plausible, repeated}},
 	fuzzy.Misspelt:   {{6, possible, plausible}, {5, possible, repeated}, {3, plausible, repeated}},
@@ -90,7 +90,7 @@ func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
 }
 
 // isShort reports whether a name may well be a real tool's that takes the same arguments, as got takes git's.
-func isShort(typed string, slip fuzzy.Slip) bool {
+func isShort(typed string, slip fuzzy.Typo) bool {
 	if slip == fuzzy.Rearranged {
 		return len(typed) <= maxShortRearranged
 	}
@@ -113,7 +113,7 @@ func (q *inquiry) familiar(program string) bool {
 }
 
 // barFor returns what the arguments must show for a word to be taken for a program, if anything could.
-func (q *inquiry) barFor(s slot, program string, slip fuzzy.Slip) (needed bar, possible bool) {
+func (q *inquiry) barFor(s slot, program string, slip fuzzy.Typo) (needed bar, possible bool) {
 	derived := !strings.EqualFold(s.Text[:1], program[:1]) || strings.HasSuffix(s.Text, program)
 	handicap := 0
 	switch {
@@ -139,7 +139,7 @@ func (q *inquiry) barFor(s slot, program string, slip fuzzy.Slip) (needed bar, p
 	return needed, possible
 }
 
-func barAt(slip fuzzy.Slip, length int) (bar, bool) {
+func barAt(slip fuzzy.Typo, length int) (bar, bool) {
 	for _, each := range bars[slip] {
 		if length >= each.length {
 			return each, true
@@ -149,7 +149,7 @@ func barAt(slip fuzzy.Slip, length int) (bar, bool) {
 }
 
 // slipIn classifies a slip in a program's name. The first letter of the next word may come early: `gits status`.
-func (q *inquiry) slipIn(s slot, program string) fuzzy.Slip {
+func (q *inquiry) slipIn(s slot, program string) fuzzy.Typo {
 	if next, found := q.next(s); found && next.Text != "" && s.Text == program+next.Text[:1] {
 		return min(fuzzy.Misspelt, fuzzy.Classify(s.Text, program))
 	}

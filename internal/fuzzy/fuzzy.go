@@ -1,4 +1,6 @@
-// Package fuzzy measures how likely one word is to be a slip of the fingers for another.
+// Package fuzzy measures how likely one word is to be a typo for another.
+//
+// [Distance] prices the typos between two words, and [Classify] names their kind. Start reading at the costs below.
 package fuzzy
 
 import (
@@ -7,34 +9,50 @@ import (
 	"unicode/utf8"
 )
 
-// What each slip costs. A whole edit is 1; the slips that people really make are cheaper.
+// Each typo has a cost. An arbitrary wrong letter costs 1, and the typos that people really make cost
+// less, the more so the less they could turn one real name into another. Package quickfix prices its
+// fixes on the same scale, so its costs.go must be checked when one of these changes.
 const (
-	costCase      = 0.1
+	// costCase is nearly free, since names seldom differ in case alone.
+	costCase = 0.1
+	// costSeparator is for _ in place of - and the like. Every letter is still right.
 	costSeparator = 0.3
-	costDoubled   = 0.5
-	costSwap      = 0.6
-	costDropped   = 0.8
+	// costDoubled is for a doubled letter or a separator, one too many or one too few.
+	costDoubled = 0.5
+	// costSwap is for two letters in the wrong order. It is below CostDropped, so that gti is git rather than gtid.
+	costSwap = 0.6
+	// CostDropped is for a letter that was left out.
+	CostDropped = 0.8
+	// costNeighbour is for the key beside the right one, which is as likely as a letter left out.
 	costNeighbour = 0.8
-	costEdit      = 1.0
+	// costExtraNeighbour is for two keys hit at once. It lies between costNeighbour and CostEdit.
+	costExtraNeighbour = 0.9
+	// CostEdit is for any other wrong or extra letter. It is the unit.
+	CostEdit = 1.0
 )
 
-// Distance is the cost of the slips that turn meant into typed.
+// Distance is the least cost of the typos that turn meant into typed.
 func Distance(typed, meant string) float64 {
-	a, b := []rune(typed), []rune(meant)
+	// This is the Damerau-Levenshtein table with weights. Cell j of row i is the distance between the
+	// first i letters of a and the first j of b. A swap looks two rows back, so three are kept.
+	a := []rune(typed)
+	b := []rune(meant)
 	width := len(b) + 1
 	cells := make([]float64, 3*width)
-	before, above, row := cells[:width], cells[width:2*width], cells[2*width:]
+	twoAbove := cells[:width]
+	above := cells[width : 2*width]
+	row := cells[2*width:]
 	for j := range b {
-		row[j+1] = row[j] + dropped(b, j)
+		row[j+1] = row[j] + dropCost(b, j)
 	}
 	for i := range a {
-		before, above, row = above, row, before
-		stray := added(a, i)
-		row[0] = above[0] + stray
+		twoAbove, above, row = above, row, twoAbove
+		extra := addCost(a, i)
+		row[0] = above[0] + extra
 		for j := range b {
-			best := min(above[j]+replaced(a[i], b[j]), above[j+1]+stray, row[j]+dropped(b, j))
-			if i > 0 && j > 0 && same(a[i], b[j-1]) && same(a[i-1], b[j]) {
-				best = min(best, before[j-1]+costSwap)
+			best := min(above[j]+replaceCost(a[i], b[j]), above[j+1]+extra, row[j]+dropCost(b, j))
+			if i > 0 && j > 0 && equalFold(a[i], b[j-1]) && equalFold(a[i-1], b[j]) {
+				best = min(best, twoAbove[j-1]+costSwap)
 			}
 			row[j+1] = best
 		}
@@ -45,11 +63,13 @@ func Distance(typed, meant string) float64 {
 // Unshared counts the letters and digits that one word has and the other lacks, for the word
 // with more of them. It is quick, and half of it is never more than the distance.
 func Unshared(a, b string) int {
-	var counts [64]int16
+	// So many buckets keep the letters a to z apart. Others may share one, which only lowers the count.
+	const buckets = 64
+	var counts [buckets]int16
 	tally := func(word string, step int16) {
 		for _, r := range word {
-			if !separator(r) {
-				counts[unicode.ToLower(r)%64] += step
+			if !isSeparator(r) {
+				counts[unicode.ToLower(r)%buckets] += step
 			}
 		}
 	}
@@ -57,80 +77,89 @@ func Unshared(a, b string) int {
 	tally(b, -1)
 	var onlyA, onlyB int16
 	for _, count := range counts {
-		onlyA, onlyB = onlyA+max(count, 0), onlyB+max(-count, 0)
+		onlyA += max(count, 0)
+		onlyB += max(-count, 0)
 	}
 	return int(max(onlyA, onlyB))
 }
 
 // Nearest returns the word that typed is closest to, or "" when there are none.
 func Nearest(typed string, words []string) string {
-	nearest, least := "", 0.0
+	var nearest string
+	var least float64
 	for _, word := range words {
 		if distance := Distance(typed, word); nearest == "" || distance < least {
-			nearest, least = word, distance
+			nearest = word
+			least = distance
 		}
 	}
 	return nearest
 }
 
-func same(a, b rune) bool { return a == b || unicode.ToLower(a) == unicode.ToLower(b) }
+func equalFold(a, b rune) bool { return a == b || unicode.ToLower(a) == unicode.ToLower(b) }
 
-func separator(r rune) bool { return r == '-' || r == '_' || r == '.' || r == ':' || r == ' ' }
+func isSeparator(r rune) bool { return r == '-' || r == '_' || r == '.' || r == ':' || r == ' ' }
 
-func replaced(typed, meant rune) float64 {
+func replaceCost(typed, meant rune) float64 {
 	switch {
 	case typed == meant:
 		return 0
-	case same(typed, meant):
+	case equalFold(typed, meant):
 		return costCase
-	case separator(typed) && separator(meant):
+	case isSeparator(typed) && isSeparator(meant):
 		return costSeparator
-	case neighbours(typed, meant):
+	case areNeighbours(typed, meant):
 		return costNeighbour
 	}
-	return costEdit
+	return CostEdit
 }
 
-func dropped(meant []rune, at int) float64 {
-	if separator(meant[at]) || at > 0 && meant[at] == meant[at-1] {
+func dropCost(meant []rune, at int) float64 {
+	if isSeparatorOrRepeat(meant, at) {
 		return costDoubled
 	}
-	return costDropped
+	return CostDropped
 }
 
-func added(typed []rune, at int) float64 {
+func addCost(typed []rune, at int) float64 {
 	switch {
-	case separator(typed[at]) || at > 0 && typed[at] == typed[at-1]:
+	case isSeparatorOrRepeat(typed, at):
 		return costDoubled
-	case at > 0 && neighbours(typed[at], typed[at-1]), at+1 < len(typed) && neighbours(typed[at], typed[at+1]):
-		return 0.9
+	case at > 0 && areNeighbours(typed[at], typed[at-1]), at+1 < len(typed) && areNeighbours(typed[at], typed[at+1]):
+		return costExtraNeighbour
 	}
-	return costEdit
+	return CostEdit
+}
+
+func isSeparatorOrRepeat(word []rune, at int) bool {
+	return isSeparator(word[at]) || at > 0 && word[at] == word[at-1]
 }
 
 var keyRows = [...]string{"1234567890-=", "qwertyuiop[]", "asdfghjkl;'", "zxcvbnm,./"}
 
-// neighbours reports whether two keys touch on a QWERTY keyboard.
-func neighbours(a, b rune) bool {
-	rowA, colA := key(a)
-	rowB, colB := key(b)
+// areNeighbours reports whether two keys touch on a QWERTY keyboard.
+func areNeighbours(a, b rune) bool {
+	rowA, colA := keyPosition(a)
+	rowB, colB := keyPosition(b)
 	if rowA < 0 || rowB < 0 {
 		return false
 	}
-	if rowA > rowB {
-		rowA, colA, rowB, colB = rowB, colB, rowA, colA
-	}
+	// Each row sits half a key to the right of the one above.
 	switch rowB - rowA {
 	case 0:
 		return colA-colB == 1 || colB-colA == 1
-	case 1: // each row sits half a key to the right of the one above
+	case 1:
 		return colB == colA || colB == colA-1
+	case -1:
+		return colB == colA || colB == colA+1
 	}
 	return false
 }
 
-func key(r rune) (row, col int) {
-	if r = unicode.ToLower(r); r < utf8.RuneSelf {
+// keyPosition returns -1, -1 for a character that is on no key of keyRows.
+func keyPosition(r rune) (row, col int) {
+	r = unicode.ToLower(r)
+	if r < utf8.RuneSelf {
 		for row, keys := range keyRows {
 			if col := strings.IndexByte(keys, byte(r)); col >= 0 {
 				return row, col

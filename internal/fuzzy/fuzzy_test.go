@@ -2,7 +2,7 @@ package fuzzy
 
 import "testing"
 
-func TestLikelySlipsRankFirst(t *testing.T) {
+func TestLikelyTyposRankFirst(t *testing.T) {
 	for _, c := range []struct{ typed, meant, rival string }{
 		{"gti", "git", "gt"},
 		{"gut", "git", "gat"},
@@ -21,7 +21,7 @@ func TestDistance(t *testing.T) {
 	for _, c := range []struct {
 		typed, meant string
 		want         float64
-	}{{"", "", 0}, {"é日", "é日", 0}, {"ab", "ba", costSwap}, {"a", "s", costNeighbour}, {"a", "p", costEdit}, {"", "a", costDropped}} {
+	}{{"", "", 0}, {"é日", "é日", 0}, {"ab", "ba", costSwap}, {"a", "s", costNeighbour}, {"a", "p", CostEdit}, {"", "a", CostDropped}} {
 		if got := Distance(c.typed, c.meant); got != c.want {
 			t.Errorf("Distance(%q, %q) = %v, want %v", c.typed, c.meant, got, c.want)
 		}
@@ -29,7 +29,7 @@ func TestDistance(t *testing.T) {
 }
 
 func TestClassify(t *testing.T) {
-	for want, pairs := range map[Slip][][2]string{
+	for want, pairs := range map[Typo][][2]string{
 		Rearranged: {{"gti", "git"}, {"Git-", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}},
 		Missed:     {{"gut", "git"}, {"mkdr", "mkdir"}, {"grwep", "grep"}, {"mc", "mv"}, {"", "a"}},
 		Misspelt:   {{"get", "git"}, {"pithon", "python"}, {"lsd", "ls"}},

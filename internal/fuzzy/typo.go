@@ -5,26 +5,27 @@ import (
 	"strings"
 )
 
-// Slip is the way in which a typed word differs from another. The higher it is, the likelier that
+// Typo is the way in which a typed word differs from another. The higher it is, the likelier that
 // the typed word is a name in its own right.
-type Slip int
+type Typo int
 
-// The kinds of slip.
+// The kinds of typo.
 const (
 	// Rearranged has the right letters: two are swapped, or one is doubled, or the case or a separator differs.
-	Rearranged Slip = iota
+	Rearranged Typo = iota
 	// Missed has one key missed, or the key beside it hit.
 	Missed
 	// Misspelt has one vowel for another, or a neighbouring key before or after the word.
 	Misspelt
-	// Different has any other letter, or several slips.
+	// Different has any other letter, or several typos.
 	Different
 )
 
-// Classify tells what kind of slip turns meant into typed.
-func Classify(typed, meant string) Slip {
+// Classify tells what kind of typo turns meant into typed.
+func Classify(typed, meant string) Typo {
 	a := letters(typed)
 	b := letters(meant)
+	// What is left between the common start and the common end is the typo.
 	start := 0
 	for start < min(len(a), len(b)) && a[start] == b[start] {
 		start++
@@ -40,7 +41,7 @@ func Classify(typed, meant string) Slip {
 		return Rearranged
 	case len(wrong) == 2 && slices.Equal(right, []rune{wrong[1], wrong[0]}):
 		return Rearranged
-	case len(wrong) == 1 && len(right) == 1 && isDoubled(a, start) && isDoubled(b, start): // shh for ssh
+	case len(wrong) == 1 && len(right) == 1 && isDoubled(a, start) && isDoubled(b, start): // This is shh for ssh.
 		return Rearranged
 	case len(wrong) == 1 && len(right) == 1:
 		return classifyReplaced(wrong[0], right[0])
@@ -55,17 +56,17 @@ func Classify(typed, meant string) Slip {
 }
 
 func letters(word string) []rune {
-	return slices.DeleteFunc([]rune(strings.ToLower(word)), separator)
+	return slices.DeleteFunc([]rune(strings.ToLower(word)), isSeparator)
 }
 
 func isDoubled(word []rune, at int) bool {
 	return at > 0 && word[at-1] == word[at] || at+1 < len(word) && word[at+1] == word[at]
 }
 
-func classifyReplaced(typed, meant rune) Slip {
+func classifyReplaced(typed, meant rune) Typo {
 	const vowels = "aeiouy"
 	switch {
-	case neighbours(typed, meant):
+	case areNeighbours(typed, meant):
 		return Missed
 	case strings.ContainsRune(vowels, typed) && strings.ContainsRune(vowels, meant):
 		return Misspelt
@@ -74,11 +75,11 @@ func classifyReplaced(typed, meant rune) Slip {
 }
 
 // classifyAdded trusts a letter at either end less, since that is how one tool is named after another.
-func classifyAdded(typed []rune, at int) Slip {
-	switch cost := added(typed, at); {
+func classifyAdded(typed []rune, at int) Typo {
+	switch cost := addCost(typed, at); {
 	case cost == costDoubled:
 		return Rearranged
-	case cost == costEdit:
+	case cost == CostEdit:
 		return Different
 	case at == 0 || at == len(typed)-1:
 		return Misspelt
