@@ -77,7 +77,7 @@ func (s *surroundings) programs() []string {
 
 // installed reports whether the shell would find a program by its bare name.
 func (s *surroundings) installed(name string) bool {
-	return slices.Contains(s.shellNames(), name) || inventory.Look(s.Names.Path, s.command.Cwd, name) != ""
+	return slices.Contains(s.shellNames(), name) || inventory.LookPath(s.Names.Path, s.command.Cwd, name) != ""
 }
 
 // usedWith lists the words that followed a program in lines that worked, or with "" the programs.
@@ -149,7 +149,7 @@ func (q *inquiry) flags(s slot) []string {
 func (q *inquiry) flagsInFile(s slot) []string {
 	file := q.line.Path(s.Program, s.Dir)
 	if !strings.Contains(s.Program.Text, "/") {
-		if onPath := inventory.Look(q.Names.Path, s.Dir, s.Program.Text); onPath != "" {
+		if onPath := inventory.LookPath(q.Names.Path, s.Dir, s.Program.Text); onPath != "" {
 			file = onPath
 		}
 	}

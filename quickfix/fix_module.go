@@ -46,7 +46,7 @@ func (q *inquiry) missingModule() []proposal {
 	})
 	if match := scriptTool().FindStringSubmatch(q.output.text); match != nil && runsScript {
 		project := inventory.FindPackage(call.Dir)
-		bare := len(project.DependencyNames()) > 0 && inventory.Above(call.Dir, "node_modules") == ""
+		bare := project.HasDependencies() && inventory.Above(call.Dir, "node_modules") == ""
 		mistyped := len(match[1]) >= minUnfamiliar && len(slips(match[1], words().Common, maxToolSlip)) > 0
 		if project.Declares(match[1]) || bare && !mistyped {
 			return q.installProject(call, project.Manager()+" install")
@@ -83,7 +83,7 @@ func (q *inquiry) nodePackage(call *cmdline.Call, name string) []proposal {
 }
 
 func (q *inquiry) pythonPackage(call *cmdline.Call, module string) []proposal {
-	for _, environment := range inventory.Environments(call.Dir) {
+	for _, environment := range inventory.VirtualEnvs(call.Dir) {
 		installed, _ := filepath.Glob(filepath.Join(environment, "lib", "python*", "site-packages", module+"*"))
 		if len(installed) > 0 && !strings.Contains(q.Names.Path, environment) {
 			return []proposal{q.activate(call, environment, module)}

@@ -145,7 +145,7 @@ func (q *inquiry) asRoot(call *cmdline.Call, by support) []proposal {
 		return nil
 	}
 	first := call.Words[0]
-	if slices.Contains(q.shellNames(), first.Text) && inventory.Look(q.Names.Path, call.Dir, first.Text) == "" {
+	if slices.Contains(q.shellNames(), first.Text) && inventory.LookPath(q.Names.Path, call.Dir, first.Text) == "" {
 		return nil // sudo runs only programs
 	}
 	// It goes before any assignments, since it would drop them from the environment.

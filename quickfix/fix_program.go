@@ -113,7 +113,7 @@ func (q *inquiry) projectProgram(s slot) (found []proposal) {
 		install.final = true
 		found = append(found, install)
 	}
-	for _, environment := range inventory.Environments(s.Dir) {
+	for _, environment := range inventory.VirtualEnvs(s.Dir) {
 		if inventory.Executable(filepath.Join(environment, "bin", s.Text)) {
 			return append(found, q.activate(s.Call, environment, s.Text))
 		}

@@ -21,5 +21,5 @@ func Runnable(name string, command record.Command, names record.Names) bool {
 	if command.Host != "" { // What exists here says nothing about there.
 		return false
 	}
-	return inventory.Look(names.Path, command.Cwd, name) != "" || inventory.Exists(filepath.Join(command.Cwd, name))
+	return inventory.LookPath(names.Path, command.Cwd, name) != "" || inventory.Exists(filepath.Join(command.Cwd, name))
 }

@@ -1,4 +1,5 @@
-// Package rule matches commands as plugins' providers and users' rules ask.
+// Package rule holds the fixes that are not built in. A [Matcher] chooses the commands that a plugin's
+// provider or a user's rule is for, and a [Rule] fills in the user's template. Start reading at Matcher.
 package rule
 
 import (
@@ -18,7 +19,7 @@ type Matcher struct {
 	CommandLine *regexp.Regexp
 	Exit        string // "error", "success" or "any"
 	Output      *regexp.Regexp
-	FromTop     bool // Offset and Length count from the first line, not from the last
+	FromTop     bool // Offset and Length count from the first line, not from the last.
 	Offset      int
 	Length      int
 }
@@ -34,12 +35,13 @@ type Match struct {
 
 // Match tests a finished command. The output's pattern may span the lines that it is given.
 func (m Matcher) Match(command record.Command) (match Match, found bool) {
-	if m.Exit != "any" && (command.ExitCode == nil || command.Failed() == (m.Exit == "success")) {
+	if !m.matchesExit(command) {
 		return match, false
 	}
 	match = Match{CommandLine: []string{command.Line}, matcher: m}
 	if m.CommandLine != nil {
-		if match.CommandLine = m.CommandLine.FindStringSubmatch(command.Line); match.CommandLine == nil {
+		match.CommandLine = m.CommandLine.FindStringSubmatch(command.Line)
+		if match.CommandLine == nil {
 			return match, false
 		}
 	}
@@ -54,17 +56,31 @@ func (m Matcher) Match(command record.Command) (match Match, found bool) {
 	}
 	match.OutputLines = lines[skip : skip+count]
 	for _, text := range append(slices.Clone(match.OutputLines), strings.Join(match.OutputLines, "\n")) {
-		if match.Output = m.Output.FindStringSubmatch(text); match.Output != nil {
+		match.Output = m.Output.FindStringSubmatch(text)
+		if match.Output != nil {
 			return match, count > 0
 		}
 	}
 	return match, false
 }
 
+func (m Matcher) matchesExit(command record.Command) bool {
+	switch {
+	case m.Exit == "any":
+		return true
+	case command.ExitCode == nil:
+		return false
+	case m.Exit == "success":
+		return !command.Failed()
+	}
+	return command.Failed()
+}
+
 // Group returns what a group matched, and whether that was in the output. Numbers count the
 // command line's groups and then the output's.
 func (m Match) Group(name string) (text string, printed bool) {
-	groups, names := m.CommandLine[1:], []string{}
+	groups := m.CommandLine[1:]
+	var names []string
 	for _, pattern := range []*regexp.Regexp{m.matcher.CommandLine, m.matcher.Output} {
 		if pattern != nil {
 			names = append(names, pattern.SubexpNames()[1:]...)

@@ -25,7 +25,7 @@ func (r Rule) Fix(command record.Command, expand Expander) (fix record.Fix, foun
 		return fix, false
 	}
 	fill := func(template string, escape func(text string, printed bool) string) string {
-		text, _ := expand(template, func(name string) string { // the settings have checked it
+		text, _ := expand(template, func(name string) string { // The settings have checked the template.
 			if name == "command" {
 				return escape(strings.TrimSpace(command.Line), false)
 			}
@@ -34,9 +34,12 @@ func (r Rule) Fix(command record.Command, expand Expander) (fix record.Fix, foun
 		return text
 	}
 	fix = record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Relevance: record.High}
-	fix.Description = fill(r.Description, func(text string, _ bool) string { return strings.Join(strings.Fields(text), " ") })
+	fix.Description = fill(r.Description, func(text string, _ bool) string {
+		return strings.Join(strings.Fields(text), " ")
+	})
 	if r.URL != "" {
-		fix.Kind, fix.URI = record.Opener, fill(r.URL, func(text string, _ bool) string { return inURL(text, r.URL) })
+		fix.Kind = record.Opener
+		fix.URI = fill(r.URL, func(text string, _ bool) string { return escapeForURL(text, r.URL) })
 		fix.Title = "Open " + fix.URI
 		return fix, Openable(fix.URI)
 	}
@@ -44,15 +47,19 @@ func (r Rule) Fix(command record.Command, expand Expander) (fix record.Fix, foun
 		if !printed {
 			return text
 		}
-		fix.NeedsReview = fix.NeedsReview || shellint.Quote(command.Shell, text) != text || strings.HasPrefix(text, "-") || strings.HasPrefix(r.Command, "${")
-		return shellint.Quote(command.Shell, text)
+		// Printed text needs review if it is more than a plain word, or may be a flag or the program.
+		quoted := shellint.Quote(command.Shell, text)
+		if quoted != text || strings.HasPrefix(text, "-") || strings.HasPrefix(r.Command, "${") {
+			fix.NeedsReview = true
+		}
+		return quoted
 	})
 	fix.Title = fix.Line
 	return fix, true
 }
 
-// inURL escapes text for a URL, unless the template takes the whole URL from it.
-func inURL(text, template string) string {
+// escapeForURL escapes text for a URL, unless the template takes the whole URL from it.
+func escapeForURL(text, template string) string {
 	if strings.HasPrefix(template, "${") && strings.Index(template, "}") == len(template)-1 {
 		return text
 	}

@@ -1,5 +1,5 @@
 // Package grammar knows the subcommands, flags and operands of common tools, from tools.toml,
-// and tells what each word of a call stands for.
+// and tells what each word of a call stands for. Start reading at [Read].
 package grammar
 
 import (
@@ -30,7 +30,7 @@ const (
 	Workdir      Kind = "workdir"
 	New          Kind = "new"
 	Into         Kind = "into"
-	DeleteTarget Kind = "doomed"
+	DeleteTarget Kind = "delete"
 	Source       Kind = "source"
 	Ref          Kind = "ref"
 	RefOrPath    Kind = "refpath"
@@ -49,12 +49,12 @@ type Tool struct {
 	Commands []string
 	Traits
 
-	flags    map[string]Kind // Flag for one that takes no value
+	flags    map[string]Kind // the kind of each flag's value, or Flag if it takes none
 	operands []Kind
 	parent   *Tool
 }
 
-// Traits are the keys of a tool's table that need no parsing.
+// Traits are the keys of a tool's table that need no parsing. tools.toml explains each.
 type Traits struct {
 	Last      Kind
 	Chains    bool
@@ -69,32 +69,27 @@ type Traits struct {
 	Filter    bool
 }
 
+// ScriptsAreSubcommands is the value of Traits.Scripts for a tool that runs a script by its bare name.
+const ScriptsAreSubcommands = "-"
+
+// MaxClusterLength is the length of the longest word that is taken for short flags run together.
+const MaxClusterLength = len("-czvf")
+
 //go:embed tools.toml
 var toolsFile string
 
+// tools has each tool by its name. It is decoded on first use, so that it adds nothing to the start-up time.
 var tools = sync.OnceValue(func() map[string]*Tool {
-	var tables map[string]struct {
-		Commands, Flags, Operands string
-		Traits
-	}
+	var tables map[string]toolTable
 	if err := toml.NewDecoder(strings.NewReader(toolsFile)).DisallowUnknownFields().Decode(&tables); err != nil {
 		panic("tools.toml: " + err.Error())
 	}
 	all := map[string]*Tool{}
 	for names, table := range tables {
-		tool := Tool{Commands: strings.Fields(table.Commands), Traits: table.Traits, flags: map[string]Kind{}}
-		for flag := range strings.FieldsSeq(table.Flags) {
-			name, kind, valued := strings.Cut(flag, "=")
-			if tool.flags[name] = Flag; valued {
-				tool.flags[name] = Kind(strings.TrimPrefix(kind, "any"))
-			}
-		}
-		for kind := range strings.FieldsSeq(table.Operands) {
-			tool.operands = append(tool.operands, Kind(strings.TrimPrefix(kind, "any")))
-		}
+		tool := table.parse()
 		for name := range strings.SplitSeq(names, ", ") {
-			named := tool
-			named.Name, all[name] = name, &named
+			tool.Name = name
+			all[name] = new(tool)
 		}
 	}
 	for name, tool := range all {
@@ -104,6 +99,34 @@ var tools = sync.OnceValue(func() map[string]*Tool {
 	}
 	return all
 })
+
+// toolTable is a table of tools.toml as it is written.
+type toolTable struct {
+	Commands, Flags, Operands string
+	Traits
+}
+
+func (table toolTable) parse() Tool {
+	tool := Tool{Commands: strings.Fields(table.Commands), Traits: table.Traits, flags: map[string]Kind{}}
+	for flag := range strings.FieldsSeq(table.Flags) {
+		name, kind, takesValue := strings.Cut(flag, "=")
+		tool.flags[name] = Flag
+		if takesValue {
+			tool.flags[name] = parseKind(kind)
+		}
+	}
+	for kind := range strings.FieldsSeq(table.Operands) {
+		tool.operands = append(tool.operands, parseKind(kind))
+	}
+	return tool
+}
+
+func parseKind(name string) Kind {
+	if name == "any" {
+		return Unknown
+	}
+	return Kind(name)
+}
 
 // Find returns a program's grammar, or nil. A version at the end of the name makes no difference.
 func Find(program string) *Tool {
@@ -154,6 +177,9 @@ func (t *Tool) Flags() (names []string) {
 // TakesNoOperand reports whether the tool is whole without an operand, and refuses one.
 func (t *Tool) TakesNoOperand() bool { return len(t.operands) > 0 && t.operands[0] == Surplus }
 
+// KnowsLetters reports whether all the tool's short flags are known. The tool may be nil.
+func (t *Tool) KnowsLetters() bool { return t != nil && t.Letters != "" }
+
 // HasLetters reports whether each letter of a cluster such as -la is one of the tool's short flags.
 // What follows a digit, or a flag that takes a value, is that value.
 func (t *Tool) HasLetters(cluster string) bool {
@@ -169,19 +195,17 @@ func (t *Tool) HasLetters(cluster string) bool {
 	return true
 }
 
-// value tells what a flag's value names, if it takes one. In a cluster such as -am, the last letter decides.
-func (t *Tool) value(flag string) (kind Kind, valued bool) {
+// valueKind tells what a flag's value names, if it takes one. In a cluster such as -am, the last letter decides.
+func (t *Tool) valueKind(flag string) (kind Kind, takesValue bool) {
 	for _, name := range []string{flag, "-" + flag[len(flag)-1:]} {
 		for tool := t; tool != nil; tool = tool.parent {
 			if kind, known := tool.flags[name]; known {
 				return kind, kind != Flag
 			}
 		}
-		if len(flag) > maxCluster || strings.HasPrefix(flag, "--") {
+		if len(flag) > MaxClusterLength || strings.HasPrefix(flag, "--") {
 			break
 		}
 	}
 	return Unknown, false
 }
-
-const maxCluster = len("-czvf")

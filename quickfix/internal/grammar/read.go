@@ -11,28 +11,35 @@ import (
 type Slot struct {
 	cmdline.Word
 	Kind    Kind
-	Index   int          // of the word in its call; -1 for the target of a redirection
+	Index   int          // the word's place in its call, or -1 for the target of a redirection
 	Program cmdline.Word // the program that reads it
-	Tool    *Tool        // the part of that program that reads it; nil for a program that is not known
-	Operand bool         // it belongs to no flag
-	Dir     string       // what a relative path in it starts from
+	Tool    *Tool        // the part of that program that reads it, or nil if the program is not known
+	Operand bool         // It is neither a flag nor a flag's value.
+	Dir     string       // the directory that a relative path in it starts from
 	Call    *cmdline.Call
 }
 
+// Is reports whether the slot is of one of some kinds.
+func (s Slot) Is(kinds ...Kind) bool { return slices.Contains(kinds, s.Kind) }
+
+// IsRedirect reports whether the slot is the target of a redirection, and so not one of its call's words.
+func (s Slot) IsRedirect() bool { return s.Index < 0 }
+
 // reader holds what the words so far have said.
 type reader struct {
-	line     *cmdline.Line
-	at       Slot // the next slot, but for its word and kind
-	slots    []Slot
-	operands int  // how many the tool has had
-	noFlags  bool // after --
-	guessing bool // the last word was a flag that may or may not take a value
+	line             *cmdline.Line
+	at               Slot // the next slot, without its word and kind
+	slots            []Slot
+	operands         int  // the number that the current tool has had
+	flagsEnded       bool // A -- has been read.
+	afterUnknownFlag bool // The last word was a long flag that may or may not take a value.
 }
 
 // Read tells what each word of a call stands for, through wrappers such as sudo and env.
 func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 	r := reader{line: line, at: Slot{Call: call, Dir: call.Dir}}
-	next := Program // what the word before has said that this one is
+	// The word before may have settled the kind of the next one. If it has not, next is Flag.
+	next := Program
 	for i, word := range call.Words {
 		r.at.Index = i
 		switch {
@@ -42,16 +49,17 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 		case next != Flag:
 			r.add(word, next, false)
 			next = Flag
-		case word.Text == "--" && !r.noFlags:
-			r.noFlags = true
-		case len(word.Text) > 1 && word.Text[0] == '-' && !r.noFlags:
-			next = r.flag(word)
-		case r.inTar() && r.slots[len(r.slots)-1].Kind == Program: // its first cluster needs no dash
-			if r.add(word, Text, false); strings.Contains(word.Text, "f") {
+		case word.Text == "--" && !r.flagsEnded:
+			r.flagsEnded = true
+		case len(word.Text) > 1 && word.Text[0] == '-' && !r.flagsEnded:
+			next = r.addFlag(word)
+		case r.inTar() && r.slots[len(r.slots)-1].Kind == Program: // Its first flags need no dash.
+			r.add(word, Text, false)
+			if strings.Contains(word.Text, "f") {
 				next = File
 			}
 		default:
-			r.operand(word)
+			r.addOperand(word)
 		}
 	}
 	r.markLast()
@@ -67,66 +75,83 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 
 func (r *reader) inTar() bool { return r.at.Tool != nil && r.at.Tool.Name == "tar" }
 
+// createsArchive reports whether a word is the c of tar, after which its file is made and not read.
 func createsArchive(s Slot) bool {
-	return s.Text == "--create" || (s.Kind == Flag || s.Kind == Text) && !strings.HasPrefix(s.Text, "--") && strings.Contains(s.Text, "c")
+	isCluster := s.Is(Flag, Text) && !strings.HasPrefix(s.Text, "--")
+	return s.Text == "--create" || isCluster && strings.Contains(s.Text, "c")
 }
 
+// add appends a slot, and notes what its word means for those that follow.
 func (r *reader) add(word cmdline.Word, kind Kind, operand bool) {
 	slot := r.at
-	slot.Word, slot.Kind, slot.Operand = word, kind, operand
-	r.slots, r.guessing = append(r.slots, slot), false
+	slot.Word = word
+	slot.Kind = kind
+	slot.Operand = operand
+	r.slots = append(r.slots, slot)
+	r.afterUnknownFlag = false
 	switch kind {
 	case Program, Packaged, Module:
-		r.at.Program, r.at.Tool, r.operands, r.noFlags = word, Find(word.Text), 0, false
-	case Source: // what follows is the script's own
-		r.at.Program, r.at.Tool, r.operands = word, nil, 0
+		r.at.Program = word
+		r.flagsEnded = false
+		r.enter(Find(word.Text))
+	case Source: // What follows is the script's own.
+		r.at.Program = word
+		r.enter(nil)
 	case Workdir:
 		r.at.Dir = r.line.Path(word, r.at.Dir)
 	case Subcommand:
 		if !r.at.Tool.Chains {
-			r.at.Tool, r.operands = r.at.Tool.Sub(word.Text), 0
+			r.enter(r.at.Tool.Sub(word.Text))
 		}
 	}
 }
 
-// flag returns the kind of the flag's value if that is the next word, and else Flag.
-func (r *reader) flag(word cmdline.Word) Kind {
+// enter has a tool read the words that follow.
+func (r *reader) enter(tool *Tool) {
+	r.at.Tool = tool
+	r.operands = 0
+}
+
+// addFlag returns the kind of the flag's value if that is the next word, and else Flag.
+func (r *reader) addFlag(word cmdline.Word) Kind {
 	name, value, joined := word.Cut()
-	kind, valued := r.at.Tool.value(name.Text)
+	kind, takesValue := r.at.Tool.valueKind(name.Text)
 	r.add(name, Flag, false)
 	switch {
-	case joined && valued:
+	case joined && takesValue:
 		r.add(value, kind, false)
 	case joined:
 		r.add(value, Unknown, false)
-	case valued:
+	case takesValue:
 		return kind
 	default:
-		r.guessing = kind == Unknown && strings.HasPrefix(name.Text, "--")
+		r.afterUnknownFlag = kind == Unknown && strings.HasPrefix(name.Text, "--")
 	}
 	return Flag
 }
 
-func (r *reader) operand(word cmdline.Word) {
-	tool, kind := r.at.Tool, Unknown
+func (r *reader) addOperand(word cmdline.Word) {
+	tool := r.at.Tool
+	kind := Unknown
 	switch {
 	case tool == nil:
-	case strings.HasPrefix(word.Text, "+") && len(tool.Commands) > 0: // cargo +nightly
+	case strings.HasPrefix(word.Text, "+") && len(tool.Commands) > 0: // This is cargo +nightly.
 		kind = Text
 	case len(tool.Commands) > 0 && (r.operands == 0 || tool.Chains):
-		if kind = Subcommand; r.guessing && !slices.Contains(tool.Commands, word.Text) && r.laterCommand() {
-			r.add(word, Unknown, false)
+		if r.afterUnknownFlag && !slices.Contains(tool.Commands, word.Text) && r.hasLaterSubcommand() {
+			r.add(word, Unknown, false) // It is that flag's value.
 			return
 		}
+		kind = Subcommand
 	case len(tool.operands) > 0:
 		kind = tool.operands[min(r.operands, len(tool.operands)-1)]
 		if _, _, assigns := word.Cut(); assigns && (kind == Program || kind == Target) {
 			r.add(word, Text, false)
 			return
 		}
-		if r.noFlags && kind == RefOrPath {
+		if r.flagsEnded && kind == RefOrPath {
 			kind = Path
-		} else if r.noFlags && kind == Script {
+		} else if r.flagsEnded && kind == Script {
 			kind = Unknown
 		}
 	}
@@ -134,7 +159,7 @@ func (r *reader) operand(word cmdline.Word) {
 	r.add(word, kind, true)
 }
 
-func (r *reader) laterCommand() bool {
+func (r *reader) hasLaterSubcommand() bool {
 	return slices.ContainsFunc(r.at.Call.Words[r.at.Index+1:], func(word cmdline.Word) bool {
 		return slices.Contains(r.at.Tool.Commands, word.Text)
 	})

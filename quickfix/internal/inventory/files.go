@@ -1,5 +1,7 @@
 // Package inventory lists what exists: programs, files, scripts, targets and flags. It only reads,
 // runs nothing, and bounds its work however large a directory is.
+//
+// Start reading in files.go. programs.go reads PATH, and project.go and manifests.go read a project's own files.
 package inventory
 
 import (
@@ -11,10 +13,15 @@ import (
 	"strings"
 )
 
+// These limits keep a fix quick in a huge tree, at the price of missing what lies beyond them.
 const (
-	maxListed   = 20000 // entries of one directory
-	maxSearched = 4000  // entries in one search
-	maxOpened   = 300   // directories in one search
+	// maxListed is the most entries that are read of one directory. It is well above the size of /usr/bin.
+	maxListed = 20000
+	// maxSearched and maxOpened are the most entries and directories that one search reads.
+	maxSearched = 4000
+	maxOpened   = 300
+	// maxSearchedInOne keeps one large directory from using up a search.
+	maxSearchedInOne = maxSearched / 4
 )
 
 // Exists reports whether a path names anything.
@@ -36,7 +43,7 @@ func IsFile(path string) bool {
 }
 
 func list(dir string, limit int) []fs.DirEntry {
-	if !IsDir(dir) { // opening a FIFO would block
+	if !IsDir(dir) { // Opening a FIFO would block.
 		return nil
 	}
 	file, err := os.Open(dir)
@@ -44,7 +51,7 @@ func list(dir string, limit int) []fs.DirEntry {
 		return nil
 	}
 	defer file.Close()
-	entries, _ := file.ReadDir(limit) // what was read is still of use
+	entries, _ := file.ReadDir(limit) // After an error, what was read is still of use.
 	return entries
 }
 
@@ -58,25 +65,28 @@ func Names(dir string) []string {
 	return names
 }
 
-// foreign are the directories that hold what tools made or fetched.
-var foreign = []string{"node_modules", "vendor", "target", "venv", "__pycache__", "site-packages", "Library"}
+// generatedDirs hold what tools made or fetched, and are not searched.
+var generatedDirs = []string{"node_modules", "vendor", "target", "venv", "__pycache__", "site-packages", "Library"}
 
 // Below returns the paths under dir, relative and with slashes, of the shallowest entries with a name.
 func Below(dir, name string) (found []string) {
-	entriesLeft, opened := maxSearched, 0
+	entriesLeft := maxSearched
+	opened := 0
 	for level := []string{""}; len(level) > 0 && len(found) == 0; {
 		var next []string
 		for _, parent := range level {
-			if opened++; entriesLeft <= 0 || opened > maxOpened {
+			opened++
+			if entriesLeft <= 0 || opened > maxOpened {
 				return found
 			}
 			if Exists(filepath.Join(dir, parent, name)) && parent != "" {
 				found = append(found, path.Join(parent, name))
 			}
-			entries := list(filepath.Join(dir, parent), min(entriesLeft, maxSearched/4))
+			entries := list(filepath.Join(dir, parent), min(entriesLeft, maxSearchedInOne))
 			entriesLeft -= len(entries)
 			for _, entry := range entries {
-				if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains(foreign, entry.Name()) {
+				skipped := strings.HasPrefix(entry.Name(), ".") || slices.Contains(generatedDirs, entry.Name())
+				if entry.IsDir() && !skipped {
 					next = append(next, path.Join(parent, entry.Name()))
 				}
 			}

@@ -14,26 +14,27 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/files"
 )
 
-// maxManifestAscent is how many directories are searched, enough for a package deep in a monorepo.
-const maxManifestAscent = 6
+// maxManifestDirs is how many directories are searched, enough for a package deep in a monorepo.
+const maxManifestDirs = 6
 
 // Manifests lists the files that match some patterns in dir and in its parents up to the top of the
 // repository, nearest first.
-func Manifests(dir string, patterns []string) (files []string) {
-	for range maxManifestAscent {
+func Manifests(dir string, patterns []string) (found []string) {
+	for range maxManifestDirs {
 		for _, pattern := range patterns {
 			folder, name := path.Split(pattern)
-			files = append(files, matching(filepath.Join(dir, folder), name)...)
+			found = append(found, glob(filepath.Join(dir, folder), name)...)
 		}
 		if Exists(filepath.Join(dir, ".git")) || dir == filepath.Dir(dir) {
 			break
 		}
 		dir = filepath.Dir(dir)
 	}
-	return files
+	return found
 }
 
-func matching(dir, pattern string) (files []string) {
+// glob is filepath.Glob for one directory, with a bound on the work.
+func glob(dir, pattern string) (found []string) {
 	if !strings.Contains(pattern, "*") {
 		if IsFile(filepath.Join(dir, pattern)) {
 			return []string{filepath.Join(dir, pattern)}
@@ -41,25 +42,25 @@ func matching(dir, pattern string) (files []string) {
 		return nil
 	}
 	for _, entry := range list(dir, maxSearched) {
-		if matched, _ := path.Match(pattern, entry.Name()); matched { // The patterns are our own, and sound.
-			files = append(files, filepath.Join(dir, entry.Name()))
+		if matched, _ := path.Match(pattern, entry.Name()); matched { // The patterns are our own, and valid.
+			found = append(found, filepath.Join(dir, entry.Name()))
 		}
 	}
 	// The shortest name is the main file, as requirements.txt is beside requirements-dev.txt.
-	slices.SortFunc(files, func(a, b string) int { return len(a) - len(b) })
-	return files
+	slices.SortFunc(found, func(a, b string) int { return len(a) - len(b) })
+	return found
 }
 
-func lazily(source string) func() *regexp.Regexp {
+func lazyRegexp(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
 var (
 	// requirement matches a name with its version, but not one that is fetched from an address.
-	requirement = lazily(`(?m)^\s*([A-Za-z\d][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;#(\\].*)?$`)
-	pythonList  = lazily(`(?s)(?:install_requires|tests_require)\s*=\s*(\[.*?\]\s*[,)\n]|(?:\n[ \t]+[^\n]*)+)`)
-	gem         = lazily(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+['"]([\w.-]+)['"]`)
-	goModule    = lazily(`(?m)^\s*(?:require |replace )?([\w-]+\.[\w./-]+) (?:v\d|=>)`)
+	requirement = lazyRegexp(`(?m)^\s*([A-Za-z\d][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;#(\\].*)?$`)
+	pythonList  = lazyRegexp(`(?s)(?:install_requires|tests_require)\s*=\s*(\[.*?\]\s*[,)\n]|(?:\n[ \t]+[^\n]*)+)`)
+	gem         = lazyRegexp(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+['"]([\w.-]+)['"]`)
+	goModule    = lazyRegexp(`(?m)^\s*(?:require |replace )?([\w-]+\.[\w./-]+) (?:v\d|=>)`)
 )
 
 // Declared lists the packages that a manifest depends on.
@@ -98,11 +99,11 @@ func firstGroups(pattern *regexp.Regexp, text string) (groups []string) {
 // is a list of requirements, a table of such lists, or a table of names and versions.
 func dependencies(tree map[string]any, inSection bool) (names []string) {
 	for key, value := range tree {
-		opens := strings.Contains(strings.ToLower(key), "dependenc") || key == "require" || key == "require-dev"
+		opensSection := strings.Contains(strings.ToLower(key), "dependenc") || key == "require" || key == "require-dev"
 		switch value := value.(type) {
 		case []any:
 			for _, item := range value {
-				if text, isText := item.(string); isText && (opens || inSection) {
+				if text, isText := item.(string); isText && (opensSection || inSection) {
 					names = append(names, firstGroups(requirement(), text)...)
 				}
 			}
@@ -112,7 +113,7 @@ func dependencies(tree map[string]any, inSection bool) (names []string) {
 			}
 		case map[string]any:
 			if !inSection {
-				names = append(names, dependencies(value, opens)...)
+				names = append(names, dependencies(value, opensSection)...)
 			} else if value["version"] != nil && value["source"] == nil && value["registry"] == nil {
 				names = append(names, key)
 			}

@@ -12,7 +12,7 @@ import (
 
 // Package is a Node project.
 type Package struct {
-	Dir             string         `json:"-"` // empty when there is none
+	Dir             string         `json:"-"` // It is empty when there is no project.
 	Scripts         map[string]any `json:"scripts"`
 	Dependencies    map[string]any `json:"dependencies"`
 	DevDependencies map[string]any `json:"devDependencies"`
@@ -21,8 +21,10 @@ type Package struct {
 
 // FindPackage reads the package.json that governs dir.
 func FindPackage(dir string) (p Package) {
-	if p.Dir = Above(dir, "package.json"); p.Dir != "" {
-		_ = json.Unmarshal([]byte(files.Text(filepath.Join(p.Dir, "package.json"))), &p) // a broken one declares nothing
+	p.Dir = Above(dir, "package.json")
+	if p.Dir != "" {
+		text := files.Text(filepath.Join(p.Dir, "package.json"))
+		_ = json.Unmarshal([]byte(text), &p) // A broken one declares nothing.
 	}
 	return p
 }
@@ -30,27 +32,40 @@ func FindPackage(dir string) (p Package) {
 // ScriptNames lists the package's scripts.
 func (p Package) ScriptNames() []string { return slices.Sorted(maps.Keys(p.Scripts)) }
 
-// DependencyNames lists the packages that it depends on.
-func (p Package) DependencyNames() []string {
-	return slices.AppendSeq(slices.Collect(maps.Keys(p.Dependencies)), maps.Keys(p.DevDependencies))
-}
+// HasDependencies reports whether the package depends on any other.
+func (p Package) HasDependencies() bool { return len(p.Dependencies)+len(p.DevDependencies) > 0 }
 
 // Declares reports whether the package depends on another.
 func (p Package) Declares(name string) bool {
 	return p.Dependencies[name] != nil || p.DevDependencies[name] != nil
 }
 
-// Manager is the program that installs the package's dependencies.
+var nodeManagers = []struct {
+	program   string
+	lockFiles []string
+}{
+	{program: "npm", lockFiles: []string{"package-lock.json"}},
+	{program: "pnpm", lockFiles: []string{"pnpm-lock.yaml"}},
+	{program: "yarn", lockFiles: []string{"yarn.lock"}},
+	{program: "bun", lockFiles: []string{"bun.lock", "bun.lockb"}},
+}
+
+// Manager is the program that installs the package's dependencies: the one that it names, or else the
+// one whose lock file it has.
 func (p Package) Manager() string {
-	for _, manager := range [][]string{{"npm", "package-lock.json"}, {"pnpm", "pnpm-lock.yaml"}, {"yarn", "yarn.lock"}, {"bun", "bun.lock", "bun.lockb"}} {
-		if strings.HasPrefix(p.PackageManager, manager[0]+"@") || p.PackageManager == "" && Above(p.Dir, manager[1:]...) != "" {
-			return manager[0]
+	for _, manager := range nodeManagers {
+		if strings.HasPrefix(p.PackageManager, manager.program+"@") {
+			return manager.program
+		}
+		if p.PackageManager == "" && Above(p.Dir, manager.lockFiles...) != "" {
+			return manager.program
 		}
 	}
 	return "npm"
 }
 
-const maxIncludes = 16
+// maxMakefiles bounds the files that are read for targets, and ends a cycle of includes.
+const maxMakefiles = 16
 
 // Targets lists the targets of dir's makefile, or of the one named, and of those that it includes.
 func Targets(dir, makefile string) (targets []string) {
@@ -58,7 +73,7 @@ func Targets(dir, makefile string) (targets []string) {
 	if makefile == "" {
 		makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
 	}
-	for i := 0; i < min(len(makefiles), maxIncludes); i++ {
+	for i := 0; i < min(len(makefiles), maxMakefiles); i++ {
 		file := makefiles[i]
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(dir, file)
@@ -67,25 +82,32 @@ func Targets(dir, makefile string) (targets []string) {
 			if included, found := strings.CutPrefix(strings.TrimPrefix(line, "-"), "include "); found {
 				makefiles = append(makefiles, strings.Fields(included)...)
 			}
-			names, rest, found := strings.Cut(line, ":")
-			if !found || strings.HasPrefix(line, "\t") || strings.ContainsAny(names, "=#") || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {
-				continue
-			}
-			if names == ".PHONY" {
-				names = rest
-			}
-			for name := range strings.FieldsSeq(names) {
-				if !strings.HasPrefix(name, ".") && !strings.ContainsAny(name, `%$()\`) {
-					targets = append(targets, name)
-				}
-			}
+			targets = append(targets, ruleTargets(line)...)
 		}
 	}
 	return targets
 }
 
-// Environments lists the Python environments of dir and its parents, nearest first.
-func Environments(dir string) (found []string) {
+// ruleTargets lists the plain targets that a line of a makefile defines, or declares as phony.
+func ruleTargets(line string) []string {
+	names, rest, hasColon := strings.Cut(line, ":")
+	if !hasColon || strings.HasPrefix(line, "\t") {
+		return nil
+	}
+	isAssignment := strings.Contains(names, "=") || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
+	if isAssignment || strings.Contains(names, "#") {
+		return nil
+	}
+	if names == ".PHONY" {
+		names = rest
+	}
+	return slices.DeleteFunc(strings.Fields(names), func(name string) bool {
+		return strings.HasPrefix(name, ".") || strings.ContainsAny(name, `%$()\`)
+	})
+}
+
+// VirtualEnvs lists the Python environments of dir and its parents, nearest first.
+func VirtualEnvs(dir string) (found []string) {
 	for _, name := range []string{".venv", "venv", "env", ".env"} {
 		if parent := Above(dir, filepath.Join(name, "bin", "activate")); parent != "" {
 			found = append(found, filepath.Join(parent, name))
@@ -98,7 +120,9 @@ func Environments(dir string) (found []string) {
 // Modules lists the Python modules and packages in a directory.
 func Modules(dir string) (modules []string) {
 	for _, entry := range list(dir, maxSearched) {
-		if name, isSource := strings.CutSuffix(entry.Name(), ".py"); isSource || entry.IsDir() && !strings.ContainsAny(name, ".-") {
+		name, isSource := strings.CutSuffix(entry.Name(), ".py")
+		isPackage := entry.IsDir() && !strings.ContainsAny(name, ".-")
+		if isSource || isPackage {
 			modules = append(modules, name)
 		}
 	}
