@@ -69,7 +69,7 @@ func (c testCase) setUp(t *testing.T) *testenv.Home {
 	return home
 }
 
-// record really runs the command, in a copy of its situation.
+// record really runs the command, in a fresh copy of its directory.
 func (c testCase) record(t *testing.T) {
 	home, binary := c.setUp(t), testenv.Need(t, "termlsp")
 	home.Put("~/.zshrc", "")

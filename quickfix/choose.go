@@ -8,84 +8,115 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// choose ranks the candidates for a word, together with what the tool and earlier lines suggest.
-// A word that the output does not name gets plain slips only.
-func (q *inquiry) choose(s slot, candidates []string, named bool) (found []proposal) {
-	used := q.usedWith(s.Program.Text)
-	var suggested []string
-	matches := slips(s.Text, candidates, min(tolerance(s.Text), plainSlip))
-	if named {
-		matches = append(nearest(s.Text, candidates), slips(s.Text, slices.Concat(used, q.listedFor(s)), tolerance(s.Text))...)
-		for i, m := range matches {
-			if !slices.Contains(candidates, m.text) && len(candidates) > 0 {
-				matches[i].cost += 0.15 // a usage text holds prose too
-			}
-		}
-		for i, name := range q.output.suggested(s) {
-			if s.Kind == grammar.Script && !slices.Contains(candidates, name) { // npm suggests its own commands too
-				continue
-			}
-			if s.Kind == grammar.Flag && !strings.HasPrefix(name, "-") && !slices.Contains(candidates, name) {
-				name = "--" + name
-			}
-			suggested = append(suggested, name)
-			matches = append(matches, match{name, min(fuzzy.Distance(s.Text, name)-0.1, 1.7+float64(i)/100)})
-		}
+// isSuspect reports whether there is reason to look at a word, and whether the output blames it by name.
+// The phrases are those with which a tool refuses a word of this kind without naming it.
+func (a *analyzer) isSuspect(s slot, phrases []string) (suspect, blamed bool) {
+	blamed = a.output.rejects(s)
+	if a.proposed { // The output is about the line as it was typed.
+		wasTyped := strings.Contains(a.command.Line, s.Program.Raw+" ") && strings.Contains(a.command.Line, s.Raw)
+		return !a.mayBeMadeEarlier(s), blamed && wasTyped
 	}
-	for _, m := range favoured(ranked(matches), used) {
-		if strings.HasPrefix(m.text, "-") && s.Kind != grammar.Flag && slices.Contains(candidates, m.text) {
-			continue // a script or a branch with such a name would be read as a flag
+	return blamed || a.output.contains(phrases...), blamed
+}
+
+// choose proposes the best replacements for a word. One that the output blames is also compared with
+// what the tool and the history suggest. Any other is only taken for one typo of a candidate.
+func (a *analyzer) choose(s slot, candidates []string, blamed bool) (found []proposal) {
+	used := a.usedWith(s.Program.Text)
+	var matches []match
+	var suggested []string
+	if blamed {
+		matches = a.matchesForBlamed(s, candidates)
+		for _, m := range a.suggestedMatches(s, candidates) {
+			matches = append(matches, m)
+			suggested = append(suggested, m.text)
 		}
-		if m.text != s.Text && (!slices.Contains(words().Destructive, m.text) || m.cost <= 0.85 || m.cost >= costSynonym && m.cost < costPart) {
-			p := q.guessAt(s, m, q.supportFor(s, m.text, candidates, named))
-			if slices.Contains(suggested, m.text) {
-				p.support = byTool
-				p.guesses[0].loose = p.guesses[0].loose && fuzzy.Distance(s.Text, m.text) > plainSlip
-			}
-			if worksElsewhere(s) && !namesAction(s) { // Staging and production may be one key apart.
-				p.guesses[0].loose = true
-			}
-			p.printed = !slices.Contains(candidates, m.text) && !slices.Contains(used, m.text) && !plainName(m.text)
-			found = append(found, p)
+	} else {
+		matches = typoMatches(s.Text, candidates, min(typoLimit(s.Text), maxOneTypoCost))
+	}
+	for _, m := range bestMatches(sortMatches(matches), used) {
+		isCandidate := slices.Contains(candidates, m.text)
+		readAsFlag := isCandidate && s.Kind != grammar.Flag && strings.HasPrefix(m.text, "-")
+		if m.text == s.Text || readAsFlag || isFarAndDestructive(m) {
+			continue
 		}
+		p := a.guessWord(s, m.text, m.cost, a.supportFor(s, m.text, candidates, blamed))
+		if slices.Contains(suggested, m.text) {
+			p.support = byTool
+			p.guesses[0].weak = p.guesses[0].weak && fuzzy.Distance(s.Text, m.text) > maxOneTypoCost
+		}
+		if hasRemoteProgram(s) && !namesAction(s) { // Staging and production may be one key apart.
+			p.guesses[0].weak = true
+		}
+		p.fromOutput = !isCandidate && !slices.Contains(used, m.text) && !isPlainName(m.text)
+		found = append(found, p)
 	}
 	return found
 }
 
+// matchesForBlamed compares a word with the candidates, the history and any usage text.
+func (a *analyzer) matchesForBlamed(s slot, candidates []string) []match {
+	others := slices.Concat(a.usedWith(s.Program.Text), a.usageWordsFor(s))
+	matches := append(similarNames(s.Text, candidates), typoMatches(s.Text, others, typoLimit(s.Text))...)
+	for i, m := range matches {
+		if len(candidates) > 0 && !slices.Contains(candidates, m.text) {
+			matches[i].cost += penaltyUnlisted
+		}
+	}
+	return matches
+}
+
+// suggestedMatches prices what the tool's own "did you mean" offers.
+func (a *analyzer) suggestedMatches(s slot, candidates []string) (matches []match) {
+	for i, name := range a.output.suggestionsFor(s) {
+		isCandidate := slices.Contains(candidates, name)
+		if s.Kind == grammar.Script && !isCandidate { // For a script, npm suggests its own commands too.
+			continue
+		}
+		if s.Kind == grammar.Flag && !isCandidate && !strings.HasPrefix(name, "-") {
+			name = "--" + name
+		}
+		cost := min(fuzzy.Distance(s.Text, name)-bonusSuggested, costFarSuggestion+positionPenalty(i))
+		matches = append(matches, match{text: name, cost: cost})
+	}
+	return matches
+}
+
+// isFarAndDestructive reports whether a match is a word such as rm, and neither a likely typo nor a synonym.
+func isFarAndDestructive(m match) bool {
+	isSynonym := m.cost >= costSynonym && m.cost < costPartOfName
+	return m.cost > maxLikelyTypoCost && !isSynonym && slices.Contains(words().Destructive, m.text)
+}
+
 // supportFor tells where a name that was chosen for a slot is known from.
-func (q *inquiry) supportFor(s slot, name string, candidates []string, named bool) support {
+func (a *analyzer) supportFor(s slot, name string, candidates []string, blamed bool) support {
+	isCandidate := slices.Contains(candidates, name)
 	switch {
-	case !named && s.Kind == grammar.Flag && fuzzy.Classify(s.Text, name) != fuzzy.Rearranged:
-		return unsupported // No list of flags is whole, so one that nothing blames may be right.
-	case slices.Contains(q.listedFor(s), name):
+	case !blamed && s.Kind == grammar.Flag && fuzzy.Classify(s.Text, name) != fuzzy.Rearranged:
+		return unsupported // No list of flags is complete, so one that nothing blames may be right.
+	case slices.Contains(a.usageWordsFor(s), name):
 		return byTool
-	case !slices.Contains(candidates, name) && slices.Contains(q.usedWith(s.Program.Text), name):
+	case !isCandidate && slices.Contains(a.usedWith(s.Program.Text), name):
 		return byHistory
-	case !slices.Contains(candidates, name):
+	case !isCandidate:
 		return unsupported
-	case s.Kind == grammar.Flag || s.Kind == grammar.Subcommand:
+	case s.Is(grammar.Flag, grammar.Subcommand):
 		return byGrammar
 	}
 	return byDisk
 }
 
-func plainName(text string) bool {
-	return token().FindString(text) == text && !strings.Contains(text, "/")
+// isPlainName reports whether a text is one name or flag, and no path.
+func isPlainName(text string) bool {
+	return nameOrFlag().FindString(text) == text && !strings.Contains(text, "/")
 }
 
-// listedFor keeps the listed words that have the shape of a slot's.
-func (q *inquiry) listedFor(s slot) []string {
-	return slices.DeleteFunc(slices.Clone(q.once("listed", q.output.listed)), func(word string) bool {
-		return strings.HasPrefix(word, "-") != (s.Kind == grammar.Flag) || s.Kind != grammar.Flag && strings.EqualFold(word, s.Text)
+// usageWordsFor lists the flags of a usage text for a flag, and its other words for any other slot.
+func (a *analyzer) usageWordsFor(s slot) []string {
+	return slices.DeleteFunc(slices.Clone(a.cached("usage", a.output.usageWords)), func(word string) bool {
+		if s.Kind == grammar.Flag {
+			return !strings.HasPrefix(word, "-")
+		}
+		return strings.HasPrefix(word, "-") || strings.EqualFold(word, s.Text)
 	})
-}
-
-// doubted reports whether there is reason to look at a word, and whether the output names it.
-func (q *inquiry) doubted(s slot, unnamed []string) (doubted, named bool) {
-	named = q.output.about(s)&rejected != 0
-	if q.unrun { // the output is about the line as it was
-		named = named && strings.Contains(q.command.Line, s.Program.Raw+" ") && strings.Contains(q.command.Line, s.Raw)
-		return !q.madeEarlier(s), named
-	}
-	return named || q.output.says(unnamed...), named
 }

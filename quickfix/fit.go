@@ -10,203 +10,240 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// fit is how well a call's arguments suit a program that was guessed for it. It is what tells a
-// slip from a real program that is not installed: `mc ls store` is one key from mv, but names no file.
+// fit is how well a call's arguments suit a program that was guessed for it. It is what tells a typo
+// from a real program that is not installed: `mc ls store` is one key from mv, but names no file.
 type fit int
 
 const (
-	misfit    fit = iota // the program would refuse them
-	possible             // they say nothing either way
-	plausible            // they would suit it, and others too: a file that exists, or a short flag
-	proven               // they are its own: a subcommand in its project, a target, or a script in its language
-	repeated             // the same program has worked with the same first argument
+	fitNone      fit = iota // The program would refuse them.
+	fitPossible             // They say nothing either way.
+	fitPlausible            // They would suit it, and others too: a file that exists, or a short flag.
+	fitProven               // They are its own: a subcommand in its project, a target, or a script in its language.
+	fitRepeated             // The same program has worked with the same first argument.
 )
 
-// fitAt judges the arguments of the program that starts at an offset. With lenient, an argument
-// that holds a plain slip of its own counts as if it were right.
-func (q *inquiry) fitAt(start int, lenient bool) fit {
-	at := slices.IndexFunc(q.slots, func(s slot) bool { return s.Start == start && s.Kind == grammar.Program })
-	if at < 0 {
-		return misfit
+// cost is what a program with this fit pays, or gains, among its rivals.
+func (f fit) cost() float64 {
+	switch f {
+	case fitNone:
+		return penaltyMisfit
+	case fitPlausible:
+		return -bonusPlausibleFit
+	case fitProven, fitRepeated:
+		return -bonusProvenFit
 	}
-	program := q.slots[at]
-	arguments := slices.DeleteFunc(q.slotsOf(program.Call), func(s slot) bool { return s.Index <= program.Index })
-	best := q.shapeFit(program, arguments)
+	return 0
+}
+
+func (f fit) support() support {
+	switch f {
+	case fitRepeated:
+		return byHistory
+	case fitProven, fitPlausible:
+		return byGrammar
+	}
+	return unsupported
+}
+
+// fitIf returns f if a condition holds, and else fitNone.
+func fitIf(condition bool, f fit) fit {
+	if condition {
+		return f
+	}
+	return fitNone
+}
+
+// programFit judges the arguments of the program that starts at an offset. With lenient, an argument
+// that holds one typo of its own counts as if it were right.
+func (a *analyzer) programFit(start int, lenient bool) fit {
+	at := slices.IndexFunc(a.slots, func(s slot) bool { return s.Start == start && s.Kind == grammar.Program })
+	if at < 0 {
+		return fitNone
+	}
+	program := a.slots[at]
+	arguments := slices.DeleteFunc(a.slotsOf(program.Call), func(s slot) bool { return s.Index <= program.Index })
+	best := a.operandCountFit(program, arguments)
+	if best == fitNone {
+		return fitNone
+	}
 	for _, s := range arguments {
-		each := q.argumentFit(s)
-		if each == misfit && (lenient || s.Kind == grammar.Subcommand) && q.nearlyRight(s) {
-			each = plausible
-		}
-		if each == misfit && lenient && s.Kind == grammar.Subcommand && inProject(s.Tool.Root(), s.Dir) {
-			each = possible // It may be a plugin, or an alias that is defined elsewhere.
-		}
-		if each == misfit || best == misfit {
-			return misfit
+		isSubcommand := s.Kind == grammar.Subcommand
+		each := a.argumentFit(s)
+		if each == fitNone {
+			switch {
+			case (lenient || isSubcommand) && a.hasOneTypo(s):
+				each = fitPlausible
+			case lenient && isSubcommand && inProject(s.Tool.Root(), s.Dir):
+				each = fitPossible // It may be a plugin, or an alias that is defined elsewhere.
+			default:
+				return fitNone
+			}
 		}
 		best = max(best, each)
-		if s.Kind == grammar.Subcommand || s.Program.Start != start {
-			break // A fault in what follows is no longer the program's name.
+		if isSubcommand || s.Program.Start != start {
+			break // A fault in what follows says nothing about the program's name.
 		}
 	}
-	if best != misfit && q.workedBefore(program) {
-		return repeated
+	if a.workedBefore(program) {
+		return fitRepeated
 	}
 	return best
 }
 
 // restFit judges what follows the subcommand, script or target at an offset, for a line whose
 // program was left out. Operands of which none is known to be right belong to some other program.
-func (q *inquiry) restFit(start int) fit {
-	at := slices.IndexFunc(q.slots, func(s slot) bool { return s.Start == start })
+func (a *analyzer) restFit(start int) fit {
+	at := slices.IndexFunc(a.slots, func(s slot) bool { return s.Start == start })
 	if at < 0 {
-		return misfit
+		return fitNone
 	}
-	best := possible
-	for _, s := range q.slotsOf(q.slots[at].Call) {
+	result := fitPossible
+	for _, s := range a.slotsOf(a.slots[at].Call) {
 		if s.Start <= start {
 			continue
 		}
-		each := q.argumentFit(s)
+		each := a.argumentFit(s)
 		if s.Kind == grammar.Phrase && !s.Operand { // This is the message of `commit -m`.
-			each = plausible
+			each = fitPlausible
 		}
-		if each >= plausible && s.Kind != grammar.Unknown {
+		if each >= fitPlausible && s.Kind != grammar.Unknown {
 			return each
 		}
-		if s.Operand || each == misfit {
-			best = misfit
+		if s.Operand || each == fitNone {
+			result = fitNone
 		}
 	}
-	return best
+	return result
 }
 
-// shapeFit judges the number of a program's operands, and what it is run on.
-func (q *inquiry) shapeFit(program slot, arguments []slot) fit {
+// operandCountFit judges whether a program is given enough to work on.
+func (a *analyzer) operandCountFit(program slot, arguments []slot) fit {
 	tool := grammar.Find(program.Text)
 	if tool == nil {
-		return possible
+		return fitPossible
 	}
 	given := 0
 	for _, s := range arguments {
 		switch {
 		case s.Text == "--help" || s.Text == "--version":
-			return plausible
-		case s.Glob, !s.Literal, s.Kind == grammar.Into, s.Kind == grammar.Phrase:
+			return fitPlausible
+		case s.Glob, !s.Literal, s.Is(grammar.Into, grammar.Phrase):
 			given += tool.Needs // It may stand for any number of them.
 		case s.Operand:
 			given++
 		}
 	}
-	fed := tool.Filter && q.hasInput(program)
 	switch {
-	case given < tool.Needs && !fed:
-		return misfit
-	case fed, given == 0 && tool.TakesNoOperand():
-		return plausible
+	case tool.Filter && a.hasInput(program):
+		return fitPlausible
+	case given < tool.Needs:
+		return fitNone
+	case given == 0 && tool.TakesNoOperand():
+		return fitPlausible
 	case len(arguments) == 0 && len(tool.Commands) == 0 && inProject(tool, program.Dir): // This is a bare make.
-		return plausible
+		return fitPlausible
 	}
-	return possible
+	return fitPossible
 }
 
 // hasInput reports whether a pipe or a redirection feeds a slot's call.
-func (q *inquiry) hasInput(s slot) bool {
-	before := strings.TrimRight(q.line.Text[:s.Call.Start], " \t\n&")
+func (a *analyzer) hasInput(s slot) bool {
+	before := strings.TrimRight(a.line.Text[:s.Call.Start], " \t\n&")
 	piped := strings.HasSuffix(before, "|") && !strings.HasSuffix(before, "||")
-	return piped || strings.Contains(q.line.Raw(s.Call.Statement), "<")
+	return piped || strings.Contains(a.line.Raw(s.Call.Statement), "<")
 }
 
+// inProject reports whether dir is in a project of a tool, as it is in git's below a .git.
 func inProject(tool *grammar.Tool, dir string) bool {
 	return tool.Marker != "" && inventory.Above(dir, strings.Fields(tool.Marker)...) != ""
 }
 
-// isTypical reports whether an operand has the form that its tool's usually have.
+// hasTypicalForm reports whether the grammar has a pattern for the operands of a slot's tool.
+func hasTypicalForm(s slot) bool { return s.Tool != nil && s.Tool.Like != "" }
+
+// isTypical reports whether an operand matches that pattern.
 func isTypical(s slot) bool {
-	return s.Operand && s.Tool != nil && s.Tool.Like != "" && regexp.MustCompile(s.Tool.Like).MatchString(s.Text)
+	return s.Operand && hasTypicalForm(s) && regexp.MustCompile(s.Tool.Like).MatchString(s.Text)
 }
 
-func (q *inquiry) argumentFit(s slot) fit {
+// argumentFit judges one argument.
+func (a *analyzer) argumentFit(s slot) fit {
 	if isTypical(s) {
-		return plausible
+		return fitPlausible
 	}
 	if !s.Literal || s.Glob || s.Text == "-" {
-		return possible
+		return fitPossible
 	}
 	switch s.Kind {
 	case grammar.Flag:
-		return q.flagFit(s)
+		return a.flagFit(s)
 	case grammar.Subcommand:
-		if inProject(s.Tool.Root(), s.Dir) {
-			return fitIf(q.sound(s) || s.Tool.Scripts != "" && slices.Contains(q.scripts(s.Dir), s.Text), proven)
+		if !inProject(s.Tool.Root(), s.Dir) {
+			return fitIf(a.isValid(s), fitPlausible)
 		}
-		return fitIf(q.sound(s), plausible)
+		isScript := s.Tool.Scripts != "" && slices.Contains(a.scripts(s.Dir), s.Text)
+		return fitIf(isScript || a.isValid(s), fitProven)
 	case grammar.Program, grammar.Target, grammar.Script, grammar.Class, grammar.Remote, grammar.Ref, grammar.RefOrPath:
-		return fitIf(q.sound(s), proven)
+		return fitIf(a.isValid(s), fitProven)
 	case grammar.Module:
-		return max(possible, fitIf(q.sound(s), proven))
+		return max(fitPossible, fitIf(a.isValid(s), fitProven))
 	case grammar.Surplus:
-		return misfit
+		return fitNone
 	case grammar.Unknown:
-		return max(possible, fitIf(s.Tool != nil && q.sound(s), plausible))
+		return max(fitPossible, fitIf(s.Tool != nil && a.isValid(s), fitPlausible))
 	case grammar.Text, grammar.Phrase, grammar.New, grammar.Into, grammar.Packaged:
-		return possible
+		return fitPossible
 	}
-	return q.fileFit(s)
+	return a.fileFit(s)
 }
 
-func fitIf(right bool, then fit) fit {
-	if right {
-		return then
-	}
-	return misfit
-}
-
-func (q *inquiry) fileFit(s slot) fit {
-	file := q.line.Path(s.Word, s.Dir)
+func (a *analyzer) fileFit(s slot) fit {
+	file := a.pathOf(s)
 	switch {
 	case !inventory.Exists(file):
-		return fitIf(strings.Contains(s.Text, ":") || q.madeEarlier(s), possible)
-	case s.Kind == grammar.Dir || s.Kind == grammar.Workdir:
-		return fitIf(inventory.IsDir(file), plausible)
+		mayBeRemote := strings.Contains(s.Text, ":")
+		return fitIf(mayBeRemote || a.mayBeMadeEarlier(s), fitPossible)
+	case s.Is(grammar.Dir, grammar.Workdir):
+		return fitIf(inventory.IsDir(file), fitPlausible)
 	case s.Kind == grammar.File:
-		return fitIf(!inventory.IsDir(file), plausible)
+		return fitIf(!inventory.IsDir(file), fitPlausible)
 	case s.Kind == grammar.Source && words().Interpreters[filepath.Ext(file)] != nil:
-		return fitIf(reads(s.Tool.Name, filepath.Ext(file)), proven)
+		return fitIf(interprets(s.Tool.Name, filepath.Ext(file)), fitProven)
 	}
-	return plausible
+	return fitPlausible
 }
 
-func (q *inquiry) flagFit(s slot) fit {
+func (a *analyzer) flagFit(s slot) fit {
 	long := strings.HasPrefix(s.Text, "--")
 	switch {
 	case long && slices.Contains(words().CommonFlags, s.Text):
-		return possible
-	case !long && s.Tool != nil && s.Tool.Letters != "":
-		return fitIf(s.Tool.HasLetters(s.Text), plausible)
+		return fitPossible
+	case !long && s.Tool.KnowsLetters():
+		return fitIf(s.Tool.HasLetters(s.Text), fitPlausible)
 	case len(s.Text) == len("-x"):
-		return possible // Most programs have most letters.
-	case slices.Contains(q.flags(s), s.Text):
-		return plausible
+		return fitPossible // Most programs have most letters.
+	case slices.Contains(a.flagsFor(s), s.Text):
+		return fitPlausible
 	case !long:
-		return fitIf(s.Tool == nil || len(s.Tool.Commands) == 0, possible)
+		return fitIf(s.Tool == nil || len(s.Tool.Commands) == 0, fitPossible)
 	}
-	return fitIf(len(q.flagsInFile(s)) == 0, possible)
+	return fitIf(len(a.flagsInProgramFile(s)) == 0, fitPossible)
 }
 
-// nearlyRight reports whether a word holds one plain slip.
-func (q *inquiry) nearlyRight(s slot) bool {
-	return s.Kind != grammar.Program && slices.ContainsFunc(q.wrongWord(s), func(p proposal) bool {
-		return p.cost < plainSlip && !p.isLoose()
+// hasOneTypo reports whether an argument is one clear typo away from a word that would fit.
+func (a *analyzer) hasOneTypo(s slot) bool {
+	return s.Kind != grammar.Program && slices.ContainsFunc(a.fixWord(s), func(p proposal) bool {
+		return p.cost < maxOneTypoCost && !p.hasWeakGuess()
 	})
 }
 
 // workedBefore reports whether a line that succeeded started with this program and its first argument.
-func (q *inquiry) workedBefore(program slot) bool {
+func (a *analyzer) workedBefore(program slot) bool {
 	start := []string{program.Raw}
-	if first, found := q.next(program); found {
+	if first, found := a.next(program); found {
 		start = append(start, first.Raw)
 	}
-	return slices.ContainsFunc(q.Worked, func(line string) bool {
+	return slices.ContainsFunc(a.Worked, func(line string) bool {
 		fields := strings.Fields(line)
 		return slices.Equal(fields[:min(len(fields), 2)], start)
 	})

@@ -10,50 +10,60 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// wrongDirectory moves a project's tool to where its project is.
-func (q *inquiry) wrongDirectory() (found []proposal) {
-	if !q.output.says(words().Complaints.NoProject...) {
+// fixDirectory moves a project's tool to where its project is, as in `cd api && cargo build`.
+func (a *analyzer) fixDirectory() (found []proposal) {
+	if !a.output.contains(words().Complaints.NoProject...) {
 		return nil
 	}
-	for _, s := range q.slots {
+	for _, s := range a.slots {
 		tool := grammar.Find(s.Text)
 		if s.Kind != grammar.Program || tool == nil {
 			continue
 		}
-		markers := strings.Fields(tool.Marker)
-		if tool.Scripts != "" {
-			markers = []string{"package.json"}
-		}
-		if len(markers) == 0 || inventory.Above(s.Dir, markers...) == s.Dir {
-			continue
-		}
-		var places []string
-		for _, marker := range markers {
-			for _, file := range inventory.Below(s.Dir, marker) {
-				places = append(places, path.Dir(file))
+		for i, dir := range a.projectsNear(s.Dir, tool) {
+			cost := costProjectDirectory + positionPenalty(i)
+			p := a.runBefore(s.Call, "cd "+a.line.Quote(asOperand(dir)), cost, "its project is in %s", dir)
+			p.skipRecheck = false // The parser follows a cd, so the rest can be checked.
+			p.guesses = []guess{{text: asOperand(dir)}}
+			if a.analyze(p.line).lacksTarget() {
+				p.cost += penaltyTargetMissing
 			}
-		}
-		if above := inventory.Above(s.Dir, markers...); above != "" && above != q.Home {
-			if place, err := filepath.Rel(s.Dir, above); err == nil {
-				places = slices.Insert(places, 0, filepath.ToSlash(place))
-			}
-		}
-		if len(places) > maxMatches {
-			continue
-		}
-		for i, place := range places {
-			p := q.before(s.Call, "cd "+q.line.Quote(asOperand(place)), 0.6+float64(i)/100, "its project is in %s", place)
-			p.final = false
-			p.support = byDisk
-			p.guesses = []guess{{text: asOperand(place)}}
-			there := q.about(p.line)
-			if slices.ContainsFunc(there.slots, func(other slot) bool {
-				return (other.Kind == grammar.Script || other.Kind == grammar.Target) && !there.sound(other)
-			}) {
-				p.cost += 0.7
-			}
-			found = append(found, p)
+			found = append(found, p.supported(byDisk))
 		}
 	}
 	return found
+}
+
+// projectsNear lists the directories above and below dir that hold a project of a tool, relative to dir.
+// It lists none if dir holds one itself, or if there are too many to choose from.
+func (a *analyzer) projectsNear(dir string, tool *grammar.Tool) (dirs []string) {
+	markers := strings.Fields(tool.Marker)
+	if tool.Scripts != "" {
+		markers = []string{"package.json"}
+	}
+	above := inventory.Above(dir, markers...)
+	if above == dir {
+		return nil
+	}
+	if above != "" && above != a.Home {
+		if relative, err := filepath.Rel(dir, above); err == nil {
+			dirs = append(dirs, filepath.ToSlash(relative))
+		}
+	}
+	for _, marker := range markers {
+		for _, file := range inventory.Below(dir, marker) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	if len(dirs) > maxMatches {
+		return nil
+	}
+	return dirs
+}
+
+// lacksTarget reports whether the line names a script or a make target that is not there.
+func (a *analyzer) lacksTarget() bool {
+	return slices.ContainsFunc(a.slots, func(s slot) bool {
+		return s.Is(grammar.Script, grammar.Target) && !a.isValid(s)
+	})
 }

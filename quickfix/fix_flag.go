@@ -7,59 +7,107 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-func (q *inquiry) flag(s slot) (found []proposal) {
-	doubted, named := q.doubted(s, words().Complaints.Flag)
-	if !doubted {
+const (
+	// maxClusterLetters is the most letters that are read as short flags run together, as in -lah.
+	// More are as likely a word.
+	maxClusterLetters = 3
+	// minSafeFlagLength is the shortest name of a flag that is corrected with no complaint about it, or
+	// taken for a mistyped subcommand. A shorter one is too often one key from another.
+	minSafeFlagLength = 5
+)
+
+// fixFlag fixes a flag that is mistyped, has the wrong number of dashes, or should be a subcommand.
+func (a *analyzer) fixFlag(s slot) []proposal {
+	suspect, blamed := a.isSuspect(s, words().Complaints.Flag)
+	if !suspect {
 		return nil
 	}
-	candidates, bare := q.flags(s), strings.TrimLeft(s.Text, "-")
-	if slices.Contains(candidates, s.Text) {
+	known := a.flagsFor(s)
+	if slices.Contains(known, s.Text) {
 		return nil
 	}
-	long := strings.HasPrefix(s.Text, "--")
-	if s.Tool != nil && !q.unrun { // go --version
-		for _, command := range s.Tool.Commands {
-			if command == bare || command == "version" && strings.EqualFold(bare, "v") || fuzzy.Distance(bare, command) <= 0.8 && len(bare) > 4 {
-				cost := 0.6 + fuzzy.Distance(bare, command[:min(len(command), len(bare))])
-				found = append(found, q.respell(s, command, cost).backed(byGrammar))
-			}
+	return append(a.flagAsSubcommand(s), a.otherFlags(s, known, blamed)...)
+}
+
+// flagAsSubcommand reads `go --version` as `go version`.
+func (a *analyzer) flagAsSubcommand(s slot) (found []proposal) {
+	if s.Tool == nil || a.proposed {
+		return nil
+	}
+	name := strings.TrimLeft(s.Text, "-")
+	for _, command := range s.Tool.Commands {
+		isVersion := command == "version" && strings.EqualFold(name, "v")
+		isTypo := len(name) >= minSafeFlagLength && fuzzy.Distance(name, command) <= fuzzy.CostDropped
+		if command == name || isVersion || isTypo {
+			cost := costFlagForSubcommand + fuzzy.Distance(name, command[:min(len(command), len(name))])
+			found = append(found, a.replaceWord(s, command, cost).supported(byGrammar))
 		}
 	}
-	switch listed := q.listedFor(s); {
-	case !named && !q.unrun && slices.Contains(listed, s.Text):
-	case len(bare) == 1 && named && strings.EqualFold(bare, "v") && len(s.Call.Words) == 2:
-		found = append(found, q.respell(s, "--version", 1.2))
-	case len(bare) <= 3 && long && named && !slices.Contains(listed, s.Text[1:]) && len(slips(s.Text, candidates, 1)) == 0: // ls --la
-		p := q.respell(s, s.Text[1:], 1.1)
-		if s.Tool != nil && s.Tool.Letters != "" && s.Tool.HasLetters(s.Text[1:]) {
+	return found
+}
+
+// otherFlags proposes the flags that may have been meant by one which is not known.
+func (a *analyzer) otherFlags(s slot, known []string, blamed bool) []proposal {
+	name := strings.TrimLeft(s.Text, "-")
+	inUsage := a.usageWordsFor(s)
+	if !blamed && !a.proposed && slices.Contains(inUsage, s.Text) {
+		return nil
+	}
+	isOnlyArgument := len(s.Call.Words) == 2
+	if blamed && isOnlyArgument && strings.EqualFold(name, "v") {
+		return []proposal{a.replaceWord(s, "--version", costVersionFlag)}
+	}
+	if a.proposed && !blamed && len(name) < minSafeFlagLength {
+		return nil
+	}
+	mayBeCluster := len(name) <= maxClusterLetters
+
+	if strings.HasPrefix(s.Text, "--") {
+		cluster := s.Text[1:]
+		hasExtraDash := blamed && mayBeCluster && !slices.Contains(inUsage, cluster)
+		if !hasExtraDash || len(typoMatches(s.Text, known, fuzzy.CostEdit)) > 0 {
+			return a.mistypedFlag(s, known, blamed)
+		}
+		p := a.replaceWord(s, cluster, costExtraDash)
+		if s.Tool.KnowsLetters() && s.Tool.HasLetters(cluster) {
 			p.support = byGrammar
 		}
-		found = append(found, p)
-	case len(bare) <= 2 && !long, len(bare) == 3 && !long && !named && !slices.Contains(candidates, "-"+s.Text): // a cluster
-	case q.unrun && !named && len(bare) < 5:
-	case !long && !slices.Contains(candidates, "-"+s.Text) && slices.Contains(slices.Concat(listed, words().CommonFlags), "-"+s.Text):
-		found = append(found, q.respell(s, "-"+s.Text, 0.6).backed(q.supportFor(s, "-"+s.Text, candidates, named)))
-	default:
-		if !q.unrun {
-			candidates = slices.Concat(candidates, listed)
+		return []proposal{p}
+	}
+
+	long := "-" + s.Text
+	longIsKnown := slices.Contains(known, long)
+	// Only the longest cluster may be a word such as -all, and only if something points to that.
+	mayBeWord := len(name) == maxClusterLetters && (blamed || longIsKnown)
+	if mayBeCluster && !mayBeWord {
+		return nil
+	}
+	if !longIsKnown && slices.Contains(slices.Concat(inUsage, words().CommonFlags), long) {
+		return []proposal{a.replaceWord(s, long, costMissingDash).supported(a.supportFor(s, long, known, blamed))}
+	}
+	return a.mistypedFlag(s, known, blamed)
+}
+
+// mistypedFlag tries ever looser readings of a flag, until one finds something.
+func (a *analyzer) mistypedFlag(s slot, candidates []string, blamed bool) (found []proposal) {
+	if !a.proposed {
+		candidates = slices.Concat(candidates, a.usageWordsFor(s))
+	}
+	found = a.choose(s, candidates, blamed)
+	add := func(matches []match, penalty float64, by support) {
+		for _, m := range bestMatches(matches, nil) {
+			found = append(found, a.guessWord(s, m.text, m.cost+penalty, by))
 		}
-		chosen := q.choose(s, candidates, named)
-		if len(chosen) == 0 && !long && !q.unrun { // two faults: a dash and a slip
-			for _, m := range favoured(slips("-"+s.Text, candidates, plainSlip), nil) {
-				chosen = append(chosen, q.guessAt(s, match{m.text, m.cost + 0.5}, byGrammar))
-			}
-		}
-		if first, _, compound := strings.Cut(bare, "-"); len(chosen) == 0 && named && compound { // --line-count for --lines
-			for _, m := range favoured(slips("--"+first, candidates, 0.85), nil) {
-				chosen = append(chosen, q.guessAt(s, match{m.text, m.cost + 1}, byGrammar))
-			}
-		}
-		if len(chosen) == 0 && named {
-			for _, m := range favoured(slips(s.Text, words().CommonFlags, plainSlip), nil) {
-				chosen = append(chosen, q.guessAt(s, match{m.text, m.cost + 0.5}, unsupported))
-			}
-		}
-		found = append(found, chosen...)
+	}
+	if len(found) == 0 && !a.proposed && !strings.HasPrefix(s.Text, "--") {
+		add(typoMatches("-"+s.Text, candidates, maxOneTypoCost), penaltyMissingDash, byGrammar)
+	}
+	firstPart, _, hasParts := strings.Cut(strings.TrimLeft(s.Text, "-"), "-")
+	if len(found) == 0 && blamed && hasParts {
+		add(typoMatches("--"+firstPart, candidates, maxLikelyTypoCost), penaltyDroppedFlagPart, byGrammar)
+	}
+	if len(found) == 0 && blamed {
+		add(typoMatches(s.Text, words().CommonFlags, maxOneTypoCost), penaltyCommonFlag, unsupported)
 	}
 	return found
 }

@@ -4,59 +4,59 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/policy"
-	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 var (
-	inlineHint = pattern("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|need to|mean)" +
-		":? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
-	colonHint   = pattern(`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
-	blockCue    = pattern(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
-	sourcePlace = pattern(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)
+	// quotedHint matches advice such as: try `go mod tidy`. Its groups are the command and the quotes round it.
+	quotedHint = lazyRegexp("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|" +
+		"need to|mean):? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
+	// colonHint matches advice such as: install it with: brew install jq.
+	colonHint = lazyRegexp(
+		`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
+	// blockCue matches the end of a line under which commands follow.
+	blockCue = lazyRegexp(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
+	// sourcePosition matches a place in a source file.
+	sourcePosition = lazyRegexp(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)
 	// metavariable matches a word that stands for one which the reader must supply.
-	metavariable = pattern(`^[A-Z][A-Z_-]{2,}$|(?i:path/to|\byour[-_]|^(?:foo|xyz|xxx+)$)`)
-	linePrefix   = pattern(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
-	link         = pattern(`https://[^\s'"<>]+/(?:pull/new/|pulls?/\d|compare/|merge_requests/|pull-requests/)[^\s'"<>]*`)
+	metavariable = lazyRegexp(`^[A-Z][A-Z_-]{2,}$|(?i:path/to|\byour[-_]|^(?:foo|xyz|xxx+)$)`)
+	// linePrefix matches what some tools put before each line of a message.
+	linePrefix = lazyRegexp(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
 )
 
-// costHint puts a tool's own advice behind a slip that was checked on disk.
-const costHint = 1.2
+// hintClues spares most lines the slower patterns above. A line without one of these is not searched.
+var hintClues = []string{"run", "try", "us", "execute", "with", " to", "mean", "it:", "call", "command", "following"}
 
-// hints offers the commands that the output tells the user to run.
-func (q *inquiry) hints() (found []proposal) {
-	if len(q.line.Calls) == 0 || q.output.says(words().NoHints...) {
+// fixFromHints offers the commands that the output tells the user to run.
+func (a *analyzer) fixFromHints() (found []proposal) {
+	if len(a.line.Calls) == 0 || a.output.contains(words().NoHints...) {
 		return nil
 	}
-	call := q.failedCall()
-	fromInside := q.runsElsewhere(call)
-	for i, line := range q.output.lines {
+	call := a.failedCall()
+	isRemote := a.hasRemoteOutput(call)
+	for i, line := range a.output.lines {
 		lower := strings.ToLower(line)
-		if !holdsAny(lower, []string{"run", "try", "us", "execute", "with", " to", "mean", "it:", "call", "command", "following"}) || holdsAny(lower, words().Chatter) {
+		if !containsAny(lower, hintClues...) || containsAny(lower, words().UnrelatedAdvice...) {
 			continue
 		}
-		var commands []string
-		if !sourcePlace().MatchString(line) { // Advice beside a place in a file is about what to write there.
-			commands = inlineHints(line)
-		}
-		if blockCue().MatchString(line) {
-			commands = append(commands, blockUnder(q.output.lines[i+1:])...)
-		}
-		for _, command := range commands {
-			if command = strings.TrimSpace(command); !q.worthRunning(command) {
+		for _, command := range slices.Concat(inlineHints(line), blockHints(line, a.output.lines[i+1:])) {
+			command = strings.TrimSpace(command)
+			if !a.isWorthRunning(command) {
 				continue
 			}
-			p := q.edit(call, call.Span, command, costHint+float64(len(found))/100, "the output suggests it")
-			if q.about(command).head() != q.about(q.line.Raw(call.Span)).head() && !strings.Contains(lower, "mean") && !strings.Contains(lower, "instead") {
-				p.line = q.line.Text[:call.Statement.Start] + command
-			}
-			p.final = true
-			p.printed = true
-			if fromInside && !isRemoteClient(q.about(command).slots[0].Text) {
+			hint := a.analyze(command)
+			if isRemote && !isRemoteClient(hint.slots[0].Text) {
 				continue // The advice is for the other side.
 			}
-			found = append(found, p.backed(byTool))
+			p := a.edit(call, call.Span, command, costHint+positionPenalty(len(found)), "the output suggests it")
+			// A hint that is no other form of the failed call is a step of its own, without the rest of the line.
+			sameCommand := hint.commandName() == a.analyze(a.line.Raw(call.Span)).commandName()
+			if !sameCommand && !containsAny(lower, "mean", "instead") {
+				p.line = a.line.Text[:call.Statement.Start] + command
+			}
+			p.skipRecheck = true
+			p.fromOutput = true
+			found = append(found, p.supported(byTool))
 		}
 	}
 	return found
@@ -64,74 +64,68 @@ func (q *inquiry) hints() (found []proposal) {
 
 // inlineHints returns the commands that a sentence quotes, or ends with.
 func inlineHints(line string) (commands []string) {
-	for _, match := range inlineHint().FindAllStringSubmatch(line, -1) {
-		if cutShort := (match[1] == `"`) != (match[3] == `"`); !cutShort {
-			commands = append(commands, match[2])
+	if sourcePosition().MatchString(line) { // Advice beside a place in a file is about what to write there.
+		return nil
+	}
+	for _, groups := range quotedHint().FindAllStringSubmatch(line, -1) {
+		// Quotes that do not pair have cut the command short.
+		if (groups[1] == `"`) == (groups[3] == `"`) {
+			commands = append(commands, groups[2])
 		}
 	}
-	for _, match := range colonHint().FindAllStringSubmatch(line, -1) {
-		commands = append(commands, match[1])
+	for _, groups := range colonHint().FindAllStringSubmatch(line, -1) {
+		commands = append(commands, groups[1])
 	}
 	return commands
 }
 
-// blockUnder returns the lines that follow a cue, up to the next blank one.
-func blockUnder(lines []string) (commands []string) {
-	for _, line := range lines[:min(len(lines), maxMatches+1)] {
+// maxBlockLines leaves room under a cue for a blank line and maxMatches commands.
+const maxBlockLines = maxMatches + 1
+
+// blockHints returns the lines below a line that announces commands, up to the next blank one.
+func blockHints(cue string, below []string) (commands []string) {
+	if !blockCue().MatchString(cue) {
+		return nil
+	}
+	for _, line := range below[:min(len(below), maxBlockLines)] {
 		line = strings.TrimSpace(linePrefix().ReplaceAllString(line, ""))
 		if line == "" && len(commands) > 0 {
 			break
 		}
-		if line, _, _ = strings.Cut(line, " #"); line != "" {
-			commands = append(commands, strings.Trim(strings.TrimPrefix(line, "$ "), "`"))
+		if command, _, _ := strings.Cut(line, " #"); command != "" {
+			commands = append(commands, strings.Trim(strings.TrimPrefix(command, "$ "), "`"))
 		}
 	}
 	return commands
 }
 
-// worthRunning keeps the hints that are one plain, complete command that does more than show help.
-func (q *inquiry) worthRunning(command string) bool {
-	hint := q.about(command)
-	if len(hint.line.Calls) == 0 || hint.line.StrayParens || strings.ContainsAny(command, "|<>`$;[]{}…") || strings.Contains(command, "...") ||
-		strings.HasSuffix(command, ".") && !strings.HasSuffix(command, " .") || strings.Contains(q.line.Text, command) {
+// isWorthRunning reports whether a hint is one plain, complete command that does more than show help.
+func (a *analyzer) isWorthRunning(command string) bool {
+	hasSyntax := strings.ContainsAny(command, "|<>`$;[]{}…") || strings.Contains(command, "...")
+	isSentence := strings.HasSuffix(command, ".") && !strings.HasSuffix(command, " .")
+	if hasSyntax || isSentence || strings.Contains(a.line.Text, command) {
 		return false
 	}
-	first, last := hint.slots[0], hint.slots[len(hint.slots)-1]
-	if len(hint.slots) == 1 && !strings.Contains(command, "/") && first.Text != "make" || last.Kind == grammar.Subcommand && last.Text == "run" {
+	hint := a.analyze(command)
+	if len(hint.line.Calls) == 0 || hint.line.StrayParens {
 		return false
 	}
-	return !slices.ContainsFunc(hint.slots, func(s slot) bool {
-		unknown := s.Kind == grammar.Program && q.command.Host == "" && !hint.runnable(s) || s.Kind == grammar.Subcommand && !hint.sound(s) && s.Index == 1
-		blank := s.Text != "HEAD" && metavariable().MatchString(s.Text) && !hint.sound(s)
-		return unknown || blank || slices.Contains(words().Helpers, s.Text)
-	})
+	// A lone name mentions a tool, and a command that ends in "run" lacks its script.
+	last := hint.slots[len(hint.slots)-1]
+	isLoneName := len(hint.slots) == 1 && !strings.Contains(command, "/") && last.Text != "make"
+	lacksScript := last.Kind == grammar.Subcommand && last.Text == "run"
+	return !isLoneName && !lacksScript && !slices.ContainsFunc(hint.slots, hint.spoilsHint)
 }
 
-// head is the line's first program, with its subcommands.
-func (q *inquiry) head() (names string) {
-	for _, s := range q.slots {
-		if s.Call == q.line.Calls[0] && (s.Kind == grammar.Program || s.Kind == grammar.Subcommand) {
-			names += s.Text + " "
-		}
+// spoilsHint reports whether a word of a hint names nothing, is a blank to fill in, or only asks for help.
+func (a *analyzer) spoilsHint(s slot) bool {
+	switch {
+	case !a.onOtherHost() && a.isMissingProgram(s):
+		return true
+	case s.Kind == grammar.Subcommand && s.Index == 1 && !a.isValid(s):
+		return true
+	case s.Text != "HEAD" && metavariable().MatchString(s.Text) && !a.isValid(s):
+		return true
 	}
-	return names
-}
-
-// pullRequest offers the page that a forge names after a push.
-func pullRequest(command record.Command) []record.Fix {
-	if !strings.Contains(command.Output, "remote:") || !strings.Contains(command.Output, "\nTo ") {
-		return nil
-	}
-	for line := range strings.Lines(command.Output) {
-		if !strings.HasPrefix(line, "remote:") {
-			continue
-		}
-		if address := link().FindString(line); address != "" && policy.Typeable(address) {
-			return []record.Fix{{
-				Kind: record.Opener, Source: record.FromRule, Relevance: record.High,
-				URI: address, Title: "Open " + address, Description: "the pull request for this branch",
-			}}
-		}
-	}
-	return nil
+	return slices.Contains(words().HelpWords, s.Text)
 }

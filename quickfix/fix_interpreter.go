@@ -10,59 +10,82 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// interpreterFor names an installed program that runs a file, by its extension.
-func (q *inquiry) interpreterFor(file string) string {
+// fixInterpreter fixes a script that was handed to a program which cannot read it.
+func (a *analyzer) fixInterpreter() (found []proposal) {
+	misread := a.output.contains(words().Complaints.Misread...)
+	notStarted := a.output.contains(words().Complaints.NotStarted...)
+	if !misread && !notStarted {
+		return nil
+	}
+	for _, s := range a.slots {
+		runByPath := s.Kind == grammar.Program && strings.Contains(s.Text, "/")
+		isRun := runByPath || s.Kind == grammar.Source
+		file := a.pathOf(s)
+		if !isRun || !inventory.IsFile(file) {
+			continue
+		}
+		firstLine, _, _ := strings.Cut(files.Head(file, maxLineBytes), "\n")
+		shebang, hasShebang := strings.CutPrefix(firstLine, shebangMagic)
+		shebangFailed := hasShebang && notStarted
+		blamesLineEnds := shebangFailed || a.output.contains("^m", `\r`)
+		interpreter := a.interpreterFor(file)
+		propose := func(p proposal) { found = append(found, p.supported(byDisk)) }
+		switch {
+		case strings.HasSuffix(firstLine, "\r") && blamesLineEnds && a.installed("sed"):
+			propose(a.runBefore(s.Call, `sed -i 's/\r$//' `+s.Raw, costLineEnds, "%s has Windows line ends", s.Text))
+		case runByPath:
+			lacksShebang := !hasShebang && filepath.Ext(file) != ".sh"
+			wrongShebang := shebangFailed && !a.canStart(shebang)
+			if interpreter != "" && (lacksShebang || wrongShebang) {
+				propose(a.withInterpreter(s, interpreter, costOtherInterpreter))
+			}
+		case !misread || !followsKnownProgram(s):
+			// Any flags between the two would not suit another interpreter.
+		case s.Tool.Name == "sh" && hasShebang && strings.Contains(shebang, "bash"):
+			propose(a.edit(s.Call, s.Program.Span, "bash", costOtherInterpreter, "%s is a bash script", s.Text))
+		case interpreter != "" && !interprets(s.Tool.Name, filepath.Ext(file)):
+			const why = "%s is for %s"
+			propose(a.edit(s.Call, s.Program.Span, interpreter, costOtherInterpreter, why, s.Text, interpreter))
+		}
+	}
+	return found
+}
+
+// followsKnownProgram reports whether a word comes straight after its program, and the grammar knows that.
+func followsKnownProgram(s slot) bool {
+	return s.Tool != nil && s.Index > 0 && s.Call.Words[s.Index-1].Span == s.Program.Span
+}
+
+// withInterpreter proposes to put an interpreter before a script that was run by itself.
+func (a *analyzer) withInterpreter(s slot, interpreter string, cost float64) proposal {
+	return a.edit(s.Call, s.Span, interpreter+" "+s.Raw, cost, "run it with %s", interpreter)
+}
+
+// interpreterFor names an installed command that runs a file, by the file's extension.
+func (a *analyzer) interpreterFor(file string) string {
 	for _, interpreter := range words().Interpreters[filepath.Ext(file)] {
-		if program, _, _ := strings.Cut(interpreter, " "); q.installed(program) {
+		if program, _, _ := strings.Cut(interpreter, " "); a.installed(program) {
 			return interpreter
 		}
 	}
 	return ""
 }
 
-// wrongInterpreter mends a script that was handed to a program that cannot read it.
-func (q *inquiry) wrongInterpreter() (found []proposal) {
-	garbled := q.output.says("syntax error", "syntaxerror", "not found", "bad substitution", "illegal option", "unknown file extension", "exec format error")
-	unstarted := q.output.says("bad interpreter", "required file not found", "env: ", "interpreter")
-	if !garbled && !unstarted {
-		return nil
+// interprets reports whether a program runs the files with an extension.
+func interprets(program, extension string) bool {
+	if extension == ".sh" && (program == "source" || program == ".") {
+		return true
 	}
-	for _, s := range q.slots {
-		file := q.line.Path(s.Word, s.Dir)
-		if s.Kind != grammar.Source && (s.Kind != grammar.Program || !strings.Contains(s.Text, "/")) || !inventory.IsFile(file) {
-			continue
-		}
-		firstLine, _, _ := strings.Cut(files.Head(file, maxLine), "\n")
-		shebang, declared := strings.CutPrefix(firstLine, "#!")
-		interpreter := q.interpreterFor(file)
-		switch {
-		case strings.HasSuffix(firstLine, "\r") && (q.output.says("^m", `\r`) || unstarted && declared) && q.installed("sed"):
-			found = append(found, q.before(s.Call, `sed -i 's/\r$//' `+s.Raw, 0.4, "%s has Windows line ends", s.Text))
-		case s.Kind == grammar.Program && interpreter != "":
-			if !declared && filepath.Ext(file) != ".sh" || declared && unstarted && !q.canStart(shebang) {
-				found = append(found, q.edit(s.Call, s.Span, interpreter+" "+s.Raw, 0.5, "run it with %s", interpreter))
-			}
-		case s.Kind == grammar.Program || !garbled || s.Tool == nil || s.Index == 0 || s.Call.Words[s.Index-1].Span != s.Program.Span:
-		case s.Tool.Name == "sh" && declared && strings.Contains(shebang, "bash"):
-			found = append(found, q.edit(s.Call, s.Program.Span, "bash", 0.5, "%s is a bash script", s.Text))
-		case interpreter != "" && !reads(s.Tool.Name, filepath.Ext(file)):
-			found = append(found, q.edit(s.Call, s.Program.Span, interpreter, 0.5, "%s is for %s", s.Text, interpreter))
-		}
-	}
-	return allBacked(byDisk, found)
-}
-
-func reads(program, extension string) bool {
-	return extension == ".sh" && (program == "source" || program == ".") || slices.ContainsFunc(words().Interpreters[extension], func(interpreter string) bool {
+	return slices.ContainsFunc(words().Interpreters[extension], func(interpreter string) bool {
 		return strings.TrimRight(interpreter, "0123456789") == program
 	})
 }
 
 // canStart reports whether the program of a #! line exists.
-func (q *inquiry) canStart(shebang string) bool {
+func (a *analyzer) canStart(shebang string) bool {
 	fields := strings.Fields(shebang)
 	if len(fields) > 1 && filepath.Base(fields[0]) == "env" {
-		return strings.HasPrefix(fields[1], "-") || q.installed(fields[1])
+		return strings.HasPrefix(fields[1], "-") || a.installed(fields[1])
 	}
 	return len(fields) > 0 && inventory.Executable(fields[0])
 }

@@ -1,6 +1,7 @@
 package quickfix
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,10 +11,11 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
+	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// situation is an entry of known_errors.toml, which explains the fields.
-type situation struct {
+// knownError is a row of known_errors.toml, which explains the fields.
+type knownError struct {
 	Tool, Line, Output, Unless string
 	Says, Needs                []string
 	By                         support
@@ -21,14 +23,15 @@ type situation struct {
 	Cost                       float64
 }
 
-// situations offers what the table knows for a tool in a state.
-func (q *inquiry) situations() (found []proposal) {
-	for _, entry := range situationTable() {
-		if !q.output.says(entry.Says...) || entry.Unless != "" && q.output.says(entry.Unless) {
+// fixKnownErrors offers the remedy of each row that fits, for the last call that it fits.
+func (a *analyzer) fixKnownErrors() (found []proposal) {
+	for _, row := range knownErrors() {
+		excluded := row.Unless != "" && a.output.contains(row.Unless)
+		if excluded || !a.output.contains(row.Says...) {
 			continue
 		}
-		for _, call := range slices.Backward(q.line.Calls) {
-			if p, ok := q.apply(entry, call); ok {
+		for _, call := range slices.Backward(a.line.Calls) {
+			if p, ok := a.applyRow(row, call); ok {
 				found = append(found, p)
 				break
 			}
@@ -37,106 +40,171 @@ func (q *inquiry) situations() (found []proposal) {
 	return found
 }
 
-var reference = pattern(`\$\{(\w+)\}`)
+// isFor reports whether a row is for a command such as "git remote add".
+func (row knownError) isFor(command string) bool {
+	return row.Tool == "" || slices.ContainsFunc(strings.Split(row.Tool, ", "), func(tool string) bool {
+		return strings.HasPrefix(command+" ", tool+" ")
+	})
+}
 
-func (q *inquiry) apply(entry situation, call *cmdline.Call) (p proposal, ok bool) {
-	slots := q.slotsOf(call)
-	program, last := slots[0], slots[0] // the innermost program, and its last subcommand
-	for _, s := range slots {
-		switch s.Kind {
-		case grammar.Program, grammar.Module:
-			program, last = s, s
-		case grammar.Subcommand:
-			last = s
-		}
-	}
-	name := filepath.Base(program.Text)
-	if tool := grammar.Find(name); tool != nil {
-		name = tool.Name
-	}
-	for _, s := range slots {
-		if s.Kind == grammar.Subcommand && s.Start > program.Start {
-			name += " " + s.Text
-		}
-	}
-	if entry.Tool != "" && !slices.ContainsFunc(strings.Split(entry.Tool, ", "), func(tool string) bool { return strings.HasPrefix(name+" ", tool+" ") }) {
+// applyRow fills in a row's remedy for a call, if the call and the disk meet all that the row asks.
+func (a *analyzer) applyRow(row knownError, call *cmdline.Call) (p proposal, ok bool) {
+	slots := a.slotsOf(call)
+	name, program, headEnd := innermostCommand(slots)
+	if !row.isFor(name) {
 		return p, false
 	}
 	dir := slots[len(slots)-1].Dir
-	if dir != call.Dir && !strings.HasPrefix(entry.Instead, "${") {
-		return p, false // The template's own commands would work on another project than `git -C dir` does.
+	if dir != call.Dir && !strings.HasPrefix(row.Instead, "${") {
+		return p, false // The remedy's own commands would work on another project than `git -C dir` does.
 	}
 	span := cmdline.Span{Start: program.Start, End: call.Words[len(call.Words)-1].End}
-	typed := regexp.MustCompile(entry.Line).FindStringSubmatch(q.line.Raw(span))
-	printed := regexp.MustCompile(entry.Output).FindStringSubmatch(q.output.text)
+	typed := regexp.MustCompile(row.Line).FindStringSubmatch(a.line.Raw(span))
+	printed := regexp.MustCompile(row.Output).FindStringSubmatch(a.output.text)
 	if typed == nil || printed == nil {
 		return p, false
 	}
+
+	values := a.directoryValues(dir)
+	values["command"] = a.line.Raw(span)
+	values["program"] = program.Raw
+	values["head"] = a.line.Text[span.Start:headEnd]
+	values["rest"] = a.line.Text[headEnd:span.End]
+	values["activate"] = a.activation(".venv")
 	groups := typed
 	for _, group := range printed[1:] {
-		groups = append(groups, q.line.Quote(group))
+		groups = append(groups, a.line.Quote(group))
 	}
-	values := q.facts(dir)
-	values["command"], values["program"], values["activate"] = q.line.Raw(span), program.Raw, q.activation(".venv")
-	values["head"], values["rest"] = q.line.Text[span.Start:last.End], q.line.Text[last.End:span.End]
-	ok = true
-	expand := func(template string) string {
-		return reference().ReplaceAllStringFunc(template, func(name string) string {
-			name = name[2 : len(name)-1]
-			if number, err := strconv.Atoi(name); err == nil {
-				return groups[number]
-			}
-			ok = ok && (values[name] != "" || name == "rest")
-			return values[name]
-		})
+	for i, group := range groups {
+		values[strconv.Itoa(i)] = group
 	}
-	for _, condition := range entry.Needs {
-		if q.command.Host != "" || !q.holds(expand(condition), dir) {
+
+	for _, need := range row.Needs {
+		condition, filled := fillTemplate(need, values)
+		if !filled || a.onOtherHost() || !a.conditionHolds(condition, dir) {
 			return p, false
 		}
 	}
-	if p = q.edit(call, span, expand(entry.Instead), entry.Cost, "%s", entry.Why); entry.Before != "" {
-		p = q.before(call, expand(entry.Before), entry.Cost, "%s", entry.Why)
+	remedy, filled := fillTemplate(row.Before+row.Instead, values) // A row has just one of the two.
+	if row.Before != "" {
+		p = a.runBefore(call, remedy, row.Cost, "%s", row.Why)
+	} else {
+		p = a.edit(call, span, remedy, row.Cost, "%s", row.Why)
 	}
-	p.final = true
-	p.printed = len(printed) > 1
-	return p.backed(entry.By), ok
+	p.skipRecheck = true
+	p.fromOutput = len(printed) > 1
+	return p.supported(row.By), filled
 }
 
-// facts are the values that a template may name, quoted. One that is unknown is empty.
-func (q *inquiry) facts(dir string) map[string]string {
-	repo := gitdir.Find(dir)
-	facts := map[string]string{"branch": repo.Branch(), "directory": strings.ReplaceAll(filepath.Base(dir), " ", "-")}
-	if remotes := repo.Remotes(); slices.Contains(remotes, "origin") {
-		facts["remote"] = "origin"
-	} else if len(remotes) > 0 {
-		facts["remote"] = remotes[0]
-	}
-	for _, trunk := range []string{"master", "main"} {
-		if trunk != repo.Branch() && slices.Contains(q.refs(dir), trunk) {
-			facts["trunk"] = trunk
-		}
-	}
-	for name, value := range facts {
-		if value != "" && q.command.Host == "" {
-			facts[name] = q.line.Quote(value)
-		} else {
-			delete(facts, name)
-		}
-	}
-	return facts
-}
-
-// failedCall guesses which call printed the error: the last one that the output names, or else
-// the last one that does more than move or print.
-func (q *inquiry) failedCall() *cmdline.Call {
-	for _, named := range []bool{true, false} {
-		for _, call := range slices.Backward(q.line.Calls) {
-			name := filepath.Base(call.Words[0].Text)
-			if _, _, found := cutWord(q.output.text, name, false); (found || !named) && !call.Moves() && name != "echo" {
-				return call
+// innermostCommand finds the program that a call runs behind any wrappers. It returns the program's
+// name with its subcommands, such as "git push", and the offset at which the last of those ends.
+func innermostCommand(slots []slot) (name string, program slot, end int) {
+	for i, s := range slots {
+		switch {
+		case i == 0 || s.Is(grammar.Program, grammar.Module):
+			program = s
+			end = s.End
+			name = filepath.Base(s.Text)
+			if tool := grammar.Find(name); tool != nil {
+				name = tool.Name
 			}
+		case s.Kind == grammar.Subcommand:
+			end = s.End
+			name += " " + s.Text
 		}
 	}
-	return q.line.Calls[0]
+	return name, program, end
+}
+
+var placeholder = lazyRegexp(`\$\{(\w+)\}`)
+
+// fillTemplate replaces each ${name} by its value, and reports whether every name had one.
+func fillTemplate(template string, values map[string]string) (text string, filled bool) {
+	filled = true
+	text = placeholder().ReplaceAllStringFunc(template, func(name string) string {
+		value, found := values[strings.Trim(name, "${}")]
+		filled = filled && found
+		return value
+	})
+	return text, filled
+}
+
+// directoryValues returns what a template may name of a directory and its repository, quoted.
+// What is unknown is left out.
+func (a *analyzer) directoryValues(dir string) map[string]string {
+	values := map[string]string{}
+	if a.onOtherHost() {
+		return values
+	}
+	set := func(name, value string) {
+		if value != "" {
+			values[name] = a.line.Quote(value)
+		}
+	}
+	repo := gitdir.Find(dir)
+	set("branch", repo.Branch())
+	set("directory", strings.ReplaceAll(filepath.Base(dir), " ", "-"))
+	if remotes := repo.Remotes(); slices.Contains(remotes, "origin") {
+		set("remote", "origin")
+	} else if len(remotes) > 0 {
+		set("remote", remotes[0])
+	}
+	for _, trunk := range []string{"master", "main"} { // Where there are both, main wins.
+		if trunk != repo.Branch() && slices.Contains(a.refs(dir), trunk) {
+			set("trunk", trunk)
+		}
+	}
+	return values
+}
+
+// conditionHolds tests one of a row's needs, such as "file go.mod" or "not ref main".
+func (a *analyzer) conditionHolds(condition, dir string) bool {
+	if rest, negated := strings.CutPrefix(condition, "not "); negated {
+		return !a.conditionHolds(rest, dir)
+	}
+	test, raw, _ := strings.Cut(condition, " ")
+	// The subject is in the shell's syntax, so it is read as the argument of the command ":".
+	var subject cmdline.Word
+	if slots := a.analyze(": " + raw).slots; len(slots) > 1 {
+		subject = slots[1].Word
+	}
+	file := a.line.Path(subject, dir)
+	switch test {
+	case "file":
+		return inventory.Exists(file)
+	case "link":
+		info, err := os.Lstat(file)
+		return err == nil && info.Mode()&os.ModeSymlink != 0
+	case "secret":
+		return a.policyEffects("cat "+raw, dir).Secret
+	case "git-file":
+		return gitdir.Find(dir).Has(subject.Text)
+	case "suffix":
+		hasSuffix := func(name string) bool { return strings.HasSuffix(name, subject.Text) }
+		return slices.ContainsFunc(a.entries(dir), hasSuffix)
+	case "ref":
+		return slices.Contains(a.refs(dir), subject.Text)
+	case "remote":
+		return slices.Contains(gitdir.Find(dir).Remotes(), subject.Text)
+	case "remote-ref":
+		return isRemoteRef(subject.Text, gitdir.Find(dir).Remotes())
+	case "remotes":
+		return len(gitdir.Find(dir).Remotes()) > 0
+	case "word":
+		return hasText(a.slots, subject.Text)
+	case "program":
+		return a.installed(subject.Text)
+	case "gem":
+		return registries()["ruby"].manifestOf(subject.Text, dir) != ""
+	case "home":
+		return dir == a.Home || isRoot(dir)
+	}
+	panic("known_errors.toml: unknown condition " + test)
+}
+
+// isRemoteRef reports whether a name starts as a remote's branch does, even if that remote is mistyped or not set up.
+func isRemoteRef(name string, remotes []string) bool {
+	first, _, found := strings.Cut(name, "/")
+	starts := append([]string{"origin", "upstream", "remotes", "refs"}, remotes...)
+	return found && (slices.Contains(starts, first) || len(typoMatches(first, starts, maxOneTypoCost)) > 0)
 }

@@ -10,104 +10,116 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// name mends an operand or a value that names something other than a file: a branch, a script, a choice.
-func (q *inquiry) name(s slot) (found []proposal) {
-	if s.Index < 0 || s.Text == "" || s.Glob || s.Kind == grammar.DeleteTarget || s.Kind == grammar.New || s.Kind == grammar.Phrase {
+// fixName fixes an operand or a value that names something other than a file: a branch, a script, a choice.
+func (a *analyzer) fixName(s slot) (found []proposal) {
+	if s.IsRedirect() || s.Text == "" || s.Glob || s.Is(grammar.DeleteTarget, grammar.New, grammar.Phrase) {
 		return nil
 	}
-	var unnamed []string
+	var phrases []string
 	if s.Operand && s.Kind != grammar.Text {
-		unnamed = words().Complaints.Command
+		phrases = words().Complaints.Command
 	}
-	doubted, named := q.doubted(s, unnamed)
-	if !doubted || q.isSpeaker(s) {
+	suspect, blamed := a.isSuspect(s, phrases)
+	if !suspect || a.isCommandThatRan(s) {
 		return nil
 	}
-	candidates, listed := q.known(s)
-	noFile := s.Kind == grammar.Script || s.Kind == grammar.Class || s.Kind == grammar.Module
-	if slices.Contains(candidates, s.Text) || !noFile && inventory.Exists(q.line.Path(s.Word, s.Dir)) {
+	candidates, hasList := a.namesFor(s)
+	mayBeFile := !s.Is(grammar.Script, grammar.Class, grammar.Module)
+	if slices.Contains(candidates, s.Text) || mayBeFile && a.fileExists(s) {
 		return nil
 	}
+	isModule := s.Kind == grammar.Module
+	class := strings.TrimSuffix(s.Text, ".class")
+	module := strings.ReplaceAll(strings.TrimSuffix(s.Text, ".py"), "/", ".")
 	switch {
-	case named && strings.Contains(s.Text, "::"):
-		return q.testName(s)
-	case q.unrun && !listed, q.unrun && s.Kind == grammar.Module && !named:
+	case blamed && strings.Contains(s.Text, "::"):
+		return a.fixTestName(s)
+	case a.proposed && !hasList, a.proposed && isModule && !blamed:
 		return nil
-	case s.Kind == grammar.Ref || s.Kind == grammar.RefOrPath:
-		found = q.revision(s, candidates, named)
-	case s.Kind == grammar.Module && slices.Contains(words().PythonPrograms, s.Text):
-		return nil // it is not installed
-	case s.Kind == grammar.Class && slices.Contains(candidates, strings.TrimSuffix(s.Text, ".class")):
-		return []proposal{q.respell(s, strings.TrimSuffix(s.Text, ".class"), 0.3).backed(byDisk)}
-	case s.Kind == grammar.Module && slices.Contains(candidates, moduleOf(s.Text)), s.Kind == grammar.Module && strings.HasSuffix(s.Text, ".py"):
-		return []proposal{q.respell(s, moduleOf(s.Text), 0.3).backed(byGrammar)}
-	case !named && !listed:
-		found = q.choose(s, q.listedFor(s), false)
-	case listed || s.Kind == grammar.Unknown || s.Kind == grammar.Text:
-		found = q.choose(s, candidates, named)
+	case s.Is(grammar.Ref, grammar.RefOrPath):
+		found = a.fixRevision(s, candidates, blamed)
+	case s.Kind == grammar.Class && slices.Contains(candidates, class):
+		return []proposal{a.replaceWord(s, class, costFileForName).supported(byDisk)}
+	case isModule && (slices.Contains(candidates, module) || strings.HasSuffix(s.Text, ".py")):
+		return []proposal{a.replaceWord(s, module, costFileForName).supported(byGrammar)}
+	case !blamed && !hasList:
+		found = a.choose(s, a.usageWordsFor(s), false)
+	case hasList || s.Is(grammar.Unknown, grammar.Text):
+		found = a.choose(s, candidates, blamed)
 	}
-	if named && !q.unrun && q.lacksDashes(s) {
-		found = append(found, q.respell(s, "--"+s.Text, 1).backed(byGrammar))
+	if blamed && !a.proposed && a.lacksDashes(s) {
+		found = append(found, a.replaceWord(s, "--"+s.Text, costOperandForFlag).supported(byGrammar))
 	}
 	return found
 }
 
-// isSpeaker reports whether a word is a command that has run, and is named only because it signs its messages.
-func (q *inquiry) isSpeaker(s slot) bool {
-	free := s.Kind == grammar.Unknown || s.Kind == grammar.Text
-	return free && q.output.signedBy(s.Text) && (q.isSentElsewhere(s) || q.installed(s.Text))
+// isCommandThatRan reports whether the output names a word only because it is a command, whose
+// messages start with its name, as cat is in `docker exec web cat x`.
+func (a *analyzer) isCommandThatRan(s slot) bool {
+	if !s.Is(grammar.Unknown, grammar.Text) || !a.output.hasMessageFrom(s.Text) {
+		return false
+	}
+	return a.isInRemoteCommand(s) || a.installed(s.Text)
 }
 
 // lacksDashes reports whether an operand may be meant as a flag of its tool, as in `git commit amend`.
-func (q *inquiry) lacksDashes(s slot) bool {
+func (a *analyzer) lacksDashes(s slot) bool {
 	isFlag := s.Operand && slices.Contains(s.Tool.Flags(), "--"+s.Text)
-	return isFlag && !q.output.signedBy(s.Text) && !q.isSentElsewhere(s)
+	return isFlag && !a.output.hasMessageFrom(s.Text) && !a.isInRemoteCommand(s)
 }
 
-var definition = pattern(`(?:def|class) (\w+)`)
+var pythonDefinition = lazyRegexp(`(?:def|class) (\w+)`)
 
-// testName mends a part of file::class::function.
-func (q *inquiry) testName(s slot) (found []proposal) {
-	parts, file := strings.Split(s.Text, "::"), s
+// fixTestName fixes one part of pytest's file::class::function.
+func (a *analyzer) fixTestName(s slot) (found []proposal) {
+	parts := strings.Split(s.Text, "::")
+	file := s
 	file.Text = parts[0]
-	at, matches := 0, q.respelled(file, inventory.IsFile)
 	var defined []string
-	for _, match := range definition().FindAllStringSubmatch(files.Text(q.line.Path(file.Word, s.Dir)), -1) {
-		defined = append(defined, match[1])
+	for _, groups := range pythonDefinition().FindAllStringSubmatch(files.Text(a.pathOf(file)), -1) {
+		defined = append(defined, groups[1])
 	}
-	if wrong := slices.IndexFunc(parts[1:], func(name string) bool { return !slices.Contains(defined, name) }); defined != nil && wrong >= 0 {
-		at, matches = wrong+1, favoured(nearest(parts[wrong+1], defined), nil)
+	// The wrong part is the first name that the file does not define, or else the file itself.
+	wrong := 0
+	if defined != nil {
+		wrong = 1 + slices.IndexFunc(parts[1:], func(name string) bool { return !slices.Contains(defined, name) })
+	}
+	var matches []match
+	if wrong == 0 {
+		matches = a.pathTypos(file, inventory.IsFile)
+	} else {
+		matches = bestMatches(similarNames(parts[wrong], defined), nil)
 	}
 	for _, m := range matches {
-		parts[at] = m.text
-		found = append(found, q.guessAt(s, match{strings.Join(parts, "::"), m.cost}, byDisk))
+		parts[wrong] = m.text
+		found = append(found, a.guessWord(s, strings.Join(parts, "::"), m.cost, byDisk))
 	}
 	return found
 }
 
-func moduleOf(file string) string {
-	return strings.ReplaceAll(strings.TrimSuffix(file, ".py"), "/", ".")
-}
+var refName = lazyRegexp(`[^~^:@.][^~^:@.]*(?:\.[^~^:@.]+)*`)
 
-var refName = pattern(`[^~^:@.][^~^:@.]*(?:\.[^~^:@.]+)*`)
-
-// revision mends the names in an expression such as mian..HEAD~2.
-func (q *inquiry) revision(s slot, refs []string, named bool) []proposal {
+// fixRevision fixes a git ref, alone or in an expression such as mian..HEAD~2.
+func (a *analyzer) fixRevision(s slot, refs []string, blamed bool) []proposal {
 	for _, at := range refName().FindAllStringIndex(s.Text, -1) {
 		name := s.Text[at[0]:at[1]]
-		if slices.Contains(refs, name) || strings.Trim(name, "0123456789abcdef") == "" || strings.HasPrefix(name, "{") {
+		isHashOrCount := strings.Trim(name, "0123456789abcdef") == ""
+		if slices.Contains(refs, name) || isHashOrCount || strings.HasPrefix(name, "{") {
 			continue
 		}
 		if name == s.Text {
-			return q.choose(s, refs, named)
+			return a.choose(s, refs, blamed)
 		}
-		if near := nearest(name, refs); len(near) > 0 && named && s.Raw == s.Text { // typed bare, so ~ and ^ need no quotes
-			span := cmdline.Span{Start: s.Start + at[0], End: s.Start + at[1]}
-			p := q.edit(s.Call, span, q.line.Quote(near[0].text), near[0].cost, "%s → %s", name, near[0].text)
-			whole := s.Text[:at[0]] + near[0].text + s.Text[at[1]:]
-			p.guesses = []guess{{text: whole, loose: isLoose(name, near[0].text)}}
-			return []proposal{p.backed(byDisk)}
+		// Only in a word without quotes are offsets in the text those in the line.
+		matches := similarNames(name, refs)
+		if len(matches) == 0 || !blamed || s.Raw != s.Text {
+			continue
 		}
+		ref := matches[0]
+		span := cmdline.Span{Start: s.Start + at[0], End: s.Start + at[1]}
+		p := a.edit(s.Call, span, a.line.Quote(ref.text), ref.cost, "%s → %s", name, ref.text)
+		p.guesses = []guess{{text: s.Text[:at[0]] + ref.text + s.Text[at[1]:], weak: isWeakGuess(name, ref.text)}}
+		return []proposal{p.supported(byDisk)}
 	}
 	return nil
 }

@@ -5,55 +5,68 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
-	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-var promptSign = pattern(`^\s*(?:\(\S+\) )?(?:[\w.-]+@[\w.-]+(?::\S*|\s\S+\s?)|\[[^\]]+\]|bash-[\d.]+|~\S* ?)?(?:[$%❯➜λ]|>>>|>|PS ?\S*>)[ \x{a0}]+`)
+// pastedPrompt matches a prompt that was copied with a command, such as "$ " or "(venv) me@box:~$ ".
+var pastedPrompt = lazyRegexp(`^\s*(?:\(\S+\) )?` +
+	`(?:[\w.-]+@[\w.-]+(?::\S*|\s\S+\s?)|\[[^\]]+\]|bash-[\d.]+|~\S* ?)?` +
+	`(?:[$%❯➜λ]|>>>|>|PS ?\S*>)[ \x{a0}]+`)
 
-// pasted repairs what a page or a word processor does to a command. It returns nil for a line that shows none of it.
-func (q *inquiry) pasted() []proposal {
-	text := q.line.Text
-	if len(q.slots) > 0 && (!q.runnable(q.slots[0]) || strings.HasPrefix(text, "`") && *q.command.ExitCode == notFound) {
-		text = promptSign().ReplaceAllString(text, "")
-		if inner := strings.Trim(text, "`"); len(inner) == len(text)-2 && !strings.Contains(inner, "`") && text[0] == text[len(text)-1] {
-			text = inner
-		}
+// fixPaste undoes what a web page or a word processor does to a command. It returns nil for a line
+// that shows none of it.
+func (a *analyzer) fixPaste() []proposal {
+	text := a.line.Text
+	// With backquotes round it, the command has run, and the shell has looked for its output as a program.
+	ranItsOutput := strings.HasPrefix(text, "`") && *a.command.ExitCode == statusNotFound
+	if len(a.slots) > 0 && (ranItsOutput || !a.isRunnable(a.slots[0])) {
+		text = withoutBackquotes(pastedPrompt().ReplaceAllString(text, ""))
 	}
-	if !slices.ContainsFunc(q.slots, q.namesOddFile) {
-		text = q.about(straightened(text)).withPlainDashes()
+	isRealName := func(s slot) bool { return withPlainQuotes(s.Raw) != s.Raw && a.fileExists(s) }
+	if !slices.ContainsFunc(a.slots, isRealName) {
+		text = a.analyze(withPlainQuotes(text)).withPlainDashes()
 	}
-	if text == q.line.Text || strings.TrimSpace(text) == "" {
+	if text == a.line.Text || strings.TrimSpace(text) == "" {
 		return nil
 	}
-	return []proposal{{line: text, cost: 0.2, why: "the text was pasted from a page", support: byGrammar}}
+	return []proposal{{line: text, cost: costPasted, why: "the text was pasted from a page", support: byGrammar}}
 }
 
-func (q *inquiry) namesOddFile(s slot) bool {
-	return straightened(s.Raw) != s.Raw && inventory.Exists(q.line.Path(s.Word, s.Dir))
+// withoutBackquotes takes off Markdown's backquotes, if they enclose the whole text.
+func withoutBackquotes(text string) string {
+	inner, opens := strings.CutPrefix(text, "`")
+	inner, closes := strings.CutSuffix(inner, "`")
+	if opens && closes && !strings.Contains(inner, "`") {
+		return inner
+	}
+	return text
 }
 
-// straightened mends the quotes and spaces that stand outside real quotes.
-func straightened(text string) string {
+// withPlainQuotes replaces the curly quotes and odd spaces that stand outside real quotes, and drops
+// invisible characters. It leaves a text alone whose quotes do not pair.
+func withPlainQuotes(text string) string {
 	var out []rune
-	var closers string // what ends the quotes that are open
+	var closers string // the characters that end the open quotes, the plain one first
 	runes := []rune(text)
 	letterAt := func(i int) bool { return i >= 0 && i < len(runes) && unicode.IsLetter(runes[i]) }
 	for i, r := range runes {
-		escaped, apostrophe := i > 0 && runes[i-1] == '\\', r == '’' && letterAt(i-1) && letterAt(i+1)
+		escaped := i > 0 && runes[i-1] == '\\'
+		apostrophe := r == '’' && letterAt(i-1) && letterAt(i+1)
 		switch {
 		case escaped || apostrophe:
 		case closers != "":
 			if strings.ContainsRune(closers, r) {
-				r, closers = rune(closers[0]), ""
+				r = rune(closers[0])
+				closers = ""
 			}
 		case r == '"' || r == '\'':
 			closers = string(r)
 		case strings.ContainsRune("“”„«", r):
-			r, closers = '"', `"“”»`
+			r = '"'
+			closers = `"“”»`
 		case strings.ContainsRune("‘’‚", r):
-			r, closers = '\'', `'‘’`
+			r = '\''
+			closers = `'‘’`
 		case unicode.Is(unicode.Zs, r):
 			r = ' '
 		case unicode.Is(unicode.Cf, r):
@@ -67,25 +80,36 @@ func straightened(text string) string {
 	return string(out)
 }
 
-const dashes = "‐‑‒–—―−"
+const (
+	shortDashes = "‐‑−" // These look like one hyphen.
+	longDashes  = "‒–—―"
+	oddDashes   = shortDashes + longDashes
+)
 
-// withPlainDashes turns the long dashes that start a word into one hyphen or two.
-func (q *inquiry) withPlainDashes() string {
-	text := q.line.Text
-	for _, s := range slices.Backward(q.slots) {
-		rest := strings.TrimLeft(s.Raw, dashes+"-")
-		lead := []rune(s.Raw[:len(s.Raw)-len(rest)])
-		if s.Index < 0 || !strings.ContainsAny(string(lead), dashes) || s.Kind == grammar.Program {
+// withPlainDashes turns the typographic dashes that start a word into one hyphen or two.
+func (a *analyzer) withPlainDashes() string {
+	text := a.line.Text
+	for _, s := range slices.Backward(a.slots) {
+		rest := strings.TrimLeft(s.Raw, oddDashes+"-")
+		dashes := strings.TrimSuffix(s.Raw, rest)
+		if s.IsRedirect() || s.Kind == grammar.Program || !strings.ContainsAny(dashes, oddDashes) {
 			continue
 		}
 		name, _, _ := strings.Cut(rest, "=")
-		hyphens := "--"
-		switch flags := q.flags(s); {
-		case len(lead) > 1 || slices.Contains(flags, "--"+name) || name == "" && lead[0] == '—':
-		case slices.Contains(flags, "-"+name) || len(name) <= 3 || !strings.ContainsAny(name, "aeiouy") || strings.ContainsRune("‐‑−", lead[0]):
-			hyphens = "-"
-		}
-		text = (&cmdline.Line{Text: text}).Replace(cmdline.Span{Start: s.Start, End: s.End - len(rest)}, hyphens)
+		text = text[:s.Start] + hyphensFor([]rune(dashes), name, a.flagsFor(s)) + text[s.End-len(rest):]
 	}
 	return text
+}
+
+// hyphensFor tells whether the dashes before a flag's name stood for one hyphen or for two.
+func hyphensFor(dashes []rune, name string, flags []string) string {
+	isLoneEmDash := name == "" && dashes[0] == '—'
+	if len(dashes) > 1 || isLoneEmDash || slices.Contains(flags, "--"+name) {
+		return "--"
+	}
+	isCluster := len(name) <= maxClusterLetters || !strings.ContainsAny(name, "aeiouy")
+	if isCluster || slices.Contains(flags, "-"+name) || strings.ContainsRune(shortDashes, dashes[0]) {
+		return "-"
+	}
+	return "--"
 }

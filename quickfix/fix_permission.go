@@ -12,164 +12,183 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// denied offers chmod or sudo where this machine, and not a service, a container or another host, refused the user.
-func (q *inquiry) denied() []proposal {
-	if q.Privileged || len(q.line.Calls) == 0 || strings.Contains(q.line.Text, "sudo ") {
+// fixPermission offers chmod or sudo where this machine refused the user. Neither would help where a
+// service, a container or another host did.
+func (a *analyzer) fixPermission() []proposal {
+	if a.Privileged || len(a.line.Calls) == 0 || strings.Contains(a.line.Text, "sudo ") {
 		return nil
 	}
 	phrases := words().Complaints
-	if q.output.says(phrases.LocalSocket...) {
-		return q.asRoot(q.failedCall(), byTool)
+	if a.output.contains(phrases.LocalSocket...) {
+		return a.withSudo(a.failedCall(), byTool)
 	}
-	if q.output.says(phrases.NotLocal...) {
+	if a.output.contains(phrases.NotLocal...) {
 		return nil
 	}
-	for _, s := range q.slots {
-		if !q.refused(s) {
+	for _, s := range a.slots {
+		if !a.isForbidden(s) {
 			continue
 		}
-		file := q.line.Path(s.Word, s.Dir)
-		if unlock := q.unlock(s, file); unlock != nil {
-			return allBacked(byDisk, unlock)
+		if chmod := a.chmodOwnFile(s); chmod != nil {
+			return chmod
+		}
+		file := a.pathOf(s)
+		inHome := a.Home != "" && strings.HasPrefix(file, a.Home+"/")
+		if inHome || !a.installed("sudo") {
+			continue
 		}
 		switch {
-		case q.Home != "" && strings.HasPrefix(file, q.Home+"/"), !q.installed("sudo"):
-		case s.Kind == grammar.DeleteTarget && isSystemTree(file):
+		case s.Kind == grammar.DeleteTarget && isSystemDirectory(file):
 			return nil
-		case s.Index < 0:
-			return allBacked(byTool, q.redirectAsRoot(s))
-		case s.Kind == grammar.Unknown && !strings.Contains(s.Text, "/") && isOwn(file):
-			// The user may open that file, so the word named something else.
-		case s.Kind == grammar.Unknown:
-			return q.asRoot(s.Call, unsupported)
-		default:
-			return q.asRoot(s.Call, byTool)
+		case s.IsRedirect():
+			return allSupported(byTool, a.redirectWithSudo(s))
+		case s.Kind != grammar.Unknown:
+			return a.withSudo(s.Call, byTool)
+		case !strings.Contains(s.Text, "/") && isOwned(file):
+			continue // The user may open that file, so the word named something else.
 		}
+		return a.withSudo(s.Call, unsupported)
 	}
-	if call := q.failedCall(); q.output.says(phrases.NeedsRoot...) && !q.leavesThisMachine(call) {
-		if q.mayWrap(call) {
-			return q.asRoot(call, unsupported)
-		}
-		return q.asRoot(call, byTool)
+	call := a.failedCall()
+	switch {
+	case !a.output.contains(phrases.NeedsRoot...) || a.mayActRemotely(call):
+		return nil
+	case a.mayRunOtherCommands(call):
+		return a.withSudo(call, unsupported)
 	}
-	return nil
+	return a.withSudo(call, byTool)
 }
 
-func isOwn(file string) bool {
+func isOwned(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && inventory.Owned(info)
 }
 
-// isSystemTree reports whether a path is a directory such as /etc or /usr/lib, which nobody means to delete.
-func isSystemTree(file string) bool {
+// isSystemDirectory reports whether a path is a directory such as /etc or /usr/lib, which nobody means to delete.
+func isSystemDirectory(file string) bool {
 	parent := filepath.ToSlash(filepath.Dir(file))
 	tops := []string{"/", "/etc", "/home", "/usr", "/usr/local", "/var"}
 	return inventory.IsDir(file) && slices.Contains(tops, parent)
 }
 
-// mayWrap reports whether a call runs commands that cannot be seen: a project's target or script,
-// or what a program that the grammar does not know seems to be given.
-func (q *inquiry) mayWrap(call *cmdline.Call) bool {
-	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
-		_, followed := q.next(s)
-		given := s.Tool == nil && s.Operand && followed && grammar.Find(s.Text) != nil
-		return given || s.Kind == grammar.Target || s.Kind == grammar.Script
+// mayRunOtherCommands reports whether a call runs commands that cannot be seen: a project's target or
+// script, or what a program that the grammar does not know seems to be given.
+func (a *analyzer) mayRunOtherCommands(call *cmdline.Call) bool {
+	return slices.ContainsFunc(a.slotsOf(call), func(s slot) bool {
+		_, hasNext := a.next(s)
+		isOperandOfUnknown := s.Tool == nil && s.Operand
+		startsCommand := isOperandOfUnknown && hasNext && grammar.Find(s.Text) != nil
+		return startsCommand || s.Is(grammar.Target, grammar.Script)
 	})
 }
 
-// leavesThisMachine reports whether a call's work may be done where sudo does not reach.
-func (q *inquiry) leavesThisMachine(call *cmdline.Call) bool {
-	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool { return worksElsewhere(s) || q.ranInside(s) })
+// mayActRemotely reports whether a call's work may be done where sudo does not reach.
+func (a *analyzer) mayActRemotely(call *cmdline.Call) bool {
+	return slices.ContainsFunc(a.slotsOf(call), func(s slot) bool {
+		return hasRemoteProgram(s) || a.isInNestedCommand(s)
+	})
 }
 
 // namesLocalPath reports whether a word is a path of this machine: by the grammar, or else because
 // it is there, or would be made in a directory that is.
-func (q *inquiry) namesLocalPath(s slot) bool {
+func (a *analyzer) namesLocalPath(s slot) bool {
 	switch s.Kind {
 	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source,
 		grammar.New, grammar.Into, grammar.DeleteTarget:
 		// Of a copy between hosts, either side may have refused the same name.
-		return s.Index < 0 || !slices.ContainsFunc(q.slotsOf(s.Call), func(other slot) bool {
-			return (other.Kind == grammar.Path || other.Kind == grammar.New) && hasHost(other.Text)
+		return s.IsRedirect() || !slices.ContainsFunc(a.slotsOf(s.Call), func(other slot) bool {
+			return other.Is(grammar.Path, grammar.New) && hasHost(other.Text)
 		})
 	case grammar.Unknown:
-		file := q.line.Path(s.Word, s.Dir)
-		parent := filepath.Dir(file)
-		placed := strings.Contains(s.Text, "/") && parent != filepath.Dir(parent) && inventory.IsDir(parent)
-		return (placed || inventory.Exists(file)) && !worksElsewhere(s) && !q.ranInside(s)
+		if hasRemoteProgram(s) || a.isInNestedCommand(s) {
+			return false
+		}
+		parent := filepath.Dir(a.pathOf(s))
+		hasParent := strings.Contains(s.Text, "/") && !isRoot(parent) && inventory.IsDir(parent)
+		return hasParent || a.fileExists(s)
 	}
 	return false
 }
 
-// refused reports whether the output says that a slot's file is forbidden. For one that is to be
-// made, it may name a directory above it, or a copy inside it.
-func (q *inquiry) refused(s slot) bool {
-	if !s.Literal || !q.output.says(words().Complaints.Forbidden...) || !q.namesLocalPath(s) {
-		return false
-	}
-	made := s.Kind == grammar.New || s.Kind == grammar.Into
-	if !made && !strings.Contains(s.Text, "/") && !inventory.Exists(q.line.Path(s.Word, s.Dir)) {
+func isRoot(dir string) bool { return dir == filepath.Dir(dir) }
+
+// isForbidden reports whether the output denies permission for a slot's file. For one that is to be
+// made, the output may name a directory above it, or a copy inside it.
+func (a *analyzer) isForbidden(s slot) bool {
+	if !s.Literal || !a.output.contains(words().Complaints.Forbidden...) || !a.namesLocalPath(s) {
 		return false
 	}
 	names := []string{s.Text}
-	if made {
+	if s.Is(grammar.New, grammar.Into) {
 		for dir := path.Dir(s.Text); dir != path.Dir(dir); dir = path.Dir(dir) {
 			names = append(names, dir)
 		}
-		for _, source := range q.slotsOf(s.Call) {
+		for _, source := range a.slotsOf(s.Call) {
 			names = append(names, path.Join(s.Text, path.Base(source.Text)))
 		}
+	} else if !strings.Contains(s.Text, "/") && !a.fileExists(s) {
+		return false
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
 		s.Text = name
-		return q.output.about(s)&forbidden != 0
+		return a.output.complaintsAbout(s).forbidden
 	})
 }
 
-// unlock gives back a right that the user has taken from a file of their own.
-func (q *inquiry) unlock(s slot, file string) []proposal {
-	name, right, bit := s.Text, "u+r", os.FileMode(0o400)
-	if s.Kind == grammar.New || s.Kind == grammar.Into {
-		if right, bit = "u+w", 0o200; !inventory.Exists(file) {
-			name, file = path.Dir(name), filepath.Dir(file)
+// chmodOwnFile gives back a permission that the user has taken from a file of their own.
+func (a *analyzer) chmodOwnFile(s slot) []proposal {
+	name := s.Text
+	file := a.pathOf(s)
+	mode := "u+r"
+	bit := os.FileMode(0o400)
+	if s.Is(grammar.New, grammar.Into) {
+		mode = "u+w"
+		bit = 0o200
+		if !inventory.Exists(file) {
+			name = path.Dir(name)
+			file = filepath.Dir(file)
 		}
 	}
 	if info, err := os.Stat(file); err != nil || !inventory.Owned(info) || info.Mode()&bit != 0 {
 		return nil
 	}
-	return []proposal{q.before(s.Call, "chmod "+right+" "+q.line.Respell(s.Word, asOperand(name)), 1, "%s is yours, but locked", name)}
+	chmod := "chmod " + mode + " " + a.line.Respell(s.Word, asOperand(name))
+	return []proposal{a.runBefore(s.Call, chmod, costPermission, "%s is yours, but locked", name).supported(byDisk)}
 }
 
-func (q *inquiry) asRoot(call *cmdline.Call, by support) []proposal {
-	if !q.installed("sudo") {
+func (a *analyzer) withSudo(call *cmdline.Call, by support) []proposal {
+	if !a.installed("sudo") {
 		return nil
 	}
-	first := call.Words[0]
-	if slices.Contains(q.shellNames(), first.Text) && inventory.LookPath(q.Names.Path, call.Dir, first.Text) == "" {
-		return nil // sudo runs only programs
+	name := call.Words[0].Text
+	if slices.Contains(a.shellCommands(), name) && inventory.LookPath(a.Names.Path, call.Dir, name) == "" {
+		return nil // Only a program can be run by sudo.
 	}
 	// It goes before any assignments, since it would drop them from the environment.
-	start := cmdline.Span{Start: call.Start, End: call.Start}
-	return []proposal{q.edit(call, start, "sudo ", 1, "it needs root").backed(by)}
+	return []proposal{a.edit(call, emptySpan(call.Start), "sudo ", costPermission, "it needs root").supported(by)}
 }
 
-// redirectAsRoot has tee or cat open a file. The shell opens a redirection, so sudo before the program would not help.
-func (q *inquiry) redirectAsRoot(s slot) []proposal {
+// redirectWithSudo has tee or cat open a file. It is the shell that opens a redirection, so sudo
+// before the program would not help.
+func (a *analyzer) redirectWithSudo(s slot) []proposal {
 	call := s.Call
-	redirect := call.Redirects[slices.IndexFunc(call.Redirects, func(r cmdline.Redirect) bool { return r.Target.Span == s.Span })]
-	rest := strings.TrimSpace(strings.TrimRight(q.line.Text[call.Start:redirect.Start], " ") + q.line.Text[redirect.End:call.End])
-	if !strings.HasPrefix(strings.TrimPrefix(q.line.Raw(redirect.Span), "1"), redirect.Op) { // another descriptor
-		return nil
+	at := slices.IndexFunc(call.Redirects, func(r cmdline.Redirect) bool { return r.Target.Span == s.Span })
+	redirect := call.Redirects[at]
+	if !strings.HasPrefix(strings.TrimPrefix(a.line.Raw(redirect.Span), "1"), redirect.Op) {
+		return nil // It is for another descriptor, which a pipe does not carry.
 	}
+	before := strings.TrimRight(a.line.Text[call.Start:redirect.Start], " ")
+	command := strings.TrimSpace(before + a.line.Text[redirect.End:call.End])
 	if redirect.Op == "<" {
-		return []proposal{q.edit(call, call.Span, "sudo cat "+s.Raw+" | "+rest, 1, "only root may read %s", s.Text)}
+		piped := "sudo cat " + s.Raw + " | " + command
+		return []proposal{a.edit(call, call.Span, piped, costPermission, "only root may read %s", s.Text)}
 	}
 	if strings.HasPrefix(redirect.Op, "&") {
-		rest += " 2>&1"
+		command += " 2>&1"
 	}
-	tee := " | sudo tee "
+	command += " | sudo tee "
 	if strings.HasSuffix(redirect.Op, ">>") {
-		tee += "-a "
+		command += "-a "
 	}
-	return []proposal{q.edit(call, call.Span, rest+tee+s.Raw, 1, "only root may write %s", s.Text)}
+	return []proposal{a.edit(call, call.Span, command+s.Raw, costPermission, "only root may write %s", s.Text)}
 }

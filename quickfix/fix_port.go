@@ -9,74 +9,70 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
-var portNumber = pattern(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)
+// printedPort matches the port in an error's message.
+var printedPort = lazyRegexp(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)
 
-// The ports that a user may take.
 const (
+	// A user may take the ports from firstUserPort to lastPort.
 	firstUserPort = 1024
 	lastPort      = 65535
-)
-
-// Another port comes first, since it ends nothing. Looking comes last, since it mends nothing.
-const (
-	costNextPort   = 0.8
-	costEndHolder  = 0.9
-	costLookAtPort = 1.1
+	// httpServerPort is the default of Python's http.server, whose error does not name it.
+	httpServerPort = 8000
 )
 
 // typedPort matches the port in 3000, --port=3000 or host:3000, and the host's in the mapping 8080:80.
-var typedPort = pattern(`(?:^|\D)(\d{4,5})(?::\d+)?$`)
+var typedPort = lazyRegexp(`(?:^|\D)(\d{4,5})(?::\d+)?$`)
 
-// portInUse names the process that holds a port, and offers to take the next port or to end it.
-func (q *inquiry) portInUse() (found []proposal) {
-	if !q.output.says(words().Complaints.PortInUse...) || len(q.line.Calls) == 0 {
+// fixPortInUse names the process that holds a port, and offers to take the next port or to end it.
+func (a *analyzer) fixPortInUse() (found []proposal) {
+	if !a.output.contains(words().Complaints.PortInUse...) || len(a.line.Calls) == 0 {
 		return nil
 	}
-	call := q.failedCall()
-	ports := q.output.portsInUse()
-	typed, span := q.portOnLine(call, ports)
+	call := a.failedCall()
+	ports := a.output.portsInUse()
+	typed, span := a.portOnLine(call, ports)
 	if typed != 0 {
 		ports = []int{typed}
-	} else if len(ports) == 0 && q.has(call, "http.server") {
-		ports = []int{8000}
+	} else if len(ports) == 0 && hasWord(call.Words, "http.server") {
+		ports = []int{httpServerPort}
 	}
 	if len(ports) == 0 {
 		return nil
 	}
 	why := fmt.Sprintf("port %d is in use", ports[0])
 	for _, port := range ports {
-		if pid, holder := q.holderOf(port); pid != 0 {
+		if pid, holder := a.holderOf(port); pid != 0 {
 			why = fmt.Sprintf("port %d is held by %s", port, holder)
-			found = append(found, q.before(call, "kill "+strconv.Itoa(pid), costEndHolder, "%s", why))
+			found = append(found, a.runBefore(call, "kill "+strconv.Itoa(pid), costKillHolder, "%s", why))
 			break
 		}
 	}
-	if len(found) == 0 && q.installed("lsof") {
+	if len(found) == 0 && a.installed("lsof") {
 		port := strconv.Itoa(ports[0])
-		look := proposal{line: "lsof -i :" + port, why: "see what holds port " + port, cost: costLookAtPort}
-		found = append(found, look)
+		inspect := proposal{line: "lsof -i :" + port, why: "see what holds port " + port, cost: costInspectPort}
+		found = append(found, inspect)
 	}
 	if typed != 0 {
-		found = append(found, q.edit(call, span, strconv.Itoa(typed+1), costNextPort, "%s", why))
+		found = append(found, a.edit(call, span, strconv.Itoa(typed+1), costNextPort, "%s", why))
 	}
 	return found
 }
 
-func (q *inquiry) holderOf(port int) (pid int, description string) {
-	if q.PortHolder == nil {
+func (a *analyzer) holderOf(port int) (pid int, description string) {
+	if a.PortHolder == nil {
 		return 0, ""
 	}
-	return q.PortHolder(port)
+	return a.PortHolder(port)
 }
 
 // portsInUse lists the ports that the output complains of.
-func (e evidence) portsInUse() (ports []int) {
-	for _, line := range e.lines {
-		if !holdsAny(strings.ToLower(line), words().Complaints.PortInUse) {
+func (o output) portsInUse() (ports []int) {
+	for _, line := range o.lines {
+		if !containsAny(strings.ToLower(line), words().Complaints.PortInUse...) {
 			continue
 		}
-		for _, match := range portNumber().FindAllStringSubmatch(line, -1) {
-			port, _ := strconv.Atoi(match[1]) // The pattern takes only digits.
+		for _, groups := range printedPort().FindAllStringSubmatch(line, -1) {
+			port, _ := strconv.Atoi(groups[1]) // The pattern takes only digits.
 			ports = append(ports, port)
 		}
 	}
@@ -84,8 +80,8 @@ func (e evidence) portsInUse() (ports []int) {
 }
 
 // portOnLine finds one of some ports in a call, or with none given any port. It returns 0 if there is none.
-func (q *inquiry) portOnLine(call *cmdline.Call, ports []int) (int, cmdline.Span) {
-	for _, s := range q.slotsOf(call) {
+func (a *analyzer) portOnLine(call *cmdline.Call, ports []int) (int, cmdline.Span) {
+	for _, s := range a.slotsOf(call) {
 		at := typedPort().FindStringSubmatchIndex(s.Raw)
 		if at == nil {
 			continue

@@ -7,166 +7,177 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-// bar is what a slip in a program's name asks of the arguments, for a word of at least some length.
-type bar struct {
-	length      int
-	offer, sure fit
+// neededFit is how well the arguments must fit a program for a mistyped name to be taken for it.
+type neededFit struct {
+	minLength int // the shortest typed word to which this applies
+	toOffer   fit // Below this, the program is not proposed.
+	toSupport fit // Below this, the proposal has no support, and so is never of high relevance.
 }
 
-// bars asks more of the arguments the shorter the word and the odder the slip, because most short
-// words are one key from some program, and tools are named after each other: rake, ko, xmake, lsd.
-// A word that is shorter than every bar of its slip is taken for a name of its own.
-var bars = map[fuzzy.Typo][]bar{
-	fuzzy.Rearranged: {{4, misfit, plausible}, {2, possible, plausible}},
-	fuzzy.Missed:     {{4, possible, plausible}, {3, plausible, proven}, {2, plausible, repeated}},
-	fuzzy.Misspelt:   {{6, possible, plausible}, {5, possible, repeated}, {3, plausible, repeated}},
-	fuzzy.Different:  {{6, plausible, repeated}},
+// neededFits asks more of the arguments the shorter the word and the odder the typo, because most
+// short words are one key from some program, and tools are named after each other: rake, ko, xmake, lsd.
+// The first row that a word is long enough for applies. A word too short for all is a name of its own.
+var neededFits = map[fuzzy.Typo][]neededFit{
+	fuzzy.Rearranged: {
+		{minLength: 4, toOffer: fitNone, toSupport: fitPlausible},
+		{minLength: 2, toOffer: fitPossible, toSupport: fitPlausible},
+	},
+	fuzzy.Missed: {
+		{minLength: 4, toOffer: fitPossible, toSupport: fitPlausible},
+		{minLength: 3, toOffer: fitPlausible, toSupport: fitProven},
+		{minLength: 2, toOffer: fitPlausible, toSupport: fitRepeated},
+	},
+	fuzzy.Misspelt: {
+		{minLength: 6, toOffer: fitPossible, toSupport: fitPlausible},
+		{minLength: 5, toOffer: fitPossible, toSupport: fitRepeated},
+		{minLength: 3, toOffer: fitPlausible, toSupport: fitRepeated},
+	},
+	fuzzy.Different: {
+		{minLength: 6, toOffer: fitPlausible, toSupport: fitRepeated},
+	},
 }
 
-// fitCosts is what a program pays, or gains, among its rivals. A step is about the gap between two kinds of slip.
-var fitCosts = map[fit]float64{misfit: 0.4, plausible: -0.15, proven: -0.3, repeated: -0.3}
-
+// These are lengths of the typed word.
 const (
-	// familiarBonus lets a program that is often typed win over an obscure one that is a little nearer.
-	familiarBonus = 0.25
-	// minTyped is the shortest word that says anything of what was meant.
-	minTyped = 2
-	// minUnfamiliar is the shortest word that is taken for an obscure program. Among thousands, one is always near.
-	minUnfamiliar = 4
-	// minLenient is the shortest word that may be followed by a second slip, unless its letters are all right.
-	minLenient = 5
-	// maxShort is the longest name that is short, and maxShortRearranged the longest whose letters are all right.
-	maxShort           = 4
-	maxShortRearranged = 3
-	// minProgramCost keeps a guess behind a file or a directory of that very name.
-	minProgramCost = 0.05
+	// minTypedLength is the shortest word that says anything of what was meant.
+	minTypedLength = 2
+	// minUnfamiliarLength is the shortest that is taken for an obscure program. Among thousands, one is always near.
+	minUnfamiliarLength = 4
+	// minLenientLength is the shortest that may be followed by a second typo, unless its letters are all right.
+	minLenientLength = 5
+	// maxShortLength is the longest that may well be a real tool's name, as jake is beside make.
+	maxShortLength = 4
+	// maxShortRearrangedLength is the same for a word whose letters are all right, which is less often chance.
+	maxShortRearrangedLength = 3
 )
 
-// mistypedProgram reads a first word as a slip for a program that its arguments fit.
-func (q *inquiry) mistypedProgram(s slot) (found []proposal) {
-	if len(s.Text) < minTyped {
+// mistypedProgram reads a first word as a typo for a program that its arguments fit.
+func (a *analyzer) mistypedProgram(s slot) (found []proposal) {
+	if len(s.Text) < minTypedLength {
 		return nil
 	}
 	var matches []match
 	supports := map[string]support{}
 	untried := map[string]bool{}
-	for _, m := range slips(s.Text, slices.Concat(q.programs(), words().Absent), tolerance(s.Text)+familiarBonus) {
+	candidates := slices.Concat(a.programs(), words().OftenMissing)
+	for _, m := range typoMatches(s.Text, candidates, typoLimit(s.Text)+bonusFamiliar) {
 		if m.text == "" {
 			continue
 		}
-		slip := q.slipIn(s, m.text)
-		needed, possible := q.barFor(s, m.text, slip)
-		if !possible {
+		typo := a.programTypo(s, m.text)
+		needed, ok := a.neededFitFor(s, m.text, typo)
+		if !ok {
 			continue
 		}
-		lenient := slip == fuzzy.Rearranged || len(s.Text) >= minLenient
-		fits := q.about(q.line.Replace(s.Span, q.line.Quote(m.text))).fitAt(s.Start, lenient)
-		if fits < needed.offer {
+		lenient := typo == fuzzy.Rearranged || len(s.Text) >= minLenientLength
+		actual := a.analyze(a.line.Replace(s.Span, a.line.Quote(m.text))).programFit(s.Start, lenient)
+		switch {
+		case actual < needed.toOffer:
 			continue
-		}
-		if fits >= needed.sure {
-			supports[m.text] = fits.support()
-		} else if slip == fuzzy.Rearranged && fits != misfit && slices.Contains(q.usedWith(""), m.text) {
+		case actual >= needed.toSupport:
+			supports[m.text] = actual.support()
+		case typo == fuzzy.Rearranged && actual != fitNone && slices.Contains(a.usedPrograms(), m.text):
 			supports[m.text] = byHistory
 		}
-		untried[m.text] = isShort(s.Text, slip) && !strings.EqualFold(s.Text, m.text) && fits != repeated
-		if q.familiar(m.text) {
-			m.cost -= familiarBonus
+		untried[m.text] = isShortName(s.Text, typo) && !strings.EqualFold(s.Text, m.text) && actual != fitRepeated
+		if a.isFamiliar(m.text) {
+			m.cost -= bonusFamiliar
 		}
-		m.cost += fitCosts[fits]
+		m.cost += actual.cost()
 		matches = append(matches, m)
 	}
-	for _, m := range favoured(matches, q.usedWith("")) {
-		if q.installed(m.text) {
-			p := q.respell(s, m.text, max(m.cost, minProgramCost))
+	for _, m := range bestMatches(matches, a.usedPrograms()) {
+		if a.installed(m.text) {
+			p := a.replaceWord(s, m.text, max(m.cost, minProgramCost))
 			p.guesses = []guess{{text: m.text, program: true, untried: untried[m.text]}}
-			found = append(found, p.backed(supports[m.text]))
-		} else if slices.Contains(words().Absent, m.text) && len(found) == 0 {
-			s.Text = m.text // It is a slip for something that is not here either.
-			return allBacked(unsupported, q.substitute(s))
+			found = append(found, p.supported(supports[m.text]))
+		} else if len(found) == 0 && slices.Contains(words().OftenMissing, m.text) {
+			s.Text = m.text // It is a typo for something that is not here either.
+			return allSupported(unsupported, a.substituteProgram(s))
 		}
 	}
 	return found
 }
 
-// isShort reports whether a name may well be a real tool's that takes the same arguments, as got takes git's.
-func isShort(typed string, slip fuzzy.Typo) bool {
-	if slip == fuzzy.Rearranged {
-		return len(typed) <= maxShortRearranged
+// isShortName reports whether a name may well be a real tool's that takes the same arguments, as got takes git's.
+func isShortName(typed string, typo fuzzy.Typo) bool {
+	if typo == fuzzy.Rearranged {
+		return len(typed) <= maxShortRearrangedLength
 	}
-	return len(typed) <= maxShort
+	return len(typed) <= maxShortLength
 }
 
-func (f fit) support() support {
-	switch f {
-	case repeated:
-		return byHistory
-	case proven, plausible:
-		return byGrammar
-	}
-	return unsupported
+// isFamiliar reports whether a program is one that most people, or this user, type often.
+func (a *analyzer) isFamiliar(program string) bool {
+	return slices.Contains(words().Common, program) || slices.Contains(a.usedPrograms(), program) ||
+		slices.Contains(a.Names.Aliases, program)
 }
 
-func (q *inquiry) familiar(program string) bool {
-	return slices.Contains(words().Common, program) || slices.Contains(q.usedWith(""), program) ||
-		slices.Contains(q.Names.Aliases, program)
-}
-
-// barFor returns what the arguments must show for a word to be taken for a program, if anything could.
-func (q *inquiry) barFor(s slot, program string, slip fuzzy.Typo) (needed bar, possible bool) {
-	derived := !strings.EqualFold(s.Text[:1], program[:1]) || strings.HasSuffix(s.Text, program)
-	handicap := 0
-	switch {
-	case strings.HasPrefix(program, "_"), !q.familiar(program) && len(s.Text) < minUnfamiliar:
-		return bar{}, false
-	case slip != fuzzy.Rearranged && (slices.Contains(words().Destructive, program) || q.knownToExist(s)):
-		return bar{}, false
-	case slip == fuzzy.Different && (derived || strings.HasPrefix(s.Text, program)):
-		return bar{}, false // A tool that is named after another has its own start or end: cython, dockerize.
-	case !q.familiar(program) && derived && slip != fuzzy.Rearranged:
-		return bar{}, false
-	case !q.familiar(program):
-		handicap = 1
+// neededFitFor returns what the arguments must show for a word to be taken for a program.
+// It returns false if no arguments would be enough.
+func (a *analyzer) neededFitFor(s slot, program string, typo fuzzy.Typo) (needed neededFit, ok bool) {
+	familiar := a.isFamiliar(program)
+	tooShort := !familiar && len(s.Text) < minUnfamiliarLength
+	if tooShort || strings.HasPrefix(program, "_") {
+		return needed, false
 	}
-	needed, possible = barAt(slip, len(s.Text)-handicap)
-	if slip == fuzzy.Missed && len(program) > len(s.Text) && handicap == 0 { // All that was typed is right.
-		longer, _ := barAt(slip, len(program))
-		needed.offer = longer.offer
-	}
-	if derived && (slip != fuzzy.Rearranged || len(s.Text) > len(program)) {
-		needed.sure = repeated // Fingers seldom miss the first key, but jake, tcc and mmv differ just there.
-	}
-	return needed, possible
-}
-
-func barAt(slip fuzzy.Typo, length int) (bar, bool) {
-	for _, each := range bars[slip] {
-		if length >= each.length {
-			return each, true
+	// Fingers seldom miss the first key, but a tool that is named after another differs just there: jake, mmv.
+	otherStart := !strings.EqualFold(s.Text[:1], program[:1]) || strings.HasSuffix(s.Text, program)
+	if typo != fuzzy.Rearranged {
+		switch {
+		case slices.Contains(words().Destructive, program), a.isRealProgramName(s):
+			return needed, false
+		case typo == fuzzy.Different && (otherStart || strings.HasPrefix(s.Text, program)):
+			return needed, false // These are names such as cython and dockerize.
+		case otherStart && !familiar:
+			return needed, false
 		}
 	}
-	return bar{}, false
-}
-
-// slipIn classifies a slip in a program's name. The first letter of the next word may come early: `gits status`.
-func (q *inquiry) slipIn(s slot, program string) fuzzy.Typo {
-	if next, found := q.next(s); found && next.Text != "" && s.Text == program+next.Text[:1] {
-		return min(fuzzy.Misspelt, fuzzy.Classify(s.Text, program))
+	length := len(s.Text)
+	if !familiar {
+		length-- // An obscure program needs a word that is one letter longer.
 	}
-	return fuzzy.Classify(s.Text, program)
+	needed, ok = neededFitAt(typo, length)
+	if typo == fuzzy.Missed && familiar && len(program) > len(s.Text) { // All that was typed is right.
+		asIfWhole, _ := neededFitAt(typo, len(program))
+		needed.toOffer = asIfWhole.toOffer
+	}
+	if otherStart && (typo != fuzzy.Rearranged || len(s.Text) > len(program)) {
+		needed.toSupport = fitRepeated
+	}
+	return needed, ok
 }
 
-// knownToExist reports whether a word is some program's name: the system offers its package, it has
-// worked before, or the project has its settings, such as .ko.yaml, nx.json or Rakefile.
-func (q *inquiry) knownToExist(s slot) bool {
-	if q.output.says(words().Complaints.Packaged...) || slices.Contains(q.usedWith(""), s.Text) {
+func neededFitAt(typo fuzzy.Typo, length int) (neededFit, bool) {
+	for _, row := range neededFits[typo] {
+		if length >= row.minLength {
+			return row, true
+		}
+	}
+	return neededFit{}, false
+}
+
+// programTypo classifies a typo in a program's name. The next word's first letter may come early: `gits status`.
+func (a *analyzer) programTypo(s slot, program string) fuzzy.Typo {
+	typo := fuzzy.Classify(s.Text, program)
+	if next, found := a.next(s); found && next.Text != "" && s.Text == program+next.Text[:1] {
+		return min(typo, fuzzy.Misspelt)
+	}
+	return typo
+}
+
+// isRealProgramName reports whether a word is some program's name: the system offers its package, it
+// has worked before, or the project has its settings, such as .ko.yaml, nx.json or Rakefile.
+func (a *analyzer) isRealProgramName(s slot) bool {
+	if a.output.contains(words().Complaints.Packaged...) || slices.Contains(a.usedPrograms(), s.Text) {
 		return true
 	}
-	return slices.Contains(q.once("settings "+s.Dir, func() (tools []string) {
-		for _, entry := range q.entries(s.Dir) {
+	configured := a.cached("configured "+s.Dir, func() (tools []string) {
+		for _, entry := range a.entries(s.Dir) {
 			stem, _, _ := strings.Cut(strings.TrimPrefix(entry, "."), ".")
 			tools = append(tools, strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(stem), "rc"), "file"))
 		}
 		return tools
-	}), s.Text)
+	})
+	return slices.Contains(configured, s.Text)
 }

@@ -9,121 +9,142 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// maxJoined is how many words one name with spaces is looked for in.
-const maxJoined = 6
-
-// missingQuotes mends words that the shell split, expanded or choked on.
-func (q *inquiry) missingQuotes() (found []proposal) {
-	choked := q.chokedOnParens()
-	split := choked || q.output.says("too many arguments", "string not in pwd", "too many args", "extra operand", "positional parameter") ||
-		slices.ContainsFunc(q.slots, func(s slot) bool { return q.output.about(s) != 0 && !q.sound(s) })
-	for _, call := range q.line.Calls {
-		slots := q.slotsOf(call)
+// fixQuotes quotes the words that the shell split, expanded or took for syntax.
+func (a *analyzer) fixQuotes() (found []proposal) {
+	badParens := a.shellMisreadParens()
+	isWrong := func(s slot) bool { return a.output.rejects(s) && !a.isValid(s) }
+	mayBeSplit := badParens || a.output.contains(words().Complaints.TooManyWords...) ||
+		slices.ContainsFunc(a.slots, isWrong)
+	for _, call := range a.line.Calls {
+		slots := a.slotsOf(call)
 		for i, s := range slots {
-			if split {
-				found = slices.Concat(found, q.spacedName(slots[i:]), q.spacedPhrase(slots[i:], choked))
+			if mayBeSplit {
+				found = slices.Concat(found, a.quoteFileName(slots[i:]), a.quotePhrase(slots[i:], badParens))
 			}
-			expanded := s.Glob && (q.output.says("no matches found: "+strings.ToLower(s.Text), "no matches for wildcard") && q.meantLiterally(s) ||
-				q.output.says("paths must precede expression") && !s.Operand)
-			if s.Literal && (expanded || choked && strings.ContainsAny(s.Raw, "()") && s.Raw == s.Text && s.Kind != grammar.Program) {
-				p := q.edit(call, s.Span, q.line.Quote(s.Text), 0.7, "%s needs quotes", s.Text)
-				found = append(found, p.backed(byGrammar))
+			hasBareParens := s.Kind != grammar.Program && s.Raw == s.Text && strings.ContainsAny(s.Raw, "()")
+			needsQuotes := a.isUnwantedWildcard(s) || badParens && hasBareParens
+			if s.Literal && needsQuotes {
+				p := a.edit(call, s.Span, a.line.Quote(s.Text), costQuoteWord, "%s needs quotes", s.Text)
+				found = append(found, p.supported(byGrammar))
 			}
 		}
 	}
 	// A line that still does not parse is no fix.
-	return slices.DeleteFunc(found, func(p proposal) bool { return q.about(p.line).line.StrayParens })
+	return slices.DeleteFunc(found, func(p proposal) bool { return a.analyze(p.line).line.StrayParens })
 }
 
-var substituted = pattern(`\(([^\s()]+)`)
+var wordAfterParen = lazyRegexp(`\(([^\s()]+)`)
 
-// chokedOnParens reports whether the shell took parentheses for syntax. Fish and PowerShell run
+// shellMisreadParens reports whether the shell took parentheses for syntax. Fish and PowerShell run
 // what is in them, which is as meant unless they then miss that command.
-func (q *inquiry) chokedOnParens() bool {
-	if !q.line.StrayParens {
+func (a *analyzer) shellMisreadParens() bool {
+	if !a.line.StrayParens {
 		return false
 	}
-	if q.output.says("unknown command", "not recognized") {
-		return slices.ContainsFunc(substituted().FindAllStringSubmatch(q.line.Text, -1), func(match []string) bool {
-			_, _, named := cutWord(q.output.text, match[1], false)
-			return named && !q.installed(match[1])
+	if a.output.contains("unknown command", "not recognized") {
+		return slices.ContainsFunc(wordAfterParen().FindAllStringSubmatch(a.line.Text, -1), func(groups []string) bool {
+			return a.output.mentions(groups[1]) && !a.installed(groups[1])
 		})
 	}
-	return q.output.says("syntax error", "parse error", "unknown file attribute", "no matches", "bad pattern")
+	return a.output.contains("syntax error", "parse error", "unknown file attribute", "no matches", "bad pattern")
 }
 
-// meantLiterally tells a pattern for the program, or a URL, from a wildcard that matched no file.
-func (q *inquiry) meantLiterally(s slot) bool {
-	return s.Kind == grammar.Text || s.Kind == grammar.Phrase || s.Kind == grammar.Unknown && !strings.Contains(s.Text, "*") || strings.Contains(s.Text, ":")
+// isUnwantedWildcard reports whether the shell expanded a pattern that was for the program, or a URL with a ?.
+func (a *analyzer) isUnwantedWildcard(s slot) bool {
+	if !s.Glob {
+		return false
+	}
+	if !s.Operand && a.output.contains("paths must precede expression") { // This is find -name *.go.
+		return true
+	}
+	if !a.output.contains("no matches found: "+strings.ToLower(s.Text), "no matches for wildcard") {
+		return false
+	}
+	// Where files are meant, quotes would not make any match.
+	hasNoStar := s.Kind == grammar.Unknown && !strings.Contains(s.Text, "*")
+	return s.Is(grammar.Text, grammar.Phrase) || hasNoStar || strings.Contains(s.Text, ":")
 }
 
-func (q *inquiry) joined(slots []slot) (word cmdline.Word, ok bool) {
+// joinWords makes one word of several, if they are literal and only spaces part them.
+func (a *analyzer) joinWords(slots []slot) (word cmdline.Word, ok bool) {
 	word = slots[0].Word
 	for _, s := range slots[1:] {
-		gap := q.line.Raw(cmdline.Span{Start: word.End, End: s.Start})
+		gap := a.line.Text[word.End:s.Start]
 		if !s.Literal || gap == "" || strings.TrimSpace(gap) != "" {
 			return word, false
 		}
-		word.Text, word.End = word.Text+gap+s.Text, s.End
+		word.Text += gap + s.Text
+		word.End = s.End
 	}
 	return word, word.Literal
 }
 
-// spacedName joins the first words into the name of a file that exists.
-func (q *inquiry) spacedName(slots []slot) []proposal {
+// maxNameWords is the most words that are tried as one file's name. Each count costs a search of the disk.
+const maxNameWords = 6
+
+// quoteFileName joins the first of some words into the name of a file that exists.
+func (a *analyzer) quoteFileName(slots []slot) []proposal {
 	first := slots[0]
-	if q.command.Host != "" || first.Kind == grammar.Flag || first.Kind == grammar.Subcommand || first.Kind == grammar.Program && q.runnable(first) {
+	if a.onOtherHost() || first.Is(grammar.Flag, grammar.Subcommand) {
 		return nil
 	}
-	for count := min(len(slots), maxJoined); count > 1; count-- {
-		word, ok := q.joined(slots[:count])
+	if first.Kind == grammar.Program && a.isRunnable(first) {
+		return nil
+	}
+	for count := min(len(slots), maxNameWords); count > 1; count-- {
+		word, ok := a.joinWords(slots[:count])
 		if !ok {
 			continue
 		}
 		whole := first
 		whole.Word = word
-		if inventory.Exists(q.line.Path(word, first.Dir)) {
+		if a.fileExists(whole) {
 			const why = "the name has a space, so it needs quotes"
-			return []proposal{q.edit(first.Call, word.Span, q.line.Respell(word, word.Text), 0.1, why).backed(byDisk)}
+			p := a.edit(first.Call, word.Span, a.line.Respell(word, word.Text), costQuoteName, why)
+			return []proposal{p.supported(byDisk)}
 		}
-		if first.Kind == grammar.DeleteTarget || q.sound(first) {
+		if first.Kind == grammar.DeleteTarget || a.isValid(first) {
 			continue
 		}
-		for _, m := range q.respelled(whole, inventory.Exists) {
-			if m.cost <= plainSlip {
-				return []proposal{q.guessAt(whole, match{m.text, m.cost + 0.1}, byDisk)}
+		for _, m := range a.pathTypos(whole, inventory.Exists) {
+			if m.cost <= maxOneTypoCost {
+				return []proposal{a.guessWord(whole, m.text, m.cost+costQuoteName, byDisk)}
 			}
 		}
 	}
 	return nil
 }
 
-// spacedPhrase joins a message or a pattern with the words after it that name nothing.
-func (q *inquiry) spacedPhrase(slots []slot, choked bool) []proposal {
-	first, count := slots[0], 1
-	if first.Kind != grammar.Phrase && (first.Kind != grammar.Text || !choked) || first.Raw != first.Text {
+// quotePhrase joins a message or a pattern with the words after it that name nothing.
+func (a *analyzer) quotePhrase(slots []slot, badParens bool) []proposal {
+	first := slots[0]
+	mayHoldSpaces := first.Kind == grammar.Phrase || first.Kind == grammar.Text && badParens
+	if !mayHoldSpaces || first.Raw != first.Text {
 		return nil
 	}
 	end := len(slots)
-	if first.Operand && first.Kind == grammar.Phrase && slots[end-1].Kind == grammar.Path && first.Call.Start == first.Call.Statement.Start {
-		end-- // grep needs its file
+	isPattern := first.Operand && first.Kind == grammar.Phrase
+	startsPipeline := first.Call.Start == first.Call.Statement.Start
+	if isPattern && startsPipeline && slots[end-1].Kind == grammar.Path {
+		end-- // With no pipe to read, grep needs its file.
 	}
+	count := 1
 	for i := 1; i < end && slots[i].Operand; i++ {
-		if q.sound(slots[i]) {
+		if a.isValid(slots[i]) {
 			continue
 		}
-		if choked || q.output.about(slots[i]) != 0 || count > 1 {
+		if badParens || count > 1 || a.output.rejects(slots[i]) {
 			count = i + 1
 		}
 	}
-	word, ok := q.joined(slots[:count])
+	word, ok := a.joinWords(slots[:count])
 	if count == 1 || !ok {
 		return nil
 	}
-	cost := 0.5
-	if count == 2 && !choked {
-		cost = 1.1 // a slip in a file's name is likelier
+	cost := costQuotePhrase
+	if count == 2 && !badParens {
+		cost = costQuoteTwoWords
 	}
 	const why = "the words belong together, so they need quotes"
-	return []proposal{q.edit(first.Call, word.Span, q.line.Quote(word.Text), cost, why).backed(byGrammar)}
+	return []proposal{a.edit(first.Call, word.Span, a.line.Quote(word.Text), cost, why).supported(byGrammar)}
 }

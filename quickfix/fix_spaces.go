@@ -8,66 +8,72 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// respaced mends a missing, stray or shifted space after one of some names: gitstatus, gi t, gi tstatus.
-func (q *inquiry) respaced(s slot, names []string) (found []proposal) {
+// maxSpaceShift is by how many letters a space may come early or late. Any further is no slip of timing.
+const maxSpaceShift = 2
+
+// fixSpaces fixes a missing, stray or shifted space after one of some names: gitstatus, gi t, gi tstatus.
+func (a *analyzer) fixSpaces(s slot, names []string) (found []proposal) {
 	try := func(span cmdline.Span, first, second string, cost float64) {
-		if !slices.Contains(names, first) || first == "." { // ./run does not mean to source /run
+		if !slices.Contains(names, first) || first == "." { // Nobody means `. /run` by ./run.
 			return
 		}
-		p := q.edit(s.Call, span, strings.TrimSpace(first+" "+second), cost, "a space was out of place")
-		again := q.about(p.line)
-		sound := func(other slot) bool { return other.Start == span.Start+len(first)+1 && again.sound(other) }
-		if second != "" && !slices.ContainsFunc(again.slots, sound) {
-			return
-		}
-		if s.Kind != grammar.Program {
-			found = append(found, p.backed(byGrammar))
-			return
-		}
-		if by, possible := again.supportForSplit(span.Start, first, second); possible {
-			p.guesses = []guess{{text: first, program: true}}
-			found = append(found, p.backed(by))
+		if p, ok := a.respace(s, span, first, second, cost); ok {
+			found = append(found, p)
 		}
 	}
 	for at := 1; at < len(s.Raw); at++ {
+		cost := costMissingSpace
 		if strings.ContainsRune("-./~", rune(s.Raw[at])) {
-			try(s.Span, s.Raw[:at], s.Raw[at:], 0.1)
-		} else {
-			try(s.Span, s.Raw[:at], s.Raw[at:], 0.55)
+			cost = costSpaceBeforePunctuation
 		}
-		if s.Raw[at] == '-' && at+2 < len(s.Raw) { // git-status
-			try(s.Span, s.Raw[:at], s.Raw[at+1:], 0.5)
+		try(s.Span, s.Raw[:at], s.Raw[at:], cost)
+		if s.Raw[at] == '-' && len(s.Raw[at:]) > len("-x") {
+			try(s.Span, s.Raw[:at], s.Raw[at+1:], costHyphenForSpace)
 		}
 	}
-	if next, more := q.next(s); more && next.Start == s.End+1 {
-		both, span := s.Raw+next.Raw, cmdline.Span{Start: s.Start, End: next.End}
-		if s.Kind != grammar.Program || slices.Contains(words().Common, both) { // "what is" is not whatis
-			try(span, both, "", 0.3)
-		}
-		for _, at := range []int{len(s.Raw) - 2, len(s.Raw) - 1, len(s.Raw) + 1, len(s.Raw) + 2} {
-			if at > 0 && at < len(both) && (both[at] != '-' || strings.HasSuffix(s.Raw, "-")) {
-				try(span, both[:at], both[at:], 0.15)
-			}
+	next, hasNext := a.next(s)
+	if !hasNext || next.Start != s.End+1 {
+		return found
+	}
+	joined := s.Raw + next.Raw
+	span := cmdline.Span{Start: s.Start, End: next.End}
+	if s.Kind != grammar.Program || slices.Contains(words().Common, joined) { // Nobody means whatis by "what is".
+		try(span, joined, "", costStraySpace)
+	}
+	for at := max(len(s.Raw)-maxSpaceShift, 1); at <= len(s.Raw)+maxSpaceShift && at < len(joined); at++ {
+		makesFlag := joined[at] == '-' && !strings.HasSuffix(s.Raw, "-")
+		if at != len(s.Raw) && !makesFlag {
+			try(span, joined[:at], joined[at:], costShiftedSpace)
 		}
 	}
 	return found
 }
 
-// maxGluedCluster is the longest run of flags that is not as likely to be a word, as in ls-lint.
-const maxGluedCluster = len("-lah")
-
-// supportForSplit judges a program at an offset that was split from its first argument. A real
-// program may start with another's name, as git-town and godoc do, so the rest must fit too.
-func (q *inquiry) supportForSplit(start int, program, argument string) (by support, possible bool) {
-	fits := q.fitAt(start, true)
-	isFlag := strings.HasPrefix(argument, "-")
-	switch {
-	case fits == misfit, fits < plausible && isFlag && len(argument) > len("-x"):
-		return unsupported, false
-	case isFlag && !strings.HasPrefix(argument, "--") && len(argument) > maxGluedCluster:
-		return unsupported, true
-	case !isFlag && argument != "" && q.restFit(start+len(program)+1) == misfit:
-		return unsupported, true
+// respace proposes two words, or only the first, for a span. The second must name something that exists.
+func (a *analyzer) respace(s slot, span cmdline.Span, first, second string, cost float64) (p proposal, ok bool) {
+	p = a.edit(s.Call, span, strings.TrimSpace(first+" "+second), cost, "a space was out of place")
+	fixed := a.analyze(p.line)
+	secondStart := span.Start + len(first+" ")
+	isValidSecond := func(other slot) bool { return other.Start == secondStart && fixed.isValid(other) }
+	if second != "" && !slices.ContainsFunc(fixed.slots, isValidSecond) {
+		return p, false
 	}
-	return fits.support(), true
+	if s.Kind != grammar.Program {
+		return p.supported(byGrammar), true
+	}
+
+	// A real program may start with another's name, as git-town and godoc do, so the rest must fit too.
+	p.guesses = []guess{{text: first, program: true}}
+	actual := fixed.programFit(span.Start, true)
+	isFlag := strings.HasPrefix(second, "-")
+	isShortFlags := isFlag && !strings.HasPrefix(second, "--")
+	switch {
+	case actual == fitNone, actual < fitPlausible && isFlag && len(second) > len("-x"):
+		return p, false
+	case isShortFlags && len(second) > len("-")+maxClusterLetters: // It is as likely a word, as in ls-lint.
+		return p, true
+	case !isFlag && second != "" && fixed.restFit(secondStart) == fitNone:
+		return p, true
+	}
+	return p.supported(actual.support()), true
 }

@@ -8,67 +8,74 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-func (q *inquiry) subcommand(s slot) (found []proposal) {
-	candidates := q.subcommands(s)
-	runner := s.Tool.Scripts != "" && s.Tool.Scripts != "-"
-	if runner && !q.unrun && q.output.says(`missing script: "`+s.Text+`"`, "missing script: "+s.Text) { // npm start
-		return q.asScript(s)
+// fixSubcommand fixes a subcommand that its tool does not have.
+func (a *analyzer) fixSubcommand(s slot) []proposal {
+	hasRunSubcommand := s.Tool.Scripts != "" && s.Tool.Scripts != grammar.ScriptsAreSubcommands
+	// A real subcommand such as npm's start may stand for a script that is missing.
+	lacksScript := a.output.contains(`missing script: "`+s.Text+`"`, "missing script: "+s.Text)
+	if hasRunSubcommand && lacksScript && !a.proposed {
+		return a.subcommandAsScript(s)
 	}
-	doubted, named := q.doubted(s, words().Complaints.Command)
-	if !doubted || slices.Contains(candidates, s.Text) || s.Tool.Chains && strings.Contains(s.Text, ":") {
+	candidates := a.subcommandsFor(s)
+	suspect, blamed := a.isSuspect(s, words().Complaints.Command)
+	isPluginGoal := s.Tool.Chains && strings.Contains(s.Text, ":") // No list has goals such as Maven's exec:java.
+	if !suspect || isPluginGoal || slices.Contains(candidates, s.Text) {
 		return nil
 	}
-	if found = q.choose(s, candidates, named); runner {
-		found = append(found, q.asScript(s)...)
+	found := a.choose(s, candidates, blamed)
+	if hasRunSubcommand {
+		found = append(found, a.subcommandAsScript(s)...)
 	}
-	if q.unrun {
+	if a.proposed {
 		return found
 	}
-	if _, more := q.next(s); more && s.Text == s.Program.Text {
+	_, hasNext := a.next(s)
+	if hasNext && s.Text == s.Program.Text {
 		repeat := cmdline.Span{Start: s.Program.End, End: s.End}
-		found = append(found, q.edit(s.Call, repeat, "", 0.3, "%s came twice", s.Text).backed(byGrammar))
+		p := a.edit(s.Call, repeat, "", costRepeatedProgram, "%s came twice", s.Text)
+		found = append(found, p.supported(byGrammar))
 	}
-	if _, more := q.next(s); !more && slices.Contains(s.Tool.Flags(), "--"+s.Text) {
-		p := q.respell(s, "--"+s.Text, 1)
+	if !hasNext && slices.Contains(s.Tool.Flags(), "--"+s.Text) {
+		p := a.replaceWord(s, "--"+s.Text, costOperandForFlag)
 		if slices.Contains([]string{"help", "version", "list"}, s.Text) { // Other flags need a subcommand too.
 			p.support = byGrammar
 		}
 		found = append(found, p)
 	}
-	return append(found, q.respaced(s, candidates)...)
+	return append(found, a.fixSpaces(s, candidates)...)
 }
 
-var assumption = pattern(`(?i)assum\w+ that you meant '([\w-]+)'`)
-
-// asCorrected returns the inquiry into the line that really ran, where the tool has mended its own
-// subcommand and then failed for another reason. Otherwise it returns q.
-func (q *inquiry) asCorrected() *inquiry {
-	if !q.output.says("that you meant") {
-		return q
+// subcommandAsScript reads `npm biuld` as `npm run build`.
+func (a *analyzer) subcommandAsScript(s slot) (found []proposal) {
+	scripts := a.scripts(s.Dir)
+	matches := []match{{text: s.Text, cost: costOmittedRun}}
+	if !slices.Contains(scripts, s.Text) {
+		matches = similarNames(s.Text, scripts)
 	}
-	meant := assumption().FindStringSubmatch(q.output.text)
-	at := slices.IndexFunc(q.slots, func(s slot) bool { return s.Kind == grammar.Subcommand && !q.sound(s) })
-	if meant == nil || at < 0 {
-		return q
-	}
-	corrected := q.about(q.line.Replace(q.slots[at].Span, meant[1]))
-	corrected.output = q.output
-	corrected.unrun = false
-	return corrected
-}
-
-// asScript reads `npm biuld` as `npm run build`.
-func (q *inquiry) asScript(s slot) (found []proposal) {
-	scripts := q.scripts(s.Dir)
-	matches := nearest(s.Text, scripts)
-	if slices.Contains(scripts, s.Text) {
-		matches = []match{{s.Text, 0.2}}
-	}
-	for _, m := range favoured(matches, q.usedWith(s.Program.Text)) {
-		run := s.Tool.Scripts + " " + q.line.Quote(m.text)
-		p := q.edit(s.Call, s.Span, run, m.cost+0.05, "%s is a script of package.json", m.text)
-		p.guesses = []guess{{text: m.text, loose: isLoose(s.Text, m.text)}}
-		found = append(found, p.backed(byDisk))
+	for _, m := range bestMatches(matches, a.usedWith(s.Program.Text)) {
+		run := s.Tool.Scripts + " " + a.line.Quote(m.text)
+		p := a.edit(s.Call, s.Span, run, m.cost+penaltyScript, "%s is a script of package.json", m.text)
+		p.guesses = []guess{{text: m.text, weak: isWeakGuess(s.Text, m.text)}}
+		found = append(found, p.supported(byDisk))
 	}
 	return found
+}
+
+var autocorrection = lazyRegexp(`(?i)assum\w+ that you meant '([\w-]+)'`)
+
+// afterAutocorrect returns an analyzer for the line that really ran, where the tool has corrected its
+// own subcommand and then failed for another reason. Otherwise it returns a.
+func (a *analyzer) afterAutocorrect() *analyzer {
+	if !a.output.contains("that you meant") {
+		return a
+	}
+	meant := autocorrection().FindStringSubmatch(a.output.text)
+	at := slices.IndexFunc(a.slots, func(s slot) bool { return s.Kind == grammar.Subcommand && !a.isValid(s) })
+	if meant == nil || at < 0 {
+		return a
+	}
+	corrected := a.analyze(a.line.Replace(a.slots[at].Span, meant[1]))
+	corrected.output = a.output
+	corrected.proposed = false
+	return corrected
 }

@@ -10,57 +10,67 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-// match is a candidate for a mistyped word.
+// match is a candidate for a mistyped word, with the cost of taking it for that word.
 type match struct {
 	text string
 	cost float64
 }
 
-// The costs of likenesses that are no slip of the fingers.
-const (
-	costSynonym = 1.3
-	costPart    = 1.5 // login for feature/login, or comp for components
-)
+// typoLimit is the most that the typos in a word may cost. The longer the word, the more of them it
+// can hold and still be told from other words.
+func typoLimit(typed string) float64 {
+	switch length := utf8.RuneCountInString(strings.TrimLeft(typed, "-")); {
+	case length <= 2:
+		return fuzzy.CostDropped
+	case length <= 4:
+		return maxOneTypoCost
+	case length <= 6:
+		return maxTwoLikelyTyposCost
+	case length <= 10:
+		return maxTwoTyposCost
+	}
+	return maxThreeTyposCost
+}
 
+// These limits keep the slow fuzzy.Distance from most candidates.
 const (
-	maxMatches = 3
+	// maxLengthGap is how many bytes longer or shorter a candidate may be. No typoLimit admits so many
+	// missing letters.
+	maxLengthGap = 4
+	// unsharedSlack allows for doubled letters, which cost less than the fuzzy.CostDropped at which
+	// each unshared letter is estimated.
+	unsharedSlack = 0.7
 	// maxCompared bounds the work in a directory of very like names.
 	maxCompared = 1500
 )
 
-// tolerance is how many slips a word of its length may hold and still be told from another word.
-func tolerance(typed string) float64 {
-	switch length := utf8.RuneCountInString(strings.TrimLeft(typed, "-")); {
-	case length <= 2:
-		return 0.8
-	case length <= 4:
-		return 1.05
-	case length <= 6:
-		return 1.65
-	case length <= 10:
-		return 2
-	}
-	return 2.6
-}
-
-// slips returns the candidates that typed may be a slip for, cheapest first.
-func slips(typed string, candidates []string, limit float64) (found []match) {
-	compared, letters := 0, withoutDigits(typed)
+// typoMatches returns the candidates that typed may be a typo for, up to a cost, cheapest first.
+func typoMatches(typed string, candidates []string, limit float64) (found []match) {
+	letters := withoutDigits(typed)
+	compared := 0
 	for _, candidate := range candidates {
-		if gap := len(candidate) - len(typed); candidate == typed || gap > 4 || gap < -4 || float64(fuzzy.Unshared(typed, candidate))*0.8 > limit+0.7 {
+		gap := len(candidate) - len(typed)
+		if candidate == typed || max(gap, -gap) > maxLengthGap {
 			continue
 		}
-		if letters != typed && candidate != letters && withoutDigits(candidate) == letters && (fuzzy.Unshared(typed, candidate) > 0 || strings.Contains(typed, ".")) {
-			continue // report2 is another file than report1
+		unshared := fuzzy.Unshared(typed, candidate)
+		if float64(unshared)*fuzzy.CostDropped > limit+unsharedSlack {
+			continue
 		}
-		if compared++; compared > maxCompared {
+		// The file report2 is no typo for report1. Only swapped digits are one, and not in a name with a dot.
+		onlyDigitsDiffer := letters != typed && letters != candidate && withoutDigits(candidate) == letters
+		if onlyDigitsDiffer && (unshared > 0 || strings.Contains(typed, ".")) {
+			continue
+		}
+		compared++
+		if compared > maxCompared {
 			break
 		}
 		if cost := fuzzy.Distance(typed, candidate); cost <= limit {
-			found = append(found, match{candidate, cost})
+			found = append(found, match{text: candidate, cost: cost})
 		}
 	}
-	return ranked(found)
+	return sortMatches(found)
 }
 
 func withoutDigits(text string) string {
@@ -72,58 +82,84 @@ func withoutDigits(text string) string {
 	}, text)
 }
 
-// nearest is slips, with synonyms and the names that typed is a part of.
-func nearest(typed string, candidates []string) []match {
-	found := slips(typed, candidates, tolerance(typed))
+// similarNames is typoMatches, with synonyms and with the names that typed is a part of.
+func similarNames(typed string, candidates []string) []match {
+	found := typoMatches(typed, candidates, typoLimit(typed))
 	for _, group := range words().Synonyms {
-		if slices.Contains(group, typed) {
-			for i, synonym := range group {
-				if synonym != typed && slices.Contains(candidates, synonym) {
-					found = append(found, match{synonym, costSynonym + float64(i)/100})
-				}
+		if !slices.Contains(group, typed) {
+			continue
+		}
+		for i, synonym := range group {
+			if synonym != typed && slices.Contains(candidates, synonym) {
+				found = append(found, match{text: synonym, cost: costSynonym + positionPenalty(i)})
 			}
 		}
 	}
-	var wholes []match
+	return sortMatches(append(found, completions(typed, candidates)...))
+}
+
+const (
+	// minPrefixLength is the shortest start of a name that is completed. Shorter ones start too many names.
+	minPrefixLength = 3
+	// maxCompletions is the most names that a word may be a part of, and still point to one of them.
+	maxCompletions = 2
+)
+
+// completions returns the names that start with typed, or end with it as feature/login does with login.
+func completions(typed string, candidates []string) (found []match) {
+	longEnough := len(strings.TrimLeft(typed, "-")) >= minPrefixLength
 	for _, candidate := range candidates {
-		if before, found := strings.CutSuffix(candidate, typed); found && strings.TrimRight(before, "/:") != before ||
-			len(strings.TrimLeft(typed, "-")) >= 3 && strings.HasPrefix(candidate, typed) && candidate != typed {
-			wholes = append(wholes, match{candidate, costPart + float64(len(candidate))/1000})
+		before, isSuffix := strings.CutSuffix(candidate, typed)
+		isLastPart := isSuffix && strings.TrimRight(before, "/:") != before
+		isStart := longEnough && candidate != typed && strings.HasPrefix(candidate, typed)
+		if isLastPart || isStart {
+			found = append(found, match{text: candidate, cost: costPartOfName + lengthPenalty(candidate)})
 		}
 	}
-	if wholes = ranked(wholes); len(wholes) <= 2 { // with more, it says too little
-		found = append(found, wholes...)
+	found = sortMatches(found)
+	if len(found) > maxCompletions {
+		return nil
 	}
-	return ranked(found)
+	return found
 }
 
-// isLoose reports whether a word may as well be a name of its own as be meant for another.
-func isLoose(typed, meant string) bool {
-	synonyms := slices.ContainsFunc(words().Synonyms, func(group wordList) bool {
-		return slices.Contains(group, typed) && slices.Contains(group, meant)
+// isWeakGuess reports whether a word may as well be a name of its own as be meant for another.
+func isWeakGuess(typed, meant string) bool {
+	if numbersDiffer(typed, meant) {
+		return true
+	}
+	return fuzzy.Classify(typed, meant) == fuzzy.Different && !inOneGroup(words().Synonyms, typed, meant)
+}
+
+// inOneGroup reports whether some group holds both words.
+func inOneGroup(groups []wordList, a, b string) bool {
+	return slices.ContainsFunc(groups, func(group wordList) bool {
+		return slices.Contains(group, a) && slices.Contains(group, b)
 	})
-	return !synonyms && fuzzy.Classify(typed, meant) == fuzzy.Different || otherNumber(typed, meant)
 }
 
-// otherNumber reports whether two words hold different numbers, as two tickets or two days' backups do.
-func otherNumber(typed, meant string) bool {
+// numbersDiffer reports whether two words hold different numbers, as two tickets or two days' backups do.
+func numbersDiffer(typed, meant string) bool {
 	notDigit := func(r rune) bool { return !unicode.IsDigit(r) }
 	return !slices.Equal(strings.FieldsFunc(typed, notDigit), strings.FieldsFunc(meant, notDigit))
 }
 
-// ranked sorts matches, keeping the order of equals and the cheapest of each text.
-func ranked(matches []match) []match {
+// sortMatches sorts by cost, keeping the order of equals and only the cheapest match of each text.
+func sortMatches(matches []match) []match {
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.cost, b.cost) })
 	seen := map[string]bool{}
 	return slices.DeleteFunc(matches, func(m match) bool {
-		repeated := seen[m.text]
+		duplicate := seen[m.text]
 		seen[m.text] = true
-		return repeated
+		return duplicate
 	})
 }
 
-// favoured takes a little off the cost of what has been used, and keeps the best few.
-func favoured(matches []match, used []string) []match {
+// maxMatches is the most alternatives for one word. It is below maxFixes, to leave room for other kinds of fix.
+const maxMatches = 3
+
+// bestMatches takes a little off the cost of the words that have been used, and keeps the best few.
+func bestMatches(matches []match, used []string) []match {
 	for i, m := range matches {
 		uses := 0
 		for _, word := range used {
@@ -131,8 +167,8 @@ func favoured(matches []match, used []string) []match {
 				uses++
 			}
 		}
-		matches[i].cost -= 0.4 * float64(uses) / float64(uses+1)
+		matches[i].cost -= maxBonusUsed * float64(uses) / float64(uses+1)
 	}
-	matches = ranked(matches)
+	matches = sortMatches(matches)
 	return matches[:min(len(matches), maxMatches)]
 }

@@ -1,6 +1,7 @@
 package quickfix
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,37 +18,42 @@ import (
 func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
 	line = strings.TrimSpace(line)
 	grade := prose.Judge(line)
-	if grade == prose.None || promptSign().MatchString(line) || isShell(line) {
+	if grade == prose.None || pastedPrompt().MatchString(line) || hasShellSyntax(line) {
 		return false
 	}
-	s := newSurroundings(&e.index, record.Command{Line: line, Shell: shell, Cwd: cwd}, setting)
-	fields := strings.Fields(line)
-	switch first, second := fields[0], append(fields, "")[1]; {
+	env := newEnvironment(&e.index, record.Command{Line: line, Shell: shell, Cwd: cwd}, setting)
+	fields := append(strings.Fields(line), "")
+	first := fields[0]
+	second := fields[1]
+	switch {
 	case slices.Contains(words().Keywords, first):
-		return !s.startsCommand(second) && !startsBlock().MatchString(line)
-	case s.startsCommand(first), slices.Contains(words().Talkers, first):
+		return !env.startsCommand(second) && !blockStart().MatchString(line)
+	case env.startsCommand(first), slices.Contains(words().TakeSentences, first):
 		return false
-	case takesSubcommand(first, second), !prose.IsWord(first) && slices.Contains(words().Subcommands, second):
+	case hasSubcommand(first, second), !prose.IsWord(first) && slices.Contains(words().Subcommands, second):
 		return false
 	case isKnownProgram(first):
 		return grade == prose.Certain
-	default:
-		return !s.nearMiss(first, second, grade)
 	}
+	return !env.isMistypedCommand(first, second, grade)
 }
 
 var (
-	// startsBlock matches a line that the shell would go on reading.
-	startsBlock = pattern(`^(?:for|foreach|select) \w+ in\b|^case \S+ in\b|^(?:function|switch) \S+$|^\w+ [($"\[!]|[;{]\s*(?:do|then)?$`)
-	assignment  = pattern(`^[\w:]+(?:\[.*\])?\+?=`)
-	cmdlet      = pattern(`^[A-Z][a-z]+(?:To|From)?-[A-Z]\w+$`)
+	// blockStart matches a line after which the shell would go on reading.
+	blockStart = lazyRegexp(`^(?:for|foreach|select) \w+ in\b|^case \S+ in\b|^(?:function|switch) \S+$|` +
+		`^\w+ [($"\[!]|[;{]\s*(?:do|then)?$`)
+	assignment = lazyRegexp(`^[\w:]+(?:\[.*\])?\+?=`)
+	cmdlet     = lazyRegexp(`^[A-Z][a-z]+(?:To|From)?-[A-Z]\w+$`)
 )
 
-// isShell reports whether a line is valid shell that is more than plain commands, or the start of such.
-func isShell(line string) bool {
+// hasShellSyntax reports whether a line is valid shell that is more than plain commands, or the start of such.
+func hasShellSyntax(line string) bool {
+	if strings.ContainsAny(line[:1], "$[&") { // PowerShell lines start so too, and need not parse as bash.
+		return true
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if strings.ContainsAny(line[:1], "$`\"'({[<>!#&\\") {
-		return err == nil || syntax.IsIncomplete(err) || strings.ContainsAny(line[:1], "$[&") // the last are PowerShell's too
+	if strings.ContainsAny(line[:1], "`\"'({<>!#\\") {
+		return err == nil || syntax.IsIncomplete(err)
 	}
 	if err != nil {
 		return strings.HasSuffix(line, "|")
@@ -57,7 +63,8 @@ func isShell(line string) bool {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
 			found = found || node.Op == syntax.Pipe || node.Op == syntax.PipeAll
-		case *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause, *syntax.CaseClause, *syntax.FuncDecl, *syntax.CoprocClause:
+		case *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause, *syntax.CaseClause,
+			*syntax.FuncDecl, *syntax.CoprocClause:
 			found = true
 		case *syntax.Word:
 			return false
@@ -68,44 +75,63 @@ func isShell(line string) bool {
 }
 
 // startsCommand reports whether a line's first field is something that the shell knows what to do with.
-func (s *surroundings) startsCommand(field string) bool {
+func (e *environment) startsCommand(field string) bool {
 	if end := strings.IndexAny(field, ";|&<>()"); end > 0 {
 		field = field[:end]
 	}
-	if strings.ContainsAny(field, `/\~$`) || assignment().MatchString(field) || s.installed(field) {
+	if strings.ContainsAny(field, `/\~$`) || assignment().MatchString(field) || e.installed(field) {
 		return true
 	}
-	if s.command.Shell == "pwsh" {
-		return cmdlet().MatchString(field) || slices.ContainsFunc(s.shellNames(), func(name string) bool { return strings.EqualFold(name, field) })
+	if e.command.Shell == "pwsh" {
+		inAnyCase := func(name string) bool { return strings.EqualFold(name, field) }
+		return cmdlet().MatchString(field) || slices.ContainsFunc(e.shellCommands(), inAnyCase)
 	}
-	return field != "" && s.command.Cwd != "" && inventory.IsDir(s.command.Cwd+"/"+field)
+	// Some shells enter a directory that is named alone.
+	return field != "" && e.command.Cwd != "" && inventory.IsDir(e.command.Cwd+"/"+field)
 }
 
 func isKnownProgram(name string) bool {
-	return slices.Contains(words().Common, name) || slices.Contains(words().Absent, name) || grammar.Find(name) != nil
+	return slices.Contains(words().Common, name) || slices.Contains(words().OftenMissing, name) ||
+		grammar.Find(name) != nil
 }
 
-func takesSubcommand(program, word string) bool {
+func hasSubcommand(program, word string) bool {
 	tool := grammar.Find(program)
 	return tool != nil && slices.Contains(tool.Commands, word)
 }
 
-// nearMiss reports whether a sentence's first word is better read as a slip for a familiar program.
-func (s *surroundings) nearMiss(first, second string, grade prose.Grade) bool {
-	familiar := slices.Concat(words().Common, s.Names.Aliases, s.usedWith(""))
-	matches := slips(first, familiar, plainSlip)
-	if slices.ContainsFunc(matches, func(m match) bool { return takesSubcommand(m.text, second) }) {
+// isMistypedCommand reports whether a sentence's first word is better read as a typo for a familiar program.
+func (e *environment) isMistypedCommand(first, second string, grade prose.Grade) bool {
+	familiar := slices.Concat(words().Common, e.Names.Aliases, e.usedPrograms())
+	matches := typoMatches(first, familiar, maxOneTypoCost)
+	if slices.ContainsFunc(matches, func(m match) bool { return hasSubcommand(m.text, second) }) {
 		return !prose.IsWord(second) || grade < prose.Certain
 	}
 	if len(matches) == 0 || prose.IsWord(first) {
 		return false
 	}
-	switch meant := matches[0]; {
-	case slices.Contains(words().Talkers, meant.text):
+	meant := matches[0]
+	switch {
+	case slices.Contains(words().TakeSentences, meant.text):
 		return true
-	case strings.EqualFold(strings.TrimSuffix(first, "s"), meant.text): // Find the logs, or tests are failing
-		return false
-	default:
-		return meant.cost <= 0.65 || grade < prose.Certain && len(first) > 3
+	case strings.EqualFold(strings.TrimSuffix(first, "s"), meant.text):
+		return false // These are sentences such as "Find the logs" and "tests are failing".
+	case meant.cost <= maxSwapCost:
+		return true
 	}
+	return grade < prose.Certain && len(first) >= minUnfamiliarLength
+}
+
+// Runnable reports whether a command's shell has a use for a name at the start of a line: a keyword,
+// a builtin, an alias, a function, a program, or a file or directory beside it.
+func Runnable(name string, command record.Command, names record.Names) bool {
+	otherKeywords := []string{"[[", "coproc", "repeat", "nocorrect"}
+	if slices.Contains(words().Keywords, name) || slices.Contains(otherKeywords, name) {
+		return true
+	}
+	env := newEnvironment(nil, command, Setting{Names: names})
+	if env.onOtherHost() {
+		return slices.Contains(env.shellCommands(), name)
+	}
+	return env.installed(name) || inventory.Exists(filepath.Join(command.Cwd, name))
 }

@@ -1,5 +1,31 @@
-// Package quickfix finds the commands that would mend a failed one, with no model and no network.
-// It reads the output and the disk, and runs nothing. docs/fixes.md describes the mechanisms.
+// Package quickfix finds the commands that would fix a failed one, with no model and no network.
+// It reads the output and the disk, and runs nothing. Start reading at [Engine.Fixes].
+//
+// # From a failure to ranked fixes
+//
+//  1. Read. An analyzer (analyzer.go) splits the line into slots: words, each with the kind of thing
+//     that it must name, such as a program, a flag or a git ref. It learns what the output says about
+//     a word from output.go, and what exists from environment.go and lookup.go.
+//  2. Propose. propose.go asks each kind of fix, one to a fix_*.go file, for proposals. A proposal
+//     (proposal.go) is a new line with a cost (costs.go) and with what supports it. The kinds that
+//     replace a mistyped word share match.go and choose.go.
+//  3. Check again. The cheapest proposals are analyzed in their turn, so that a second typo in the
+//     line is fixed too (recheck.go).
+//  4. Filter. safety.go drops a proposal that could lose data, and registries.go one that would
+//     install a package which nothing vouches for.
+//  5. Grade. grade.go sorts what is left, and decides each fix's relevance and whether it needs review.
+//
+// # Adding a kind of fix
+//
+// Try a table first:
+//
+//   - A tool's error with a fixed remedy is a row of known_errors.toml.
+//   - A tool's subcommands, flags and operands go in internal/grammar/tools.toml.
+//   - Another wording of "no such file" and the like goes in words.toml.
+//
+// Otherwise write a method that returns []proposal in a new fix_*.go file, name its cost in costs.go,
+// and call it from propose.go. It need only say what supports its proposals, since steps 3 to 5 apply
+// to every kind. Its test is a file in testdata.
 package quickfix
 
 import (
@@ -15,45 +41,52 @@ import (
 type Setting struct {
 	Names      record.Names
 	Home       string
-	Privileged bool     // the shell is root's, so sudo changes nothing
+	Privileged bool     // The shell is root's, so sudo changes nothing.
 	Worked     []string // earlier lines that succeeded
-	Remedies   []string // lines that mended this same failure before, best first
+	Remedies   []string // lines that fixed this same failure before, best first
 	// PortHolder describes the process that listens on a port, or gives 0. It may be nil.
 	PortHolder func(port int) (pid int, description string)
 }
 
-// Engine keeps the index of programs warm. The zero value is ready, and it is safe for concurrent use.
+// Engine finds fixes, and caches the programs on PATH between calls.
+// The zero value is ready, and it is safe for concurrent use.
 type Engine struct{ index inventory.Index }
+
+// maxFixes keeps the list short enough to be read at a glance.
+const maxFixes = 5
 
 // Fixes returns the fixes for a finished command, best first.
 func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
-	if command.ExitCode == nil || stopped(*command.ExitCode) {
+	if command.ExitCode == nil || wasStopped(*command.ExitCode) {
 		return nil
 	}
-	var fixes []record.Fix
 	if command.Failed() {
-		q := newInquiry(&e.index, command, setting).asCorrected()
-		fixes = append(q.remembered(), q.rank(q.propose())...)
-	} else if fixes = pullRequest(command); MayHideFailure(command) {
-		q := newInquiry(&e.index, command, setting)
-		fixes = append(fixes, q.rank(q.masked())...)
+		a := newAnalyzer(&e.index, command, setting).afterAutocorrect()
+		return firstDistinct(append(a.rememberedFixes(), a.rank(a.propose())...))
 	}
-	var distinct []record.Fix
+	fixes := openPullRequest(command)
+	if MayHideFailure(command) {
+		a := newAnalyzer(&e.index, command, setting)
+		fixes = append(fixes, a.rank(a.fixHiddenFailure())...)
+	}
+	return firstDistinct(fixes)
+}
+
+// firstDistinct returns the first maxFixes fixes that differ in their titles.
+func firstDistinct(fixes []record.Fix) (distinct []record.Fix) {
 	for _, fix := range fixes {
-		if len(distinct) < maxFixes && !slices.ContainsFunc(distinct, func(other record.Fix) bool { return other.Title == fix.Title }) {
+		seen := slices.ContainsFunc(distinct, func(other record.Fix) bool { return other.Title == fix.Title })
+		if !seen && len(distinct) < maxFixes {
 			distinct = append(distinct, fix)
 		}
 	}
 	return distinct
 }
 
-// stopped reports whether a status is that of Ctrl-C, a kill, a broken pipe or Ctrl-Z.
-func stopped(status int) bool { return slices.Contains([]int{130, 137, 141, 143, 146, 148}, status) }
-
 // Programs names the programs that a command runs, those behind sudo, npx and the like included.
 func Programs(command record.Command) (names []string) {
-	for _, s := range newInquiry(nil, record.Command{Line: command.Line, Shell: command.Shell}, Setting{}).slots {
-		if s.Kind == grammar.Program || s.Kind == grammar.Packaged || s.Kind == grammar.Module {
+	for _, s := range newAnalyzer(nil, record.Command{Line: command.Line, Shell: command.Shell}, Setting{}).slots {
+		if s.Is(grammar.Program, grammar.Packaged, grammar.Module) {
 			names = append(names, filepath.Base(s.Text))
 		}
 	}

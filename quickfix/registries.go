@@ -19,14 +19,14 @@ type registry struct {
 	Nests               bool
 }
 
-// fetchesUnknown reports whether a mended line fetches a package that nothing vouches for.
-func (q *inquiry) fetchesUnknown(p proposal, mended *inquiry) bool {
+// fetchesUnknownPackage reports whether a fixed line fetches a package that nothing vouches for.
+func (a *analyzer) fetchesUnknownPackage(p proposal, fixed *analyzer) bool {
 	if p.support == byHistory && len(p.guesses) == 0 { // The user has run this very line.
 		return false
 	}
 	for _, r := range registries() {
-		for _, s := range r.fetchedBy(mended) {
-			if !q.askedFor(r, s, p) && !isLocalPackage(s) && !r.vouchesFor(withoutVersion(s.Text), s.Dir) {
+		for _, s := range r.fetchedBy(fixed) {
+			if !a.askedFor(r, s, p) && !isLocalPackage(s) && !r.vouchesFor(withoutVersion(s.Text), s.Dir) {
 				return true
 			}
 		}
@@ -34,36 +34,39 @@ func (q *inquiry) fetchesUnknown(p proposal, mended *inquiry) bool {
 	return false
 }
 
-// askedFor reports whether the user typed a name for an installer, or for a plain slip for one.
+// askedFor reports whether the user typed a name for an installer, or for a clear typo for one.
 // To have typed it for some other program, as in `python -m name`, is not enough.
-func (q *inquiry) askedFor(r registry, name slot, p proposal) bool {
-	typed := r.fetchedBy(q)
-	if !p.final && !p.isLoose() {
-		typed = q.slots
+func (a *analyzer) askedFor(r registry, name slot, p proposal) bool {
+	typed := r.fetchedBy(a)
+	if !p.skipRecheck && !p.hasWeakGuess() {
+		typed = a.slots
 	}
-	return slices.ContainsFunc(typed, func(s slot) bool { return s.Text == name.Text })
+	return hasText(typed, name.Text)
 }
 
 func isLocalPackage(s slot) bool {
-	return strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) || s.Kind == grammar.Packaged && hasLocalProgram(s)
+	if strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) {
+		return true
+	}
+	return s.Kind == grammar.Packaged && isInNodeModules(s)
 }
 
-func hasLocalProgram(s slot) bool {
+func isInNodeModules(s slot) bool {
 	return inventory.Above(s.Dir, filepath.Join("node_modules", ".bin", s.Text)) != ""
 }
 
 // fetchedBy lists the words of a line that name packages of the registry.
-func (r registry) fetchedBy(q *inquiry) (names []slot) {
-	for _, call := range q.line.Calls {
-		names = append(names, r.fetched(q.slotsOf(call))...)
+func (r registry) fetchedBy(a *analyzer) (names []slot) {
+	for _, call := range a.line.Calls {
+		names = append(names, r.fetchedByCall(a.slotsOf(call))...)
 	}
 	return names
 }
 
-// fetched is fetchedBy for the words of one call.
-func (r registry) fetched(slots []slot) []slot {
+// fetchedByCall is fetchedBy for the words of one call.
+func (r registry) fetchedByCall(slots []slot) []slot {
 	slots = slices.DeleteFunc(slots, func(s slot) bool {
-		return !s.Operand && s.Kind != grammar.Program && s.Kind != grammar.Module
+		return !s.Operand && !s.Is(grammar.Program, grammar.Module)
 	})
 	var head strings.Builder
 	for i, s := range slots {
@@ -98,22 +101,23 @@ func withoutVersion(text string) string {
 	return text
 }
 
+// vouchesFor reports whether a package is well known or declared, or is the companion of one that is.
 func (r registry) vouchesFor(name, dir string) bool {
-	if r.knows(name) || r.manifestOf(name, dir) != "" {
+	if r.isWellKnown(name) || r.manifestOf(name, dir) != "" {
 		return true
 	}
 	subject, isCompanion := strings.CutPrefix(name, r.Companions)
 	if r.Companions == "" || !isCompanion {
 		return false
 	}
-	if owner, rest, scoped := strings.Cut(subject, "__"); scoped { // @types/babel__core is for @babel/core.
+	if owner, rest, scoped := strings.Cut(subject, "__"); scoped { // Thus @types/babel__core is for @babel/core.
 		subject = "@" + owner + "/" + rest
 	}
 	return r.vouchesFor(subject, dir)
 }
 
-// knows reports whether a package is well known.
-func (r registry) knows(name string) bool {
+// isWellKnown reports whether a package is well known.
+func (r registry) isWellKnown(name string) bool {
 	for _, renamed := range r.Renamed {
 		if name == renamed {
 			return true
@@ -136,7 +140,7 @@ func (r registry) covers(listed, name string) bool {
 	return name == listed && !isOwner
 }
 
-// manifestOf returns the file in which the project round dir declares a package, or "".
+// manifestOf returns the file in which the project around dir declares a package, or "".
 func (r registry) manifestOf(name, dir string) string {
 	isIt := func(declared string) bool { return r.covers(declared, name) }
 	for _, file := range inventory.Manifests(dir, r.Manifests) {

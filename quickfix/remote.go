@@ -10,68 +10,73 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
+// This file tells the words that name something on this machine from those that name something in a
+// service, a container or another host. No local file or permission can fix the latter.
+
+// isRemoteClient reports whether a program is the client of a service, a container or another machine.
+func isRemoteClient(program string) bool {
+	return slices.Contains(words().RemoteClients, filepath.Base(program))
+}
+
+// hasRemoteProgram reports whether the program that reads a word is such a client.
+func hasRemoteProgram(s slot) bool { return isRemoteClient(s.Program.Text) }
+
 // mayBeLocalFile reports whether a word of which the grammar knows nothing was meant as a file of
 // this machine, and not as a pod, a database or a release that happens to be named like one.
-func (q *inquiry) mayBeLocalFile(s slot, said complaint) bool {
-	if s.Kind != grammar.Unknown || q.ranInside(s) {
+func (a *analyzer) mayBeLocalFile(s slot, said complaints) bool {
+	if s.Kind != grammar.Unknown || a.isInNestedCommand(s) {
 		return false
 	}
-	if s.Operand && worksElsewhere(s) { // Its operands are local only where it says so, as for a chart or an upload.
-		return said&noFile != 0 && q.output.says("path ")
+	if s.Operand && hasRemoteProgram(s) { // Its operands are local only where it says so, as for a chart or an upload.
+		return said.noFile && a.output.contains("path ")
 	}
-	rooted := s.AtHome || strings.HasPrefix(s.Text, "./") || strings.HasPrefix(s.Text, "../")
-	return said&noFile != 0 || rooted || slices.Contains(words().FileTypes, path.Ext(s.Text))
+	spelledAsPath := s.AtHome || strings.HasPrefix(s.Text, "./") || strings.HasPrefix(s.Text, "../")
+	return said.noFile || spelledAsPath || slices.Contains(words().FileTypes, path.Ext(s.Text))
 }
 
-// worksElsewhere reports whether a word's program is the client of a service, a container or another machine.
-func worksElsewhere(s slot) bool { return isRemoteClient(s.Program.Text) }
-
-func isRemoteClient(program string) bool {
-	return slices.Contains(words().Remote, filepath.Base(program))
-}
-
-// ranInside reports whether the output is signed by a command that a slot's program was given to
-// run, as in `box exec web cat x`. Nothing tells where such a command ran.
-func (q *inquiry) ranInside(s slot) bool {
-	return slices.ContainsFunc(q.slotsOf(s.Call), func(inner slot) bool {
-		free := inner.Kind == grammar.Unknown || inner.Kind == grammar.Text
-		if !free || inner.Program != s.Program || inner.Start >= s.Start || inner.Text == s.Program.Text {
-			return false
-		}
-		return q.output.signedBy(inner.Text)
+// isInNestedCommand reports whether a word follows a command that its program was given to run, as x
+// does in `box exec web cat x`. A message from cat shows that it ran, but nothing tells where.
+func (a *analyzer) isInNestedCommand(s slot) bool {
+	return slices.ContainsFunc(a.slotsOf(s.Call), func(inner slot) bool {
+		isEarlierArgument := inner.Program == s.Program && inner.Start < s.Start
+		mayBeCommand := inner.Is(grammar.Unknown, grammar.Text) && inner.Text != s.Program.Text
+		return isEarlierArgument && mayBeCommand && a.output.hasMessageFrom(inner.Text)
 	})
 }
 
-// isSentElsewhere reports whether a word belongs to the command that its program runs in a container
+// isInRemoteCommand reports whether a word belongs to the command that its program runs in a container
 // or on another machine, as rm and -f do in `docker exec db rm -f x`.
-func (q *inquiry) isSentElsewhere(s slot) bool {
-	if s.Index < 0 || !worksElsewhere(s) {
+func (a *analyzer) isInRemoteCommand(s slot) bool {
+	if s.IsRedirect() || !hasRemoteProgram(s) {
 		return false
 	}
 	endsFlags := func(word cmdline.Word) bool { return word.Text == "--" && word.Start > s.Program.Start }
 	if slices.ContainsFunc(s.Call.Words[:s.Index], endsFlags) {
 		return true
 	}
-	slots := slices.DeleteFunc(q.slotsOf(s.Call), func(other slot) bool {
+	slots := slices.DeleteFunc(a.slotsOf(s.Call), func(other slot) bool {
 		return other.Start < s.Program.Start || other.Start > s.Start
 	})
-	entry := slices.IndexFunc(slots, func(other slot) bool { return slices.Contains(words().Entering, other.Text) })
-	if entry < 0 {
+	exec := slices.IndexFunc(slots, func(other slot) bool { return slices.Contains(words().RemoteExec, other.Text) })
+	if exec < 0 {
 		return false
 	}
-	operands := slices.DeleteFunc(slots[entry+1:], func(other slot) bool { return !other.Operand })
-	return len(operands) > 1 // The first is the place.
+	operands := slices.DeleteFunc(slots[exec+1:], func(other slot) bool { return !other.Operand })
+	return len(operands) > 1 // The first is the container or the host.
 }
 
-// runsElsewhere reports whether a call's output is that of a command in a container or on another machine.
-func (q *inquiry) runsElsewhere(call *cmdline.Call) bool {
-	return slices.ContainsFunc(q.slotsOf(call), func(s slot) bool {
-		enters := slices.Contains(words().Entering, s.Text) || slices.Contains(words().Relaying, s.Text)
-		return enters && (worksElsewhere(s) || isRemoteClient(s.Text)) || q.ranInside(s)
+// hasRemoteOutput reports whether a call's output is that of a command in a container or on another machine.
+func (a *analyzer) hasRemoteOutput(call *cmdline.Call) bool {
+	return slices.ContainsFunc(a.slotsOf(call), func(s slot) bool {
+		showsOutput := slices.Contains(words().RemoteExec, s.Text) || slices.Contains(words().RemoteLogs, s.Text)
+		if showsOutput && (hasRemoteProgram(s) || isRemoteClient(s.Text)) {
+			return true
+		}
+		return a.isInNestedCommand(s)
 	})
 }
 
 // hostPrefix matches a URL's scheme or the host: of scp and rsync, but not a drive letter or a test's a.py::name.
-var hostPrefix = pattern(`^[\w.@-]{2,}:(?:[^:\d]|$)`)
+var hostPrefix = lazyRegexp(`^[\w.@-]{2,}:(?:[^:\d]|$)`)
 
 func hasHost(text string) bool { return hostPrefix().MatchString(text) }

@@ -2,6 +2,7 @@ package quickfix
 
 import (
 	_ "embed"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -12,10 +13,31 @@ var (
 	//go:embed words.toml
 	wordsFile string
 	//go:embed known_errors.toml
-	situationsFile string
+	knownErrorsFile string
 	//go:embed registries.toml
 	registriesFile string
 )
+
+// The tables are decoded on first use, so that they add nothing to the start-up time.
+var (
+	words       = sync.OnceValue(func() *vocabulary { return new(decode[vocabulary](wordsFile)) })
+	registries  = sync.OnceValue(func() map[string]registry { return decode[map[string]registry](registriesFile) })
+	knownErrors = sync.OnceValue(func() []knownError {
+		return decode[struct{ Errors []knownError }](knownErrorsFile).Errors
+	})
+)
+
+// lazyRegexp compiles a pattern on first use, so that it adds nothing to the start-up time.
+func lazyRegexp(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
+func decode[T any](file string) (table T) {
+	if err := toml.NewDecoder(strings.NewReader(file)).DisallowUnknownFields().Decode(&table); err != nil {
+		panic("an embedded table is broken: " + err.Error())
+	}
+	return table
+}
 
 // wordList is written as one string, with spaces between its words.
 type wordList []string
@@ -27,31 +49,29 @@ func (l *wordList) UnmarshalText(text []byte) error {
 
 // vocabulary is words.toml, which explains the fields.
 type vocabulary struct {
-	Common, Absent, Destructive, CommonFlags, Helpers, Leftovers wordList
-	Keywords, Talkers, Subcommands, Destroying, Forcing, Remote  wordList
-	PythonPrograms, PythonStandard, FileTypes                    wordList
-	Entering, Relaying                                           wordList
-	Synonyms, FileSynonyms, Extensions                           []wordList
-	Chatter, NoHints                                             []string
-	Builtins                                                     map[string]wordList
-	Substitutes, Interpreters                                    map[string][]string
+	// These are programs.
+	Common, OftenMissing, TakeSentences wordList
+	PythonPrograms, PythonStandard      wordList
+	Builtins                            map[string]wordList
+	Substitutes, Interpreters           map[string][]string
 
-	Complaints struct {
+	// These are other words of a line.
+	Keywords, Subcommands, CommonFlags, HelpWords wordList
+	Synonyms                                      []wordList
+
+	// These make a line unsafe, or make it act on another machine.
+	Destructive, DestructiveVerbs, Forcing wordList
+	RemoteClients, RemoteExec, RemoteLogs  wordList
+
+	// These are about the names of files.
+	FileTypes, CopyExtensions wordList
+	FileSynonyms, Extensions  []wordList
+
+	// These are phrases of the output.
+	UnrelatedAdvice, NoHints []string
+	Complaints               struct {
 		Rejected, Missing, NoFile, IsDirectory, NotDirectory, Forbidden []string
-		Command, Flag, NoProject, PortInUse, Packaged                   []string
-		NeedsRoot, LocalSocket, NotLocal                                []string
+		Command, Flag, NoProject, PortInUse, Packaged, TooManyWords     []string
+		NeedsRoot, LocalSocket, NotLocal, Misread, NotStarted           []string
 	}
 }
-
-func decode[T any](file string) (table T) {
-	if err := toml.NewDecoder(strings.NewReader(file)).DisallowUnknownFields().Decode(&table); err != nil {
-		panic("an embedded table is broken: " + err.Error())
-	}
-	return table
-}
-
-var (
-	words          = sync.OnceValue(func() *vocabulary { return new(decode[vocabulary](wordsFile)) })
-	situationTable = sync.OnceValue(func() []situation { return decode[struct{ Situation []situation }](situationsFile).Situation })
-	registries     = sync.OnceValue(func() map[string]registry { return decode[map[string]registry](registriesFile) })
-)

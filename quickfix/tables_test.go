@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-// A situation is compiled only when its phrase turns up, so no case may ever reach a broken one.
-func TestEverySituationIsSound(t *testing.T) {
+// A row is compiled only when its phrase turns up, so no case may ever reach a broken one.
+func TestEveryKnownErrorIsWellFormed(t *testing.T) {
 	facts := " command program head rest branch trunk remote directory activate "
-	for _, s := range situationTable() {
+	for _, s := range knownErrors() {
 		groups := regexp.MustCompile(s.Line).NumSubexp() + regexp.MustCompile(s.Output).NumSubexp()
-		for _, match := range reference().FindAllStringSubmatch(s.Before+s.Instead+strings.Join(s.Needs, " "), -1) {
+		for _, match := range placeholder().FindAllStringSubmatch(s.Before+s.Instead+strings.Join(s.Needs, " "), -1) {
 			if number, err := strconv.Atoi(match[1]); number > groups || err != nil && !strings.Contains(facts, " "+match[1]+" ") {
 				t.Errorf("%q: %s names nothing", s.Why, match[0])
 			}

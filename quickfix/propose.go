@@ -1,0 +1,61 @@
+package quickfix
+
+import (
+	"slices"
+
+	"github.com/termlsp/termlsp/quickfix/internal/grammar"
+)
+
+// propose gathers the proposals of every kind of fix. Of two that cost the same, the earlier wins.
+func (a *analyzer) propose() []proposal {
+	// A badly pasted line is misread as a whole, so the other kinds would only be misled.
+	if pasted := a.fixPaste(); pasted != nil {
+		return pasted
+	}
+	found := slices.Concat(
+		a.fixQuotes(),
+		a.fixKnownErrors(),
+		a.fixRejectedPush(),
+		a.fixFromHints(),
+	)
+	if !a.onOtherHost() {
+		found = slices.Concat(found,
+			a.fixDirectory(),
+			a.fixMissingModule(),
+			a.fixInterpreter(),
+			a.fixPermission(),
+			a.fixPortInUse(),
+		)
+	}
+	return append(found, a.fixWords()...)
+}
+
+// maxWrongWords bounds the work on a long line. It is above maxRechecks, the most that one fix can add.
+const maxWrongWords = 6
+
+// fixWords proposes replacements for the words that name nothing.
+func (a *analyzer) fixWords() (found []proposal) {
+	wrong := 0
+	for _, s := range a.slots {
+		if !s.Literal || wrong == maxWrongWords {
+			continue
+		}
+		if proposals := a.fixWord(s); len(proposals) > 0 {
+			found = append(found, proposals...)
+			wrong++
+		}
+	}
+	return found
+}
+
+func (a *analyzer) fixWord(s slot) []proposal {
+	switch s.Kind {
+	case grammar.Program:
+		return a.fixProgram(s)
+	case grammar.Subcommand:
+		return a.fixSubcommand(s)
+	case grammar.Flag:
+		return a.fixFlag(s)
+	}
+	return slices.Concat(a.fixName(s), a.fixPath(s))
+}
