@@ -88,7 +88,7 @@ func injectBash(in Injection, env map[string]string) (args []string, ok bool) {
 	args = options.long
 	if (options.login || options.rcFile == "") && !isApples {
 		in.borrow(env, "ENV", starter)
-		env["TERMLSP_BASH_POSIX"] = "1"
+		env["TERMLSP_BASH_POSIX"] = "yes"
 		if _, set := in.Lookup("HISTFILE"); !set {
 			env["TERMLSP_BASH_POSIX"] = "histfile" // POSIX mode has another default, which the script corrects.
 		}
@@ -106,7 +106,7 @@ func injectBash(in Injection, env map[string]string) (args []string, ok bool) {
 type bashOptions struct {
 	login   bool
 	rcFile  string // "~" for the usual file, and empty for none
-	profile string // "1" to read the profile, and empty not to
+	profile string // "read" or "skip"
 
 	// long and short are passed on. They are kept apart because bash wants its long options first.
 	long, short []string
@@ -114,7 +114,7 @@ type bashOptions struct {
 
 // parseBashArgs fails for a script, a command, or a mode that reads no rc file.
 func parseBashArgs(args []string) (options bashOptions, ok bool) {
-	options = bashOptions{rcFile: "~", profile: "1"}
+	options = bashOptions{rcFile: "~", profile: "read"}
 	for ; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		hasValue := len(args) > 1
@@ -124,7 +124,7 @@ func parseBashArgs(args []string) (options bashOptions, ok bool) {
 		case arg == "--norc":
 			options.rcFile = ""
 		case arg == "--noprofile":
-			options.profile = ""
+			options.profile = "skip"
 		case (arg == "--rcfile" || arg == "--init-file") && hasValue:
 			options.rcFile = args[1]
 			args = args[1:]

@@ -255,7 +255,7 @@ func TestEditorsRunPlans(t *testing.T) {
 func TestAStepThatMayHaveRunIsNotRepeatedUnasked(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)
-	home.Put("~/.bashrc", "unset __termlsp_c") // The shell sends no start mark.
+	home.Put("~/.bashrc", "unset __termlsp_output_mark") // The shell sends no start mark.
 	home.Put("die.sh", "echo ran >>log; kill -9 $1")
 	home.Put("plan.json", `{"steps": [{"id": "a", "run": "sh die.sh $$"}]}`)
 	first := planned(t, home, "", "run", "--yes", "plan.json")

@@ -1,27 +1,31 @@
 # shellcheck shell=bash disable=SC1090,SC1091,SC2154
 # bash reads this in place of its start-up files. It gives back what the launch borrowed, reads
-# those files as bash would have, and then turns the integration on.
+# those files as bash would have, and then turns the integration on. injectBash, in bash.go, sets:
+#
+#   TERMLSP_BASH_RC       the rc file, "~" for the usual one, or empty for none
+#   TERMLSP_BASH_PROFILE  "read" or "skip" for a login shell, and unset for any other
+#   TERMLSP_BASH_POSIX    "yes" if POSIX mode has to be undone, or "histfile" if its HISTFILE has too
 
 __termlsp_rc=${TERMLSP_BASH_RC-}
-__termlsp_profile=${TERMLSP_BASH_PROFILE-none}
+__termlsp_profile=${TERMLSP_BASH_PROFILE-not-login}
 if [[ -n ${TERMLSP_BASH_POSIX-} ]]; then
   set +o posix
   shopt -u inherit_errexit 2>/dev/null
   [[ $TERMLSP_BASH_POSIX == histfile ]] && HISTFILE=~/.bash_history
-  [[ ${MAILCHECK-} == 600 ]] && MAILCHECK=60
+  [[ ${MAILCHECK-} == 600 ]] && MAILCHECK=60 # These are the defaults in POSIX mode and outside it.
   if [[ -n ${TERMLSP_OLD_ENV+set} ]]; then ENV=$TERMLSP_OLD_ENV; else unset ENV; fi
 fi
 unset TERMLSP_BASH_RC TERMLSP_BASH_PROFILE TERMLSP_BASH_POSIX TERMLSP_OLD_ENV
 
-# Before the user's files, so that their aliases do not get into our functions.
-__termlsp_injected=1
+# The script is read before the user's files, so that their aliases do not get into our functions.
+__termlsp_injected=yes
 source "${BASH_SOURCE[0]%/*}/termlsp.bash"
-declare PROMPT_COMMAND # it gets no value, but shows later whether the user's files unset it
+declare PROMPT_COMMAND # It gets no value, but shows later whether the user's files have unset it.
 
-if [[ $__termlsp_profile == none ]]; then
+if [[ $__termlsp_profile == not-login ]]; then
   [[ $__termlsp_rc == "~" ]] && __termlsp_rc=~/.bashrc
   [[ -r $__termlsp_rc ]] && source "$__termlsp_rc"
-elif [[ -n $__termlsp_profile ]]; then
+elif [[ $__termlsp_profile == read ]]; then
   [[ -r /etc/profile ]] && source /etc/profile
   if [[ -r ~/.bash_profile ]]; then
     builtin source ~/.bash_profile
@@ -33,5 +37,5 @@ elif [[ -n $__termlsp_profile ]]; then
 fi
 
 if [[ -n ${__termlsp_nonce-} ]]; then
-  { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_keep; } 2>/dev/null
+  { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop; } 2>/dev/null
 fi

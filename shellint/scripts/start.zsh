@@ -7,8 +7,8 @@ else
 fi
 builtin unset TERMLSP_OLD_ZDOTDIR
 
-# Before the user's files, so that their aliases do not get into our functions.
-builtin typeset -g __termlsp_injected=1
+# The script is read before the user's files, so that their aliases do not get into our functions.
+builtin typeset -g __termlsp_injected=yes
 builtin source -- "${${(%):-%x}:h}/termlsp.zsh"
 
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then

@@ -1,10 +1,16 @@
 # termlsp's integration for fish 3.2 and later. It forks nothing.
 #
-#   fish_preexec event         E, C   after the user's handlers have printed
-#   fish_postexec event        P, D   before they print
-#   fish_prompt event          A
-#   the end of fish_prompt     B      wrapped only while no command runs
+# It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
 #
+#   mark          meaning                   sent by
+#   A             The prompt starts.        the fish_prompt event
+#   B             The input starts.         a wrapper round fish_prompt, which is there only while no command runs
+#   E;LINE        This is the exact line.   the fish_preexec event
+#   C             The output starts.        the fish_preexec event, after the user's handlers have printed
+#   P;NAME=VALUE  A property has changed.   the fish_postexec and fish_prompt events
+#   D;STATUS      The command has ended.    the fish_postexec event, before the user's handlers print
+#
+# There are two states: a command runs while __termlsp_running_generation is set, and otherwise none does.
 # Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if status is-interactive; and not set -q __termlsp_nonce; and begin
         set -q TERMLSP_NONCE; or not contains -- "$TERM" dumb linux
@@ -18,10 +24,12 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     set -eg TERMLSP_SELF
     test -n "$TERMLSP_SOCKET"; or set -eg TERMLSP_INBOX # Under `termlsp shell`, nested shells use it too.
 
+    # Sends one mark.
     function __termlsp_send
         builtin printf '\e]633;%s;n=%s\a' $argv[1] $__termlsp_nonce
     end
 
+    # Sends the mark that begins with $start and ends with $text, escaped.
     function __termlsp_send_value --argument-names start text
         set -l lines (string replace -a \\ \\\\ -- "$text" | string replace -a ';' '\x3b' |
             string replace -a \e '\x1b' | string replace -a \a '\x07' | string replace -a \r '\x0d' |
@@ -29,6 +37,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_send "$start"(string join -- '\x0a' $lines; or true)
     end
 
+    # Sends a property if its value has changed.
     function __termlsp_tell --argument-names key value
         set -l told __termlsp_told_$key
         test "$$told" = "$value"; and return
@@ -47,6 +56,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell_variables
     end
 
+    # Tells whether the shell is in a private mode, which is sent as 1.
     function __termlsp_tell_history
         set -l private ''
         test -n "$fish_private_mode"; and set private 1
@@ -54,21 +64,25 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell Private $private
     end
 
+    # Reports the variables that may hold secrets. A value is cut beyond the longest that termlsp masks.
     function __termlsp_tell_variables
         test -n "$__termlsp_inbox" -a -f "$__termlsp_inbox/variables"; or return 0
-        set -l fish_trace # which would print the values
+        set -l fish_trace # Tracing would print the values.
         set -l entries
         set -l names (set --names)
-        if test "$names" != "$__termlsp_listed" # The match is slow, so it is made only when a variable has come or gone.
-            set -g __termlsp_listed "$names"
-            set -g __termlsp_watched (string match -rie 'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn|^XDG_CONFIG_HOME$' -- $names |
+        # The match is slow, so it is made only when a variable has come or gone.
+        if test "$names" != "$__termlsp_listed_names"
+            set -g __termlsp_listed_names "$names"
+            set -g __termlsp_watched (string match -rie \
+                'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn|^XDG_CONFIG_HOME$' -- $names |
                 string match -rv '^(?:__termlsp_|_?_?fish_|PWD$)|PATH$')
         end
         for name in $__termlsp_watched
             set -a entries "$name="$$name
         end
-        test "$__termlsp_variables" = "-$entries"; and return 0
-        builtin printf '%.20000s\0' $entries '' >>$__termlsp_inbox/variables; and set -gu __termlsp_variables "-$entries"
+        test "$__termlsp_told_variables" = "-$entries"; and return 0
+        builtin printf '%.20000s\0' $entries '' >>$__termlsp_inbox/variables
+        and set -gu __termlsp_told_variables "-$entries"
     end
 
     function __termlsp_hello
@@ -78,28 +92,29 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_report
     end
 
+    # Starts the output of a shell that runs one line and shows no prompt. injectFish, in fish.go, calls it.
     function __termlsp_once
         __termlsp_hello
         __termlsp_send C
     end
 
     function __termlsp_preexec --on-event fish_preexec
-        set -g __termlsp_before $status
-        # So that `funcsave`, and tools that wrap the prompt in turn, get the user's own.
+        set -g __termlsp_status_before $status
+        # The user's prompt is put back, for `funcsave` and for tools that wrap it in turn.
         if functions -q __termlsp_user_prompt
             functions -e fish_prompt
             functions -c __termlsp_user_prompt fish_prompt
             functions -e __termlsp_user_prompt
         end
-        string split \n -- $argv[1] | string match -qrv '^\s*(#|$)'; or return # only comments
-        set -g __termlsp_generation $status_generation
-        __termlsp_tell Cwd $PWD # a key may have changed it
+        string split \n -- $argv[1] | string match -qrv '^\s*(#|$)'; or return # The line has only comments.
+        set -g __termlsp_running_generation $status_generation
+        __termlsp_tell Cwd $PWD # A key may have changed it.
         __termlsp_send_value 'E;' $argv[1]
         if functions -q fish_should_add_to_history; and not fish_should_add_to_history $argv[1] &>/dev/null
             __termlsp_send 'P;Ignored'
         end
         __termlsp_send C
-        # Has termlsp start the shell of a line such as `exec fish`.
+        # For a line such as `exec fish`, termlsp starts the new shell, so that it is integrated.
         set -l match (string match -r '^\s*exec +((?:[\w/.-]*sh|\$SHELL)(?: +-[-\w]+)*) *$' -- $argv[1])
         if set -q match[2]; and test -x $__termlsp_self
             set -l words (string replace '$SHELL' "$SHELL" -- $match[2] | string split -n ' ')
@@ -113,15 +128,15 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
 
     function __termlsp_postexec --on-event fish_postexec
         set -l code $status
-        set -q __termlsp_generation; or return
+        set -q __termlsp_running_generation; or return
         # An assignment, a background job and a suspended one leave $status as it was. A file that
-        # cannot be run changes it, but not its generation.
-        if test $__termlsp_generation = $status_generation -a $__termlsp_before = $code
+        # cannot be run changes it to 126, but leaves its generation.
+        if test $__termlsp_running_generation = $status_generation -a $__termlsp_status_before = $code
             and not string match -qr '^126 \S*/' -- "$code $argv[1]"
             set code 0
             jobs --last 2>/dev/null | string match -q '*stopped*'; and set code ''
         end
-        set -e __termlsp_generation
+        set -e __termlsp_running_generation
         __termlsp_report
         test "$code" != 0; and test -n "$TERMLSP_KEY"; and __termlsp_tell_key
         __termlsp_send "D;$code"
@@ -136,8 +151,8 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell FixKey $bound
     end
 
-    # Under `termlsp shell`, has a question answered in place of running it. Only a line that
-    # does not start with a command costs a process.
+    # Under `termlsp shell`, answers the line if it is a question, and fails if it is to be run. Only a
+    # line that does not start with a command costs a process.
     function __termlsp_ask
         set -l line (commandline | string collect)
         set -l word (string match -r '^\S+(?= )' -- "$line"); or return
@@ -148,19 +163,20 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         end
         set -lx TERMLSP_LINE $line
         $__termlsp_self prompt check </dev/tty; or return
-        builtin history append -- $line 2>/dev/null >/dev/null # fish 4
-        test (commandline -C) -ge (string length -- $line); and builtin printf '\e[K' # which takes away a suggestion
+        builtin history append -- $line 2>/dev/null >/dev/null # Only fish 4 has this.
+        test (commandline -C) -ge (string length -- $line); and builtin printf '\e[K' # This wipes a suggestion.
         builtin printf '\n'
         $__termlsp_self prompt answer </dev/tty
         __termlsp_send A
-        builtin printf %s (string repeat -N -n (math (count (fish_prompt)) - 1) \n | string collect -N) # the repaint goes up this far
+        # The repaint goes up by the height of the prompt, and must not cover the answer.
+        builtin printf %s (string repeat -N -n (math (count (fish_prompt)) - 1) \n | string collect -N)
         commandline ''
         commandline -f repaint
         true
     end
 
     # Takes over Enter unless the user has.
-    function __termlsp_bind
+    function __termlsp_bind_enter
         set -l keys \r \n
         string match -q '3.*' $version; or set keys enter ctrl-j ctrl-m
         for mode in default insert
@@ -175,24 +191,27 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         end
     end
 
-    # Handlers run in the order in which they were defined.
-    function __termlsp_order
+    # Makes our preexec handler the last and our postexec handler the first. Handlers run in the order in
+    # which they were defined, so some are defined again.
+    function __termlsp_order_handlers
         set -l handlers (functions --handlers-type generic | string match -r '^fish_p(?:re|ost)exec .*')
-        test "$handlers" = "$__termlsp_handlers"; and return
-        for name in __termlsp_preexec (string replace -f 'fish_postexec ' '' -- $handlers | string match -v '__termlsp_*')
+        test "$handlers" = "$__termlsp_ordered_handlers"; and return
+        for name in __termlsp_preexec (string replace -f 'fish_postexec ' '' -- $handlers |
+            string match -v '__termlsp_*')
             functions --no-details $name | source
         end
-        set -g __termlsp_handlers (functions --handlers-type generic | string match -r '^fish_p(?:re|ost)exec .*')
+        set -g __termlsp_ordered_handlers (functions --handlers-type generic |
+            string match -r '^fish_p(?:re|ost)exec .*')
     end
 
     function __termlsp_prompt --on-event fish_prompt
-        set -q __termlsp_generation; and return # the prompt of `read`
+        set -q __termlsp_running_generation; and return # This is the prompt of `read`.
         set -q __termlsp_told_Cwd; or __termlsp_hello
-        if test -n "$TERMLSP_ASK"; and test "$__termlsp_bindings" != "-$fish_key_bindings"
-            __termlsp_bind
-            set -g __termlsp_bindings "-$fish_key_bindings"
+        if test -n "$TERMLSP_ASK"; and test "$__termlsp_bound_keymap" != "-$fish_key_bindings"
+            __termlsp_bind_enter
+            set -g __termlsp_bound_keymap "-$fish_key_bindings"
         end
-        __termlsp_order
+        __termlsp_order_handlers
         __termlsp_tell Cwd $PWD
         __termlsp_tell Path "$PATH"
         __termlsp_tell_variables # A handler, such as direnv's, may have changed them.
@@ -205,7 +224,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         functions -e __termlsp_user_prompt
         functions -c fish_prompt __termlsp_user_prompt
         function fish_prompt
-            set -l lines (__termlsp_user_prompt $argv) # first, so that it sees the command's $status
+            set -l lines (__termlsp_user_prompt $argv) # It runs first, so that it sees the command's $status.
             string join -- \n $lines[1..-2] "$lines[-1]"(__termlsp_send B)
         end
     end

@@ -113,7 +113,7 @@ func TestAThousandRunsLeaveNothing(t *testing.T) {
 func TestATypedCommandIsNeverTypedAgain(t *testing.T) {
 	r, home, _ := start(t)
 	home.Put("~/.bashrc", "")
-	run(t.Context(), r, runner.Request{Line: "unset __termlsp_c"}) // The shell sends no start mark from here on.
+	run(t.Context(), r, runner.Request{Line: "unset __termlsp_output_mark"}) // The shell sends no start mark from here on.
 	got := run(t.Context(), r, runner.Request{Line: "echo silent >>log; false"})
 	if got.Status != record.Finished || !got.Command.Failed() {
 		t.Errorf("with only its end marked: %s: %s", got.Status, got.Message)
