@@ -9,6 +9,10 @@ import (
 
 // wrap judges a wrapper and the command inside it. An allow rule reaches over the first span words
 // of that command.
+//
+// Which programs wrap, where their command starts and which files they touch all come from cmdline's
+// table. The cases by name in this file stay out of that table, because only the policy needs them:
+// they are the other ways in which a wrapper runs code, such as a script in an option or on its input.
 func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 	inner := w.Command
 	ownArgs := w.Args[:len(w.Args)-len(inner)]
@@ -19,6 +23,9 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 	}
 	j.lookUp(name, args[:len(args)-len(inner)])
 	j.writeAll(options.Values(w.Outputs))
+	for _, file := range options.Values(w.Inputs) {
+		j.read(file)
+	}
 	if w.Reach == cmdline.SameShell {
 		if name != "command" || !has(ownArgs, "-v -V") {
 			j.runUnder(inner, span)
@@ -80,9 +87,6 @@ func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, in
 	startsShell := len(inner) == 0 && len(scripts) == 0 && oneOf(name, "sudo doas su ssh script chroot")
 	switch {
 	case oneOf(name, "xargs parallel"):
-		for _, file := range options.Values(w.Inputs) {
-			j.read(file)
-		}
 		j.xargs(name, options, inner, span)
 	case len(inner) == 0 && name == "env":
 		j.note(environment, name)
