@@ -34,8 +34,9 @@ func parseCommandLine(command record.Command) invocation {
 	return invocation{{Words: []string{""}, Args: []string{""}, Dir: command.Cwd}}
 }
 
-// displays reports whether a step only shows existing text.
+// displays reports whether a step only shows existing text, on this machine or another.
 func displays(step cmdline.Step) bool {
+	step.Args = cmdline.Unwrap(step.Args, cmdline.Remote)
 	wrappers := step.Words[:len(step.Words)-len(step.Args)]
 	if slices.Contains(wrappers, "valgrind") {
 		return false // It reports errors of its own, and ./sort may well be the user's program.

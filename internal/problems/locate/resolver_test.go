@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 )
 
@@ -59,6 +62,22 @@ func TestViewersGiveNoLocations(t *testing.T) {
 		context.Command.Line = line
 		if got := locateIn(context, "main.c:1:1: error: m"); (got != "") != want {
 			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
+func TestViewersGiveNoLocationsUnderAnyWrapper(t *testing.T) {
+	context := project(t)
+	for _, wrapper := range cmdline.Wrappers() {
+		if wrapper.Program == "valgrind" {
+			continue // It reports errors of its own.
+		}
+		words := slices.Concat([]string{wrapper.Program}, wrapper.Verbs, slices.Repeat([]string{"5"}, wrapper.Operands))
+		for command, want := range map[string]bool{"cat old.log": false, "cc main.c": true} {
+			context.Command.Line = strings.Join(words, " ") + " " + command
+			if got := locateIn(context, "main.c:1:1: error: m"); (got != "") != want {
+				t.Errorf("%s: got %q", context.Command.Line, got)
+			}
 		}
 	}
 }
