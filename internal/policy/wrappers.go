@@ -49,9 +49,12 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 		}
 	}
 	j.apart(func() {
-		if oneOf(name, "env sudo") {
-			for _, dir := range options.Values("-C --chdir -D") {
-				j.moveTo(dir)
+		for _, option := range options.Options {
+			if oneOf(option.Name, w.Dirs) {
+				j.moveTo(option.Value)
+			} else if name == "sudo" && option.Name == "-C" {
+				// This takes a file descriptor, but the line's author may have meant env's -C.
+				j.maybe(func() { j.moveTo(option.Value) })
 			}
 		}
 		if first(inner) == "-" {
