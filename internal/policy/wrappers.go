@@ -21,7 +21,8 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 	if w.Effect == installs.name {
 		j.installs = true
 	}
-	j.lookUp(name, args[:len(args)-len(inner)])
+	beforeInner := args[:len(args)-len(inner)] // Unlike ownArgs, these include the verbs and global options.
+	j.lookUp(name, beforeInner)
 	j.writeAll(options.Values(w.Outputs))
 	for _, file := range options.Values(w.Inputs) {
 		j.read(file)
@@ -39,6 +40,10 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 		// ProxyCommand and LocalCommand run on this machine.
 		if strings.Contains(strings.ToLower(strings.Join(options.Values("-o"), " ")), "command") {
 			j.note(opaque, "ssh -o with a command")
+		}
+	case "pnpm":
+		if has(beforeInner, "-c --shell-mode") {
+			j.apart(func() { j.code(strings.Join(inner, " "), "sh") })
 		}
 	case "flock":
 		j.writeAll(options.Operands)
@@ -75,7 +80,7 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 // wrapped judges what a wrapper runs: a script in an option, its command, or a shell on its input.
 func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, inner []string, span int) {
 	scripts := options.Values("--command --call --run")
-	if oneOf(name, "su runuser sg flock script npx npm") {
+	if oneOf(name, "su runuser sg flock script npx pnpx bunx npm") {
 		scripts = append(scripts, valuesOf(w.Args, "-c")...)
 	}
 	for _, script := range scripts {
