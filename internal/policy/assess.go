@@ -5,7 +5,7 @@
 // (word.go), and notes a finding for each rule that applies (finding.go). The gravest finding gives
 // the verdict. What it knows of programs, paths and variables is in the files under tables, and its
 // wrappers are those of package cmdline. A program whose options need reading has a function of its
-// own, which command.go chooses.
+// own, which command.go chooses. What differs between shells is in dialect.go.
 //
 // The walk is deeper than cmdline's, because it must allow for every way that a line could go:
 // each value of a variable, a cd that fails, a script inside an argument.
@@ -54,7 +54,7 @@ type judge struct {
 	rules    userRules
 	findings map[finding]int // each with its place in the order of finding
 
-	shell     string
+	shell     dialect
 	stdin     input
 	allowed   bool     // An allow rule covers the command in hand.
 	functions []string // the names of those being defined
@@ -94,7 +94,7 @@ func examine(request Request) *judge {
 		j.assignment(name, []string{value}, true)
 		j.set(name, []string{value})
 	}
-	j.script(request.Line, shellName(request.Shell))
+	j.script(request.Line, dialectOf(request.Shell))
 	return j
 }
 
@@ -104,12 +104,6 @@ func hidden(r rune) bool {
 		return false
 	}
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-}
-
-// shellName returns "bash" for /bin/bash, for BASH.EXE and for no shell at all.
-func shellName(shell string) string {
-	name := strings.ToLower(path.Base(strings.ReplaceAll(cmp.Or(shell, "bash"), `\`, "/")))
-	return strings.TrimSuffix(name, ".exe")
 }
 
 // maxReasons is as many as a person will read before answering.

@@ -225,12 +225,12 @@ func (j *judge) termlsp(args []string) {
 			if len(p.Operands) != 1 {
 				j.run(p.Operands)
 			}
-			for _, shell := range append(valuesOf(args[:len(args)-len(p.Operands)], "--shell"), j.shell) {
+			for _, shell := range append(valuesOf(args[:len(args)-len(p.Operands)], "--shell"), j.shell.name) {
 				if !installed(shell) {
 					j.runsFile(shell)
 				}
 				if len(p.Operands) == 1 {
-					j.code(p.Operands[0], shellName(shell))
+					j.code(p.Operands[0], shell)
 				}
 			}
 		})

@@ -4,11 +4,11 @@ import "strings"
 
 // foreign judges a line for a shell that we cannot parse. Only plain words are understood.
 func (j *judge) foreign(text string) {
-	commands, ok := plainCommands(text, j.shell)
+	commands, ok := j.shell.words().split(text)
 	if !ok {
-		j.note(opaque, j.shell+" beyond simple words")
+		j.note(opaque, j.shell.name+" beyond simple words")
 		// What is blocked in bash most likely means the same here.
-		if file, _ := parse(text, "bash"); file != nil {
+		if file, _ := parse(text, dialectOf("bash")); file != nil {
 			j.statements(file.Stmts)
 		}
 		return
@@ -28,7 +28,7 @@ func (j *judge) foreign(text string) {
 			words = words[1:]
 		}
 		for i, word := range words {
-			if j.shell != "fish" {
+			if !j.shell.words().backslashEscapes {
 				word = strings.ReplaceAll(word, `\`, "/")
 			}
 			words[i] = j.tilde(word)
@@ -39,7 +39,7 @@ func (j *judge) foreign(text string) {
 		j.commands++
 		program := strings.ToLower(first(words))
 		if strings.Contains(program, "=") || tables().lists["foreign-keyword"].has(program) {
-			j.note(opaque, j.shell+" beyond simple words")
+			j.note(opaque, j.shell.name+" beyond simple words")
 		}
 		j.maybe(func() { j.run(words) })
 	}
@@ -49,13 +49,9 @@ func (j *judge) foreign(text string) {
 // pipeMark comes before the words of a command that reads from the one before.
 const pipeMark = "\x02"
 
-// plainCommands splits a line into commands and words. It fails on any character that could have
-// a meaning beyond quoting and separating.
-func plainCommands(line, shell string) (commands [][]string, ok bool) {
-	special := "$()<>{}`&@,%^!‘’‚‛“”„–—―" // PowerShell takes typographic quotes and dashes for plain ones.
-	if shell == "fish" {
-		special = "$()<>{}`\\&"
-	}
+// split takes a line apart into commands and words. It fails on any character that could have a
+// meaning beyond quoting and separating.
+func (s *plainSyntax) split(line string) (commands [][]string, ok bool) {
 	var words []string
 	var word strings.Builder
 	started := false
@@ -78,7 +74,7 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 		switch {
 		case c == '\'' || c == '"':
 			text, after, closed := strings.Cut(line[1:], line[:1])
-			if !closed || !isPlainQuote(text, c, shell) {
+			if !closed || !s.isPlainQuote(text, c) {
 				return nil, false
 			}
 			word.WriteString(text)
@@ -96,14 +92,14 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 		case c == ' ' || c == '\t':
 			endWord()
 			line = line[1:]
-		case c == '#' && !started && shell != "cmd":
+		case c == '#' && !started && !s.noComments:
 			line = strings.TrimLeftFunc(line, func(r rune) bool { return r != '\n' })
 		default:
 			end := strings.IndexAny(line[1:], " \t\n;|&'\"") + 1
 			if end == 0 {
 				end = len(line)
 			}
-			if strings.ContainsAny(line[:end], special) {
+			if strings.ContainsAny(line[:end], s.special) {
 				return nil, false
 			}
 			word.WriteString(line[:end])
@@ -116,14 +112,10 @@ func plainCommands(line, shell string) (commands [][]string, ok bool) {
 }
 
 // isPlainQuote reports whether text between two quote marks surely stands for itself.
-func isPlainQuote(text string, mark byte, shell string) bool {
-	switch {
-	case shell == "fish" && mark == '"':
-		return !strings.ContainsAny(text, `$\`)
-	case shell == "fish":
-		return !strings.HasSuffix(text, `\`) // That would escape the closing mark.
-	case mark == '"':
-		return !strings.ContainsAny(text, "$`“”„%")
+func (s *plainSyntax) isPlainQuote(text string, mark byte) bool {
+	if mark == '"' {
+		return !strings.ContainsAny(text, s.inDoubleQuotes)
 	}
-	return shell != "cmd" && !strings.ContainsAny(text, "‘’‚‛%")
+	escapesMark := s.backslashEscapes && strings.HasSuffix(text, `\`)
+	return !s.noSingleQuotes && !escapesMark && !strings.ContainsAny(text, s.inSingleQuotes)
 }

@@ -29,18 +29,11 @@ func (j *judge) interpreter(name string, args []string) bool {
 		j.interpret(name, l, args)
 		return true
 	}
-	switch {
-	case bourne(name), oneOf(name, "fish csh tcsh nu"):
+	switch shell, isShell := dialects[name]; {
+	case shell.joinsArgs:
+		j.windowsShell(name, args)
+	case isShell:
 		j.apart(func() { j.subshell(name, args) })
-	case oneOf(name, "pwsh powershell cmd"):
-		at := slices.IndexFunc(args, func(arg string) bool { return oneOf(strings.ToLower(arg), "-c -command /c") })
-		runsFile := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") })
-		if at >= 0 {
-			j.apart(func() { j.code(strings.Join(args[at+1:], " "), name) })
-		} else if j.stdin.given || !runsFile {
-			j.shellReads(name, name)
-		}
-		j.changes(name)
 	case name == "invoke-expression":
 		j.shellReads(name, "pwsh")
 	case oneOf(name, "psql mysql sqlite3 mongosh redis-cli"):
@@ -67,7 +60,7 @@ func (j *judge) subshell(name string, args []string) {
 	}
 	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file --command -C --init-command")
 	options := args[:len(args)-len(p.Operands)]
-	hasInitCommand := !bourne(name) && len(p.Values("--rcfile --init-file -C --init-command")) > 0
+	hasInitCommand := !dialects[name].hasGrammar() && len(p.Values("--rcfile --init-file -C --init-command")) > 0
 	if hasInitCommand || has(options, "--rcfile --init-file") {
 		j.note(opaque, name+" with other start-up commands")
 	}
@@ -94,6 +87,18 @@ func (j *judge) subshell(name string, args []string) {
 		j.runsScript(p.Operands[0], name)
 		j.mentions(p.Operands)
 	}
+}
+
+// windowsShell judges starting a shell whose script is all the arguments after -c or /c.
+func (j *judge) windowsShell(name string, args []string) {
+	at := slices.IndexFunc(args, func(arg string) bool { return oneOf(strings.ToLower(arg), "-c -command /c") })
+	runsFile := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") })
+	if at >= 0 {
+		j.apart(func() { j.code(strings.Join(args[at+1:], " "), name) })
+	} else if j.stdin.given || !runsFile {
+		j.shellReads(name, name)
+	}
+	j.changes(name)
 }
 
 // shellReads judges a shell that takes its commands from standard input.

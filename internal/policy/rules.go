@@ -30,7 +30,7 @@ func compile(rules Rules) userRules {
 func prefixes(list []string) (all [][]string) {
 	for _, text := range list {
 		words := strings.Fields(text)
-		if commands, ok := plainCommands(text, "fish"); ok && len(commands) == 1 {
+		if commands, ok := fishSyntax.split(text); ok && len(commands) == 1 {
 			words = commands[0]
 		}
 		if len(words) > 0 {

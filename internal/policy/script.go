@@ -9,9 +9,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// bourne reports whether the parser knows a shell's syntax.
-func bourne(shell string) bool { return oneOf(shell, "bash sh dash ash zsh ksh mksh") }
-
 // These keep the parser, which recurses, well within its stack.
 const (
 	maxScript   = 1 << 20
@@ -19,7 +16,7 @@ const (
 )
 
 // parse reads a script. With an error, it also returns the statements that come before it.
-func parse(text, shell string) (file *syntax.File, err error) {
+func parse(text string, shell dialect) (file *syntax.File, err error) {
 	defer func() {
 		if recover() != nil { // The parser's support for zsh is experimental.
 			file = nil
@@ -29,12 +26,9 @@ func parse(text, shell string) (file *syntax.File, err error) {
 	if len(text) > maxScript || strings.Count(text, "(")+strings.Count(text, "{") > maxBrackets {
 		return nil, errors.New("it is too long")
 	}
-	variant := syntax.LangBash
-	if shell == "zsh" {
-		variant = syntax.LangZsh
-	}
 	file = &syntax.File{}
-	for statement, failure := range syntax.NewParser(syntax.Variant(variant)).StmtsSeq(strings.NewReader(text)) {
+	parser := syntax.NewParser(syntax.Variant(shell.grammar))
+	for statement, failure := range parser.StmtsSeq(strings.NewReader(text)) {
 		if failure != nil {
 			err = failure
 		} else if err == nil {
@@ -57,10 +51,10 @@ func describe(err error) error {
 
 // Statements returns the top-level statements of a script, each with its exact text. Those that
 // share a line with the start of a here-document stay together, as its body follows them all.
-func Statements(script, shell string) ([]string, error) {
-	shell = shellName(shell)
-	if !bourne(shell) {
-		return nil, fmt.Errorf("line 1: a %s script cannot be split into statements; run it as one command", shell)
+func Statements(script, shellName string) ([]string, error) {
+	shell := dialectOf(shellName)
+	if !shell.hasGrammar() {
+		return nil, fmt.Errorf("line 1: a %s script cannot be split into statements; run it as one command", shell.name)
 	}
 	file, err := parse(script, shell)
 	if err != nil {
@@ -110,9 +104,9 @@ func extent(statement *syntax.Stmt, script string) (from, to int) {
 
 // Unfinished returns the cause if a bash, zsh or sh line would surely leave the shell waiting for
 // more, or fail to parse. Where our parser may only know less than the shell, it returns nil.
-func Unfinished(line, shell string) error {
-	shell = shellName(shell)
-	if !bourne(shell) {
+func Unfinished(line, shellName string) error {
+	shell := dialectOf(shellName)
+	if !shell.hasGrammar() {
 		return nil
 	}
 	file, err := parse(line, shell)
@@ -127,7 +121,7 @@ func Unfinished(line, shell string) error {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(failure.Text, phrase) })
 	}
 	open := says("without closing quote", "unclosed here-document")
-	if shell == "zsh" { // It has short forms of most compound commands.
+	if shell.grammar == syntax.LangZsh { // It has short forms of most compound commands.
 		open = open || failure.Incomplete && says("must be followed by a statement", "reached EOF", "must end with")
 	} else {
 		open = open || failure.Incomplete || says("can only", "must be followed by a statement")
@@ -139,7 +133,7 @@ func Unfinished(line, shell string) error {
 }
 
 // leftOpen finds what makes a line that parses take in the next one.
-func leftOpen(line string, file *syntax.File, shell string) error {
+func leftOpen(line string, file *syntax.File, shell dialect) error {
 	if continues(line, file, shell) {
 		last := strings.Count(strings.TrimSuffix(line, "\n"), "\n") + 1
 		return fmt.Errorf("line %d: it ends with a backslash", last)
@@ -164,7 +158,7 @@ func openHeredoc(file *syntax.File) (err error) {
 }
 
 // continues reports whether a line ends with a backslash that would join the next one to it.
-func continues(line string, file *syntax.File, shell string) bool {
+func continues(line string, file *syntax.File, shell dialect) bool {
 	line = strings.TrimSuffix(line, "\n")
 	backslashes := len(line) - len(strings.TrimRight(line, `\`))
 	if backslashes%2 == 0 || len(file.Stmts) == 0 {

@@ -19,7 +19,7 @@ func (j *judge) builtin(name string, args []string) bool {
 		j.cd(name, words)
 	case "eval":
 		j.note(opaque, name)
-		j.code(strings.Join(args, " "), j.shell)
+		j.code(strings.Join(args, " "), j.shell.name)
 	case "source", ".":
 		j.sourced(first(words))
 	case "alias":
@@ -28,14 +28,14 @@ func (j *judge) builtin(name string, args []string) bool {
 		}
 		for _, word := range words {
 			if _, text, defines := strings.Cut(word, "="); defines {
-				j.apart(func() { j.code(text, j.shell) })
+				j.apart(func() { j.code(text, j.shell.name) })
 			}
 		}
 	case "trap":
 		setsHandler := len(words) > 1 && words[0] != "" && words[0] != "-"
 		if setsHandler || slices.Contains(words, "DEBUG") {
 			j.note(redefines, name)
-			j.maybe(func() { j.code(words[0], j.shell) })
+			j.maybe(func() { j.code(words[0], j.shell.name) })
 		} else if len(words) > 0 {
 			j.note(session, name)
 		}
@@ -122,7 +122,7 @@ func (j *judge) sourced(file string) {
 
 // shellOptions judges set, shopt and the like. In fish, set assigns a variable.
 func (j *judge) shellOptions(name string, args []string) {
-	if name == "set" && j.shell == "fish" {
+	if name == "set" && j.shell.setAssigns {
 		words := operands(args, "")
 		j.note(session, name)
 		if len(words) == 0 {

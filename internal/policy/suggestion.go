@@ -27,7 +27,7 @@ func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
 // was not copied from the output, which anybody may have written.
 func MayRunUnseen(request Request, output string) bool {
 	line := request.Line
-	if HasPlaceholder(line) || copied(line, output) || !simple(line, shellName(request.Shell)) {
+	if HasPlaceholder(line) || copied(line, output) || !simple(line, dialectOf(request.Shell)) {
 		return false
 	}
 	j := examine(request)
@@ -64,9 +64,9 @@ func EffectsOf(request Request) Effects {
 }
 
 // simple reports whether a line is one simple command in the foreground.
-func simple(line, shell string) bool {
-	if !bourne(shell) {
-		commands, ok := plainCommands(line, shell)
+func simple(line string, shell dialect) bool {
+	if !shell.hasGrammar() {
+		commands, ok := shell.words().split(line)
 		return ok && len(commands) == 1
 	}
 	file, err := parse(line, shell)

@@ -168,7 +168,7 @@ func (t *knowledge) onlyReads(name string, args []string) bool {
 // knows reports whether any table names a program.
 func (t *knowledge) knows(name string) bool {
 	_, isInterpreter := languages[name]
-	runsOthers := isInterpreter || bourne(name) || cmdline.IsWrapper(name)
+	runsOthers := isInterpreter || dialects[name].hasGrammar() || cmdline.IsWrapper(name)
 	isListed := t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name]
 	hasForms := t.entries[name] != nil || t.readers[name] != nil
 	return runsOthers || isListed || hasForms || t.aliases[name] != ""

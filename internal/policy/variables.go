@@ -71,7 +71,7 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 		name == "TMPDIR" && every(values, func(dir string) bool { return j.kindOf(dir) == 0 }):
 		j.note(session, name)
 	case tables().lists["helper"].has(name) && every(values, isHarmlessHelper):
-	case steers(name), j.shell == "zsh" && oneOf(name, "path fpath cdpath prompt functions aliases commands"):
+	case steers(name), oneOf(name, j.shell.steering):
 		j.note(redefines, name)
 	case exported || name != strings.ToLower(name): // By custom, a name with capitals is exported already.
 		j.note(session, name)

@@ -31,7 +31,7 @@ func (j *judge) enter() bool {
 func (j *judge) leave() { j.depth-- }
 
 // script judges text that a shell will read.
-func (j *judge) script(text, shell string) {
+func (j *judge) script(text string, shell dialect) {
 	j.steps += len(text) / bytesPerStep
 	if !j.enter() {
 		return
@@ -45,7 +45,7 @@ func (j *judge) script(text, shell string) {
 		j.shell = outer
 		j.allowed = allowed
 	}()
-	if !bourne(shell) {
+	if !shell.hasGrammar() {
 		j.foreign(text)
 		return
 	}
@@ -60,11 +60,12 @@ func (j *judge) script(text, shell string) {
 	}
 }
 
-// code judges an argument that a shell will read as a script.
-func (j *judge) code(text, shell string) {
+// code judges an argument that the named shell will read as a script.
+func (j *judge) code(text, shellName string) {
+	shell := dialectOf(shellName)
 	switch {
 	case strings.Contains(text, download):
-		j.note(runsFetched, shell)
+		j.note(runsFetched, shell.name)
 	case !known(text):
 		j.note(opaque, "a script that is built as the line runs")
 	}
@@ -80,8 +81,8 @@ func (j *judge) statements(list []*syntax.Stmt) {
 
 // bashOnly notes syntax that a plain sh may split into other commands than our parser does.
 func (j *judge) bashOnly(what string) {
-	if oneOf(j.shell, "sh dash ash") {
-		j.note(opaque, what+" in "+j.shell)
+	if j.shell.posixOnly {
+		j.note(opaque, what+" in "+j.shell.name)
 	}
 }
 

@@ -130,7 +130,7 @@ func countBraces(word *syntax.Word) (n int) {
 
 // tilde expands a leading ~, and zsh's =program.
 func (j *judge) tilde(word string) string {
-	if j.shell == "zsh" && len(word) > 1 && word[0] == '=' && word[1] != '=' {
+	if j.shell.zshExpansions && len(word) > 1 && word[0] == '=' && word[1] != '=' {
 		return "/usr/bin/" + word[1:]
 	}
 	if !strings.HasPrefix(word, "~") {
@@ -190,7 +190,7 @@ func (j *judge) parts(parts []syntax.WordPart, quoted quoting) []string {
 func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 	switch part := part.(type) {
 	case *syntax.Lit:
-		if j.shell == "zsh" && quoted == bare && qualifierRuns(part.Value) {
+		if j.shell.zshExpansions && quoted == bare && qualifierRuns(part.Value) {
 			j.note(opaque, "a glob qualifier")
 		}
 		return []string{unescape(part.Value, quoted)}
@@ -227,7 +227,7 @@ func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 		j.expression(part)
 		return []string{"0"}
 	case *syntax.ExtGlob:
-		if j.shell == "zsh" || strings.ContainsAny(part.Pattern.Value, "$`<>") {
+		if j.shell.zshExpansions || strings.ContainsAny(part.Pattern.Value, "$`<>") {
 			j.note(opaque, "a pattern that may run commands")
 		}
 		return []string{"*"}
