@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // baseName returns what follows the last slash or backslash.
@@ -115,6 +116,9 @@ func (j *judge) ordinary(name string, args []string) {
 	if !matched && !t.routine[name] {
 		j.lookUpAs("*", name, args)
 		j.perhapsWraps(args)
+	}
+	if shellint.IsShell(name) { // It has no dialect, so its script cannot be found among its arguments.
+		j.note(opaque, "the shell "+name)
 	}
 }
 

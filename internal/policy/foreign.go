@@ -13,6 +13,10 @@ func (j *judge) foreign(text string) {
 		}
 		return
 	}
+	// In an unknown shell a backslash may escape, as in r\m, and what follows a # may still run.
+	if j.shell.plain == nil && strings.ContainsAny(text, `\#`) {
+		j.note(opaque, j.shell.name+" beyond simple words")
+	}
 	stdin := j.stdin
 	fetches := j.fetches
 	for _, words := range commands {
