@@ -22,62 +22,79 @@ linters:
     # Imports point one way; docs/architecture.md has the map.
     depguard:
       rules:
-        record:
-          files: ["**/internal/record/*.go"]
-          deny:
-            - { pkg: github.com/termlsp/termlsp, desc: record is the bottom layer }
-        leaves:
+        plumbing:
           list-mode: lax
-          files:
-            - "**/buffer/*.go"
-            - "**/shellint/*.go"
-            - "**/internal/config/*.go"
-            - "**/internal/assist/llm/**/*.go"
-            - "**/internal/assist/llm/*.go"
-            - "**/internal/policy/*.go"
-            - "**/internal/privacy/redact/*.go"
-            - "!$test"
+          files: ["**/internal/{record,fuzzy,rpc,sys}/**.go", "!$test"]
           allow:
             - github.com/termlsp/termlsp/internal/record
+            - github.com/termlsp/termlsp/internal/sys
+          deny:
+            - { pkg: github.com/termlsp/termlsp, desc: plumbing knows only the shared types }
+        readers:
+          list-mode: lax
+          files:
+            - "**/{buffer,shellint}/**.go"
+            - "**/internal/{cmdline,config,policy,history,problems,privacy/redact,assist/llm}/**.go"
+            - "!$test"
+          allow:
+            - github.com/termlsp/termlsp/internal/cmdline
             - github.com/termlsp/termlsp/internal/fuzzy
-            - github.com/termlsp/termlsp/internal/sys/xdg
+            - github.com/termlsp/termlsp/internal/record
+            - github.com/termlsp/termlsp/internal/sys
+            - github.com/termlsp/termlsp/shellint
           deny:
-            - { pkg: github.com/termlsp/termlsp, desc: a leaf package knows only the shared words }
-            - { pkg: github.com/creack/pty, desc: PTYs belong to internal/terminal }
-        below-core:
-          files: ["**/quickfix/**/*.go", "**/quickfix/*.go", "**/internal/terminal/*.go", "!$test"]
-          deny:
-            - { pkg: github.com/termlsp/termlsp/internal/core, desc: the core imports this package }
+            - { pkg: github.com/termlsp/termlsp, desc: this package is given its settings and its text by the caller }
         privacy:
           list-mode: lax
           files: ["**/internal/privacy/*.go", "!$test"]
           allow:
+            - github.com/termlsp/termlsp/internal/cmdline
             - github.com/termlsp/termlsp/internal/config
-            - github.com/termlsp/termlsp/internal/sys/gitdir
-            - github.com/termlsp/termlsp/internal/record
             - github.com/termlsp/termlsp/internal/privacy/redact
-            - github.com/termlsp/termlsp/internal/sys/rundir
+            - github.com/termlsp/termlsp/internal/record
+            - github.com/termlsp/termlsp/internal/sys
             - github.com/termlsp/termlsp/shellint
           deny:
-            - { pkg: github.com/termlsp/termlsp, desc: every exit imports this package }
-        below-console:
-          files: ["**/internal/console/browser/*.go", "**/internal/console/plan/*.go", "**/internal/console/syntax/*.go", "!$test"]
+            - { pkg: github.com/termlsp/termlsp, desc: every way out imports this package }
+        quickfix:
+          list-mode: lax
+          files: ["**/quickfix/**.go", "!$test"]
+          allow:
+            - github.com/termlsp/termlsp/internal/cmdline
+            - github.com/termlsp/termlsp/internal/fuzzy
+            - github.com/termlsp/termlsp/internal/policy
+            - github.com/termlsp/termlsp/internal/record
+            - github.com/termlsp/termlsp/internal/sys
+            - github.com/termlsp/termlsp/quickfix
+            - github.com/termlsp/termlsp/shellint
           deny:
-            - { pkg: github.com/termlsp/termlsp/internal/core, desc: the console joins this package to the core }
+            - { pkg: github.com/termlsp/termlsp, desc: the fix engine knows no terminal and no model }
+        below-the-core:
+          files:
+            - "**/internal/{terminal,assist/prompt,assist/clip,agent/audit,agent/gate,console/*}/*.go"
+            - "!$test"
+          deny:
+            - { pkg: github.com/termlsp/termlsp/internal/analysis, desc: a package above joins this one to the analysis }
+            - { pkg: github.com/termlsp/termlsp/internal/core, desc: a package above joins this one to the core }
             - { pkg: github.com/termlsp/termlsp/internal/agent/runner, desc: the console joins this package to the runner }
-        no-face-in-the-core:
-          files: ["**/internal/**/*.go", "**/quickfix/**/*.go", "**/quickfix/*.go", "**/buffer/*.go", "**/shellint/*.go", "!$test", "!**/internal/rpc/*.go"]
+        below-the-faces:
+          files: ["**/{internal,quickfix,buffer,shellint}/**.go", "!$test", "!**/internal/rpc/*.go"]
           deny:
             - { pkg: github.com/termlsp/termlsp/server, desc: only the faces know the wire }
             - { pkg: go.lsp.dev, desc: only the faces know the wire }
+            - { pkg: github.com/modelcontextprotocol, desc: only the faces know the wire }
             - { pkg: github.com/spf13/cobra, desc: only cmd knows the command line }
-        server:
-          files: ["**/server/*.go", "**/server/**/*.go", "!$test"]
+        ptys:
+          files: ["!**/internal/terminal/*.go", "!**/testdata/**.go", "!$test"]
           deny:
-            - { pkg: github.com/creack/pty, desc: the server goes through the core }
-            - { pkg: github.com/termlsp/termlsp/buffer, desc: the server goes through the core }
-            - { pkg: github.com/termlsp/termlsp/shellint, desc: the server goes through the core }
-            - { pkg: github.com/termlsp/termlsp/internal/assist/llm, desc: the server goes through the core }
+            - { pkg: github.com/creack/pty, desc: PTYs belong to internal/terminal }
+        server:
+          files: ["**/server/**.go", "!$test"]
+          deny:
+            - { pkg: github.com/termlsp/termlsp/buffer, desc: a face only converts }
+            - { pkg: github.com/termlsp/termlsp/quickfix$, desc: internal/analysis finds the fixes }
+            - { pkg: github.com/termlsp/termlsp/shellint, desc: a face only converts }
+            - { pkg: github.com/termlsp/termlsp/internal/assist/llm, desc: internal/assist asks the model }
             - { pkg: github.com/termlsp/termlsp/internal/privacy/redact, desc: internal/privacy masks what leaves }
   exclusions:
     presets: [std-error-handling]
