@@ -14,8 +14,7 @@ import (
 )
 
 func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
-	shell := shellint.Name(cmp.Or(p.Shell, "bash"))
-	request := policy.Request{Line: p.Command, Shell: shell, Cwd: s.Workspace.Absolute(p.Cwd)}
+	request := policy.Request{Line: p.Command, Shell: p.Shell, Cwd: s.Workspace.Absolute(p.Cwd)}
 	return wire.FromAssessment(s.Analyzer.Assess(request)), nil
 }
 

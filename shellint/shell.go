@@ -116,6 +116,9 @@ func IsShell(program string) bool {
 // Name returns the name by which a shell's program is known here, such as "bash" for /bin/bash-5.2.
 // A program that has no script keeps its own name, such as "dash".
 func Name(program string) string {
+	if program == "" {
+		return ""
+	}
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
 	for _, s := range shells {
 		version, hasPrefix := strings.CutPrefix(name, s.Name)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 var confirmLevels = []string{"low", "medium", "high"}
 
 // Assess judges a line under the rules of its directory and of the workspace, so that leaving the workspace
-// leaves no rule behind.
+// leaves no rule behind. The request may name its shell by a path.
 func (a *Analyzer) Assess(request policy.Request) record.Assessment {
 	return policy.Assess(a.withRules(request))
 }
@@ -28,15 +29,13 @@ func (a *Analyzer) withRules(request policy.Request) policy.Request {
 		Ask:     slices.Concat(here.Ask, root.Ask),
 		Deny:    slices.Concat(here.Deny, root.Deny),
 	}
-	request.Home, _ = os.UserHomeDir()               // Without one, no path is taken for it.
-	if request.Shell == "" || request.Shell == "." { // The editor has not said which shell its terminal has.
-		request.Shell = "bash"
-	}
+	request.Home, _ = os.UserHomeDir()                           // Without one, no path is taken for it.
+	request.Shell = shellint.Name(cmp.Or(request.Shell, "bash")) // An editor may not have named its terminal's shell.
 	return request
 }
 
 // policyAllows reports whether a line may run in the terminal when a person has only picked it from a list.
 func (t *Tracker) policyAllows(line, dir string) bool {
-	verdict := t.analyzer.Assess(policy.Request{Line: line, Shell: shellint.Name(t.terminal.Info().Shell), Cwd: dir})
+	verdict := t.analyzer.Assess(policy.Request{Line: line, Shell: t.terminal.Info().Shell, Cwd: dir})
 	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation
 }
