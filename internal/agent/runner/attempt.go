@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // takePatience is how long a shell may be about showing its prompt, or starting a typed line.
@@ -125,11 +126,12 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 	}
 	if moveTo != "" || len(u.request.Env)+len(intruders) > 0 || u.request.Isolated || !typesAsIs(shell, line) {
 		var file string
-		script := dialectOf(shell).script(line, moveTo, u.request.Env)
-		if u.request.Isolated && (shell == "bash" || shell == "zsh") {
-			script = "(eval " + dialectOf(shell).quote(" "+script) + ")\n"
+		dialect := shellint.Find(shell).Dialect()
+		script := dialect.Script(line, moveTo, u.request.Env)
+		if u.request.Isolated {
+			script = dialect.Isolate(script)
 		}
-		script = dialectOf(shell).withhold(intruders) + script
+		script = dialect.Unset(intruders) + script
 		if suggestion.Line, file, err = u.runner.loader(shell, script); err != nil {
 			return job, cleanUp, err
 		}
@@ -148,7 +150,7 @@ func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.J
 // typesAsIs reports whether a line can just be typed, so that whoever watches sees it.
 func typesAsIs(shell, line string) bool {
 	const longest = 500
-	plain := shell == "bash" || shell == "zsh" && strings.HasPrefix(line, "exec ") // which the integration must see
+	plain := shellint.Find(shell).Dialect().TypesAsIs(line)
 	return plain && len(line) <= longest && policy.Typeable(line) && !strings.ContainsAny(line, "!^#\\") && !strings.Contains(line, "<<")
 }
 

@@ -22,11 +22,7 @@ func (u *run) startChild(_ context.Context, p place, t *core.Terminal) (job jobs
 		name, _, _ := strings.Cut(entry, "=")
 		return Withheld(name, passed)
 	})
-	flag := "-c"
-	if shellint.Name(p.shell) == "cmd" {
-		flag = "/c"
-	}
-	cmd := exec.Command(p.shell, flag, u.request.Line)
+	cmd := exec.Command(p.shell, shellint.ForProgram(p.shell).CommandFlag, u.request.Line)
 	marker := markerVariable + "=" + u.token
 	cmd.Env = slices.Concat(env, environ(unattended), []string{marker, "PWD=" + p.dir}, environ(u.request.Env))
 	output, outputEnd, err := os.Pipe()

@@ -52,25 +52,3 @@ func (l *jobList) close(t *core.Terminal) {
 	os.Remove(l.file)
 	*l = jobList{}
 }
-
-// listJobs returns the lines that make a shell keep its jobs in a file. They start no process at a prompt.
-func (d dialect) listJobs(file string) string {
-	switch d {
-	case "bash":
-		hook := d.quote("{ builtin jobs -p >|" + d.quote(file) + " || builtin :; } 2>/dev/null")
-		return "[[ -n $(builtin trap -p EXIT) ]] || builtin trap " + hook + " EXIT\n" +
-			"builtin eval " + d.quote(`PROMPT_COMMAND+=$'\n'`+hook) + " 2>/dev/null\n"
-	case "zsh": // The integration drops any other hook whose name starts as its own do.
-		return `_termlsp_list_jobs() {
-  local hangs_up=${options[hup]}
-  builtin emulate -L zsh
-  local -a groups
-  [[ $hangs_up == off ]] || groups=(${${${(v)jobstates}#*:*:}%%=*})
-  { builtin print -l -- $groups >|` + d.quote(file) + ` || builtin : } 2>/dev/null
-}
-precmd_functions+=(_termlsp_list_jobs)
-zshexit_functions+=(_termlsp_list_jobs)
-`
-	}
-	return ""
-}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -41,7 +43,7 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 	if !r.enabled(r.settings.For(dir).Run) {
 		return nil, record.Refuse(record.Disabled, "%s", r.refusal("running commands is off; see run.enabled"))
 	}
-	verdict := r.analyzer.Assess(policy.Request{Line: "true", Shell: "bash", Cwd: dir})
+	verdict := r.analyzer.Assess(policy.Request{Line: "true", Shell: agentShell, Cwd: dir})
 	if verdict.Risk == record.Blocked {
 		return nil, record.Refuse(record.Disabled, "%s", r.refusal(strings.Join(verdict.Reasons, "; ")))
 	}
@@ -79,7 +81,7 @@ func (r *Runner) open(ctx context.Context, s *slot, dir string) error {
 		return record.Refuse(record.SpawnFailed, "%q is not a shell that is installed on PATH or listed in /etc/shells", s.shell)
 	}
 	cause := record.FellBackNoIntegration
-	if slices.Contains(shellint.Shells(), shellint.Name(s.shell)) {
+	if shellint.ForProgram(s.shell).Integration != nil {
 		err := r.spawn(ctx, s, dir)
 		if err == nil {
 			return nil
@@ -100,7 +102,7 @@ func (r *Runner) open(ctx context.Context, s *slot, dir string) error {
 
 // isShell keeps `shell` from naming just any program, which the policy would never see.
 func isShell(program string) bool {
-	known := slices.Contains(append(shellint.Shells(), "sh", "dash", "ash", "ksh", "mksh", "cmd"), shellint.Name(program))
+	known := shellint.IsShell(program)
 	if !known || program == filepath.Base(program) || program == terminal.DefaultShell() {
 		return known
 	}
@@ -141,19 +143,19 @@ func (r *Runner) prepare(ctx context.Context, s *slot, dir string) error {
 	if err := untilStarted(ctx, t); err != nil {
 		return err
 	}
-	speech, names := dialectOf(t.Status().Shell), filepath.Join(scratch, t.ID()+".names")
+	dialect, names := shellint.Find(t.Status().Shell).Dialect(), filepath.Join(scratch, t.ID()+".names")
 	defer os.Remove(names)
-	if err := r.quietly(ctx, t, speech.listVariables(names)); err != nil {
+	if err := r.quietly(ctx, t, dialect.ListVariables(names)); err != nil {
 		return err
 	}
 	listed, _ := os.ReadFile(names) // without awk, the environment at least was clean
 	unwanted := slices.DeleteFunc(strings.Fields(string(listed)), func(name string) bool {
-		return !isVariable(name) || !Withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
+		return !syntax.ValidName(name) || !Withheld(name, passed) || name == shellint.HistoryVariable // which `exec` will need
 	})
 	s.unprepared = false
 	s.jobList = jobList{file: filepath.Join(scratch, t.ID()+".jobs"), shell: jobs.Of(t.Info().PID)}
-	script := speech.prepare(unattended) + speech.withhold(unwanted) + speech.withholdAtCd(passed)
-	err = r.quietly(ctx, t, script+speech.listJobs(s.jobList.file))
+	script := dialect.Prepare(jobs.AbandonSignal, unattended) + dialect.Unset(unwanted) + dialect.UnsetAfterCd(passed)
+	err = r.quietly(ctx, t, script+dialect.ListJobs(s.jobList.file))
 	s.ledger = ledger{before: t.Status().Variables.AfterCommand}
 	return err
 }
@@ -207,7 +209,7 @@ func (r *Runner) loader(shell, script string) (line, file string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	speech := dialectOf(shell)
-	file = filepath.Join(scratch, terminal.NewID()+speech.extension())
-	return speech.load(file), file, os.WriteFile(file, []byte(script), 0o600)
+	dialect := shellint.Find(shell).Dialect()
+	file = filepath.Join(scratch, terminal.NewID()+dialect.Extension())
+	return dialect.Load(file), file, os.WriteFile(file, []byte(script), 0o600)
 }

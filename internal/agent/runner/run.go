@@ -19,6 +19,7 @@ import (
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Why a run is stopped.
@@ -145,14 +146,14 @@ func (r *Runner) judge(request Request, p place) record.Confirmation {
 func (request Request) shown() string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(request.Env)) {
-		text.WriteString(name + "=" + dialectOf("bash").quote(request.Env[name]) + " ")
+		text.WriteString(name + "=" + shellint.Quote(agentShell, request.Env[name]) + " ")
 	}
 	return text.String() + request.Line
 }
 
 func (u *run) perform(ctx context.Context, p place, unplaced error) {
 	if unplaced != nil {
-		p = place{slot: &slot{shell: "bash"}, dir: u.runner.workspace.Root()}
+		p = place{slot: &slot{shell: agentShell}, dir: u.runner.workspace.Root()}
 	}
 	question := u.runner.judge(u.request, p)
 	u.update(func(state *record.Run) { state.Assessment = question.Assessment })

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/analysis"
@@ -215,7 +217,7 @@ func environ(env map[string]string) (entries []string) {
 // CheckEnv refuses names that a shell could not take as those of variables.
 func CheckEnv(env map[string]string) (bad string, found bool) {
 	for name, value := range env {
-		if !isVariable(name) || strings.Contains(value, "\x00") {
+		if !syntax.ValidName(name) || strings.Contains(value, "\x00") {
 			return name, true
 		}
 	}

@@ -40,13 +40,16 @@ type place struct {
 
 const maxSlots = 32
 
+// agentShell is the shell whose language agents write.
+const agentShell = "bash"
+
 var errBusy = errors.New("the terminal is busy")
 
 // DefaultShell is the user's, unless agents do not speak it.
 func DefaultShell() string {
 	shell := terminal.DefaultShell()
-	if _, err := exec.LookPath("bash"); err == nil && slices.Contains([]string{"fish", "pwsh"}, shellint.Name(shell)) {
-		return "bash"
+	if _, err := exec.LookPath(agentShell); err == nil && shellint.ForProgram(shell).Dialect().IsForeign() {
+		return agentShell
 	}
 	return shell
 }
@@ -122,7 +125,7 @@ func (r *Runner) release(s *slot) {
 func (p place) resolve() (dir, shell string) {
 	if t := p.terminal.Load(); t != nil {
 		info := t.Info()
-		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, "bash"))
+		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, agentShell))
 	}
 	return p.dir, shellint.Name(p.shell)
 }

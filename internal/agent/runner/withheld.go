@@ -1,11 +1,12 @@
 package runner
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy/redact"
@@ -48,7 +49,7 @@ func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
 	l.before = nil
 	for _, entry := range variables.Now {
 		name, value, _ := strings.Cut(entry, "=")
-		if value != "" && isVariable(name) && redact.SecretName(name) && Withheld(name, passed) && !slices.Contains(l.own, entry) {
+		if value != "" && syntax.ValidName(name) && redact.SecretName(name) && Withheld(name, passed) && !slices.Contains(l.own, entry) {
 			names = append(names, name)
 		} else {
 			l.before = append(l.before, entry)
@@ -61,41 +62,4 @@ func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
 func replacesShell(line string) bool {
 	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(word, "-") })
 	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isShell(words[1]))
-}
-
-// withhold returns the lines that remove variables. One that is read-only stays, without a word.
-func (d dialect) withhold(names []string) string {
-	remove := "builtin eval 'builtin unset %[1]s' 2>/dev/null\n"
-	switch d {
-	case fish:
-		remove = "set -gu %[1]s 2>/dev/null\n" // This also hides a universal one, and leaves it be.
-	case pwsh:
-		remove = "$env:%[1]s = $null; Remove-Variable -Scope Global -ErrorAction Ignore %[1]s\n"
-	}
-	var script strings.Builder
-	for _, name := range names {
-		fmt.Fprintf(&script, remove, name)
-	}
-	return script.String()
-}
-
-// withholdAtCd returns the lines that undo a hook within a line, since zsh runs direnv's at the cd
-// itself. They start a process only after a cd that has exported something.
-func (d dialect) withholdAtCd(passed []string) string {
-	if d != "zsh" {
-		return ""
-	}
-	return `builtin typeset -ga __termlsp_exported
-__termlsp_before_cd() {
-  builtin emulate -L zsh
-  __termlsp_exported=(${(k)parameters[(R)*export*]})
-}
-__termlsp_after_cd() {
-  builtin emulate -L zsh
-  local -a added=(${${(k)parameters[(R)*export*]}:|__termlsp_exported})
-  (( $#added )) && added=($($__termlsp_self withheld --pass=` + d.quote(strings.Join(passed, ",")) + ` -- $added))
-  (( ! $#added )) || builtin unset $added
-}
-chpwd_functions=(__termlsp_before_cd $chpwd_functions __termlsp_after_cd)
-`
 }
