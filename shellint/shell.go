@@ -9,7 +9,10 @@
 package shellint
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -111,6 +114,23 @@ func ForProgram(program string) *Shell { return Find(Name(program)) }
 func IsShell(program string) bool {
 	name := Name(program)
 	return Find(name).isNamed(name)
+}
+
+// DefaultProgram returns the user's own shell, or else the best that the system has.
+func DefaultProgram() string {
+	if runtime.GOOS == "windows" {
+		if _, err := exec.LookPath(pwsh.Name); err == nil {
+			return pwsh.Name
+		}
+		return os.Getenv("COMSPEC")
+	}
+	if program := os.Getenv("SHELL"); program != "" {
+		return program
+	}
+	if _, err := exec.LookPath(bash.Name); err == nil {
+		return bash.Name
+	}
+	return "/bin/sh"
 }
 
 // Name returns the name by which a shell's program is known here, such as "bash" for /bin/bash-5.2.

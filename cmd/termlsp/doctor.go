@@ -127,7 +127,7 @@ func (d *doctor) checkSettings() {
 }
 
 func (d *doctor) checkShells(ctx context.Context) {
-	own := terminal.DefaultShell()
+	own := shellint.DefaultProgram()
 	if shellint.ForProgram(own).Integration == nil {
 		d.report(yellow, shellint.Name(own),
 			"your shell has no integration, so its terminals give text but no commands; use one of those below")

@@ -38,7 +38,7 @@ func runCommand() *cobra.Command {
   termlsp run --json -- grep -r 'two words' src`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if options.shell == "" {
-				options.shell = terminal.DefaultShell()
+				options.shell = shellint.DefaultProgram()
 			}
 			line := strings.Join(args, "")
 			if len(args) > 1 {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/wrapper"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -22,7 +21,7 @@ func shellCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			options.Args = args
 			if options.Shell == "" {
-				options.Shell = terminal.DefaultShell()
+				options.Shell = shellint.DefaultProgram()
 			}
 			return wrap(options)
 		},
@@ -52,7 +51,7 @@ func wrap(options wrapper.Options) error {
 	fmt.Fprintf(os.Stderr, "termlsp: starting a plain shell: %v\n", err)
 	// RunPlain returns only if its shell cannot be started, and then the next is tried.
 	_ = wrapper.RunPlain(options.Shell, options.Args)
-	_ = wrapper.RunPlain(terminal.DefaultShell(), nil)
+	_ = wrapper.RunPlain(shellint.DefaultProgram(), nil)
 	return wrapper.RunPlain("sh", nil)
 }
 

@@ -4,12 +4,13 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // IsUnknown reports whether a command's shell has no use for its line, which may then be a password.
 func IsUnknown(command record.Command, names record.Names) bool {
 	// Only our scripts tell the PATH, and PowerShell finds cmdlets that it does not list.
-	namesAreExact := names.Path != "" && command.Host == "" && command.Shell != "pwsh"
+	namesAreExact := names.Path != "" && command.Host == "" && !shellint.Find(command.Shell).HasCmdlets
 	names = withPath(names)
 	isRunnable := func(name string) bool { return quickfix.Runnable(name, command, names) }
 	return privacy.IsUnknown(command, isRunnable, namesAreExact)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/buffer"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // maxEcho bounds a command line that has to be read from the screen.
@@ -75,8 +76,7 @@ func (in *input) submitted(shell string) string {
 	if !in.told {
 		return in.earlier + strings.Join(in.echoed(), "\n")
 	}
-	// bash tells the line as typed, and prints it again if history expansion changes it.
-	if shell == "bash" && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
+	if shellint.Find(shell).EchoesExpansion && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
 		if lines := in.echoed(); len(lines) == 2 {
 			return lines[1]
 		}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
@@ -17,23 +16,6 @@ import (
 type Launch struct {
 	Program string
 	shellint.Launch
-}
-
-// DefaultShell returns the user's own shell, or else the best that the system has.
-func DefaultShell() string {
-	if runtime.GOOS == "windows" {
-		if _, err := exec.LookPath("pwsh"); err == nil {
-			return "pwsh"
-		}
-		return os.Getenv("COMSPEC")
-	}
-	if shell := os.Getenv("SHELL"); shell != "" {
-		return shell
-	}
-	if _, err := exec.LookPath("bash"); err == nil {
-		return "bash"
-	}
-	return "/bin/sh"
 }
 
 // Prepare finds a shell and puts its script in place. A line that is not empty is run in place of a prompt.

@@ -37,7 +37,7 @@ type Spawn struct {
 // Create starts a shell on a PTY of our own. Nothing is read from it until Start.
 func Create(options Options, spawn Spawn, host Host) (*Terminal, error) {
 	if options.Shell == "" {
-		options.Shell = DefaultShell()
+		options.Shell = shellint.DefaultProgram()
 	}
 	env := environment(spawn, options.Cwd)
 	lookup := func(name string) (string, bool) {

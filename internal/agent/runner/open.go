@@ -103,7 +103,7 @@ func (r *Runner) open(ctx context.Context, s *slot, dir string) error {
 // isShell keeps `shell` from naming just any program, which the policy would never see.
 func isShell(program string) bool {
 	known := shellint.IsShell(program)
-	if !known || program == filepath.Base(program) || program == terminal.DefaultShell() {
+	if !known || program == filepath.Base(program) || program == shellint.DefaultProgram() {
 		return known
 	}
 	listed, _ := os.ReadFile("/etc/shells") // Windows has none

@@ -11,7 +11,6 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -47,7 +46,7 @@ var errBusy = errors.New("the terminal is busy")
 
 // DefaultShell is the user's, unless agents do not speak it.
 func DefaultShell() string {
-	shell := terminal.DefaultShell()
+	shell := shellint.DefaultProgram()
 	if _, err := exec.LookPath(agentShell); err == nil && shellint.ForProgram(shell).Dialect().IsForeign() {
 		return agentShell
 	}
