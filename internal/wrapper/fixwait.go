@@ -8,26 +8,26 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// A prompt waits for its offline fix up to hintPatience, so that a busy machine still shows it; but
-// only briefly once the user has gone on, or after one that was late, as on a stalled disk.
 const (
-	hintPatience  = time.Second
-	briefPatience = 250 * time.Millisecond
+	// fixTimeout is how long a prompt waits for its offline fix, so that a busy machine still shows it.
+	fixTimeout = time.Second
+	// briefFixTimeout holds instead once the user has typed on, or after a fix that was late, as on a stalled disk.
+	briefFixTimeout = 250 * time.Millisecond
 )
 
-// patience decides how long each prompt waits. Prompts get their help one at a time.
-type patience struct{ wasLate bool }
+// fixWaiter decides how long each prompt waits. It needs no lock, since prompts get their help one at a time.
+type fixWaiter struct{ wasLate bool }
 
-// await gives nothing if the fixes are late. They are then still there for `termlsp fix`.
-func (p *patience) await(untilKey context.Context, find func(context.Context) ([]record.Fix, error)) []record.Fix {
-	brief, cancel := context.WithTimeout(context.Background(), timeouts.Limit(briefPatience))
+// await returns nothing if the fixes are late. They are then still there for `termlsp fix`.
+func (f *fixWaiter) await(untilKey context.Context, find func(context.Context) ([]record.Fix, error)) []record.Fix {
+	brief, cancel := context.WithTimeout(context.Background(), timeouts.Limit(briefFixTimeout))
 	defer cancel()
-	longer, cancel := context.WithTimeout(untilKey, hintPatience)
+	longer, cancel := context.WithTimeout(untilKey, fixTimeout)
 	defer cancel()
 	fixes, err := find(brief)
-	if err != nil && !p.wasLate {
+	if err != nil && !f.wasLate {
 		fixes, err = find(longer)
 	}
-	p.wasLate = err != nil
+	f.wasLate = err != nil
 	return fixes
 }

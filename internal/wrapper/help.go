@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -15,29 +14,24 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// prompt is the state of the help. It is guarded by the wrapper's lock.
-type prompt struct {
+// promptState is what the help at the prompt remembers. It is guarded by the wrapper's lock.
+type promptState struct {
 	failure   *record.Command // the command that has just failed, until the next prompt
-	offer     func() error    // what the key does
-	deferred  func() error    // what the user has said yes to, for the next prompt
-	keyFree   bool
-	searching bool
-	warnings  []string // to be shown before the next prompt
+	keyAction func() error    // what the fix key does now
+	accepted  func() error    // types the fix that the user has said yes to, at the next prompt
+	keyIsFree bool            // The shell has no use of its own for the fix key.
+	searching bool            // The user is searching the shell's history.
+	warnings  []string        // to be shown before the next prompt
 	warned    map[string]bool
 }
-
-// drainTimeout is how long the last command has to be analysed once the shell has ended.
-const drainTimeout = 500 * time.Millisecond
 
 // warn keeps a message for the next prompt, where it spoils no program's screen. Each is shown once.
 func (w *wrapper) warn(message string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.prompt.warned == nil {
-		w.prompt.warned = map[string]bool{}
-	}
 	if !w.prompt.warned[message] {
-		w.prompt.warned[message], w.prompt.warnings = true, append(w.prompt.warnings, message)
+		w.prompt.warned[message] = true
+		w.prompt.warnings = append(w.prompt.warnings, message)
 	}
 }
 
@@ -46,84 +40,91 @@ func (w *wrapper) screen() *render.Screen {
 	return render.New(os.Stdout, cols, true)
 }
 
-// mark is called with the terminal locked.
-func (w *wrapper) mark(mark terminal.Marked) {
+// onMark acts on a mark in the shell's output, and passes it on. It is called with the terminal locked.
+func (w *wrapper) onMark(mark terminal.Marked) {
 	w.source.Data(w.directory(), mark.Raw, nil)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	p := &w.prompt
 	switch {
 	case !mark.Own:
 	case mark.Kind == shellint.Key && mark.Outermost:
-		p.keyFree = w.keyIsFree(mark.Text)
-	case mark.Kind == shellint.InputStart && p.deferred != nil:
-		deferred := p.deferred
-		p.deferred = nil
+		w.prompt.keyIsFree = w.mayTakeKey(mark.Text)
+	case mark.Kind == shellint.InputStart && w.prompt.accepted != nil:
+		typeFix := w.prompt.accepted
+		w.prompt.accepted = nil
 		go func() {
-			if err := deferred(); err != nil {
+			if err := typeFix(); err != nil {
 				w.warn("the fix was not typed: " + err.Error())
 			}
 		}()
 	case mark.Kind == shellint.PromptStart:
-		failure, warnings := p.failure, p.warnings
-		if p.failure, p.warnings, p.searching = nil, nil, false; failure != nil || warnings != nil {
+		failure, warnings := w.prompt.failure, w.prompt.warnings
+		w.prompt.failure = nil
+		w.prompt.warnings = nil
+		w.prompt.searching = false
+		if failure != nil || warnings != nil {
 			w.out.hold(func(ctx context.Context) { w.help(ctx, failure, warnings, mark.AtLineStart) })
 		}
 	}
 	w.out.add(w.marks.translate(mark))
 }
 
-// keyIsFree judges what the shell has bound the key to. A key that the user chose for fixes may
-// cover one of the shell's own functions; the default only what it does out of the box.
-func (w *wrapper) keyIsFree(binding string) bool {
+// mayTakeKey judges what the shell has bound the fix key to. The default key may replace only what a shell does
+// out of the box. A key that the user has chosen may replace anything but a binding of the user's own.
+func (w *wrapper) mayTakeKey(binding string) bool {
 	stock := []string{"", "abort", "self-insert", "send-break", "list-expand", "undefined-key", "preset"}
-	return slices.Contains(stock, binding) || binding != "user" && w.key.FixKey != "ctrl-g"
+	isChosen := w.shell.FixKey != "ctrl-g"
+	return slices.Contains(stock, binding) || isChosen && binding != "user"
 }
 
+// help writes what is due before a prompt: any warnings, and a fix or an explanation for a failure.
+// ctx ends when the user goes on.
 func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []string, atLineStart bool) {
 	screen := w.screen()
 	screen.MidLine = !atLineStart
 	for _, warning := range warnings {
 		screen.Note(warning)
 	}
-	if failure == nil || isOurs(*failure) {
+	if failure == nil || isHelpCommand(*failure) {
 		return
 	}
 	settings := w.Settings.For(w.directory())
-	fixes := w.patience.await(ctx, func(ctx context.Context) ([]record.Fix, error) {
+	fixes := w.fixWaiter.await(ctx, func(ctx context.Context) ([]record.Fix, error) {
 		return w.terminal.Analysis.OfflineFixes(ctx, failure.ID)
 	})
-	at := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
-	confident := at >= 0 && fixes[at].Relevance == record.High
-	if at < 0 && settings.AI.Provider != "" && failure.Unknown && privacy.FollowsSecretPrompt(w.terminal.Commands(), *failure) {
-		screen.Note("that may be a password, so it goes nowhere; start a question with \"? \"")
+	best := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
+	hasFix := best >= 0
+	hasModel := settings.AI.Provider != ""
+	if !hasFix && hasModel && failure.Unknown && privacy.FollowsSecretPrompt(w.terminal.Commands(), *failure) {
+		screen.Note(`that may be a password, so it goes nowhere; start a question with "? "`)
 		return
 	}
-	if !confident && settings.AI.Provider != "" && !quickfix.Harmless(*failure) {
-		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, at >= 0) {
+	isSure := hasFix && fixes[best].Relevance == record.High
+	if !isSure && hasModel && !quickfix.Harmless(*failure) {
+		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, hasFix) {
 			return
 		}
 	}
-	if at >= 0 && settings.Shell.Hints {
-		fix := fixes[at]
-		screen.Hint(fix, w.offer(failure.ID, func() error { return w.apply(fix.ID, false) }, "termlsp fix"))
+	if hasFix && settings.Shell.Hints {
+		w.hint(screen, failure.ID, fixes[best])
 	}
 }
 
-// explain asks the model, or offers to. It reports whether it has given the key a use.
-func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure record.Command, unasked, hasHint bool) bool {
+// explain asks the model about a failure, or offers to. It reports whether it has given the fix key a use.
+func (w *wrapper) explain(
+	ctx context.Context, screen *render.Screen, failure record.Command, autoHelp, hasFix bool,
+) bool {
 	question, err := w.Assistant.Help(w.terminal, failure)
-	unasked = unasked && err == nil // A line that the shell does not know is sent only on request.
+	sendNow := autoHelp && err == nil // A line that the shell does not know is sent only on request.
 	switch {
 	case w.Guard.Check(failure, privacy.Explainer) != nil:
 		return false
-	case !unasked && hasHint:
+	case !sendNow && hasFix:
 		return false
-	case !unasked:
-		suggestion := terminal.Suggestion{Line: ownName() + " explain", Dir: w.directory(), Execute: true}
-		screen.Offer(w.offer(failure.ID, func() error { return w.terminal.Type(suggestion).Err(context.Background()) }, "termlsp explain"), "explains this")
+	case !sendNow:
+		w.offerExplanation(screen, failure.ID)
 		return true
-	case ctx.Err() != nil: // the user has gone on
+	case ctx.Err() != nil:
 		return false
 	}
 	box := screen.Box("any key skips")
@@ -137,28 +138,44 @@ func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure re
 		return false
 	}
 	w.terminal.Analysis.ListFixes(failure.ID, fixes)
-	screen.Hint(fixes[0], w.offer(failure.ID, func() error { return w.apply(fixes[0].ID, false) }, "termlsp fix"))
+	w.hint(screen, failure.ID, fixes[0])
 	return true
 }
 
-// offer gives the key a use, and returns its name; or if the key is not ours, the command that does the same.
-func (w *wrapper) offer(commandID string, use func() error, otherwise string) string {
+// hint shows a fix, and has the fix key type it.
+func (w *wrapper) hint(screen *render.Screen, commandID string, fix record.Fix) {
+	typeFix := func() error { return w.apply(fix.ID, false) }
+	screen.Hint(fix, w.bindKey(commandID, typeFix, "termlsp fix"))
+}
+
+// offerExplanation has the fix key run `termlsp explain`, and says so.
+func (w *wrapper) offerExplanation(screen *render.Screen, commandID string) {
+	line := shellint.Quote("sh", ProgramName()) + " explain"
+	suggestion := terminal.Suggestion{Line: line, Dir: w.directory(), Execute: true}
+	run := func() error { return w.terminal.Type(suggestion).Err(context.Background()) }
+	screen.Offer(w.bindKey(commandID, run, "termlsp explain"), "explains this")
+}
+
+// bindKey gives the fix key an action, and returns the key's name. If the key is the shell's, or another command
+// has run since, it returns fallback, which names the command that does the same.
+func (w *wrapper) bindKey(commandID string, action func() error, fallback string) string {
 	info := w.terminal.Info()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.prompt.keyFree || info.LastCommandID != commandID {
-		return otherwise
+	if !w.prompt.keyIsFree || info.LastCommandID != commandID {
+		return fallback
 	}
-	w.prompt.offer = use
-	return w.key.FixKeyName()
+	w.prompt.keyAction = action
+	return w.shell.FixKeyName()
 }
 
 func (w *wrapper) apply(fixID string, execute bool) error {
 	return w.Analyzer.Apply(fixID, execute).Err(context.Background())
 }
 
-// isOurs reports whether a command only asked termlsp for help, and so is no subject for more.
-func isOurs(command record.Command) bool {
+// isHelpCommand reports whether a command only asked termlsp for help, and so needs no help itself.
+func isHelpCommand(command record.Command) bool {
 	words := strings.Fields(command.Line)
-	return len(words) > 1 && strings.Contains(words[0], "termlsp") && slices.Contains([]string{"fix", "explain", "ask", "history"}, words[1])
+	subcommands := []string{"fix", "explain", "ask", "history"}
+	return len(words) > 1 && strings.Contains(words[0], "termlsp") && slices.Contains(subcommands, words[1])
 }

@@ -12,19 +12,19 @@ import (
 
 // marks turns the shell's signed marks into those that the outer terminal knows.
 type marks struct {
-	id, host string
-	nonce    string // VS Code's, if this is its terminal
-	redraw   string
-	running  bool
-	// foreign says that the shell marks its prompts itself, as fish 4 does, so ours would be double.
-	foreign bool
+	id, host      string
+	vscodeNonce   string // is set only in VS Code's terminal
+	promptOptions string // follows the mark of a prompt's start
+	running       bool
+	// shellMarks says that the shell marks its prompts itself, as fish 4 does, so ours would be double.
+	shellMarks bool
 }
 
 func newMarks(id string) marks {
-	m := marks{id: id, nonce: os.Getenv("VSCODE_NONCE")}
-	m.host, _ = os.Hostname() // terminals take none for this machine
+	m := marks{id: id, vscodeNonce: os.Getenv("VSCODE_NONCE")}
+	m.host, _ = os.Hostname() // Terminals take an empty name for the local host.
 	if os.Getenv("KITTY_WINDOW_ID") != "" || os.Getenv("TERM_PROGRAM") == "ghostty" {
-		m.redraw = ";redraw=0" // or they wipe the prompt on a resize, and bash redraws only its last line
+		m.promptOptions = ";redraw=0" // Else they wipe the prompt on a resize, and bash redraws only its last line.
 	}
 	return m
 }
@@ -32,13 +32,14 @@ func newMarks(id string) marks {
 // plainTerminal reports whether the terminal would print a mark that it does not know.
 func plainTerminal() bool { return os.Getenv("TERM") == "dumb" || os.Getenv("TERM") == "linux" }
 
+// mark frames a mark as OSC 633 for VS Code, and as OSC 133 for other terminals.
 func (m *marks) mark(body string) []byte {
 	switch {
 	case plainTerminal():
 		return nil
-	case m.nonce != "":
+	case m.vscodeNonce != "":
 		return fmt.Appendf(nil, "\x1b]633;%s\a", body)
-	case m.foreign:
+	case m.shellMarks:
 		return nil
 	}
 	return fmt.Appendf(nil, "\x1b]133;%s\a", body)
@@ -52,19 +53,22 @@ func (m *marks) announcement() []byte {
 	return fmt.Appendf(nil, "\x1b]633;P;TermlspWrapped=%s\a", m.id)
 }
 
+// translate returns what the outer terminal gets in place of a mark.
 func (m *marks) translate(mark terminal.Marked) []byte {
 	switch {
 	case !mark.Own:
-		m.foreign = m.foreign || !m.running && mark.Kind == shellint.PromptStart
+		if !m.running && mark.Kind == shellint.PromptStart {
+			m.shellMarks = true
+		}
 		return mark.Raw
 	case !mark.Outermost || plainTerminal():
 	case mark.Kind == shellint.PromptStart:
-		return append(m.announcement(), m.mark("A"+m.redraw)...)
+		return append(m.announcement(), m.mark("A"+m.promptOptions)...)
 	case mark.Kind == shellint.InputStart:
 		return m.mark("B")
 	case mark.Kind == shellint.Cwd:
 		text := fmt.Appendf(nil, "\x1b]7;%s\a", &url.URL{Scheme: "file", Host: m.host, Path: mark.Text})
-		if m.nonce != "" {
+		if m.vscodeNonce != "" {
 			text = append(text, m.mark("P;Cwd="+shellint.Escape(mark.Text))...)
 		}
 		return text
@@ -76,8 +80,9 @@ func (m *marks) started(command record.Command) (text []byte) {
 	if command.ParentID != "" || !command.Trusted {
 		return nil
 	}
-	if m.running = true; m.nonce != "" {
-		text = m.mark("E;" + shellint.Escape(command.Line) + ";" + m.nonce)
+	m.running = true
+	if m.vscodeNonce != "" {
+		text = m.mark("E;" + shellint.Escape(command.Line) + ";" + m.vscodeNonce)
 	}
 	return append(text, m.mark("C")...)
 }
@@ -86,7 +91,8 @@ func (m *marks) executed(command record.Command) []byte {
 	if command.ParentID != "" || !command.Trusted {
 		return nil
 	}
-	if m.running = false; command.ExitCode == nil {
+	m.running = false
+	if command.ExitCode == nil {
 		return m.mark("D")
 	}
 	return m.mark(fmt.Sprint("D;", *command.ExitCode))

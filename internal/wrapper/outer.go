@@ -8,8 +8,8 @@ import (
 	"golang.org/x/term"
 )
 
-// signalled is what a signal's number is added to, to make an exit code.
-const signalled = 128
+// signalExitBase plus a signal's number is the exit code of a process that the signal has ended.
+const signalExitBase = 128
 
 // outer is the terminal that the wrapper runs in.
 type outer struct {
@@ -17,7 +17,8 @@ type outer struct {
 	saved *term.State
 }
 
-func takeTerminal() (*outer, error) {
+// newOuter saves the modes of the terminal, for restore.
+func newOuter() (*outer, error) {
 	saved, err := term.GetState(int(os.Stdin.Fd()))
 	if err != nil || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return nil, errors.New("standard input and output are not a terminal")
@@ -38,6 +39,7 @@ func (o *outer) restore() {
 	_ = term.Restore(int(os.Stdin.Fd()), o.saved)
 }
 
+// size falls back on the traditional size if the terminal does not tell its own.
 func (*outer) size() (cols, rows int) {
 	cols, rows, err := term.GetSize(int(os.Stdout.Fd()))
 	if err != nil || cols <= 0 || rows <= 0 {

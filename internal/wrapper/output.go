@@ -13,10 +13,10 @@ type output struct {
 	terminal io.Writer
 
 	mu       sync.Mutex
-	released sync.Cond
+	released sync.Cond // is signalled when holding ends
 	pending  []byte
 	holds    []hold
-	holding  bool
+	holding  bool // giveHelp is running, and does the writing
 }
 
 // hold is help that is due at a place in the pending bytes.
@@ -49,7 +49,7 @@ func (o *output) hold(help func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.holds = append(o.holds, hold{len(o.pending), func() { help(ctx) }, cancel})
+	o.holds = append(o.holds, hold{at: len(o.pending), help: func() { help(ctx) }, cancel: cancel})
 }
 
 // release asks all help to make way.
@@ -86,17 +86,20 @@ func (o *output) flush() {
 // send writes the first pending bytes. Only one goroutine does so at a time: the reader's, or
 // while that is holding, giveHelp's. The lock is let go meanwhile, so that keys are never kept waiting.
 func (o *output) send(count int) {
-	if data := o.pending[:count]; count > 0 {
+	if count > 0 {
+		data := o.pending[:count]
 		o.mu.Unlock()
-		_, _ = o.terminal.Write(data) // as in write
+		_, _ = o.terminal.Write(data) // If the terminal has gone, the hang-up signal follows.
 		o.mu.Lock()
 	}
-	o.pending = o.pending[:copy(o.pending, o.pending[count:])]
+	left := copy(o.pending, o.pending[count:])
+	o.pending = o.pending[:left]
 	for i := range o.holds {
 		o.holds[i].at -= count
 	}
 }
 
+// giveHelp writes all that is pending, and runs each help at its place.
 func (o *output) giveHelp() {
 	o.mu.Lock()
 	defer o.mu.Unlock()

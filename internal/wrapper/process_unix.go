@@ -16,31 +16,32 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
+// session returns the id of the process that leads this one's session.
 func session() int {
-	leader, _ := unix.Getsid(0) // a process always has one
+	leader, _ := unix.Getsid(0) // A process always has a session.
 	return leader
 }
 
 // followSignals passes signals on until the shell has ended. It returns the exit code of one that ended it.
 func (w *wrapper) followSignals() (exitCode int) {
-	exitCode = signalled + int(unix.SIGHUP)
+	exitCode = signalExitBase + int(unix.SIGHUP)
 	for {
 		select {
 		case <-w.terminal.Done():
 			return exitCode
 		case received := <-w.signals:
 			switch number := received.(syscall.Signal); number {
-			case unix.SIGCONT: // whoever had the terminal meanwhile has changed it
+			case unix.SIGCONT: // Whoever had the terminal meanwhile has changed its modes.
 				w.outer.makeRaw()
 				fallthrough
 			case unix.SIGWINCH:
-				_ = w.terminal.Resize(w.outer.size()) // it fails only as the terminal closes
+				_ = w.terminal.Resize(w.outer.size()) // It fails only as the terminal closes.
 			case unix.SIGHUP, unix.SIGTERM:
-				exitCode = signalled + int(number)
+				exitCode = signalExitBase + int(number)
 				w.terminal.Close()
 			case unix.SIGPIPE:
 			default:
-				_ = unix.Kill(w.terminal.Info().PID, number) // it may have just ended
+				_ = unix.Kill(w.terminal.Info().PID, number) // The shell may have just ended.
 			}
 		}
 	}
@@ -48,12 +49,14 @@ func (w *wrapper) followSignals() (exitCode int) {
 
 // catchSignals also gives the shell their default handling, even if we were started with them ignored.
 func catchSignals() chan os.Signal {
-	signals := make(chan os.Signal, 16)
-	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT, unix.SIGHUP, unix.SIGTERM, unix.SIGPIPE, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2)
+	const backlog = 16 // A signal that finds the channel full is lost.
+	signals := make(chan os.Signal, backlog)
+	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT, unix.SIGHUP, unix.SIGTERM, unix.SIGPIPE,
+		unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2)
 	return signals
 }
 
-// suspend stops the wrapper as its shell has stopped itself. With no shell above it, that does nothing.
+// suspend stops the wrapper when its shell has stopped itself, unless there is no shell above to resume it.
 func (o *outer) suspend() {
 	if session() == os.Getpid() {
 		return
@@ -78,15 +81,20 @@ func ownTerminal() *os.File {
 	return nil
 }
 
+// onAnotherTerminal reports whether this process's terminal is not the one that a wrapper has noted in the
+// environment.
 func onAnotherTerminal() bool {
-	leader, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable))
-	return leader == 0 || !isNamed(ownTerminal(), os.Getenv(shellint.TTYVariable))
+	pid, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable))
+	return pid == 0 || !mayBeDevice(ownTerminal(), os.Getenv(shellint.TTYVariable))
 }
 
-// isNamed reports whether a terminal is the one with a name. /dev/tty, or none, could be any.
-func isNamed(file *os.File, name string) bool {
+// mayBeDevice reports whether a terminal can be the device with a name. /dev/tty, or no file at all, can be any.
+func mayBeDevice(file *os.File, name string) bool {
 	var have, want, alias unix.Stat_t
-	if file == nil || unix.Fstat(int(file.Fd()), &have) != nil || unix.Stat("/dev/tty", &alias) == nil && have.Rdev == alias.Rdev {
+	if file == nil || unix.Fstat(int(file.Fd()), &have) != nil {
+		return true
+	}
+	if unix.Stat("/dev/tty", &alias) == nil && have.Rdev == alias.Rdev {
 		return true
 	}
 	return unix.Stat(name, &want) == nil && have.Rdev == want.Rdev
@@ -117,12 +125,13 @@ func RunPlain(shell string, args []string) error {
 	return unix.Exec(program, append([]string{shell}, args...), os.Environ())
 }
 
+// terminalName returns the path of this process's terminal, or "".
 func terminalName() string {
 	own := ownTerminal()
 	for _, pattern := range []string{"/dev/pts/[0-9]*", "/dev/tty?*", "/dev/console"} {
-		names, _ := filepath.Glob(pattern) // the patterns are sound
+		names, _ := filepath.Glob(pattern) // The patterns are valid.
 		for _, name := range names {
-			if own != nil && isNamed(own, name) {
+			if own != nil && mayBeDevice(own, name) {
 				return name
 			}
 		}

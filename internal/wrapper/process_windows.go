@@ -22,7 +22,8 @@ func catchSignals() chan os.Signal {
 
 // followSignals polls the console's size, since no signal tells of a change.
 func (w *wrapper) followSignals() (exitCode int) {
-	ticks := time.NewTicker(200 * time.Millisecond)
+	const pollInterval = 200 * time.Millisecond
+	ticks := time.NewTicker(pollInterval)
 	defer ticks.Stop()
 	cols, rows := w.outer.size()
 	for {
@@ -32,7 +33,7 @@ func (w *wrapper) followSignals() (exitCode int) {
 		case <-ticks.C:
 			if newCols, newRows := w.outer.size(); newCols != cols || newRows != rows {
 				cols, rows = newCols, newRows
-				_ = w.terminal.Resize(cols, rows) // it fails only as the terminal closes
+				_ = w.terminal.Resize(cols, rows) // It fails only as the terminal closes.
 			}
 		}
 	}
@@ -53,7 +54,9 @@ func RunPlain(shell string, args []string) error {
 	catchSignals()
 	cmd := exec.Command(shell, args...)
 	cmd.Env = append(os.Environ(), shellint.PIDVariable+"="+strconv.Itoa(os.Getpid()), shellint.SocketVariable+"=")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	err := cmd.Run()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran || err == nil {
 		os.Exit(cmd.ProcessState.ExitCode())

@@ -11,58 +11,64 @@ import (
 	"github.com/termlsp/termlsp/internal/rpc"
 )
 
-// What the termlsp commands that run in a wrapped shell ask of their wrapper.
+// The termlsp commands that run in a wrapped shell call these methods of their wrapper.
 const (
 	methodFixes    = "prompt/fixes"
 	methodClassify = "prompt/classify"
 	methodAsk      = "prompt/ask"
 	methodAccept   = "prompt/accept"
-	methodPiece    = "prompt/piece" // the other way
+	methodPiece    = "prompt/piece" // The wrapper sends this one, with each piece of an answer.
 )
 
 // Request is a question about the terminal or about a text. Without a question it asks for an explanation.
 type Request struct{ Question, Text string }
 
-// Fixes are a command's, best first.
+// Fixes holds the fixes for a command, best first.
 type Fixes struct {
 	Fixes   []record.Fix
 	AIError string
-	Unknown bool // the shell did not know the line, so only an explanation sends it to the model
+	Unknown bool // The shell did not know the line, so only an explanation sends it to the model.
 }
 
-type fixesRequest struct{ AI bool }
+type fixesParams struct{ AI bool }
 
-type piece struct{ Text string }
+type textParams struct{ Text string }
 
-type acceptance struct {
+type acceptParams struct {
 	FixID   string
 	Execute bool
 }
 
 func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
-	later := func(work func(context.Context) (any, error)) (any, error) { return rpc.Later(work), nil }
 	return rpc.Methods{
-		methodFixes: rpc.Method(func(request fixesRequest) (any, error) {
-			return later(func(ctx context.Context) (any, error) { return w.fixes(ctx, request.AI) })
+		methodFixes:    slowMethod(w.fixes),
+		methodClassify: slowMethod(w.isQuestion),
+		methodAsk: slowMethod(func(ctx context.Context, request Request) ([]record.Fix, error) {
+			return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, textParams{Text: text}) })
 		}),
-		methodClassify: rpc.Method(func(line piece) (any, error) {
-			return later(func(ctx context.Context) (any, error) {
-				forced := strings.HasPrefix(line.Text, assist.QuestionPrefix) // which gets to hear what is missing
-				return (forced || w.mayAsk(line.Text)) && w.Assistant.IsQuestion(ctx, w.terminal, line.Text), nil
-			})
-		}),
-		methodAsk: rpc.Method(func(request Request) (any, error) {
-			return later(func(ctx context.Context) (any, error) {
-				return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, piece{text}) })
-			})
-		}),
-		methodAccept: rpc.Method(func(accepted acceptance) (any, error) {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.prompt.deferred = func() error { return w.apply(accepted.FixID, accepted.Execute) }
-			return nil, nil
-		}),
+		methodAccept: rpc.Method(w.accept),
 	}
+}
+
+// slowMethod makes a method that runs beside the connection's later messages, and that the caller can cancel.
+func slowMethod[P, R any](handle func(context.Context, P) (R, error)) func([]byte) (any, error) {
+	return rpc.Method(func(params P) (any, error) {
+		return rpc.Later(func(ctx context.Context) (any, error) { return handle(ctx, params) }), nil
+	})
+}
+
+// accept keeps a fix for the next prompt, since the command that asks for it is still running.
+func (w *wrapper) accept(params acceptParams) (any, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.prompt.accepted = func() error { return w.apply(params.FixID, params.Execute) }
+	return nil, nil
+}
+
+func (w *wrapper) isQuestion(ctx context.Context, line textParams) (bool, error) {
+	// A line with the prefix is a question even if no model may be asked, so that the user is told why not.
+	hasPrefix := strings.HasPrefix(line.Text, assist.QuestionPrefix)
+	return (hasPrefix || w.mayAsk(line.Text)) && w.Assistant.IsQuestion(ctx, w.terminal, line.Text), nil
 }
 
 func (w *wrapper) mayAsk(line string) bool {
@@ -71,22 +77,22 @@ func (w *wrapper) mayAsk(line string) bool {
 	return w.Settings.For(dir).AI.Provider != "" && w.Guard.Check(typed, privacy.Model) == nil
 }
 
-// lastCommand is the newest that did more than ask for help.
+// lastCommand returns the newest command that did more than ask for help.
 func (w *wrapper) lastCommand() (record.Command, error) {
 	for _, command := range slices.Backward(w.terminal.Commands()) {
-		if !isOurs(command) {
+		if !isHelpCommand(command) {
 			return command, nil
 		}
 	}
 	return record.Command{}, record.Refuse(record.CommandNotFound, "no command has run in this shell yet")
 }
 
-func (w *wrapper) fixes(ctx context.Context, askModel bool) (result Fixes, err error) {
+func (w *wrapper) fixes(ctx context.Context, params fixesParams) (result Fixes, err error) {
 	command, err := w.lastCommand()
 	if err != nil {
 		return result, err
 	}
-	found, err := w.Assistant.Result(ctx, w.terminal, command, askModel)
+	found, err := w.Assistant.Result(ctx, w.terminal, command, params.AI)
 	w.terminal.Analysis.ListFixes(command.ID, found.Fixes) // `termlsp fix NUMBER` must find the model's fixes too.
 	result = Fixes{Fixes: found.Fixes, Unknown: command.Unknown}
 	if found.ModelError != nil {
@@ -102,7 +108,7 @@ func (w *wrapper) answer(ctx context.Context, request Request, onText func(strin
 	}
 	answer, err := question.Send(ctx, onText)
 	fixes := question.Suggestions(answer)
-	for i, fix := range fixes { // a yes runs the others, and only types these
+	for i, fix := range fixes { // A yes only types a fix that needs review, and runs any other.
 		fixes[i].NeedsReview = !w.terminal.Analysis.MayRun(fix)
 	}
 	return fixes, err
@@ -112,7 +118,8 @@ func (w *wrapper) question(request Request) (*assist.Question, error) {
 	topic := assist.Topic{TerminalID: w.terminal.ID(), Text: request.Text}
 	if request.Question != "" {
 		return w.Assistant.Ask(topic.TerminalID, request.Question, request.Text)
-	} else if request.Text == "" {
+	}
+	if request.Text == "" {
 		command, err := w.lastCommand()
 		if err != nil {
 			return nil, err

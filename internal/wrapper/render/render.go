@@ -24,16 +24,26 @@ type Screen struct {
 	coloured bool
 }
 
+const (
+	// minWidth leaves room for a border and a few words, however narrow the terminal is.
+	minWidth = 20
+	// eraseLine clears the line that the cursor is on, and goes to its start.
+	eraseLine = "\r\x1b[K"
+)
+
+// ColourWanted reports whether the environment allows colour on a terminal.
+func ColourWanted() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }
+
 // New returns a screen of a width. A raw terminal does not add carriage returns itself.
 func New(out io.Writer, width int, raw bool) *Screen {
-	s := &Screen{out: out, width: max(width, 20), lineEnd: "\n", coloured: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	s := &Screen{out: out, width: max(width, minWidth), lineEnd: "\n", coloured: ColourWanted()}
 	if raw {
 		s.lineEnd = "\r\n"
 	}
 	return s
 }
 
-// The SGR parameters in use.
+// These are SGR parameters.
 const (
 	bold = "1"
 	dim  = "2"
@@ -49,9 +59,10 @@ func (s *Screen) paint(style, text string) string {
 
 func (s *Screen) write(text string) {
 	if s.MidLine {
-		text, s.MidLine = s.lineEnd+text, false
+		text = s.lineEnd + text
+		s.MidLine = false
 	}
-	_, _ = io.WriteString(s.out, text) // nobody is left to tell
+	_, _ = io.WriteString(s.out, text) // If the terminal has gone, nobody is left to tell.
 }
 
 // Printable replaces what could move the cursor or hide text.
@@ -59,8 +70,9 @@ func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) {
 			return ' '
-		} else if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			return '\ufffd'
+		}
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
@@ -75,14 +87,18 @@ func (s *Screen) Command(command record.Command) {
 	if command.Failed() {
 		status = fmt.Sprint("  exit ", *command.ExitCode)
 	}
-	s.write(s.paint(dim, "  "+runewidth.Truncate(Printable(command.Line), s.width-len(status)-3, "…")+status) + s.lineEnd)
+	const indent = "  "
+	line := runewidth.Truncate(Printable(command.Line), s.width-len(indent)-len(status)-1, "…")
+	s.write(s.paint(dim, indent+line+status) + s.lineEnd)
 }
 
 // Hint writes a fix with the way to take it, and its reason if there is room. The fix is never cut.
 func (s *Screen) Hint(fix record.Fix, how string) {
-	line, tail := Printable(fix.Title), "  "+how
-	obvious := fix.Description == "" || strings.Contains(fix.Description, " → ")
-	if reason := " · " + Printable(fix.Description); !obvious && runewidth.StringWidth("fix: "+line+tail+reason) < s.width {
+	line := Printable(fix.Title)
+	tail := "  " + how
+	reason := " · " + Printable(fix.Description)
+	isObvious := fix.Description == "" || strings.Contains(fix.Description, " → ")
+	if !isObvious && runewidth.StringWidth("fix: "+line+tail+reason) < s.width {
 		tail += reason
 	}
 	s.write(s.paint(dim, "fix: ") + s.paint(cyan, line) + s.paint(dim, tail) + s.lineEnd)
