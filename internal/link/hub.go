@@ -21,7 +21,7 @@ import (
 // Role says what a sidecar serves. Each sees the wrapped terminals, and those of the other role.
 type Role string
 
-// The roles, which start their sockets' names.
+// Each role is also the start of its sockets' names.
 const (
 	Editor Role = editorSockets
 	Agent  Role = agentSockets
@@ -42,85 +42,112 @@ type Hub struct {
 
 	mu      sync.Mutex
 	sources []*Source
-	linked  map[string]remote // by terminal
+	owners  map[string]owner // by the id of the terminal
 }
 
 // NewHub offers each terminal that a core opens to the sidecars of the other role.
 func NewHub(c *core.Core, guard *privacy.Guard, role Role) *Hub {
-	h := &Hub{core: c, guard: guard, role: role, linked: map[string]remote{}}
-	c.Follow(func(t *terminal.Local) analysis.Follower {
-		source := NewSource(guard, t.ID(), 0)
-		if source.own = h.name(); !t.IsTab() { // every sidecar may see a tab
-			source.audience = []string{h.other()}
-		}
-		source.relay(t)
-		source.Start(t)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.sources = append(slices.DeleteFunc(h.sources, (*Source).isClosed), source)
-		return source
-	})
+	h := &Hub{core: c, guard: guard, role: role, owners: map[string]owner{}}
+	c.Follow(h.newSource)
 	return h
+}
+
+// newSource starts to share one of this sidecar's own terminals.
+func (h *Hub) newSource(t *terminal.Local) analysis.Follower {
+	source := NewSource(h.guard, t.ID(), 0)
+	source.ownSocket = h.name()
+	switch {
+	case t.IsTab(): // Every sidecar may see a tab.
+	case h.role == Editor:
+		source.audience = []string{agentSockets}
+	default:
+		source.audience = []string{editorSockets}
+	}
+	source.relay(t)
+	source.Start(t)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sources = append(slices.DeleteFunc(h.sources, (*Source).isClosed), source)
+	return source
 }
 
 func (h *Hub) name() string { return string(h.role) + h.core.ID() }
 
-func (h *Hub) other() string {
-	if h.role == Editor {
-		return agentSockets
-	}
-	return editorSockets
-}
-
 // Listen lets others' terminals link to the core, now and later. warn hears once of any of another version.
 func (h *Hub) Listen(warn func(string)) (err error) {
-	mismatch := sync.OnceFunc(func() { warn("a shell runs another version of termlsp, and is not linked; restart the older one") })
-	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, mismatch) }, h.meetOthers)
+	onMismatch := sync.OnceFunc(func() {
+		warn("a shell runs another version of termlsp, and is not linked; restart the older one")
+	})
+	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, onMismatch) }, h.announce)
 	if err == nil {
-		go h.meetOthers()
+		go h.announce()
 	}
 	return err
 }
 
-// meetOthers links the others' terminals to this sidecar, and this one's to the others.
-func (h *Hub) meetOthers() {
-	h.invited()
-	others := slices.Concat(sockets(shellSockets), sockets(editorSockets), sockets(agentSockets))
-	invite(slices.DeleteFunc(others, func(path string) bool { return nameOf(path) == h.name() }))
+// announce links this sidecar's terminals to the other sidecars, and invites every other process to link its own.
+// That way no process has to watch the directory.
+func (h *Hub) announce() {
+	h.findSidecars()
+	for _, path := range sockets(shellSockets, editorSockets, agentSockets) {
+		if nameOf(path) != h.name() {
+			invite(path)
+		}
+	}
 }
 
-func (h *Hub) invited() {
-	h.mu.Lock()
-	sources := slices.Clone(h.sources)
-	h.mu.Unlock()
-	for _, source := range sources {
-		source.findEditors()
+func invite(path string) {
+	socket, err := Dial(path)
+	if err != nil {
+		return
 	}
+	defer socket.Close()
+	conn := newConn(socket)
+	conn.Notify(methodInvite, struct{}{})
+	conn.Close(timeouts.Limit(flushTimeout))
+}
+
+func (h *Hub) findSidecars() {
+	for _, source := range h.allSources() {
+		source.findSidecars()
+	}
+}
+
+func (h *Hub) allSources() []*Source {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.sources)
 }
 
 // Gather waits, after Listen, until the wrapped terminals that there are have described themselves.
 // One that is stopped or dead is given up on.
 func (h *Hub) Gather(ctx context.Context) {
-	const patience, step = time.Second, 2 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(patience))
+	const gatherTimeout = time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(gatherTimeout))
 	defer cancel()
 	var waiting sync.WaitGroup
 	for _, path := range sockets(shellSockets) {
-		waiting.Go(func() {
-			for ; ctx.Err() == nil; time.Sleep(step) {
-				h.mu.Lock()
-				wrapper, found := h.linked[strings.TrimPrefix(nameOf(path), shellSockets)]
-				h.mu.Unlock()
-				if found {
-					_ = wrapper.Text(1).Err(ctx) // Its answer comes after its description.
-					return
-				} else if _, err := os.Lstat(path); err != nil { // the invitation found it stale
-					return
-				}
-			}
-		})
+		waiting.Go(func() { h.awaitWrapper(ctx, path) })
 	}
 	waiting.Wait()
+}
+
+// awaitWrapper waits until the wrapper that listens at a path has described its terminal.
+func (h *Hub) awaitWrapper(ctx context.Context, path string) {
+	const pollInterval = 2 * time.Millisecond
+	for ctx.Err() == nil {
+		h.mu.Lock()
+		wrapper, found := h.owners[strings.TrimPrefix(nameOf(path), shellSockets)]
+		h.mu.Unlock()
+		if found {
+			_ = wrapper.Text(1).Err(ctx) // Its answer comes after its description.
+			return
+		}
+		if _, err := os.Lstat(path); err != nil { // The invitation has found the socket stale, and removed it.
+			return
+		}
+		time.Sleep(pollInterval)
+	}
 }
 
 // Host is the id of the wrapped terminal in which this process runs, or "".
@@ -134,11 +161,8 @@ func (h *Hub) Close() { h.closeOnce.Do(func() { h.listener.Close() }) }
 
 // Flush gives the sidecars a moment to take the last news, once the core has closed.
 func (h *Hub) Flush() {
-	h.mu.Lock()
-	sources := slices.Clone(h.sources)
-	h.mu.Unlock()
 	var closing sync.WaitGroup
-	for _, source := range sources {
+	for _, source := range h.allSources() {
 		closing.Go(func() { source.Close(nil) })
 	}
 	closing.Wait()
@@ -152,14 +176,16 @@ func AskEditor(ctx context.Context, question record.Confirmation) bool {
 			continue
 		}
 		conn := newConn(socket)
-		go converse(socket, conn, nil)
+		go serveConn(socket, conn, nil)
 		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(ownerTimeout))
 		var willing, approved bool
 		err = conn.Call(methodMayConfirm, question)(limited, &willing)
-		if cancel(); err == nil && willing {
+		cancel()
+		if err == nil && willing {
 			err = conn.Call(methodConfirm, question)(ctx, &approved)
 		}
-		if conn.Stop(); willing {
+		conn.Stop()
+		if willing {
 			return err == nil && approved
 		}
 	}

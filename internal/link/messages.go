@@ -1,8 +1,6 @@
 package link
 
-import (
-	"github.com/termlsp/termlsp/internal/core"
-)
+import "github.com/termlsp/termlsp/internal/core"
 
 // version changes when a message does, other than by gaining a field. Processes of two versions do not link.
 const version = 2
@@ -10,17 +8,17 @@ const version = 2
 // EditorVariable names, in a terminal that an editor launches, the sidecar that may see all of it.
 const EditorVariable = "TERMLSP_EDITOR"
 
-// From a wrapper to a sidecar. Nothing follows hello until the sidecar has sent a scope.
+// A terminal's owner sends these to a sidecar. Nothing follows hello until the sidecar has sent a scope.
 const (
 	methodHello    = "link/hello"
 	methodDescribe = "link/describe"
-	methodSecrets  = "link/secrets" // comes before any text that may show them
+	methodSecrets  = "link/secrets" // It comes before any text that may show them.
 	methodAnalysis = "link/analysis"
 	methodData     = "link/data"
 	methodExit     = "link/exit"
 )
 
-// From a sidecar to a wrapper. An invitation comes over the wrapper's own socket.
+// A sidecar sends these to a terminal's owner. An invitation comes over the owner's own socket.
 const (
 	methodInvite = "link/invite"
 	methodScope  = "link/scope"
@@ -30,7 +28,7 @@ const (
 	methodText   = "link/text"
 )
 
-// From an agent's sidecar to an editor's.
+// An agent's sidecar sends these to an editor's.
 const (
 	methodMayConfirm = "link/mayConfirm"
 	methodConfirm    = "link/confirm"

@@ -7,6 +7,7 @@ import (
 	"os"
 )
 
+// sameUser reports whether the process at the other end runs as this one's user.
 func sameUser(conn *net.UnixConn) (same bool) {
 	raw, err := conn.SyscallConn()
 	if err == nil {

@@ -1,5 +1,8 @@
-// Package link joins wrapped terminals to editors' sidecars, with no daemon: each listens on a Unix
-// socket in the user's runtime directory, and a wrapper calls every sidecar that it finds there.
+// Package link joins terminals to the sidecars of editors and agents, with no daemon. Each process listens on a
+// Unix socket in the user's runtime directory, and the owner of a terminal calls every sidecar that it finds there.
+//
+// On the owner's side, a [Source] has a subscriber for each sidecar. On the sidecar's side, a [Hub] takes each
+// such call (owner.go), and gives the core a mirror of the terminal. messages.go lists what they say.
 package link
 
 import (
@@ -18,11 +21,20 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// The beginnings of sockets' names.
+// A socket's name starts with one of these, which says what kind of process listens on it.
 const (
 	editorSockets = "editor-"
 	agentSockets  = "agent-"
 	shellSockets  = "shell-"
+)
+
+const (
+	// dialTimeout is how long a peer has to accept a call.
+	dialTimeout = time.Second
+	// flushTimeout is how long a peer has to read the last messages.
+	flushTimeout = 200 * time.Millisecond
+	// acceptRetryInterval keeps a lasting error from filling the log.
+	acceptRetryInterval = time.Second
 )
 
 // Listener is a socket in the runtime directory, which comes back if it is removed.
@@ -71,6 +83,7 @@ func (l *Listener) bind() error {
 	return nil
 }
 
+// restore makes the socket again if it has been removed.
 func (l *Listener) restore() {
 	_, err := l.owner.Path()
 	if _, missing := os.Lstat(l.Path); err == nil && missing != nil {
@@ -88,9 +101,9 @@ func accept(socket *net.UnixListener, serve func(net.Conn)) {
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case err != nil: // as when descriptors have run out
+		case err != nil: // File descriptors may have run out.
 			slog.Warn("cannot accept a link", "error", err)
-			time.Sleep(time.Second)
+			time.Sleep(acceptRetryInterval)
 		case !sameUser(conn):
 			conn.Close()
 		default:
@@ -111,9 +124,10 @@ func (l *Listener) Close() {
 
 // Dial connects to a socket of this user's. One that nobody listens on is removed.
 func Dial(path string) (net.Conn, error) {
-	conn, err := net.DialTimeout("unix", path, timeouts.Limit(time.Second))
+	conn, err := net.DialTimeout("unix", path, timeouts.Limit(dialTimeout))
 	if err != nil {
-		if info, statErr := os.Lstat(path); errors.Is(err, syscall.ECONNREFUSED) && statErr == nil && info.Mode()&os.ModeSocket != 0 {
+		info, statErr := os.Lstat(path)
+		if errors.Is(err, syscall.ECONNREFUSED) && statErr == nil && info.Mode()&os.ModeSocket != 0 {
 			os.Remove(path)
 		}
 		return nil, err
@@ -125,16 +139,18 @@ func Dial(path string) (net.Conn, error) {
 	return conn, nil
 }
 
-func sockets(kind string) []string {
+// sockets lists the paths of the sockets whose names start with any of the prefixes, in the order of those.
+func sockets(prefixes ...string) (paths []string) {
 	dir, err := rundir.Ensure()
 	if err != nil {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // what was read is still of use
-	var paths []string
-	for _, entry := range entries {
-		if matched, _ := filepath.Match(kind+"*"+rundir.SocketSuffix, entry.Name()); matched {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
+	entries, _ := os.ReadDir(dir) // What was read before an error is still of use.
+	for _, prefix := range prefixes {
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), rundir.SocketSuffix) {
+				paths = append(paths, filepath.Join(dir, entry.Name()))
+			}
 		}
 	}
 	return paths
@@ -142,14 +158,19 @@ func sockets(kind string) []string {
 
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), rundir.SocketSuffix) }
 
-// lastWords is how long a peer gets to read the last messages.
-const lastWords = 200 * time.Millisecond
-
-// converse handles a peer's messages until either side has had enough.
-func converse(socket net.Conn, conn *rpc.Conn, methods rpc.Methods) {
+// serveConn handles a peer's messages until either side stops, and then closes the socket.
+func serveConn(socket net.Conn, conn *rpc.Conn, methods rpc.Methods) {
 	conn.Serve(methods.Handle)
-	conn.Close(timeouts.Limit(lastWords))
+	conn.Close(timeouts.Limit(flushTimeout))
 	socket.Close()
 }
 
 func newConn(socket net.Conn) *rpc.Conn { return rpc.New(context.Background(), socket, socket) }
+
+// notification makes a method of a function that has no result.
+func notification[P any](handle func(P)) func([]byte) (any, error) {
+	return rpc.Method(func(params P) (any, error) {
+		handle(params)
+		return nil, nil
+	})
+}

@@ -20,23 +20,23 @@ import (
 // Source tells every sidecar what it may see of one terminal. It is an analysis.Follower, and
 // never waits for a sidecar.
 type Source struct {
-	// TextWanted, if set before Start, hears whether any sidecar wants Text to be called.
+	// TextWanted, if set before Start, hears whether any sidecar wants the output as text.
 	TextWanted func(bool)
 
-	guard    *privacy.Guard
-	identity core.Identity
-	audience []string // the kinds of socket that it calls
-	own      string   // the name of its own sidecar's, which it does not
-	terminal *terminal.Local
-	peers    sync.WaitGroup
+	guard     *privacy.Guard
+	identity  core.Identity
+	audience  []string // the prefixes of the sockets that it calls
+	ownSocket string   // the name of this process's socket, which it does not call
+	terminal  *terminal.Local
+	serving   sync.WaitGroup // counts the subscribers
 
-	mu      sync.Mutex
-	editors map[string]*editor // by socket
-	closed  bool
-	info    record.Terminal
-	visited map[string]bool // the shell's directories; nil once they are too many to keep
-	entries []*entry        // the recent commands, in the order of their last news
-	clock   int
+	mu          sync.Mutex
+	subscribers map[string]*subscriber // by the path of the socket
+	closed      bool
+	info        record.Terminal
+	visited     map[string]bool // the shell's directories; nil once they are too many to keep
+	entries     []*entry        // the recent commands, in the order of their last news
+	lastSerial  int
 
 	secrets        privacy.Known
 	secretsVersion int
@@ -45,23 +45,25 @@ type Source struct {
 // entry is the latest news of a command.
 type entry struct {
 	record.Analysis
-	dir  string // which decides who may see it
-	time int
+	dir    string // decides who may see it
+	serial int    // is higher for later news
 }
 
 const (
+	// maxEntries is how many commands a sidecar can catch up on when it links late or falls behind.
 	maxEntries = 64
-	maxVisited = 256
+	// maxDirs bounds each set of directories, since a shell can visit any number.
+	maxDirs = 256
 )
 
 // NewSource returns the source for the terminal that will have this id. session is as in core.Identity.
 func NewSource(guard *privacy.Guard, id string, session int) *Source {
 	return &Source{
-		guard:    guard,
-		identity: core.Identity{TerminalID: id, EditorID: os.Getenv(EditorVariable), Session: session},
-		audience: []string{editorSockets, agentSockets},
-		editors:  map[string]*editor{},
-		visited:  map[string]bool{},
+		guard:       guard,
+		identity:    core.Identity{TerminalID: id, EditorID: os.Getenv(EditorVariable), Session: session},
+		audience:    []string{editorSockets, agentSockets},
+		subscribers: map[string]*subscriber{},
+		visited:     map[string]bool{},
 	}
 }
 
@@ -69,13 +71,10 @@ func NewSource(guard *privacy.Guard, id string, session int) *Source {
 func (s *Source) Listen(methods func(*rpc.Conn) rpc.Methods) (*Listener, error) {
 	return listen(shellSockets+s.identity.TerminalID, func(socket net.Conn) {
 		conn := newConn(socket)
-		all := rpc.Methods{methodInvite: rpc.Method(func(struct{}) (any, error) {
-			s.findEditors()
-			return nil, nil
-		})}
+		all := rpc.Methods{methodInvite: notification(func(struct{}) { s.findSidecars() })}
 		maps.Copy(all, methods(conn))
-		converse(socket, conn, all)
-	}, s.findEditors)
+		serveConn(socket, conn, all)
+	}, s.findSidecars)
 }
 
 // Start links the terminal to the sidecars that there are.
@@ -85,28 +84,30 @@ func (s *Source) Start(t *terminal.Local) {
 	s.terminal = t
 	s.mu.Unlock()
 	s.Described(info)
-	s.findEditors()
+	s.findSidecars()
 }
 
-func (s *Source) findEditors() {
-	var paths []string
-	for _, kind := range s.audience {
-		paths = append(paths, sockets(kind)...)
-	}
+// findSidecars calls the sidecars of the audience that are not linked yet.
+func (s *Source) findSidecars() {
+	paths := sockets(s.audience...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.terminal == nil || s.closed {
+		return
+	}
 	for _, path := range paths {
-		if s.editors[path] == nil && s.terminal != nil && !s.closed && nameOf(path) != s.own {
-			e := &editor{source: s, inScope: map[string]bool{}}
-			s.editors[path] = e
-			s.peers.Go(func() {
-				panics.Recover(func() { e.serve(path) })
-				s.mu.Lock()
-				delete(s.editors, path)
-				s.mu.Unlock()
-				s.watchChanged()
-			})
+		if s.subscribers[path] != nil || nameOf(path) == s.ownSocket {
+			continue
 		}
+		sub := &subscriber{source: s, inScope: map[string]bool{}}
+		s.subscribers[path] = sub
+		s.serving.Go(func() {
+			panics.Recover(func() { sub.serve(path) })
+			s.mu.Lock()
+			delete(s.subscribers, path)
+			s.mu.Unlock()
+			s.watchChanged()
+		})
 	}
 }
 
@@ -116,7 +117,7 @@ func (s *Source) Described(info record.Terminal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.info = info
-	if len(s.visited) >= maxVisited {
+	if len(s.visited) >= maxDirs {
 		s.visited = nil
 	} else if s.visited != nil {
 		s.visited[info.Cwd] = true
@@ -124,7 +125,7 @@ func (s *Source) Described(info record.Terminal) {
 	s.sync()
 }
 
-// updateSecrets takes the guard's, which may have to read files, so the lock is not held meanwhile.
+// updateSecrets copies the guard's secrets. The guard may have to read files, so the lock is not held meanwhile.
 func (s *Source) updateSecrets() {
 	s.mu.Lock()
 	since := s.secretsVersion
@@ -144,9 +145,9 @@ func (s *Source) Analysed(news record.Analysis) {
 	s.updateSecrets()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clock++
-	next := &entry{Analysis: news, dir: news.Command.Cwd, time: s.clock}
-	if news.Command.Host != "" { // a nested shell belongs where it was started
+	s.lastSerial++
+	next := &entry{Analysis: news, dir: news.Command.Cwd, serial: s.lastSerial}
+	if news.Command.Host != "" { // A remote shell belongs to the directory where it was started.
 		next.dir = s.info.Cwd
 	}
 	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.Command.ID == news.Command.ID })
@@ -159,34 +160,39 @@ func (s *Source) Analysed(news record.Analysis) {
 func (s *Source) Workspaces(dir string) (folders []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, e := range s.editors {
-		if e.sees(dir) {
-			folders = append(folders, e.scope.Folders...)
+	for _, sub := range s.subscribers {
+		if sub.sees(dir) {
+			folders = append(folders, sub.scope.Folders...)
 		}
 	}
 	return folders
 }
 
 func (s *Source) sync() {
-	for _, e := range s.editors {
-		e.sync()
+	for _, sub := range s.subscribers {
+		sub.sync()
 	}
 }
 
-// Data passes the output of a shell that is in dir to the sidecars that have asked for it. One that is behind loses it.
+// Data passes the output of a shell that is in dir to the sidecars that have asked for it.
+// A sidecar that is behind loses it.
 func (s *Source) Data(dir string, raw, text []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, e := range s.editors {
-		if wanted := e.watch.Raw && raw != nil || e.watch.Text && text != nil; wanted && !e.behind() && e.sees(dir) {
-			e.conn.Notify(methodData, data{raw, text})
+	for _, sub := range s.subscribers {
+		wanted := sub.watch.Raw && raw != nil || sub.watch.Text && text != nil
+		if wanted && !sub.isBehind() && sub.sees(dir) {
+			sub.conn.Notify(methodData, data{Raw: raw, Text: text})
 		}
 	}
 }
 
 func (s *Source) watchChanged() {
+	wanted := false
 	s.mu.Lock()
-	wanted := slices.ContainsFunc(slices.Collect(maps.Values(s.editors)), func(e *editor) bool { return e.watch.Text })
+	for _, sub := range s.subscribers {
+		wanted = wanted || sub.watch.Text
+	}
 	s.mu.Unlock()
 	if s.TextWanted != nil {
 		s.TextWanted(wanted)
@@ -208,7 +214,8 @@ func (s *Source) Ended(exitCode *int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.closed {
-		s.closed, s.info.ExitCode = true, exitCode
+		s.closed = true
+		s.info.ExitCode = exitCode
 		s.sync()
 	}
 }
@@ -224,11 +231,11 @@ func (s *Source) Close(exitCode *int) {
 	s.Ended(exitCode)
 	done := make(chan struct{})
 	go func() {
-		s.peers.Wait()
+		s.serving.Wait()
 		close(done)
 	}()
 	select {
 	case <-done:
-	case <-time.After(timeouts.Limit(2 * lastWords)):
+	case <-time.After(timeouts.Limit(2 * flushTimeout)):
 	}
 }

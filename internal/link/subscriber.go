@@ -11,187 +11,206 @@ import (
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-// editor is one sidecar, as a Source sees it. Its fields are guarded by the source's lock.
-type editor struct {
+// subscriber is one sidecar, as a Source sees it. Its fields are guarded by the source's lock.
+type subscriber struct {
 	source  *Source
 	conn    *rpc.Conn
-	scope   *core.Scope // nil until it has answered
-	inScope map[string]bool
+	scope   *core.Scope     // nil until it has answered
+	inScope map[string]bool // a cache for sees
 	watch   watch
 
-	// What it has been told.
-	told    record.Terminal
-	secrets int // the version of those
-	upTo    int
-	waiting bool // it is behind, and will be brought up to date when it has read the rest
+	// These say what it has been told.
+	toldInfo    record.Terminal
+	toldSecrets int // a version
+	toldSerial  int
+
+	paused bool // It is behind, and will be brought up to date when it has read the rest.
 }
 
-// maxBacklog is how far a sidecar may fall behind before news waits for it, and grows old.
+// maxBacklog is how many bytes a sidecar may fall behind before news is held back from it.
 const maxBacklog = 2 << 20
 
-func (e *editor) serve(path string) {
+// serve calls the sidecar, and handles its messages until either side stops.
+func (sub *subscriber) serve(path string) {
 	socket, err := Dial(path)
 	if err != nil {
 		return
 	}
-	s, conn := e.source, newConn(socket)
-	s.mu.Lock()
-	e.conn = conn
-	s.mu.Unlock()
-	conn.Notify(methodHello, hello{version, s.identity})
-	converse(socket, conn, rpc.Methods{
-		methodScope: rpc.Method(func(scope core.Scope) (any, error) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			e.scope, e.upTo = &scope, 0 // the sidecar ignores what it has had
-			clear(e.inScope)
-			e.sync()
-			return nil, nil
-		}),
-		methodWatch: rpc.Method(func(w watch) (any, error) {
-			s.mu.Lock()
-			e.watch = w
-			s.mu.Unlock()
-			s.watchChanged()
-			return nil, nil
-		}),
-		methodType: rpc.Method(func(suggestion terminal.Suggestion) (any, error) {
-			if err := e.mayType(); err != nil {
-				return nil, err
-			}
-			if !s.terminal.HasPTY() { // Another process must not type through this one's editor.
-				return nil, terminal.ErrOnlyEditorTypes
-			}
-			return nil, s.terminal.Type(suggestion).Err(context.Background())
-		}),
-		methodWrite: rpc.Method(func(keys data) (any, error) {
-			if err := e.mayType(); err != nil {
-				return nil, err
-			}
-			if !s.terminal.HasPTY() {
-				return nil, terminal.ErrOnlyEditorWrites
-			}
-			return nil, s.terminal.Write(keys.Raw).Err(context.Background())
-		}),
-		methodText: rpc.Method(func(request textRequest) (any, error) { return e.text(request.MaxChars), nil }),
+	conn := newConn(socket)
+	sub.source.mu.Lock()
+	sub.conn = conn
+	sub.source.mu.Unlock()
+	conn.Notify(methodHello, hello{Version: version, Identity: sub.source.identity})
+	serveConn(socket, conn, rpc.Methods{
+		methodScope: notification(sub.setScope),
+		methodWatch: notification(sub.setWatch),
+		methodType:  rpc.Method(sub.typeLine),
+		methodWrite: rpc.Method(sub.writeKeys),
+		methodText:  rpc.Method(sub.text),
 	})
 }
 
-func (e *editor) sees(dir string) bool {
-	if e.scope == nil || e.scope.Whole {
-		return e.scope != nil
+func (sub *subscriber) setScope(scope core.Scope) {
+	sub.source.mu.Lock()
+	defer sub.source.mu.Unlock()
+	sub.scope = &scope
+	sub.toldSerial = 0 // Everything is sent again, and the sidecar ignores what it has had.
+	clear(sub.inScope)
+	sub.sync()
+}
+
+func (sub *subscriber) setWatch(wanted watch) {
+	sub.source.mu.Lock()
+	sub.watch = wanted
+	sub.source.mu.Unlock()
+	sub.source.watchChanged()
+}
+
+func (sub *subscriber) typeLine(suggestion terminal.Suggestion) (any, error) {
+	if err := sub.checkInScope(); err != nil {
+		return nil, err
 	}
-	inside, known := e.inScope[dir]
+	// Another process must not type through this one's editor. The terminal must not even see the line, or it
+	// would take the person's next command for it.
+	t := sub.source.terminal
+	if !t.HasPTY() {
+		return nil, terminal.ErrOnlyEditorTypes
+	}
+	return nil, t.Type(suggestion).Err(context.Background())
+}
+
+func (sub *subscriber) writeKeys(keys data) (any, error) {
+	if err := sub.checkInScope(); err != nil {
+		return nil, err
+	}
+	t := sub.source.terminal
+	if !t.HasPTY() {
+		return nil, terminal.ErrOnlyEditorWrites
+	}
+	return nil, t.Write(keys.Raw).Err(context.Background())
+}
+
+// sees reports whether the sidecar may see what happens in a directory.
+func (sub *subscriber) sees(dir string) bool {
+	if sub.scope == nil {
+		return false
+	}
+	if sub.scope.Whole {
+		return true
+	}
+	inside, known := sub.inScope[dir]
 	if !known {
-		if len(e.inScope) >= maxVisited {
-			clear(e.inScope)
+		if len(sub.inScope) >= maxDirs {
+			clear(sub.inScope)
 		}
-		inside = e.scope.Folders.Holds(dir)
-		e.inScope[dir] = inside
+		inside = sub.scope.Folders.Holds(dir)
+		sub.inScope[dir] = inside
 	}
 	return inside
 }
 
-func (e *editor) mayType() error {
-	dir := e.source.terminal.Info().Cwd
-	e.source.mu.Lock()
-	defer e.source.mu.Unlock()
-	if !e.sees(dir) {
+func (sub *subscriber) checkInScope() error {
+	dir := sub.source.terminal.Info().Cwd
+	sub.source.mu.Lock()
+	defer sub.source.mu.Unlock()
+	if !sub.sees(dir) {
 		return record.Refuse(record.Stale, "the shell has left this workspace")
 	}
 	return nil
 }
 
-func (e *editor) behind() bool { return e.conn.Backlog() > maxBacklog }
+func (sub *subscriber) isBehind() bool { return sub.conn.Backlog() > maxBacklog }
 
 // sync sends what the sidecar has not had yet.
-func (e *editor) sync() {
-	if e.scope == nil || e.waiting {
+func (sub *subscriber) sync() {
+	if sub.scope == nil || sub.paused {
 		return
 	}
-	s := e.source
+	s := sub.source
 	for _, news := range s.entries {
-		if news.time <= e.upTo || !e.sees(news.dir) {
+		if news.serial <= sub.toldSerial || !sub.sees(news.dir) {
 			continue
 		}
-		if e.behind() {
-			e.waiting = true
-			e.conn.NotifyLate("", e.resume)
+		if sub.isBehind() {
+			sub.paused = true
+			sub.conn.NotifyLate("", sub.resume)
 			return
 		}
-		if e.told.ID == "" {
-			e.describe(news.dir)
+		if sub.toldInfo.ID == "" {
+			sub.describe(news.dir)
 		}
-		e.tellSecrets()
-		e.conn.Notify(methodAnalysis, news.Analysis)
-		e.upTo = news.time
+		sub.tellSecrets()
+		sub.conn.Notify(methodAnalysis, news.Analysis)
+		sub.toldSerial = news.serial
 	}
-	if !e.behind() && (e.told.ID != "" || e.sees(s.info.Cwd)) {
-		e.describe(e.told.Cwd)
+	if !sub.isBehind() && (sub.toldInfo.ID != "" || sub.sees(s.info.Cwd)) {
+		sub.describe(sub.toldInfo.Cwd)
 	}
 	if s.closed {
-		e.conn.Notify(methodExit, exit{s.info.ExitCode})
-		e.conn.Stop()
+		sub.conn.Notify(methodExit, exit{ExitCode: s.info.ExitCode})
+		sub.conn.Stop()
 	}
 }
 
 // resume is called when the sidecar has read all that came before.
-func (e *editor) resume() any {
-	e.source.mu.Lock()
-	defer e.source.mu.Unlock()
-	e.waiting = false
-	go panics.Recover(func() { // once the connection has counted what it wrote
-		e.source.mu.Lock()
-		defer e.source.mu.Unlock()
-		e.sync()
+func (sub *subscriber) resume() any {
+	sub.source.mu.Lock()
+	defer sub.source.mu.Unlock()
+	sub.paused = false
+	go panics.Recover(func() { // The backlog falls only once this call has returned.
+		sub.source.mu.Lock()
+		defer sub.source.mu.Unlock()
+		sub.sync()
 	})
 	return nil
 }
 
-// describe tells of any change. Of a shell that has left the workspace it gives only lastDir.
-func (e *editor) describe(lastDir string) {
-	now := e.source.info
+// describe sends the terminal's description if that has changed. A shell that has left the workspace is shown as
+// busy in lastDir.
+func (sub *subscriber) describe(lastDir string) {
+	now := sub.source.info
 	now.LastCommandID = ""
 	now.ExitCode = nil
-	if !e.sees(now.Cwd) {
+	if !sub.sees(now.Cwd) {
 		now.Cwd = lastDir
 		now.State = record.Running
 	}
-	e.tellSecrets()
-	if now != e.told {
-		e.told = now
-		e.conn.Notify(methodDescribe, now)
+	sub.tellSecrets()
+	if now != sub.toldInfo {
+		sub.toldInfo = now
+		sub.conn.Notify(methodDescribe, now)
 	}
 }
 
-func (e *editor) tellSecrets() {
-	if e.secrets != e.source.secretsVersion {
-		e.secrets = e.source.secretsVersion
-		e.conn.Notify(methodSecrets, e.source.secrets)
+func (sub *subscriber) tellSecrets() {
+	if sub.toldSecrets != sub.source.secretsVersion {
+		sub.toldSecrets = sub.source.secretsVersion
+		sub.conn.Notify(methodSecrets, sub.source.secrets)
 	}
 }
 
-// text is the terminal's own, unless the shell has been outside the workspace. Then it is made
-// of the commands that ran inside.
-func (e *editor) text(maxChars int) terminal.Text {
-	s := e.source
-	reply := s.terminal.ScreenText(maxChars)
+// text returns the terminal's own text, unless the shell has been outside the workspace. Then it makes one of the
+// commands that ran inside.
+func (sub *subscriber) text(request textRequest) (any, error) {
+	s := sub.source
+	screen := s.terminal.ScreenText(request.MaxChars)
 	dir := s.terminal.Info().Cwd
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	always := s.visited != nil && e.sees(dir)
+	stayedInside := s.visited != nil && sub.sees(dir)
 	for dir := range s.visited {
-		always = always && e.sees(dir)
+		stayedInside = stayedInside && sub.sees(dir)
 	}
-	if always || e.scope != nil && e.scope.Whole {
-		return reply
+	if stayedInside || sub.scope != nil && sub.scope.Whole {
+		return screen, nil
 	}
 	var parts []string
 	for _, news := range s.entries {
-		if e.sees(news.dir) {
+		if sub.sees(news.dir) {
 			parts = append(parts, strings.TrimSuffix("$ "+news.Command.Line+"\n"+news.Command.Output, "\n"))
 		}
 	}
 	runes := []rune(strings.Join(parts, "\n"))
-	return terminal.Text{Text: string(runes[max(0, len(runes)-maxChars):]), Truncated: len(runes) > maxChars}
+	excess := max(0, len(runes)-request.MaxChars)
+	return terminal.Text{Text: string(runes[excess:]), Truncated: excess > 0}, nil
 }
