@@ -26,6 +26,7 @@ var bash = Shell{
 	builtins: `bind caller compgen complete declare dirs disown enable fc getopts hash help let local logout
 		mapfile readarray readonly shift shopt typeset`,
 	keywords:        "select function",
+	reserved:        "[[ coproc",
 	EchoesExpansion: true,
 	NotFound:        "command not found",
 	ErrorPattern:    `^-?(?:\S*/)?bash[-.\d]*:`,

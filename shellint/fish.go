@@ -25,8 +25,8 @@ var fish = Shell{
 		quote:          quoteFish,
 		and:            " && ",
 		RunsParens:     true,
-		source:         "source",
-		activateScript: "%s/bin/activate.fish",
+		Source:         "source",
+		ActivateScript: "activate.fish",
 	},
 	builtins: `abbr and argparse begin bind complete contains count disown functions math not or path random
 		status string`,

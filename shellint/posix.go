@@ -45,8 +45,8 @@ var posixSyntax = Syntax{
 	isPlain:        isPlainInPOSIX,
 	quote:          quotePOSIX,
 	and:            " && ",
-	source:         "source",
-	activateScript: "%s/bin/activate",
+	Source:         "source",
+	ActivateScript: "activate",
 }
 
 func isPlainInPOSIX(word string) bool { return isPlainWord(word, "_-./:=+,@%") }

@@ -30,8 +30,9 @@ var pwsh = Shell{
 		CallOperator:     "& ",
 		LiteralBackslash: true,
 		RunsParens:       true,
-		source:           ".",
-		activateScript:   "./%s/bin/Activate.ps1",
+		Source:           ".",
+		ActivateScript:   "Activate.ps1",
+		relativePrefix:   "./",
 	},
 	builtins: `Clear-Host Copy-Item ForEach-Object Get-ChildItem Get-Command Get-Content Get-Date Get-Help Get-Item
 		Get-Location Get-Process Import-Module Invoke-WebRequest Measure-Object Move-Item New-Item Select-Object

@@ -45,6 +45,8 @@ type Shell struct {
 	builtins string
 	// keywords are the words that start a block, apart by white space.
 	keywords string
+	// reserved are the other words of its grammar that may start a line, apart by white space.
+	reserved string
 	// HasCmdlets is set if the shell also runs commands that are neither on PATH nor reported by its
 	// script, and finds them in any letter case. So a name that termlsp cannot find may still be good.
 	HasCmdlets bool
@@ -168,5 +170,12 @@ func (s *Shell) Builtins() []string { return strings.Fields(commonBuiltins + " "
 func IsKeyword(word string) bool {
 	return slices.ContainsFunc(shells, func(s *Shell) bool {
 		return slices.Contains(strings.Fields(s.keywords), word)
+	})
+}
+
+// IsReserved reports whether any shell reads a word at the start of a line as grammar, and not as a command.
+func IsReserved(word string) bool {
+	return IsKeyword(word) || slices.ContainsFunc(shells, func(s *Shell) bool {
+		return slices.Contains(strings.Fields(s.reserved), word)
 	})
 }

@@ -1,7 +1,6 @@
 package shellint
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 )
@@ -22,10 +21,12 @@ type Syntax struct {
 	// RunsParens is set if parentheses among a command's arguments run what is in them.
 	RunsParens bool
 
-	// source runs a file in the shell itself.
-	source string
-	// activateScript is the script that enters the Python environment %s.
-	activateScript string
+	// Source runs a file in the shell itself.
+	Source string
+	// ActivateScript is the file in a Python environment's bin directory that this shell sources to enter it.
+	ActivateScript string
+	// relativePrefix goes before the relative path of a script.
+	relativePrefix string
 }
 
 // Quote returns a word as it is if it is plain, and else quoted for the named shell.
@@ -34,8 +35,8 @@ func Quote(shell, word string) string { return Find(shell).Quote(word) }
 // Join makes a command of a program and its arguments, for the named shell.
 func Join(shell string, words []string) string { return Find(shell).Join(words) }
 
-// And joins two commands for the named shell, so that the second runs only if the first succeeds.
-func And(shell, first, second string) string { return first + Find(shell).and + second }
+// And joins commands so that each runs only if the one before it succeeds.
+func (s *Syntax) And(commands ...string) string { return strings.Join(commands, s.and) }
 
 // Quote returns a word as it is if it is plain, and else quoted.
 func (s *Syntax) Quote(word string) string {
@@ -63,7 +64,7 @@ func (s *Syntax) Join(words []string) string {
 
 // Activate returns the command that enters the Python environment in a relative directory.
 func (s *Syntax) Activate(environment string) string {
-	return s.source + " " + s.Quote(fmt.Sprintf(s.activateScript, environment))
+	return s.Source + " " + s.Quote(s.relativePrefix+environment+"/bin/"+s.ActivateScript)
 }
 
 // isPlainWord reports whether a word has only letters, digits and the given punctuation. It must not

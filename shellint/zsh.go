@@ -26,6 +26,7 @@ var zsh = Shell{
 	builtins: `autoload bindkey declare dirs disown fc hash let local logout noglob print readonly rehash setopt
 		shift typeset unsetopt whence where which zle zmodload zstyle`,
 	keywords:     "foreach select function",
+	reserved:     "[[ coproc repeat nocorrect",
 	NotFound:     "command not found",
 	ErrorPattern: `^-?(?:\S*/)?(?:zsh[-.\d]*|\(eval\)):`,
 
