@@ -21,7 +21,7 @@ import (
 
 var update = flag.Bool("update", false, "record each case that has no output, and rewrite each want section")
 
-// testCase is one file of testdata; docs/fixes.md describes the format.
+// testCase is one file of testdata; CONTRIBUTING.md describes the format.
 type testCase struct {
 	*txtar.Archive
 	file string

@@ -21,7 +21,7 @@ func Llama(t testing.TB) (baseURL string) {
 	t.Helper()
 	model := os.Getenv("TERMLSP_TEST_GGUF")
 	if model == "" {
-		t.Skip("TERMLSP_TEST_GGUF does not name a model file; see docs/ai-providers.md")
+		t.Skip("TERMLSP_TEST_GGUF does not name a model file; see CONTRIBUTING.md")
 	}
 	port := freePort(t)
 	server := exec.Command("llama-server", "--model", model, "--ctx-size", "4096", "--parallel", "1",
