@@ -8,6 +8,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // environment tells what exists where one command ran. The analyzers of the command and of its
@@ -16,6 +17,7 @@ type environment struct {
 	Setting
 	index        *inventory.Index
 	command      record.Command
+	shell        *shellint.Shell
 	listCache    map[string][]string
 	effectsCache map[lineInDir]policy.Effects
 }
@@ -30,6 +32,7 @@ func newEnvironment(index *inventory.Index, command record.Command, setting Sett
 		Setting:      setting,
 		index:        index,
 		command:      command,
+		shell:        shellint.Find(command.Shell),
 		listCache:    map[string][]string{},
 		effectsCache: map[lineInDir]policy.Effects{},
 	}
@@ -78,8 +81,7 @@ func (e *environment) entries(dir string) []string {
 // shellCommands lists what the shell runs itself: its builtins, aliases and functions.
 func (e *environment) shellCommands() []string {
 	return e.cached("shell", func() []string {
-		builtins := words().Builtins
-		return slices.Concat(builtins["all"], builtins[e.command.Shell], e.Names.Aliases, e.Names.Functions)
+		return slices.Concat(e.shell.Builtins(), e.Names.Aliases, e.Names.Functions)
 	})
 }
 

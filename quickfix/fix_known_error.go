@@ -16,18 +16,16 @@ import (
 
 // knownError is a row of known_errors.toml, which explains the fields.
 type knownError struct {
-	Tool, Line, Output, Unless string
-	Says, Needs                []string
-	By                         support
-	Before, Instead, Why       string
-	Cost                       float64
+	Tool, Line, Output, Why      string
+	Says, Needs, Before, Instead []string
+	By                           support
+	Cost                         float64
 }
 
 // fixKnownErrors offers the remedy of each row that fits, for the last call that it fits.
 func (a *analyzer) fixKnownErrors() (found []proposal) {
 	for _, row := range knownErrors() {
-		excluded := row.Unless != "" && a.output.contains(row.Unless)
-		if excluded || !a.output.contains(row.Says...) {
+		if !a.output.contains(row.Says...) {
 			continue
 		}
 		for _, call := range slices.Backward(a.line.Calls) {
@@ -55,7 +53,9 @@ func (a *analyzer) applyRow(row knownError, call *cmdline.Call) (p proposal, ok 
 		return p, false
 	}
 	dir := slots[len(slots)-1].Dir
-	if dir != call.Dir && !strings.HasPrefix(row.Instead, "${") {
+	template := a.shell.And(slices.Concat(row.Before, row.Instead)...) // A row has just one of the two.
+	startsAsTyped := row.Instead != nil && strings.HasPrefix(template, "${")
+	if dir != call.Dir && !startsAsTyped {
 		return p, false // The remedy's own commands would work on another project than `git -C dir` does.
 	}
 	span := cmdline.Span{Start: program.Start, End: call.Words[len(call.Words)-1].End}
@@ -70,7 +70,7 @@ func (a *analyzer) applyRow(row knownError, call *cmdline.Call) (p proposal, ok 
 	values["program"] = program.Raw
 	values["head"] = a.line.Text[span.Start:headEnd]
 	values["rest"] = a.line.Text[headEnd:span.End]
-	values["activate"] = a.activation(".venv")
+	values["activate"] = a.shell.Activate(".venv")
 	groups := typed
 	for _, group := range printed[1:] {
 		groups = append(groups, a.line.Quote(group))
@@ -85,8 +85,8 @@ func (a *analyzer) applyRow(row knownError, call *cmdline.Call) (p proposal, ok 
 			return p, false
 		}
 	}
-	remedy, filled := fillTemplate(row.Before+row.Instead, values) // A row has just one of the two.
-	if row.Before != "" {
+	remedy, filled := fillTemplate(template, values)
+	if row.Before != nil {
 		p = a.runBefore(call, remedy, row.Cost, "%s", row.Why)
 	} else {
 		p = a.edit(call, span, remedy, row.Cost, "%s", row.Why)
@@ -192,8 +192,6 @@ func (a *analyzer) conditionHolds(condition, dir string) bool {
 		return len(gitdir.Find(dir).Remotes()) > 0
 	case "word":
 		return hasText(a.slots, subject.Text)
-	case "program":
-		return a.installed(subject.Text)
 	case "gem":
 		return registries()["ruby"].manifestOf(subject.Text, dir) != ""
 	case "home":

@@ -173,17 +173,5 @@ func (a *analyzer) activate(call *cmdline.Call, venv, missing string) proposal {
 		venv = relative
 	}
 	const why = "%s is in %s, which is not active"
-	return a.runBefore(call, a.activation(venv), costActivate, why, missing, venv).supported(byDisk)
-}
-
-// activation is this shell's command to enter a Python environment.
-func (a *analyzer) activation(environment string) string {
-	source, script := "source ", "activate"
-	switch a.command.Shell {
-	case "fish":
-		script = "activate.fish"
-	case "pwsh":
-		source, script, environment = ". ", "Activate.ps1", "./"+environment
-	}
-	return source + a.line.Quote(environment+"/bin/"+script)
+	return a.runBefore(call, a.shell.Activate(venv), costActivate, why, missing, venv).supported(byDisk)
 }

@@ -127,7 +127,7 @@ func (a *analyzer) dependencyProgram(s slot) (found []proposal) {
 	if isInNodeModules(s) && a.installed("npx") {
 		found = append(found, a.edit(s.Call, s.Span, "npx "+s.Raw, costNpx, "%s is in node_modules", s.Text))
 	} else if project := inventory.FindPackage(s.Dir); project.Declares(s.Text) && a.installed("npx") {
-		command := project.Manager() + " install && npx " + s.Raw
+		command := a.shell.And(project.Manager()+" install", "npx "+s.Raw)
 		p := a.edit(s.Call, s.Span, command, costInstallForNpx, "%s is a dependency that is not installed", s.Text)
 		p.skipRecheck = true
 		found = append(found, p)

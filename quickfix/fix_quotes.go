@@ -7,6 +7,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // fixQuotes quotes the words that the shell split, expanded or took for syntax.
@@ -41,7 +42,8 @@ func (a *analyzer) shellMisreadParens() bool {
 	if !a.line.StrayParens {
 		return false
 	}
-	if a.output.contains("unknown command", "not recognized") {
+	missedCommand := func(shell *shellint.Shell) bool { return shell.RunsParens && a.output.contains(shell.NotFound) }
+	if slices.ContainsFunc(shellint.All(), missedCommand) { // An editor's terminal need not say which shell it has.
 		return slices.ContainsFunc(wordAfterParen().FindAllStringSubmatch(a.line.Text, -1), func(groups []string) bool {
 			return a.output.mentions(groups[1]) && !a.installed(groups[1])
 		})

@@ -67,8 +67,8 @@ func allSupported(by support, proposals []proposal) []proposal {
 func (a *analyzer) edit(
 	call *cmdline.Call, span cmdline.Span, raw string, cost float64, why string, args ...any,
 ) proposal {
-	if a.command.Shell == "pwsh" && span.Start == call.Start && strings.HasPrefix(raw, "'") {
-		raw = "& " + raw
+	if span.Start == call.Start && strings.HasPrefix(raw, "'") {
+		raw = a.shell.CallOperator + raw
 	}
 	return proposal{
 		line:     a.line.Replace(span, raw),
@@ -95,7 +95,7 @@ func (a *analyzer) guessWord(s slot, text string, cost float64, by support) prop
 
 // runBefore proposes a command to run ahead of a call.
 func (a *analyzer) runBefore(call *cmdline.Call, command string, cost float64, why string, args ...any) proposal {
-	p := a.edit(call, emptySpan(call.Statement.Start), command+" && ", cost, why, args...)
+	p := a.edit(call, call.Statement, a.shell.And(command, a.line.Raw(call.Statement)), cost, why, args...)
 	p.skipRecheck = true
 	return p
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 	"github.com/termlsp/termlsp/quickfix/internal/prose"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // IsQuestion reports whether a line is a sentence for a model. In doubt it is not: a line that
@@ -26,7 +27,7 @@ func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
 	first := fields[0]
 	second := fields[1]
 	switch {
-	case slices.Contains(words().Keywords, first):
+	case shellint.IsKeyword(first):
 		return !env.startsCommand(second) && !blockStart().MatchString(line)
 	case env.startsCommand(first), slices.Contains(words().TakeSentences, first):
 		return false
@@ -82,7 +83,7 @@ func (e *environment) startsCommand(field string) bool {
 	if strings.ContainsAny(field, `/\~$`) || assignment().MatchString(field) || e.installed(field) {
 		return true
 	}
-	if e.command.Shell == "pwsh" {
+	if e.shell.HasCmdlets {
 		inAnyCase := func(name string) bool { return strings.EqualFold(name, field) }
 		return cmdlet().MatchString(field) || slices.ContainsFunc(e.shellCommands(), inAnyCase)
 	}
@@ -125,8 +126,7 @@ func (e *environment) isMistypedCommand(first, second string, grade prose.Grade)
 // Runnable reports whether a command's shell has a use for a name at the start of a line: a keyword,
 // a builtin, an alias, a function, a program, or a file or directory beside it.
 func Runnable(name string, command record.Command, names record.Names) bool {
-	otherKeywords := []string{"[[", "coproc", "repeat", "nocorrect"}
-	if slices.Contains(words().Keywords, name) || slices.Contains(otherKeywords, name) {
+	if shellint.IsReserved(name) {
 		return true
 	}
 	env := newEnvironment(nil, command, Setting{Names: names})

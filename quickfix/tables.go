@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/termlsp/termlsp/shellint"
 )
 
 var (
@@ -20,7 +22,7 @@ var (
 
 // The tables are decoded on first use, so that they add nothing to the start-up time.
 var (
-	words       = sync.OnceValue(func() *vocabulary { return new(decode[vocabulary](wordsFile)) })
+	words       = sync.OnceValue(loadVocabulary)
 	registries  = sync.OnceValue(func() map[string]registry { return decode[map[string]registry](registriesFile) })
 	knownErrors = sync.OnceValue(func() []knownError {
 		return decode[struct{ Errors []knownError }](knownErrorsFile).Errors
@@ -52,12 +54,11 @@ type vocabulary struct {
 	// These are programs.
 	Common, OftenMissing, TakeSentences wordList
 	PythonPrograms, PythonStandard      wordList
-	Builtins                            map[string]wordList
 	Substitutes, Interpreters           map[string][]string
 
 	// These are other words of a line.
-	Keywords, Subcommands, CommonFlags, HelpWords wordList
-	Synonyms                                      []wordList
+	Subcommands, CommonFlags, HelpWords wordList
+	Synonyms                            []wordList
 
 	// These make a line unsafe, or make it act on another machine.
 	Destructive, DestructiveVerbs, Forcing wordList
@@ -74,4 +75,12 @@ type vocabulary struct {
 		Command, Flag, NoProject, PortInUse, Packaged, TooManyWords     []string
 		NeedsRoot, LocalSocket, NotLocal, Misread, NotStarted           []string
 	}
+}
+
+func loadVocabulary() *vocabulary {
+	v := decode[vocabulary](wordsFile)
+	for _, shell := range shellint.All() {
+		v.Complaints.Rejected = append(v.Complaints.Rejected, shell.NotFound)
+	}
+	return &v
 }
