@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
@@ -20,6 +21,7 @@ type environment struct {
 	shell        *shellint.Shell
 	listCache    map[string][]string
 	effectsCache map[lineInDir]policy.Effects
+	workedCache  []*cmdline.Call
 }
 
 type lineInDir struct{ line, dir string }
@@ -97,37 +99,54 @@ func (e *environment) installed(name string) bool {
 	return slices.Contains(e.shellCommands(), name) || inventory.LookPath(e.Names.Path, e.command.Cwd, name) != ""
 }
 
-// usedPrograms lists the programs of the lines that worked, once for each use.
+// workedCalls lists the calls of the lines that worked.
+func (e *environment) workedCalls() []*cmdline.Call {
+	if e.workedCache != nil {
+		return e.workedCache
+	}
+	parsed := map[string]*cmdline.Line{} // Most lines of a history are repeats.
+	for _, text := range e.Worked {
+		if parsed[text] == nil {
+			parsed[text] = cmdline.Parse(text, e.command.Shell, noDirectory, e.Home)
+		}
+		e.workedCache = append(e.workedCache, parsed[text].Calls...)
+	}
+	return e.workedCache
+}
+
+// usedPrograms lists the programs of the calls that worked, once for each use. For a call that starts
+// with a wrapper, it lists that and the program behind it.
 func (e *environment) usedPrograms() []string {
 	return e.cached("used", func() (used []string) {
-		for _, line := range e.Worked {
-			fields := strings.Fields(line)
-			for i, field := range fields {
-				if i == 0 || slices.Contains([]string{"|", "&&", "sudo"}, fields[i-1]) {
-					used = append(used, field)
-				}
+		for _, call := range e.workedCalls() {
+			var typed []string
+			for _, word := range call.Words {
+				typed = append(typed, word.Raw)
+			}
+			used = append(used, typed[0])
+			if inner := cmdline.Unwrap(typed, cmdline.SameMachine); len(inner) < len(typed) {
+				used = append(used, inner[0])
 			}
 		}
 		return used
 	})
 }
 
-// usedWith lists the plain words that followed a program in the lines that worked, once for each use.
+// usedWith lists the plain words that followed a program in the calls that worked, once for each use.
 // For a slot that is itself the first word, and so has no program, it lists the programs.
 func (e *environment) usedWith(program string) []string {
 	if program == "" {
 		return e.usedPrograms()
 	}
 	return e.cached("used "+program, func() (used []string) {
-		for _, line := range e.Worked {
-			fields := strings.Fields(line)
-			if len(fields) == 0 || fields[0] != program {
+		for _, call := range e.workedCalls() {
+			if call.Words[0].Raw != program {
 				continue
 			}
-			for _, field := range fields[1:] {
-				if !strings.ContainsAny(field, "'\"$`\\*?;|&<>(){}") {
-					name, _, _ := strings.Cut(field, "=")
-					used = append(used, name)
+			for _, word := range call.Words[1:] {
+				if word.Literal && !word.Glob && word.Raw == word.Text {
+					name, _, _ := word.Cut()
+					used = append(used, name.Text)
 				}
 			}
 		}

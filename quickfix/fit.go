@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
@@ -237,14 +238,15 @@ func (a *analyzer) hasOneTypo(s slot) bool {
 	})
 }
 
-// workedBefore reports whether a line that succeeded started with this program and its first argument.
+// workedBefore reports whether a line that succeeded started with this program and its first argument, or likewise none.
 func (a *analyzer) workedBefore(program slot) bool {
-	start := []string{program.Raw}
-	if first, found := a.next(program); found {
-		start = append(start, first.Raw)
-	}
-	return slices.ContainsFunc(a.Worked, func(line string) bool {
-		fields := strings.Fields(line)
-		return slices.Equal(fields[:min(len(fields), 2)], start)
+	argument, _ := a.next(program)
+	return slices.ContainsFunc(a.workedCalls(), func(call *cmdline.Call) bool {
+		var first cmdline.Word
+		if len(call.Words) > 1 {
+			first = call.Words[1]
+		}
+		startsLine := call.Words[0].Start == 0
+		return startsLine && call.Words[0].Raw == program.Raw && first.Raw == argument.Raw
 	})
 }

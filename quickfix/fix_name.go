@@ -64,7 +64,7 @@ func (a *analyzer) isCommandThatRan(s slot) bool {
 
 // lacksDashes reports whether an operand may be meant as a flag of its tool, as in `git commit amend`.
 func (a *analyzer) lacksDashes(s slot) bool {
-	isFlag := s.Operand && slices.Contains(s.Tool.Flags(), "--"+s.Text)
+	isFlag := s.Operand && s.Kind != grammar.Packaged && slices.Contains(s.Tool.Flags(), "--"+s.Text)
 	return isFlag && !a.output.hasMessageFrom(s.Text) && !a.isInRemoteCommand(s)
 }
 

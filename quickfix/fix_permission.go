@@ -15,7 +15,7 @@ import (
 // fixPermission offers chmod or sudo where this machine refused the user. Neither would help where a
 // service, a container or another host did.
 func (a *analyzer) fixPermission() []proposal {
-	if a.Privileged || len(a.line.Calls) == 0 || strings.Contains(a.line.Text, "sudo ") {
+	if a.Privileged || len(a.line.Calls) == 0 || slices.Contains(cmdline.Programs(a.command), "sudo") {
 		return nil
 	}
 	phrases := words().Complaints

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
@@ -19,7 +18,7 @@ import (
 func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
 	line = strings.TrimSpace(line)
 	grade := prose.Judge(line)
-	if grade == prose.None || pastedPrompt().MatchString(line) || hasShellSyntax(line) {
+	if grade == prose.None || pastedPrompt().MatchString(line) || cmdline.HasShellSyntax(line) {
 		return false
 	}
 	env := newEnvironment(&e.index, record.Command{Line: line, Shell: shell, Cwd: cwd}, setting)
@@ -46,34 +45,6 @@ var (
 	assignment = lazyRegexp(`^[\w:]+(?:\[.*\])?\+?=`)
 	cmdlet     = lazyRegexp(`^[A-Z][a-z]+(?:To|From)?-[A-Z]\w+$`)
 )
-
-// hasShellSyntax reports whether a line is valid shell that is more than plain commands, or the start of such.
-func hasShellSyntax(line string) bool {
-	if strings.ContainsAny(line[:1], "$[&") { // PowerShell lines start so too, and need not parse as bash.
-		return true
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if strings.ContainsAny(line[:1], "`\"'({<>!#\\") {
-		return err == nil || syntax.IsIncomplete(err)
-	}
-	if err != nil {
-		return strings.HasSuffix(line, "|")
-	}
-	found := strings.HasSuffix(line, `\`)
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.BinaryCmd:
-			found = found || node.Op == syntax.Pipe || node.Op == syntax.PipeAll
-		case *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause, *syntax.CaseClause,
-			*syntax.FuncDecl, *syntax.CoprocClause:
-			found = true
-		case *syntax.Word:
-			return false
-		}
-		return !found
-	})
-	return found
-}
 
 // startsCommand reports whether a line's first field is something that the shell knows what to do with.
 func (e *environment) startsCommand(field string) bool {

@@ -29,11 +29,10 @@
 package quickfix
 
 import (
-	"path/filepath"
 	"slices"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
@@ -65,7 +64,7 @@ func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
 		return firstDistinct(append(a.rememberedFixes(), a.rank(a.propose())...))
 	}
 	fixes := openPullRequest(command)
-	if MayHideFailure(command) {
+	if cmdline.MayHideFailure(command) {
 		a := newAnalyzer(&e.index, command, setting)
 		fixes = append(fixes, a.rank(a.fixHiddenFailure())...)
 	}
@@ -81,14 +80,4 @@ func firstDistinct(fixes []record.Fix) (distinct []record.Fix) {
 		}
 	}
 	return distinct
-}
-
-// Programs names the programs that a command runs, those behind sudo, npx and the like included.
-func Programs(command record.Command) (names []string) {
-	for _, s := range newAnalyzer(nil, record.Command{Line: command.Line, Shell: command.Shell}, Setting{}).slots {
-		if s.Is(grammar.Program, grammar.Packaged, grammar.Module) {
-			names = append(names, filepath.Base(s.Text))
-		}
-	}
-	return names
 }

@@ -1,9 +1,9 @@
 package quickfix
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -25,7 +25,7 @@ func wasStopped(status int) bool {
 }
 
 // predicates are the programs whose status 1 means "no", and not a fault.
-var predicates = strings.Fields("grep egrep fgrep zgrep rg ag pgrep pidof diff cmp test [ which type command false expr")
+const predicates = "grep egrep fgrep zgrep rg ag pgrep pidof diff cmp test [ which type command false expr"
 
 // Harmless reports whether a failure needs no help: it was stopped on purpose, or is an ordinary "no".
 func Harmless(command record.Command) bool {
@@ -37,18 +37,14 @@ func Harmless(command record.Command) bool {
 	case strings.TrimSpace(command.Output) == "" || strings.HasSuffix(command.Output, "^C"):
 		return true
 	}
-	programs := Programs(command)
+	programs := cmdline.Programs(command)
 	if len(programs) == 0 {
 		return false
 	}
 	last := programs[len(programs)-1]
-	fields := strings.Fields(command.Line)
-	startsWithTest := slices.Contains(predicates, programs[0]) && strings.Contains(command.Line, "&&")
-	endsWithGitTest := last == "git" && (slices.Contains(fields, "diff") || slices.Contains(fields, "grep"))
-	return slices.Contains(predicates, last) || startsWithTest || endsWithGitTest
-}
-
-// MayHideFailure reports whether a command's status could be that of a later part of its line.
-func MayHideFailure(command record.Command) bool {
-	return command.Output != "" && strings.ContainsAny(command.Line, "|;")
+	calls := cmdline.Parse(command.Line, command.Shell, "", "").Calls
+	lastWords := calls[len(calls)-1].Words
+	startsWithTest := cmdline.OneOf(programs[0], predicates) && strings.Contains(command.Line, "&&")
+	endsWithGitTest := last == "git" && (hasWord(lastWords, "diff") || hasWord(lastWords, "grep"))
+	return cmdline.OneOf(last, predicates) || startsWithTest || endsWithGitTest
 }

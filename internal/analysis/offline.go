@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/ports"
@@ -66,7 +67,7 @@ func withPath(names record.Names) record.Names {
 func (a *Analyzer) workedLines() (lines []string) {
 	for _, t := range a.openTrackers() {
 		for _, command := range t.terminal.Commands() {
-			worked := command.Succeeded() && !quickfix.MayHideFailure(command)
+			worked := command.Succeeded() && !cmdline.MayHideFailure(command)
 			if worked && !command.Private() && command.Host == "" {
 				lines = append(lines, command.Line)
 			}

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix"
 )
 
 const (
@@ -158,7 +158,7 @@ func withoutIgnored(command record.Command, all []record.Location, settings conf
 	isIgnored := func(program string) bool {
 		return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, program) })
 	}
-	if slices.ContainsFunc(quickfix.Programs(command), isIgnored) {
+	if slices.ContainsFunc(cmdline.Programs(command), isIgnored) {
 		return nil
 	}
 	return slices.DeleteFunc(all, func(location record.Location) bool { return isIgnored(location.Tool) })

@@ -16,6 +16,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/link"
@@ -23,7 +24,6 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/footprint"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
-	"github.com/termlsp/termlsp/quickfix"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -206,7 +206,7 @@ func (w *wrapper) Executed(command record.Command) {
 	w.noteActivity()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if command.Failed() || quickfix.MayHideFailure(command) {
+	if command.Failed() || cmdline.MayHideFailure(command) {
 		w.prompt.failure = &command
 	}
 	w.out.add(w.marks.executed(command))

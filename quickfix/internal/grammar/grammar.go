@@ -1,5 +1,5 @@
-// Package grammar knows the subcommands, flags and operands of common tools, from tools.toml,
-// and tells what each word of a call stands for. Start reading at [Read].
+// Package grammar knows the subcommands, flags and operands of common tools, from tools.toml and from
+// cmdline's table of wrappers, and tells what each word of a call stands for. Start reading at [Read].
 package grammar
 
 import (
@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
 // Kind says what a word must name. tools.toml explains each.
@@ -86,11 +88,12 @@ var tools = sync.OnceValue(func() map[string]*Tool {
 	}
 	all := map[string]*Tool{}
 	for names, table := range tables {
-		tool := table.parse()
 		for name := range strings.SplitSeq(names, ", ") {
-			tool.Name = name
-			all[name] = new(tool)
+			all[name] = table.parse(name)
 		}
+	}
+	for _, wrapper := range cmdline.Wrappers() {
+		addWrapper(all, wrapper)
 	}
 	for name, tool := range all {
 		if at := strings.LastIndexByte(name, ' '); at > 0 {
@@ -106,8 +109,8 @@ type toolTable struct {
 	Traits
 }
 
-func (table toolTable) parse() Tool {
-	tool := Tool{Commands: strings.Fields(table.Commands), Traits: table.Traits, flags: map[string]Kind{}}
+func (table toolTable) parse(name string) *Tool {
+	tool := &Tool{Name: name, Commands: strings.Fields(table.Commands), Traits: table.Traits, flags: map[string]Kind{}}
 	for flag := range strings.FieldsSeq(table.Flags) {
 		name, kind, takesValue := strings.Cut(flag, "=")
 		tool.flags[name] = Flag
@@ -119,6 +122,35 @@ func (table toolTable) parse() Tool {
 		tool.operands = append(tool.operands, parseKind(kind))
 	}
 	return tool
+}
+
+// addWrapper teaches a wrapper's tool its flags with values, and where its command starts. It passes over
+// one whose command is not on this machine, and one such as su, whose operands need not be a command.
+func addWrapper(all map[string]*Tool, wrapper *cmdline.Wrapper) {
+	if wrapper.Reach == cmdline.Remote || cmdline.OneOf("--command", wrapper.Valued) {
+		return
+	}
+	command := Program
+	needs := 1
+	if wrapper.Reach == cmdline.InPackage {
+		command = Packaged
+		needs = 0
+	}
+	name := strings.Join(append([]string{wrapper.Program}, wrapper.Verbs...), " ")
+	if all[name] == nil {
+		all[name] = toolTable{Traits: Traits{Needs: needs}}.parse(name)
+	}
+	tool := all[name]
+	tool.operands = append(slices.Repeat([]Kind{Text}, wrapper.Operands), command)
+	setKind := func(flags string, kind Kind) {
+		for flag := range strings.FieldsSeq(flags) {
+			tool.flags[flag] = kind
+		}
+	}
+	setKind(wrapper.Valued, Text)
+	setKind(wrapper.Dirs, Workdir)
+	setKind(wrapper.Outputs, New)
+	setKind(wrapper.Inputs, File)
 }
 
 func parseKind(name string) Kind {
