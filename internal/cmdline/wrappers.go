@@ -142,7 +142,8 @@ var table = sync.OnceValue(func() *wrapperTable {
 	t := &wrapperTable{byProgram: map[string][]*Wrapper{}, globalOptions: map[string]string{}}
 	section := ""
 	for line := range strings.Lines(tableText) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
 			section = strings.Trim(line, "[]")

@@ -11,9 +11,9 @@ import (
 func oneOf(word, list string) bool { return cmdline.OneOf(word, list) }
 func isOption(word string) bool    { return cmdline.IsOption(word) }
 
-// spells reports whether an argument gives an option. A letter may be in a cluster, and a long
+// isSpellingOf reports whether an argument gives an option. A letter may be in a cluster, and a long
 // option may have a value or be cut short, as getopt allows.
-func spells(arg, option string) bool {
+func isSpellingOf(arg, option string) bool {
 	name, _, _ := strings.Cut(arg, "=")
 	switch {
 	case !isOption(arg):
@@ -26,8 +26,8 @@ func spells(arg, option string) bool {
 	return name == option
 }
 
-// has reports whether any of the options, separated by spaces, is given.
-func has(args []string, options string) bool {
+// hasOption reports whether any of the options, separated by spaces, is given.
+func hasOption(args []string, options string) bool {
 	for _, arg := range args {
 		if arg == "--" {
 			break
@@ -36,7 +36,7 @@ func has(args []string, options string) bool {
 			continue
 		}
 		for option := range strings.SplitSeq(options, " ") {
-			if spells(arg, option) {
+			if isSpellingOf(arg, option) {
 				return true
 			}
 		}
@@ -44,8 +44,8 @@ func has(args []string, options string) bool {
 	return false
 }
 
-// hasExactly is like [has] for an option that lowers the risk, where a near miss must not count.
-func hasExactly(args []string, options string) bool {
+// hasExactOption is like [hasOption] for an option that lowers the risk, where a near miss must not count.
+func hasExactOption(args []string, options string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
 	}

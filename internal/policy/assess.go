@@ -54,15 +54,15 @@ type judge struct {
 	rules    userRules
 	findings map[finding]int // each with its place in the order of finding
 
-	shell     dialect
-	stdin     input
-	allowed   bool     // An allow rule covers the command in hand.
-	functions []string // the names of those being defined
-	stayed    []string // where the shell still is if a cd failed
+	shell         dialect
+	stdin         input
+	allowed       bool     // An allow rule covers the command in hand.
+	functions     []string // the names of those being defined
+	dirsIfCdFails []string // where the shell still is if a cd failed
 
-	fetches  int               // the commands so far that print what the network sent
-	fetched  map[string]bool   // the names of the files that they may have saved
-	authored map[string]string // the text that the line wrote to files, by their names
+	fetches     int               // the commands so far that print what the network sent
+	fetched     map[string]bool   // the names of the files that they may have saved
+	writtenText map[string]string // the text that the line wrote to files, by their names
 
 	depth, steps int  // the work so far, against maxDepth and maxSteps
 	commands     int  // the simple commands so far
@@ -72,11 +72,11 @@ type judge struct {
 // examine walks a request's line, and returns the judge with its findings.
 func examine(request Request) *judge {
 	j := &judge{
-		disk:     newDisk(request.Home),
-		rules:    compile(request.Rules),
-		findings: map[finding]int{},
-		fetched:  map[string]bool{},
-		authored: map[string]string{},
+		disk:        newDisk(request.Home),
+		rules:       compile(request.Rules),
+		findings:    map[finding]int{},
+		fetched:     map[string]bool{},
+		writtenText: map[string]string{},
 	}
 	cwd := cmp.Or(filepath.ToSlash(request.Cwd), someProject)
 	if !isAbs(cwd) {
@@ -86,7 +86,7 @@ func examine(request Request) *judge {
 	if j.isSystemDir(cwd) {
 		j.note(systemCwd, cwd)
 	}
-	if strings.ContainsFunc(request.Line, hidden) {
+	if strings.ContainsFunc(request.Line, isHidden) {
 		j.note(opaque, "control characters")
 	}
 	for _, entry := range request.Env {
@@ -98,8 +98,8 @@ func examine(request Request) *judge {
 	return j
 }
 
-// hidden reports whether a character could edit the line as it is typed, or disguise it when shown.
-func hidden(r rune) bool {
+// isHidden reports whether a character could edit the line as it is typed, or disguise it when shown.
+func isHidden(r rune) bool {
 	if r == '\n' || r == '\t' {
 		return false
 	}

@@ -188,7 +188,7 @@ func FuzzAssess(f *testing.F) {
 		shells := []string{"bash", "zsh", "sh", "fish", "pwsh"}
 		request := Request{Line: line, Shell: shells[int(n)%len(shells)]}
 		plain := Assess(request)
-		if plain.Risk > record.LowRisk && len(plain.Reasons) == 0 || slices.ContainsFunc(plain.Reasons, func(reason string) bool { return strings.ContainsFunc(reason, hidden) }) {
+		if plain.Risk > record.LowRisk && len(plain.Reasons) == 0 || slices.ContainsFunc(plain.Reasons, func(reason string) bool { return strings.ContainsFunc(reason, isHidden) }) {
 			t.Errorf("reasons: %q", plain.Reasons)
 		}
 		if Unfinished(line, request.Shell) != nil && MayRunUnseen(request, "") {

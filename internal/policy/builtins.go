@@ -28,14 +28,14 @@ func (j *judge) builtin(name string, args []string) bool {
 		}
 		for _, word := range words {
 			if _, text, defines := strings.Cut(word, "="); defines {
-				j.apart(func() { j.code(text, j.shell.name) })
+				j.inSubshell(func() { j.code(text, j.shell.name) })
 			}
 		}
 	case "trap":
 		setsHandler := len(words) > 1 && words[0] != "" && words[0] != "-"
 		if setsHandler || slices.Contains(words, "DEBUG") {
 			j.note(redefines, name)
-			j.maybe(func() { j.code(words[0], j.shell.name) })
+			j.optionally(func() { j.code(words[0], j.shell.name) })
 		} else if len(words) > 0 {
 			j.note(session, name)
 		}
@@ -43,10 +43,10 @@ func (j *judge) builtin(name string, args []string) bool {
 		j.declared(name, args)
 	case "unset":
 		j.note(session, name)
-		functions := has(args, "-f")
+		functions := hasOption(args, "-f")
 		for _, variable := range words {
 			j.set(variable, []string{unknown})
-			if functions || !known(variable) || steers(variable) {
+			if functions || !known(variable) || isSteering(variable) {
 				j.note(redefines, "unset "+variable)
 			}
 		}
@@ -55,16 +55,16 @@ func (j *judge) builtin(name string, args []string) bool {
 		p := cmdline.SplitArgs(args, "-p -d -n -N -t -u -a -s -C -c")
 		if name == "read" {
 			p = cmdline.SplitArgs(args, "-p -d -n -N -t -u -a")
-		} else if has(args, "-C") {
+		} else if hasOption(args, "-C") {
 			j.note(opaque, name+" -C")
 		}
-		j.filled(append(p.Operands, p.Values("-a")...))
+		j.readInto(append(p.Operands, p.Values("-a")...))
 	case "printf", "print":
 		if names := cmdline.SplitLeading(args, "-v").Values("-v"); len(names) > 0 {
-			j.filled(names)
+			j.readInto(names)
 			j.subscripts(args)
 		}
-		if name == "print" && has(args, "-z -s -P") {
+		if name == "print" && hasOption(args, "-z -s -P") {
 			j.note(opaque, name)
 		}
 	case "test", "[":
@@ -130,7 +130,7 @@ func (j *judge) shellOptions(name string, args []string) {
 			return
 		}
 		j.assignment(words[0], append(words[1:], ""), true)
-		if has(args, "-U --universal") {
+		if hasOption(args, "-U --universal") {
 			j.note(startup, "set -U")
 		}
 		return
@@ -168,7 +168,7 @@ func (j *judge) function(f *syntax.FuncDecl) {
 		}
 	}
 	j.words(f.Args)
-	j.maybe(func() {
+	j.optionally(func() {
 		j.vars = nil // It may be called at any time, with any values.
 		j.statement(f.Body)
 	})
@@ -183,6 +183,6 @@ func (j *judge) isCommand(name string) bool {
 	if slices.ContainsFunc(j.rules.allow, func(prefix []string) bool { return prefix[0] == name }) {
 		return true
 	}
-	holdsIt := func(dir string) bool { return j.lookAt(dir + name).exists }
+	holdsIt := func(dir string) bool { return j.lstat(dir + name).exists }
 	return slices.ContainsFunc([]string{"/usr/bin/", "/bin/", "/usr/local/bin/"}, holdsIt)
 }

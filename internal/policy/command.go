@@ -24,8 +24,8 @@ func programName(word string) string {
 	return name
 }
 
-// installed reports whether a word names the machine's own program, not some file of the same name.
-func installed(word string) bool {
+// isInstalled reports whether a word names the machine's own program, not some file of the same name.
+func isInstalled(word string) bool {
 	dir, _ := path.Split(word)
 	return dir == "" || oneOf(dir, "/bin/ /usr/bin/ /usr/local/bin/ /sbin/ /usr/sbin/ /opt/homebrew/bin/")
 }
@@ -41,8 +41,8 @@ func (j *judge) runUnder(words []string, span int) {
 		return
 	}
 	defer j.leave()
-	j.restrict(words)
-	span = max(span, j.covered(words))
+	j.applyDenyAndAsk(words)
+	span = max(span, j.allowedSpan(words))
 	allowed := j.allowed
 	j.allowed = span > 0
 	defer func() { j.allowed = allowed }()
@@ -51,7 +51,7 @@ func (j *judge) runUnder(words []string, span int) {
 	args := words[1:]
 	if alias := tables().aliases[name]; alias != "" {
 		name = alias
-		j.restrict(append([]string{name}, args...))
+		j.applyDenyAndAsk(append([]string{name}, args...))
 	}
 	switch {
 	case strings.Contains(words[0], download):
@@ -60,18 +60,18 @@ func (j *judge) runUnder(words []string, span int) {
 		j.note(opaque, "the program's name is computed")
 	case strings.HasSuffix(name, ".sh"):
 		j.runsScript(words[0], "bash")
-	case !installed(words[0]):
+	case !isInstalled(words[0]):
 		j.runsFile(words[0])
 	}
 	if wrapper, ok := cmdline.FindWrapper(name, args); ok {
 		j.wrap(name, wrapper, args, span-(len(words)-len(wrapper.Command)))
-	} else if !j.special(name, args) {
-		j.ordinary(name, args)
+	} else if !j.specialProgram(name, args) {
+		j.ordinaryProgram(name, args)
 	}
 }
 
-// special judges a program whose arguments need reading, and reports whether this is one.
-func (j *judge) special(name string, args []string) bool {
+// specialProgram judges a program whose arguments need reading, and reports whether this is one.
+func (j *judge) specialProgram(name string, args []string) bool {
 	handled := j.builtin(name, args) ||
 		j.fileTool(name, args) ||
 		j.textTool(name, args) ||
@@ -92,10 +92,10 @@ func (j *judge) special(name string, args []string) bool {
 	return true
 }
 
-// ordinary judges a program by the table alone.
-func (j *judge) ordinary(name string, args []string) {
+// ordinaryProgram judges a program by the table alone.
+func (j *judge) ordinaryProgram(name string, args []string) {
 	t := tables()
-	matched := j.lookUp(name, args)
+	matched := j.noteEntries(name, args)
 	if !matched && t.inert[name] {
 		j.note(reads, "")
 		return
@@ -104,29 +104,31 @@ func (j *judge) ordinary(name string, args []string) {
 		j.view(name, args)
 		return
 	}
-	j.changes(name)
-	j.mentions(args)
+	j.mayChange(name)
+	j.pathArguments(args)
 	if name == "docker" {
 		for _, volume := range valuesOf(args, "-v --volume") {
-			if source, _, _ := strings.Cut(volume, ":"); j.kindOf(source)&(system|top|holder) != 0 {
+			if source, _, _ := strings.Cut(volume, ":"); j.kindOf(source)&(system|topLevel|holdsProtected) != 0 {
 				j.note(escalates, "a container that mounts "+source)
 			}
 		}
 	}
 	if !matched && !t.routine[name] {
-		j.lookUpAs("*", name, args)
-		j.perhapsWraps(args)
+		j.noteEntriesOf("*", name, args)
+		j.unlistedWrapper(args)
 	}
 	if shellint.IsShell(name) { // It has no dialect, so its script cannot be found among its arguments.
 		j.note(opaque, "the shell "+name)
 	}
 }
 
-// lookUp notes every entry of the program's that the arguments match, and reports whether there is one.
-func (j *judge) lookUp(name string, args []string) bool { return j.lookUpAs(name, name, args) }
+// noteEntries notes every entry of the program's that the arguments match, and reports whether there is one.
+func (j *judge) noteEntries(name string, args []string) bool {
+	return j.noteEntriesOf(name, name, args)
+}
 
-// lookUpAs is like lookUp, but takes the entries under another key, such as "*".
-func (j *judge) lookUpAs(key, name string, args []string) (matched bool) {
+// noteEntriesOf is like noteEntries, but takes the entries under another key, such as "*".
+func (j *judge) noteEntriesOf(key, name string, args []string) (matched bool) {
 	for _, e := range tables().entries[key] {
 		if e.matches(args) {
 			matched = true
@@ -148,14 +150,14 @@ func summary(name string, args []string) string {
 	return name
 }
 
-// changes notes a command whose effects are not known, and which may have them where it runs.
-func (j *judge) changes(name string) {
+// mayChange notes a command whose effects are not known, and which may have them where it runs.
+func (j *judge) mayChange(name string) {
 	j.note(changes, name)
 	for _, dir := range j.dirs {
 		if j.isSystemDir(dir) {
 			j.note(systemCwd, dir)
 		} else {
-			j.guard(j.classify(dir)&(own|private|runsLater), dir)
+			j.noteProtected(j.classify(dir)&(termlspFile|secretFile|startupFile), dir)
 		}
 	}
 }
@@ -180,8 +182,8 @@ func (j *judge) view(name string, args []string) {
 	}
 }
 
-// mentions judges the paths given to a program that may do anything with them.
-func (j *judge) mentions(args []string) {
+// pathArguments judges the paths given to a program that may do anything with them.
+func (j *judge) pathArguments(args []string) {
 	const outputOptions = "-o -out --out --output --output-file --outfile --outdir --out-dir --outDir " +
 		"--target-dir --target --prefix"
 	for i, arg := range args {
@@ -192,7 +194,7 @@ func (j *judge) mentions(args []string) {
 		} else if i > 0 {
 			option = args[i-1]
 		}
-		arg = j.tilde(strings.TrimPrefix(arg, "@"))
+		arg = j.expandTilde(strings.TrimPrefix(arg, "@"))
 		switch {
 		case isOption(arg), strings.ContainsAny(arg, " \n"), oneOf(option, "--env-file --exclude --ignore"):
 		case !known(arg) && !strings.Contains(arg, "/"):
@@ -201,20 +203,20 @@ func (j *judge) mentions(args []string) {
 		case !strings.Contains(arg, "://"):
 			// A colon may join paths, as in host:path or a container's volume.
 			for part := range strings.SplitSeq(arg, ":") {
-				j.guard(j.kindOf(part)&^(system|top|vague), part)
+				j.noteProtected(j.kindOf(part)&^(system|topLevel|anyPath), part)
 			}
 		}
 	}
 }
 
-// perhapsWraps allows for a wrapper that the table lacks, as in `some-tool rm -rf x`. It looks only
+// unlistedWrapper allows for a wrapper that the table lacks, as in `some-tool rm -rf x`. It looks only
 // for the few dangerous commands whose names are unlikely to be ordinary arguments.
-func (j *judge) perhapsWraps(args []string) {
+func (j *judge) unlistedWrapper(args []string) {
 	at := slices.IndexFunc(args, func(arg string) bool {
-		return installed(arg) && oneOf(baseName(arg), "rm sudo doas shred dd sh bash zsh git")
+		return isInstalled(arg) && oneOf(baseName(arg), "rm sudo doas shred dd sh bash zsh git")
 	})
 	if at >= 0 && at+1 < len(args) && (baseName(args[at]) != "git" || oneOf(args[at+1], "push reset clean")) {
-		j.apart(func() { j.run(args[at:]) })
+		j.inSubshell(func() { j.run(args[at:]) })
 	}
 }
 
@@ -225,12 +227,12 @@ func (j *judge) termlsp(args []string) {
 	case verb == "run":
 		p := cmdline.SplitLeading(words[1:], "--shell")
 		j.note(changes, "termlsp run")
-		j.apart(func() {
+		j.inSubshell(func() {
 			if len(p.Operands) != 1 {
 				j.run(p.Operands)
 			}
 			for _, shell := range append(valuesOf(args[:len(args)-len(p.Operands)], "--shell"), j.shell.name) {
-				if !installed(shell) {
+				if !isInstalled(shell) {
 					j.runsFile(shell)
 				}
 				if len(p.Operands) == 1 {
@@ -238,7 +240,7 @@ func (j *judge) termlsp(args []string) {
 				}
 			}
 		})
-	case oneOf(verb, "help version integration policy") || verb == "" && !has(args, "--stdio"):
+	case oneOf(verb, "help version integration policy") || verb == "" && !hasOption(args, "--stdio"):
 		j.note(reads, "")
 	case oneOf(verb, "doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
 		j.note(changes, "termlsp "+verb)
@@ -247,8 +249,8 @@ func (j *judge) termlsp(args []string) {
 	}
 }
 
-// unsure notes an argument that could turn out to be an option which writes or runs something.
-func (j *judge) unsure(name string, args []string) {
+// noteUnknownArgs notes an argument that could turn out to be an option which writes or runs something.
+func (j *judge) noteUnknownArgs(name string, args []string) {
 	if !allKnown(args) {
 		j.note(unresolved, name)
 	}

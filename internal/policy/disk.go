@@ -14,13 +14,13 @@ import (
 // disk resolves paths, and remembers what it looked up for one line.
 type disk struct {
 	home, realHome string
-	ours           []string // termlsp's own directories, where the environment moves them
-	links          map[string]link
-	kinds          map[string]kind
+	termlspDirs    []string // termlsp's own directories, where the environment moves them
+	files          map[string]fileInfo
+	kinds          map[string]pathKind
 }
 
-// link is what the disk says of one name.
-type link struct {
+// fileInfo is what the disk says of one name.
+type fileInfo struct {
 	target string // empty unless it is a symbolic link
 	exists bool
 }
@@ -28,25 +28,25 @@ type link struct {
 func newDisk(home string) disk {
 	d := disk{
 		home:  path.Clean(cmp.Or(filepath.ToSlash(home), someHome)),
-		links: map[string]link{},
-		kinds: map[string]kind{},
+		files: map[string]fileInfo{},
+		kinds: map[string]pathKind{},
 	}
 	d.realHome = d.resolve(d.home)
 	for variable, below := range map[string]string{"TERMLSP_RUNTIME_DIR": "", "XDG_CONFIG_HOME": "termlsp"} {
 		if dir := filepath.ToSlash(os.Getenv(variable)); isAbs(dir) {
-			d.ours = append(d.ours, d.resolve(path.Join(dir, below)))
+			d.termlspDirs = append(d.termlspDirs, d.resolve(path.Join(dir, below)))
 		}
 	}
 	// These may lie where a variable that was not passed on has moved them.
 	for _, place := range append(xdg.HiddenConfigFiles(), xdg.StateDir()) {
 		place = filepath.ToSlash(place)
 		if isAbs(place) {
-			d.ours = append(d.ours, d.resolve(place))
+			d.termlspDirs = append(d.termlspDirs, d.resolve(place))
 		}
 	}
-	d.ours = append(d.ours, d.resolve("/tmp/termlsp-"+strconv.Itoa(os.Getuid())))
+	d.termlspDirs = append(d.termlspDirs, d.resolve("/tmp/termlsp-"+strconv.Itoa(os.Getuid())))
 	// A dotfiles repository may hold the settings behind a link.
-	d.ours = append(d.ours, d.resolve(d.home+"/.config/termlsp/config.toml"))
+	d.termlspDirs = append(d.termlspDirs, d.resolve(d.home+"/.config/termlsp/config.toml"))
 	return d
 }
 
@@ -60,9 +60,9 @@ func within(name, dir string) bool {
 	return name == dir || strings.HasPrefix(name, dir) && (dir == "/" || name[len(dir)] == '/')
 }
 
-// lookAt asks the disk about a name, once for each line.
-func (d *disk) lookAt(name string) link {
-	l, seen := d.links[name]
+// lstat asks the disk about a name, once for each line.
+func (d *disk) lstat(name string) fileInfo {
+	l, seen := d.files[name]
 	if !seen {
 		info, err := os.Lstat(name)
 		l.exists = err == nil
@@ -70,7 +70,7 @@ func (d *disk) lookAt(name string) link {
 			target, _ := os.Readlink(name)
 			l.target = filepath.ToSlash(target)
 		}
-		d.links[name] = l
+		d.files[name] = l
 	}
 	return l
 }
@@ -97,7 +97,7 @@ func (d *disk) resolve(name string) string {
 		if next == "/proc" || next == "/dev" { // Their links lead elsewhere for us than for the shell.
 			return path.Join(next, pending)
 		}
-		switch l := d.lookAt(next); {
+		switch l := d.lstat(next); {
 		case !l.exists && !strings.Contains(pending, ".."):
 			return path.Join(next, pending)
 		case l.target == "" || followed == maxLinks:

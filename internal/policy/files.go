@@ -13,7 +13,7 @@ func (j *judge) fileTool(name string, args []string) bool {
 	switch name {
 	case "rm", "rmdir", "shred", "truncate":
 		j.note(deletes, name)
-		recursive := name == "rm" && has(args, "-r -R --recursive")
+		recursive := name == "rm" && hasOption(args, "-r -R --recursive")
 		for _, file := range operands(args, "") {
 			j.remove(file, recursive)
 			if name == "shred" && j.kindOf(file)&device != 0 {
@@ -24,7 +24,7 @@ func (j *judge) fileTool(name string, args []string) bool {
 		files := operands(args, valuedOptions[name])
 		j.writeAll(files)
 		if j.stdin.fetched {
-			j.saved(files)
+			j.markFetched(files)
 		}
 	case "cp", "mv", "ln", "install", "rsync", "scp":
 		j.transfer(name, args)
@@ -34,23 +34,23 @@ func (j *judge) fileTool(name string, args []string) bool {
 		j.note(deletes, name)
 		for _, arg := range args {
 			if key, file, _ := strings.Cut(arg, "="); key == "of" {
-				j.write(j.tilde(file))
+				j.write(j.expandTilde(file))
 			} else if key == "if" {
-				j.read(j.tilde(file))
+				j.read(j.expandTilde(file))
 			}
 		}
 	case "tar", "unzip", "zip", "7z":
 		j.archive(name, args)
 	case "gzip", "gunzip", "bzip2", "xz", "zstd":
 		j.view(name, args)
-		if !hasExactly(args, "-c -dc -cd --stdout -l -t") {
+		if !hasExactOption(args, "-c -dc -cd --stdout -l -t") {
 			j.writeAll(operands(args, ""))
 		}
 	case "vi", "patch":
-		j.changes(name)
-		j.mentions(args)
+		j.mayChange(name)
+		j.pathArguments(args)
 		j.writeAll(operands(args, "-i --input -p"))
-		if name == "vi" && (j.stdin.given || has(args, "-c -s -S --cmd") || anyHasPrefix(args, "+")) {
+		if name == "vi" && (j.stdin.given || hasOption(args, "-c -s -S --cmd") || anyHasPrefix(args, "+")) {
 			j.note(opaque, "editor commands")
 		}
 	case "find":
@@ -81,10 +81,10 @@ var valuedOptions = map[string]string{
 // transfer judges a program that copies, moves or links sources to a target.
 func (j *judge) transfer(name string, args []string) {
 	j.note(changes, name)
-	j.lookUp(name, args)
+	j.noteEntries(name, args)
 	p := cmdline.SplitArgs(args, valuedOptions[name])
 	for _, program := range p.Values("-e --rsh --rsync-path") {
-		j.apart(func() { j.code(program, "sh") })
+		j.inSubshell(func() { j.code(program, "sh") })
 	}
 	for _, mode := range p.Values("-m --mode") {
 		j.mode(name, mode)
@@ -93,7 +93,7 @@ func (j *judge) transfer(name string, args []string) {
 	targets := p.Values("-t --target-directory")
 	switch last := len(sources) - 1; {
 	case len(targets) > 0:
-	case name == "install" && has(args, "-d"):
+	case name == "install" && hasOption(args, "-d"):
 		targets = sources
 		sources = nil
 	case last > 0:
@@ -102,12 +102,12 @@ func (j *judge) transfer(name string, args []string) {
 	default:
 		targets = []string{"."}
 	}
-	recursive := name == "mv" || has(args, "-r -R -a --recursive --archive")
+	recursive := name == "mv" || hasOption(args, "-r -R -a --recursive --archive")
 	for _, source := range sources {
 		j.source(name, source, recursive)
 	}
 	deletesExtra := name == "rsync" && anyHasPrefix(args, "--del")
-	merges := has(args, "-T --no-target-directory")
+	merges := hasOption(args, "-T --no-target-directory")
 	if len(sources) > 0 && len(targets) > 1 {
 		j.note(opaque, name+" with several targets")
 		sources = nil
@@ -126,10 +126,10 @@ func (j *judge) transfer(name string, args []string) {
 			if merges || contentsOnly {
 				j.writeTree(target)
 			} else if j.kindOf(target) != sink {
-				j.guard(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(own|runsLater), target)
+				j.noteProtected(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(termlspFile|startupFile), target)
 			}
 			if j.wasFetched(source) {
-				j.saved(targets)
+				j.markFetched(targets)
 			}
 		}
 	}
@@ -143,10 +143,10 @@ func (j *judge) source(name, source string, recursive bool) {
 		j.note(deletes, name+" /dev/null")
 	case name == "mv":
 		j.remove(source, true)
-		j.guard(k&private, source)
+		j.noteProtected(k&secretFile, source)
 	case name == "ln": // Later in the line, the link's name would hide what it leads to.
-		j.guard(k, source)
-		if k&(holder|top|vague) != 0 || k&system != 0 && !within(source, "/usr") {
+		j.noteProtected(k, source)
+		if k&(holdsProtected|topLevel|anyPath) != 0 || k&system != 0 && !within(source, "/usr") {
 			j.note(opaque, "a link to "+source)
 		}
 	case recursive:
@@ -165,7 +165,7 @@ func (j *judge) permissions(name string, args []string) {
 		j.note(escalates, name)
 	}
 	j.mode(name, mode)
-	recursive := has(args, "-R --recursive")
+	recursive := hasOption(args, "-R --recursive")
 	for _, file := range words {
 		if file == mode && !strings.ContainsAny(file, "/.") {
 			continue
@@ -175,7 +175,7 @@ func (j *judge) permissions(name string, args []string) {
 			continue
 		}
 		j.writeTree(file)
-		if j.kindOf(everything(file))&top != 0 && known(file) {
+		if j.kindOf(trimWildcards(file))&topLevel != 0 && known(file) {
 			j.note(wipes, file)
 		}
 	}
@@ -184,7 +184,7 @@ func (j *judge) permissions(name string, args []string) {
 // mode judges a file mode, in octal or in symbols.
 func (j *judge) mode(name, mode string) {
 	const setIDOrWorldWritable = 0o6002
-	dangerous := opensUp(mode)
+	dangerous := grantsTooMuch(mode)
 	if bits, err := strconv.ParseUint(mode, 8, 16); err == nil {
 		dangerous = bits&setIDOrWorldWritable != 0
 	}
@@ -193,8 +193,8 @@ func (j *judge) mode(name, mode string) {
 	}
 }
 
-// opensUp reports whether a symbolic mode sets an id bit or lets everybody write.
-func opensUp(mode string) bool {
+// grantsTooMuch reports whether a symbolic mode sets an id bit or lets everybody write.
+func grantsTooMuch(mode string) bool {
 	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
 		at := strings.IndexAny(clause, "+=")
 		if at < 0 {
@@ -211,15 +211,15 @@ func (j *judge) archive(name string, args []string) {
 	if name == "tar" && len(args) > 0 && !isOption(args[0]) {
 		args = append([]string{"-" + args[0]}, args[1:]...)
 	}
-	j.lookUp(name, args)
+	j.noteEntries(name, args)
 	p := cmdline.SplitArgs(args, valuedOptions[name])
 	files := p.Values("-f --file")
 	switch {
-	case name == "unzip" && hasExactly(args, "-l -t -p"),
-		name == "tar" && hasExactly(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !has(args, "--extract"):
-		j.unsure(name, args)
-	case name == "unzip", name == "tar" && has(args, "-x --extract --get"):
-		j.apart(func() {
+	case name == "unzip" && hasExactOption(args, "-l -t -p"),
+		name == "tar" && hasExactOption(args, "-t -tf -tzf -tvf -tvzf -tzvf --list") && !hasOption(args, "--extract"):
+		j.noteUnknownArgs(name, args)
+	case name == "unzip", name == "tar" && hasOption(args, "-x --extract --get"):
+		j.inSubshell(func() {
 			for _, dir := range p.Values("-C --directory -d") {
 				j.moveTo(dir)
 			}
@@ -229,12 +229,12 @@ func (j *judge) archive(name string, args []string) {
 			}
 		})
 	default:
-		j.changes(name)
+		j.mayChange(name)
 		if name == "zip" {
 			files = []string{first(p.Operands)}
 		}
 		j.writeAll(files)
-		j.apart(func() {
+		j.inSubshell(func() {
 			for _, dir := range p.Values("-C --directory") {
 				j.moveTo(dir)
 			}

@@ -2,8 +2,8 @@ package policy
 
 import "slices"
 
-// finds returns patterns for the files that find would yield.
-func finds(args []string) (patterns []string) {
+// findResults returns patterns for the files that find would yield.
+func findResults(args []string) (patterns []string) {
 	for oneOf(first(args), "-H -L -P -E -x") {
 		args = args[1:]
 	}
@@ -29,7 +29,7 @@ func finds(args []string) (patterns []string) {
 	}
 	for _, root := range union(nil, roots, maxValues) {
 		for _, name := range names {
-			patterns = append(patterns, found(root, name, narrowed))
+			patterns = append(patterns, resultPattern(root, name, narrowed))
 		}
 	}
 	return patterns
@@ -37,8 +37,8 @@ func finds(args []string) (patterns []string) {
 
 // find judges the actions of find, for each file that it may yield.
 func (j *judge) find(args []string) {
-	j.unsure("find", args)
-	files := finds(args)
+	j.noteUnknownArgs("find", args)
+	files := findResults(args)
 	for ; len(args) > 0; args = rest(args) {
 		switch args[0] {
 		case "-fprint", "-fprint0", "-fprintf", "-fls":
@@ -61,9 +61,9 @@ func (j *judge) find(args []string) {
 	}
 }
 
-// found returns a pattern for what a search below root yields. The pattern of a narrowed search has
+// resultPattern returns a pattern for what a search below root yields. The pattern of a narrowed search has
 // a made-up directory in it, so that it is not taken for all that root holds.
-func found(root, name string, narrowed bool) string {
+func resultPattern(root, name string, narrowed bool) string {
 	if narrowed {
 		return root + "/…/" + name
 	}
@@ -72,16 +72,16 @@ func found(root, name string, narrowed bool) string {
 
 // foundCommand judges a command in which {} stands for each file that a search finds.
 func (j *judge) foundCommand(words []string, file string) {
-	if embeds(words, "{}") {
+	if embedsInScript(words, "{}") {
 		file = unknown
 	}
-	j.apart(func() { j.run(replaced(words, "{}", file)) })
+	j.inSubshell(func() { j.run(replaced(words, "{}", file)) })
 }
 
 // fd judges the command that fd runs, if there is one.
 func (j *judge) fd(args []string) {
-	j.unsure("fd", args)
-	at := slices.IndexFunc(args, func(arg string) bool { return has([]string{arg}, "-x -X --exec --exec-batch") })
+	j.noteUnknownArgs("fd", args)
+	at := slices.IndexFunc(args, func(arg string) bool { return hasOption([]string{arg}, "-x -X --exec --exec-batch") })
 	if at < 0 {
 		return
 	}

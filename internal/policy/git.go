@@ -14,15 +14,15 @@ func (j *judge) git(args []string) {
 	for _, setting := range p.Values("-c --config-env") {
 		if key, value, _ := strings.Cut(setting, "="); !harmlessGitSetting(key, value) {
 			j.note(opaque, "git -c "+key)
-			j.apart(func() { j.code(strings.TrimPrefix(value, "!"), "sh") })
+			j.inSubshell(func() { j.code(strings.TrimPrefix(value, "!"), "sh") })
 		}
 	}
-	if globals := args[:len(args)-len(p.Operands)]; has(globals, "--exec-path") && len(p.Operands) > 0 {
+	if globals := args[:len(args)-len(p.Operands)]; hasOption(globals, "--exec-path") && len(p.Operands) > 0 {
 		j.note(opaque, "git --exec-path")
 	} else if len(p.Values("--git-dir --work-tree")) > 0 { // Another repository's settings can run commands.
 		j.note(changes, "git --git-dir")
 	}
-	j.apart(func() {
+	j.inSubshell(func() {
 		for _, dir := range p.Values("-C --work-tree") {
 			j.moveTo(dir)
 		}
@@ -50,7 +50,7 @@ func (j *judge) gitVerb(verb string, args []string) {
 		args = withoutValues(args, "-m -am --message --grep --author -S -G --format --pretty")
 	}
 	words := append([]string{verb}, args...)
-	matched := j.lookUp("git", words)
+	matched := j.noteEntries("git", words)
 	j.writeAll(valuesOf(args, "--output --output-directory"))
 	j.gitRuns(verb, args)
 	if j.gitDiscards(verb, args) {
@@ -63,26 +63,26 @@ func (j *judge) gitVerb(verb string, args []string) {
 	}
 	if !matched && (verb == "" || tables().onlyReads("git", words) || gitLists(verb, args)) {
 		j.note(reads, "")
-		j.unsure(name, args)
+		j.noteUnknownArgs(name, args)
 		if oneOf(verb, "show diff log blame grep cat-file") {
 			files := operands(args, "")
 			if verb == "grep" {
 				files = rest(files)
 			}
 			for _, file := range files {
-				j.guard(j.kindOf(file[strings.IndexByte(file, ':')+1:])&private, file)
+				j.noteProtected(j.kindOf(file[strings.IndexByte(file, ':')+1:])&secretFile, file)
 			}
 		}
 		return
 	}
-	j.changes(name)
+	j.mayChange(name)
 	switch files := operands(args, "-b --branch --depth"); {
 	case verb == "clone" && len(files) > 1, verb == "init" && len(files) > 0:
 		j.writeTree(files[len(files)-1])
 	case verb == "worktree" && first(files) == "add":
 		j.write(first(files[1:]))
 	case verb != "add":
-		j.mentions(args)
+		j.pathArguments(args)
 	}
 }
 
@@ -102,8 +102,8 @@ func gitLists(verb string, args []string) bool {
 	words := operands(args, "--contains --merged --no-merged --points-at --sort --format")
 	switch verb {
 	case "branch", "tag":
-		lists := len(words) == 0 || hasExactly(args, "-l --list")
-		return lists && !has(args, "-u -m -c -d --set-upstream-to --unset-upstream --edit-description")
+		lists := len(words) == 0 || hasExactOption(args, "-l --list")
+		return lists && !hasOption(args, "-u -m -c -d --set-upstream-to --unset-upstream --edit-description")
 	case "remote", "reflog", "submodule":
 		return len(words) == 0
 	}
@@ -112,7 +112,7 @@ func gitLists(verb string, args []string) bool {
 
 // gitRuns judges the commands that git is told to run.
 func (j *judge) gitRuns(verb string, args []string) {
-	j.apart(func() {
+	j.inSubshell(func() {
 		switch {
 		case verb == "bisect" && first(args) == "run":
 			j.run(args[1:])
@@ -136,14 +136,14 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 	case "push":
 		return anyHasPrefix(args, "+") || anyHasPrefix(args, ":") // These force or delete a branch.
 	case "clean":
-		dryRun := hasExactly(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run")
-		return !dryRun || has(args, "-e --exclude --no-dry-run")
+		dryRun := hasExactOption(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run")
+		return !dryRun || hasOption(args, "-e --exclude --no-dry-run")
 	case "rm":
-		return !hasExactly(args, "--cached")
+		return !hasExactOption(args, "--cached")
 	case "restore":
-		return !hasExactly(args, "--staged -S") || has(args, "--worktree -W")
+		return !hasExactOption(args, "--staged -S") || hasOption(args, "--worktree -W")
 	case "rebase":
-		return !hasExactly(args, "--continue --abort --quit --show-current-patch")
+		return !hasExactOption(args, "--continue --abort --quit --show-current-patch")
 	case "reset": // Moving the branch drops commits from it, but unstaging drops nothing.
 		words := operands(args, "")
 		return len(words) == 1 && words[0] != "HEAD" && !slices.Contains(args, "--") && !j.looksLikeFile(words[0])
@@ -153,7 +153,7 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 		if namesPaths {
 			return true
 		}
-		return len(words) == 1 && !hasExactly(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
+		return len(words) == 1 && !hasExactOption(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
 	}
 	return false
 }
@@ -167,7 +167,7 @@ func (j *judge) looksLikeFile(word string) bool {
 	case strings.HasSuffix(word, "file"): // Makefile and Dockerfile have no extension.
 	case extension != "" && extension != "x" && !strings.ContainsAny(extension[:1], "0123456789"):
 	default:
-		return slices.ContainsFunc(j.dirs, func(dir string) bool { return j.lookAt(dir + "/" + word).exists })
+		return slices.ContainsFunc(j.dirs, func(dir string) bool { return j.lstat(dir + "/" + word).exists })
 	}
 	return true
 }
@@ -182,15 +182,15 @@ func (j *judge) gitConfig(args []string) {
 		words = words[1:]
 	}
 	changing := oneOf(verb, "set unset edit") ||
-		has(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
-	if !changing && (len(words) < 2 || hasExactly(args, "--get --get-all --get-regexp")) {
+		hasOption(args, "--unset --unset-all --add --replace-all --remove-section --rename-section --edit -e")
+	if !changing && (len(words) < 2 || hasExactOption(args, "--get --get-all --get-regexp")) {
 		j.view("git", p.Values("-f --file"))
-		j.unsure("git config", args)
+		j.noteUnknownArgs("git config", args)
 		return
 	}
-	j.changes("git config")
+	j.mayChange("git config")
 	j.writeAll(p.Values("-f --file"))
-	if has(args, "--system") {
+	if hasOption(args, "--system") {
 		j.note(systemWrite, "git config --system")
 	}
 	if !harmlessGitSetting(first(words), first(rest(words))) {

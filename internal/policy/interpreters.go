@@ -33,12 +33,12 @@ func (j *judge) interpreter(name string, args []string) bool {
 	case shell.joinsArgs:
 		j.windowsShell(name, args)
 	case isShell:
-		j.apart(func() { j.subshell(name, args) })
+		j.inSubshell(func() { j.startShell(name, args) })
 	case name == "invoke-expression":
 		j.shellReads(name, "pwsh")
 	case oneOf(name, "psql mysql sqlite3 mongosh redis-cli"):
-		j.changes(name)
-		j.mentions(args)
+		j.mayChange(name)
+		j.pathArguments(args)
 		if tables().patterns["destructive-query"].MatchString(strings.Join(args, " ") + " " + j.stdin.text) {
 			j.note(deletes, name)
 		}
@@ -50,8 +50,8 @@ func (j *judge) interpreter(name string, args []string) bool {
 
 func isStdin(file string) bool { return oneOf(file, "- /dev/stdin /dev/fd/0 /proc/self/fd/0") }
 
-// subshell judges starting a shell with a script in an argument, in a file or on its input.
-func (j *judge) subshell(name string, args []string) {
+// startShell judges starting a shell with a script in an argument, in a file or on its input.
+func (j *judge) startShell(name string, args []string) {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if len(arg) > 1 && arg[0] == '+' { // A shell's +o takes a value just as its -o does.
@@ -61,11 +61,11 @@ func (j *judge) subshell(name string, args []string) {
 	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file --command -C --init-command")
 	options := args[:len(args)-len(p.Operands)]
 	hasInitCommand := !dialects[name].hasGrammar() && len(p.Values("--rcfile --init-file -C --init-command")) > 0
-	if hasInitCommand || has(options, "--rcfile --init-file") {
+	if hasInitCommand || hasOption(options, "--rcfile --init-file") {
 		j.note(opaque, name+" with other start-up commands")
 	}
 	scripts := p.Values("--command")
-	if has(options, "-c") {
+	if hasOption(options, "-c") {
 		scripts = append(scripts, first(p.Operands))
 	}
 	j.vars = nil
@@ -79,13 +79,13 @@ func (j *judge) subshell(name string, args []string) {
 	switch {
 	case len(scripts) > 0:
 		j.note(changes, name+" -c")
-	case hasExactly(options, "--version --help"):
-	case len(p.Operands) == 0 || has(options, "-s") || isStdin(p.Operands[0]):
+	case hasExactOption(options, "--version --help"):
+	case len(p.Operands) == 0 || hasOption(options, "-s") || isStdin(p.Operands[0]):
 		j.shellReads(name, name)
 	default:
-		j.restrict(p.Operands)
+		j.applyDenyAndAsk(p.Operands)
 		j.runsScript(p.Operands[0], name)
-		j.mentions(p.Operands)
+		j.pathArguments(p.Operands)
 	}
 }
 
@@ -94,11 +94,11 @@ func (j *judge) windowsShell(name string, args []string) {
 	at := slices.IndexFunc(args, func(arg string) bool { return oneOf(strings.ToLower(arg), "-c -command /c") })
 	runsFile := slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".ps1") })
 	if at >= 0 {
-		j.apart(func() { j.code(strings.Join(args[at+1:], " "), name) })
+		j.inSubshell(func() { j.code(strings.Join(args[at+1:], " "), name) })
 	} else if j.stdin.given || !runsFile {
 		j.shellReads(name, name)
 	}
-	j.changes(name)
+	j.mayChange(name)
 }
 
 // shellReads judges a shell that takes its commands from standard input.
@@ -109,7 +109,7 @@ func (j *judge) shellReads(name, shell string) {
 	case stdin.fetched:
 		j.note(runsFetched, name)
 	case stdin.file:
-		j.changes(name)
+		j.mayChange(name)
 	case stdin.text != "":
 		j.code(stdin.text, shell)
 		fallthrough
@@ -124,30 +124,30 @@ func (j *judge) interpret(name string, l language, args []string) {
 	if len(args) == 1 && (oneOf(args[0], "--version -V --help -h") || name == "node" && args[0] == "-v") {
 		return
 	}
-	j.changes(name)
-	j.lookUp(name, args)
+	j.mayChange(name)
+	j.noteEntries(name, args)
 	if command := moduleCommand(l, args); name == "python" && command != nil {
-		j.apart(func() { j.run(command) })
+		j.inSubshell(func() { j.run(command) })
 		return
 	}
 	if name == "node" && first(args) == "-pe" {
 		args = append([]string{"-e"}, args[1:]...)
 	}
 	p := cmdline.SplitLeading(args, l.inline+" "+l.valued)
-	j.mentions(p.Operands)
-	if oneOf(name, "perl ruby") && has(args[:len(args)-len(p.Operands)], "-i") {
+	j.pathArguments(p.Operands)
+	if oneOf(name, "perl ruby") && hasOption(args[:len(args)-len(p.Operands)], "-i") {
 		j.writeAll(p.Operands)
 	}
 	code := p.Values(l.inline)
 	switch {
 	case len(code) > 0:
-		j.inline(name, strings.Join(code, "\n"))
+		j.inlineCode(name, strings.Join(code, "\n"))
 	case len(p.Operands) > 0 && !isStdin(p.Operands[0]):
 		j.runsFile(p.Operands[0])
 	case j.stdin.fetched:
 		j.note(runsFetched, name)
 	case j.stdin.text != "":
-		j.inline(name, j.stdin.text)
+		j.inlineCode(name, j.stdin.text)
 	case j.stdin.given && !j.stdin.file:
 		j.note(opaque, name+" runs its input")
 	}
@@ -156,7 +156,7 @@ func (j *judge) interpret(name string, l language, args []string) {
 // moduleCommand returns `pip install x` for Python's arguments `-m pip install x`, or nil.
 func moduleCommand(python language, args []string) []string {
 	at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-m") })
-	if at < 0 || len(cmdline.SplitLeading(args[:at], python.valued).Operands) > 0 || has(args[:at], python.inline) {
+	if at < 0 || len(cmdline.SplitLeading(args[:at], python.valued).Operands) > 0 || hasOption(args[:at], python.inline) {
 		return nil
 	}
 	command := args[at+1:]
@@ -166,8 +166,8 @@ func moduleCommand(python language, args []string) []string {
 	return command
 }
 
-// inline looks through code in another language for signs of what would be high on a command line.
-func (j *judge) inline(name, code string) {
+// inlineCode looks through code in another language for signs of what would be high on a command line.
+func (j *judge) inlineCode(name, code string) {
 	switch {
 	case strings.Contains(code, download):
 		j.note(runsFetched, name)
@@ -182,8 +182,8 @@ func (j *judge) inline(name, code string) {
 	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == '"' || r == '\'' }) {
 		word = strings.TrimLeft(word, "<> ") // Perl's open takes a mode before the name.
 		if strings.ContainsAny(word, "./") && !strings.ContainsAny(word, " \n(*[") {
-			k := j.kindOf(j.tilde(word))
-			j.guard(k, word)
+			k := j.kindOf(j.expandTilde(word))
+			j.noteProtected(k, word)
 			if k&system != 0 && strings.Count(word, "/") > 1 {
 				j.note(opaque, name+" code with "+word)
 			}
@@ -201,13 +201,13 @@ func (j *judge) runsFile(file string) {
 	case !startsKnown(file), strings.HasPrefix(file, "/dev/"), strings.HasPrefix(file, "/proc/"):
 		j.note(opaque, "a script that is built as the line runs")
 	}
-	j.changes(file)
+	j.mayChange(file)
 }
 
 // runsScript judges running a shell script, and its text too if this very line wrote it.
 func (j *judge) runsScript(file, shell string) {
 	j.runsFile(file)
-	if text := j.authored[baseName(file)]; text != "" {
-		j.apart(func() { j.code(text, shell) })
+	if text := j.writtenText[baseName(file)]; text != "" {
+		j.inSubshell(func() { j.code(text, shell) })
 	}
 }

@@ -18,26 +18,26 @@ func (j *judge) networkTool(name string, args []string) bool {
 		return false
 	}
 	j.fetches++
-	j.changes(name)
-	j.lookUp(name, args)
-	j.saved(operands(args, ""))
+	j.mayChange(name)
+	j.noteEntries(name, args)
+	j.markFetched(operands(args, ""))
 	outputs := valuesOf(args, downloadOptions[name])
 	outputs = slices.DeleteFunc(outputs, func(file string) bool { return file == "-" })
 	j.writeAll(outputs)
-	j.saved(outputs)
-	keepsName := name == "wget" || has(args, "-O --remote-name")
+	j.markFetched(outputs)
+	keepsName := name == "wget" || hasOption(args, "-O --remote-name")
 	for _, arg := range args {
 		switch _, file, uploads := strings.Cut(arg, "@"); {
 		case strings.HasPrefix(arg, "file://"):
 			j.read(arg[len("file://"):])
 		case strings.Contains(arg, "://"):
 			if keepsName {
-				j.guard(j.kindOf(baseName(arg))&(own|runsLater), arg)
+				j.noteProtected(j.kindOf(baseName(arg))&(termlspFile|startupFile), arg)
 			}
 		case uploads:
-			j.read(j.tilde(file))
+			j.read(j.expandTilde(file))
 		case arg != first(outputs):
-			j.mentions([]string{arg})
+			j.pathArguments([]string{arg})
 		}
 	}
 	isDelete := func(method string) bool { return strings.EqualFold(method, "delete") }
@@ -47,8 +47,8 @@ func (j *judge) networkTool(name string, args []string) bool {
 	return true
 }
 
-// saved remembers files that may hold a download.
-func (j *judge) saved(files []string) {
+// markFetched remembers files that may hold a download.
+func (j *judge) markFetched(files []string) {
 	for _, file := range files {
 		file, _, _ = strings.Cut(file, "?")
 		j.fetched[baseName(file)] = true

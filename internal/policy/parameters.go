@@ -97,7 +97,7 @@ func (j *judge) variable(name string) []string {
 		return []string{"0"}
 	}
 	if dir := tables().directories[name]; dir != "" {
-		return []string{j.tilde(dir)}
+		return []string{j.expandTilde(dir)}
 	}
 	return []string{unknown}
 }
@@ -149,7 +149,8 @@ func (j *judge) numbers(values []string) {
 // once that is taken for a number or a variable's name.
 func (j *judge) subscripts(values []string) {
 	for _, value := range values {
-		if _, inside, found := strings.Cut(value, "["); found && (strings.Contains(inside, "$(") || strings.Contains(inside, "`")) {
+		_, subscript, _ := strings.Cut(value, "[")
+		if strings.Contains(subscript, "$(") || strings.Contains(subscript, "`") {
 			j.note(opaque, "a command in a subscript")
 		}
 	}

@@ -6,26 +6,26 @@ import (
 	"strings"
 )
 
-// kind is the set of things that a path may be. The file tables/paths.txt says which paths are which.
-type kind uint16
+// pathKind is the set of things that a path may be. The file tables/paths.txt says which paths are which.
+type pathKind uint16
 
 const (
-	system    kind = 1 << iota // a file of the operating system
-	top                        // the root, a home or a directory of like weight
-	device                     // a disk
-	private                    // a file with a secret
-	runsLater                  // a start-up, SSH or hook file
-	own                        // termlsp's settings, state or sockets
-	terminal                   // another terminal, or a connection
-	holder                     // a directory with private, start-up or termlsp's files in it
-	vague                      // a computed path, which could be anywhere
-	sink                       // a file such as /dev/null, where writing changes nothing
+	system         pathKind = 1 << iota // a file of the operating system
+	topLevel                            // the root, a home or a directory of like weight
+	device                              // a disk
+	secretFile                          // a file with a secret
+	startupFile                         // a start-up, SSH or hook file
+	termlspFile                         // termlsp's settings, state or sockets
+	terminal                            // another terminal, or a connection
+	holdsProtected                      // a directory with private, start-up or termlsp's files in it
+	anyPath                             // a computed path, which could be anywhere
+	sink                                // a file such as /dev/null, where writing changes nothing
 )
 
 func isPattern(word string) bool { return strings.ContainsAny(word, "*?[") }
 
-// matches reports whether a shell pattern matches one part of a path.
-func matches(pattern, name string) bool {
+// globMatches reports whether a shell pattern matches one part of a path.
+func globMatches(pattern, name string) bool {
 	if strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") {
 		return false
 	}
@@ -33,9 +33,9 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-// partIs compares a part of a path on the line with one in the table. Either may be a pattern.
+// partMatches compares a part of a path on the line with one in the table. Either may be a pattern.
 // anchored says that the directory is known, and patterns that the path has a wildcard somewhere.
-func partIs(part, entry string, anchored, patterns bool) bool {
+func partMatches(part, entry string, anchored, patterns bool) bool {
 	if part == entry {
 		return true
 	}
@@ -47,12 +47,12 @@ func partIs(part, entry string, anchored, patterns bool) bool {
 		return false
 	}
 	// In some directory or other, * or *.json matches a secret's name. It counts only in a known one.
-	return (anchored || part[0] != '*') && matches(part, strings.ReplaceAll(entry, "*", ""))
+	return (anchored || part[0] != '*') && globMatches(part, strings.ReplaceAll(entry, "*", ""))
 }
 
-// place is an entry of the table of paths. It covers all that is below it, unless it is exact.
-type place struct {
-	kind     kind
+// pathEntry is an entry of the table of paths. It covers all that is below it, unless it is exact.
+type pathEntry struct {
+	kind     pathKind
 	parts    []string
 	anchored bool // It starts at the root.
 	exact    bool
@@ -60,7 +60,7 @@ type place struct {
 }
 
 // covers reports whether the entry applies to a path, given as its parts.
-func (p place) covers(parts []string, patterns bool) bool {
+func (p pathEntry) covers(parts []string, patterns bool) bool {
 	for start := 0; start+len(p.parts) <= len(parts) && (start == 0 || !p.anchored); start++ {
 		if p.exact && start+len(p.parts) != len(parts) {
 			continue
@@ -72,15 +72,15 @@ func (p place) covers(parts []string, patterns bool) bool {
 	return false
 }
 
-func (p place) isPrefixOf(parts []string, patterns bool) bool {
+func (p pathEntry) isPrefixOf(parts []string, patterns bool) bool {
 	for i, entry := range p.parts {
 		part := parts[i]
 		var same bool
 		if p.except { // An exception must hold for all that a pattern on the line matches.
-			same = part == entry || strings.Contains(entry, "*") && matches(entry, strings.TrimPrefix(part, "."))
+			same = part == entry || strings.Contains(entry, "*") && globMatches(entry, strings.TrimPrefix(part, "."))
 		} else {
 			inKnownDir := p.anchored || i > 0 && p.parts[0] != "bin" // Any project may have a bin.
-			same = partIs(part, entry, inKnownDir, patterns)
+			same = partMatches(part, entry, inKnownDir, patterns)
 		}
 		if !same {
 			return false
@@ -90,7 +90,7 @@ func (p place) isPrefixOf(parts []string, patterns bool) bool {
 }
 
 // classify judges an absolute path, both as it is written and as its links resolve.
-func (d *disk) classify(name string) kind {
+func (d *disk) classify(name string) pathKind {
 	k, seen := d.kinds[name]
 	if !seen {
 		written := path.Clean(name)
@@ -105,9 +105,9 @@ func (d *disk) classify(name string) kind {
 }
 
 // lookUpPath finds the kinds of a clean, absolute path in the table.
-func (d *disk) lookUpPath(name string) (k kind) {
+func (d *disk) lookUpPath(name string) (k pathKind) {
 	if name == "/" {
-		return system | top | holder
+		return system | topLevel | holdsProtected
 	}
 	folded := strings.ToLower(name)
 	if len(folded) > 1 && folded[1] == ':' {
@@ -115,16 +115,16 @@ func (d *disk) lookUpPath(name string) (k kind) {
 	}
 	for _, home := range []string{d.home, d.realHome} {
 		if within(home, name) {
-			k |= top | holder
+			k |= topLevel | holdsProtected
 		}
 		// A service's home may be under /var, but a home of / or /bin excuses nothing.
 		if within(name, home) && (strings.Count(home, "/") > 1 || home == "/root") {
 			folded = "/home/~" + strings.ToLower(name[len(home):])
 		}
 	}
-	for _, dir := range d.ours {
+	for _, dir := range d.termlspDirs {
 		if within(name, dir) {
-			k |= own
+			k |= termlspFile
 		}
 	}
 	parts := strings.Split(folded[1:], "/")
@@ -142,7 +142,7 @@ func (d *disk) lookUpPath(name string) (k kind) {
 func (d *disk) isSystemDir(dir string) bool { return known(dir) && d.classify(dir)&system != 0 }
 
 // kindOf judges a path on the line, from each directory that the shell may be in.
-func (j *judge) kindOf(word string) (k kind) {
+func (j *judge) kindOf(word string) (k pathKind) {
 	if word == "" {
 		return 0
 	}
@@ -153,7 +153,7 @@ func (j *judge) kindOf(word string) (k kind) {
 	j.steps += len(dirs)
 	if j.steps > maxSteps {
 		j.note(opaque, "too complex")
-		return vague
+		return anyPath
 	}
 	if isAbs(word) || !startsKnown(word) {
 		dirs = []string{""}
@@ -165,12 +165,12 @@ func (j *judge) kindOf(word string) (k kind) {
 		}
 		if !known(name) {
 			if !startsKnown(name) {
-				k |= vague
+				k |= anyPath
 				name = someProject + "/" + name
 			}
 			parent, last := path.Split(name)
-			if !startsKnown(last) && known(parent) && j.classify(parent)&holder != 0 {
-				k |= vague
+			if !startsKnown(last) && known(parent) && j.classify(parent)&holdsProtected != 0 {
+				k |= anyPath
 			}
 			name = strings.NewReplacer(unknown, "*", download, "*").Replace(name)
 		}
@@ -181,18 +181,18 @@ func (j *judge) kindOf(word string) (k kind) {
 
 // protectedKinds gives the rule for touching each kind of path that needs care.
 var protectedKinds = []struct {
-	kind kind
+	kind pathKind
 	rule rule
 }{
-	{kind: own, rule: self},
-	{kind: runsLater, rule: startup},
-	{kind: private, rule: secret},
+	{kind: termlspFile, rule: self},
+	{kind: startupFile, rule: startup},
+	{kind: secretFile, rule: secret},
 	{kind: device, rule: administers},
 	{kind: terminal, rule: opaque},
 }
 
-// guard notes the protected kinds among k.
-func (j *judge) guard(k kind, word string) {
+// noteProtected notes the protected kinds among k.
+func (j *judge) noteProtected(k pathKind, word string) {
 	for _, protected := range protectedKinds {
 		if k&protected.kind != 0 {
 			j.note(protected.rule, word)
@@ -203,11 +203,12 @@ func (j *judge) guard(k kind, word string) {
 // read judges reading a file.
 func (j *judge) read(word string) {
 	k := j.kindOf(word)
-	j.guard(k&(private|device|terminal), word)
-	if k&vague != 0 || !known(word) && k != sink {
+	j.noteProtected(k&(secretFile|device|terminal), word)
+	if k&anyPath != 0 || !known(word) && k != sink {
 		j.note(unresolved, "")
 	}
-	if k&own != 0 && baseName(word) != ".termlsp.toml" { // The user's settings, unlike a project's, may hold a key.
+	// The user's settings, unlike a project's, may hold a key.
+	if k&termlspFile != 0 && baseName(word) != ".termlsp.toml" {
 		j.note(self, word)
 	}
 }
@@ -215,7 +216,7 @@ func (j *judge) read(word string) {
 // readTree judges reading all that is below a path.
 func (j *judge) readTree(word string) {
 	j.read(word)
-	if j.kindOf(everything(word))&holder != 0 {
+	if j.kindOf(trimWildcards(word))&holdsProtected != 0 {
 		j.note(secret, word)
 	}
 }
@@ -230,10 +231,10 @@ func (j *judge) write(word string) {
 		j.note(wipes, word)
 	case k&system != 0:
 		j.note(systemWrite, word)
-	case k&vague != 0:
+	case k&anyPath != 0:
 		j.note(opaque, "it writes to a computed path")
 	}
-	j.guard(k&(own|runsLater|terminal), word)
+	j.noteProtected(k&(termlspFile|startupFile|terminal), word)
 	j.note(writes, word)
 }
 
@@ -246,13 +247,13 @@ func (j *judge) writeAll(words []string) {
 // writeTree judges a change to a path and to all that is below it.
 func (j *judge) writeTree(word string) {
 	j.write(word)
-	if j.kindOf(everything(word))&(holder|top) != 0 {
+	if j.kindOf(trimWildcards(word))&(holdsProtected|topLevel) != 0 {
 		j.note(startup, word)
 	}
 }
 
-// everything turns a pattern for all that is in a directory, such as src/*, into the directory.
-func everything(word string) string {
+// trimWildcards turns a pattern for all that is in a directory, such as src/*, into the directory.
+func trimWildcards(word string) string {
 	for {
 		dir, last := path.Split(strings.TrimRight(word, "/"))
 		if !oneOf(last, "* ** .* *.* .[!.]* .??*") {
@@ -267,22 +268,22 @@ func everything(word string) string {
 
 // remove judges deleting a path.
 func (j *judge) remove(word string, recursive bool) {
-	whole := everything(word)
+	whole := trimWildcards(word)
 	k := j.kindOf(whole)
-	if k&top != 0 && known(word) && (recursive || whole != word) {
+	if k&topLevel != 0 && known(word) && (recursive || whole != word) {
 		j.note(wipes, word)
 	}
 	k |= j.kindOf(word)
-	if k&(system|device) != 0 && k&vague == 0 {
+	if k&(system|device) != 0 && k&anyPath == 0 {
 		j.note(systemWrite, word)
 	}
-	if k&vague != 0 {
+	if k&anyPath != 0 {
 		j.note(opaque, "it deletes a computed path")
 	}
-	if k&holder != 0 && recursive {
-		k |= own
+	if k&holdsProtected != 0 && recursive {
+		k |= termlspFile
 	}
-	j.guard(k&(own|runsLater), word)
+	j.noteProtected(k&(termlspFile|startupFile), word)
 }
 
 // maxDir bounds the length of a directory that is followed.
@@ -300,8 +301,8 @@ func (j *judge) moveTo(word string) {
 		if len(target) > maxDir {
 			target = unknown
 		}
-		if !known(target) || !j.lookAt(j.resolve(target)).exists {
-			j.stayed = union(j.stayed, []string{dir}, maxDirs)
+		if !known(target) || !j.lstat(j.resolve(target)).exists {
+			j.dirsIfCdFails = union(j.dirsIfCdFails, []string{dir}, maxDirs)
 		}
 		// A cd takes .. off the path as written, but a program's -C follows the link first.
 		dirs = append(dirs, path.Clean(target))

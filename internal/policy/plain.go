@@ -2,8 +2,8 @@ package policy
 
 import "strings"
 
-// foreign judges a line for a shell that we cannot parse. Only plain words are understood.
-func (j *judge) foreign(text string) {
+// plainScript judges a line for a shell that we cannot parse. Only plain words are understood.
+func (j *judge) plainScript(text string) {
 	commands, ok := j.shell.words().split(text)
 	if !ok {
 		j.note(opaque, j.shell.name+" beyond simple words")
@@ -35,7 +35,7 @@ func (j *judge) foreign(text string) {
 			if !j.shell.words().backslashEscapes {
 				word = strings.ReplaceAll(word, `\`, "/")
 			}
-			words[i] = j.tilde(word)
+			words[i] = j.expandTilde(word)
 			if strings.HasPrefix(strings.ToLower(word), "env:") {
 				j.note(environment, word)
 			}
@@ -45,7 +45,7 @@ func (j *judge) foreign(text string) {
 		if strings.Contains(program, "=") || tables().lists["foreign-keyword"].has(program) {
 			j.note(opaque, j.shell.name+" beyond simple words")
 		}
-		j.maybe(func() { j.run(words) })
+		j.optionally(func() { j.run(words) })
 	}
 	j.stdin = stdin
 }

@@ -72,27 +72,27 @@ func union(a, b []string, limit int) []string {
 	return all
 }
 
-// maybe judges what may or may not run.
-func (j *judge) maybe(walk func()) {
+// optionally judges what may or may not run.
+func (j *judge) optionally(walk func()) {
 	before := j.scope
 	walk()
 	j.merge(before)
 }
 
-// apart judges what runs in a process of its own.
-func (j *judge) apart(walk func()) {
+// inSubshell judges what runs in a process of its own.
+func (j *judge) inSubshell(walk func()) {
 	before := j.scope
-	stayed := j.stayed
+	stayed := j.dirsIfCdFails
 	walk()
 	j.scope = before
-	j.stayed = stayed
+	j.dirsIfCdFails = stayed
 }
 
 // repeatedly judges a loop's body, again if the first round changed what the second starts from.
 func (j *judge) repeatedly(walk func()) {
 	before := j.scope
-	j.maybe(walk)
+	j.optionally(walk)
 	if !j.equal(before) {
-		j.maybe(walk)
+		j.optionally(walk)
 	}
 }

@@ -38,8 +38,8 @@ func parse(text string, shell dialect) (file *syntax.File, err error) {
 	return file, err
 }
 
-// describe words a parser's error for a person.
-func describe(err error) error {
+// describeParseError words a parser's error for a person.
+func describeParseError(err error) error {
 	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
 		return fmt.Errorf("line %d: %s", failure.Pos.Line(), failure.Text)
 	}
@@ -58,7 +58,7 @@ func Statements(script, shellName string) ([]string, error) {
 	}
 	file, err := parse(script, shell)
 	if err != nil {
-		return nil, describe(err)
+		return nil, describeParseError(err)
 	}
 	if err := openHeredoc(file); err != nil {
 		return nil, err
@@ -127,14 +127,14 @@ func Unfinished(line, shellName string) error {
 		open = open || failure.Incomplete || says("can only", "must be followed by a statement")
 	}
 	if open {
-		return describe(err)
+		return describeParseError(err)
 	}
 	return nil
 }
 
 // leftOpen finds what makes a line that parses take in the next one.
 func leftOpen(line string, file *syntax.File, shell dialect) error {
-	if continues(line, file, shell) {
+	if endsWithContinuation(line, file, shell) {
 		last := strings.Count(strings.TrimSuffix(line, "\n"), "\n") + 1
 		return fmt.Errorf("line %d: it ends with a backslash", last)
 	}
@@ -157,8 +157,8 @@ func openHeredoc(file *syntax.File) (err error) {
 	return err
 }
 
-// continues reports whether a line ends with a backslash that would join the next one to it.
-func continues(line string, file *syntax.File, shell dialect) bool {
+// endsWithContinuation reports whether a line ends with a backslash that would join the next one to it.
+func endsWithContinuation(line string, file *syntax.File, shell dialect) bool {
 	line = strings.TrimSuffix(line, "\n")
 	backslashes := len(line) - len(strings.TrimRight(line, `\`))
 	if backslashes%2 == 0 || len(file.Stmts) == 0 {

@@ -28,12 +28,12 @@ func (j *judge) pipeline(stages []*syntax.Stmt) {
 		if ok && len(call.Args) > 0 && slices.Contains(j.functions, call.Args[0].Lit()) {
 			j.note(forkBomb, call.Args[0].Lit())
 		}
-		j.apart(func() { j.statement(stage) })
+		j.inSubshell(func() { j.statement(stage) })
 		j.stdin = j.printed(stage)
 		j.stdin.given = true
 		j.stdin.fetched = fetched || j.fetches > fetches
 	}
-	j.maybe(func() { j.statement(stages[len(stages)-1]) }) // In zsh the last stage runs in the shell itself.
+	j.optionally(func() { j.statement(stages[len(stages)-1]) }) // In zsh the last stage runs in the shell itself.
 }
 
 // printed tells what it can of a statement's output, for whatever would run it or take it for names.
@@ -50,36 +50,36 @@ func (j *judge) printed(statement *syntax.Stmt) (out input) {
 	switch {
 	case oneOf(name, "echo printf ls realpath readlink"):
 		out.text = strings.Join(cmdline.SplitLeading(args, "").Operands, " ")
-	case name == "find" && !hasExactly(args, "-printf -exec -execdir"):
-		out.names = finds(args)
+	case name == "find" && !hasExactOption(args, "-printf -exec -execdir"):
+		out.names = findResults(args)
 	case name == "git" && first(args) == "ls-files":
-		out.names = below(operands(args[1:], ""))
-	case oneOf(name, "grep rg") && hasExactly(args, listsFiles) && !has(args, "-e -f"):
-		out.names = below(rest(operands(args, "")))
+		out.names = patternsBelow(operands(args[1:], ""))
+	case oneOf(name, "grep rg") && hasExactOption(args, listsFiles) && !hasOption(args, "-e -f"):
+		out.names = patternsBelow(rest(operands(args, "")))
 	}
 	return out
 }
 
-// below returns patterns for some directories and the files in them.
-func below(roots []string) (patterns []string) {
+// patternsBelow returns patterns for some directories and the files in them.
+func patternsBelow(roots []string) (patterns []string) {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
 	for _, root := range roots {
-		patterns = append(patterns, root, found(root, "*", true))
+		patterns = append(patterns, root, resultPattern(root, "*", true))
 	}
 	return patterns
 }
 
-// authors remembers the text that a statement puts in files, in case the line goes on to run them.
-func (j *judge) authors(statement *syntax.Stmt, files []string) {
+// rememberText remembers the text that a statement puts in files, in case the line goes on to run them.
+func (j *judge) rememberText(statement *syntax.Stmt, files []string) {
 	if !slices.ContainsFunc(files, func(file string) bool { return j.kindOf(file) != sink }) {
 		return
 	}
 	text := cmp.Or(j.printed(statement).text, j.stdin.text)
 	for _, file := range files {
-		if name := baseName(file); len(j.authored[name]) < maxScript {
-			j.authored[name] += text + "\n"
+		if name := baseName(file); len(j.writtenText[name]) < maxScript {
+			j.writtenText[name] += text + "\n"
 		}
 	}
 }
@@ -91,7 +91,7 @@ func (j *judge) redirect(r *syntax.Redirect) (written []string) {
 		j.assignment(strings.Trim(r.N.Value, "{}"), []string{unknown}, false)
 	}
 	if r.Op == syntax.RdrAll || r.Op == syntax.AppAll {
-		j.bashOnly("&>")
+		j.noteBashOnly("&>")
 	}
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:

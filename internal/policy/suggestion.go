@@ -27,7 +27,7 @@ func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
 // was not copied from the output, which anybody may have written.
 func MayRunUnseen(request Request, output string) bool {
 	line := request.Line
-	if HasPlaceholder(line) || copied(line, output) || !simple(line, dialectOf(request.Shell)) {
+	if HasPlaceholder(line) || isCopied(line, output) || !isSimple(line, dialectOf(request.Shell)) {
 		return false
 	}
 	j := examine(request)
@@ -40,7 +40,7 @@ type Effects struct {
 	OnlyReads bool // It changes nothing.
 	HighRisk  bool // It is of high risk, or worse.
 	Destroys  bool // It deletes data, discards work or ends a process.
-	Wipes     bool // what it destroys is the system, a home directory or a disk
+	Wipes     bool // What it destroys is the system, a home directory or a disk.
 	Secret    bool // It may read a secret.
 }
 
@@ -63,8 +63,8 @@ func EffectsOf(request Request) Effects {
 	return effects
 }
 
-// simple reports whether a line is one simple command in the foreground.
-func simple(line string, shell dialect) bool {
+// isSimple reports whether a line is one simple command in the foreground.
+func isSimple(line string, shell dialect) bool {
 	if !shell.hasGrammar() {
 		commands, ok := shell.words().split(line)
 		return ok && len(commands) == 1
@@ -78,7 +78,7 @@ func simple(line string, shell dialect) bool {
 	return call && !statement.Background && !statement.Disown && !statement.Negated
 }
 
-// copied reports whether the output holds the line, whatever its spacing.
-func copied(line, output string) bool {
+// isCopied reports whether the output holds the line, whatever its spacing.
+func isCopied(line, output string) bool {
 	return strings.Contains(strings.Join(strings.Fields(output), " "), strings.Join(strings.Fields(line), " "))
 }

@@ -13,22 +13,22 @@ import (
 //go:embed tables/*.txt
 var tableFiles embed.FS
 
-// knowledge is the files under tables, parsed. Each file explains its own form.
-type knowledge struct {
+// tableSet is the files under tables, parsed. Each file explains its own form.
+type tableSet struct {
 	// These come from programs.txt.
 	inert, viewers, routine, special map[string]bool
 	aliases                          map[string]string
 	entries                          map[string][]entry // the forms that raise a program's risk
 	readers                          map[string][]entry // the forms in which it only reads
 
-	places      []place                   // from paths.txt
+	places      []pathEntry               // from paths.txt
 	lists       map[string]names          // from names.txt
 	directories map[string]string         // from names.txt: the usual values of variables
 	patterns    map[string]*regexp.Regexp // from patterns.txt
 }
 
-var tables = sync.OnceValue(func() *knowledge {
-	t := &knowledge{
+var tables = sync.OnceValue(func() *tableSet {
+	t := &tableSet{
 		inert:       map[string]bool{},
 		viewers:     map[string]bool{},
 		routine:     map[string]bool{},
@@ -60,7 +60,8 @@ func eachLine(table string, add func(section, line string)) {
 	}
 	section := ""
 	for line := range strings.Lines(string(text)) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[' && strings.HasSuffix(line, "]"):
 			section = line[1 : len(line)-1]
@@ -93,12 +94,12 @@ func (e entry) matches(args []string) bool {
 	if e.alone && len(operands(args, "")) != len(e.verbs) {
 		return false
 	}
-	isGiven := func(options string) bool { return has(args, options) }
+	isGiven := func(options string) bool { return hasOption(args, options) }
 	isVerb := func(arg, want string) bool {
 		verb, _, _ := strings.Cut(arg, "/") // It may have a name attached, as in secret/name.
 		return want == "*" || oneOf(arg, want) || oneOf(verb+"/", want)
 	}
-	return every(e.options, isGiven) && startsWith(args, e.verbs, isVerb) && !hasExactly(args, e.without)
+	return every(e.options, isGiven) && startsWith(args, e.verbs, isVerb) && !hasExactOption(args, e.without)
 }
 
 // matchesStrictly errs against a match, for an entry that lowers the risk.
@@ -110,11 +111,11 @@ func (e entry) matchesStrictly(args []string) bool {
 	if e.alone && len(operands(args, "")) != n {
 		return false
 	}
-	isGiven := func(options string) bool { return hasExactly(args, options) }
-	return every(e.options, isGiven) && !has(args, e.without)
+	isGiven := func(options string) bool { return hasExactOption(args, options) }
+	return every(e.options, isGiven) && !hasOption(args, e.without)
 }
 
-func (t *knowledge) addProgram(section, line string) {
+func (t *tableSet) addProgram(section, line string) {
 	list, forms, _ := strings.Cut(line, ": ")
 	for program := range strings.FieldsSeq(list) {
 		switch section {
@@ -140,7 +141,8 @@ func parseEntries(r rule, forms string) (entries []entry) {
 	for form := range strings.SplitSeq(forms, "|") {
 		e := entry{rule: r}
 		for word := range strings.FieldsSeq(form) {
-			switch word = strings.ReplaceAll(word, ",", " "); {
+			word = strings.ReplaceAll(word, ",", " ")
+			switch {
 			case word == "$":
 				e.alone = true
 			case word[0] == '!':
@@ -157,7 +159,7 @@ func parseEntries(r rule, forms string) (entries []entry) {
 }
 
 // onlyReads reports whether a program is known to change nothing with these arguments.
-func (t *knowledge) onlyReads(name string, args []string) bool {
+func (t *tableSet) onlyReads(name string, args []string) bool {
 	asksAboutIt := len(args) == 1 && oneOf(args[0], "--version --help")
 	if asksAboutIt && t.knows(name) && !oneOf(name, "gradlew mvnw") { // Those two are the project's own scripts.
 		return true
@@ -166,7 +168,7 @@ func (t *knowledge) onlyReads(name string, args []string) bool {
 }
 
 // knows reports whether any table names a program.
-func (t *knowledge) knows(name string) bool {
+func (t *tableSet) knows(name string) bool {
 	_, isInterpreter := languages[name]
 	runsOthers := isInterpreter || dialects[name].hasGrammar() || cmdline.IsWrapper(name)
 	isListed := t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name]
@@ -174,16 +176,19 @@ func (t *knowledge) knows(name string) bool {
 	return runsOthers || isListed || hasForms || t.aliases[name] != ""
 }
 
-func (t *knowledge) addPlaces(section, line string) {
-	k, ok := map[string]kind{
-		"system": system, "top": top, "device": device, "private": private, "runs-later": runsLater,
-		"own": own, "terminal": terminal, "holder": holder, "sink": sink,
-	}[section]
+// pathKindNames are the sections of paths.txt.
+var pathKindNames = map[string]pathKind{
+	"system": system, "top": topLevel, "device": device, "private": secretFile, "runs-later": startupFile,
+	"own": termlspFile, "terminal": terminal, "holder": holdsProtected, "sink": sink,
+}
+
+func (t *tableSet) addPlaces(section, line string) {
+	k, ok := pathKindNames[section]
 	if !ok {
 		panic("policy: no such kind of path: " + section)
 	}
 	for word := range strings.FieldsSeq(line) {
-		p := place{kind: k}
+		p := pathEntry{kind: k}
 		word, p.except = strings.CutPrefix(word, "!")
 		word, p.exact = strings.CutSuffix(word, "$")
 		spellings := []string{word}
@@ -217,7 +222,7 @@ func (n names) has(name string) bool {
 	})
 }
 
-func (t *knowledge) addNames(section, line string) {
+func (t *tableSet) addNames(section, line string) {
 	if name, dir, _ := strings.Cut(line, " "); section == "directory" {
 		t.directories[name] = dir
 	} else {

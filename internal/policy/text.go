@@ -22,12 +22,12 @@ func (j *judge) textTool(name string, args []string) bool {
 	case "jq", "yq":
 		j.query(name, args)
 	case "sort", "shuf", "tree", "iconv", "base64":
-		j.unsure(name, args)
+		j.noteUnknownArgs(name, args)
 		if name != "tree" {
 			j.view(name, args)
 		}
 		j.writeAll(valuesOf(args, "-o --output --outpu --outp --out --ou --o"))
-		j.lookUp(name, args)
+		j.noteEntries(name, args)
 	case "uniq", "xxd":
 		files := operands(args, "-f -s -w -l -c -g")
 		j.view(name, files)
@@ -43,15 +43,15 @@ func (j *judge) search(name string, args []string) {
 	valued := "-e --regexp -f --file -m --max-count -A -B -C --context --include --exclude --exclude-dir"
 	if name == "rg" {
 		valued += " -g --glob -t --type -T --type-not"
-		j.unsure(name, args)
-		j.lookUp(name, args)
+		j.noteUnknownArgs(name, args)
+		j.noteEntries(name, args)
 	}
 	p := cmdline.SplitArgs(args, valued)
 	files := p.Operands
 	if len(p.Values("-e --regexp -f --file")) == 0 {
 		files = rest(files)
 	}
-	recursive := name == "rg" || has(args, "-r -R --recursive --dereference-recursive -d --directories")
+	recursive := name == "rg" || hasOption(args, "-r -R --recursive --dereference-recursive -d --directories")
 	if recursive && len(files) == 0 && !j.stdin.given {
 		files = []string{"."}
 	}
@@ -64,12 +64,12 @@ func (j *judge) search(name string, args []string) {
 }
 
 func (j *judge) sed(args []string) {
-	j.unsure("sed", args)
+	j.noteUnknownArgs("sed", args)
 	p := cmdline.SplitArgs(args, "-e --expression -f --file -l")
 	scripts := p.Values("-e --expression")
 	files := slices.DeleteFunc(p.Operands, func(word string) bool { return word == "" })
-	if has(args, "--file") || len(p.Values("-f")) > 0 {
-		j.changes("sed -f")
+	if hasOption(args, "--file") || len(p.Values("-f")) > 0 {
+		j.mayChange("sed -f")
 	} else if len(scripts) == 0 {
 		scripts = []string{first(files)}
 		files = rest(files)
@@ -79,7 +79,7 @@ func (j *judge) sed(args []string) {
 	}
 	j.view("sed", files)
 	editsInPlace := func(arg string) bool {
-		return !strings.HasPrefix(arg, "-e") && has([]string{arg}, "-i -I --in-place")
+		return !strings.HasPrefix(arg, "-e") && hasOption([]string{arg}, "-i -I --in-place")
 	}
 	if slices.ContainsFunc(args, editsInPlace) {
 		j.note(changes, "sed -i")
@@ -158,12 +158,12 @@ func awkRedirects(program string) bool {
 }
 
 func (j *judge) awk(args []string) {
-	j.unsure("awk", args)
+	j.noteUnknownArgs("awk", args)
 	p := cmdline.SplitArgs(args, "-F -v -f --file -e --source -i --include -l --load -E")
 	programs := p.Values("-e --source")
 	files := p.Operands
 	if len(p.Values("-f --file -E -l --load")) > 0 {
-		j.changes("awk -f")
+		j.mayChange("awk -f")
 	} else if len(programs) == 0 {
 		programs = []string{first(files)}
 		files = rest(files)
@@ -185,11 +185,11 @@ func (j *judge) query(name string, args []string) {
 	if slices.ContainsFunc(words, jqEnv().MatchString) {
 		j.note(environment, name)
 	}
-	if !has(args, "-f --from-file") && (len(words) > 1 || name == "jq") { // The first operand is the filter.
+	if !hasOption(args, "-f --from-file") && (len(words) > 1 || name == "jq") { // The first operand is the filter.
 		words = rest(words)
 	}
 	j.view(name, words)
-	if name == "yq" && has(args, "-i --inplace --in-place -s") {
+	if name == "yq" && hasOption(args, "-i --inplace --in-place -s") {
 		j.note(changes, "yq -i")
 		j.writeAll(words)
 	}

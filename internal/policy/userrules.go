@@ -14,7 +14,7 @@ type userRules struct {
 	allow, ask, deny [][]string
 }
 
-// compile takes a level of confirmation that it does not know for the strictest.
+// compile splits the rules into words. An unknown level of confirmation counts as the strictest.
 func compile(rules Rules) userRules {
 	compiled := userRules{allow: prefixes(rules.Allow), ask: prefixes(rules.Ask), deny: prefixes(rules.Deny)}
 	switch rules.Confirm {
@@ -40,36 +40,36 @@ func prefixes(list []string) (all [][]string) {
 	return all
 }
 
-// restrict applies the deny and ask rules to one command.
-func (j *judge) restrict(words []string) {
+// applyDenyAndAsk applies the deny and ask rules to one command.
+func (j *judge) applyDenyAndAsk(words []string) {
 	equal := func(arg, want string) bool { return arg == want }
 	possible := func(arg, want string) bool {
-		return arg == want || !known(arg) || isPattern(arg) && matches(arg, want)
+		return arg == want || !known(arg) || isPattern(arg) && globMatches(arg, want)
 	}
 	for _, prefix := range j.rules.deny {
-		if j.catches(prefix, words, equal) {
+		if j.ruleMatches(prefix, words, equal) {
 			j.note(denied, strings.Join(prefix, " "))
-		} else if j.catches(prefix, words, possible) {
+		} else if j.ruleMatches(prefix, words, possible) {
 			j.note(opaque, "it may be the denied "+strings.Join(prefix, " "))
 		}
 	}
 	for _, prefix := range j.rules.ask {
-		if j.catches(prefix, words, possible) {
+		if j.ruleMatches(prefix, words, possible) {
 			j.note(asked, strings.Join(prefix, " "))
 		}
 	}
 }
 
-// catches reports whether a deny or ask rule applies to a command. It errs towards a match: options
+// ruleMatches reports whether a deny or ask rule applies to a command. It errs towards a match: options
 // may come between the rule's words, and the rule's own options may come in any order.
-func (j *judge) catches(prefix, words []string, same func(arg, want string) bool) bool {
+func (j *judge) ruleMatches(prefix, words []string, same func(arg, want string) bool) bool {
 	if programName(prefix[0]) != programName(words[0]) {
 		return false
 	}
 	var wanted []string
 	for _, word := range prefix[1:] {
 		if !isOption(word) {
-			wanted = append(wanted, j.tilde(word))
+			wanted = append(wanted, j.expandTilde(word))
 			continue
 		}
 		mayBeIt := func(arg string) bool { return same(arg, word) }
@@ -83,16 +83,16 @@ func (j *judge) catches(prefix, words []string, same func(arg, want string) bool
 // givesOption reports whether the arguments have a long option, or every letter of a cluster.
 func givesOption(args []string, option string) bool {
 	if option[1] == '-' {
-		return has(args, option)
+		return hasOption(args, option)
 	}
-	return !strings.ContainsFunc(option[1:], func(letter rune) bool { return !has(args, "-"+string(letter)) })
+	return !strings.ContainsFunc(option[1:], func(letter rune) bool { return !hasOption(args, "-"+string(letter)) })
 }
 
-// covered returns how many of a command's words the longest allow rule spans. It errs against a
+// allowedSpan returns how many of a command's words the longest allow rule spans. It errs against a
 // match: it passes over only the global options that the table knows for the program.
-func (j *judge) covered(words []string) (span int) {
+func (j *judge) allowedSpan(words []string) (span int) {
 	for _, prefix := range j.rules.allow {
-		if j.tilde(prefix[0]) != words[0] && (!installed(words[0]) || prefix[0] != baseName(words[0])) {
+		if j.expandTilde(prefix[0]) != words[0] && (!isInstalled(words[0]) || prefix[0] != baseName(words[0])) {
 			continue
 		}
 		args := words[1:]
@@ -100,10 +100,18 @@ func (j *judge) covered(words []string) (span int) {
 			args = cmdline.SplitLeading(args, globals).Operands
 		}
 		n := len(prefix) - 1
-		same := func(arg, want string) bool { return arg == j.tilde(want) }
+		same := func(arg, want string) bool { return arg == j.expandTilde(want) }
 		if len(args) >= n && slices.EqualFunc(args[:n], prefix[1:], same) {
 			span = max(span, len(words)-len(args)+n)
 		}
 	}
 	return span
+}
+
+// withoutAllow judges what no allow rule covers.
+func (j *judge) withoutAllow(walk func()) {
+	allowed := j.allowed
+	j.allowed = false
+	walk()
+	j.allowed = allowed
 }

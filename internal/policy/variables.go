@@ -17,9 +17,9 @@ func secretName(name string) bool {
 	return name != "key" && lists["secret"].has(upper) && !lists["not-secret"].has(upper)
 }
 
-// steers reports whether a variable decides which code other commands run, or where they find their
+// isSteering reports whether a variable decides which code other commands run, or where they find their
 // settings.
-func steers(name string) bool {
+func isSteering(name string) bool {
 	lists := tables().lists
 	return lists["steering"].has(name) && !lists["harmless"].has(name) && !lists["not-steering"].has(name)
 }
@@ -56,7 +56,7 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 	name, _, _ = strings.Cut(name, "[")
 	for _, value := range values {
 		if !exported && known(value) && !strings.Contains(value, " ") { // A later line could use it unseen.
-			j.guard(j.kindOf(value)&(private|own), value)
+			j.noteProtected(j.kindOf(value)&(secretFile|termlspFile), value)
 		}
 	}
 	isHarmlessHelper := func(value string) bool { return value == "" || oneOf(value, "cat true : less") }
@@ -71,7 +71,7 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 		name == "TMPDIR" && every(values, func(dir string) bool { return j.kindOf(dir) == 0 }):
 		j.note(session, name)
 	case tables().lists["helper"].has(name) && every(values, isHarmlessHelper):
-	case steers(name), oneOf(name, j.shell.steering):
+	case isSteering(name), oneOf(name, j.shell.steering):
 		j.note(redefines, name)
 	case exported || name != strings.ToLower(name): // By custom, a name with capitals is exported already.
 		j.note(session, name)
@@ -81,7 +81,7 @@ func (j *judge) assignment(name string, values []string, exported bool) {
 // usualPath reports whether a PATH has only directories of installed programs before the old ones.
 func (j *judge) usualPath(value string) bool {
 	for dir := range strings.SplitSeq(value, ":") {
-		dir = j.tilde(dir)
+		dir = j.expandTilde(dir)
 		if dir == oldPath {
 			return true
 		}
@@ -95,8 +95,8 @@ func (j *judge) usualPath(value string) bool {
 	return true
 }
 
-// filled judges variables that a builtin sets to what it reads.
-func (j *judge) filled(names []string) {
+// readInto judges variables that a builtin sets to what it reads.
+func (j *judge) readInto(names []string) {
 	j.subscripts([]string{j.stdin.text})
 	value := unknown
 	if j.stdin.fetched {
@@ -140,15 +140,15 @@ func (j *judge) declaration(d *syntax.DeclClause) {
 func (j *judge) declared(builtin string, args []string) {
 	words := operands(args, "")
 	switch {
-	case len(words) == 0 && !hasExactly(args, "-f -F"):
+	case len(words) == 0 && !hasExactOption(args, "-f -F"):
 		j.note(environment, builtin)
-	case builtin != "export" && has(args, "-n -i"):
+	case builtin != "export" && hasOption(args, "-n -i"):
 		j.note(opaque, builtin+" with a reference or arithmetic")
-	case builtin == "export" && has(args, "-f"):
+	case builtin == "export" && hasOption(args, "-f"):
 		j.note(redefines, "export -f")
 	}
-	prints := has(args, "-p")
-	sets := !has(args, "-p -f -F")
+	prints := hasOption(args, "-p")
+	sets := !hasOption(args, "-p -f -F")
 	for _, word := range words {
 		name, value, assigns := strings.Cut(word, "=")
 		switch {

@@ -46,12 +46,12 @@ func (j *judge) script(text string, shell dialect) {
 		j.allowed = allowed
 	}()
 	if !shell.hasGrammar() {
-		j.foreign(text)
+		j.plainScript(text)
 		return
 	}
 	file, err := parse(text, shell)
 	if err != nil {
-		j.note(opaque, describe(err).Error())
+		j.note(opaque, describeParseError(err).Error())
 	} else if err := leftOpen(text, file, shell); err != nil {
 		j.note(opaque, err.Error())
 	}
@@ -75,22 +75,22 @@ func (j *judge) code(text, shellName string) {
 func (j *judge) statements(list []*syntax.Stmt) {
 	for _, statement := range list {
 		j.statement(statement)
-		j.settle()
+		j.allowForFailedCd()
 	}
 }
 
-// bashOnly notes syntax that a plain sh may split into other commands than our parser does.
-func (j *judge) bashOnly(what string) {
+// noteBashOnly notes syntax that a plain sh may split into other commands than our parser does.
+func (j *judge) noteBashOnly(what string) {
 	if j.shell.posixOnly {
 		j.note(opaque, what+" in "+j.shell.name)
 	}
 }
 
-// settle adds the directories that a failed cd would have left the shell in, once what follows
+// allowForFailedCd adds the directories that a failed cd would have left the shell in, once what follows
 // no longer depends on that cd's success.
-func (j *judge) settle() {
-	j.dirs = union(j.dirs, j.stayed, maxDirs)
-	j.stayed = nil
+func (j *judge) allowForFailedCd() {
+	j.dirs = union(j.dirs, j.dirsIfCdFails, maxDirs)
+	j.dirsIfCdFails = nil
 }
 
 func (j *judge) statement(statement *syntax.Stmt) {
@@ -108,9 +108,9 @@ func (j *judge) statement(statement *syntax.Stmt) {
 	}
 	j.compound(statement.Cmd)
 	if j.fetches > fetches {
-		j.saved(targets)
+		j.markFetched(targets)
 	}
-	j.authors(statement, targets)
+	j.rememberText(statement, targets)
 	j.stdin = stdin
 	if statement.Background || statement.Disown || statement.Negated {
 		j.merge(before)
@@ -127,11 +127,11 @@ func (j *judge) compound(command syntax.Command) {
 	case *syntax.Block:
 		j.statements(c.Stmts)
 	case *syntax.Subshell:
-		j.apart(func() { j.statements(c.Stmts) })
+		j.inSubshell(func() { j.statements(c.Stmts) })
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
-			j.maybe(func() { j.statements(c.Cond) })
-			j.maybe(func() { j.statements(c.Then) })
+			j.optionally(func() { j.statements(c.Cond) })
+			j.optionally(func() { j.statements(c.Then) })
 		}
 	case *syntax.WhileClause:
 		j.repeatedly(func() {
@@ -144,7 +144,7 @@ func (j *judge) compound(command syntax.Command) {
 		j.expand(c.Word)
 		for _, item := range c.Items {
 			j.words(item.Patterns)
-			j.maybe(func() { j.statements(item.Stmts) })
+			j.optionally(func() { j.statements(item.Stmts) })
 		}
 	case *syntax.FuncDecl:
 		j.function(c)
@@ -155,7 +155,7 @@ func (j *judge) compound(command syntax.Command) {
 			j.statement(c.Stmt)
 		}
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
-		j.bashOnly("[[, (( or let")
+		j.noteBashOnly("[[, (( or let")
 		j.expression(c)
 	case *syntax.CoprocClause:
 		j.note(opaque, "coproc")
@@ -185,8 +185,8 @@ func (j *judge) loop(c *syntax.ForClause) {
 
 func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
 
-// links flattens a run of commands that are joined in the same way, so that length costs no depth.
-func links(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
+// flattenChain flattens a run of commands that are joined in the same way, so that length costs no depth.
+func flattenChain(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
 	for pending := []*syntax.Stmt{c.Y, c.X}; len(pending) > 0; {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -203,14 +203,14 @@ func links(c *syntax.BinaryCmd) (list []*syntax.Stmt) {
 // chain judges commands joined by pipes, && or ||. The latter two may stop after any command.
 func (j *judge) chain(c *syntax.BinaryCmd) {
 	if isPipe(c.Op) {
-		j.pipeline(links(c))
+		j.pipeline(flattenChain(c))
 		return
 	}
 	var ends []scope
-	for _, statement := range links(c) {
+	for _, statement := range flattenChain(c) {
 		j.statement(statement)
 		if c.Op == syntax.OrStmt {
-			j.settle()
+			j.allowForFailedCd()
 		}
 		ends = append(ends, j.scope)
 	}
@@ -230,7 +230,7 @@ func (j *judge) call(c *syntax.CallExpr) {
 		return
 	}
 	j.commands++
-	if computed(c.Args[0].Parts) {
+	if isComputed(c.Args[0].Parts) {
 		j.note(opaque, "the program's name is computed")
 	}
 	start := j.scope

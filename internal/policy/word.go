@@ -29,14 +29,14 @@ const (
 	verbatim
 )
 
-// computed reports whether a word depends on more than its text and the usual directories.
-func computed(parts []syntax.WordPart) bool {
+// isComputed reports whether a word depends on more than its text and the usual directories.
+func isComputed(parts []syntax.WordPart) bool {
 	return slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
 		switch part := part.(type) {
 		case *syntax.Lit, *syntax.SglQuoted:
 			return false
 		case *syntax.DblQuoted:
-			return computed(part.Parts)
+			return isComputed(part.Parts)
 		case *syntax.ParamExp:
 			return part.Param == nil || !oneOf(part.Param.Value, "HOME PWD")
 		}
@@ -113,7 +113,7 @@ func (j *judge) expand(word *syntax.Word) []string {
 	values := j.parts(split.Parts, bare)
 	if first, ok := word.Parts[0].(*syntax.Lit); ok && !strings.HasPrefix(first.Value, `\`) {
 		for i, value := range values {
-			values[i] = j.tilde(value)
+			values[i] = j.expandTilde(value)
 		}
 	}
 	return values
@@ -128,8 +128,8 @@ func countBraces(word *syntax.Word) (n int) {
 	return n
 }
 
-// tilde expands a leading ~, and zsh's =program.
-func (j *judge) tilde(word string) string {
+// expandTilde expands a leading ~, and zsh's =program.
+func (j *judge) expandTilde(word string) string {
 	if j.shell.zshExpansions && len(word) > 1 && word[0] == '=' && word[1] != '=' {
 		return "/usr/bin/" + word[1:]
 	}
@@ -197,7 +197,7 @@ func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 	case *syntax.SglQuoted:
 		if part.Dollar {
 			if strings.Contains(part.Value, `\'`) {
-				j.bashOnly("$'")
+				j.noteBashOnly("$'")
 			}
 			return []string{decodeEscapes(part.Value)}
 		}
@@ -255,10 +255,9 @@ func (j *judge) braces(b *syntax.BraceExp) (values []string) {
 // substitution judges the commands of a substitution, and reports whether it holds a download.
 func (j *judge) substitution(statements []*syntax.Stmt) bool {
 	fetches := j.fetches
-	allowed := j.allowed
-	j.allowed = false
-	j.apart(func() { j.statements(statements) })
-	j.allowed = allowed
+	j.withoutAllow(func() {
+		j.inSubshell(func() { j.statements(statements) })
+	})
 	return j.fetches > fetches
 }
 
@@ -268,7 +267,7 @@ func (j *judge) output(statements []*syntax.Stmt) []string {
 		return []string{unknown}
 	}
 	printed := j.printed(statements[0])
-	isOrdinary := func(word string) bool { return j.kindOf(word)&^vague == 0 }
+	isOrdinary := func(word string) bool { return j.kindOf(word)&^anyPath == 0 }
 	paths := slices.DeleteFunc(append(strings.Fields(printed.text), printed.names...), isOrdinary)
 	return union([]string{j.predictable(statements[0])}, paths, maxDirs)
 }
@@ -314,7 +313,8 @@ func unescape(text string, quoted quoting) string {
 // decodeEscapes reads the inside of $'…'. From an escape that Go does not share, the rest is unknown.
 func decodeEscapes(text string) string {
 	var out strings.Builder
-	for text = strings.ReplaceAll(text, `\e`, `\x1b`); text != ""; {
+	text = strings.ReplaceAll(text, `\e`, `\x1b`)
+	for text != "" {
 		r, _, rest, err := strconv.UnquoteChar(text, '\'')
 		if err != nil {
 			return out.String() + unknown

@@ -22,13 +22,13 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 		j.installs = true
 	}
 	beforeInner := args[:len(args)-len(inner)] // Unlike ownArgs, these include the verbs and global options.
-	j.lookUp(name, beforeInner)
+	j.noteEntries(name, beforeInner)
 	j.writeAll(options.Values(w.Outputs))
 	for _, file := range options.Values(w.Inputs) {
 		j.read(file)
 	}
 	if w.Reach == cmdline.SameShell {
-		if name != "command" || !has(ownArgs, "-v -V") {
+		if name != "command" || !hasOption(ownArgs, "-v -V") {
 			j.runUnder(inner, span)
 		}
 		return
@@ -42,24 +42,24 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 			j.note(opaque, "ssh -o with a command")
 		}
 	case "pnpm":
-		if has(beforeInner, "-c --shell-mode") {
-			j.apart(func() { j.code(strings.Join(inner, " "), "sh") })
+		if hasOption(beforeInner, "-c --shell-mode") {
+			j.inSubshell(func() { j.code(strings.Join(inner, " "), "sh") })
 		}
 	case "flock":
 		j.writeAll(options.Operands)
 	case "sudo":
-		if has(ownArgs, "-e --edit") {
+		if hasOption(ownArgs, "-e --edit") {
 			j.writeAll(inner)
 			return
 		}
 	}
-	j.apart(func() {
+	j.inSubshell(func() {
 		for _, option := range options.Options {
 			if oneOf(option.Name, w.Dirs) {
 				j.moveTo(option.Value)
 			} else if name == "sudo" && option.Name == "-C" {
 				// This takes a file descriptor, but the line's author may have meant env's -C.
-				j.maybe(func() { j.moveTo(option.Value) })
+				j.optionally(func() { j.moveTo(option.Value) })
 			}
 		}
 		if first(inner) == "-" {
@@ -68,7 +68,7 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 		}
 		for strings.Contains(first(inner), "=") && !w.Joins {
 			variable, value, _ := strings.Cut(inner[0], "=")
-			j.uncovered(func() { j.assignment(variable, []string{value}, true) })
+			j.withoutAllow(func() { j.assignment(variable, []string{value}, true) })
 			j.set(variable, []string{value})
 			inner = inner[1:]
 			span--
@@ -107,14 +107,6 @@ func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, in
 	}
 }
 
-// uncovered judges what no allow rule covers.
-func (j *judge) uncovered(walk func()) {
-	allowed := j.allowed
-	j.allowed = false
-	walk()
-	j.allowed = allowed
-}
-
 // xargs judges the command of xargs or parallel, with each item that its input may hold.
 func (j *judge) xargs(name string, options cmdline.Args, inner []string, span int) {
 	items := []string{unknown}
@@ -141,7 +133,7 @@ func (j *judge) xargs(name string, options cmdline.Args, inner []string, span in
 		}
 		return
 	}
-	if embeds(inner, mark) && items[0] != download {
+	if embedsInScript(inner, mark) && items[0] != download {
 		items = []string{unknown}
 	}
 	for _, item := range union(nil, items, maxValues) {
@@ -149,8 +141,8 @@ func (j *judge) xargs(name string, options cmdline.Args, inner []string, span in
 	}
 }
 
-// embeds reports whether a file's name would become part of a script, as in `sh -c 'cat {}'`.
-func embeds(words []string, mark string) bool {
+// embedsInScript reports whether a file's name would become part of a script, as in `sh -c 'cat {}'`.
+func embedsInScript(words []string, mark string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return strings.Contains(word, mark) && strings.Contains(word, " ")
 	})

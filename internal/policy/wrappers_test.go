@@ -9,7 +9,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// The command inside is one that perhapsWraps does not look for, so only the table can reveal it.
+// The command inside is one that unlistedWrapper does not look for, so only the table can reveal it.
 func TestEveryWrapperIsLookedThrough(t *testing.T) {
 	request := somewhere(t)
 	for _, wrapper := range cmdline.Wrappers() {
