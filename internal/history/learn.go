@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 const (
@@ -168,7 +169,8 @@ func (f failure) preparation(then Entry, steps []Entry, rerun Entry) lesson {
 	if step.Cwd != then.Cwd || step.Shell != f.Shell || !chains(step.Line) || !chains(f.Line) || program(words) == "kill" { // a pid is stale by now
 		return lesson{}
 	}
-	l := lesson{line: strings.TrimSpace(step.Line) + " && " + strings.TrimSpace(f.Line), here: here}
+	line := shellint.Find(f.Shell).And(strings.TrimSpace(step.Line), strings.TrimSpace(f.Line))
+	l := lesson{line: line, here: here}
 	switch {
 	case rerun.Cwd != then.Cwd:
 		l.sure = true
