@@ -14,42 +14,46 @@ import (
 	"time"
 )
 
-// file is the connection to whichever database is at path now.
-type file struct {
+// database is the connection to whichever database is at path now.
+type database struct {
 	path    string
 	waiting atomic.Int32 // how many callers are held up by a lock
 
 	mu       sync.Mutex
 	db       *sql.DB
-	identity fs.FileInfo // of the file that db has open
-	ready    bool        // its schema is the current one
-	damaged  bool        // writing could make it worse
+	identity fs.FileInfo // the file that db has open
+	ready    bool        // Its schema is the current one.
+	damaged  bool        // It is corrupt, and writing could make that worse.
 	closed   bool
 }
 
+// access says what to do if there is no database yet.
 type access bool
 
 const (
-	existing access = false // with no database, there is nothing to do
-	creating access = true
+	ifExists access = false // The work is skipped, with no error.
+	orCreate access = true
 )
 
-// use calls work, and again for as long as patience lasts if the database is locked. SQLite's
-// own wait is kept short because a context cannot end it.
-func (f *file) use(ctx context.Context, mode access, patience time.Duration, work func(*sql.DB) error) error {
-	deadline := time.Now().Add(patience)
-	err := f.attempt(ctx, mode, work)
+// retryInterval is the pause between two attempts on a locked database.
+const retryInterval = 2 * time.Millisecond
+
+// use calls work, and calls it again until the timeout while the database is locked. SQLite's own
+// wait is kept short because a context cannot end it.
+func (d *database) use(ctx context.Context, mode access, timeout time.Duration, work func(*sql.DB) error) error {
+	deadline := time.Now().Add(timeout)
+	err := d.attempt(ctx, mode, work)
 	if isLocked(err) {
-		f.waiting.Add(1)
-		defer f.waiting.Add(-1)
+		d.waiting.Add(1)
+		defer d.waiting.Add(-1)
 	}
 	for isLocked(err) && time.Now().Before(deadline) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(2 * time.Millisecond):
+		case <-time.After(retryInterval):
 		}
-		err = f.attempt(ctx, mode, work)
+		err = d.attempt(ctx, mode, work)
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
@@ -57,8 +61,8 @@ func (f *file) use(ctx context.Context, mode access, patience time.Duration, wor
 	return err
 }
 
-func (f *file) attempt(ctx context.Context, mode access, work func(*sql.DB) error) error {
-	db, ready, err := f.connect(mode)
+func (d *database) attempt(ctx context.Context, mode access, work func(*sql.DB) error) error {
+	db, ready, err := d.connect(mode)
 	if db == nil {
 		return err
 	}
@@ -68,83 +72,92 @@ func (f *file) attempt(ctx context.Context, mode access, work func(*sql.DB) erro
 	if ready {
 		err = work(db)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.db == db {
-		f.ready, f.damaged = f.ready || ready, f.damaged || isDamaged(err)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.db == db {
+		d.ready = d.ready || ready
+		d.damaged = d.damaged || isDamaged(err)
 	}
 	return err
 }
 
-func (f *file) connect(mode access) (db *sql.DB, ready bool, err error) {
-	info, err := f.stat(mode)
+func (d *database) connect(mode access) (db *sql.DB, ready bool, err error) {
+	info, err := d.stat(mode)
 	if info == nil {
 		return nil, false, err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.closed {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
 		return nil, false, errClosed
 	}
-	if f.db != nil && !os.SameFile(info, f.identity) { // the user moved it away, as the warning asks
-		f.db.Close()
-		f.db = nil
+	if d.db != nil && !os.SameFile(info, d.identity) { // The user has moved it away, as the warning asks.
+		d.db.Close()
+		d.db = nil
 	}
-	if f.db == nil {
-		if f.db, err = sql.Open("sqlite", address(f.path)); err != nil {
+	if d.db == nil {
+		d.db, err = sql.Open("sqlite", dataSourceName(d.path))
+		if err != nil {
 			return nil, false, err
 		}
-		f.identity, f.ready, f.damaged = info, false, false
+		d.identity = info
+		d.ready = false
+		d.damaged = false
 	}
-	if f.damaged && mode == creating {
+	if d.damaged && mode == orCreate {
 		return nil, false, errDamaged
 	}
-	return f.db, f.ready, nil
+	return d.db, d.ready, nil
 }
 
 // stat creates the file itself, since SQLite would let others read it. The -wal and -shm files
 // take its mode.
-func (f *file) stat(mode access) (fs.FileInfo, error) {
-	info, err := os.Stat(f.path)
+func (d *database) stat(mode access) (fs.FileInfo, error) {
+	info, err := os.Stat(d.path)
 	switch {
 	case err == nil && !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
 	case !errors.Is(err, fs.ErrNotExist):
 		return info, err
-	case mode == existing:
+	case mode == ifExists:
 		return nil, nil
-	case f.path == "":
+	case d.path == "":
 		return nil, errNoHome
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
 		return nil, err
 	}
 	// Never open a file that exists: closing it would drop this process's locks on it.
-	created, err := os.OpenFile(f.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	created, err := os.OpenFile(d.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
 		created.Close()
 	} else if !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	return os.Stat(f.path)
+	return os.Stat(d.path)
 }
 
-// address holds only settings of the connection, so that opening a file never changes it.
-func address(path string) string {
+// dataSourceName returns the URL that opens the file. It holds only settings of the connection, so that
+// opening a file never changes it.
+func dataSourceName(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {
-		"busy_timeout(5)", "synchronous(normal)", "cache_size(-512)", "wal_autocheckpoint(256)", "journal_size_limit(1048576)",
-	}}
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}).String()
+	pragmas := []string{
+		"busy_timeout(5)", "synchronous(normal)", "cache_size(-512)", "wal_autocheckpoint(256)",
+		"journal_size_limit(1048576)",
+	}
+	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}
+	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // On Windows it starts with a drive.
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 
-func (f *file) close() {
-	f.mu.Lock()
-	db := f.db
-	f.db, f.closed = nil, true
-	f.mu.Unlock()
+func (d *database) close() {
+	d.mu.Lock()
+	db := d.db
+	d.db = nil
+	d.closed = true
+	d.mu.Unlock()
 	if db != nil {
 		db.Close()
 	}

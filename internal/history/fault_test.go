@@ -11,7 +11,7 @@ import (
 
 // raw opens the file as another program would.
 func raw(t *testing.T, path string) *sql.DB {
-	db, err := sql.Open("sqlite", address(path))
+	db, err := sql.Open("sqlite", dataSourceName(path))
 	must(t, err)
 	t.Cleanup(func() { db.Close() })
 	return db
@@ -44,12 +44,12 @@ func TestAVersionOneFileOpens(t *testing.T) {
 func TestAMigrationIsWholeOrNothing(t *testing.T) {
 	f := versionOne(t)
 	db, steps := raw(t, f.path), append(migrations(), `ALTER TABLE commands ADD COLUMN extra TEXT`)
-	if _, err := migrate(t.Context(), db, existing, append(steps, `nonsense`)); err == nil {
+	if _, err := migrate(t.Context(), db, ifExists, append(steps, `nonsense`)); err == nil {
 		t.Fatal("a bad step passed")
 	}
 	same(t, "after a failed migration", len(f.lines(Query{})), 3)
 
-	_, err := migrate(t.Context(), db, existing, steps)
+	_, err := migrate(t.Context(), db, ifExists, steps)
 	must(t, err)
 	f.add(ran("from the older program, still running", 0, ""))
 	f.wantWarning("newer termlsp")
@@ -94,7 +94,7 @@ func TestAnUnusableFileGivesOneWarningAndIsLeftAlone(t *testing.T) {
 
 func TestALockDelaysCommandsAndLosesNone(t *testing.T) {
 	f := versionOne(t)
-	f.lockPatience = 20 * time.Millisecond
+	f.lockTimeout = 20 * time.Millisecond
 	holder, err := raw(t, f.path).Begin()
 	must(t, err)
 	f.add(ran("late one", 0, ""))
@@ -104,7 +104,7 @@ func TestALockDelaysCommandsAndLosesNone(t *testing.T) {
 
 	brief := openFixture(t, f.path)
 	brief.Add(given(ran("given up", 0, ""), true), 0)
-	for tick := time.Tick(time.Millisecond); brief.file.waiting.Load() == 0; {
+	for tick := time.Tick(time.Millisecond); brief.database.waiting.Load() == 0; {
 		<-tick
 	}
 	brief.Close(time.Millisecond)

@@ -15,21 +15,21 @@ import (
 // Entry is a command as the history holds it.
 type Entry struct {
 	record.Command
-	Branch string // git's, where it ran
+	Branch string // the git branch of its directory
 }
 
 // Store is one process's way to the database. It is safe for concurrent use.
 type Store struct {
-	file         file
-	lockPatience time.Duration
-	warn         func(error)
+	database    database
+	lockTimeout time.Duration
+	warn        func(error)
 
 	mu      sync.Mutex
 	queue   []request
-	held    []row              // prepared, and not yet committed
-	done    chan struct{}      // closed when the writer ends; nil while there is none
-	stop    context.CancelFunc // of the writer
-	dropped bool               // the queue overflowed
+	held    []row              // rows that a lock kept from being committed
+	done    chan struct{}      // It is closed when the writer ends, and nil while there is none.
+	stop    context.CancelFunc // It cancels the writer.
+	dropped bool               // The queue has overflowed.
 	warned  bool
 	closed  bool
 }
@@ -46,25 +46,26 @@ func DefaultPath() string {
 // Open does no I/O: the database opens on first use. warn, if not nil, is called at most once,
 // from the writer or from Close, when commands cannot be stored. Reads return their own errors.
 func Open(path string, warn func(error)) *Store {
-	// Long enough for another process to prune a full database.
-	return &Store{file: file{path: path}, warn: warn, lockPatience: 10 * time.Second}
+	// The timeout is long enough for another process to prune a full database.
+	return &Store{database: database{path: path}, warn: warn, lockTimeout: 10 * time.Second}
 }
 
-// Close writes what is queued, waiting at most patience.
-func (s *Store) Close(patience time.Duration) {
+// Close writes what is queued, and waits for that no longer than the timeout.
+func (s *Store) Close(timeout time.Duration) {
 	s.mu.Lock()
 	s.closed = true
 	s.wake()
-	done, stop := s.done, s.stop
+	done := s.done
+	stop := s.stop
 	s.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	if done != nil {
 		select {
 		case <-done:
 		case <-ctx.Done():
-			if s.file.waiting.Load() > 0 {
+			if s.database.waiting.Load() > 0 {
 				s.report(errLocked)
 			}
 			stop()
@@ -76,11 +77,12 @@ func (s *Store) Close(patience time.Duration) {
 		if done != nil {
 			<-done
 		}
-		s.file.close()
+		s.database.close()
 	}()
 	<-ctx.Done()
 }
 
+// report warns of the first failure to store commands, and of no later one.
 func (s *Store) report(cause error) {
 	s.mu.Lock()
 	first := !s.warned

@@ -15,21 +15,28 @@ import (
 )
 
 const (
-	// Fixes learn only from what the user ran, and no output could have forged.
+	// byUser is the SQL condition for a command that the user ran, and that no output could have forged.
 	byUser = `trusted AND NOT by_agent`
 
-	maxOccasions = 4  // of one failure, here and again elsewhere
-	maxSequel    = 12 // commands after a failure that may bear on it
+	maxOccasions = 4  // of one failure in its directory, and as many elsewhere
+	maxFollowing = 12 // commands that are read after each
 	maxRemedies  = 3
+
+	// maxPause is the time between two commands after which the user has moved on to something else.
+	maxPause = 15 * time.Minute
 )
 
-func offerable(line string) bool {
-	return strings.TrimSpace(line) != "" && !strings.Contains(line, "[REDACTED]") && !strings.ContainsFunc(line, unicode.IsControl)
+// isOfferable reports whether a stored line is whole and safe to type.
+func isOfferable(line string) bool {
+	if strings.Contains(line, "[REDACTED]") || strings.ContainsFunc(line, unicode.IsControl) {
+		return false
+	}
+	return strings.TrimSpace(line) != ""
 }
 
-// consult reads for a fix, which would rather go without than wait.
-func (s *Store) consult(ctx context.Context, work func(*sql.DB) error) bool {
-	err := s.file.use(ctx, existing, 0, work)
+// readIfFree reads without waiting for a lock, since a fix must be quick. It reports whether that worked.
+func (s *Store) readIfFree(ctx context.Context, work func(*sql.DB) error) bool {
+	err := s.database.use(ctx, ifExists, 0, work)
 	if err != nil {
 		slog.Debug("fixes go without the history", "error", err)
 	}
@@ -41,8 +48,9 @@ func (s *Store) Worked(ctx context.Context, dir string, n int) (lines []string) 
 	seen := map[string]bool{}
 	gather := func(db *sql.DB, where string) error {
 		// The inner limit bounds the work when one line was run over and over.
-		rows, err := db.QueryContext(ctx, `SELECT line FROM (SELECT line, exit_code, trusted, by_agent, host FROM commands
-			WHERE `+where+` ORDER BY seq DESC LIMIT ?2) WHERE exit_code = 0 AND host = '' AND `+byUser, dir, 100+2*n)
+		query := `SELECT line FROM (SELECT line, exit_code, trusted, by_agent, host FROM commands
+			WHERE ` + where + ` ORDER BY seq DESC LIMIT ?2) WHERE exit_code = 0 AND host = '' AND ` + byUser
+		rows, err := db.QueryContext(ctx, query, dir, 100+2*n)
 		if err != nil {
 			return err
 		}
@@ -52,13 +60,14 @@ func (s *Store) Worked(ctx context.Context, dir string, n int) (lines []string) 
 			if err := rows.Scan(&line); err != nil {
 				return err
 			}
-			if !seen[line] && offerable(line) {
-				seen[line], lines = true, append(lines, line)
+			if !seen[line] && isOfferable(line) {
+				seen[line] = true
+				lines = append(lines, line)
 			}
 		}
 		return rows.Err()
 	}
-	s.consult(ctx, func(db *sql.DB) error {
+	s.readIfFree(ctx, func(db *sql.DB) error {
 		if err := gather(db, `cwd = ?1`); err != nil || len(lines) >= n {
 			return err
 		}
@@ -70,25 +79,25 @@ func (s *Store) Worked(ctx context.Context, dir string, n int) (lines []string) 
 // Remedies returns what the user ran after this same failure and which then worked, best first:
 // a corrected line, or `X && LINE`. Without good evidence it returns nothing.
 func (s *Store) Remedies(ctx context.Context, failed record.Command) []string {
-	const interrupted = 130
-	if !failed.Failed() || *failed.ExitCode == interrupted || !offerable(failed.Line) {
+	if !failed.Failed() || *failed.ExitCode == record.Interrupted || !isOfferable(failed.Line) {
 		return nil
 	}
 	var occasions [][]Entry
-	if !s.consult(ctx, func(db *sql.DB) (err error) {
+	ok := s.readIfFree(ctx, func(db *sql.DB) (err error) {
 		occasions, err = occasionsOf(ctx, db, failed)
 		return err
-	}) || len(occasions) == 0 {
+	})
+	if !ok || len(occasions) == 0 {
 		return nil
 	}
 	f := newFailure(failed)
-	var lessons []lesson
+	var remedies []remedy
 	for _, occasion := range occasions {
-		if l := f.lessonOf(occasion[0], occasion[1:]); offerable(l.line) {
-			lessons = append(lessons, l)
+		if r := f.remedyFrom(occasion[0], occasion[1:]); isOfferable(r.line) {
+			remedies = append(remedies, r)
 		}
 	}
-	return rank(lessons)
+	return rank(remedies)
 }
 
 // occasionsOf finds the earlier times that this failure happened, those in its directory first
@@ -96,43 +105,46 @@ func (s *Store) Remedies(ctx context.Context, failed record.Command) []string {
 func occasionsOf(ctx context.Context, db *sql.DB, failed record.Command) (occasions [][]Entry, err error) {
 	key := signature(failed)
 	for _, place := range []string{`cwd = ?`, `cwd != ?`} {
-		// Where the very next command failed alike, nothing was learnt.
-		failures, err := collect(ctx, db, maxOccasions, nil, selectBrief+`AS c WHERE failure = ? AND `+place+` AND host = ? AND id != ? AND `+byUser+`
-			AND (SELECT failure IS NOT c.failure FROM commands WHERE terminal = c.terminal AND seq > c.seq ORDER BY seq LIMIT 1)
-			ORDER BY seq DESC`, key, failed.Cwd, failed.Host, failed.ID)
+		// The subquery leaves out a failure whose very next command failed alike, since that mended nothing.
+		query := selectBrief + `AS c WHERE failure = ? AND ` + place + ` AND host = ? AND id != ? AND ` + byUser + `
+			AND (SELECT failure IS NOT c.failure FROM commands
+				WHERE terminal = c.terminal AND seq > c.seq ORDER BY seq LIMIT 1)
+			ORDER BY seq DESC`
+		failures, err := collect(ctx, db, maxOccasions, nil, query, key, failed.Cwd, failed.Host, failed.ID)
 		if err != nil {
 			return nil, err
 		}
 		for _, failure := range failures {
-			sequel, err := collect(ctx, db, maxSequel, nil, selectBrief+`WHERE terminal = ?
+			following, err := collect(ctx, db, maxFollowing, nil, selectBrief+`WHERE terminal = ?
 				AND seq > (SELECT seq FROM commands WHERE id = ?) ORDER BY seq`, failure.TerminalID, failure.ID)
 			if err != nil {
 				return nil, err
 			}
-			occasions = append(occasions, append([]Entry{failure}, sequel...))
+			occasions = append(occasions, append([]Entry{failure}, following...))
 		}
 	}
 	return occasions, nil
 }
 
-// lesson is what one occasion suggests. Its zero value suggests nothing.
-type lesson struct {
+// remedy is what one occasion suggests. Its zero value suggests nothing.
+type remedy struct {
 	line string
-	here bool // it was learnt in the directory that has failed now
-	sure bool // one occasion is enough
+	here bool // It was learnt in the directory of the present failure.
+	sure bool // The evidence is so good that one occasion is enough.
 }
 
-// lessonOf reads what followed an earlier occasion of the failure.
-func (f failure) lessonOf(then Entry, sequel []Entry) lesson {
-	const attention = 15 * time.Minute // after that, the user has moved on
-	here := then.Cwd == f.Cwd
-	if !here && f.text == "" { // a silent failure elsewhere may have any cause
-		return lesson{}
+// remedyFrom reads what followed an earlier occasion of the failure.
+func (f failure) remedyFrom(earlier Entry, following []Entry) remedy {
+	here := earlier.Cwd == f.Cwd
+	if !here && f.text == "" { // A silent failure elsewhere may have any cause.
+		return remedy{}
 	}
 	var steps []Entry
-	last := then
-	for _, next := range sequel {
-		if !next.Trusted || next.ByAgent || next.ExitCode == nil || next.ParentID != then.ParentID || next.StartedAt.Sub(last.EndedAt) > attention {
+	last := earlier
+	for _, next := range following {
+		ranByUser := next.Trusted && !next.ByAgent
+		isSameTask := next.ParentID == earlier.ParentID && next.StartedAt.Sub(last.EndedAt) <= maxPause
+		if !ranByUser || !isSameTask || next.ExitCode == nil {
 			break
 		}
 		last = next
@@ -140,67 +152,73 @@ func (f failure) lessonOf(then Entry, sequel []Entry) lesson {
 		switch {
 		case slices.Equal(words, f.words):
 			if next.Failed() {
-				return lesson{}
+				return remedy{}
 			}
-			return f.preparation(then, steps, next)
-		case edits(words):
-			return lesson{}
+			return f.mendingStep(earlier, steps, next)
+		case editsFiles(words):
+			return remedy{}
 		case next.Failed():
-		case len(steps) == 0 && next.Cwd == then.Cwd && f.correctedBy(words):
-			return lesson{line: strings.TrimSpace(next.Line), here: here, sure: true}
-		case !looks(words) && !f.ignores(words):
+		case len(steps) == 0 && next.Cwd == earlier.Cwd && f.correctedBy(words):
+			return remedy{line: strings.TrimSpace(next.Line), here: here, sure: true}
+		case !onlyShows(words) && !f.isUnaffectedBy(words):
 			steps = append(steps, next)
 		}
 	}
-	return lesson{}
+	return remedy{}
 }
 
-// preparation picks, of the steps between a failure and its passing rerun, the one that mended it.
-func (f failure) preparation(then Entry, steps []Entry, rerun Entry) lesson {
-	here, alone := then.Cwd == f.Cwd, len(steps) == 1
+// mendingStep picks, of the steps between a failure and its passing rerun, the one that mended it.
+func (f failure) mendingStep(earlier Entry, steps []Entry, rerun Entry) remedy {
+	here := earlier.Cwd == f.Cwd
+	alone := len(steps) == 1
 	if !alone {
 		steps = slices.DeleteFunc(steps, func(step Entry) bool { return !f.asksFor(strings.Fields(step.Line)) })
 	}
 	if len(steps) != 1 {
-		return lesson{}
+		return remedy{}
 	}
 	step := steps[0]
 	words := strings.Fields(step.Line)
-	if step.Cwd != then.Cwd || step.Shell != f.Shell || !chains(step.Line) || !chains(f.Line) || program(words) == "kill" { // a pid is stale by now
-		return lesson{}
+	if step.Cwd != earlier.Cwd || step.Shell != f.Shell || !isChainable(step.Line) || !isChainable(f.Line) {
+		return remedy{}
+	}
+	if program(words) == "kill" { // Its process id is stale by now.
+		return remedy{}
 	}
 	line := shellint.Find(f.Shell).And(strings.TrimSpace(step.Line), strings.TrimSpace(f.Line))
-	l := lesson{line: line, here: here}
+	r := remedy{line: line, here: here}
 	switch {
-	case rerun.Cwd != then.Cwd:
-		l.sure = true
-		if !here || !alone || program(words) != "cd" || len(words) != 2 || words[1] == "-" || f.inSource || !f.lacking {
-			return lesson{}
+	case rerun.Cwd != earlier.Cwd:
+		isPlainCd := program(words) == "cd" && len(words) == 2 && words[1] != "-"
+		if !here || !alone || !isPlainCd || f.inSource || !f.lacking {
+			return remedy{}
 		}
+		r.sure = true
 	case f.asksFor(words):
-		l.sure = true
+		r.sure = true
 	case !here, f.inSource && (!f.lacking || !provides(words)):
-		return lesson{}
+		return remedy{}
 	default:
-		l.sure = f.lacking && provides(words)
+		r.sure = f.lacking && provides(words)
 	}
-	return l
+	return r
 }
 
-// rank orders the lessons that are sure or were learnt twice: this directory's, then the most
+// rank orders the remedies that are sure or were learnt twice: this directory's, then the most
 // often learnt, then the newest.
-func rank(lessons []lesson) (lines []string) {
-	times, score := map[string]int{}, map[string]int{}
-	for _, l := range lessons {
-		times[l.line]++
-		score[l.line]++
-		if l.here {
-			score[l.line] += maxOccasions
+func rank(remedies []remedy) (lines []string) {
+	times := map[string]int{}
+	score := map[string]int{}
+	for _, r := range remedies {
+		times[r.line]++
+		score[r.line]++
+		if r.here {
+			score[r.line] += maxOccasions
 		}
 	}
-	for _, l := range lessons {
-		if (l.sure || times[l.line] > 1) && !slices.Contains(lines, l.line) {
-			lines = append(lines, l.line)
+	for _, r := range remedies {
+		if (r.sure || times[r.line] > 1) && !slices.Contains(lines, r.line) {
+			lines = append(lines, r.line)
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b string) int { return cmp.Compare(score[b], score[a]) })

@@ -14,7 +14,9 @@ func usedBytes(ctx context.Context, q querier) (size int64, err error) {
 // prune removes the oldest commands once the database passes maxBytes. It goes a tenth further
 // than it must, because rewriting the index is slow.
 func prune(ctx context.Context, db *sql.DB, maxBytes int64) error {
-	if size, err := usedBytes(ctx, db); err != nil || maxBytes <= 0 || size <= maxBytes {
+	const fillAfterPrune = 0.9
+	size, err := usedBytes(ctx, db)
+	if err != nil || maxBytes <= 0 || size <= maxBytes {
 		return err
 	}
 	return transact(ctx, db, func(tx *sql.Tx) error {
@@ -26,7 +28,7 @@ func prune(ctx context.Context, db *sql.DB, maxBytes int64) error {
 			if size <= maxBytes {
 				break
 			}
-			removed, err := removeOldest(ctx, tx, 1-0.9*float64(maxBytes)/float64(size))
+			removed, err := removeOldest(ctx, tx, 1-fillAfterPrune*float64(maxBytes)/float64(size))
 			if err != nil {
 				return err
 			}
@@ -41,7 +43,8 @@ func prune(ctx context.Context, db *sql.DB, maxBytes int64) error {
 
 // removeOldest removes about that share of the bytes, and never the newest command.
 func removeOldest(ctx context.Context, tx *sql.Tx, share float64) (removed bool, err error) {
-	const weight = `300 + octet_length(line) + octet_length(output)` // 300 for its other columns and indexes
+	// A row's other columns and its indexes take about 300 bytes.
+	const weight = `300 + octet_length(line) + octet_length(output)`
 	var last sql.NullInt64
 	err = tx.QueryRowContext(ctx, `SELECT min(
 		(SELECT seq FROM (SELECT seq, sum(`+weight+`) OVER (ORDER BY seq) AS so_far FROM commands)
@@ -62,10 +65,11 @@ func (s *Store) Clear(ctx context.Context) error {
 	s.mu.Lock()
 	s.held = nil
 	s.mu.Unlock()
-	return s.explain("cannot clear", s.erase(ctx, func(tx *sql.Tx) error {
+	err := s.erase(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM commands; INSERT INTO search (search) VALUES ('delete-all')`)
 		return err
-	}))
+	})
+	return s.explain("cannot clear", err)
 }
 
 // Delete removes the commands that have these ids, or ids that start so, and leaves none of their
@@ -98,7 +102,7 @@ func (s *Store) Delete(ctx context.Context, ids []string) (int, error) {
 func (s *Store) erase(ctx context.Context, remove func(*sql.Tx) error) error {
 	steps := []func(*sql.DB) error{
 		func(db *sql.DB) error { return transact(ctx, db, remove) },
-		func(db *sql.DB) error { // It stays in free pages.
+		func(db *sql.DB) error { // The text stays in free pages.
 			_, err := db.ExecContext(ctx, `VACUUM`)
 			return err
 		},
@@ -112,7 +116,7 @@ func (s *Store) erase(ctx context.Context, remove func(*sql.Tx) error) error {
 		},
 	}
 	for _, step := range steps {
-		if err := s.file.use(ctx, existing, s.lockPatience, step); err != nil {
+		if err := s.database.use(ctx, ifExists, s.lockTimeout, step); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,8 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// version is 0 for an empty file, and an error for one that is not ours to change.
+// version returns the schema's version, which is 0 for an empty file. It fails for a file that is
+// not ours to change.
 func version(ctx context.Context, q querier, newest int) (int, error) {
 	var found, owner, tables int
 	err := q.QueryRowContext(ctx, `SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
@@ -65,7 +66,7 @@ func version(ctx context.Context, q querier, newest int) (int, error) {
 func migrate(ctx context.Context, db *sql.DB, mode access, steps []string) (ready bool, err error) {
 	found, err := version(ctx, db, len(steps))
 	switch {
-	case err != nil, found == 0 && mode == existing:
+	case err != nil, found == 0 && mode == ifExists:
 		return false, err
 	case found == len(steps):
 		return true, nil
@@ -75,7 +76,7 @@ func migrate(ctx context.Context, db *sql.DB, mode access, steps []string) (read
 		}
 	}
 	err = transact(ctx, db, func(tx *sql.Tx) error {
-		found, err := version(ctx, tx, len(steps)) // another process may have come first
+		found, err := version(ctx, tx, len(steps)) // Another process may have come first.
 		if err != nil {
 			return err
 		}
@@ -84,7 +85,8 @@ func migrate(ctx context.Context, db *sql.DB, mode access, steps []string) (read
 				return err
 			}
 		}
-		_, err = tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(steps)))
+		stamp := fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(steps))
+		_, err = tx.ExecContext(ctx, stamp)
 		return err
 	})
 	return err == nil, err

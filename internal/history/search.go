@@ -16,14 +16,20 @@ import (
 // DefaultLimit is how many commands a search returns unless told otherwise.
 const DefaultLimit = 50
 
+// A person is waiting for a read, so these are short.
+const (
+	flushTimeout = 500 * time.Millisecond // for this process's own writes
+	readTimeout  = 2 * time.Second        // for another process's lock
+)
+
 // ErrNotFound is what Get wraps when no command has the id.
 var ErrNotFound = errors.New("no such command in the history")
 
 // Query chooses commands. Its zero value chooses the newest.
 type Query struct {
-	Text   string   // plain words; each must occur, in any case, in the line or the stored output
-	Cwd    string   // that directory exactly
-	Under  []string // if not nil, one of these directories or any below it
+	Text   string   // Each of its words must occur, in any case, in the line or the stored output.
+	Cwd    string   // If set, the command ran in exactly this directory.
+	Under  []string // If not nil, the command ran in or below one of these directories.
 	Failed bool
 	Limit  int // DefaultLimit unless positive
 }
@@ -33,8 +39,9 @@ func (q Query) matches(e Entry, words []string) bool {
 		return false
 	}
 	if q.Under != nil {
-		above := lineage(e.Cwd)
-		if e.Cwd == "" || !slices.ContainsFunc(q.Under, func(dir string) bool { return slices.Contains(above, filepath.Clean(dir)) }) {
+		above := ancestors(e.Cwd)
+		isAbove := func(dir string) bool { return slices.Contains(above, filepath.Clean(dir)) }
+		if e.Cwd == "" || !slices.ContainsFunc(q.Under, isAbove) {
 			return false
 		}
 	}
@@ -47,10 +54,10 @@ func (q Query) matches(e Entry, words []string) bool {
 
 // read gives this process's own writes a moment to land first.
 func (s *Store) read(ctx context.Context, work func(*sql.DB) error) error {
-	brief, cancel := context.WithTimeout(ctx, timeouts.Limit(500*time.Millisecond))
+	flushCtx, cancel := context.WithTimeout(ctx, timeouts.Limit(flushTimeout))
 	defer cancel()
-	s.Flush(brief)
-	return s.explain("cannot read", s.file.use(ctx, existing, timeouts.Limit(2*time.Second), work))
+	s.Flush(flushCtx)
+	return s.explain("cannot read", s.database.use(ctx, ifExists, timeouts.Limit(readTimeout), work))
 }
 
 // Search returns the commands that q chooses, newest first.
@@ -62,9 +69,11 @@ func (s *Store) Search(ctx context.Context, q Query) (entries []Entry, err error
 		q.Limit = DefaultLimit
 	}
 	words := strings.Fields(fold(q.Text))
-	query, args := selectWhole+`ORDER BY seq DESC`, []any(nil)
+	query := selectWhole + `ORDER BY seq DESC`
+	var args []any
 	if expression := q.expression(words); expression != "" {
-		query, args = selectWhole+`JOIN search ON seq = search.rowid WHERE search MATCH ? ORDER BY search.rowid DESC`, []any{expression}
+		query = selectWhole + `JOIN search ON seq = search.rowid WHERE search MATCH ? ORDER BY search.rowid DESC`
+		args = []any{expression}
 	}
 	err = s.read(ctx, func(db *sql.DB) (err error) {
 		entries, err = collect(ctx, db, q.Limit, func(e Entry) bool { return q.matches(e, words) }, query, args...)
@@ -77,7 +86,8 @@ func (s *Store) Search(ctx context.Context, q Query) (entries []Entry, err error
 func (s *Store) Get(ctx context.Context, id string) (Entry, error) {
 	var found []Entry
 	err := s.read(ctx, func(db *sql.DB) (err error) {
-		found, err = collect(ctx, db, 2, nil, selectWhole+`WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id`, id)
+		const query = selectWhole + `WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id`
+		found, err = collect(ctx, db, 2, nil, query, id) // A second row shows that the id is ambiguous.
 		return err
 	})
 	switch {
@@ -86,7 +96,8 @@ func (s *Store) Get(ctx context.Context, id string) (Entry, error) {
 	case len(found) == 0 || id == "":
 		return Entry{}, fmt.Errorf("%w: %q", ErrNotFound, id)
 	case len(found) > 1 && found[0].ID != id:
-		return Entry{}, fmt.Errorf("several ids start with %q, such as %q and %q; give more of it", id, found[0].ID, found[1].ID)
+		return Entry{}, fmt.Errorf("several ids start with %q, such as %q and %q; give more of it",
+			id, found[0].ID, found[1].ID)
 	}
 	return found[0], nil
 }
@@ -95,8 +106,9 @@ func (s *Store) Get(ctx context.Context, id string) (Entry, error) {
 // recently ran one in dir. Some may have run elsewhere.
 func (s *Store) Recent(ctx context.Context, dir string, n int) (entries []Entry, err error) {
 	err = s.read(ctx, func(db *sql.DB) (err error) {
-		entries, err = collect(ctx, db, n, nil, selectWhole+`WHERE terminal =
-			(SELECT terminal FROM commands WHERE cwd = ? AND NOT by_agent ORDER BY seq DESC LIMIT 1) ORDER BY seq DESC`, dir)
+		const query = selectWhole + `WHERE terminal =
+			(SELECT terminal FROM commands WHERE cwd = ? AND NOT by_agent ORDER BY seq DESC LIMIT 1) ORDER BY seq DESC`
+		entries, err = collect(ctx, db, n, nil, query, dir)
 		return err
 	})
 	slices.Reverse(entries)

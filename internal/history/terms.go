@@ -19,11 +19,11 @@ import (
 const (
 	gramSize   = 3
 	failedTerm = "xfailed"
-	inPrefix   = "xi" // no gram starts with x, which is not a hex digit
+	inPrefix   = "xi" // No gram's term starts with x, which is not a hex digit.
 	treePrefix = "xt"
 )
 
-// fold goes through the upper case so that σ and ς meet.
+// fold returns text in lower case. It goes through the upper case, so that σ and ς become equal.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 }
@@ -51,8 +51,8 @@ func dirTerm(prefix, dir string) string {
 	return prefix + strconv.FormatUint(hash.Sum64(), 36)
 }
 
-// lineage is dir and every directory above it.
-func lineage(dir string) []string {
+// ancestors returns dir and every directory above it.
+func ancestors(dir string) []string {
 	dirs := []string{filepath.Clean(dir)}
 	for {
 		last := dirs[len(dirs)-1]
@@ -74,7 +74,7 @@ func termsOf(e Entry) string {
 		}
 	}
 	terms := []string{dirTerm(inPrefix, filepath.Clean(e.Cwd))}
-	for _, dir := range lineage(e.Cwd) {
+	for _, dir := range ancestors(e.Cwd) {
 		terms = append(terms, dirTerm(treePrefix, dir))
 	}
 	if e.Failed() {
@@ -86,13 +86,13 @@ func termsOf(e Entry) string {
 	return strings.Join(terms, " ")
 }
 
-// expression is the query in FTS5's syntax, or empty if it asks for everything.
+// expression returns the query in FTS5's syntax, or "" if it asks for everything.
 func (q Query) expression(words []string) string {
-	const mostGrams = 64 // more would narrow nothing
+	const maxGrams = 64 // More would not narrow the search.
 	found := map[string]bool{}
 	for _, word := range words {
 		for gram := range grams(word, min(gramSize, len([]rune(word)))) {
-			if len(found) < mostGrams {
+			if len(found) < maxGrams {
 				found[gramTerm(gram)] = true
 			}
 		}

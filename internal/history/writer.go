@@ -29,7 +29,7 @@ func (s *Store) Add(prepare func() (entry Entry, keepOutput, ok bool), maxBytes 
 	case len(s.queue) >= maxQueued:
 		s.dropped = true
 	default:
-		s.queue = append(s.queue, request{prepare, maxBytes})
+		s.queue = append(s.queue, request{prepare: prepare, maxBytes: maxBytes})
 		s.wake()
 	}
 }
@@ -53,7 +53,8 @@ func (s *Store) wake() {
 		return
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s.done, s.stop = make(chan struct{}), stop
+	s.done = make(chan struct{})
+	s.stop = stop
 	go func() {
 		defer stop()
 		for s.writeBatch(ctx) {
@@ -61,12 +62,15 @@ func (s *Store) wake() {
 	}()
 }
 
-// writeBatch reports whether there is more to do.
+// writeBatch writes the oldest requests, and reports whether there is more to do.
 func (s *Store) writeBatch(ctx context.Context) bool {
 	s.mu.Lock()
 	count := min(len(s.queue), maxBatch)
-	requests, rows, dropped := slices.Clone(s.queue[:count]), s.held, s.dropped
-	s.queue, s.held = slices.Delete(s.queue, 0, count), nil
+	requests := slices.Clone(s.queue[:count])
+	rows := s.held
+	dropped := s.dropped
+	s.queue = slices.Delete(s.queue, 0, count)
+	s.held = nil
 	s.mu.Unlock()
 
 	for _, request := range requests {
@@ -78,25 +82,27 @@ func (s *Store) writeBatch(ctx context.Context) bool {
 	if err != nil && ctx.Err() == nil {
 		s.report(err)
 	} else if dropped {
-		s.report(errBehind)
+		s.report(errQueueFull)
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if isLocked(err) && !s.closed { // the next Add, or Close, tries them again
+	if isLocked(err) && !s.closed { // The next Add, or Close, tries the rows again.
 		s.held = slices.Clone(rows[max(0, len(rows)-maxBatch):])
 	}
 	if len(s.queue) > 0 && ctx.Err() == nil {
 		return true
 	}
 	close(s.done)
-	s.queue, s.done, s.stop = nil, nil, nil
+	s.queue = nil
+	s.done = nil
+	s.stop = nil
 	return false
 }
 
 func (r request) row() (_ row, ok bool) {
 	defer func() {
-		if recover() != nil { // its value may hold text that is not yet redacted
+		if recover() != nil { // The panic's value is not logged, since it may hold text that is not yet redacted.
 			slog.Error("preparing a command for the history panicked", "stack", string(debug.Stack()))
 		}
 	}()
@@ -111,7 +117,7 @@ func (s *Store) write(ctx context.Context, rows []row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return s.file.use(ctx, creating, s.lockPatience, func(db *sql.DB) error {
+	return s.database.use(ctx, orCreate, s.lockTimeout, func(db *sql.DB) error {
 		err := transact(ctx, db, func(tx *sql.Tx) error {
 			for _, r := range rows {
 				if err := r.insert(ctx, tx); err != nil {
