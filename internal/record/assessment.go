@@ -7,10 +7,10 @@ type Risk int
 
 // The levels of risk, least first.
 const (
-	LowRisk    Risk = iota // it only reads
-	MediumRisk             // it changes things, or runs the project's code
-	HighRisk               // it needs a person's yes
-	Blocked                // it never runs
+	LowRisk    Risk = iota // It only reads.
+	MediumRisk             // It changes things, or runs the project's code.
+	HighRisk               // It needs a person's yes.
+	Blocked                // It never runs.
 )
 
 func (r Risk) String() string { return [...]string{"low", "medium", "high", "blocked"}[r] }
@@ -19,18 +19,20 @@ func (r Risk) String() string { return [...]string{"low", "medium", "high", "blo
 type Assessment struct {
 	Risk                 Risk
 	RequiresConfirmation bool
-	Reasons              []string // each names its rule; the gravest comes first
+	Reasons              []string // Each names its rule, and the gravest comes first.
 }
 
-// And is the verdict on doing two things.
+// And returns the verdict on doing two things.
 func (a Assessment) And(other Assessment) Assessment {
 	if other.Risk > a.Risk {
 		a, other = other, a
 	}
-	if other.Risk == LowRisk && a.Risk > LowRisk && !other.RequiresConfirmation { // that it also reads is no news
+	// Beside a graver verdict, a reason such as "only reads" would tell nothing.
+	if other.Risk == LowRisk && a.Risk > LowRisk && !other.RequiresConfirmation {
 		return a
 	}
-	a.RequiresConfirmation, a.Reasons = a.RequiresConfirmation || other.RequiresConfirmation, slices.Clone(a.Reasons)
+	a.RequiresConfirmation = a.RequiresConfirmation || other.RequiresConfirmation
+	a.Reasons = slices.Clone(a.Reasons)
 	for _, reason := range other.Reasons {
 		if !slices.Contains(a.Reasons, reason) {
 			a.Reasons = append(a.Reasons, reason)

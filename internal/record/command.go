@@ -1,4 +1,4 @@
-// Package record holds the words that every other package shares.
+// Package record holds the plain data types that the other packages share, such as [Command] and [Fix].
 package record
 
 import (
@@ -12,10 +12,10 @@ type Kind string
 
 // The kinds of terminal.
 const (
-	Managed  Kind = "managed"
-	Observed Kind = "observed"
-	Wrapped  Kind = "wrapped" // by `termlsp shell`
-	Tab      Kind = "tab"     // of a browser: each page that it loads is a command
+	Managed  Kind = "managed"  // termlsp runs the shell for a client.
+	Observed Kind = "observed" // An editor runs the shell, and sends termlsp its output.
+	Wrapped  Kind = "wrapped"  // `termlsp shell` runs the shell in the user's own terminal.
+	Tab      Kind = "tab"      // It is a browser's tab, and each page that it loads is a command.
 )
 
 // BrowserShell is the Shell of a command that is a page in a tab.
@@ -40,7 +40,7 @@ type Terminal struct {
 	Shell         string
 	Cwd           string
 	PID           int
-	Agent         bool // it is an agent's, not a person's
+	Agent         bool // It is an agent's, not a person's.
 	Integrated    bool
 	State         State
 	ExitCode      *int
@@ -62,17 +62,17 @@ type Command struct {
 	FirstOutputAt time.Time // zero if it has printed nothing
 	EndedAt       time.Time // zero while it runs
 	Trusted       bool
-	RequestID     string // the agent's
-	ByAgent       bool   // a program ran it, not a person
+	RequestID     string // the id of the agent's request, if it has one
+	ByAgent       bool   // A program ran it, not a person.
 	ParentID      string // the command that its shell is nested in
 	Host          string // where a nested shell runs
 
-	// The facts by which internal/privacy decides who may see it.
-	Incognito   bool   // its shell was in a private mode
-	Ignored     bool   // its shell's patterns keep it out of that shell's history
-	Unknown     bool   // its shell had no use for it, so it may be a password
-	HasNested   bool   // its output shows the commands of a nested shell, which have records of their own
-	AskedSecret bool   // it ended while it asked for a password, which may now be typed at the prompt
+	// By these facts internal/privacy decides who may see the command.
+	Incognito   bool   // Its shell was in a private mode.
+	Ignored     bool   // Its shell's patterns keep it out of that shell's history.
+	Unknown     bool   // Its shell did not know the command, so the line may be a password.
+	HasNested   bool   // Its output shows the commands of a nested shell, which have records of their own.
+	AskedSecret bool   // It ended while it asked for a password, which may now be typed at the prompt.
 	TypedAhead  string // the lines, typed while it ran and echoed in its output, that the shell would not know
 }
 
@@ -88,7 +88,7 @@ func (c Command) Succeeded() bool { return c.ExitCode != nil && *c.ExitCode == 0
 // Ended reports whether the command is over.
 func (c Command) Ended() bool { return !c.EndedAt.IsZero() }
 
-// DirAfter is where the command has left the shell, or where it runs if it has not ended.
+// DirAfter returns where the command has left the shell, or where it runs if it has not ended.
 func (c Command) DirAfter() string { return cmp.Or(c.EndCwd, c.Cwd) }
 
 // IsPage reports whether the command is a page in a tab, whose Line is its address.

@@ -58,7 +58,7 @@ type Fix struct {
 	Line          string // what a TerminalCommand types
 	Dir           string // the directory that Line was made for
 	ShouldExecute bool
-	NeedsReview   bool            // its source says that it needs a second look, as when the output chose it
+	NeedsReview   bool            // Its source says that it needs a second look, as when the output chose it.
 	URI           string          // what an Opener opens
 	Action        json.RawMessage // an EditorCommand's command, as its provider gave it
 }

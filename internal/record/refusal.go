@@ -35,7 +35,7 @@ var ErrUnanswered = Refuse(Busy, "the terminal's termlsp or editor does not answ
 
 // Refuse makes a Refusal with a formatted message.
 func Refuse(reason Reason, format string, args ...any) error {
-	return &Refusal{reason, fmt.Sprintf(format, args...)}
+	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 // ReasonOf returns the reason of the Refusal in an error, or "" if it holds none.

@@ -47,7 +47,7 @@ type Run struct {
 	EndedAt     time.Time
 	Cursor      int64 // how much output there has been
 	SecretInput bool
-	MayHaveRun  bool           // it was typed, but its shell never said that it started
+	MayHaveRun  bool           // It was typed, but its shell never said that it started.
 	Ended       EndedProcesses // what a stop, a cancel or a timeout has ended
 	Left        EndedProcesses // what that has spared, or could not end
 }
@@ -56,7 +56,7 @@ type Run struct {
 type EndedProcess struct {
 	PID    int
 	Name   string // the program's, without its arguments
-	Killed bool   // it did not end when it was asked to, and so may not have saved its work
+	Killed bool   // It did not end when it was asked to, and so may not have saved its work.
 }
 
 // EndedProcesses are those of one command, oldest first.
