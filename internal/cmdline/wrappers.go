@@ -13,6 +13,7 @@ import (
 // Reach is how far from the shell a wrapper runs its command. Each includes those before it.
 type Reach int
 
+// The reaches, nearest first.
 const (
 	SameShell   Reach = iota // a builtin such as command
 	SameMachine              // a program such as sudo, which finds its command on PATH
