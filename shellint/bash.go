@@ -31,6 +31,8 @@ var bash = Shell{
 	NotFound:        "command not found",
 	ErrorPattern:    `^-?(?:\S*/)?bash[-.\d]*:`,
 
+	outliveInterrupt: []string{"bash"},
+
 	History: History{
 		FilePattern:          `bash_history\b`,
 		IgnoreVariable:       "HISTIGNORE",

@@ -34,6 +34,9 @@ var fish = Shell{
 	NotFound:     "unknown command",
 	ErrorPattern: `^-?(?:\S*/)?fish[-.\d]*:`,
 
+	outliveInterrupt: []string{"fish"},
+	interruptHandler: `--on-signal[ =](?:SIG)?INT\b`,
+
 	History: History{
 		FilePattern: `fish_history\b`,
 		PrivateModes: []PrivateMode{

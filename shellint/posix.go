@@ -18,6 +18,8 @@ var posix = Shell{
 	keywords: "if elif while until for case",
 	NotFound: "not found",
 
+	outliveInterrupt: []string{"sh", "ksh", "ksh93", "mksh"}, // dash does not go on.
+
 	History: History{
 		ListPattern: `history|fc\s+-\w*l\w*`,
 		FilePattern: `\$\{?HISTFILE\b`,

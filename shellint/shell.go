@@ -58,6 +58,12 @@ type Shell struct {
 	NotFound string
 	// ErrorPattern is a regular expression for the first line of an error that the shell itself prints.
 	ErrorPattern string
+
+	// outliveInterrupt names those of the shell's programs that go on with a script after a command of it
+	// has handled Ctrl-C, or has been suspended.
+	outliveInterrupt []string
+	// interruptHandler is a regular expression for the shell's way to handle Ctrl-C, if that is not `trap`.
+	interruptHandler string
 }
 
 // History describes how a shell keeps its history, and how a user stops that. A line that the user keeps
@@ -157,6 +163,18 @@ func (s *Shell) Names() []string { return append([]string{s.Name}, s.otherNames.
 
 func (s *Shell) isNamed(name string) bool {
 	return name == s.Name || slices.Contains(s.otherNames, name)
+}
+
+// Interrupts returns the programs whose scripts must be suspended while a command is stopped, lest they go
+// on to their next step. It also returns the patterns of the scripts that handle Ctrl-C without `trap`.
+func Interrupts() (programs, handlerPatterns []string) {
+	for _, s := range shells {
+		programs = append(programs, s.outliveInterrupt...)
+		if s.interruptHandler != "" {
+			handlerPatterns = append(handlerPatterns, s.interruptHandler)
+		}
+	}
+	return programs, handlerPatterns
 }
 
 // commonBuiltins are taken to be commands of every shell.

@@ -30,6 +30,9 @@ var zsh = Shell{
 	NotFound:     "command not found",
 	ErrorPattern: `^-?(?:\S*/)?(?:zsh[-.\d]*|\(eval\)):`,
 
+	outliveInterrupt: []string{"zsh"},
+	interruptHandler: `TRAPINT\b`,
+
 	History: History{
 		FilePattern:    `zsh_history\b|\.zhistory\b`,
 		IgnoreVariable: "HISTORY_IGNORE",

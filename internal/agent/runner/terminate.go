@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // How long a command has for each step of its end. A step is over as soon as the command has ended, and
@@ -44,6 +45,7 @@ func (u *run) terminate(p place, t *core.Terminal, cause error) error {
 	}
 	ending := u.job.Ending()
 	ending.Borrowed = p.borrowed
+	ending.HeldShells, ending.HandlerPatterns = shellint.Interrupts()
 	ending.Over = func() bool {
 		command, started := t.Requested(u.token)
 		return started && ended(command)

@@ -31,6 +31,10 @@ type Ending struct {
 	Borrowed bool
 	// PressKey, if set, types Ctrl-C into the terminal, which reaches another user's programs too.
 	PressKey func()
+	// HeldShells names the programs whose scripts would go on to their next step after Ctrl-C; see holding.go.
+	HeldShells []string
+	// HandlerPatterns are regular expressions for the ways in which those handle Ctrl-C, besides `trap`.
+	HandlerPatterns []string
 
 	job       Job
 	seen      map[Moment]process // every process that has been found to be the job's

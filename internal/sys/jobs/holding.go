@@ -13,16 +13,12 @@ import (
 // holdTimeout bounds the wait for a shell to stop.
 const holdTimeout = 500 * time.Millisecond
 
-// heldShells go on in that way, or would go on if a script that they wait for were suspended.
-// The list leaves out dash, which does neither.
-var heldShells = []string{"bash", "sh", "ksh", "ksh93", "mksh", "zsh", "fish"}
-
 // holdScripts suspends the shells among the members that wait for a program. One that traps Ctrl-C is left to
 // its trap, which would never run otherwise.
 func (e *Ending) holdScripts(shell process, members []process) {
 	for _, p := range members {
 		waits := slices.ContainsFunc(members, func(child process) bool { return child.parent == p.pid })
-		if !waits || p.session != shell.session || !slices.Contains(heldShells, program(p)) {
+		if !waits || p.session != shell.session || !slices.Contains(e.HeldShells, program(p)) {
 			continue
 		}
 		if !p.ignores(syscall.SIGINT) && e.trapsInterrupt(p) {

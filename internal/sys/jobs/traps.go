@@ -16,20 +16,18 @@ const (
 	// trapPattern matches `trap ACTION … INT`, but not one that resets or ignores the signal.
 	trapPattern = `trap\s+(?:--\s+)?(?:'[^']+'|"(?:\\.|[^"\\])+"|[^\s'"-]\S*)` +
 		`[ \t\w]*[ \t](?i:(?:sig)?int|2)(?:[\s;)]|$)`
-	// handlerPattern matches the functions by which zsh and fish do the same.
-	handlerPattern = `TRAPINT\b|--on-signal[ =](?:SIG)?INT\b`
 	// maxScriptBytes bounds what is read of a script.
 	maxScriptBytes = 1 << 20
 )
 
-var (
-	// scriptTrap matches a trap anywhere but in a comment.
-	scriptTrap = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:` + handlerPattern + `|` + trapPattern + `)`)
-	})
-	// subshellTrap matches a trap at the start of a subshell.
-	subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
-)
+// scriptTrap matches a trap or another handler anywhere but in a comment.
+func scriptTrap(handlerPatterns []string) *regexp.Regexp {
+	anyHandler := strings.Join(append([]string{trapPattern}, handlerPatterns...), "|")
+	return regexp.MustCompile(`(?m)^(?:[^#\n]*[^\w#])?(?:` + anyHandler + `)`)
+}
+
+// subshellTrap matches a trap at the start of a subshell.
+var subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
 
 // trapsInterrupt reports whether a shell seems to have a trap for Ctrl-C. A subshell inherits none.
 func (e *Ending) trapsInterrupt(p process) bool {
@@ -45,7 +43,7 @@ func (e *Ending) trapsInterrupt(p process) bool {
 	if isSubshell {
 		return subshellTrap().MatchString(text)
 	}
-	return scriptTrap().MatchString(text)
+	return scriptTrap(e.HandlerPatterns).MatchString(text)
 }
 
 // readScript reads the first file that a shell's arguments name, from the directory that it started in.

@@ -1,8 +1,13 @@
 package jobs
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/termlsp/termlsp/shellint"
+)
 
 func TestWhichScriptsTrapCtrlC(t *testing.T) {
+	_, handlerPatterns := shellint.Interrupts()
 	for text, want := range map[string]bool{
 		"trap cleanup INT":                   true,
 		"set -e\n  trap -- 'a; b' EXIT int;": true,
@@ -17,7 +22,7 @@ func TestWhichScriptsTrapCtrlC(t *testing.T) {
 		"trap '' INT":                        false,
 		"bootstrap db 2":                     false,
 	} {
-		if got := scriptTrap().MatchString(text); got != want {
+		if got := scriptTrap(handlerPatterns).MatchString(text); got != want {
 			t.Errorf("%q: got %v", text, got)
 		}
 	}
