@@ -13,12 +13,17 @@ import (
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// takePatience is how long a shell may be about showing its prompt, or starting a typed line.
-const takePatience = 10 * time.Second
+const (
+	// shellTimeout is how long a shell may take to show its prompt, or to start a line that has been typed.
+	shellTimeout = 10 * time.Second
+	// retryDelay is the pause before the one retry.
+	retryDelay = 200 * time.Millisecond
+)
 
 var (
 	// errNoPrompt says that nothing was typed. It is the one failure after which a command is tried again.
@@ -27,168 +32,244 @@ var (
 	errNoStartMark = errors.New("the shell gave no sign of starting it")
 )
 
+// execute runs a command that has been allowed, and sets the run's outcome.
+func (e *execution) execute(ctx context.Context, p place, settings config.Run) {
+	e.stopsAtInput.Store(!settings.AllowInteractive)
+	timeout := e.request.timeout(settings)
+	err := e.attempt(ctx, p, timeout)
+	if errors.Is(err, errNoPrompt) && !p.borrowed && ctx.Err() == nil {
+		e.auditLine.Retried = true
+		select {
+		case <-time.After(retryDelay):
+			err = e.attempt(ctx, p, timeout)
+		case <-ctx.Done():
+		}
+	}
+	stopped := errors.Is(err, errCancelled) || errors.Is(err, errInterrupted)
+	switch {
+	case err == nil, stopped && e.snapshot().Command != nil:
+		e.setOutcome(record.Finished, "", "")
+	case errors.Is(err, errStillRuns) && errors.Is(context.Cause(ctx), errTimeout):
+		e.setOutcome(record.Failed, record.FellBackTimeout, "it timed out, but %v", err)
+	case errors.Is(err, errStillRuns):
+		e.setOutcome(record.Failed, "", "%v", err)
+	case errors.Is(err, errTimeout):
+		e.setOutcome(record.TimedOut, record.FellBackTimeout,
+			"it was ended after %v; give timeoutMs, or yieldMs to leave it running", timeout)
+	case e.snapshot().MayHaveRun:
+		e.setOutcome(record.Failed, "",
+			"it was typed and may have run, but %v; check its effects before you repeat it", errNoStartMark)
+	case errors.Is(err, errInteractive):
+		e.setOutcome(record.Failed, record.FellBackInteractive, "%v", err)
+	case isRefusal(err, record.Busy):
+		e.setOutcome(record.Failed, record.FellBackBusy, "%v", err)
+	default:
+		e.setOutcome(record.Failed, "", "it did not start: %v", err)
+	}
+	if e.lostShell {
+		e.addToMessage("the shell has ended, with its variables and its jobs; the next command gets a new one")
+	}
+}
+
+func isRefusal(err error, reason record.Reason) bool {
+	refusal, refused := errors.AsType[*record.Refusal](err)
+	return refused && refusal.Reason == reason
+}
+
 // attempt runs the command once, and returns why it was stopped or never started.
-func (u *run) attempt(ctx context.Context, p place, settings config.Run) error {
+func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if info, err := os.Stat(p.dir); (err != nil || !info.IsDir()) && !p.isAt(p.dir) {
-		u.runner.leave(p.dir)
+	if !isDir(p.dir) && !p.isAt(p.dir) {
+		e.runner.forgetDir(p.dir)
 		return fmt.Errorf("there is no directory %s", p.dir)
 	}
-	if err := u.runner.open(ctx, p.slot, p.dir); err != nil {
+	if err := e.runner.ensureTerminal(ctx, p.slot, p.dir); err != nil {
 		return err
 	}
 	t := p.terminal.Load()
-	u.trail.TerminalKind, u.trail.Health = kindOf(p, t), "ok"
-	u.runner.guard.Secrets.AddVariables(environ(u.request.Env))
-	start := u.submit
-	if p.plain != "" {
-		start = u.startChild
+	e.auditLine.TerminalKind = p.auditKind()
+	e.auditLine.Health = "ok"
+	e.runner.options.Guard.Secrets.AddVariables(environ(e.request.Env))
+
+	var (
+		job        jobs.Job
+		scriptFile string
+		err        error
+	)
+	if p.hasShell() {
+		job, scriptFile, err = e.typeLine(ctx, p, t)
+	} else {
+		job, err = e.startChild(p, t)
 	}
-	job, cleanUp, err := start(ctx, p, t)
-	defer cleanUp()
+	if scriptFile != "" {
+		defer os.Remove(scriptFile)
+	}
 	defer job.Release()
-	typed := err == nil
-	if typed {
-		u.mu.Lock()
-		u.terminal, u.job, u.state.TerminalID, u.state.Fallback = t, job, t.ID(), p.plain
-		u.mu.Unlock()
-		err = u.supervise(ctx, p, t, settings)
+	sent := err == nil
+	if sent {
+		e.mu.Lock()
+		e.terminal = t
+		e.job = job
+		e.state.TerminalID = t.ID()
+		e.state.Fallback = p.fallback
+		e.mu.Unlock()
+		err = e.supervise(ctx, p, t, timeout)
 	}
-	if t.Local != nil {
-		t.Local.Withdraw(u.token)
-	}
-	command, started := t.Requested(u.token)
-	switch {
-	case started:
-		u.update(func(state *record.Run) { state.Command = &command })
-		p.unprepared = command.ExitCode == nil && p.plain == "" // it was `exec`
-	case typed:
-		u.update(func(state *record.Run) { state.MayHaveRun = true })
-		p.discard() // A shell whose marks are lost is of no more use, and must not start the line later.
-	case errors.Is(err, errNoPrompt):
-		p.discard()
-	}
-	if t.Info().State == record.Exited {
-		u.trail.Health = "exited"
-		p.discard()
-	}
-	u.lostShell = typed && p.plain == "" && p.terminal.Load() == nil
+	e.collect(p, t, sent, err)
 	return err
 }
 
-// leave goes back to the workspace's root from a directory in which nothing can run.
-func (r *Runner) leave(dir string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.dir == dir {
-		r.dir = ""
+// collect takes the command's record after an attempt that ended with err, and closes a terminal that is of
+// no more use. sent says whether the command was typed or started.
+func (e *execution) collect(p place, t *core.Terminal, sent bool, err error) {
+	if t.Local != nil {
+		t.Local.Withdraw(e.token)
 	}
-}
-
-func kindOf(p place, t *core.Terminal) string {
+	command, started := t.Requested(e.token)
 	switch {
-	case p.plain != "":
-		return "process"
-	case p.borrowed:
-		return string(t.Info().Kind)
+	case started:
+		e.update(func(state *record.Run) { state.Command = &command })
+		p.unprepared = command.ExitCode == nil && p.hasShell() // A line such as `exec bash` has no exit code.
+	case sent:
+		e.update(func(state *record.Run) { state.MayHaveRun = true })
+		p.closeTerminal() // A shell whose marks are lost must not start the line later.
+	case errors.Is(err, errNoPrompt):
+		p.closeTerminal()
 	}
-	return "agent"
+	if t.Info().State == record.Exited {
+		e.auditLine.Health = "exited"
+		p.closeTerminal()
+	}
+	e.lostShell = sent && p.hasShell() && p.terminal.Load() == nil
 }
 
-// submit types the command, or the line that loads it, at the terminal's prompt.
-func (u *run) submit(ctx context.Context, p place, t *core.Terminal) (job jobs.Job, cleanUp func(), err error) {
-	cleanUp = func() {}
-	limited, cancel := context.WithTimeoutCause(ctx, takePatience, errNoPrompt)
+// typeLine types the command at the terminal's prompt, or else a line that loads it from scriptFile. The
+// caller removes that file, and releases the job.
+func (e *execution) typeLine(
+	ctx context.Context, p place, t *core.Terminal,
+) (job jobs.Job, scriptFile string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, shellTimeout, errNoPrompt)
 	defer cancel()
-	if !p.borrowed && len(t.Running()) > 0 { // a person who watches has started something
-		return job, cleanUp, record.Refuse(record.Busy, "the terminal is running another command")
-	} else if !p.borrowed {
-		if err := untilIdle(limited, t); errors.Is(err, terminal.ErrEnded) {
-			return job, cleanUp, errNoPrompt
-		} else if err != nil {
-			return job, cleanUp, err
+	if !p.borrowed {
+		if err := waitUntilFree(ctx, t); err != nil {
+			return job, "", err
 		}
 	}
-	info, line, moveTo := t.Info(), u.request.Line, p.dir
-	_, shell := p.resolve()
-	if moveTo == info.Cwd {
-		moveTo = ""
-	}
-	suggestion := terminal.Suggestion{
-		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed,
-		For: &terminal.Request{ID: u.token, Line: strings.TrimLeft(line, " "), Dir: p.dir},
-	}
-	var intruders []string
-	if !p.borrowed && !replacesShell(line) { // That line must be typed as it is, and the new shell is prepared afresh.
-		intruders = p.ledger.intruders(t, u.runner.settings.For(p.dir).Run.PassEnv)
-	}
-	if moveTo != "" || len(u.request.Env)+len(intruders) > 0 || u.request.Isolated || !typesAsIs(shell, line) {
-		var file string
-		dialect := shellint.Find(shell).Dialect()
-		script := dialect.Script(line, moveTo, u.request.Env)
-		if u.request.Isolated {
-			script = dialect.Isolate(script)
-		}
-		script = dialect.Unset(intruders) + script
-		if suggestion.Line, file, err = u.runner.loader(shell, script); err != nil {
-			return job, cleanUp, err
-		}
-		cleanUp = func() { os.Remove(file) }
+	info := t.Info()
+	line, scriptFile, err := e.lineToType(p, t, info.Cwd)
+	if err != nil {
+		return job, scriptFile, err
 	}
 	p.jobList.read()
 	job = jobs.Begin(info.PID)
-	err = t.Type(suggestion).Err(limited)
-	_, refused := errors.AsType[*record.Refusal](err)
-	if errors.Is(err, record.ErrUnanswered) || !refused && limited.Err() != nil {
-		return job, cleanUp, nil // The line is on its way, so only the shell's marks can say what became of it.
+	suggestion := terminal.Suggestion{
+		Line: line, Dir: info.Cwd, Execute: true, Clear: !p.borrowed, For: new(e.terminalRequest(p)),
 	}
-	return job, cleanUp, err
+	err = t.Type(suggestion).Err(ctx)
+	_, refused := errors.AsType[*record.Refusal](err)
+	if errors.Is(err, record.ErrUnanswered) || !refused && ctx.Err() != nil {
+		return job, scriptFile, nil // The line is on its way, so only the shell's marks can say what became of it.
+	}
+	return job, scriptFile, err
 }
 
-// typesAsIs reports whether a line can just be typed, so that whoever watches sees it.
-func typesAsIs(shell, line string) bool {
-	const longest = 500
-	plain := shellint.Find(shell).Dialect().TypesAsIs(line)
-	return plain && len(line) <= longest && policy.Typeable(line) && !strings.ContainsAny(line, "!^#\\") && !strings.Contains(line, "<<")
+// waitUntilFree waits for the prompt of an agent's terminal, unless a person who watches has started something.
+func waitUntilFree(ctx context.Context, t *core.Terminal) error {
+	if len(t.Running()) > 0 {
+		return record.Refuse(record.Busy, "the terminal is running another command")
+	}
+	err := waitForPrompt(ctx, t)
+	if errors.Is(err, terminal.ErrEnded) {
+		return errNoPrompt
+	}
+	return err
 }
 
-// supervise waits for the command's end, and brings that about if it must.
-func (u *run) supervise(ctx context.Context, p place, t *core.Terminal, settings config.Run) error {
-	started := u.startsWithin(context.Background(), t, takePatience)
-	if limit := u.timeout(settings); limit > 0 {
-		defer time.AfterFunc(limit, func() { u.stop(errTimeout) }).Stop()
+// lineToType returns the command itself if it can be typed into a shell that is in cwd. Otherwise it writes a
+// script, and returns the line that loads it.
+func (e *execution) lineToType(p place, t *core.Terminal, cwd string) (line, scriptFile string, err error) {
+	request := e.request
+	_, shell := p.resolve()
+	dialect := shellint.Find(shell).Dialect()
+	moveTo := p.dir
+	if moveTo == cwd {
+		moveTo = ""
+	}
+	// A line that replaces the shell must be typed as it is, and the new shell is prepared afresh.
+	var leaked []string
+	if !p.borrowed && !replacesShell(request.Line) {
+		leaked = p.secrets.findLeaked(t, e.runner.settingsFor(p.dir).PassEnv)
+	}
+	needsSetUp := moveTo != "" || len(request.Env) > 0 || len(leaked) > 0 || request.Isolated
+	if !needsSetUp && dialect.TypesAsIs(request.Line) && isPlainLine(request.Line) {
+		return request.Line, "", nil
+	}
+	script := dialect.Script(request.Line, moveTo, request.Env)
+	if request.Isolated {
+		script = dialect.Isolate(script)
+	}
+	return e.runner.writeScript(dialect, dialect.Unset(leaked)+script)
+}
+
+// isPlainLine reports whether a line is short, and has nothing that a prompt reads otherwise than a script
+// does: history expansion, a comment, a backslash or a here-document.
+func isPlainLine(line string) bool {
+	const maxBytes = 500
+	isSpecial := strings.ContainsAny(line, `!^#\`) || strings.Contains(line, "<<")
+	return len(line) <= maxBytes && policy.Typeable(line) && !isSpecial
+}
+
+// terminalRequest tells the terminal what to record, whatever line is typed to run it.
+func (e *execution) terminalRequest(p place) terminal.Request {
+	return terminal.Request{ID: e.token, Line: strings.TrimLeft(e.request.Line, " "), Dir: p.dir}
+}
+
+// supervise waits for the command's end, and brings that about if it must. A timeout of 0 is none.
+func (e *execution) supervise(ctx context.Context, p place, t *core.Terminal, timeout time.Duration) error {
+	// Even a run that has been stopped waits for the start, since a line on its way cannot be interrupted.
+	started := e.startsWithin(context.Background(), t, shellTimeout)
+	if timeout > 0 {
+		timer := time.AfterFunc(timeout, func() { e.stop(errTimeout) })
+		defer timer.Stop()
 	}
 	for !started && ctx.Err() == nil {
-		running := u.job.Running() // Then only its start mark is lost, and its end may still be marked.
-		started = u.startsWithin(ctx, t, promptGrace)
+		running := e.job.Running() // If it runs, only its start mark is lost, and its end may still be marked.
+		started = e.startsWithin(ctx, t, promptGrace)
 		if !started && ctx.Err() == nil && (!running || t.Info().State == record.Exited) {
 			return errNoStartMark
 		}
 	}
-	if !settings.AllowInteractive {
-		go u.wait(ctx, Wait{}) // in case nobody else looks
+	if e.stopsAtInput.Load() {
+		// Only a wait notices that a command wants input, and no client may be waiting.
+		go panics.Recover(func() { e.wait(ctx, Wait{}) })
 	}
-	if u.until(ctx, t, ended) {
+	if e.waitForEnd(ctx, t) {
 		return nil
 	}
-	return u.terminate(p, t, context.Cause(ctx))
+	return e.terminate(p, t, context.Cause(ctx))
 }
 
-func (u *run) startsWithin(ctx context.Context, t *core.Terminal, timeout time.Duration) bool {
+func (e *execution) startsWithin(ctx context.Context, t *core.Terminal, timeout time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return u.until(ctx, t, func(record.Command) bool { return true })
-}
-
-func ended(command record.Command) bool { return !command.EndedAt.IsZero() }
-
-// until waits for the command to have started and to meet a condition.
-func (u *run) until(ctx context.Context, t *core.Terminal, met func(record.Command) bool) bool {
 	err := t.WaitUntil(ctx, func() bool {
-		command, started := t.Requested(u.token)
-		return started && met(command)
+		_, started := t.Requested(e.token)
+		return started
 	})
 	return err == nil
 }
+
+// waitForEnd reports whether the command has ended before ctx has.
+func (e *execution) waitForEnd(ctx context.Context, t *core.Terminal) bool {
+	return t.WaitUntil(ctx, func() bool { return e.hasEndedIn(t) }) == nil
+}
+
+func (e *execution) hasEndedIn(t *core.Terminal) bool {
+	command, started := t.Requested(e.token)
+	return started && !isRunning(&command)
+}
+
+// isRunning reports whether a command has started and not ended. One that has not started is nil.
+func isRunning(command *record.Command) bool { return command != nil && command.EndedAt.IsZero() }

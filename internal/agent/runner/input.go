@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -29,64 +30,91 @@ var keys = map[string]string{
 // Keys lists the names of the keys that Input takes.
 func Keys() []string { return slices.Sorted(maps.Keys(keys)) }
 
-// PreviewInput judges input as a command line, since a shell may be what reads it: one that the
+// PreviewInput assesses input as a command line, since a shell may be what reads it: one that the
 // command started, or the terminal's own once the command has ended.
 func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
-	target, err := r.find(input.RequestID)
+	e, err := r.find(input.RequestID)
 	if err != nil {
 		return record.Confirmation{}, err
 	}
-	state := target.look()
-	target.mu.Lock()
-	line, job, t := target.typed+input.Text, target.job, target.terminal
-	target.mu.Unlock()
-	_, known := keys[input.Key]
-	unprintable := func(line string) bool { return strings.TrimSpace(line) != "" && !policy.Typeable(line) }
-	switch {
-	case !known:
-		return record.Confirmation{}, record.Refuse(record.Disabled, "key must be one of %s", strings.Join(Keys(), ", "))
-	case slices.ContainsFunc(strings.Split(input.Text, "\n"), unprintable) || strings.ContainsAny(input.Text, "\t\r"):
-		return record.Confirmation{}, record.Refuse(record.Disabled, "the text holds control or invisible characters; name a key instead")
-	case state.Command == nil || ended(*state.Command) || t == nil:
+	run := e.snapshot()
+	e.mu.Lock()
+	line := e.pendingInput + input.Text
+	job := e.job
+	t := e.terminal
+	e.mu.Unlock()
+	if err := input.check(); err != nil {
+		return record.Confirmation{}, err
+	}
+	if !isRunning(run.Command) || t == nil {
 		return record.Confirmation{}, record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
-	case state.Fallback != "":
+	}
+	if run.Fallback != "" {
 		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
 	}
-	lastLine := state.Command.Output[strings.LastIndexByte(state.Command.Output, '\n')+1:]
 	keyboard := job.Keyboard()
-	if (keyboard.Secret || secretPrompt().MatchString(lastLine) && t.Status().MidLine) && input.Key != "ctrl-c" {
-		return record.Confirmation{}, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
+	wantsSecret := keyboard.Secret || secretPrompt().MatchString(lastLine(run.Command.Output)) && t.Status().MidLine
+	if err := input.checkReader(line, keyboard, wantsSecret); err != nil {
+		return record.Confirmation{}, err
 	}
-	shell, dir, toShell := state.Command.Shell, state.Command.Cwd, isShell(keyboard.Program)
-	if toShell {
-		shell, dir = keyboard.Program, cmp.Or(keyboard.Dir, dir)
+
+	asked := policy.Request{Line: line, Shell: run.Command.Shell, Cwd: run.Command.Cwd}
+	if isTrustedShell(keyboard.Program) {
+		asked.Shell = keyboard.Program
+		asked.Cwd = cmp.Or(keyboard.Dir, asked.Cwd)
 	}
-	// Outside raw mode, a key may be left over for the terminal's own shell.
-	edits := !slices.Contains([]string{"enter", "none", "space", "ctrl-c", "ctrl-d"}, input.Key)
-	if edits && (len(line) > 1 || toShell || !keyboard.Raw) {
-		return record.Confirmation{}, record.Refuse(record.Disabled, "denied: %s could change a command line unseen; it is only for a menu", input.Key)
-	} else if toShell && recalls().MatchString(line) {
-		return record.Confirmation{}, record.Refuse(record.Disabled, "denied: the shell could expand ! or ^ from its history; use run_command")
+	question := record.Confirmation{
+		RequestID: input.RequestID, Line: line, Cwd: asked.Cwd, Reason: "input for " + shorten(run.Command.Line),
 	}
-	question := record.Confirmation{RequestID: input.RequestID, Line: line, Cwd: dir, Reason: "input for " + brief(state.Command.Line)}
 	if strings.TrimSpace(line) != "" {
-		question.Assessment = r.analyzer.Assess(policy.Request{Line: line, Shell: shell, Cwd: dir})
+		question.Assessment = r.options.Analyzer.Assess(asked)
 	}
 	return question, nil
 }
 
-var recalls = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\^|![^\s=]`) })
+// check refuses an unknown key, and a text that is not what it looks like.
+func (input Input) check() error {
+	if _, known := keys[input.Key]; !known {
+		return record.Refuse(record.Disabled, "key must be one of %s", strings.Join(Keys(), ", "))
+	}
+	isUnprintable := func(line string) bool { return strings.TrimSpace(line) != "" && !policy.Typeable(line) }
+	if slices.ContainsFunc(strings.Split(input.Text, "\n"), isUnprintable) || strings.ContainsAny(input.Text, "\t\r") {
+		return record.Refuse(record.Disabled, "the text holds control or invisible characters; name a key instead")
+	}
+	return nil
+}
+
+// checkReader refuses input that the program at the keyboard must not get, or could turn into another line than
+// the one that is assessed. line is all that has been typed since the last Enter.
+func (input Input) checkReader(line string, keyboard jobs.Keyboard, wantsSecret bool) error {
+	isShell := isTrustedShell(keyboard.Program)
+	isEditingKey := !slices.Contains([]string{"enter", "none", "space", "ctrl-c", "ctrl-d"}, input.Key)
+	// Outside raw mode, a key may be left over for the terminal's own shell.
+	isMenu := keyboard.Raw && !isShell && len(line) <= 1
+	switch {
+	case wantsSecret && input.Key != "ctrl-c":
+		return record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
+	case isEditingKey && !isMenu:
+		return record.Refuse(record.Disabled,
+			"denied: %s could change a command line unseen; it is only for a menu", input.Key)
+	case isShell && historyExpansion().MatchString(line):
+		return record.Refuse(record.Disabled, "denied: the shell could expand ! or ^ from its history; use run_command")
+	}
+	return nil
+}
+
+var historyExpansion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\^|![^\s=]`) })
 
 // Send types input, if the policy lets it.
 func (r *Runner) Send(ctx context.Context, input Input) error {
-	target, err := r.find(input.RequestID)
+	e, err := r.find(input.RequestID)
 	if err != nil {
 		return err
 	}
-	if !target.typing.TryLock() { // two halves of a line must not be judged apart
+	if !e.sending.TryLock() { // Two halves of a line must not be assessed apart.
 		return record.Refuse(record.Busy, "earlier input is still on its way")
 	}
-	defer target.typing.Unlock()
+	defer e.sending.Unlock()
 	question, err := r.PreviewInput(input)
 	if err != nil {
 		return err
@@ -95,21 +123,23 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 		reasons := strings.Join(question.Assessment.Reasons, "; ")
 		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", reasons)
 	}
-	target.mu.Lock()
-	t := target.terminal
-	switch target.typed = question.Line[strings.LastIndexByte(question.Line, '\n')+1:]; input.Key {
+	pending := lastLine(question.Line)
+	switch input.Key {
 	case "enter", "ctrl-c":
-		target.typed = ""
+		pending = ""
 	case "space":
-		target.typed += " "
+		pending += " "
 	}
-	target.mu.Unlock()
-	typed := []byte(strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key])
+	e.mu.Lock()
+	e.pendingInput = pending
+	t := e.terminal
+	e.mu.Unlock()
 	if t == nil {
 		return record.Refuse(record.Stale, "the command has ended meanwhile")
 	}
-	if t.Info().Kind == record.Observed { // An editor may send the keys as a paste, which is not what was judged.
+	if t.Info().Kind == record.Observed { // An editor may send the keys as a paste, which is not what was assessed.
 		return terminal.ErrOnlyEditorWrites
 	}
-	return t.Write(typed).Err(ctx)
+	typed := strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key]
+	return t.Write([]byte(typed)).Err(ctx)
 }

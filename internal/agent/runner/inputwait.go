@@ -7,56 +7,90 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/jobs"
 )
 
-// lull is a time in which a command has printed nothing, and seemed to wait.
-type lull struct {
-	output string
-	cursor int64
-	began  time.Time
-}
+// A command counts as waiting for input once it has seemed to for a quiet period. The weaker the sign, the
+// longer that is.
+const (
+	// quietWhenReading is for a program that is blocked in reading the terminal.
+	quietWhenReading = 50 * time.Millisecond
+	// quietWhenRaw is for one that takes single keys.
+	quietWhenRaw = 300 * time.Millisecond
+	// quietWhenWatching is for one that polls the terminal among other things.
+	quietWhenWatching = time.Second
+	// quietWhenOpaque is for one of which the system does not say what it is blocked in.
+	quietWhenOpaque = 2 * time.Second
+)
 
 var (
+	// secretPrompt matches a line that asks for a password or the like.
 	secretPrompt = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:password|passphrase|passcode|pin|token|one-time code|otp)\b[^\n]{0,80}[:?›>]$`)
+		const secret = `password|passphrase|passcode|pin|token|one-time code|otp`
+		return regexp.MustCompile(`(?i)\b(?:` + secret + `)\b[^\n]{0,80}[:?›>]$`)
 	})
+	// anyPrompt matches a line that ends as a question does.
 	anyPrompt = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(?:[?:>]|\?.*[])]|[[(]y(?:es)?/no?[])]|\bto continue\W*)$`)
 	})
 )
 
-// waiting decides whether the command waits for the keyboard. It takes two looks that agree.
-func (u *run) waiting(run record.Run, since *lull) (secret bool, status record.Status) {
-	u.mu.Lock()
-	t, job := u.terminal, u.job
-	u.mu.Unlock()
-	if run.Command == nil || ended(*run.Command) || t == nil {
-		return false, record.StillRunning
-	} else if run.Cursor != since.cursor || run.Command.Output != since.output {
-		*since = lull{output: run.Command.Output, cursor: run.Cursor}
-		return false, record.StillRunning
-	}
-	keyboard, lastLine := job.Keyboard(), run.Command.Output[strings.LastIndexByte(run.Command.Output, '\n')+1:]
-	// A server that takes single keys leaves the cursor on a line of its own; a question does not.
-	screen := t.Status()
-	asking, settle := screen.MidLine || screen.FullScreen, 50*time.Millisecond
-	switch {
-	case keyboard.Asleep && (keyboard.Reading && !keyboard.Serving || (keyboard.Reading || keyboard.Secret) && asking):
-	case keyboard.Asleep && keyboard.Raw && asking:
-		settle = 300 * time.Millisecond
-	case keyboard.Asleep && keyboard.Watching && anyPrompt().MatchString(lastLine):
-		settle = time.Second
-	case keyboard.Asleep && keyboard.Opaque && asking && anyPrompt().MatchString(lastLine):
-		settle = 2 * time.Second
-	default:
-		since.began = time.Time{}
-		return false, record.StillRunning
-	}
-	if since.began.IsZero() {
-		since.began = time.Now()
-	}
-	if time.Since(since.began) < settle {
-		return false, record.StillRunning
-	}
-	return keyboard.Secret || secretPrompt().MatchString(lastLine), record.WaitingForInput
+// silence is a time in which a command has printed nothing.
+type silence struct {
+	output string
+	cursor int64
+	// waitingSince is when the command began to seem to wait for input, and zero while it does not.
+	waitingSince time.Time
 }
+
+// waitsForInput reports whether the command waits for the keyboard, and whether that is for a secret. One call
+// is never enough to tell, so the caller polls, and keeps quiet between the calls.
+func (e *execution) waitsForInput(run record.Run, quiet *silence) (waits, secret bool) {
+	e.mu.Lock()
+	t := e.terminal
+	job := e.job
+	e.mu.Unlock()
+	if !isRunning(run.Command) || t == nil {
+		return false, false
+	}
+	if run.Cursor != quiet.cursor || run.Command.Output != quiet.output {
+		*quiet = silence{output: run.Command.Output, cursor: run.Cursor}
+		return false, false
+	}
+	keyboard := job.Keyboard()
+	screen := t.Status()
+	prompt := lastLine(run.Command.Output)
+	// A server that takes single keys leaves the cursor on a line of its own. A question does not.
+	period, seemsToWait := quietPeriod(keyboard, screen.MidLine || screen.FullScreen, prompt)
+	if !seemsToWait {
+		quiet.waitingSince = time.Time{}
+		return false, false
+	}
+	if quiet.waitingSince.IsZero() {
+		quiet.waitingSince = time.Now()
+	}
+	if time.Since(quiet.waitingSince) < period {
+		return false, false
+	}
+	return true, keyboard.Secret || secretPrompt().MatchString(prompt)
+}
+
+// quietPeriod reports whether a command seems to wait for input, and for how long it must. asking says that
+// the screen looks like a question, and prompt is the last line of the output.
+func quietPeriod(keyboard jobs.Keyboard, asking bool, prompt string) (period time.Duration, seemsToWait bool) {
+	switch {
+	case !keyboard.Asleep:
+		return 0, false
+	case keyboard.Reading && !keyboard.Serving, asking && (keyboard.Reading || keyboard.Secret):
+		return quietWhenReading, true
+	case keyboard.Raw && asking:
+		return quietWhenRaw, true
+	case keyboard.Watching && anyPrompt().MatchString(prompt):
+		return quietWhenWatching, true
+	case keyboard.Opaque && asking && anyPrompt().MatchString(prompt):
+		return quietWhenOpaque, true
+	}
+	return 0, false
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }

@@ -36,14 +36,14 @@ func (l *jobList) read() {
 // close hangs up on the jobs if their shell has ended. A living one does that itself when its terminal closes,
 // but bash not while a hook of its prompt runs, so that is waited out.
 func (l *jobList) close(t *core.Terminal) {
-	const hookPatience = 500 * time.Millisecond
+	const hookTimeout = 500 * time.Millisecond
 	if l.file == "" {
 		return
 	}
 	if len(t.Running()) == 0 {
-		ctx, cancel := context.WithTimeout(context.Background(), hookPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 		defer cancel()
-		_ = untilIdle(ctx, t) // The terminal closes in any case.
+		_ = waitForPrompt(ctx, t) // The terminal closes in any case.
 	}
 	l.read()
 	if len(l.groups) > 0 {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,74 +9,84 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// reading is how far a client has read. A program can redraw what is on its screen, so an offset alone does not say.
-type reading struct {
+// readPosition is how far a client has read a run's output. A program can redraw what is on its screen, so an
+// offset alone does not say what is new.
+type readPosition struct {
 	cursor int64
-	tail   string // what stood before the cursor then
+	tail   string // This stood before the cursor when the client read it.
 }
 
 const (
-	maxTail     = 16 << 10 // more than a screen
-	maxReadings = 8
+	// maxTailBytes is more than a screen holds, and so more than a program can redraw.
+	maxTailBytes = 16 << 10
+	// maxPositions is how many positions a run keeps for its clients.
+	maxPositions = 8
 )
 
-func readingOf(run record.Run) reading {
-	for length := int64(maxTail); length > 0; length /= 2 { // the limit on output may be smaller
-		if tail, missing := since(run, run.Cursor-length); missing == 0 {
-			return reading{run.Cursor, strings.Clone(tail)}
+// endPosition returns the position at the end of a run's output. Its tail is shorter if less output is kept.
+func endPosition(run record.Run) readPosition {
+	for length := int64(maxTailBytes); length > 0; length /= 2 {
+		if tail, omitted := outputAfter(run, run.Cursor-length); omitted == 0 {
+			return readPosition{cursor: run.Cursor, tail: strings.Clone(tail)}
 		}
 	}
-	return reading{cursor: run.Cursor}
+	return readPosition{cursor: run.Cursor}
 }
 
-// note keeps what a client is about to be shown.
-func (u *run) note(run record.Run) {
-	if run.Over() || run.Cursor == 0 {
+// savePosition keeps the end of the output that a client is about to be shown, for when it comes back.
+func (e *execution) savePosition(run record.Run) {
+	if run.Cursor == 0 {
 		return
 	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.readings = slices.DeleteFunc(u.readings, func(old reading) bool { return old.cursor == run.Cursor })
-	u.readings = append(u.readings[max(0, len(u.readings)+1-maxReadings):], readingOf(run))
-}
-
-func (u *run) recall(cursor int64) reading {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if at := slices.IndexFunc(u.readings, func(old reading) bool { return old.cursor == cursor }); at >= 0 {
-		return u.readings[at]
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.positions = slices.DeleteFunc(e.positions, func(p readPosition) bool { return p.cursor == run.Cursor })
+	e.positions = append(e.positions, endPosition(run))
+	if len(e.positions) > maxPositions {
+		e.positions = e.positions[1:]
 	}
-	return reading{cursor: cursor}
 }
 
-// resume returns the offset of what is new: the cursor, or the start of the first line that has been redrawn since.
-func (r reading) resume(run record.Run) int64 {
-	start := r.cursor - int64(len(r.tail))
-	now, missing := since(run, start)
-	kept := r.tail[:commonPrefix(r.tail, now)]
+// findPosition returns the saved position with a cursor, or else one that has no tail.
+func (e *execution) findPosition(cursor int64) readPosition {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if at := slices.IndexFunc(e.positions, func(p readPosition) bool { return p.cursor == cursor }); at >= 0 {
+		return e.positions[at]
+	}
+	return readPosition{cursor: cursor}
+}
+
+// firstUnread returns the offset of what is new: the cursor, or the start of the first line that has been redrawn.
+func (p readPosition) firstUnread(run record.Run) int64 {
+	start := p.cursor - int64(len(p.tail))
+	now, omitted := outputAfter(run, start)
+	unchanged := p.tail[:commonPrefixLength(p.tail, now)]
 	switch {
-	case len(kept) == len(r.tail) || missing > 0:
-		return r.cursor
-	case strings.Contains(kept, "\n"):
-		return start + int64(strings.LastIndexByte(kept, '\n'))
+	case len(unchanged) == len(p.tail) || omitted > 0:
+		return p.cursor
+	case strings.Contains(unchanged, "\n"):
+		return start + int64(strings.LastIndexByte(unchanged, '\n'))
 	}
-	return 0 // the screen was cleared
+	return 0 // The screen was cleared.
 }
 
 // stream passes on what is new, and returns how far that went. A redrawn line comes as a further line.
-func (r reading) stream(run record.Run, onText func(string)) reading {
-	offset := r.resume(run)
-	text, _ := since(run, offset)
+func (p readPosition) stream(run record.Run, onText func(string)) readPosition {
+	offset := p.firstUnread(run)
+	text, _ := outputAfter(run, offset)
 	if text == "" {
-		return r
-	} else if offset == 0 && r.cursor > 0 {
+		return p
+	}
+	if offset == 0 && p.cursor > 0 {
 		text = "\n" + text
 	}
 	onText(text)
-	return readingOf(run)
+	return endPosition(run)
 }
 
-func commonPrefix(a, b string) (length int) {
+// commonPrefixLength counts bytes, and never ends within a character of b.
+func commonPrefixLength(a, b string) (length int) {
 	for length < len(a) && length < len(b) && a[length] == b[length] {
 		length++
 	}
@@ -87,49 +96,63 @@ func commonPrefix(a, b string) (length int) {
 	return length
 }
 
-func since(run record.Run, cursor int64) (text string, omitted int64) {
+func outputAfter(run record.Run, cursor int64) (text string, omitted int64) {
 	if run.Command == nil {
 		return "", 0
 	}
 	return buffer.After(run.Command.Output, run.Command.OmittedBytes, cursor)
 }
 
-// trimmed leaves out the output before a cursor, and what is not text. mask may be nil.
-func trimmed(run record.Run, cursor int64, mask func(record.Command) record.Command) record.Run {
+// forClient returns a run without the output before a cursor, and without what is not text. redact may be nil.
+func forClient(run record.Run, cursor int64, redact func(record.Command) record.Command) record.Run {
 	if run.Command == nil {
 		return run
 	}
 	command := *run.Command
-	text, omitted := since(run, cursor)
-	redact := func(output string) string {
-		part := command
-		part.Output = output
-		return mask(part).Output
-	}
-	if before, isSuffix := strings.CutSuffix(command.Output, text); mask != nil && isSuffix && before != "" {
-		whole := redact(command.Output)
-		text = whole[commonPrefix(redact(before), whole):]
-	} else if mask != nil {
-		text = redact(text)
+	text, omitted := outputAfter(run, cursor)
+	if redact != nil {
+		text = redactTail(command, text, redact)
 	}
 	if cursor > 0 {
-		text = strings.TrimPrefix(text, "\n") // it ends the line before
+		text = strings.TrimPrefix(text, "\n") // That ends the line which the client has read.
 	}
-	text, cut := withoutBinary(text)
-	command.Output, command.OmittedBytes = text, omitted+int64(cut)
+	text, cutBytes := withoutBinary(text)
+	command.Output = text
+	command.OmittedBytes = omitted + int64(cutBytes)
 	run.Command = &command
 	return run
 }
 
-// withoutBinary cuts the lines from the first that is not UTF-8 to the last, if they are many.
-func withoutBinary(text string) (kept string, cut int) {
-	const bad, tolerated, share = string(utf8.RuneError), 32, 12
-	first, last := strings.Index(text, bad), strings.LastIndex(text, bad)
-	if count := strings.Count(text, bad); count < tolerated || count*share < last-first {
+// redactTail redacts the end of a command's output as a part of the whole, since a secret may start before it.
+func redactTail(command record.Command, tail string, redact func(record.Command) record.Command) string {
+	redactText := func(text string) string {
+		part := command
+		part.Output = text
+		return redact(part).Output
+	}
+	head, isSuffix := strings.CutSuffix(command.Output, tail)
+	if !isSuffix || head == "" {
+		return redactText(tail)
+	}
+	whole := redactText(command.Output)
+	return whole[commonPrefixLength(redactText(head), whole):]
+}
+
+// withoutBinary cuts the lines from the first that is not UTF-8 to the last, if the bad bytes are many and dense.
+func withoutBinary(text string) (kept string, cutBytes int) {
+	const (
+		bad = string(utf8.RuneError) // The screen puts this in place of a bad byte.
+		// Binary output has at least minCount of them, on average at most maxSpacing bytes apart.
+		minCount   = 32
+		maxSpacing = 12
+	)
+	first := strings.Index(text, bad)
+	last := strings.LastIndex(text, bad)
+	if count := strings.Count(text, bad); count < minCount || count*maxSpacing < last-first {
 		return text, 0
 	}
 	head := text[:strings.LastIndexByte(text[:first], '\n')+1]
 	_, tail, _ := strings.Cut(text[last:], "\n")
-	cut = len(text) - len(head) - len(tail)
-	return strings.TrimSuffix(fmt.Sprintf("%s[… binary output omitted …]\n%s", head, tail), "\n"), cut
+	kept = strings.TrimSuffix(head+"[… binary output omitted …]\n"+tail, "\n")
+	return kept, len(text) - len(head) - len(tail)
 }

@@ -1,17 +1,18 @@
 // Package runner runs commands for agents: exactly, under the policy, and without ever hanging.
+//
+// [Runner.Start] turns a [Request] into a run, which has a goroutine of its own. The run reserves a terminal
+// (slots.go), passes the policy (admit.go), gets a shell (open.go), is typed and watched (attempt.go), and is
+// stopped if it must be (terminate.go). Clients follow it with [Runner.Wait] (wait.go), and answer its
+// questions with [Runner.Send] (input.go). What is said to a shell in its own language comes from shellint.
 package runner
 
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
@@ -26,43 +27,12 @@ import (
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
-// Request asks for a command to be run. All but Line may be left out.
-type Request struct {
-	ID, Line, Reason string
-	TerminalID       string
-	Cwd, Shell       string
-	Env              map[string]string
-	Timeout, Yield   time.Duration
-	// Isolated runs it in a subshell, in bash and zsh, so that it leaves nothing to the next.
-	Isolated bool
-	// Confirm asks a person. With nobody to ask, the answer is no.
-	Confirm record.Confirmer
-
-	preferred string // the terminal that has the variables of a script's earlier statements
-}
-
-// Runner is one client's. It is safe for concurrent use.
-type Runner struct {
-	core      *core.Core
-	workspace *workspace.Workspace
-	guard     *privacy.Guard
-	analyzer  *analysis.Analyzer
-	settings  *config.Store
-	enabled   func(config.Run) bool
-	gate      *gate.Gate
-	life      context.Context // ends at Close
-	quit      context.CancelCauseFunc
-	working   sync.WaitGroup // added to only under mu, while life lasts
-	closing   sync.Mutex     // so that a second Close waits for the first
-	hurried   atomic.Bool    // There is no time left to wait for Ctrl-C.
-	scratch   rundir.Owned   // for the scripts that shells load, and their history
-
-	mu    sync.Mutex
-	dir   string // where the last cd led
-	slots []*slot
-	runs  map[string]*run
-	order []*run
-}
+const (
+	// maxRemembered is how many request ids are kept, so that a repeated request does not run again.
+	maxRemembered = 20000
+	// maxWithOutput is how many of the latest runs keep their output.
+	maxWithOutput = 128
+)
 
 // Options are what a runner works with.
 type Options struct {
@@ -75,27 +45,42 @@ type Options struct {
 	Enabled func(config.Run) bool
 }
 
-// New returns a runner with no terminals.
-func New(options Options) *Runner {
-	life, quit := context.WithCancelCause(context.Background())
-	return &Runner{
-		core:      options.Core,
-		workspace: options.Workspace,
-		guard:     options.Guard,
-		analyzer:  options.Analyzer,
-		settings:  options.Settings,
-		enabled:   options.Enabled,
-		gate:      gate.New(options.Guard, "commands", "run.maxPerMinute"),
-		life:      life,
-		quit:      quit,
-		runs:      map[string]*run{},
-	}
+// Runner serves one client. It is safe for concurrent use.
+type Runner struct {
+	options Options
+	gate    *gate.Gate
+	// scratch holds the scripts that shells load, and their history.
+	scratch rundir.Owned
+
+	// ctx ends when the runner is closed.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// working counts what Close waits for. It is added to only under mu, and only until ctx ends.
+	working sync.WaitGroup
+	// closing makes a second Close wait for the first.
+	closing sync.Mutex
+	// hurried is set when there is no time left to wait for Ctrl-C.
+	hurried atomic.Bool
+
+	mu sync.Mutex
+	// dir is where the last cd led, and so where a request without a directory runs.
+	dir   string
+	slots []*slot
+	byID  map[string]*execution
+	byAge []*execution
 }
 
-const (
-	maxRemembered = 20000 // ids
-	maxWithOutput = 128
-)
+// New returns a runner with no terminals.
+func New(options Options) *Runner {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	return &Runner{
+		options: options,
+		gate:    gate.New(options.Guard, "commands", "run.maxPerMinute"),
+		ctx:     ctx,
+		cancel:  cancel,
+		byID:    map[string]*execution{},
+	}
+}
 
 // Await waits for the run that Start has taken. If ctx ends first, so does the command, unless the request was
 // a repeat: the first request may still want it.
@@ -106,69 +91,87 @@ func (r *Runner) Start(request Request) Await {
 	request.ID = cmp.Or(request.ID, "run-"+terminal.NewID())
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if first := r.runs[request.ID]; first != nil {
+	if first := r.byID[request.ID]; first != nil {
 		return func(ctx context.Context, wait Wait) (record.Run, error) { return first.wait(ctx, wait), ctx.Err() }
 	}
-	ctx, stop := context.WithCancelCause(r.life)
-	started := &run{runner: r, token: terminal.NewID(), request: request, stop: stop, done: make(chan struct{})}
-	started.state = record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: time.Now()}
-	r.remember(started)
-	place, err := r.reserve(request)
+	ctx, stop := context.WithCancelCause(r.ctx)
+	e := &execution{
+		runner:  r,
+		request: request,
+		token:   terminal.NewID(),
+		stop:    stop,
+		done:    make(chan struct{}),
+		state:   record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: time.Now()},
+	}
+	r.remember(e)
+	p, placeErr := r.reserve(request)
 	work := func() {
 		defer stop(nil)
-		defer started.conclude(place)
-		panics.Recover(func() { started.perform(ctx, place, err) })
+		// Each step recovers by itself, so that a panic still frees the slot and wakes those who wait.
+		panics.Recover(func() { e.perform(ctx, p, placeErr) })
+		panics.Recover(e.recordEnd)
+		panics.Recover(func() { e.release(p) })
 	}
-	if r.life.Err() != nil { // it has no slot, and only says so
-		go work()
+	if r.ctx.Err() != nil {
+		go work() // The run has no slot and only reports that, so Close need not wait for it.
 	} else {
 		r.working.Go(work)
 	}
-	return started.await
+	return e.await
 }
 
-func (r *Runner) remember(started *run) {
-	r.runs[started.request.ID], r.order = started, append(r.order, started)
-	if old := len(r.order) - 1 - maxWithOutput; old >= 0 {
-		r.order[old].forgetOutput()
+// remember lists a new run, and trims the old ones. The caller holds mu.
+func (r *Runner) remember(e *execution) {
+	r.byID[e.request.ID] = e
+	r.byAge = append(r.byAge, e)
+	if old := len(r.byAge) - 1 - maxWithOutput; old >= 0 {
+		r.byAge[old].forgetOutput()
 	}
-	if len(r.order) > maxRemembered {
-		if oldest := r.order[0]; oldest.over() {
-			delete(r.runs, oldest.request.ID)
+	if len(r.byAge) > maxRemembered {
+		if oldest := r.byAge[0]; oldest.isOver() {
+			delete(r.byID, oldest.request.ID)
 		}
-		r.order = r.order[1:]
+		r.byAge = r.byAge[1:]
 	}
 }
 
-func (r *Runner) find(id string) (*run, error) {
+func (r *Runner) find(id string) (*execution, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if found := r.runs[id]; found != nil {
-		return found, nil
+	if e := r.byID[id]; e != nil {
+		return e, nil
 	}
 	return nil, record.Refuse(record.CommandNotFound, "there is no run with the requestId %.60q", id)
 }
 
-func (u *run) await(ctx context.Context, wait Wait) (record.Run, error) {
-	result := u.wait(ctx, wait)
-	if ctx.Err() != nil {
-		u.stop(errCancelled)
-		<-u.done
-		return trimmed(u.look(), 0, wait.Redact), ctx.Err()
-	}
-	return result, nil
+// Knows reports whether there has been a request with an id.
+func (r *Runner) Knows(id string) bool {
+	_, err := r.find(id)
+	return err == nil
 }
 
-// Interrupt presses Ctrl-C, ends the command if that does not, and returns it.
+// Active lists the ids of the runs that are not over in a terminal.
+func (r *Runner) Active(terminalID string) (ids []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for id, e := range r.byID {
+		if !e.isOver() && e.terminalID() == terminalID {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Interrupt presses Ctrl-C, and ends the command if that does not. The function that it returns waits for the end.
 func (r *Runner) Interrupt(id string) (wait func() record.Run, err error) {
-	target, err := r.find(id)
+	e, err := r.find(id)
 	if err != nil {
 		return nil, err
 	}
-	target.stop(errInterrupted)
+	e.stop(errInterrupted)
 	return func() record.Run {
-		<-target.done
-		return trimmed(target.look(), 0, nil)
+		<-e.done
+		return forClient(e.snapshot(), 0, nil)
 	}, nil
 }
 
@@ -187,7 +190,7 @@ func (r *Runner) Close() {
 	r.closing.Lock()
 	defer r.closing.Unlock()
 	r.mu.Lock()
-	r.quit(errCancelled)
+	r.cancel(errCancelled)
 	r.mu.Unlock()
 	r.closeFreeSlots()
 	r.scratch.Remove()
@@ -200,32 +203,12 @@ func (r *Runner) closeFreeSlots() {
 	free := slices.DeleteFunc(slices.Clone(r.slots), func(s *slot) bool { return s.busy })
 	r.slots = slices.DeleteFunc(r.slots, func(s *slot) bool { return !s.busy })
 	r.mu.Unlock()
-	var closing sync.WaitGroup
+	var closers sync.WaitGroup
 	for _, s := range free {
-		closing.Go(s.discard)
+		closers.Go(func() { panics.Recover(s.closeTerminal) })
 	}
-	closing.Wait()
+	closers.Wait()
 }
 
-func environ(env map[string]string) (entries []string) {
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		entries = append(entries, name+"="+env[name])
-	}
-	return entries
-}
-
-// CheckEnv refuses names that a shell could not take as those of variables.
-func CheckEnv(env map[string]string) (bad string, found bool) {
-	for name, value := range env {
-		if !syntax.ValidName(name) || strings.Contains(value, "\x00") {
-			return name, true
-		}
-	}
-	return "", false
-}
-
-// Knows reports whether there has been a request with an id.
-func (r *Runner) Knows(id string) bool {
-	_, err := r.find(id)
-	return err == nil
-}
+// settingsFor returns the settings that hold for commands in a directory.
+func (r *Runner) settingsFor(dir string) config.Run { return r.options.Settings.For(dir).Run }

@@ -140,6 +140,19 @@ func TestACommandThatWasNotTypedIsRetried(t *testing.T) {
 	}
 }
 
+func TestAPanicEndsOnlyItsRun(t *testing.T) {
+	r, _, _ := start(t)
+	confirm := func(context.Context, record.Confirmation) bool { panic("a bug") }
+	await := r.Start(runner.Request{Line: `eval "$(echo true)"`, Confirm: confirm}) // The policy asks about an eval.
+	got, _ := await(t.Context(), runner.Wait{})
+	if got.Status != record.Failed || !strings.Contains(got.Message, "termlsp failed") {
+		t.Errorf("the run that panicked: %s: %s", got.Status, got.Message)
+	}
+	if got = run(t.Context(), r, runner.Request{Line: "true"}); got.Status != record.Finished {
+		t.Errorf("the next run: %s: %s", got.Status, got.Message)
+	}
+}
+
 func BenchmarkTrue(b *testing.B) {
 	r, _, _ := start(b)
 	run(b.Context(), r, runner.Request{Line: "true"})

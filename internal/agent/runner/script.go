@@ -10,22 +10,31 @@ import (
 )
 
 // Script runs a script's statements one by one, up to the first that does not succeed or ends the shell.
-func (r *Runner) Script(ctx context.Context, request Request, statements []string, onText func(string)) (runs []record.Run, err error) {
-	base := cmp.Or(request.ID, "script-"+terminal.NewID())
+func (r *Runner) Script(
+	ctx context.Context, request Request, statements []string, onText func(string),
+) (runs []record.Run, err error) {
+	scriptID := cmp.Or(request.ID, "script-"+terminal.NewID())
+	statementID := func(index int) string { return scriptID + "#" + strconv.Itoa(index+1) }
 	for i, statement := range statements {
-		request.ID, request.Line = base+"#"+strconv.Itoa(i+1), statement
-		result, err := r.Start(request)(ctx, Wait{Yield: request.Yield, OnText: onText})
-		if runs = append(runs, result); err != nil || result.Status != record.Finished || result.Command.ExitCode == nil || result.Command.Failed() {
+		request.ID = statementID(i)
+		request.Line = statement
+		await := r.Start(request)
+		run, err := await(ctx, Wait{Yield: request.Yield, OnText: onText})
+		runs = append(runs, run)
+		if err != nil || run.Status != record.Finished || run.Command.ExitCode == nil || run.Command.Failed() {
 			return runs, err
 		}
-		if _, gone := r.core.Terminal(result.TerminalID); gone != nil && !r.Knows(base+"#"+strconv.Itoa(i+2)) {
+		// A repeated script still gets the runs that it had, even if their shell has ended since.
+		_, terminalErr := r.options.Core.Terminal(run.TerminalID)
+		if terminalErr != nil && !r.Knows(statementID(i+1)) {
 			return runs, nil
 		}
-		if onText != nil && result.Command.Output != "" {
+		if onText != nil && run.Command.Output != "" {
 			onText("\n")
 		}
-		if request.preferred = result.TerminalID; request.Cwd != "" && result.Command.EndCwd != "" {
-			request.Cwd = result.Command.EndCwd
+		request.preferredTerminal = run.TerminalID
+		if request.Cwd != "" && run.Command.EndCwd != "" {
+			request.Cwd = run.Command.EndCwd
 		}
 	}
 	return runs, nil

@@ -21,11 +21,11 @@ func Withheld(name string, passed []string) bool {
 	return redact.SecretName(name) && !slices.Contains(passed, name)
 }
 
-// ledger tells the secret-named variables that an agent has set in its shell from those that a hook
+// secretTracker tells the secret-named variables that an agent has set in its shell from those that a hook
 // has brought in, as direnv's does after a cd. Both lists hold NAME=value.
-type ledger struct {
-	before []string // what the last line started with
-	own    []string
+type secretTracker struct {
+	before     []string // The last line started with these.
+	setByAgent []string
 }
 
 // loadsVariables matches a line that takes variables from a file or a program on purpose.
@@ -33,26 +33,28 @@ var loadsVariables = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[\s;&|(])(?:source|\.|eval|export)\s`)
 })
 
-// intruders lists the withheld variables that the shell has now, and that the agent did not set.
-func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
+// findLeaked names the withheld variables that the shell has now, and that the agent did not set. It is
+// called before each line, and the caller unsets them.
+func (s *secretTracker) findLeaked(t *core.Terminal, passed []string) (names []string) {
 	variables := t.Status().Variables
 	if commands := t.Commands(); len(commands) > 0 {
 		last := commands[len(commands)-1]
-		// A cd can run hooks before the line has ended.
+		// A cd can run hooks before the line has ended, so what is new after one may not be the agent's.
 		deliberate := last.Cwd == last.EndCwd || loadsVariables().MatchString(last.Line)
-		l.own = slices.DeleteFunc(slices.Clone(variables.AfterCommand), func(entry string) bool {
+		s.setByAgent = slices.DeleteFunc(slices.Clone(variables.AfterCommand), func(entry string) bool {
 			name, _, _ := strings.Cut(entry, "=")
-			isNew := !slices.Contains(l.before, entry) && (deliberate || strings.Contains(last.Line, name))
-			return !isNew && !slices.Contains(l.own, entry)
+			setByLine := !slices.Contains(s.before, entry) && (deliberate || strings.Contains(last.Line, name))
+			return !setByLine && !slices.Contains(s.setByAgent, entry)
 		})
 	}
-	l.before = nil
+	s.before = nil
 	for _, entry := range variables.Now {
 		name, value, _ := strings.Cut(entry, "=")
-		if value != "" && syntax.ValidName(name) && redact.SecretName(name) && Withheld(name, passed) && !slices.Contains(l.own, entry) {
+		isSecret := value != "" && syntax.ValidName(name) && redact.SecretName(name) && Withheld(name, passed)
+		if isSecret && !slices.Contains(s.setByAgent, entry) {
 			names = append(names, name)
 		} else {
-			l.before = append(l.before, entry)
+			s.before = append(s.before, entry)
 		}
 	}
 	return names
@@ -61,5 +63,5 @@ func (l *ledger) intruders(t *core.Terminal, passed []string) (names []string) {
 // replacesShell reports whether a line only starts another interactive shell in its own shell's place.
 func replacesShell(line string) bool {
 	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(word, "-") })
-	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isShell(words[1]))
+	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isTrustedShell(words[1]))
 }

@@ -14,85 +14,113 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// slot is a place for one run at a time: a terminal, or room for one of the agent's own.
-type slot struct {
-	shell    string
-	name     string
-	pooled   bool // it takes the runs that name no terminal
-	borrowed bool // it is a person's
-	busy     bool // guarded by the runner's lock
-
-	terminal atomic.Pointer[core.Terminal] // nil until it is needed
-	// Only the run that has the slot uses these.
-	plain record.Fallback // why its commands are plain child processes
-	// unprepared says that its shell has read the start-up files since the pagers and secrets were seen to.
-	unprepared bool
-	ledger     ledger
-	jobList    jobList
-}
-
-// place is where a run will go.
-type place struct {
-	*slot
-	dir string // empty: wherever its terminal is
-}
-
-const maxSlots = 32
-
-// agentShell is the shell whose language agents write.
-const agentShell = "bash"
+const (
+	// maxSlots is how many terminals one client may use at once.
+	maxSlots = 32
+	// agentShell is the shell whose language agents write.
+	agentShell = "bash"
+	// defaultName is the name of an agent's terminal that was given none.
+	defaultName = "agent"
+)
 
 var errBusy = errors.New("the terminal is busy")
 
-// DefaultShell is the user's, unless agents do not speak it.
-func DefaultShell() string {
-	shell := shellint.DefaultProgram()
-	if _, err := exec.LookPath(agentShell); err == nil && shellint.ForProgram(shell).Dialect().IsForeign() {
-		return agentShell
-	}
-	return shell
+// slot takes one run at a time. It is a terminal, or room for one of the agent's own.
+type slot struct {
+	shell    string
+	name     string
+	pooled   bool // It takes the runs that name no terminal.
+	borrowed bool // Its terminal is a person's.
+	busy     bool // A run has it. The runner's lock guards this.
+	// terminal is nil until one is needed.
+	terminal atomic.Pointer[core.Terminal]
+
+	// Only the run that has the slot uses the other fields.
+
+	// fallback, if set, says why its commands are plain child processes.
+	fallback record.Fallback
+	// unprepared says that its shell has read the start-up files again, which may have set a pager or a secret.
+	unprepared bool
+	secrets    secretTracker
+	jobList    jobList
 }
 
-// locate is called with the runner locked. It finds a free slot, which may be a new one that is not listed yet.
-func (r *Runner) locate(request Request) (p place, err error) {
+// place is where a run will go. With an empty dir, that is wherever the slot's terminal is.
+type place struct {
+	*slot
+	dir string
+}
+
+// DefaultShell returns the user's shell, unless agents do not write its language.
+func DefaultShell() string {
+	program := shellint.DefaultProgram()
+	if _, err := exec.LookPath(agentShell); err == nil && shellint.ForProgram(program).Dialect().IsForeign() {
+		return agentShell
+	}
+	return program
+}
+
+// findPlace chooses a free slot, which may be a new one that is not listed yet. The caller holds mu.
+func (r *Runner) findPlace(request Request) (p place, err error) {
 	if request.Cwd != "" {
-		p.dir = r.workspace.Absolute(request.Cwd)
+		p.dir = r.options.Workspace.Absolute(request.Cwd)
 	}
 	if request.TerminalID != "" {
-		t, err := r.core.Terminal(request.TerminalID)
-		if err != nil {
-			return p, err
-		} else if t.IsTab() {
-			return p, errors.New("that is a browser's tab, which runs no commands")
-		}
-		if p.slot = r.slotOf(t); p.slot == nil {
-			p.slot = &slot{borrowed: true}
-			p.terminal.Store(t)
-		}
-		if p.busy {
-			return place{}, errBusy
-		}
-		return p, nil
+		p.slot, err = r.namedSlot(request.TerminalID)
+		return p, err
 	}
-	p.dir = cmp.Or(p.dir, r.dir, r.workspace.Root())
+	p.dir = cmp.Or(p.dir, r.dir, r.options.Workspace.Root())
+	p.slot, err = r.pooledSlot(request)
+	return p, err
+}
+
+func (r *Runner) namedSlot(terminalID string) (*slot, error) {
+	t, err := r.options.Core.Terminal(terminalID)
+	if err != nil {
+		return nil, err
+	}
+	if t.IsTab() {
+		return nil, errors.New("that is a browser's tab, which runs no commands")
+	}
+	s := r.slotOf(t)
+	if s == nil {
+		s = &slot{borrowed: true}
+		s.terminal.Store(t)
+	}
+	if s.busy {
+		return nil, errBusy
+	}
+	return s, nil
+}
+
+func (r *Runner) pooledSlot(request Request) (*slot, error) {
 	shell := DefaultShell()
 	if request.Shell != "" && request.Shell != filepath.Base(shell) {
 		shell = request.Shell
 	}
+	var chosen *slot
 	for _, s := range r.slots {
-		if t := s.terminal.Load(); !s.pooled || s.busy || s.shell != shell || t != nil && len(t.Running()) > 0 {
-			continue // a person who watches may have started something
-		} else if p.slot == nil || t != nil && t.ID() == request.preferred {
-			p.slot = s
+		if !s.pooled || s.busy || s.shell != shell {
+			continue
+		}
+		t := s.terminal.Load()
+		if t != nil && len(t.Running()) > 0 {
+			continue // A person who watches has started something.
+		}
+		if chosen == nil || t != nil && t.ID() == request.preferredTerminal {
+			chosen = s
 		}
 	}
-	if p.slot == nil && len(r.slots) >= maxSlots {
-		return place{}, errBusy
+	if chosen != nil {
+		return chosen, nil
 	}
-	p.slot = cmp.Or(p.slot, &slot{shell: shell, name: "agent", pooled: true})
-	return p, nil
+	if len(r.slots) >= maxSlots {
+		return nil, errBusy
+	}
+	return &slot{shell: shell, name: defaultName, pooled: true}, nil
 }
 
+// slotOf returns a terminal's slot, or nil. The caller holds mu.
 func (r *Runner) slotOf(t *core.Terminal) *slot {
 	if at := slices.IndexFunc(r.slots, func(s *slot) bool { return s.terminal.Load() == t }); at >= 0 {
 		return r.slots[at]
@@ -100,54 +128,88 @@ func (r *Runner) slotOf(t *core.Terminal) *slot {
 	return nil
 }
 
+// reserve finds a place for a request, and marks its slot as busy. The caller holds mu.
 func (r *Runner) reserve(request Request) (place, error) {
-	if r.life.Err() != nil {
-		return place{}, context.Cause(r.life)
+	if r.ctx.Err() != nil {
+		return place{}, context.Cause(r.ctx)
 	}
-	p, err := r.locate(request)
-	if err == nil {
-		if p.busy = true; !slices.Contains(r.slots, p.slot) {
-			r.slots = append(r.slots, p.slot)
-		}
+	p, err := r.findPlace(request)
+	if err != nil {
+		return place{}, err
 	}
-	return p, err
+	p.busy = true
+	if !slices.Contains(r.slots, p.slot) {
+		r.slots = append(r.slots, p.slot)
+	}
+	return p, nil
 }
 
-// release is called with the runner locked.
-func (r *Runner) release(s *slot) {
-	if s.busy = false; s.borrowed || s.terminal.Load() == nil {
-		r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
+// free undoes reserve. Only a slot that has a terminal of the agent's stays listed. The caller holds mu.
+func (r *Runner) free(s *slot) {
+	s.busy = false
+	if s.borrowed || s.terminal.Load() == nil {
+		r.unlist(s)
 	}
 }
 
-// resolve fills in what only the terminal knows.
+func (r *Runner) unlist(s *slot) {
+	r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
+}
+
+// forgetDir sends later requests back to the workspace's root, from a directory in which nothing can run.
+func (r *Runner) forgetDir(dir string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dir == dir {
+		r.dir = ""
+	}
+}
+
+// resolve returns the directory and the shell's name, with what only the terminal knows filled in.
 func (p place) resolve() (dir, shell string) {
-	if t := p.terminal.Load(); t != nil {
-		info := t.Info()
-		return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, agentShell))
+	t := p.terminal.Load()
+	if t == nil {
+		return p.dir, shellint.Name(p.shell)
 	}
-	return p.dir, shellint.Name(p.shell)
+	info := t.Info()
+	return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, agentShell))
+}
+
+// hasShell reports whether the slot's commands are typed into a shell, and are not plain child processes.
+func (s *slot) hasShell() bool { return s.fallback == "" }
+
+// auditKind names the kind of the slot's terminal for the audit log.
+func (s *slot) auditKind() string {
+	switch {
+	case !s.hasShell():
+		return "process"
+	case s.borrowed:
+		return string(s.terminal.Load().Info().Kind)
+	}
+	return "agent"
 }
 
 // isAt reports whether the slot's shell is in a directory, which it can be in even if that has been deleted.
 func (s *slot) isAt(dir string) bool {
 	t := s.terminal.Load()
-	if t == nil || s.plain != "" {
+	if t == nil || !s.hasShell() {
 		return false
 	}
 	info := t.Info()
 	return info.State != record.Exited && info.Cwd == dir
 }
 
-// discard closes a terminal of the agent's, as one closes a window: the shell hangs up on its jobs, and
-// what has been detached from it stays.
-func (s *slot) discard() {
-	if t := s.terminal.Load(); t != nil && !s.borrowed {
-		s.jobList.close(t)
-		t.Close()
-		s.terminal.Store(nil)
-		s.plain = ""
+// closeTerminal closes a terminal of the agent's, as one closes a window: the shell hangs up on its jobs, and
+// what has been detached from it stays. It leaves a person's terminal alone.
+func (s *slot) closeTerminal() {
+	t := s.terminal.Load()
+	if t == nil || s.borrowed {
+		return
 	}
+	s.jobList.close(t)
+	t.Close()
+	s.terminal.Store(nil)
+	s.fallback = ""
 }
 
 // Owns reports whether a terminal is one of this runner's.
@@ -161,12 +223,14 @@ func (r *Runner) Owns(t *core.Terminal) bool {
 // CloseTerminal stops the run in a terminal of the agent's, and closes it. It returns what the stop has ended,
 // and what it has left running.
 func (r *Runner) CloseTerminal(t *core.Terminal) (ended, left record.EndedProcesses) {
-	for _, running := range r.Active(t.ID()) {
-		if wait, err := r.Interrupt(running); err == nil {
-			stopped := wait()
-			ended = append(ended, stopped.Ended...)
-			left = append(left, stopped.Left...)
+	for _, id := range r.Active(t.ID()) {
+		wait, err := r.Interrupt(id)
+		if err != nil {
+			continue
 		}
+		stopped := wait()
+		ended = append(ended, stopped.Ended...)
+		left = append(left, stopped.Left...)
 	}
 	r.mu.Lock()
 	s := r.slotOf(t)
@@ -175,20 +239,8 @@ func (r *Runner) CloseTerminal(t *core.Terminal) (ended, left record.EndedProces
 		t.Close()
 		return ended, left
 	}
-	r.slots = slices.DeleteFunc(r.slots, func(other *slot) bool { return other == s })
+	r.unlist(s)
 	r.mu.Unlock()
-	s.discard()
+	s.closeTerminal()
 	return ended, left
-}
-
-// Active lists the ids of the runs that are not over in a terminal.
-func (r *Runner) Active(terminalID string) (ids []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for id, running := range r.runs {
-		if !running.over() && running.terminalID() == terminalID {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }

@@ -2,90 +2,99 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"time"
 
-	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/record"
+)
+
+// A command that is waited for is polled, since the kernel has no event for a blocked read. The interval
+// grows by a quarter each time.
+const (
+	minPollInterval = 20 * time.Millisecond
+	maxPollInterval = 200 * time.Millisecond
 )
 
 // Wait says how long to wait for a run. It always ends with the run, or when that waits for input.
 type Wait struct {
-	Yield   time.Duration  // 0: no limit
-	Pattern *regexp.Regexp // ends it too, when the output after Cursor matches
-	Cursor  int64          // the output up to here is left out
-	OnText  func(string)   // gets the output as it grows
+	Yield   time.Duration  // The wait ends after this time, unless it is 0.
+	Pattern *regexp.Regexp // The wait ends when the output after Cursor matches this.
+	Cursor  int64          // The output up to here is left out.
+	OnText  func(string)   // This gets the output as it grows.
 	// Redact sees the line and the whole output, so that no cursor can split a secret.
 	Redact func(record.Command) record.Command
 }
 
-// Wait waits for a run, and leaves it be if ctx ends.
+// CompilePattern compiles a client's pattern for Wait, in which ^ and $ match at each line. "" gives nil.
+func CompilePattern(source string) (*regexp.Regexp, error) {
+	if source == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile("(?m)" + source)
+	if err != nil {
+		return nil, fmt.Errorf("pattern is no RE2 pattern: %w", err)
+	}
+	return pattern, nil
+}
+
+// Wait waits for a run, and leaves it running if ctx ends.
 func (r *Runner) Wait(ctx context.Context, id string, wait Wait) (record.Run, error) {
-	awaited, err := r.find(id)
+	e, err := r.find(id)
 	if err != nil {
 		return record.Run{}, err
 	}
-	return awaited.wait(ctx, wait), ctx.Err()
+	return e.wait(ctx, wait), ctx.Err()
 }
 
-// How often a command that is waited for is looked at. The kernel has no event for a blocked read.
-const (
-	firstLook  = 20 * time.Millisecond
-	rarestLook = 200 * time.Millisecond
-)
+// await waits for the run, and stops it if ctx ends.
+func (e *execution) await(ctx context.Context, wait Wait) (record.Run, error) {
+	result := e.wait(ctx, wait)
+	if ctx.Err() == nil {
+		return result, nil
+	}
+	e.stop(errCancelled)
+	<-e.done
+	return forClient(e.snapshot(), 0, wait.Redact), ctx.Err()
+}
 
-func (u *run) wait(ctx context.Context, wait Wait) record.Run {
+func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 	var yield <-chan time.Time
 	if wait.Yield > 0 {
 		yield = time.After(wait.Yield)
 	}
-	from := u.recall(wait.Cursor)
-	streamed, lull := from, lull{cursor: -1}
-	var whole record.Run
-	defer func() { u.note(whole) }()
-	for pause, last := firstLook, false; ; pause = min(pause+pause/4, rarestLook) {
-		if whole = u.look(); wait.OnText != nil {
+	from := e.findPosition(wait.Cursor)
+	streamed := from
+	quiet := silence{cursor: -1} // No output has this cursor, so the first poll only starts the silence.
+	isLastPoll := false
+	for interval := minPollInterval; ; interval = min(interval+interval/4, maxPollInterval) {
+		whole := e.snapshot()
+		if wait.OnText != nil {
 			streamed = streamed.stream(whole, wait.OnText)
 		}
-		result := trimmed(whole, from.resume(whole), wait.Redact)
+		result := forClient(whole, from.firstUnread(whole), wait.Redact)
 		if result.Over() {
 			return result
 		}
-		if secret, status := u.waiting(whole, &lull); status == record.WaitingForInput && u.unattended.Load() {
-			u.stop(errInteractive)
-		} else if result.SecretInput, result.Status = secret, status; status == record.WaitingForInput {
-			return result
+		waits, secret := e.waitsForInput(whole, &quiet)
+		if waits && e.stopsAtInput.Load() {
+			e.stop(errInteractive)
+		} else if waits {
+			result.Status = record.WaitingForInput
+			result.SecretInput = secret
 		}
-		if last || wait.Pattern != nil && result.Command != nil && wait.Pattern.MatchString(result.Command.Output) {
+		matches := wait.Pattern != nil && result.Command != nil && wait.Pattern.MatchString(result.Command.Output)
+		if result.Status == record.WaitingForInput || matches || isLastPoll {
+			e.savePosition(whole)
 			return result
 		}
 		select {
-		case <-u.done:
-		case <-time.After(pause):
+		case <-e.done:
+		case <-time.After(interval):
 		case <-yield:
-			last = true
+			isLastPoll = true
 		case <-ctx.Done():
-			last = true
+			isLastPoll = true
 		}
 	}
-}
-
-// look returns the run as it is now.
-func (u *run) look() record.Run {
-	over := u.over()
-	u.mu.Lock()
-	state, t := u.state, u.terminal
-	u.mu.Unlock()
-	if !over { // its slot is not free yet
-		state.Status = record.StillRunning
-	}
-	if state.Command == nil && t != nil {
-		if command, started := t.Requested(u.token); started {
-			state.Command = &command
-		}
-	}
-	if state.Command != nil {
-		state.Cursor = buffer.Length(state.Command.Output, state.Command.OmittedBytes)
-	}
-	return state
 }

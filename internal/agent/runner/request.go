@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// Request asks for a command to be run. All but Line may be left out.
+type Request struct {
+	ID, Line, Reason string
+	TerminalID       string
+	Cwd, Shell       string
+	Env              map[string]string
+	Timeout, Yield   time.Duration
+	// Isolated runs it in a subshell, if the shell has one, so that it leaves nothing to the next command.
+	Isolated bool
+	// Confirm asks a person. With nobody to ask, the answer is no.
+	Confirm record.Confirmer
+
+	// preferredTerminal is the terminal that has the variables of a script's earlier statements.
+	preferredTerminal string
+}
+
+// lineWithEnv returns the line with its variables before it, since they too decide what it does.
+func (r Request) lineWithEnv() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
+		text.WriteString(name + "=" + shellint.Quote(agentShell, r.Env[name]) + " ")
+	}
+	return text.String() + r.Line
+}
+
+// timeout returns how long the command may run, or 0 for no limit. The settings' limit is not for a
+// request that yields, since that means to leave its command running.
+func (r Request) timeout(settings config.Run) time.Duration {
+	if r.Timeout > 0 || r.Yield > 0 {
+		return r.Timeout
+	}
+	return time.Duration(settings.TimeoutMs) * time.Millisecond
+}
+
+// CheckEnv looks for a variable whose name or value a shell could not take.
+func CheckEnv(env map[string]string) (bad string, found bool) {
+	for name, value := range env {
+		if !syntax.ValidName(name) || strings.Contains(value, "\x00") {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// environ lists variables as NAME=value, in the order of their names.
+func environ(env map[string]string) (entries []string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		entries = append(entries, name+"="+env[name])
+	}
+	return entries
+}
