@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/app/apptest"
 	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/quickfix/rule"
 )
@@ -185,5 +186,18 @@ func TestLeavingTheWorkspaceLeavesNoRuleBehind(t *testing.T) {
 	a.Home.Put(".termlsp.toml", `policy.deny = ["ls"]`)
 	if got := a.Analyzer.Assess(request); got.Risk != record.Blocked {
 		t.Errorf("with the workspace's rule: %+v", got)
+	}
+}
+
+func TestAMirrorHoldsBackWhatItsOwnerDoes(t *testing.T) {
+	a := newApp(t, "")
+	attachment, _ := a.Attach()
+	command := record.Command{
+		ID: attachment.TerminalID + "-1", Line: "gti", Cwd: a.Home.Work, ExitCode: new(127), EndedAt: time.Now(),
+		Unknown: true,
+	}
+	attachment.Analysed(record.Analysis{Command: command, Fixes: []record.Fix{{Kind: record.TerminalCommand, Line: "git"}}})
+	if a.Guard.Check(command, privacy.Model) == nil {
+		t.Error("a fix has made the mirror release the line")
 	}
 }

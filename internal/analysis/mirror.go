@@ -32,7 +32,9 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 // sentFinder gives the facts that a terminal's owner has sent.
 type sentFinder record.Analysis
 
-func (f sentFinder) fixes(record.Command) []record.Fix { return f.Fixes }
+// fixes takes no line for a slip. The owner, which alone has seen every command before it, has sent its slips as
+// known lines.
+func (f sentFinder) fixes(record.Command) (fixes []record.Fix, isSlip bool) { return f.Fixes, false }
 
 func (f sentFinder) locations(record.Command) ([]record.Location, int) { return f.Locations, f.Build }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
@@ -106,8 +107,10 @@ type ownFinder struct {
 	names    record.Names
 }
 
-func (f ownFinder) fixes(command record.Command) []record.Fix {
-	return f.reader.tracker.offlineFixes(command, f.names, f.reader.settings.Fixes)
+func (f ownFinder) fixes(command record.Command) (fixes []record.Fix, isSlip bool) {
+	t := f.reader.tracker
+	fixes = t.offlineFixes(command, f.names, f.reader.settings.Fixes)
+	return fixes, command.Unknown && len(fixes) > 0 && !privacy.FollowsSecretPrompt(t.terminal.Commands(), command)
 }
 
 func (f ownFinder) locations(command record.Command) ([]record.Location, int) {

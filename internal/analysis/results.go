@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 )
@@ -30,7 +29,8 @@ type result struct {
 // finder gives the facts about a finished command. The owner of a terminal works them out (reading.go), and
 // a mirror has been sent them (mirror.go).
 type finder interface {
-	fixes(record.Command) []record.Fix
+	// fixes also reports whether a line that the shell did not know was a slip of the finger, and so no password.
+	fixes(record.Command) (fixes []record.Fix, isSlip bool)
 	locations(record.Command) (locations []record.Location, build int)
 }
 
@@ -56,8 +56,8 @@ func (t *Tracker) complete(r *result, find finder) {
 	defer close(r.done)
 	isSlip := false
 	panics.Recover(func() {
-		fixes := find.fixes(r.command)
-		isSlip = t.isSlip(r.command, fixes)
+		var fixes []record.Fix
+		fixes, isSlip = find.fixes(r.command)
 		t.addFixes(r, fixes)
 	})
 	r.decideSlip(isSlip)
@@ -71,11 +71,6 @@ func (t *Tracker) complete(r *result, find finder) {
 	analysis.Fixes = r.fixes
 	t.mu.Unlock()
 	t.publish(analysis)
-}
-
-// isSlip reports whether a line that the shell did not know was a slip of the finger, and so no password.
-func (t *Tracker) isSlip(command record.Command, fixes []record.Fix) bool {
-	return command.Unknown && len(fixes) > 0 && !privacy.FollowsSecretPrompt(t.terminal.Commands(), command)
 }
 
 // result returns nil for a command that still runs, or that ended too long ago.
