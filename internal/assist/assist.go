@@ -102,7 +102,7 @@ func (a *Assistant) Ask(terminalID, question, text string) (*Question, error) {
 	if v.selection == "" && t != nil {
 		v.selection, v.selectedFrom = t.Selection()
 	}
-	earlier := a.chats.of(t)
+	earlier := a.chats.of(v.info.ID)
 	question = a.Guard.Mask(buffer.Plain(question))
 	write := func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		return prompt.Ask(scene, earlier, question, budget)

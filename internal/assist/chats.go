@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -15,23 +14,24 @@ const maxExchanges = 5
 // chats keeps each terminal's last questions and answers, so that a question can follow another up.
 type chats struct {
 	mu         sync.Mutex
-	byTerminal map[*core.Terminal][]prompt.Exchange
+	byTerminal map[string][]prompt.Exchange // The key is a terminal's id.
 }
 
-func (c *chats) of(t *core.Terminal) []prompt.Exchange {
+func (c *chats) of(terminalID string) []prompt.Exchange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Clone(c.byTerminal[t])
+	return c.byTerminal[terminalID]
 }
 
 // add also forgets the chats of the terminals that are no longer open.
-func (c *chats) add(t *core.Terminal, exchange prompt.Exchange, open []*core.Terminal) {
+func (c *chats) add(terminalID string, exchange prompt.Exchange, open []*core.Terminal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byTerminal == nil {
-		c.byTerminal = map[*core.Terminal][]prompt.Exchange{}
+	kept := map[string][]prompt.Exchange{}
+	for _, t := range open {
+		kept[t.ID()] = c.byTerminal[t.ID()]
 	}
-	c.byTerminal[t] = append(c.byTerminal[t], exchange)
-	c.byTerminal[t] = c.byTerminal[t][max(0, len(c.byTerminal[t])-maxExchanges):]
-	maps.DeleteFunc(c.byTerminal, func(t *core.Terminal, _ []prompt.Exchange) bool { return !slices.Contains(open, t) })
+	chat := append(slices.Clone(kept[terminalID]), exchange)
+	kept[terminalID] = chat[max(0, len(chat)-maxExchanges):]
+	c.byTerminal = kept
 }

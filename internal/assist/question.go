@@ -63,7 +63,7 @@ func (q *Question) Send(ctx context.Context, onText func(string)) (string, error
 	}
 	if q.asked != "" && q.view.terminal != nil {
 		exchange := prompt.Exchange{Question: q.asked, Answer: a.Guard.Mask(reply)}
-		a.chats.add(q.view.terminal, exchange, a.Core.Terminals())
+		a.chats.add(q.view.info.ID, exchange, a.Core.Terminals())
 	}
 	return reply, nil
 }
