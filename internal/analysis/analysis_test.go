@@ -10,6 +10,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/app/apptest"
+	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -199,5 +200,21 @@ func TestAMirrorHoldsBackWhatItsOwnerDoes(t *testing.T) {
 	attachment.Analysed(record.Analysis{Command: command, Fixes: []record.Fix{{Kind: record.TerminalCommand, Line: "git"}}})
 	if a.Guard.Check(command, privacy.Model) == nil {
 		t.Error("a fix has made the mirror release the line")
+	}
+}
+
+func TestOutputIsStoredOnlyIfTheSettingsAllowItAtTheEndToo(t *testing.T) {
+	a := newApp(t, "")
+	observed := a.Observe()
+	for _, project := range []string{"", `history.output = "none"`} {
+		observed.Local.Begin("cat rows", "")
+		observed.Local.Feed([]byte("rows"))
+		a.Home.Put(".termlsp.toml", project)
+		observed.Local.End(new(1))
+		observed.Analysis.Drain(time.Minute)
+	}
+	stored, err := a.Analyzer.SearchHistory(t.Context(), history.Query{Limit: 9})
+	if len(stored) != 2 || stored[0].Output != "" || stored[1].Output != "rows" {
+		t.Errorf("stored %+v, %v", stored, err)
 	}
 }

@@ -20,8 +20,8 @@ const (
 	maxWorkedLines = 200
 )
 
-// remember stores a finished command. settings are as the command found them. The guard reads them again as
-// the command has left them, and both must allow it.
+// remember stores a finished command. settings are as the command found them, or older if the disk was slow. They
+// are read again as the command has left them, and both must allow it.
 func (a *Analyzer) remember(command record.Command, settings config.History) {
 	if a.history == nil || !settings.Enabled || settings.Excludes(command.Cwd, command.Line) {
 		return
@@ -30,7 +30,7 @@ func (a *Analyzer) remember(command record.Command, settings config.History) {
 	if command.Host == "" {
 		branch = gitdir.Find(command.Cwd).Branch()
 	}
-	keepOutput := settings.Output == "all" || settings.Output == "failed" && command.Failed()
+	keepOutput := keepsOutput(settings, command) && keepsOutput(a.settingsFor(command).History, command)
 	if !keepOutput && !command.Failed() { // The history learns from a failure's output even if it keeps none.
 		command.Output = ""
 	}
@@ -38,6 +38,10 @@ func (a *Analyzer) remember(command record.Command, settings config.History) {
 		released, err := a.guard.Release(command, privacy.History)
 		return history.Entry{Command: released, Branch: a.guard.Mask(branch)}, keepOutput, err == nil
 	}, settings.MaxBytes)
+}
+
+func keepsOutput(settings config.History, command record.Command) bool {
+	return settings.Output == "all" || settings.Output == "failed" && command.Failed()
 }
 
 // consultHistory tells the fix engine what has mended such a failure before, and what has worked there.
