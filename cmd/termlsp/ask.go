@@ -61,64 +61,79 @@ func promptCommand() *cobra.Command {
 			if args[0] == "answer" {
 				return ask(wrapper.Request{Question: strings.TrimPrefix(line, assist.QuestionPrefix)})
 			}
-			const patience = 3 * time.Second // after which the line just runs
-			ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(patience))
-			defer cancel()
-			if client, err := wrapper.Connect(nil); err == nil {
-				if is, _ := client.IsQuestion(ctx, line); is {
-					return nil
-				}
+			if !isQuestion(line) {
+				return exitStatus(1)
 			}
-			return exitStatus(1)
+			return nil
 		},
 	}
 }
 
-func askAboutInput(question string) error {
-	request := wrapper.Request{Question: question}
-	if !isTerminal(os.Stdin) {
-		var err error
-		if request.Text, err = headAndTail(os.Stdin); err != nil {
-			return fmt.Errorf("cannot read standard input: %w", err)
-		}
+// isQuestion asks the wrapper about a line. On any failure the answer is no, so that the line just runs.
+func isQuestion(line string) bool {
+	const timeout = 3 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(timeout))
+	defer cancel()
+	client, err := wrapper.Connect(nil)
+	if err != nil {
+		return false
 	}
-	return ask(request)
+	is, _ := client.IsQuestion(ctx, line)
+	return is
 }
 
-// headAndTail reads all of a text, and keeps more of it than any prompt holds.
+func askAboutInput(question string) error {
+	if isTerminal(os.Stdin) {
+		return ask(wrapper.Request{Question: question})
+	}
+	text, err := headAndTail(os.Stdin)
+	if err != nil {
+		return fmt.Errorf("cannot read standard input: %w", err)
+	}
+	return ask(wrapper.Request{Question: question, Text: text})
+}
+
+// headAndTail reads all of a text, and returns it without its middle if it is very long.
 func headAndTail(in io.Reader) (string, error) {
-	const part = 256 << 10
-	head, err := io.ReadAll(io.LimitReader(in, part))
+	const partSize = 256 << 10 // This is more than any prompt holds.
+	head, err := io.ReadAll(io.LimitReader(in, partSize))
 	var tail []byte
-	for cut := false; err == nil; {
+	gap := ""
+	for err == nil {
 		var more []byte
-		if more, err = io.ReadAll(io.LimitReader(in, part)); len(more) == 0 {
-			if cut {
-				head = append(head, "\n[…]\n"...)
-			}
+		more, err = io.ReadAll(io.LimitReader(in, partSize))
+		if len(more) == 0 {
 			break
 		}
-		cut = cut || len(tail) > part
-		tail = append(tail[max(0, len(tail)-part):], more...)
+		if len(tail) > partSize {
+			tail = tail[len(tail)-partSize:]
+			gap = "\n[…]\n"
+		}
+		tail = append(tail, more...)
 	}
-	return string(head) + string(tail), err
+	return string(head) + gap + string(tail), err
 }
 
 // ask streams an answer: in a box on a terminal, and as the model's Markdown elsewhere.
 func ask(request wrapper.Request) error {
 	ctx, stop := untilSignalled()
 	defer stop()
-	onText, done := func(text string) { fmt.Print(text) }, func(answered bool) {
+	onText := func(text string) { fmt.Print(text) }
+	finish := func(answered bool) {
 		if answered {
 			fmt.Println()
 		}
 	}
-	if cols, _ := windowSize(); isTerminal(os.Stdout) {
-		ctx, stop = signal.NotifyContext(ctx, tty.KeySignals()...) // a shell cannot resume what its line editor ran
+	if isTerminal(os.Stdout) {
+		// Ctrl-Z stops the answer too, since a shell cannot resume what its line editor has run.
+		ctx, stop = signal.NotifyContext(ctx, tty.KeySignals()...)
 		defer stop()
-		defer tty.HoldKeys(os.Stdin)()
+		releaseKeys := tty.HoldKeys(os.Stdin)
+		defer releaseKeys()
+		cols, _ := windowSize()
 		box := render.New(os.Stdout, cols, false).Box("Ctrl-C stops")
-		onText, done = box.Add, func(bool) { box.Close() }
+		onText = box.Add
+		finish = func(bool) { box.Close() }
 	}
 	var fixes []record.Fix
 	client, err := wrapper.Connect(onText)
@@ -134,47 +149,55 @@ func ask(request wrapper.Request) error {
 		if client != nil {
 			client.Stop()
 		}
-		done(true)
+		finish(true)
 		return exitStatus(interrupted)
 	}
-	if done(err == nil); len(fixes) == 0 || !isTerminal(os.Stdout) || !isTerminal(os.Stdin) {
+	finish(err == nil)
+	if len(fixes) == 0 || !isTerminal(os.Stdout) || !isTerminal(os.Stdin) {
 		return err
-	} else if tty.KeysWaiting(os.Stdin) { // they are the shell's, and no answer to what had not been shown
+	}
+	if tty.KeysWaiting(os.Stdin) { // Those keys are for the shell, and no answer to a question that has not been shown.
 		return nil
 	}
-	return confirm(ctx, client, fixes[0])
+	return offerFix(ctx, client, fixes[0])
 }
 
-func askAlone(ctx context.Context, request wrapper.Request, onText func(string)) error {
+// askAlone asks the model from this process, outside a wrapped shell.
+func askAlone(ctx context.Context, request wrapper.Request, onText func(string)) (err error) {
 	assistant := app.New(app.Options{Settings: userSettings()}).Assistant
-	question, err := assistant.Explain(assist.Topic{Text: request.Text})
-	if request.Question != "" {
+	var question *assist.Question
+	if request.Question == "" {
+		question, err = assistant.Explain(assist.Topic{Text: request.Text})
+	} else {
 		question, err = assistant.Ask("", request.Question, request.Text)
 	}
-	if err == nil {
-		_, err = question.Send(ctx, onText)
+	if err != nil {
+		return err
 	}
+	_, err = question.Send(ctx, onText)
 	return err
 }
 
-// confirm wants a whole line, so that no key that was meant for the shell is taken for a yes.
-func confirm(ctx context.Context, client *wrapper.Client, fix record.Fix) error {
-	out, verb := newPrinter(os.Stdout), "Type"
-	if !fix.NeedsReview {
-		verb = "Run"
+// offerFix asks whether to take a fix. It reads a whole line, so that no key for the shell is taken for a yes.
+func offerFix(ctx context.Context, client *wrapper.Client, fix record.Fix) error {
+	verb := "Run"
+	if fix.NeedsReview {
+		verb = "Type"
 	}
-	defer tty.Cook(os.Stdin)()
+	out := newPrinter(os.Stdout)
+	restoreModes := tty.Cook(os.Stdin)
+	defer restoreModes()
 	fmt.Printf("%s %s? %s ", verb, out.paint(bold, fix.Line), out.paint(dim, "[y/N]"))
 	reply := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of the input is a no.
 		reply <- line
 	}()
 	select {
 	case line := <-reply:
 		if !strings.HasSuffix(line, "\n") {
 			fmt.Println()
-		} else if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
+		} else if isYes(line) {
 			return client.Accept(ctx, fix, true)
 		}
 	case <-ctx.Done():

@@ -11,57 +11,63 @@ import (
 
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/syntax"
-	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 func consoleCommand() *cobra.Command {
-	var d desk
+	var ui consoleUI
 	var script string
 	cmd := &cobra.Command{
 		Use:   "console",
 		Short: "Work on terminals and browser tabs in one small language",
-		Long:  "Run commands in several terminals, and read and drive browser tabs. Without -c it reads from a prompt, or a script from standard input. `help` lists the language.",
+		Long: "Run commands in several terminals, and read and drive browser tabs. " +
+			"Without -c it reads from a prompt, or a script from standard input. `help` lists the language.",
 		Example: `  termlsp console -c 'open api; open web; run @all "git status -s" | get output'
   termlsp console --headless -c 'open "localhost:3000"; extract ".price" | sort desc'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if given := cmd.Flags().Changed("command"); !given && isTerminal(os.Stdin) {
-				return d.converse()
-			} else if !given {
+			if !cmd.Flags().Changed("command") {
+				if isTerminal(os.Stdin) {
+					return ui.repl()
+				}
 				piped, err := io.ReadAll(os.Stdin)
-				if script = string(piped); err != nil {
+				if err != nil {
 					return fmt.Errorf("cannot read the script: %w", err)
 				}
+				script = string(piped)
 			}
 			ctx, stop := untilSignalled()
 			defer stop()
-			return d.work(ctx, func(c *console.Console) error { return d.evaluate(ctx, c, script) })
+			return ui.withConsole(ctx, func(c *console.Console) error { return ui.evaluate(ctx, c, script) })
 		},
 	}
 	cmd.Flags().StringVarP(&script, "command", "c", "", "run this script, and end")
-	d.addFlags(cmd, "print only the last value, as JSON")
+	ui.attach(cmd, "print only the last value, as JSON")
 	return cmd
 }
 
 // evaluate shows what comes of a script. Its error is only an exit status.
-func (d *desk) evaluate(ctx context.Context, c *console.Console, script string) error {
-	result, err := c.Evaluate(ctx, script, d.caller())
+func (ui *consoleUI) evaluate(ctx context.Context, c *console.Console, script string) error {
+	result, err := c.Evaluate(ctx, script, ui.caller())
 	if err != nil {
-		d.showError(err)
+		ui.showError(err)
 		return exitStatus(ownFailure)
-	} else if d.json {
-		d.show(d.out, "", value.JSON(result.Value))
 	}
-	if _, misread := errors.AsType[*syntax.Error](errors.Join(result.Errors...)); misread { // a sentence, with no model to read it
+	if ui.json {
+		ui.showJSON(result.Value)
+	}
+	// A syntax error comes this way if the script read as a sentence, and there was no model to plan it.
+	if _, isInvalid := errors.AsType[*syntax.Error](errors.Join(result.Errors...)); isInvalid {
 		return exitStatus(ownFailure)
 	}
 	return statusOf(ctx, len(result.Errors) == 0)
 }
 
+// statusOf returns the exit status for work that has succeeded or not, and may have been interrupted.
 func statusOf(ctx context.Context, succeeded bool) error {
-	if succeeded {
+	switch {
+	case succeeded:
 		return nil
-	} else if ctx.Err() != nil {
+	case ctx.Err() != nil:
 		return exitStatus(interrupted)
 	}
 	return exitStatus(1)

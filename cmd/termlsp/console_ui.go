@@ -14,11 +14,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/app"
-	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console"
 	"github.com/termlsp/termlsp/internal/console/plan"
 	"github.com/termlsp/termlsp/internal/console/syntax"
@@ -30,109 +28,122 @@ import (
 	"github.com/termlsp/termlsp/internal/wrapper/render"
 )
 
-// desk is where a person meets the console and plans: results go to standard output, and all else to standard error.
-type desk struct {
+// consoleUI shows the console and plans to a person. Results go to standard output, and all else to standard error.
+type consoleUI struct {
 	json, yes, headless bool
-	wanted              plan.Status // what counts as a plan's success, if not Succeeded
 
-	settings  *config.Store
 	out, errs printer
-	mu        sync.Mutex // so that nothing is printed across a question
+	mu        sync.Mutex // keeps anything from being printed across a question
 }
 
-func (d *desk) addFlags(cmd *cobra.Command, json string) {
+// attach gives a command the flags of the UI, and has the UI set up before the command or a subcommand runs.
+func (ui *consoleUI) attach(cmd *cobra.Command, jsonUsage string) {
 	flags := cmd.PersistentFlags()
-	flags.BoolVar(&d.json, "json", false, json)
-	flags.BoolVarP(&d.yes, "yes", "y", false, "say yes to every question; what is blocked stays so")
-	flags.BoolVar(&d.headless, "headless", false, "hide the browser")
+	flags.BoolVar(&ui.json, "json", false, jsonUsage)
+	flags.BoolVarP(&ui.yes, "yes", "y", false, "say yes to every question; what is blocked stays so")
+	flags.BoolVar(&ui.headless, "headless", false, "hide the browser")
+	cmd.PersistentPreRun = func(*cobra.Command, []string) {
+		ui.out = newPrinter(os.Stdout)
+		ui.errs = newPrinter(os.Stderr)
+	}
 }
 
-// work gives a console to a job, and then ends all that it has opened.
-func (d *desk) work(ctx context.Context, job func(*console.Console) error) error {
+// withConsole gives a console to a job, and then ends all that the job has opened.
+func (ui *consoleUI) withConsole(ctx context.Context, job func(*console.Console) error) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return fmt.Errorf("the working directory is gone: %w", err)
 	}
-	d.settings, d.out, d.errs = userSettings(), newPrinter(os.Stdout), newPrinter(os.Stderr)
 	a := app.New(app.Options{
-		Role: app.AgentSidecar, Settings: d.settings,
-		Warn:    func(message string) { d.showError(errors.New(message)) },
-		Console: console.Place{Dir: dir, Host: link.Host(), Headless: d.headless},
+		Role: app.AgentSidecar, Settings: userSettings(),
+		Warn:    func(message string) { ui.showError(errors.New(message)) },
+		Console: console.Place{Dir: dir, Host: link.Host(), Headless: ui.headless},
 	})
 	defer a.Links.Flush()
 	defer a.Close()
 	a.Core.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
-	if err := a.Links.Listen(d.showNote); err != nil {
-		d.showNote("your other terminals cannot be reached: " + err.Error())
+	if err := a.Links.Listen(ui.showNote); err != nil {
+		ui.showNote("your other terminals cannot be reached: " + err.Error())
 	}
 	a.Links.Gather(ctx)
 	return job(a.Console)
 }
 
 // show writes text that may come from a page, a command or a model.
-func (d *desk) show(to printer, c colour, text string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (ui *consoleUI) show(to printer, c colour, text string) {
+	ui.mu.Lock()
+	defer ui.mu.Unlock()
 	if to.terminal {
 		text = buffer.Plain(text)
 	}
 	to.line("%s", to.paint(c, strings.TrimSuffix(text, "\n")))
 }
 
-func (d *desk) showNote(note string) {
-	if !d.json {
-		d.show(d.errs, dim, note)
+func (ui *consoleUI) showJSON(v any) { ui.show(ui.out, "", value.JSON(v)) }
+
+func (ui *consoleUI) showNote(note string) {
+	if !ui.json {
+		ui.show(ui.errs, dim, note)
 	}
 }
 
-func (d *desk) showError(err error) {
-	d.show(d.errs, red, "termlsp: "+err.Error())
+func (ui *consoleUI) showError(err error) {
+	ui.show(ui.errs, red, "termlsp: "+err.Error())
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		const around = 36
-		before, after := fault.Line()
-		before = render.Printable(before)
-		if excess := runewidth.StringWidth(before) - around; excess > 0 && runewidth.StringWidth(before+after) > 2*around {
-			before = runewidth.TruncateLeft(before, excess, "…")
-		}
-		after = runewidth.Truncate(render.Printable(after), 2*around-runewidth.StringWidth(before)+4, "…")
-		d.show(d.errs, "", "  "+before+after+"\n  "+strings.Repeat(" ", runewidth.StringWidth(before))+"^")
+		ui.show(ui.errs, "", pointAt(fault))
 	}
 }
 
-func (d *desk) showValue(v any) {
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	if err != nil || width == 0 {
-		width = 1 << 16
+// pointAt quotes the line of a syntax error, shortened to fit 80 columns, with a caret under the error.
+func pointAt(fault *syntax.Error) string {
+	const (
+		maxBefore = 36 // A long line is cut so that the error is near its middle.
+		longLine  = 2 * maxBefore
+		maxWidth  = 76
+	)
+	before, after := fault.Line()
+	before = render.Printable(before)
+	excess := runewidth.StringWidth(before) - maxBefore
+	if excess > 0 && runewidth.StringWidth(before+after) > longLine {
+		before = runewidth.TruncateLeft(before, excess, "…")
 	}
+	column := runewidth.StringWidth(before)
+	after = runewidth.Truncate(render.Printable(after), maxWidth-column, "…")
+	return "  " + before + after + "\n  " + strings.Repeat(" ", column) + "^"
+}
+
+func (ui *consoleUI) showValue(v any) {
+	const unlimited = 1 << 16
+	width := cmp.Or(stdoutWidth(), unlimited)
 	if text := value.Table(v, width, render.Printable); text != "" {
-		d.show(d.out, "", text)
-	} else if d.out.terminal {
-		d.showNote("(nothing)")
+		ui.show(ui.out, "", text)
+	} else if ui.out.terminal {
+		ui.showNote("(nothing)")
 	}
 }
 
-func (d *desk) showProgress(event plan.Event) {
+func (ui *consoleUI) showProgress(event plan.Event) {
 	step := event.Step
 	switch {
 	case event.Text != "":
-		d.show(d.errs, "", "["+step.ID+"] "+event.Text)
+		ui.show(ui.errs, "", "["+step.ID+"] "+event.Text)
 	case step.Status == plan.Running:
-		d.show(d.errs, dim, "▸ "+step.ID)
+		ui.show(ui.errs, dim, "▸ "+step.ID)
 	case step.Status == plan.Succeeded:
-		d.show(d.errs, green, fmt.Sprintf("✓ %s in %s", step.ID, duration(step.Duration())))
+		ui.show(ui.errs, green, fmt.Sprintf("✓ %s in %s", step.ID, duration(step.Duration())))
 	case step.Status == plan.Failed:
-		d.show(d.errs, red, fmt.Sprintf("✗ %s: %s", step.ID, step.Error))
+		ui.show(ui.errs, red, fmt.Sprintf("✗ %s: %s", step.ID, step.Error))
 	default:
-		d.show(d.errs, yellow, fmt.Sprintf("- %s: %s", step.ID, step.Status))
+		ui.show(ui.errs, yellow, fmt.Sprintf("- %s: %s", step.ID, step.Status))
 	}
 }
 
 // confirm shows a question even under --yes, so that what was agreed to can be read.
-func (d *desk) confirm(ctx context.Context, question record.Confirmation) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	p, verdict := d.errs, question.Assessment
-	if d.yes && !strings.Contains(question.Line, "\n") {
+func (ui *consoleUI) confirm(ctx context.Context, question record.Confirmation) bool {
+	ui.mu.Lock()
+	defer ui.mu.Unlock()
+	p := ui.errs
+	if ui.yes && !strings.Contains(question.Line, "\n") {
 		p.line("%s", p.paint(dim, render.Printable("yes, by --yes: "+question.Line+" ("+question.Reason+")")))
 		return true
 	}
@@ -140,32 +151,48 @@ func (d *desk) confirm(ctx context.Context, question record.Confirmation) bool {
 	for line := range strings.SplitSeq(question.Line, "\n") {
 		p.line("%s", strings.TrimRight("  "+render.Printable(line), " "))
 	}
-	unsaid := slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason string) bool { return strings.Contains(question.Line, "! "+reason) })
-	risk := strings.TrimSuffix(fmt.Sprintf("%s risk: %s", verdict.Risk, render.Printable(strings.Join(unsaid, "; "))), ": ")
-	p.line("%s", p.paint(map[record.Risk]colour{record.LowRisk: dim, record.MediumRisk: yellow, record.HighRisk: red}[verdict.Risk], risk))
-	if fmt.Fprint(p, "[y/N] "); d.yes {
+	showRisk(p, question)
+	fmt.Fprint(p, "[y/N] ")
+	if ui.yes {
 		p.line("yes, by --yes")
 		return true
 	}
 	answer, err := tty.ReadLine(ctx, os.Stdin)
-	if answer = strings.ToLower(strings.TrimSpace(answer)); errors.Is(err, io.EOF) && answer == "" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if errors.Is(err, io.EOF) && answer == "" {
 		p.line("no answer; --yes gives one")
-	} else if err != nil || !isTerminal(os.Stdin) {
+	} else if err != nil || !isTerminal(os.Stdin) { // No terminal has echoed the answer and its line end.
 		p.line("%s", render.Printable(answer))
 	}
-	return answer == "y" || answer == "yes"
+	return isYes(answer)
 }
 
-func (d *desk) caller() console.Caller {
-	caller := console.Caller{Confirm: d.confirm, OnNote: d.showNote, OnError: d.showError, OnPlan: d.showProgress}
-	if !d.json {
-		caller.OnValue, caller.OnText = d.showValue, func(text string) { d.show(d.out, "", text) }
+// showRisk gives a question's level of risk, with the reasons that its text does not give already.
+func showRisk(p printer, question record.Confirmation) {
+	verdict := question.Assessment
+	reasons := slices.DeleteFunc(slices.Clone(verdict.Reasons), func(reason string) bool {
+		return strings.Contains(question.Line, "! "+reason)
+	})
+	text := fmt.Sprintf("%s risk: %s", verdict.Risk, render.Printable(strings.Join(reasons, "; ")))
+	shades := map[record.Risk]colour{record.LowRisk: dim, record.MediumRisk: yellow, record.HighRisk: red}
+	p.line("%s", p.paint(shades[verdict.Risk], strings.TrimSuffix(text, ": ")))
+}
+
+func (ui *consoleUI) caller() console.Caller {
+	caller := console.Caller{
+		Confirm: ui.confirm, OnNote: ui.showNote, OnError: ui.showError, OnPlan: ui.showProgress, Copy: ui.copyText,
 	}
-	caller.Copy = func(text string) bool {
-		if d.errs.terminal {
-			fmt.Fprint(d.errs, ansi.SetSystemClipboard(text))
-		}
-		return d.errs.terminal
+	if !ui.json {
+		caller.OnValue = ui.showValue
+		caller.OnText = func(text string) { ui.show(ui.out, "", text) }
 	}
 	return caller
+}
+
+// copyText asks the terminal, if there is one, to put a text on the clipboard.
+func (ui *consoleUI) copyText(text string) bool {
+	if ui.errs.terminal {
+		fmt.Fprint(ui.errs, ansi.SetSystemClipboard(text))
+	}
+	return ui.errs.terminal
 }

@@ -28,18 +28,20 @@ func fixCommand() *cobra.Command {
 			}
 			found, err := client.Fixes(ctx, askModel)
 			if found.AIError != "" {
-				fmt.Fprintln(os.Stderr, "termlsp: no fixes from the model:", found.AIError)
+				warn("no fixes from the model: " + found.AIError)
 			}
 			switch {
 			case err != nil:
 				return err
 			case asJSON:
-				return printJSON(wire.FixesResult{Fixes: wire.Each(found.Fixes, wire.FromFix), AIError: found.AIError})
+				fixes := wire.Each(found.Fixes, wire.FromFix)
+				return printJSON(wire.FixesResult{Fixes: fixes, AIError: found.AIError})
 			case len(args) == 0:
 				return listFixes(found, askModel)
 			}
 			number, err := strconv.Atoi(args[0])
-			if err != nil || number < 1 || number > len(found.Fixes) || found.Fixes[number-1].Kind != record.TerminalCommand {
+			isListed := err == nil && number >= 1 && number <= len(found.Fixes)
+			if !isListed || found.Fixes[number-1].Kind != record.TerminalCommand {
 				return fmt.Errorf("%q is not the number of a command that `termlsp fix` lists", args[0])
 			}
 			return client.Accept(ctx, found.Fixes[number-1], false)
@@ -63,9 +65,10 @@ func listFixes(found wrapper.Fixes, askedModel bool) error {
 		return exitStatus(1)
 	}
 	for i, fix := range found.Fixes {
-		out.line("%d  %s  %s", i+1, out.paint(bold, render.Printable(fix.Title)), out.paint(dim, render.Printable(fix.Description)))
+		title := out.paint(bold, render.Printable(fix.Title))
+		out.line("%d  %s  %s", i+1, title, out.paint(dim, render.Printable(fix.Description)))
 	}
-	if isTerminal(os.Stdout) {
+	if out.terminal {
 		out.line("%s", out.paint(dim, "`termlsp fix NUMBER` puts one on the prompt."))
 	}
 	return nil

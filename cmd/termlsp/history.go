@@ -15,7 +15,6 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
@@ -70,10 +69,12 @@ func historyCommand() *cobra.Command {
 	return cmd
 }
 
+// withHistory makes a command of a function that needs the history.
 func withHistory(do func(context.Context, *history.Store, []string) error) func(*cobra.Command, []string) error {
+	const closeTimeout = time.Second
 	return func(cmd *cobra.Command, args []string) error {
 		store := history.Open(history.DefaultPath(), nil)
-		defer store.Close(timeouts.Limit(time.Second))
+		defer store.Close(timeouts.Limit(closeTimeout))
 		return do(cmd.Context(), store, args)
 	}
 }
@@ -135,7 +136,7 @@ func historyClearCommand() *cobra.Command {
 			if !yes && isTerminal(os.Stdin) {
 				fmt.Fprint(os.Stderr, "Remove every command from termlsp's history? [y/N] ")
 				answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-				if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+				if !isYes(answer) {
 					fmt.Fprintln(os.Stderr, "Nothing was removed.")
 					return exitStatus(1)
 				}
@@ -164,79 +165,88 @@ func fromHistoryEntry(e history.Entry) historyResult {
 	return result
 }
 
+// historyColumn is a column of the list, before that of the command line.
+type historyColumn struct {
+	title string
+	cell  func(history.Entry) string
+}
+
+// historyColumns chooses the columns for a terminal of a width, which is 0 if there is no terminal.
+func historyColumns(screenWidth int, withDirs bool) []historyColumn {
+	const narrowScreen, wideDir, narrowDir = 100, 24, 12
+	columns := []historyColumn{
+		{"ID", func(e history.Entry) string { return e.ID }},
+		{"WHEN", func(e history.Entry) string { return shortTime(e.StartedAt) }},
+		{"EXIT", exitText},
+	}
+	dirWidth := narrowDir
+	if screenWidth == 0 || screenWidth >= narrowScreen {
+		dirWidth = wideDir
+		columns = append(columns, historyColumn{"TOOK", tookText})
+	}
+	if !withDirs {
+		return columns
+	}
+	return append(columns, historyColumn{"DIRECTORY", func(e history.Entry) string {
+		dir := replaceControls(placeText(e), "")
+		if excess := runewidth.StringWidth(dir) - dirWidth; excess > 0 && screenWidth > 0 {
+			return runewidth.TruncateLeft(dir, excess+1, "…")
+		}
+		return dir
+	}})
+}
+
 // showHistory puts the newest last, beside the prompt, as shells do.
 func showHistory(p printer, entries []history.Entry, withDirs bool) {
-	const dirWidth, leastForLine = 24, 20
-	screen, _, _ := term.GetSize(int(os.Stdout.Fd()))
-	cramped := screen > 0 && screen < 100
-	columns := []struct {
-		title string
-		shown bool
-		cell  func(history.Entry) string
-	}{
-		{"ID", true, func(e history.Entry) string { return e.ID }},
-		{"WHEN", true, func(e history.Entry) string { return shortTime(e.StartedAt) }},
-		{"EXIT", true, exitText},
-		{"TOOK", !cramped, tookText},
-		{"DIRECTORY", withDirs, func(e history.Entry) string {
-			dir, room := inert(placeText(e), ""), dirWidth
-			if cramped {
-				room = dirWidth / 2
-			}
-			if over := runewidth.StringWidth(dir) - room; over > 0 && screen > 0 {
-				return runewidth.TruncateLeft(dir, over+1, "…")
-			}
-			return dir
-		}},
-	}
+	const gap, minLineWidth = 2, 20
+	screenWidth := stdoutWidth()
 	slices.Reverse(entries)
-	header, rows := "", make([]string, len(entries))
-	for _, column := range columns {
-		if !column.shown {
-			continue
-		}
-		cells, width := make([]string, len(entries)), len(column.title)
+	header := ""
+	rows := make([]string, len(entries))
+	for _, column := range historyColumns(screenWidth, withDirs) {
+		cells := make([]string, len(entries))
+		width := len(column.title)
 		for i, e := range entries {
-			cells[i] = inert(column.cell(e), "")
+			cells[i] = replaceControls(column.cell(e), "")
 			width = max(width, runewidth.StringWidth(cells[i]))
 		}
-		header += runewidth.FillRight(column.title, width+2)
+		header += runewidth.FillRight(column.title, width+gap)
 		for i, e := range entries {
 			shade := dim
 			if column.title == "EXIT" && e.Failed() {
 				shade = red
 			}
-			rows[i] += p.paint(shade, runewidth.FillRight(cells[i], width+2))
+			rows[i] += p.paint(shade, runewidth.FillRight(cells[i], width+gap))
 		}
 	}
 	p.line("%s", p.paint(bold, header+"COMMAND"))
 	for i, e := range entries {
-		line := inert(strings.NewReplacer("\n", " ↵ ", "\t", " ").Replace(e.Line), "")
-		if screen > 0 {
-			line = runewidth.Truncate(line, max(screen-len(header), leastForLine), "…")
+		line := replaceControls(strings.NewReplacer("\n", " ↵ ", "\t", " ").Replace(e.Line), "")
+		if screenWidth > 0 {
+			line = runewidth.Truncate(line, max(screenWidth-len(header), minLineWidth), "…")
 		}
 		p.line("%s%s", rows[i], line)
 	}
 }
 
 func showHistoryEntry(p printer, e history.Entry) {
-	p.line("%s", p.paint(bold, inert(e.Line, "\n\t")))
+	p.line("%s", p.paint(bold, replaceControls(e.Line, "\n\t")))
 	who := "you"
 	if e.ByAgent {
 		who = "an agent"
 	}
-	for _, fact := range [][2]string{
+	for _, fact := range []struct{ name, text string }{
 		{"id", e.ID}, {"exit", exitText(e)}, {"started", e.StartedAt.Format(time.DateTime)}, {"took", tookText(e)},
 		{"directory", placeText(e)}, {"branch", e.Branch}, {"shell", e.Shell}, {"run by", who},
 	} {
-		if fact[1] != "" {
-			p.line("  %s %s", p.paint(dim, fmt.Sprintf("%-10s", fact[0])), inert(fact[1], ""))
+		if fact.text != "" {
+			p.line("  %s %s", p.paint(dim, fmt.Sprintf("%-10s", fact.name)), replaceControls(fact.text, ""))
 		}
 	}
 	if e.Output == "" {
 		p.line("\n%s", p.paint(dim, "No output is stored."))
 	} else {
-		p.line("\n%s", inert(e.Output, "\n\t"))
+		p.line("\n%s", replaceControls(e.Output, "\n\t"))
 	}
 }
 
@@ -273,10 +283,10 @@ func placeText(e history.Entry) string {
 	return e.Cwd
 }
 
-// inert replaces whatever could drive the terminal or reorder its text, but for the characters allowed.
-func inert(text, allowed string) string {
+// replaceControls replaces whatever could drive the terminal or reorder its text, except the allowed characters.
+func replaceControls(text, allowed string) string {
 	return strings.Map(func(r rune) rune {
-		if (unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)) && !strings.ContainsRune(allowed, r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(allowed, r) {
 			return unicode.ReplacementChar
 		}
 		return r

@@ -1,4 +1,6 @@
 // Command termlsp watches shells, and tells editors what ran, what broke and how to fix it.
+//
+// This package only parses flags, calls the packages below it, and prints. Each subcommand has a file of its own.
 package main
 
 import (
@@ -19,6 +21,7 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/internal/sys/xdg"
 	"github.com/termlsp/termlsp/server"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // version is set by the linker in a release.
@@ -29,8 +32,12 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// ownFailure is the exit code when termlsp itself could not do what was asked.
-const ownFailure = 2
+const (
+	// ownFailure is the exit code when termlsp itself could not do what was asked.
+	ownFailure = 2
+	// interrupted is the exit code when termlsp was told to stop before its work was done.
+	interrupted = 130
+)
 
 func main() {
 	footprint.Shrink()
@@ -39,8 +46,9 @@ func main() {
 	err := rootCommand().Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "termlsp:", err)
+	}
+	if err != nil {
+		warn(err.Error())
 		os.Exit(ownFailure)
 	}
 }
@@ -70,26 +78,36 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&stdio, "stdio", false, "speak JSON-RPC and LSP on standard input and output")
 	root.Flags().Int("clientProcessId", 0, "ignored; some editors pass it to every language server")
 	root.Flags().Lookup("clientProcessId").Hidden = true
-	root.AddCommand(shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand())
-	root.AddCommand(consoleCommand(), planCommand())
-	root.AddCommand(mcpCommand(), policyCommand(), runCommand(), historyCommand(), doctorCommand(), setupCommand(), integrationCommand(), manualCommand())
-	root.AddCommand(injectCommand(), withheldCommand())
+	root.AddCommand(
+		shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand(),
+		consoleCommand(), planCommand(), mcpCommand(), policyCommand(), runCommand(), historyCommand(),
+		doctorCommand(), setupCommand(), integrationCommand(), manualCommand(), injectCommand(), withheldCommand(),
+	)
 	return root
 }
 
 func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	} else if version == "" {
-		return "devel"
+	if version != "" {
+		return version
 	}
-	return version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// lineOf makes a shell's line of arguments. One argument is the line itself, and several are its words.
+func lineOf(args []string, shell string) string {
+	if len(args) == 1 {
+		return args[0]
+	}
+	return shellint.Join(shellint.Name(shell), args)
 }
 
 // untilSignalled returns a context that ends when the program is told to. Catching the signals
 // also gives shells their default handling, even if termlsp was started with them ignored.
 func untilSignalled() (context.Context, context.CancelFunc) {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is then an error, not the end
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A write to a closed output then only fails.
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -15,21 +16,20 @@ func manualCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			root, out := cmd.Root(), cmd.OutOrStdout()
+			root := cmd.Root()
+			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, ".TH TERMLSP 1 \"\" termlsp\n.SH NAME\ntermlsp \\- %s\n.SH COMMANDS\n", roff(root.Short))
 			writeManual(out, root)
-			fmt.Fprint(out, ".SH FILES\n.TP\n~/.config/termlsp/config.toml\nThe settings.\n.TP\n~/.local/state/termlsp/\nThe history and the logs.\n")
+			fmt.Fprint(out, ".SH FILES\n.TP\n~/.config/termlsp/config.toml\nThe settings.\n"+
+				".TP\n~/.local/state/termlsp/\nThe history and the logs.\n")
 		},
 	}
 }
 
 func writeManual(out io.Writer, cmd *cobra.Command) {
-	text := cmd.Long
-	if text == "" {
-		text = cmd.Short + "."
-	}
-	fmt.Fprintf(out, ".SS %s\n%s\n", roff(cmd.UseLine()), roff(text))
-	for _, block := range []string{cmd.LocalFlags().FlagUsagesWrapped(72), cmd.Example} {
+	const flagsWidth = 72 // This leaves room for man's indent on 80 columns.
+	fmt.Fprintf(out, ".SS %s\n%s\n", roff(cmd.UseLine()), roff(cmp.Or(cmd.Long, cmd.Short+".")))
+	for _, block := range []string{cmd.LocalFlags().FlagUsagesWrapped(flagsWidth), cmd.Example} {
 		if block != "" {
 			fmt.Fprintf(out, ".PP\n.nf\n%s\n.fi\n", roff(strings.TrimRight(block, "\n")))
 		}
@@ -41,6 +41,7 @@ func writeManual(out io.Writer, cmd *cobra.Command) {
 	}
 }
 
+// roff escapes a text, so that no character or line of it is taken for a request.
 func roff(text string) string {
 	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "\n", "\n\\&").Replace(text)
 }

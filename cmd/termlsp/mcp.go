@@ -15,8 +15,9 @@ func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve a coding agent over the Model Context Protocol",
-		Long:  "Let an agent run commands under the policy, and read your terminals in its workspace. It speaks on standard input and output.",
-		Args:  cobra.NoArgs,
+		Long: "Let an agent run commands under the policy, and read your terminals in its workspace. " +
+			"It speaks on standard input and output.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := filepath.Abs(workspace)
 			if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {

@@ -18,12 +18,16 @@ import (
 	"github.com/termlsp/termlsp/server/wire"
 )
 
+// planJob starts or continues a plan in a directory. arg is what the command line gives: a request, a file or an id.
+type planJob func(ctx context.Context, engine plan.Engine, dir, arg string) (*plan.State, error)
+
 func planCommand() *cobra.Command {
-	var d desk
+	var ui consoleUI
 	cmd := &cobra.Command{
 		Use:   "plan REQUEST",
 		Short: "Turn a request into a plan that you can read before it runs",
-		Long:  "Have the model write a plan of commands and console scripts. It is rated by the policy, shown, and run once you say yes.",
+		Long: "Have the model write a plan of commands and console scripts. " +
+			"It is rated by the policy, shown, and run once you say yes.",
 		Example: `  termlsp plan "start the app, and list the errors of its home page"
   termlsp plan run deploy.json`,
 		Args: cobra.ArbitraryArgs,
@@ -31,38 +35,52 @@ func planCommand() *cobra.Command {
 			if len(args) == 0 {
 				return errors.New(`give a request, as in: termlsp plan "run the tests and the linter"`)
 			}
-			return d.follow(func(ctx context.Context, engine plan.Engine, dir string) (*plan.State, error) {
-				d.showNote("asking the model for a plan")
-				state, err := engine.Draft(ctx, strings.Join(args, " "), dir)
-				if err != nil {
-					return nil, err
-				}
-				return state, engine.Run(ctx, state)
-			})
+			return ui.followPlan(ui.draftPlan, strings.Join(args, " "), plan.Succeeded)
 		},
 	}
-	d.addFlags(cmd, "print only {id, status, steps}")
-	sub := func(use, short string, do func(ctx context.Context, engine plan.Engine, dir, arg string) (*plan.State, error)) {
-		cmd.AddCommand(&cobra.Command{Use: use, Short: short, RunE: func(_ *cobra.Command, args []string) error {
+	ui.attach(cmd, "print only {id, status, steps}")
+	cmd.AddCommand(
+		ui.planSubcommand("run FILE", "Run a plan from a JSON file", runPlanFile, plan.Succeeded),
+		ui.planSubcommand("resume ID", "Go on with a plan from where it stopped", resumePlan, plan.Succeeded),
+		ui.planSubcommand("rollback ID", "Undo the steps of a plan that say how", rollBackPlan, plan.RolledBack),
+		&cobra.Command{
+			Use:   "list",
+			Short: "List the plans that are kept",
+			Args:  cobra.NoArgs,
+			Run:   func(*cobra.Command, []string) { ui.listPlans() },
+		},
+	)
+	return cmd
+}
+
+func (ui *consoleUI) planSubcommand(use, short string, job planJob, wanted plan.Status) *cobra.Command {
+	return &cobra.Command{
+		Use:   use,
+		Short: short,
+		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("write termlsp plan %s; a request in words goes in quotes", use)
 			}
-			return d.follow(func(ctx context.Context, engine plan.Engine, dir string) (*plan.State, error) {
-				return do(ctx, engine, dir, args[0])
-			})
-		}})
+			return ui.followPlan(job, args[0], wanted)
+		},
 	}
-	sub("run FILE", "Run a plan from a JSON file", runPlanFile)
-	sub("resume ID", "Go on with a plan from where it stopped", func(ctx context.Context, engine plan.Engine, _, id string) (*plan.State, error) {
-		return engine.Resume(ctx, id)
-	})
-	sub("rollback ID", "Undo the steps of a plan that say how", func(ctx context.Context, engine plan.Engine, _, id string) (*plan.State, error) {
-		state, err := engine.Rollback(ctx, id)
-		d.wanted = plan.RolledBack
-		return state, err
-	})
-	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the plans that are kept", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { d.listPlans() }})
-	return cmd
+}
+
+func (ui *consoleUI) draftPlan(ctx context.Context, engine plan.Engine, dir, request string) (*plan.State, error) {
+	ui.showNote("asking the model for a plan")
+	state, err := engine.Draft(ctx, request, dir)
+	if err != nil {
+		return nil, err
+	}
+	return state, engine.Run(ctx, state)
+}
+
+func resumePlan(ctx context.Context, engine plan.Engine, _, id string) (*plan.State, error) {
+	return engine.Resume(ctx, id)
+}
+
+func rollBackPlan(ctx context.Context, engine plan.Engine, _, id string) (*plan.State, error) {
+	return engine.Rollback(ctx, id)
 }
 
 func runPlanFile(ctx context.Context, engine plan.Engine, dir, name string) (*plan.State, error) {
@@ -70,7 +88,7 @@ func runPlanFile(ctx context.Context, engine plan.Engine, dir, name string) (*pl
 	if err != nil {
 		return nil, err
 	}
-	source, _ := filepath.Abs(name) // the working directory is known
+	source, _ := filepath.Abs(name) // It fails only without a working directory, and there is one.
 	state, err := engine.Prepare(written, dir, source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -78,42 +96,43 @@ func runPlanFile(ctx context.Context, engine plan.Engine, dir, name string) (*pl
 	return state, engine.Run(ctx, state)
 }
 
-// follow shows a plan's progress, and then its outcome.
-func (d *desk) follow(do func(ctx context.Context, engine plan.Engine, dir string) (*plan.State, error)) error {
+// followPlan shows a plan's progress, and then its outcome. The exit code is 0 if it ends with the wanted status.
+func (ui *consoleUI) followPlan(job planJob, arg string, wanted plan.Status) error {
 	ctx, stop := untilSignalled()
 	defer stop()
-	return d.work(ctx, func(c *console.Console) error {
-		state, err := do(ctx, c.Plans(d.confirm, d.showProgress), c.Dir())
+	return ui.withConsole(ctx, func(c *console.Console) error {
+		state, err := job(ctx, c.Plans(ui.confirm, ui.showProgress), c.Dir(), arg)
 		switch {
 		case state == nil && ctx.Err() != nil:
 			return exitStatus(interrupted)
 		case state == nil:
 			return err
-		case d.json:
-			d.show(d.out, "", value.JSON(wire.FromPlan(state)))
+		case ui.json:
+			ui.showJSON(wire.FromPlan(state))
 		case state.Status == plan.Declined:
-			d.show(d.errs, "", "Nothing was run. To run it later: termlsp plan resume "+state.ID)
+			ui.show(ui.errs, "", "Nothing was run. To run it later: termlsp plan resume "+state.ID)
 		case state.Status != plan.Pending:
-			d.errs.line("")
-			d.show(d.out, "", state.Report())
+			ui.errs.line("")
+			ui.show(ui.out, "", state.Report())
 		}
 		if err != nil {
-			d.showError(err)
+			ui.showError(err)
 		}
-		return statusOf(ctx, err == nil && state.Status == cmp.Or(d.wanted, plan.Succeeded))
+		return statusOf(ctx, err == nil && state.Status == wanted)
 	})
 }
 
-func (d *desk) listPlans() {
-	d.out, d.errs = newPrinter(os.Stdout), newPrinter(os.Stderr)
+func (ui *consoleUI) listPlans() {
 	rows := []any{}
 	for _, entry := range console.PlanStore().List() {
 		about := cmp.Or(entry.Request, entry.Source, entry.Reason.Intent)
-		rows = append(rows, value.Fields("id", entry.ID, "status", entry.Status, "saved", entry.SavedAt.Format(time.DateTime), "about", about, "cwd", entry.Dir))
+		saved := entry.SavedAt.Format(time.DateTime)
+		row := value.Fields("id", entry.ID, "status", entry.Status, "saved", saved, "about", about, "cwd", entry.Dir)
+		rows = append(rows, row)
 	}
-	if d.json {
-		d.show(d.out, "", value.JSON(rows))
+	if ui.json {
+		ui.showJSON(rows)
 	} else {
-		d.showValue(rows)
+		ui.showValue(rows)
 	}
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/server/wire"
-	"github.com/termlsp/termlsp/shellint"
 )
 
 func policyCommand() *cobra.Command {
@@ -35,10 +35,7 @@ func policyCheckCommand() *cobra.Command {
 		Example: `  termlsp policy check 'make && git push --force'
   termlsp policy check --json --shell fish 'ls; pwd'`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			line := strings.Join(args, "")
-			if len(args) > 1 {
-				line = shellint.Join(shellint.Name(shell), args)
-			}
+			line := lineOf(args, shell)
 			if strings.TrimSpace(line) == "" {
 				return errors.New("give a command to judge, as in: termlsp policy check 'git push'")
 			}
@@ -46,9 +43,8 @@ func policyCheckCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			home, _ := os.UserHomeDir() // without one, the usual places of homes still count
-			rules := policy.Rules(userSettings().For(cwd).Policy)
-			verdict := policy.Assess(policy.Request{Line: line, Shell: shell, Cwd: cwd, Home: home, Rules: rules})
+			analyzer := app.New(app.Options{Settings: userSettings()}).Analyzer
+			verdict := analyzer.Assess(policy.Request{Line: line, Shell: shell, Cwd: cwd})
 			if asJSON {
 				return printJSON(wire.FromAssessment(verdict))
 			}
@@ -63,14 +59,14 @@ func policyCheckCommand() *cobra.Command {
 }
 
 func showVerdict(p printer, verdict record.Assessment) {
-	shade, outcome := green, "runs without asking"
-	switch {
+	switch risk := verdict.Risk.String(); {
 	case verdict.Risk == record.Blocked:
-		shade, outcome = red, "never runs"
+		p.line("%s: never runs", p.paint(red, risk))
 	case verdict.RequiresConfirmation:
-		shade, outcome = yellow, "needs your yes"
+		p.line("%s: needs your yes", p.paint(yellow, risk))
+	default:
+		p.line("%s: runs without asking", p.paint(green, risk))
 	}
-	p.line("%s: %s", p.paint(shade, verdict.Risk.String()), outcome)
 	for _, reason := range verdict.Reasons {
 		p.line("  %s", reason)
 	}

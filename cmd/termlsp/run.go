@@ -15,7 +15,6 @@ import (
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/server/wire"
@@ -40,10 +39,7 @@ func runCommand() *cobra.Command {
 			if options.shell == "" {
 				options.shell = shellint.DefaultProgram()
 			}
-			line := strings.Join(args, "")
-			if len(args) > 1 {
-				line = shellint.Join(shellint.Name(options.shell), args)
-			}
+			line := lineOf(args, options.shell)
 			if strings.TrimSpace(line) == "" {
 				return errors.New("give a command to run, as in: termlsp run 'make test'")
 			}
@@ -57,17 +53,16 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// interrupted is the exit code when termlsp was told to stop before the command ended.
-const interrupted = 130
+// drainTimeout is how long the command has to be analysed, for the editors, before `termlsp run` ends.
+const drainTimeout = time.Second
 
 func run(line string, options runOptions) error {
 	ctx, stop := untilSignalled()
 	defer stop()
-	warn := func(message string) { fmt.Fprintln(os.Stderr, "termlsp:", message) }
 	a := app.New(app.Options{Role: app.Owner, Settings: userSettings(), Warn: warn})
 	id := terminal.NewID()
 	source := link.NewSource(a.Guard, id, 0)
-	if options.json || !followed() { // else the terminal round this one reports its output
+	if options.json || !followed() { // Otherwise the outer terminal reports the output already.
 		a.Core.Follow(func(t *terminal.Local) analysis.Follower {
 			source.Start(t)
 			return source
@@ -79,11 +74,11 @@ func run(line string, options runOptions) error {
 	}
 	defer a.Close()
 	defer func() {
-		t.Analysis.Drain(timeouts.Limit(time.Second))
+		t.Analysis.Drain(timeouts.Limit(drainTimeout))
 		source.Close(t.Info().ExitCode)
 	}()
 	commands := t.Commands()
-	command := commands[len(commands)-1] // any others ran in a shell that it started
+	command := commands[len(commands)-1] // Any others ran in a shell that it started.
 	errs := newPrinter(os.Stderr)
 	if !options.json {
 		showStatus(errs, command)
@@ -98,11 +93,15 @@ func run(line string, options runOptions) error {
 		result := a.Assistant.WithModelFixes(ctx, t, found)
 		found = result.Analysis
 		if err := result.ModelError; err != nil && !errors.Is(err, context.Canceled) {
-			errs.line("termlsp: no fixes from the model: %v", err)
+			warn("no fixes from the model: " + err.Error())
 		}
 	}
 	if options.json {
-		result := runResult{wire.FromCommand(command), wire.Each(found.Fixes, wire.FromFix), wire.Each(found.Locations, wire.FromLocation)}
+		result := runResult{
+			Command:     wire.FromCommand(command),
+			Fixes:       wire.Each(found.Fixes, wire.FromFix),
+			Diagnostics: wire.Each(found.Locations, wire.FromLocation),
+		}
 		if err := printJSON(result); err != nil {
 			return err
 		}
@@ -120,14 +119,6 @@ type runResult struct {
 	Command     wire.Command          `json:"command"`
 	Fixes       []wire.Fix            `json:"fixes"`
 	Diagnostics []wire.FileDiagnostic `json:"diagnostics"`
-}
-
-func printJSON(value any) error {
-	encoded, err := rpc.Marshal(value)
-	if err == nil {
-		_, err = os.Stdout.Write(append(encoded, '\n'))
-	}
-	return err
 }
 
 func showStatus(p printer, command record.Command) {
@@ -149,8 +140,8 @@ func showFixes(p printer, fixes []record.Fix) {
 }
 
 func showLocations(p printer, found record.Analysis) {
-	const most = 5
-	for _, location := range found.Locations[:min(len(found.Locations), most)] {
+	const maxShown = 5
+	for _, location := range found.Locations[:min(len(found.Locations), maxShown)] {
 		name := location.Path
 		if relative, err := filepath.Rel(found.Command.Cwd, name); err == nil {
 			name = relative
@@ -158,7 +149,7 @@ func showLocations(p printer, found record.Analysis) {
 		message, _, _ := strings.Cut(location.Message, "\n")
 		p.line("  at:  %s:%d  %s", name, location.Line, p.paint(dim, message))
 	}
-	if more := len(found.Locations) - most; more > 0 {
+	if more := len(found.Locations) - maxShown; more > 0 {
 		p.line("       %s", p.paint(dim, fmt.Sprintf("and %d more", more)))
 	}
 }

@@ -15,16 +15,18 @@ import (
 )
 
 // runLive runs a line on a PTY, joins that to our own standard streams, and returns when it has ended.
-func runLive(ctx context.Context, terminals *core.Core, line string, options runOptions, id string) (*core.Terminal, error) {
+func runLive(ctx context.Context, c *core.Core, line string, options runOptions, id string) (*core.Terminal, error) {
+	toTerminal := isTerminal(os.Stdout) && !options.json
 	// With a terminal at both ends the command gets that terminal's keys and replies, as if run directly.
-	shown := isTerminal(os.Stdout) && !options.json
-	relayed := shown && isTerminal(os.Stdin) && inForeground(os.Stdin)
-	spawn := terminal.Spawn{Line: line, Displayed: relayed, Env: map[string]string{}}
-	if shown && os.Getenv("TERM") != "" {
+	interactive := toTerminal && isTerminal(os.Stdin) && inForeground(os.Stdin)
+	spawn := terminal.Spawn{Line: line, Displayed: interactive, Env: map[string]string{}}
+	if toTerminal && os.Getenv("TERM") != "" {
 		spawn.Env["TERM"] = os.Getenv("TERM")
 	}
-	if !relayed { // the command sees a terminal, but nobody could leave a pager there
-		spawn.Env["PAGER"], spawn.Env["GIT_PAGER"], spawn.Env["MANPAGER"] = "cat", "cat", "cat"
+	if !interactive { // The command sees a terminal, but nobody could leave a pager there.
+		for _, name := range []string{"PAGER", "GIT_PAGER", "MANPAGER"} {
+			spawn.Env[name] = "cat"
+		}
 	}
 	if !isTerminal(os.Stdin) {
 		spawn.Stdin = os.Stdin
@@ -32,57 +34,63 @@ func runLive(ctx context.Context, terminals *core.Core, line string, options run
 	cols, rows := windowSize()
 	described := terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}
 	described.Incognito = privacy.RunsPrivately()
-	t, err := terminals.Create(described, spawn)
+	t, err := c.Create(described, spawn)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := relay{failed: stop}
-	if shown {
-		t.Watch(terminal.Watcher{Raw: out.add, Pace: out.flush, Mark: func(terminal.Marked) {}}) // the outer terminal would take them for its own shell's
+	if toTerminal {
+		dropMark := func(terminal.Marked) {} // The outer terminal would take a mark for its own shell's.
+		t.Watch(terminal.Watcher{Raw: out.add, Pace: out.flush, Mark: dropMark})
 	} else if !options.json {
 		t.Watch(terminal.Watcher{Text: out.add, Pace: out.flush})
 	}
-	if relayed {
+	if interactive {
 		if saved, err := term.MakeRaw(int(os.Stdin.Fd())); err == nil {
-			defer term.Restore(int(os.Stdin.Fd()), saved) //nolint:errcheck // the terminal has gone
+			defer term.Restore(int(os.Stdin.Fd()), saved) //nolint:errcheck // It fails only if the terminal has gone.
 		}
 	}
 	if spawn.Stdin == nil && inForeground(os.Stdin) {
 		go passKeys(t)
 	}
 	t.Local.Start()
-	wait(ctx, t)
+	waitForEnd(ctx, t)
 	if !options.json && t.Status().MidLine {
 		out.add([]byte("\n"))
-		if relayed {
+		if interactive {
 			out.add([]byte("\r"))
 		}
-		if shown || isTerminal(os.Stderr) {
+		if toTerminal || isTerminal(os.Stderr) {
 			out.flush()
 		}
 	}
 	return t, nil
 }
 
-func wait(ctx context.Context, t *core.Terminal) {
-	const lastChance = 5 * time.Second // for a program that saves its work on Ctrl-C
-	resized, stopped := resizes(), ctx.Done()
+// waitForEnd passes on changes of size until the command ends. When ctx ends it presses Ctrl-C, and later hangs up.
+func waitForEnd(ctx context.Context, t *core.Terminal) {
+	const (
+		ctrlC       = 0x03
+		gracePeriod = 5 * time.Second // A program may save its work on Ctrl-C.
+	)
+	resized := resizes()
+	stopped := ctx.Done()
 	var overdue <-chan time.Time
 	for {
 		select {
 		case <-t.Done():
 			return
 		case <-resized:
-			_ = t.Resize(windowSize()) // it fails only as the terminal closes
+			_ = t.Resize(windowSize()) // It fails only as the terminal closes.
 		case <-stopped:
 			stopped = nil
 			if errors.Is(context.Cause(ctx), errHungUp) {
 				t.Close()
 			} else {
-				t.Write([]byte{0x03}) // Ctrl-C; if that cannot be sent, the hang-up follows
-				overdue = time.After(timeouts.Limit(lastChance))
+				t.Write([]byte{ctrlC}) // If that cannot be sent, the hang-up follows.
+				overdue = time.After(timeouts.Limit(gracePeriod))
 			}
 		case <-overdue:
 			t.Close()
@@ -91,7 +99,8 @@ func wait(ctx context.Context, t *core.Terminal) {
 }
 
 func passKeys(t *core.Terminal) {
-	keys := make([]byte, 4096)
+	const readSize = 4 << 10
+	keys := make([]byte, readSize)
 	for {
 		n, err := os.Stdin.Read(keys)
 		if t.Write(keys[:n]).Err(context.Background()) != nil || err != nil {
@@ -100,13 +109,15 @@ func passKeys(t *core.Terminal) {
 	}
 }
 
+// windowSize returns the size of the terminal that we print to, or without one a size that wraps few lines.
 func windowSize() (cols, rows int) {
+	const defaultCols, defaultRows = 120, 30
 	for _, file := range []*os.File{os.Stdout, os.Stderr} {
 		if cols, rows, err := term.GetSize(int(file.Fd())); err == nil && cols > 0 && rows > 0 {
 			return cols, rows
 		}
 	}
-	return 120, 30
+	return defaultCols, defaultRows
 }
 
 // relay writes a terminal's output between its reads, where blocking only slows the command.

@@ -3,13 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/editors/helix"
+	"github.com/termlsp/termlsp/internal/wrapper"
 )
 
 func setupCommand() *cobra.Command {
@@ -21,7 +20,8 @@ func setupCommand() *cobra.Command {
 			"Without a language: " + strings.Join(helix.Usual(), ", ") + ".",
 		Example: "  termlsp setup helix go rust\n  termlsp setup helix --write",
 		RunE: func(cmd *cobra.Command, languages []string) error {
-			return setUpHelix(cmd.OutOrStdout(), helix.Setup{Program: ownName(), Languages: languages, Builtin: helix.Installed}, write)
+			setup := helix.Setup{Program: wrapper.ProgramName(), Languages: languages, Builtin: helix.Installed}
+			return setUpHelix(cmd.OutOrStdout(), setup, write)
 		},
 	}
 	forHelix.Flags().BoolVar(&write, "write", false, "merge them into your languages.toml, and keep a backup")
@@ -33,16 +33,6 @@ func setupCommand() *cobra.Command {
 	}
 	cmd.AddCommand(forHelix)
 	return cmd
-}
-
-// ownName is how another program can start this one.
-func ownName() string {
-	if _, err := exec.LookPath("termlsp"); err != nil {
-		if self, err := os.Executable(); err == nil {
-			return self
-		}
-	}
-	return "termlsp"
 }
 
 func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {

@@ -36,11 +36,11 @@ func shellCommand() *cobra.Command {
 func wrap(options wrapper.Options) error {
 	if isTerminal(os.Stdin) && wrapper.Tried() {
 		if !wrapper.ReplacedShell() {
-			fmt.Fprintln(os.Stderr, "termlsp: this terminal has been through `termlsp shell` already")
+			warn("this terminal has been through `termlsp shell` already")
 			return nil
 		}
 		// An rc file says `exec termlsp shell`, and would say it again for ever.
-		fmt.Fprintln(os.Stderr, "termlsp: your rc file starts `termlsp shell` again, so it is skipped; "+
+		warn("your rc file starts `termlsp shell` again, so it is skipped; " +
 			"use the line in `termlsp autostart --help`")
 		return wrapper.RunPlain(options.Shell, shellint.ForProgram(options.Shell).NoRCArgs)
 	}
@@ -48,7 +48,7 @@ func wrap(options wrapper.Options) error {
 	if err == nil {
 		return exitStatus(exitCode)
 	}
-	fmt.Fprintf(os.Stderr, "termlsp: starting a plain shell: %v\n", err)
+	warn("starting a plain shell: " + err.Error())
 	// RunPlain returns only if its shell cannot be started, and then the next is tried.
 	_ = wrapper.RunPlain(options.Shell, options.Args)
 	_ = wrapper.RunPlain(shellint.DefaultProgram(), nil)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -86,9 +87,15 @@ func (c *Console) timeout() time.Duration {
 // Redactor returns a function that masks the secrets that are known now.
 func (c *Console) Redactor() func(string) string { return c.options.Guard.Masker() }
 
-// MayStore reports whether a line that ran in a directory may be kept on the disk.
-func (c *Console) MayStore(line, dir string) bool {
+// mayStore reports whether a line that ran in a directory may be kept on the disk.
+func (c *Console) mayStore(line, dir string) bool {
 	return c.options.Guard.Check(record.Command{Line: line, Cwd: dir}, privacy.History) == nil
+}
+
+// ForHistory returns a statement without its secrets, and reports whether it may be kept on the disk at all.
+func (c *Console) ForHistory(statement string) (masked string, mayStore bool) {
+	typesPassword := strings.Contains(statement, "type") && strings.Contains(strings.ToLower(statement), "pass")
+	return c.options.Guard.Mask(statement), c.mayStore(statement, c.Dir()) && !typesPassword
 }
 
 // Close ends the browser. The terminals end with their runner.

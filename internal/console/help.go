@@ -105,9 +105,19 @@ func (c *Console) targetCompletions(ctx context.Context, kinds kind) []Completio
 	return completions
 }
 
-// IsWord reports whether a name is that of a verb, or after a pipe that of a stage.
-func IsWord(name string, afterPipe bool) bool {
-	_, isVerb := named(verbs(), name)
-	_, isStage := named(stages(), name)
-	return isVerb && !afterPipe || isStage && afterPipe
+// IsKeyword reports whether a word is a verb or a stage, given the token before it.
+func IsKeyword(name string, before syntax.Token) bool {
+	_, found := named(wordsAfter(before), name)
+	return found
+}
+
+// wordsAfter lists the verbs or the stages that may follow a token.
+func wordsAfter(before syntax.Token) []word {
+	switch {
+	case before.Kind == syntax.Pipe:
+		return wordsOf(stages(), forPerson)
+	case before.Kind == syntax.End || before.Kind == syntax.And || before.Text == "=":
+		return wordsOf(verbs(), forPerson)
+	}
+	return nil
 }

@@ -50,7 +50,7 @@ func (e *evaluation) plan(request string, reported bool) (any, error) {
 }
 
 func (x *executor) MayRemember(action plan.Action, dir string) (project string, ok bool) {
-	return cmp.Or(gitdir.Find(dir).Top, dir), x.MayStore(action.Text(), dir)
+	return cmp.Or(gitdir.Find(dir).Top, dir), x.mayStore(action.Text(), dir)
 }
 
 func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
