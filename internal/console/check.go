@@ -8,53 +8,62 @@ import (
 	"github.com/termlsp/termlsp/internal/fuzzy"
 )
 
-// mode says whom a script is run for.
+// mode says whom a script is run for. Each mode may use fewer words than the one before.
 type mode int
 
 const (
 	forPerson mode = iota
-	forPlan        // its results are stored, and may go to a model
+	forPlan        // A plan's results are stored, and may go to a model.
 	forAgent
 )
 
 // word is what a verb and a stage have in common.
 type word struct {
 	name, args, help string
-	least, most      int  // arguments
-	only             mode // the last mode in which it may be used
+	minArgs, maxArgs int
+	lastMode         mode // the last mode in which it may be used
 }
 
-const many = 100
+// anyNumber is the maxArgs of a word that takes a list.
+const anyNumber = 100
 
 func (w word) usage() string { return strings.TrimSpace(w.name + " " + w.args) }
 
-func (w word) describe() word { return w }
+func (w word) asWord() word { return w }
 
-func named[W interface{ describe() word }](words []W, name string) (found W, known bool) {
-	if at := slices.IndexFunc(words, func(w W) bool { return strings.EqualFold(w.describe().name, name) }); at >= 0 {
-		return words[at], true
+// anyWord is a verb, a stage or a plain word.
+type anyWord interface{ asWord() word }
+
+// findWord looks a name up, whatever its letter case.
+func findWord[W anyWord](words []W, name string) (none W, found bool) {
+	for _, w := range words {
+		if strings.EqualFold(w.asWord().name, name) {
+			return w, true
+		}
 	}
-	return found, false
+	return none, false
 }
 
-func wordsOf[W interface{ describe() word }](words []W, mode mode) (usable []word) {
+// usableWords lists the words that a mode may use.
+func usableWords[W anyWord](words []W, mode mode) (usable []word) {
 	for _, w := range words {
-		if mode <= w.describe().only {
-			usable = append(usable, w.describe())
+		if mode <= w.asWord().lastMode {
+			usable = append(usable, w.asWord())
 		}
 	}
 	return usable
 }
 
-// compile parses a script, and finds every fault that can be found without running it.
+// compile parses a script, and returns the first fault that can be found without running it.
+// variables are the names of those that are set already.
 func compile(script string, variables []string, mode mode) ([]syntax.Statement, error) {
 	statements, err := syntax.Parse(script)
 	if err != nil {
 		return nil, err
 	}
-	c := checker{script, slices.Clone(variables), mode}
+	c := checker{script: script, variables: slices.Clone(variables), mode: mode}
 	for _, statement := range statements {
-		if err := c.statement(statement); err != nil {
+		if err := c.checkStatement(statement); err != nil {
 			return nil, err
 		}
 	}
@@ -63,79 +72,102 @@ func compile(script string, variables []string, mode mode) ([]syntax.Statement, 
 
 type checker struct {
 	script    string
-	variables []string
+	variables []string // those that are set so far
 	mode      mode
 }
 
-func (c *checker) statement(s syntax.Statement) error {
-	if err := c.call(s.Head, "verb", wordsOf(verbs(), forPerson)); err != nil {
+func (c *checker) errorAt(token syntax.Token, format string, args ...any) error {
+	return syntax.Errorf(c.script, token, format, args...)
+}
+
+func (c *checker) checkStatement(s syntax.Statement) error {
+	if err := c.checkCall(s.Head, "verb", usableWords(verbs(), forPerson)); err != nil {
 		return err
 	}
-	if v, _ := named(verbs(), s.Head.Name.Text); s.Head.Target != nil {
-		if kinds := v.kinds(c.mode); kinds == 0 || kindsOf(s.Head.Target)&kinds == 0 {
-			return syntax.Errorf(c.script, s.Head.Target.Token, "%s acts on %s", v.name, map[kind]string{0: "no target", terminals: "terminals", tabs: "tabs"}[kinds])
+	if selector := s.Head.Target; selector != nil {
+		v, _ := findWord(verbs(), s.Head.Name.Text)
+		switch kinds := v.kinds(c.mode); {
+		case kinds == 0:
+			return c.errorAt(selector.Token, "%s acts on no target", v.name)
+		case kinds&kindsOf(selector) == 0:
+			return c.errorAt(selector.Token, "%s acts on %ss", v.name, kinds)
 		}
 	}
 	for _, call := range s.Stages {
-		if err := c.call(call, "stage", wordsOf(stages(), forPerson)); err != nil {
+		if err := c.checkCall(call, "stage", usableWords(stages(), forPerson)); err != nil {
 			return err
 		}
-		literal := !slices.ContainsFunc(call.Args, func(arg syntax.Token) bool { return arg.Kind == syntax.Variable })
-		if stage, _ := named(stages(), call.Name.Text); literal {
-			if _, err := stage.prepare(literals(call.Args)); err != nil {
-				return syntax.Errorf(c.script, call.Name, "%v; write %s", err, stage.usage())
-			}
+		if slices.ContainsFunc(call.Args, isVariable) {
+			continue // Its arguments can be checked only when it runs.
+		}
+		stage, _ := findWord(stages(), call.Name.Text)
+		if _, err := stage.prepare(literals(call.Args)); err != nil {
+			return c.errorAt(call.Name, "%v; write %s", err, stage.usage())
 		}
 	}
 	c.variables = append(c.variables, s.Assign)
 	return nil
 }
 
-func (c *checker) call(call syntax.Call, what string, words []word) error {
+func isVariable(token syntax.Token) bool { return token.Kind == syntax.Variable }
+
+// checkCall checks a call's variables, its name and the number of its arguments. role is "verb" or "stage".
+func (c *checker) checkCall(call syntax.Call, role string, words []word) error {
 	for _, arg := range call.Args {
-		if arg.Kind != syntax.Variable {
+		if !isVariable(arg) {
 			continue
-		} else if name, _, _ := syntax.Path(arg.Text); !slices.Contains(c.variables, name) {
-			return syntax.Errorf(c.script, arg, "$%s is not set", name)
+		}
+		if name, _, _ := syntax.Path(arg.Text); !slices.Contains(c.variables, name) {
+			return c.errorAt(arg, "$%s is not set", name)
 		}
 	}
 	name := call.Name.Text
-	w, known := named(words, name)
+	w, found := findWord(words, name)
 	switch {
-	case name == "": // a value
-	case !known:
-		return syntax.Errorf(c.script, call.Name, "there is no %s %.40q%s", what, name, advice(name, words))
-	case c.mode > w.only:
-		return syntax.Errorf(c.script, call.Name, "%s is not for %s", w.name, map[mode]string{forPlan: "plans", forAgent: "agents"}[c.mode])
-	case len(call.Args) < w.least:
-		return syntax.Errorf(c.script, call.Name, "an argument is missing; write %s", w.usage())
-	case len(call.Args) > 0 && w.most == 0 && what == "verb":
-		return syntax.Errorf(c.script, call.Args[0], "%s takes no argument; a target is written as @term[%.40[2]s] or @tab[%.40[2]s]", w.name, call.Args[0].Text)
-	case len(call.Args) > w.most:
-		return syntax.Errorf(c.script, call.Args[w.most], "one argument too many; write %s, with quotes round several words", w.usage())
+	case name == "": // The statement starts with a plain value.
+	case !found:
+		return c.errorAt(call.Name, "there is no %s %.40q; %s", role, name, adviceFor(name, words))
+	case c.mode > w.lastMode && c.mode == forPlan:
+		return c.errorAt(call.Name, "%s is not for plans", w.name)
+	case c.mode > w.lastMode:
+		return c.errorAt(call.Name, "%s is not for agents", w.name)
+	case len(call.Args) < w.minArgs:
+		return c.errorAt(call.Name, "an argument is missing; write %s", w.usage())
+	case len(call.Args) > 0 && w.maxArgs == 0 && role == "verb":
+		const format = "%s takes no argument; a target is written as @term[%.40[2]s] or @tab[%.40[2]s]"
+		return c.errorAt(call.Args[0], format, w.name, call.Args[0].Text)
+	case len(call.Args) > w.maxArgs:
+		const format = "one argument too many; write %s, with quotes round several words"
+		return c.errorAt(call.Args[w.maxArgs], format, w.usage())
 	}
 	return nil
 }
 
-func advice(typed string, words []word) string {
-	names := make([]string, len(words))
-	for i, w := range words {
-		names[i] = w.name
+// adviceFor guesses what was meant by a name that is none of the words.
+func adviceFor(typed string, words []word) string {
+	const lettersPerTypo = 3 // A word that differs in more than a third of its letters is another word.
+	if _, isStage := findWord(stages(), typed); isStage {
+		return "as a stage it follows a |"
 	}
-	if _, isStage := named(stages(), typed); isStage {
-		return "; as a stage it follows a |"
-	} else if nearest := fuzzy.Nearest(typed, names); fuzzy.Distance(strings.ToLower(typed), nearest) <= float64(len(typed))/3 {
-		return "; did you mean " + nearest + "?"
+	var names []string
+	for _, w := range words {
+		names = append(names, w.name)
 	}
-	return "; help lists them"
+	nearest := fuzzy.Nearest(typed, names)
+	if fuzzy.Distance(strings.ToLower(typed), nearest) <= float64(len(typed))/lettersPerTypo {
+		return "did you mean " + nearest + "?"
+	}
+	return "help lists them"
 }
 
-// IsSentence reports whether a text that is no valid script reads as a request in plain words.
-func IsSentence(text string) bool {
-	const fewest = 3
+// isSentence reports whether a text that is no valid script reads as a request in plain words.
+func isSentence(text string) bool {
+	const minWords = 3
 	tokens := syntax.Scan(strings.TrimSpace(text))
-	if len(tokens) < fewest || tokens[0].Kind != syntax.Word || tokens[1].Kind != syntax.Word || strings.HasPrefix(tokens[1].Text, "-") {
+	if len(tokens) < minWords || tokens[0].Kind != syntax.Word || tokens[1].Kind != syntax.Word {
 		return false
 	}
-	return !slices.ContainsFunc(tokens, func(t syntax.Token) bool { return t.Kind != syntax.Word && t.Kind != syntax.String })
+	hasFlag := strings.HasPrefix(tokens[1].Text, "-")
+	isSyntax := func(token syntax.Token) bool { return token.Kind != syntax.Word && token.Kind != syntax.String }
+	return !hasFlag && !slices.ContainsFunc(tokens, isSyntax)
 }

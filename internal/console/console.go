@@ -1,4 +1,9 @@
 // Package console runs a small language over terminals and browser tabs, and performs plans' steps.
+//
+// Start at [Console.Evaluate]. A script is checked (check.go) and then run by an evaluation (evaluation.go).
+// The language is two tables: the verbs in verbs.go, whose work is in terminals.go, tabs.go and wait.go, and the
+// stages in stages.go, whose work goes on in filter.go and deliver.go. targets.go finds what a verb acts on.
+// executor.go, assess.go and planning.go are the console as package plan sees it.
 package console
 
 import (
@@ -40,26 +45,26 @@ type Options struct {
 type Place struct {
 	Dir      string // where terminals open and files are written; the workspace's root if empty
 	Host     string // the terminal in which the console itself runs
-	Headless bool   // the browser is hidden
+	Headless bool   // The browser is hidden.
 }
 
 // Console keeps variables, terminals and tabs from one script to the next. It is safe for concurrent use.
 type Console struct {
-	options Options
-	browser *browser.Browser
-	turns   sync.Map   // by terminal, so that steps which share one take turns
-	opening sync.Mutex // so that no two terminals get one name
+	options  Options
+	browser  *browser.Browser
+	runSlots sync.Map   // has a channel for each terminal's id, so that runs which share a terminal take turns
+	openMu   sync.Mutex // keeps two terminals from getting one name
 
-	mu        sync.Mutex
-	variables map[string]any
-	terminals []*core.Terminal  // that it has opened
-	recent    []target          // those last used, the latest last
-	sent      map[string]cursor // by terminal
+	mu           sync.Mutex
+	variables    map[string]any
+	terminals    []*core.Terminal  // those that it has opened
+	sharedRecent []target          // the targets that any script has used, the latest last
+	lastSend     map[string]cursor // by the terminal's id
 }
 
 // New returns a console with no terminals and no browser.
 func New(options Options) *Console {
-	c := &Console{options: options, variables: map[string]any{}, sent: map[string]cursor{}}
+	c := &Console{options: options, variables: map[string]any{}, lastSend: map[string]cursor{}}
 	c.browser = browser.New(browser.Options{
 		Settings: func() config.Browser { return c.settings().Browser },
 		Privacy:  options.Guard,
@@ -95,13 +100,17 @@ func (c *Console) mayStore(line, dir string) bool {
 // ForHistory returns a statement without its secrets, and reports whether it may be kept on the disk at all.
 func (c *Console) ForHistory(statement string) (masked string, mayStore bool) {
 	typesPassword := strings.Contains(statement, "type") && strings.Contains(strings.ToLower(statement), "pass")
-	return c.options.Guard.Mask(statement), c.mayStore(statement, c.Dir()) && !typesPassword
+	if !c.mayStore(statement, c.Dir()) || typesPassword {
+		return "", false
+	}
+	return c.options.Guard.Mask(statement), true
 }
 
 // Close ends the browser. The terminals end with their runner.
 func (c *Console) Close() { c.browser.Close() }
 
-// Caller is whoever gives a script. Any of its functions may be nil; but for Confirm, they are called one at a time.
+// Caller is whoever gives a script. Any of its functions may be nil. Those whose names start with On are
+// called one at a time.
 type Caller struct {
 	Confirm record.Confirmer
 	// OnText gets whole lines of output as they come.
@@ -131,32 +140,35 @@ func (c *Console) Evaluate(ctx context.Context, script string, caller Caller) (R
 	c.mu.Lock()
 	variables := maps.Clone(c.variables)
 	c.mu.Unlock()
-	mode := forPerson
-	if caller.Agent {
-		mode = forAgent
-	}
-	statements, err := compile(script, slices.Collect(maps.Keys(variables)), mode)
-	if err != nil && (mode != forPerson || !IsSentence(script)) {
+	statements, err := compile(script, slices.Collect(maps.Keys(variables)), caller.mode())
+	if err != nil && (caller.Agent || !isSentence(script)) {
 		return Result{}, err
 	}
-	e := c.begin(ctx, caller, c.Dir(), variables)
-	e.keepsVariables = true
+	e := c.newEvaluation(ctx, caller, c.Dir(), variables)
 	if err != nil {
-		e.sentence(script, err)
-		return e.result(), nil
+		e.runSentence(script, err)
+	} else {
+		e.runStatements(statements)
 	}
-	e.perform(statements)
-	return e.result(), nil
+	return Result{Value: e.value, Errors: e.failures, Unsuccessful: e.unsuccessful}, nil
 }
 
-// sentence makes a plan of what was no script. With no model, the fault in it as a script may be what matters.
-func (e *evaluation) sentence(request string, fault error) {
+func (c Caller) mode() mode {
+	if c.Agent {
+		return forAgent
+	}
+	return forPerson
+}
+
+// runSentence makes a plan of a text that is no script. Without a model, it reports the text's fault as a script,
+// since a script may be what was meant.
+func (e *evaluation) runSentence(request string, scriptErr error) {
 	var err error
-	e.value, err = e.plan(request, true)
+	e.value, err = e.runPlan(request, true)
 	if refusal, ok := errors.AsType[*record.Refusal](err); ok && refusal.Reason == record.NoProvider {
-		if misread, ok := errors.AsType[*syntax.Error](fault); ok {
-			misread.Message += "; a sentence would become a plan, but: " + refusal.Message
-			err = misread
+		if fault, ok := errors.AsType[*syntax.Error](scriptErr); ok {
+			fault.Message += "; a sentence would become a plan, but: " + refusal.Message
+			err = fault
 		}
 	}
 	if err != nil {

@@ -99,7 +99,7 @@ func TestWhatIsASentence(t *testing.T) {
 		"run the tests": true, "what's wrong with the build?": true, `find the "buy" button`: true,
 		"deploy now": false, `rnu "ls" now`: false, "run ls -l | count": false, "close the @tab[0]": false, "ls -l src": false, `say what "now`: false,
 	} {
-		if IsSentence(text) != want {
+		if isSentence(text) != want {
 			t.Errorf("%q: want %v", text, want)
 		}
 	}

@@ -19,144 +19,158 @@ import (
 // evaluation is one script as it runs.
 type evaluation struct {
 	*Console
-	ctx            context.Context
-	caller         Caller
-	dir            string
-	variables      map[string]any
-	keepsVariables bool
-	recent         []target  // its own, so that scripts which run side by side each have their @active
-	used           []target  // by this script, the latest last
-	unopened       kind      // of an open that has failed since
-	executor       *executor // set for a plan's step
+	ctx    context.Context
+	caller Caller
+	dir    string
+	locals map[string]any // the variables as this script sees them
 
-	results map[string]string // a step's, as a shell's variables
+	// These are set only for a plan's step.
+	executor *executor
+	results  map[string]string // the results of earlier steps, as variables for a shell
 
-	value        any
-	unsuccessful error
+	// These are guarded by the console's lock. Each script has its own, so that those which run side by side
+	// each have their @active.
+	recent []target // starts as the console's sharedRecent
+	used   []target // the targets that this script has used, the latest last
 
-	asking    sync.Mutex
-	telling   sync.Mutex // also guards the rest
-	errors    []error
-	refused   bool
-	unsure    bool     // a command of it may have run, though it failed
-	private   bool     // it has been at a sensitive origin
-	started   []string // the terminals in which send has started a command
+	failedOpens  kind  // the kinds whose last open has failed, and of which no other has been used since
+	value        any   // of the last statement
+	unsuccessful error // as in Result
+
+	confirmMu sync.Mutex // allows one question at a time
+	stateMu   sync.Mutex // guards the rest, and is held while the caller is told something
+	failures  []error
+	refused   bool     // The policy or the person has said no.
+	unsure    bool     // A command may have run, though it has failed.
+	private   bool     // The script has been at a sensitive origin.
+	started   []string // the ids of the terminals in which send has started a command
 	closed    []target
 	selectors []plan.Selector
 }
 
-func (c *Console) begin(ctx context.Context, caller Caller, dir string, variables map[string]any) *evaluation {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return &evaluation{Console: c, ctx: ctx, caller: caller, dir: dir, variables: variables, recent: slices.Clone(c.recent)}
+func (c *Console) newEvaluation(ctx context.Context, caller Caller, dir string, variables map[string]any) *evaluation {
+	return &evaluation{Console: c, ctx: ctx, caller: caller, dir: dir, locals: variables, recent: c.recentTargets()}
 }
 
-func (e *evaluation) result() Result { return Result{e.value, e.errors, e.unsuccessful} }
-
-func tell[T any](e *evaluation, to func(T), news T) {
-	e.telling.Lock()
-	defer e.telling.Unlock()
-	if to != nil {
-		to(news)
+// emit calls one of the caller's functions, unless that is nil.
+func emit[T any](e *evaluation, callback func(T), event T) {
+	e.stateMu.Lock()
+	defer e.stateMu.Unlock()
+	if callback != nil {
+		callback(event)
 	}
 }
 
 func (e *evaluation) note(format string, args ...any) {
-	tell(e, e.caller.OnNote, fmt.Sprintf(format, args...))
+	emit(e, e.caller.OnNote, fmt.Sprintf(format, args...))
 }
 
 func (e *evaluation) fail(err error) {
-	e.telling.Lock()
-	e.errors = append(e.errors, err)
-	e.telling.Unlock()
-	tell(e, e.caller.OnError, err)
+	e.stateMu.Lock()
+	e.failures = append(e.failures, err)
+	e.stateMu.Unlock()
+	emit(e, e.caller.OnError, err)
+}
+
+// set raises one of the flags that stateMu guards.
+func (e *evaluation) set(flag *bool) {
+	e.stateMu.Lock()
+	defer e.stateMu.Unlock()
+	*flag = true
 }
 
 // confirm puts one question at a time, however many targets have one.
 func (e *evaluation) confirm(ctx context.Context, question record.Confirmation) bool {
-	e.asking.Lock()
-	defer e.asking.Unlock()
+	e.confirmMu.Lock()
+	defer e.confirmMu.Unlock()
 	question.Cwd = cmp.Or(question.Cwd, e.dir)
 	yes := ctx.Err() == nil && e.caller.Confirm.Ask(ctx, question)
-	e.telling.Lock()
-	defer e.telling.Unlock()
-	e.refused = e.refused || !yes
+	if !yes {
+		e.set(&e.refused)
+	}
 	return yes
 }
 
 var errCancelled = errors.New("cancelled")
 
-func (e *evaluation) perform(statements []syntax.Statement) {
+func (e *evaluation) runStatements(statements []syntax.Statement) {
 	succeeded := true
 	for _, statement := range statements {
 		if e.ctx.Err() != nil {
 			break
-		} else if statement.IfLastSucceeded && !succeeded {
+		}
+		if statement.IfLastSucceeded && !succeeded {
 			continue
 		}
-		before := len(e.errors)
-		e.value, e.unsuccessful = nil, nil
-		if err := e.statement(statement); err != nil && e.ctx.Err() == nil {
+		failuresBefore := len(e.failures)
+		e.value = nil
+		e.unsuccessful = nil
+		if err := e.runStatement(statement); err != nil && e.ctx.Err() == nil {
 			e.fail(err)
 		}
-		succeeded = len(e.errors) == before && e.unsuccessful == nil
+		succeeded = len(e.failures) == failuresBefore && e.unsuccessful == nil
 	}
 	if e.ctx.Err() != nil {
 		e.fail(errCancelled)
 	}
 }
 
-func (e *evaluation) statement(s syntax.Statement) error {
-	args, err := e.arguments(s.Head.Args)
+func (e *evaluation) runStatement(s syntax.Statement) error {
+	args, err := e.expand(s.Head.Args)
 	if err != nil {
 		return err
 	}
-	var v any
-	alone, shown := s.Assign == "" && s.Stages == nil, false
-	if verb, isVerb := named(verbs(), s.Head.Name.Text); !isVerb {
-		v = args[0].value
-	} else if v, err = e.verb(verb, s.Head.Target, call{evaluation: e, args: args, alone: alone}); err != nil {
-		e.value = v
-		return err
-	} else {
+	v := args.at(0).value // A statement with no verb starts with a plain value.
+	shown := false
+	if verb, isVerb := findWord(verbs(), s.Head.Name.Text); isVerb {
+		alone := s.Assign == "" && s.Stages == nil
+		v, err = e.runVerb(verb, s.Head.Target, call{evaluation: e, args: args, alone: alone})
+		if err != nil {
+			e.value = v
+			return err
+		}
 		shown = verb.quiet && alone
 	}
 	for _, step := range s.Stages {
-		stage, _ := named(stages(), step.Name.Text)
-		e.unsuccessful = nil // the stage takes an exit code as a value
-		if v, shown, err = e.stage(stage, step.Args, v); err != nil {
+		stage, _ := findWord(stages(), step.Name.Text)
+		e.unsuccessful = nil // A stage takes an exit code as a value, so it is no failure any more.
+		result, err := e.runStage(stage, step.Args, v)
+		if err != nil {
 			return fmt.Errorf("%s: %w", stage.name, err)
 		}
+		_, shown = result.(delivered)
+		if !shown {
+			v = result
+		}
 	}
-	if e.value = v; s.Assign != "" {
+	e.value = v
+	if s.Assign != "" {
 		e.assign(s.Assign, v)
 	} else if !shown {
-		tell(e, e.caller.OnValue, v)
+		emit(e, e.caller.OnValue, v)
 	}
 	return nil
 }
 
-func (e *evaluation) stage(stage stage, tokens []syntax.Token, v any) (_ any, shown bool, _ error) {
-	args, err := e.arguments(tokens)
+func (e *evaluation) runStage(stage stage, tokens []syntax.Token, v any) (any, error) {
+	args, err := e.expand(tokens)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	apply, err := stage.prepare(args)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	result, err := apply(e, v)
-	if _, sent := result.(delivered); sent {
-		return v, true, err
-	}
-	return result, false, err
+	return apply(e, v)
 }
 
+// assign sets a variable. Later scripts see it too, unless this one is a plan's step.
 func (e *evaluation) assign(name string, v any) {
-	if e.variables[name] = v; e.keepsVariables {
+	e.locals[name] = v
+	if e.executor == nil {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.Console.variables[name] = v
+		e.variables[name] = v
 	}
 }
 
@@ -164,17 +178,35 @@ func (e *evaluation) assign(name string, v any) {
 type argument struct {
 	value any
 	text  string
-	bare  bool // it was written without quotes, so it may be a keyword
+	bare  bool // It was written without quotes, so it may be a keyword.
 }
 
 func (a argument) is(keywords ...string) bool {
 	return a.bare && slices.Contains(keywords, strings.ToLower(a.text))
 }
 
-func literals(tokens []syntax.Token) []argument {
-	args := make([]argument, len(tokens))
+type arguments []argument
+
+// at returns an empty argument for one that was left out.
+func (args arguments) at(i int) argument {
+	if i < 0 || i >= len(args) {
+		return argument{}
+	}
+	return args[i]
+}
+
+func (args arguments) texts() (texts []string) {
+	for _, arg := range args {
+		texts = append(texts, arg.text)
+	}
+	return texts
+}
+
+// literals takes tokens as they are written, without looking up any variable.
+func literals(tokens []syntax.Token) arguments {
+	args := make(arguments, len(tokens))
 	for i, token := range tokens {
-		args[i] = argument{token.Text, token.Text, token.Kind == syntax.Word}
+		args[i] = argument{value: token.Text, text: token.Text, bare: token.Kind == syntax.Word}
 		if number, err := strconv.ParseFloat(token.Text, 64); err == nil && args[i].bare {
 			args[i].value = value.Of(number)
 		}
@@ -182,36 +214,40 @@ func literals(tokens []syntax.Token) []argument {
 	return args
 }
 
-func (e *evaluation) arguments(tokens []syntax.Token) ([]argument, error) {
+// expand is like literals, but gives each variable its value.
+func (e *evaluation) expand(tokens []syntax.Token) (arguments, error) {
 	args := literals(tokens)
 	for i, token := range tokens {
-		if token.Kind != syntax.Variable {
+		if !isVariable(token) {
 			continue
 		}
 		name, path, _ := syntax.Path(token.Text)
-		v, found := e.variables[name]
+		v, found := e.locals[name]
 		if !found {
 			return nil, fmt.Errorf("$%s is not set", name)
 		}
 		for _, part := range path {
-			whole := v
-			if v, found = value.At(whole, part); !found {
-				return nil, fmt.Errorf("%s: %w", token.Text, missing(part, whole))
+			inner, found := value.At(v, part)
+			if !found {
+				return nil, fmt.Errorf("%s: %w", token.Text, missingError(part, v))
 			}
+			v = inner
 		}
 		args[i] = argument{value: v, text: value.Text(v)}
 	}
 	return args, nil
 }
 
-// missing says what a value has in place of a field or an index.
-func missing(name string, v any) error {
+// missingError says what a value has in place of a field or an index.
+func missingError(name string, v any) error {
 	items := value.List(v)
 	if _, err := strconv.Atoi(name); err == nil {
 		return fmt.Errorf("there is no item %s among %d, which count from 0", name, len(items))
-	} else if fields := value.Columns(items); slices.Contains(fields, name) {
+	}
+	switch fields := value.Columns(items); {
+	case slices.Contains(fields, name):
 		return fmt.Errorf("that is a list; take an item first, as with [0], or use | get %s", name)
-	} else if fields != nil {
+	case fields != nil:
 		return fmt.Errorf("there is no field %q, only %s", name, strings.Join(fields, ", "))
 	}
 	return fmt.Errorf("there is no field %q; the value has no fields", name)

@@ -15,35 +15,42 @@ Targets: @active (the default), @all, @background, and @term[…] or @tab[…]
 with an index, a /regex/, or a part of a name, title or URL.
 $x = … keeps a value for $x, $x[0] or $x.field. Quoted strings are literal.`
 
-// Help lists the language for a person.
-func Help() string {
-	var text strings.Builder
-	text.WriteString(grammar + "\nA sentence becomes a plan.\n")
-	for i, words := range [][]word{wordsOf(verbs(), forPerson), wordsOf(stages(), forPerson)} {
-		text.WriteString("\n")
-		for _, w := range words {
-			usage := []string{"", "| "}[i] + w.usage()
-			if len(usage) > 24 {
-				usage += "\n" + strings.Repeat(" ", 26)
-			}
-			fmt.Fprintf(&text, "  %-24s  %s\n", usage, w.help)
-		}
+const agentGrammar = "VERB [TARGET] ARGS | STAGE | …; statements joined with && give the last value. " +
+	"Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
+
+// help lists the language for a person.
+func help(call) (any, error) {
+	text := grammar + "\nA sentence becomes a plan.\n"
+	for _, v := range verbs() {
+		text += helpLine(v.usage(), v.help)
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	text += "\n"
+	for _, s := range stages() {
+		text += helpLine("| "+s.usage(), s.help)
+	}
+	return text, nil
 }
 
-// language is as short as a model can make do with.
+// helpLine starts a line with two columns. A usage that is too wide for its column gets a line of its own.
+func helpLine(usage, help string) string {
+	const usageWidth = 24
+	if len(usage) > usageWidth {
+		usage += "\n  " + strings.Repeat(" ", usageWidth)
+	}
+	return fmt.Sprintf("\n  %-*s  %s", usageWidth, usage, help)
+}
+
+// language describes the language for a model, as briefly as it can make do with.
 func language(mode mode) string {
 	text := grammar
 	if mode == forAgent {
-		text = "VERB [TARGET] ARGS | STAGE | …; statements joined with && give the last value. Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
+		text = agentGrammar
 	}
-	for _, w := range slices.Concat(wordsOf(verbs(), mode), wordsOf(stages(), mode)) {
-		if _, isStage := named(stages(), w.name); isStage {
-			text += "\n| " + w.usage()
-		} else {
-			text += "\n" + w.usage() + ": " + w.help
-		}
+	for _, w := range usableWords(verbs(), mode) {
+		text += "\n" + w.usage() + ": " + w.help
+	}
+	for _, w := range usableWords(stages(), mode) {
+		text += "\n| " + w.usage()
 	}
 	return text
 }
@@ -54,60 +61,62 @@ func AgentLanguage() string { return language(forAgent) }
 // Completion is a word that may come next.
 type Completion struct{ Text, Help string }
 
-// Complete lists what the word at the end of a text may become, and gives that word.
+// Complete returns the unfinished word at the end of a text, and what that may become.
 func (c *Console) Complete(ctx context.Context, text string) (typed string, completions []Completion) {
 	tokens := syntax.Scan(text)
-	if last := len(tokens) - 1; last >= 0 && tokens[last].End == len(text) && !slices.Contains([]syntax.Kind{syntax.Pipe, syntax.And, syntax.End}, tokens[last].Kind) {
-		typed, tokens = text[tokens[last].Start:], tokens[:last]
+	if len(tokens) > 0 {
+		last := tokens[len(tokens)-1]
+		isSeparator := last.Kind == syntax.Pipe || last.Kind == syntax.And || last.Kind == syntax.End
+		if last.End == len(text) && !isSeparator {
+			typed = text[last.Start:]
+			tokens = tokens[:len(tokens)-1]
+		}
 	}
 	before := syntax.Token{Kind: syntax.End}
 	if len(tokens) > 0 {
 		before = tokens[len(tokens)-1]
 	}
-	offer := func(words []word) {
-		for _, w := range words {
-			completions = append(completions, Completion{w.name, w.help})
-		}
-	}
-	switch v, isVerb := named(verbs(), before.Text); {
+	verb, _ := findWord(verbs(), before.Text)
+	switch {
 	case strings.HasPrefix(typed, "$"):
 		c.mu.Lock()
 		for _, name := range slices.Sorted(maps.Keys(c.variables)) {
 			completions = append(completions, Completion{Text: "$" + name})
 		}
 		c.mu.Unlock()
-	case before.Kind == syntax.Pipe:
-		offer(wordsOf(stages(), forPerson))
-	case before.Kind == syntax.End || before.Kind == syntax.And || before.Text == "=":
-		offer(wordsOf(verbs(), forPerson))
-	case isVerb && v.kinds(forPerson) != 0:
-		completions = c.targetCompletions(ctx, v.kinds(forPerson))
+	case verb.kinds(forPerson) != 0:
+		completions = c.targetCompletions(ctx, verb.kinds(forPerson))
 	case before.Text == "export":
 		completions = []Completion{{Text: "json"}, {Text: "csv"}, {Text: "txt"}}
 	case before.Text == "webhook":
 		for _, hook := range c.settings().Console.Webhooks {
 			completions = append(completions, Completion{Text: hook.Name})
 		}
+	default:
+		for _, w := range wordsAfter(before) {
+			completions = append(completions, Completion{Text: w.name, Help: w.help})
+		}
 	}
 	return typed, slices.DeleteFunc(completions, func(c Completion) bool { return !strings.HasPrefix(c.Text, typed) })
 }
 
 func (c *Console) targetCompletions(ctx context.Context, kinds kind) []Completion {
-	completions := []Completion{{"@active", "the one last used"}, {"@all", "every one"}, {"@background", "all but the active one"}}
-	targets := c.known(ctx, kinds, nil)
-	for _, t := range targets {
-		address := t.row()[0].Value.(string)
+	completions := []Completion{
+		{"@active", "the one last used"}, {"@all", "every one"}, {"@background", "all but the active one"},
+	}
+	for _, t := range c.known(ctx, kinds, nil) {
+		selector := t.selector()
 		if t.own && !strings.ContainsAny(t.name, " ]") {
-			address = "@term[" + t.name + "]"
+			selector = "@term[" + t.name + "]"
 		}
-		completions = append(completions, Completion{address, t.label()})
+		completions = append(completions, Completion{Text: selector, Help: t.label()})
 	}
 	return completions
 }
 
 // IsKeyword reports whether a word is a verb or a stage, given the token before it.
 func IsKeyword(name string, before syntax.Token) bool {
-	_, found := named(wordsAfter(before), name)
+	_, found := findWord(wordsAfter(before), name)
 	return found
 }
 
@@ -115,9 +124,9 @@ func IsKeyword(name string, before syntax.Token) bool {
 func wordsAfter(before syntax.Token) []word {
 	switch {
 	case before.Kind == syntax.Pipe:
-		return wordsOf(stages(), forPerson)
+		return usableWords(stages(), forPerson)
 	case before.Kind == syntax.End || before.Kind == syntax.And || before.Text == "=":
-		return wordsOf(verbs(), forPerson)
+		return usableWords(verbs(), forPerson)
 	}
 	return nil
 }

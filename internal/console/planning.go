@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
@@ -24,27 +23,30 @@ func PlanStore() plan.Store { return plan.Store(filepath.Join(xdg.StateDir(), "p
 
 // Plans returns an engine for one plan, which runs over this console's terminals and tabs.
 func (c *Console) Plans(confirm record.Confirmer, progress func(plan.Event)) plan.Engine {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return plan.Engine{Executor: &executor{Console: c, before: slices.Clone(c.recent), places: map[string]*target{}}, Store: PlanStore(), Confirm: confirm, Progress: progress}
+	x := &executor{Console: c, before: c.recentTargets(), places: map[string]*target{}}
+	return plan.Engine{Executor: x, Store: PlanStore(), Confirm: confirm, Progress: progress}
 }
 
-func planned(c call) (any, error) { return c.plan(c.args[0].text, c.alone) }
+func planVerb(c call) (any, error) { return c.runPlan(c.args[0].text, c.alone) }
 
-func (e *evaluation) plan(request string, reported bool) (any, error) {
-	engine := e.Plans(e.confirm, func(event plan.Event) { tell(e, e.caller.OnPlan, event) })
+// runPlan has the model draft a plan, and runs it once the person agrees.
+func (e *evaluation) runPlan(request string, showReport bool) (any, error) {
+	engine := e.Plans(e.confirm, func(event plan.Event) { emit(e, e.caller.OnPlan, event) })
 	state, err := engine.Draft(e.ctx, request, e.dir)
 	if err != nil {
 		return nil, err
-	} else if err = engine.Run(e.ctx, state); err == nil && state.Status != plan.Succeeded {
+	}
+	err = engine.Run(e.ctx, state)
+	if err == nil && state.Status != plan.Succeeded {
 		err = fmt.Errorf("plan %s: %s", state.ID, state.Status)
 	}
-	if reported && state.Status != plan.Pending && state.Status != plan.Declined {
-		tell(e, e.caller.OnText, "\n"+state.Report())
+	if showReport && state.Status != plan.Pending && state.Status != plan.Declined {
+		emit(e, e.caller.OnText, "\n"+state.Report())
 	}
 	var steps []value.Object
 	for _, step := range state.Steps {
-		steps = append(steps, value.Fields("id", step.ID, "status", step.Status, "result", step.Result, "error", step.Error))
+		fields := value.Fields("id", step.ID, "status", step.Status, "result", step.Result, "error", step.Error)
+		steps = append(steps, fields)
 	}
 	return value.Fields("id", state.ID, "status", state.Status, "steps", steps), err
 }
@@ -56,38 +58,43 @@ func (x *executor) MayRemember(action plan.Action, dir string) (project string, 
 func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
 	survey := plan.Survey{Language: language(forPlan)}
 	open := x.known(ctx, terminals|tabs, nil)
-	var lines []string
-	var page *target
-	last := x.begin(ctx, Caller{}, dir, nil).lastUsed(tabs, false)
+	last := x.newEvaluation(ctx, Caller{}, dir, nil).lastUsed(tabs, false)
+	var rows []string
+	var activeTab *target // This is the tab last used, or else the first.
 	for _, t := range open {
 		if t.kind == tabs {
-			if survey.Origins = append(survey.Origins, t.page.Origin()); page == nil || last != nil && last.id == t.id {
-				page = &t
+			survey.Origins = append(survey.Origins, t.page.Origin())
+			if activeTab == nil || last != nil && t.is(*last) {
+				activeTab = &t
 			}
 		}
-		if t.kind == tabs || x.options.Guard.CheckDir(t.place, privacy.Model) == nil {
-			lines = append(lines, value.JSON(t.row()))
+		if t.kind == tabs || x.options.Guard.CheckDir(t.location, privacy.Model) == nil {
+			rows = append(rows, value.JSON(t.row()))
 		}
 	}
-	survey.Sections = []plan.Section{{Title: "Terminals and tabs", Text: cmp.Or(strings.Join(lines, "\n"), "None is open.")}}
-	if page != nil {
-		summary, _ := page.page.Summary(ctx) // with nobody to ask, only a page that needs no yes is read
-		survey.Sections = append(survey.Sections, plan.Section{Title: "The active tab", Text: summary})
+	add := func(title, text string) {
+		survey.Sections = append(survey.Sections, plan.Section{Title: title, Text: text})
 	}
-	survey.Sections = append(survey.Sections, plan.Section{Title: "Files in the directory", Text: listing(dir)})
+	add("Terminals and tabs", cmp.Or(strings.Join(rows, "\n"), "None is open."))
+	if activeTab != nil {
+		summary, _ := activeTab.page.Summary(ctx) // With nobody to ask, only a page that needs no yes is read.
+		add("The active tab", summary)
+	}
+	add("Files in the directory", listFiles(dir))
 	return survey
 }
 
-func listing(dir string) string {
-	const most = 60
-	entries, _ := os.ReadDir(dir) // a part is still of use
+// listFiles names enough of a directory's files to show a model what kind of project it holds.
+func listFiles(dir string) string {
+	const maxFiles = 60
+	entries, _ := os.ReadDir(dir) // What was read before an error is still of use.
 	var names []string
-	for _, entry := range entries[:min(len(entries), most)] {
-		if name := entry.Name(); entry.IsDir() {
-			names = append(names, name+"/")
-		} else {
-			names = append(names, name)
+	for _, entry := range entries[:min(len(entries), maxFiles)] {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
 		}
+		names = append(names, name)
 	}
 	return strings.Join(names, " ")
 }

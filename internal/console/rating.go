@@ -14,35 +14,49 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
+func agentShell() string { return shellint.Name(runner.DefaultShell()) }
+
 func (c *Console) assessLine(line, dir string) record.Assessment {
-	return c.options.Analyzer.Assess(policy.Request{Line: line, Shell: shellint.Name(runner.DefaultShell()), Cwd: dir})
+	return c.options.Analyzer.Assess(policy.Request{Line: line, Shell: agentShell(), Cwd: dir})
 }
 
-func (x *executor) Assess(action plan.Action, dir string, variables []string) (verdict record.Assessment, _ error) {
-	if action.Run != "" {
-		if verdict = x.assessLine(action.Run, dir); verdict.Risk == record.Blocked {
-			return verdict, nil
-		} else if err := policy.Unfinished(action.Run, shellint.Name(runner.DefaultShell())); err != nil {
-			return verdict, fmt.Errorf("the command is not complete: %w", err)
-		}
+func (x *executor) Assess(action plan.Action, dir string, variables []string) (record.Assessment, error) {
+	if action.Run == "" {
+		return x.assessScript(action.Console, dir, variables)
+	}
+	verdict := x.assessLine(action.Run, dir)
+	if verdict.Risk == record.Blocked {
 		return verdict, nil
 	}
-	statements, err := compile(action.Console, variables, forPlan)
+	if err := policy.Unfinished(action.Run, agentShell()); err != nil {
+		return verdict, fmt.Errorf("the command is not complete: %w", err)
+	}
+	return verdict, nil
+}
+
+func (x *executor) assessScript(script, dir string, variables []string) (verdict record.Assessment, _ error) {
+	statements, err := compile(script, variables, forPlan)
+	if err != nil {
+		return verdict, err
+	}
 	for _, statement := range statements {
-		if err := literalOnly(statement, variables[1:]); err != nil {
+		if err := checkLiterals(statement, variables[1:]); err != nil { // The first variable is the step's own.
 			return verdict, err
-		} else if head := statement.Head; strings.EqualFold(head.Name.Text, "type") && namesPassword(head.Args[0].Text) {
-			x.browser.AddSecret(head.Args[1].Text) // before the first checkpoint
 		}
-		verdict = verdict.And(x.assessVerb(statement.Head, dir))
+		head := statement.Head
+		if strings.EqualFold(head.Name.Text, "type") && namesPassword(head.Args[0].Text) {
+			x.browser.AddSecret(head.Args[1].Text) // It must be known before the first checkpoint is written.
+		}
+		verdict = verdict.And(x.assessVerb(head, dir))
 		for _, stage := range statement.Stages {
 			more, err := x.assessStage(stage, dir)
-			if verdict = verdict.And(more); err != nil {
+			verdict = verdict.And(more)
+			if err != nil {
 				return verdict, err
 			}
 		}
 	}
-	return verdict, err
+	return verdict, nil
 }
 
 func namesPassword(selector string) bool {
@@ -50,14 +64,15 @@ func namesPassword(selector string) bool {
 	return strings.Contains(selector, "pass") || strings.Contains(selector, "pw")
 }
 
-// literalOnly refuses a string that seems to read a step's result, and would not. A shell does read it.
-func literalOnly(statement syntax.Statement, results []string) error {
+// checkLiterals refuses a string that seems to read a step's result. Only a shell would fill that in.
+func checkLiterals(statement syntax.Statement, results []string) error {
+	const format = "$%s is not filled in, since strings are literal; it must be a whole argument, with no quotes"
 	for _, call := range append([]syntax.Call{statement.Head}, statement.Stages...) {
+		toShell := strings.EqualFold(call.Name.Text, "run") || strings.EqualFold(call.Name.Text, "send")
 		for _, arg := range call.Args {
 			for _, name := range plan.Variables(arg.Text) {
-				toShell := strings.EqualFold(call.Name.Text, "run") || strings.EqualFold(call.Name.Text, "send")
-				if arg.Kind != syntax.Variable && !toShell && slices.Contains(results, name) {
-					return fmt.Errorf("$%s is not filled in, since strings are literal; it must be a whole argument, with no quotes", name)
+				if !isVariable(arg) && !toShell && slices.Contains(results, name) {
+					return fmt.Errorf(format, name)
 				}
 			}
 		}
@@ -65,18 +80,19 @@ func literalOnly(statement syntax.Statement, results []string) error {
 	return nil
 }
 
-// unforeseen is the verdict on what takes a variable. That is judged when it runs.
-func unforeseen(call syntax.Call) record.Assessment {
-	return record.Assessment{Risk: record.MediumRisk, Reasons: []string{call.Name.Text + " takes a value that is judged once it is known"}}
+// assessedLater is the verdict on a call whose risk depends on a variable. It is judged again when it runs.
+func assessedLater(call syntax.Call) record.Assessment {
+	reason := call.Name.Text + " takes a value that is judged once it is known"
+	return record.Assessment{Risk: record.MediumRisk, Reasons: []string{reason}}
 }
 
 func (x *executor) assessVerb(call syntax.Call, dir string) record.Assessment {
-	v, _ := named(verbs(), call.Name.Text)
-	first, known := firstArgument(call)
+	v, _ := findWord(verbs(), call.Name.Text)
+	first := literals(call.Args).at(0)
+	dependsOnArgument := slices.Contains([]string{"run", "send", "open", "navigate", "screenshot"}, v.name)
 	switch {
-	case v.name != "run" && v.name != "send" && v.name != "open" && v.name != "navigate" && v.name != "screenshot":
-	case !known:
-		return unforeseen(call)
+	case dependsOnArgument && len(call.Args) > 0 && isVariable(call.Args[0]):
+		return assessedLater(call)
 	case v.name == "run" || v.name == "send" && !first.is(runner.Keys()...):
 		return x.assessLine(first.text, dir)
 	case v.name == "navigate" && !strings.HasPrefix(first.text, "/") || v.name == "open" && isAddress(first):
@@ -84,18 +100,11 @@ func (x *executor) assessVerb(call syntax.Call, dir string) record.Assessment {
 	case v.name == "screenshot":
 		return x.assessWriting(dir, first.text).And(x.browser.Assess(v.permission, ""))
 	}
-	if v.permission == "" || v.onTerminal != nil && (call.Target == nil || call.Target.Group != "tab") {
+	mayBeTerminal := v.onTerminal != nil && (call.Target == nil || call.Target.Group != "tab")
+	if v.permission == "" || mayBeTerminal {
 		return record.Assessment{}
 	}
 	return x.browser.Assess(v.permission, "")
-}
-
-// firstArgument gives a call's first argument, unless that is a variable.
-func firstArgument(call syntax.Call) (first argument, known bool) {
-	if len(call.Args) == 0 {
-		return first, true
-	}
-	return literals(call.Args)[0], call.Args[0].Kind != syntax.Variable
 }
 
 func (x *executor) assessStage(call syntax.Call, dir string) (verdict record.Assessment, err error) {
@@ -103,12 +112,14 @@ func (x *executor) assessStage(call syntax.Call, dir string) (verdict record.Ass
 	case name == "copy":
 		return record.Assessment{Risk: record.MediumRisk, Reasons: []string{"replaces the clipboard"}}, nil
 	case name == "webhook":
-		if hook, known := firstArgument(call); known {
-			_, err = x.webhookNamed(hook.text)
+		hook := call.Args[0]
+		if !isVariable(hook) {
+			_, err = x.findWebhook(hook.Text)
 		}
-		return record.Assessment{Risk: record.HighRisk, Reasons: []string{"sends a value to the webhook " + call.Args[0].Text}}, err
-	case name == "export" && len(call.Args) > 1 && call.Args[1].Kind == syntax.Variable:
-		return unforeseen(call), nil
+		reason := "sends a value to the webhook " + hook.Text
+		return record.Assessment{Risk: record.HighRisk, Reasons: []string{reason}}, err
+	case name == "export" && len(call.Args) > 1 && isVariable(call.Args[1]):
+		return assessedLater(call), nil
 	case name == "export" && len(call.Args) > 1:
 		return x.assessWriting(dir, call.Args[1].Text), nil
 	}

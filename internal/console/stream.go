@@ -6,53 +6,56 @@ import (
 	"time"
 )
 
-// lines turns pieces of output into whole lines, so that those of several commands do not mix.
-type lines struct {
-	emit func(line string)
+// lineBuffer turns pieces of output into whole lines, so that those of several commands do not mix.
+type lineBuffer struct {
+	onLine func(line string)
 
-	mu      sync.Mutex
-	partial string
-	ended   bool // the last line was given its end early
-	timer   *time.Timer
+	mu         sync.Mutex
+	partial    string
+	endedEarly bool // The last line was passed on before its line end came.
+	timer      *time.Timer
 }
 
-// lull is how long a line waits for its end. A command's text has none after its latest line.
-const lull = 100 * time.Millisecond
+// quietPeriod is how long a line waits for its end. A command's text has no line end after its latest line.
+const quietPeriod = 100 * time.Millisecond
 
-// stream passes on a lone verb's output, under its target's name if there are several.
-func (c call) stream() *lines {
-	return &lines{emit: func(line string) {
+// stream passes on the output of a verb that stands alone, under its target's name if there are several.
+func (c call) stream() *lineBuffer {
+	return &lineBuffer{onLine: func(line string) {
 		if c.several {
 			line = "[" + c.label() + "] " + line
 		}
 		if c.alone {
-			tell(c.evaluation, c.caller.OnText, line)
+			emit(c.evaluation, c.caller.OnText, line)
 		}
 	}}
 }
 
-func (l *lines) write(text string) {
+func (l *lineBuffer) write(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.ended {
-		text, l.ended = strings.TrimPrefix(text, "\n"), false
+	if l.endedEarly {
+		text = strings.TrimPrefix(text, "\n")
+		l.endedEarly = false
 	}
 	text = l.partial + text
 	whole := strings.LastIndexByte(text, '\n') + 1
 	for line := range strings.Lines(text[:whole]) {
-		l.emit(line)
+		l.onLine(line)
 	}
-	if l.partial = text[whole:]; l.timer == nil {
-		l.timer = time.AfterFunc(lull, l.flush)
+	l.partial = text[whole:]
+	if l.timer == nil {
+		l.timer = time.AfterFunc(quietPeriod, l.flush)
 	}
-	l.timer.Reset(lull)
+	l.timer.Reset(quietPeriod)
 }
 
-func (l *lines) flush() {
+func (l *lineBuffer) flush() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.partial != "" {
-		l.emit(l.partial + "\n")
-		l.partial, l.ended = "", true
+		l.onLine(l.partial + "\n")
+		l.partial = ""
+		l.endedEarly = true
 	}
 }

@@ -16,8 +16,8 @@ import (
 )
 
 func (e *evaluation) openTab(address string) (target, error) {
-	if left, found := e.executor.leftBehind(e, address); found {
-		return left, left.page.Navigate(e.ctx, address)
+	if orphan, found := e.executor.adoptOrphan(e, address); found {
+		return orphan, orphan.page.Navigate(e.ctx, address)
 	}
 	return e.newTab(address)
 }
@@ -27,11 +27,11 @@ func (e *evaluation) newTab(address string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	return target{kind: tabs, id: page.ID(), place: address, page: page}, nil
+	return target{kind: tabs, id: page.ID(), location: address, page: page}, nil
 }
 
-// plainly makes a verb of a read that takes no argument.
-func plainly[T any](read func(browser.Page, context.Context) (T, error)) func(call) (any, error) {
+// pageVerb makes a verb of a page's method that takes no argument.
+func pageVerb[T any](read func(browser.Page, context.Context) (T, error)) func(call) (any, error) {
 	return func(c call) (any, error) {
 		result, err := read(c.page, c.ctx)
 		if err != nil {
@@ -45,7 +45,7 @@ func closeTab(c call) (any, error) {
 	if err := c.page.Close(c.ctx); err != nil {
 		return nil, err
 	}
-	c.shut(c.target)
+	c.noteClosed(c.target)
 	return c.row(), nil
 }
 
@@ -61,74 +61,71 @@ func tabErrors(c call) (any, error) {
 }
 
 func navigate(c call) (any, error) {
-	if err := c.page.Navigate(c.ctx, c.arg(0).text); err != nil {
+	if err := c.page.Navigate(c.ctx, c.args.at(0).text); err != nil {
 		return nil, err
 	}
-	c.place, c.name = c.page.Describe(c.ctx)
+	c.location, c.name = c.page.Describe(c.ctx)
 	if c.alone {
-		c.note("%s  %s", c.name, c.place)
+		c.note("%s  %s", c.name, c.location)
 	}
 	return c.row(), nil
 }
 
-// tried keeps, for later plans, whether the call's selector matched.
-func (c call) tried(verb string, origin string, matched bool) {
-	c.telling.Lock()
-	defer c.telling.Unlock()
-	c.selectors = append(c.selectors, plan.Selector{Origin: origin, Text: fmt.Sprintf("%s %q", verb, c.args[0].text), Matched: matched})
+// recordSelector keeps, for later plans, whether the call's selector has matched at an origin.
+func (c call) recordSelector(verb, origin string, matched bool) {
+	text := fmt.Sprintf("%s %q", verb, c.args[0].text)
+	c.stateMu.Lock()
+	defer c.stateMu.Unlock()
+	c.selectors = append(c.selectors, plan.Selector{Origin: origin, Text: text, Matched: matched})
 }
 
-func (c call) reading(verb string, read func(context.Context, string) ([]any, error)) (any, error) {
+func (c call) readElements(verb string, read func(context.Context, string) ([]any, error)) (any, error) {
 	found, err := read(c.ctx, c.args[0].text)
 	if err == nil {
-		c.tried(verb, c.page.Origin(), len(found) > 0)
+		c.recordSelector(verb, c.page.Origin(), len(found) > 0)
 	}
 	return found, err
 }
 
-func (c call) acting(verb string, act func() error) (any, error) {
+func (c call) actOnElement(verb string, act func() error) (any, error) {
 	origin := c.page.Origin()
 	err := act()
 	if err == nil || errors.Is(err, browser.ErrNoElement) {
-		c.tried(verb, origin, err == nil)
+		c.recordSelector(verb, origin, err == nil)
 	}
 	return nil, err
 }
 
 func extract(c call) (any, error) {
-	switch strings.ToLower(c.args[0].text) { // no element has either name, so quotes make no difference
+	switch strings.ToLower(c.args[0].text) { // No element has either name, so quotes make no difference.
 	case "links":
 		return c.page.Links(c.ctx)
 	case "titles":
 		return c.page.Title(c.ctx)
 	}
-	return c.reading("extract", c.page.Texts)
+	return c.readElements("extract", c.page.Texts)
 }
 
-func query(c call) (any, error) { return c.reading("query", c.page.Query) }
+func query(c call) (any, error) { return c.readElements("query", c.page.Query) }
 
 func styles(c call) (any, error) {
-	var properties []string
-	for _, arg := range c.args[1:] {
-		properties = append(properties, arg.text)
-	}
-	return c.page.Styles(c.ctx, c.args[0].text, properties)
+	return c.page.Styles(c.ctx, c.args[0].text, c.args[1:].texts())
 }
 
 func click(c call) (any, error) {
-	return c.acting("click", func() error { return c.page.Click(c.ctx, c.args[0].text) })
+	return c.actOnElement("click", func() error { return c.page.Click(c.ctx, c.args[0].text) })
 }
 
-func fill(c call) (any, error) {
-	enter := c.arg(2).is("enter")
+func typeText(c call) (any, error) {
+	enter := c.args.at(2).is("enter")
 	if len(c.args) > 2 && !enter {
 		return nil, errors.New("only the word enter may follow the text; put quotes round several words")
 	}
-	return c.acting("type", func() error { return c.page.Type(c.ctx, c.args[0].text, c.args[1].text, enter) })
+	return c.actOnElement("type", func() error { return c.page.Type(c.ctx, c.args[0].text, c.args[1].text, enter) })
 }
 
 func scroll(c call) (any, error) {
-	how := c.arg(0)
+	how := c.args.at(0)
 	if _, isNumber := how.value.(float64); isNumber || how.text == "" || how.is("top", "bottom", "up", "down") {
 		return nil, c.page.Scroll(c.ctx, cmp.Or(strings.ToLower(how.text), "down"))
 	}
@@ -137,35 +134,37 @@ func scroll(c call) (any, error) {
 
 func eval(c call) (any, error) { return c.page.Eval(c.ctx, c.args[0].text) }
 
+// intercept is block with one argument, and stub with more.
 func intercept(c call) (any, error) {
 	if len(c.args) == 1 {
 		return nil, c.page.Intercept(c.ctx, c.args[0].text, nil)
 	}
-	status, err := strconv.Atoi(cmp.Or(c.arg(2).text, "200"))
-	if err != nil || status < http.StatusOK || status > 599 {
-		return nil, fmt.Errorf("%q is no status from 200 to 599", c.arg(2).text)
+	const maxStatus = 599
+	status, err := strconv.Atoi(cmp.Or(c.args.at(2).text, "200"))
+	if err != nil || status < http.StatusOK || status > maxStatus {
+		return nil, fmt.Errorf("%q is no status from 200 to 599", c.args.at(2).text)
 	}
 	body := c.args[1].text
 	if !c.args[1].bare {
-		body = value.Cell(c.args[1].value) // a variable's list goes as JSON
+		body = value.Cell(c.args[1].value) // A variable's list is sent as JSON.
 	}
 	return nil, c.page.Intercept(c.ctx, c.args[0].text, &browser.Stub{Status: status, Body: body})
 }
 
-func release(c call) (any, error) { return nil, c.page.ClearIntercepts(c.ctx) }
+func unblock(c call) (any, error) { return nil, c.page.ClearIntercepts(c.ctx) }
 
 func changes(c call) (any, error) {
-	during, ok := c.arg(0).duration()
+	during, ok := c.args.at(0).duration()
 	if len(c.args) > 0 && !ok {
 		return nil, fmt.Errorf("%q is no time, such as 10s or 2m", c.args[0].text)
 	}
-	const most = 10000
+	const maxChanges = 10000 // The newest are kept, since a page that animates never stops changing.
 	output := c.stream()
 	all := []any{}
 	err := c.page.Changes(c.ctx, max(during, 0), func(change any) {
 		_, rows := value.Rows(change)
-		output.emit(strings.Join(rows[0], "  ") + "\n")
-		all = append(all[max(0, len(all)+1-most):], change)
+		output.onLine(strings.Join(rows[0], "  ") + "\n")
+		all = append(all[max(0, len(all)+1-maxChanges):], change)
 	})
 	return all, err
 }
@@ -185,5 +184,5 @@ func screenshot(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.path(name), nil
+	return pathIn(c.dir, name), nil
 }

@@ -28,8 +28,15 @@ func (k kind) String() string {
 	return map[kind]string{terminals: "terminal", tabs: "tab", terminals | tabs: "terminal or tab"}[k]
 }
 
+// kindsOf returns the kinds that a selector can match.
 func kindsOf(selector *syntax.Selector) kind {
-	return cmp.Or(map[string]kind{"term": terminals, "tab": tabs}[selector.Group], terminals|tabs)
+	switch selector.Group {
+	case "term":
+		return terminals
+	case "tab":
+		return tabs
+	}
+	return terminals | tabs
 }
 
 // target is a terminal or a tab, as it was when it was listed.
@@ -38,57 +45,81 @@ type target struct {
 	id       string
 	index    int // among those of its kind
 	name     string
-	place    string // a directory or an address
-	own      bool   // of a terminal: the console opened it
+	location string // a directory or an address
+	own      bool   // It is a terminal that the console has opened.
 	terminal *core.Terminal
 	page     browser.Page
 }
 
-func (t target) label() string { return fmt.Sprintf("%.60s", cmp.Or(t.name, t.place)) }
+func (t target) is(other target) bool { return t.id == other.id }
 
+// isPersons reports whether the target is a terminal that the person works in.
+func (t target) isPersons() bool { return t.kind == terminals && !t.own }
+
+func (t target) label() string { return fmt.Sprintf("%.60s", cmp.Or(t.name, t.location)) }
+
+// selector returns how a script names the target by its index.
+func (t target) selector() string {
+	if t.kind == tabs {
+		return fmt.Sprintf("@tab[%d]", t.index)
+	}
+	return fmt.Sprintf("@term[%d]", t.index)
+}
+
+// gone says why the target can no longer be used, or returns nil.
 func (t target) gone() error {
 	if t.kind == tabs {
 		return t.page.Gone()
-	} else if t.terminal.Info().State == record.Exited {
+	}
+	if hasExited(t.terminal) {
 		return errors.New("the terminal has ended")
 	}
 	return nil
 }
 
 func (t target) row() value.Object {
-	address, state := fmt.Sprintf("@tab[%d]", t.index), "open"
+	state := "open"
 	if t.kind == terminals {
-		address, state = fmt.Sprintf("@term[%d]", t.index), string(t.terminal.Info().State)
+		state = string(t.terminal.Info().State)
 	}
-	return value.Fields("target", address, "kind", t.kind.String(), "name", t.name, "location", t.place, "state", state)
+	return value.Fields(
+		"target", t.selector(), "kind", t.kind.String(), "name", t.name, "location", t.location, "state", state)
 }
 
-func (c *Console) terminalTargets() (targets []target) {
+// terminalTargets lists the console's own terminals first, so that their indexes do not depend on what else is
+// open, and then the person's.
+func (c *Console) terminalTargets() []target {
 	c.mu.Lock()
-	own := slices.Clone(c.terminals)
+	opened := slices.Clone(c.terminals)
 	c.mu.Unlock()
+	var own, persons []target
 	for _, t := range c.options.Core.Terminals() {
-		info, isOwn := t.Info(), slices.Contains(own, t)
-		if isOwn || !info.Agent && !t.IsTab() && info.ID != c.options.Host {
-			targets = append(targets, target{kind: terminals, id: info.ID, name: info.Name, place: info.Cwd, own: isOwn, terminal: t})
+		info := t.Info()
+		found := target{kind: terminals, id: info.ID, name: info.Name, location: info.Cwd, terminal: t}
+		found.own = slices.Contains(opened, t)
+		if found.own {
+			own = append(own, found)
+		} else if !info.Agent && !t.IsTab() && info.ID != c.options.Host {
+			persons = append(persons, found)
 		}
 	}
-	// The console's own come first, so that their indexes do not depend on what else is open.
-	slices.SortStableFunc(targets, func(a, b target) int { return map[bool]int{true: 1}[b.own] - map[bool]int{true: 1}[a.own] })
+	targets := slices.Concat(own, persons)
 	for i := range targets {
 		targets[i].index = i
 	}
 	return targets
 }
 
-// known is list, with no question.
+// known lists the targets that need no question to the person.
 func (c *Console) known(ctx context.Context, kinds kind, confirm record.Confirmer) []target {
-	targets, _ := c.list(ctx, kinds, confirm, browser.DontAsk) // which then does not fail
+	targets, _ := c.list(ctx, kinds, confirm, browser.DontAsk) // Without a question it does not fail.
 	return targets
 }
 
-// list gives the terminals, then the tabs.
-func (c *Console) list(ctx context.Context, kinds kind, confirm record.Confirmer, others browser.Others) (targets []target, err error) {
+// list returns the terminals, and then the tabs. others says whether to ask for the tabs that others have opened.
+func (c *Console) list(
+	ctx context.Context, kinds kind, confirm record.Confirmer, others browser.Others,
+) (targets []target, err error) {
 	if kinds&terminals != 0 {
 		targets = c.terminalTargets()
 	}
@@ -99,28 +130,29 @@ func (c *Console) list(ctx context.Context, kinds kind, confirm record.Confirmer
 	described := make([]target, len(pages))
 	var describing sync.WaitGroup
 	for i, page := range pages {
+		described[i] = target{kind: tabs, id: page.ID(), index: i, page: page}
 		describing.Go(func() {
-			address, title := page.Describe(ctx)
-			described[i] = target{kind: tabs, id: page.ID(), index: i, name: title, place: address, page: page}
+			described[i].location, described[i].name = page.Describe(ctx)
 		})
 	}
 	describing.Wait()
 	return append(targets, described...), err
 }
 
-// resolve finds what a selector means. Without one it is @active, but then never a person's terminal.
-func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) (matched []target, err error) {
-	written := "@active"
-	if selector != nil {
-		kinds, written = kinds&kindsOf(selector), selector.Text
+// resolve finds the targets that a selector means. No selector means @active, but then never a person's terminal.
+func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) ([]target, error) {
+	isWritten := selector != nil
+	if !isWritten {
+		selector = &syntax.Selector{Token: syntax.Token{Text: "@active"}, Group: "active"}
 	}
-	isActive := selector == nil || selector.Group == "active"
-	if isActive && e.unopened&kinds != 0 {
-		return nil, fmt.Errorf("the %s that it was meant for did not open", e.unopened&kinds)
+	kinds &= kindsOf(selector)
+	isActive := selector.Group == "active"
+	if isActive && e.failedOpens&kinds != 0 {
+		return nil, fmt.Errorf("the %s that it was meant for did not open", e.failedOpens&kinds)
 	}
-	last := e.lastUsed(kinds, selector != nil)
+	last := e.lastUsed(kinds, isWritten)
 	if last != nil && isActive {
-		if err := last.gone(); err != nil { // the next must not take what was meant for it
+		if err := last.gone(); err != nil { // No other target may get what was meant for this one.
 			e.forget(*last)
 			return nil, fmt.Errorf("%s: %w", last.label(), err)
 		}
@@ -134,40 +166,53 @@ func (e *evaluation) resolve(selector *syntax.Selector, kinds kind) (matched []t
 	if err != nil {
 		return nil, err
 	}
-	active := e.active(all, last, selector != nil)
-	for _, t := range all {
-		if isActive && t.id == active || !isActive && selects(selector, t, active) {
-			matched = append(matched, t)
-		}
-	}
-	if exact := func(t target) bool { return strings.EqualFold(t.name, selector.Name) }; !isActive && selector.Name != "" && slices.ContainsFunc(matched, exact) {
-		matched = slices.DeleteFunc(matched, func(t target) bool { return !exact(t) })
-	}
+	matched := match(selector, all, e.activeID(all, last, isWritten))
 	if len(matched) == 0 {
-		return nil, fmt.Errorf("%s matches no %s; %s", written, kinds, instead(all, kinds, last))
-	} else if len(matched) == 1 && (isActive || selector.Group == "term" || selector.Group == "tab") {
+		return nil, fmt.Errorf("%s matches no %s; %s", selector.Text, kinds, noMatchAdvice(all, kinds, last))
+	}
+	if len(matched) == 1 && (isActive || selector.Group == "term" || selector.Group == "tab") {
 		e.use(matched[0])
 	}
 	return matched, nil
 }
 
-func selects(selector *syntax.Selector, t target, active string) bool {
-	texts := []string{t.name, t.place}
-	if t.kind == terminals { // whose directory would match too much
-		texts = texts[:1]
+// match returns the targets that a selector selects. A whole name beats the names that only contain it.
+func match(selector *syntax.Selector, all []target, activeID string) []target {
+	var matched, exact []target
+	for _, t := range all {
+		if !selects(selector, t, activeID) {
+			continue
+		}
+		matched = append(matched, t)
+		if selector.Group != "active" && selector.Name != "" && strings.EqualFold(t.name, selector.Name) {
+			exact = append(exact, t)
+		}
+	}
+	if exact != nil {
+		return exact
+	}
+	return matched
+}
+
+func selects(selector *syntax.Selector, t target, activeID string) bool {
+	texts := []string{t.name}
+	if t.kind == tabs { // A terminal's directory would match too much.
+		texts = append(texts, t.location)
 	}
 	switch {
+	case selector.Group == "active":
+		return t.id == activeID
 	case selector.Group == "background":
-		return t.id != active
+		return t.id != activeID
 	case selector.Index != nil:
 		return t.index == *selector.Index
 	case selector.Pattern != nil:
 		return slices.ContainsFunc(texts, selector.Pattern.MatchString)
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(selector.Name)) })
+	return slices.ContainsFunc(texts, func(text string) bool { return containsFold(text, selector.Name) })
 }
 
-func instead(all []target, kinds kind, last *target) string {
+func noMatchAdvice(all []target, kinds kind, last *target) string {
 	var labels []string
 	for _, t := range all {
 		labels = append(labels, t.label())
@@ -177,32 +222,50 @@ func instead(all []target, kinds kind, last *target) string {
 		return fmt.Sprintf("%s: %v", last.label(), last.gone())
 	case labels != nil:
 		return fmt.Sprintf("name one of: %.300s", strings.Join(labels, ", "))
+	case kinds == terminals:
+		return "open one with open NAME"
+	case kinds == tabs:
+		return `open one with open "URL"`
 	}
-	return "open one with " + map[kind]string{terminals: "open NAME", tabs: `open "URL"`, terminals | tabs: `open NAME or open "URL"`}[kinds]
+	return `open one with open NAME or open "URL"`
 }
 
-// active is the id of the target last used, else of the newest, else perhaps of the person's own latest terminal.
-func (e *evaluation) active(all []target, last *target, persons bool) (id string) {
-	for _, t := range all {
-		if last != nil && t.id == last.id {
+// activeID returns the id of the target last used, else of the console's newest, else with allowPersons that of the
+// person's latest terminal. It may be "".
+func (e *evaluation) activeID(all []target, last *target, allowPersons bool) string {
+	if last != nil && slices.ContainsFunc(all, last.is) {
+		return last.id
+	}
+	if e.executor != nil { // In a plan, the newest could be that of any step.
+		return ""
+	}
+	for _, t := range slices.Backward(all) {
+		if !t.isPersons() {
 			return t.id
-		} else if (t.own || t.kind == tabs) && e.executor == nil { // in a plan, that could be any step's
-			id = t.id
 		}
 	}
-	if id != "" || !persons || len(all) == 0 || e.executor != nil {
-		return id
-	} else if focused, err := e.options.Core.Terminal(""); err == nil && slices.ContainsFunc(all, func(t target) bool { return t.terminal == focused }) {
+	if !allowPersons || len(all) == 0 {
+		return ""
+	}
+	focused, err := e.options.Core.Terminal("")
+	if err == nil && slices.ContainsFunc(all, func(t target) bool { return t.terminal == focused }) {
 		return focused.ID()
 	}
 	return all[len(all)-1].id
 }
 
-func (e *evaluation) lastUsed(kinds kind, persons bool) *target {
+func (c *Console) recentTargets() []target {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.sharedRecent)
+}
+
+// lastUsed returns the latest of the script's recent targets that is of one of the kinds, or nil.
+func (e *evaluation) lastUsed(kinds kind, allowPersons bool) *target {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, t := range slices.Backward(e.recent) {
-		if t.kind&kinds != 0 && (persons || t.own || t.kind == tabs) {
+		if t.kind&kinds != 0 && (allowPersons || !t.isPersons()) {
 			return &t
 		}
 	}
@@ -212,24 +275,26 @@ func (e *evaluation) lastUsed(kinds kind, persons bool) *target {
 func (e *evaluation) forget(t target) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	same := func(other target) bool { return other.id == t.id }
-	e.recent, e.Console.recent = slices.DeleteFunc(e.recent, same), slices.DeleteFunc(e.Console.recent, same)
+	e.recent = slices.DeleteFunc(e.recent, t.is)
+	e.sharedRecent = slices.DeleteFunc(e.sharedRecent, t.is)
 }
 
-// shut forgets a target that the script has closed.
-func (e *evaluation) shut(t target) {
+// noteClosed forgets a target that the script has closed.
+func (e *evaluation) noteClosed(t target) {
 	e.forget(t)
-	e.telling.Lock()
-	defer e.telling.Unlock()
+	e.stateMu.Lock()
+	defer e.stateMu.Unlock()
 	e.closed = append(e.closed, t)
 }
 
+// use makes a target the active one.
 func (e *evaluation) use(t target) {
-	const kept = 64
+	const maxRecent = 64 // A console can live for days, and only the latest few targets matter.
 	e.forget(t)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.unopened &^= t.kind
-	e.used = append(slices.DeleteFunc(e.used, func(other target) bool { return other.id == t.id }), t)
-	e.recent, e.Console.recent = append(e.recent, t), append(e.Console.recent[max(0, len(e.Console.recent)-kept):], t)
+	e.failedOpens &^= t.kind
+	e.used = append(slices.DeleteFunc(e.used, t.is), t)
+	e.recent = append(e.recent, t)
+	e.sharedRecent = append(e.sharedRecent[max(0, len(e.sharedRecent)-maxRecent):], t)
 }
