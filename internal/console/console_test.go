@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/console/value"
@@ -103,4 +105,20 @@ func TestWhatIsASentence(t *testing.T) {
 			t.Errorf("%q: want %v", text, want)
 		}
 	}
+}
+
+func TestAPanicInTheCallerDoesNotEndTheProcessFromTheLineTimer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var lines []string
+		output := &lineBuffer{onLine: func(line string) {
+			lines = append(lines, line)
+			panic("a bug in the caller")
+		}}
+		output.write("Password: ")
+		time.Sleep(quietPeriod)
+		synctest.Wait()
+		if len(lines) != 1 {
+			t.Errorf("got %q, want the unfinished line", lines)
+		}
+	})
 }

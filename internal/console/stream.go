@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // lineBuffer turns pieces of output into whole lines, so that those of several commands do not mix.
@@ -45,7 +47,7 @@ func (l *lineBuffer) write(text string) {
 	}
 	l.partial = text[whole:]
 	if l.timer == nil {
-		l.timer = time.AfterFunc(quietPeriod, l.flush)
+		l.timer = time.AfterFunc(quietPeriod, func() { panics.Recover(l.flush) })
 	}
 	l.timer.Reset(quietPeriod)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 )
 
 // kind is a set of the kinds of target.
@@ -132,7 +133,7 @@ func (c *Console) list(
 	for i, page := range pages {
 		described[i] = target{kind: tabs, id: page.ID(), index: i, page: page}
 		describing.Go(func() {
-			described[i].location, described[i].name = page.Describe(ctx)
+			panics.Recover(func() { described[i].location, described[i].name = page.Describe(ctx) })
 		})
 	}
 	describing.Wait()
