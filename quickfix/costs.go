@@ -9,15 +9,24 @@ package quickfix
 //	0.6   two letters swapped
 //	0.8   a letter left out, or the key beside it hit
 //	1     any other wrong letter
-//	1.25  maxHighCost: a dearer fix is never of high relevance
-//	2     maxMediumCost: a dearer fix is of low relevance
-//
-// Two distances matter as well. A fix that costs over maxCostGap (0.35) more than the best is not
-// shown, and one that is not tieGap (0.1) cheaper than all others is never of high relevance.
 //
 // The values are judgements, checked against the cases in testdata, and not measured frequencies.
 // What counts is where each stands among the others, so that is what the comments say.
-// The rows of known_errors.toml carry their own costs, on the same scale.
+// The rows of known_errors.toml carry their own costs, which the top of that file explains.
+
+// These limits turn costs into the fixes that are shown, and into their relevance.
+const (
+	// maxCostGap is how much more than the best a fix may cost and still be offered. Beside a swap it
+	// admits a missing letter, but no arbitrary one.
+	maxCostGap = 0.35
+	// tieGap is the difference in cost within which neither of two fixes is the likelier.
+	tieGap = 0.1
+	// maxHighCost is the most that a fix of high relevance may cost. It admits one typo of any kind,
+	// or a tool's own advice.
+	maxHighCost = 1.25
+	// maxMediumCost admits two typos, a synonym or a part of a name. A dearer fix is of low relevance.
+	maxMediumCost = 2
+)
 
 // These limits each admit the typos up to some kind. They lie at that kind's cost, or just above it.
 const (
@@ -181,9 +190,11 @@ const (
 	penaltyDirectoryAsScript = 0.2
 	// costMakeParent is above maxLikelyTypoCost, so that a mistyped directory is corrected rather than made.
 	costMakeParent = 0.9
+)
 
-	// The next four are for a path that exists, but is of the wrong type. They exclude one another,
-	// and need only be below maxHighCost. Those that keep more of the line are cheaper.
+// These are for a path that exists, but is of the wrong type. They exclude one another, and need only
+// be below maxHighCost. Those that keep more of the line are cheaper.
+const (
 	costRecursiveFlag   = 0.5 // cp dir x
 	costActivateScript  = 0.5 // source .venv
 	costListDirectory   = 0.6 // cat dir

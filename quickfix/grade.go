@@ -10,19 +10,6 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// These limits are on the scale that costs.go explains.
-const (
-	// maxCostGap is how much more than the best a fix may cost and still be offered. Beside a swap it
-	// admits a missing letter, but no arbitrary one.
-	maxCostGap = 0.35
-	// tieGap is the difference in cost within which neither of two fixes is the likelier.
-	tieGap = 0.1
-	// maxHighCost admits one typo of any kind, or a tool's own advice.
-	maxHighCost = 1.25
-	// maxMediumCost admits two typos, a synonym or a part of a name.
-	maxMediumCost = 2
-)
-
 // maxRanked bounds the proposals that are checked again. It leaves room for some to be dropped as unsafe.
 const maxRanked = 2 * maxFixes
 

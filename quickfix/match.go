@@ -16,18 +16,25 @@ type match struct {
 	cost float64
 }
 
-// typoLimit is the most that the typos in a word may cost. The longer the word, the more of them it
-// can hold and still be told from other words.
+// typoLimits has the most that the typos in a word may cost, by its length. The longer the word, the more
+// of them it can hold and still be told from other words. The first row that a word is short enough for applies.
+var typoLimits = []struct {
+	maxLength int
+	maxCost   float64
+}{
+	{maxLength: 2, maxCost: fuzzy.CostDropped},     // An arbitrary letter would make half of it another word.
+	{maxLength: 4, maxCost: maxOneTypoCost},        // Two typos would too.
+	{maxLength: 6, maxCost: maxTwoLikelyTyposCost}, // Two arbitrary letters would turn commit into commas.
+	{maxLength: 10, maxCost: maxTwoTyposCost},      // Three typos could change a whole prefix or ending.
+}
+
+// typoLimit looks a word up in typoLimits. A flag's dashes do not count.
 func typoLimit(typed string) float64 {
-	switch length := utf8.RuneCountInString(strings.TrimLeft(typed, "-")); {
-	case length <= 2:
-		return fuzzy.CostDropped
-	case length <= 4:
-		return maxOneTypoCost
-	case length <= 6:
-		return maxTwoLikelyTyposCost
-	case length <= 10:
-		return maxTwoTyposCost
+	length := utf8.RuneCountInString(strings.TrimLeft(typed, "-"))
+	for _, row := range typoLimits {
+		if length <= row.maxLength {
+			return row.maxCost
+		}
 	}
 	return maxThreeTyposCost
 }

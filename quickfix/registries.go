@@ -116,7 +116,7 @@ func (r registry) vouchesFor(name, dir string) bool {
 	return r.vouchesFor(subject, dir)
 }
 
-// isWellKnown reports whether a package is well known.
+// isWellKnown reports whether registries.toml lists a package, or its owner.
 func (r registry) isWellKnown(name string) bool {
 	for _, renamed := range r.Renamed {
 		if name == renamed {

@@ -11,7 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// MaxLength is how many lines of output a matcher may search.
+// MaxLength is how many lines of output a matcher may search. It bounds the work that each rule adds to a command.
 const MaxLength = 40
 
 // Matcher chooses commands. A nil pattern matches all.
