@@ -118,8 +118,8 @@ func (a *analyzer) fixFileType(s slot, said complaints) []proposal {
 		return nil
 	case s.Tool.Recursive != "" && !hasWord(s.Call.Words, s.Tool.Recursive):
 		return []proposal{a.addFlag(s, s.Tool.Recursive, costRecursiveFlag, "%s is a directory", s.Text)}
-	case s.Kind == grammar.Source && inventory.IsFile(filepath.Join(file, "bin", "activate")):
-		return []proposal{a.replaceWord(s, path.Join(s.Text, "bin", "activate"), costActivateScript)}
+	case s.Kind == grammar.Source && inventory.IsFile(filepath.Join(file, "bin", a.shell.ActivateScript)):
+		return []proposal{a.replaceWord(s, path.Join(s.Text, "bin", a.shell.ActivateScript), costActivateScript)}
 	case isOnlyArgument && slices.Contains([]string{"cat", "less", "more", "bat"}, s.Program.Text):
 		return []proposal{a.edit(s.Call, s.Program.Span, "ls", costListDirectory, "%s is a directory", s.Text)}
 	}

@@ -75,8 +75,7 @@ func (a *analyzer) runFile(s slot) (found []proposal) {
 		}
 		return []proposal{a.edit(s.Call, s.Span, "cd "+s.Raw, costEnterDirectory, "%s is a directory", s.Text)}
 	case filepath.Base(file) == "activate":
-		const why = "%s changes the shell, so it is sourced"
-		return []proposal{a.edit(s.Call, s.Span, "source "+s.Raw, costSourceActivate, why, s.Text)}
+		return []proposal{a.sourceActivate(s)}
 	case inventory.Executable(file):
 		return []proposal{a.edit(s.Call, s.Span, asPath, costDotSlash, "this directory is not on PATH")}
 	case isScript(file) || hasMagic(file, elfMagic):
@@ -92,6 +91,17 @@ func (a *analyzer) runFile(s slot) (found []proposal) {
 		found = append(found, a.withInterpreter(s, interpreter, costUseInterpreter))
 	}
 	return found
+}
+
+// sourceActivate proposes to source an activate script that was run, or the one beside it that is for this shell.
+func (a *analyzer) sourceActivate(s slot) proposal {
+	script := s.Raw
+	own := strings.TrimSuffix(s.Text, "activate") + a.shell.ActivateScript
+	if own != s.Text && inventory.IsFile(a.pathFor(s, own)) {
+		script = a.line.Respell(s.Word, own)
+	}
+	const why = "%s changes the shell, so it is sourced"
+	return a.edit(s.Call, s.Span, a.shell.Source+" "+script, costSourceActivate, why, s.Text)
 }
 
 // localProgram looks for a script or a binary of the project whose name is like the word.
