@@ -121,7 +121,7 @@ func (c testCase) fixes(path string) string {
 	return strings.ReplaceAll(describe(new(quickfix.Engine).Fixes(command, setting)), top, "$TOP")
 }
 
-// describe gives each fix a line. Only one of high relevance may be other than wary, so only there is that told.
+// describe gives each fix a line. It tells whether a fix needs review only where its relevance does not imply that.
 func describe(fixes []record.Fix) string {
 	var text strings.Builder
 	for _, fix := range fixes {

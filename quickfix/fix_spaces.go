@@ -8,7 +8,7 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// maxSpaceShift is by how many letters a space may come early or late. Any further is no slip of timing.
+// maxSpaceShift is by how many letters a space may come early or late. A greater shift is no mere mistiming.
 const maxSpaceShift = 2
 
 // fixSpaces fixes a missing, stray or shifted space after one of some names: gitstatus, gi t, gi tstatus.
