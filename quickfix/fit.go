@@ -238,7 +238,7 @@ func (a *analyzer) hasOneTypo(s slot) bool {
 	})
 }
 
-// workedBefore reports whether a line that succeeded started with this program and its first argument, or likewise none.
+// workedBefore reports whether a line that succeeded started with this program and its first argument, if any.
 func (a *analyzer) workedBefore(program slot) bool {
 	argument, _ := a.next(program)
 	return slices.ContainsFunc(a.workedCalls(), func(call *cmdline.Call) bool {
