@@ -201,7 +201,7 @@ func showHistory(p printer, entries []history.Entry, withDirs bool) {
 	const gap, minLineWidth = 2, 20
 	screenWidth := stdoutWidth()
 	slices.Reverse(entries)
-	header := ""
+	var header strings.Builder
 	rows := make([]string, len(entries))
 	for _, column := range historyColumns(screenWidth, withDirs) {
 		cells := make([]string, len(entries))
@@ -210,7 +210,7 @@ func showHistory(p printer, entries []history.Entry, withDirs bool) {
 			cells[i] = replaceControls(column.cell(e), "")
 			width = max(width, runewidth.StringWidth(cells[i]))
 		}
-		header += runewidth.FillRight(column.title, width+gap)
+		header.WriteString(runewidth.FillRight(column.title, width+gap))
 		for i, e := range entries {
 			shade := dim
 			if column.title == "EXIT" && e.Failed() {
@@ -219,11 +219,11 @@ func showHistory(p printer, entries []history.Entry, withDirs bool) {
 			rows[i] += p.paint(shade, runewidth.FillRight(cells[i], width+gap))
 		}
 	}
-	p.line("%s", p.paint(bold, header+"COMMAND"))
+	p.line("%s", p.paint(bold, header.String()+"COMMAND"))
 	for i, e := range entries {
 		line := replaceControls(strings.NewReplacer("\n", " ↵ ", "\t", " ").Replace(e.Line), "")
 		if screenWidth > 0 {
-			line = runewidth.Truncate(line, max(screenWidth-len(header), minLineWidth), "…")
+			line = runewidth.Truncate(line, max(screenWidth-header.Len(), minLineWidth), "…")
 		}
 		p.line("%s%s", rows[i], line)
 	}

@@ -20,39 +20,39 @@ const agentGrammar = "VERB [TARGET] ARGS | STAGE | …; statements joined with &
 
 // help lists the language for a person.
 func help(call) (any, error) {
-	text := grammar + "\nA sentence becomes a plan.\n"
+	lines := []string{grammar, "A sentence becomes a plan.", ""}
 	for _, v := range verbs() {
-		text += helpLine(v.usage(), v.help)
+		lines = append(lines, helpLine(v.usage(), v.help))
 	}
-	text += "\n"
+	lines = append(lines, "")
 	for _, s := range stages() {
-		text += helpLine("| "+s.usage(), s.help)
+		lines = append(lines, helpLine("| "+s.usage(), s.help))
 	}
-	return text, nil
+	return strings.Join(lines, "\n"), nil
 }
 
-// helpLine starts a line with two columns. A usage that is too wide for its column gets a line of its own.
+// helpLine lays out two columns. A usage that is too wide for its column gets a line of its own.
 func helpLine(usage, help string) string {
 	const usageWidth = 24
 	if len(usage) > usageWidth {
 		usage += "\n  " + strings.Repeat(" ", usageWidth)
 	}
-	return fmt.Sprintf("\n  %-*s  %s", usageWidth, usage, help)
+	return fmt.Sprintf("  %-*s  %s", usageWidth, usage, help)
 }
 
 // language describes the language for a model, as briefly as it can make do with.
 func language(mode mode) string {
-	text := grammar
+	lines := []string{grammar}
 	if mode == forAgent {
-		text = agentGrammar
+		lines = []string{agentGrammar}
 	}
 	for _, w := range usableWords(verbs(), mode) {
-		text += "\n" + w.usage() + ": " + w.help
+		lines = append(lines, w.usage()+": "+w.help)
 	}
 	for _, w := range usableWords(stages(), mode) {
-		text += "\n| " + w.usage()
+		lines = append(lines, "| "+w.usage())
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // AgentLanguage describes what an agent may write.
