@@ -4,24 +4,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 var (
 	// quotedHint matches advice such as: try `go mod tidy`. Its groups are the command and the quotes round it.
-	quotedHint = lazyRegexp("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|" +
+	quotedHint = lazy.Regexp("(?i)\\b(?:run|running|try|use|using|execute|(?:it|this|them|one) with|forget to|" +
 		"need to|mean):? +(?:the command +)?([`'\"‘“])([^`\"’”\n]+?)([`'\"’”])(?:[^\\w]|$)")
 	// colonHint matches advice such as: install it with: brew install jq.
-	colonHint = lazyRegexp(
+	colonHint = lazy.Regexp(
 		`(?i)\b(?:run|running|try|execute|(?:install|fix)(?:ed)?(?: it| this)? with): +([^\s'"\x60].*)$`)
 	// blockCue matches the end of a line under which commands follow.
-	blockCue = lazyRegexp(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
+	blockCue = lazy.Regexp(`(?i)\b(?:run|running|try|use|using|execute|call|with|it|command|following)[:?,]?$`)
 	// sourcePosition matches a place in a source file.
-	sourcePosition = lazyRegexp(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)
+	sourcePosition = lazy.Regexp(`\(line \d+\)|: line \d+:|\.\w+:\d+:|\.\w+\(\d+,\d+\)`)
 	// metavariable matches a word that stands for one which the reader must supply.
-	metavariable = lazyRegexp(`^[A-Z][A-Z_-]{2,}$|(?i:path/to|\byour[-_]|^(?:foo|xyz|xxx+)$)`)
+	metavariable = lazy.Regexp(`^[A-Z][A-Z_-]{2,}$|(?i:path/to|\byour[-_]|^(?:foo|xyz|xxx+)$)`)
 	// linePrefix matches what some tools put before each line of a message.
-	linePrefix = lazyRegexp(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
+	linePrefix = lazy.Regexp(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
 )
 
 // hintClues spares most lines the slower patterns above. A line without one of these is not searched.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
@@ -116,7 +117,7 @@ func innermostCommand(slots []slot) (name string, program slot, end int) {
 	return name, program, end
 }
 
-var placeholder = lazyRegexp(`\$\{(\w+)\}`)
+var placeholder = lazy.Regexp(`\$\{(\w+)\}`)
 
 // fillTemplate replaces each ${name} by its value, and reports whether every name had one.
 func fillTemplate(template string, values map[string]string) (text string, filled bool) {

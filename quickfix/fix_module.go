@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
 var (
-	missingPythonModule = lazyRegexp(`(?m)^(?:E +)?\S*(?:Error|python[\d.]*): No module named '?([A-Za-z_]\w*)'?$`)
-	missingNodePackage  = lazyRegexp(
+	missingPythonModule = lazy.Regexp(`(?m)^(?:E +)?\S*(?:Error|python[\d.]*): No module named '?([A-Za-z_]\w*)'?$`)
+	missingNodePackage  = lazy.Regexp(
 		`Cannot find (?:module|package) '((?:@[a-z\d][\w.-]*/)?[a-z\d][\w.-]*)(?:/[^']*)?'`)
 	// missingScriptTool matches the complaint of the sh in which npm runs a script, whatever the user's shell is.
-	missingScriptTool = lazyRegexp(`(?m)^(?:/bin/)?sh: (?:(?:line )?\d+: )?([\w.-]+): (?:command )?not found`)
+	missingScriptTool = lazy.Regexp(`(?m)^(?:/bin/)?sh: (?:(?:line )?\d+: )?([\w.-]+): (?:command )?not found`)
 )
 
 // fixMissingModule installs a package that the program imports. Whether its name may be fetched at

@@ -6,6 +6,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/sys/files"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
@@ -68,7 +69,7 @@ func (a *analyzer) lacksDashes(s slot) bool {
 	return isFlag && !a.output.hasMessageFrom(s.Text) && !a.isInRemoteCommand(s)
 }
 
-var pythonDefinition = lazyRegexp(`(?:def|class) (\w+)`)
+var pythonDefinition = lazy.Regexp(`(?:def|class) (\w+)`)
 
 // fixTestName fixes one part of pytest's file::class::function.
 func (a *analyzer) fixTestName(s slot) (found []proposal) {
@@ -97,7 +98,7 @@ func (a *analyzer) fixTestName(s slot) (found []proposal) {
 	return found
 }
 
-var refName = lazyRegexp(`[^~^:@.][^~^:@.]*(?:\.[^~^:@.]+)*`)
+var refName = lazy.Regexp(`[^~^:@.][^~^:@.]*(?:\.[^~^:@.]+)*`)
 
 // fixRevision fixes a git ref, alone or in an expression such as mian..HEAD~2.
 func (a *analyzer) fixRevision(s slot, refs []string, blamed bool) []proposal {

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 // pastedPrompt matches a prompt that was copied with a command, such as "$ " or "(venv) me@box:~$ ".
-var pastedPrompt = lazyRegexp(`^\s*(?:\(\S+\) )?` +
+var pastedPrompt = lazy.Regexp(`^\s*(?:\(\S+\) )?` +
 	`(?:[\w.-]+@[\w.-]+(?::\S*|\s\S+\s?)|\[[^\]]+\]|bash-[\d.]+|~\S* ?)?` +
 	`(?:[$%❯➜λ]|>>>|>|PS ?\S*>)[ \x{a0}]+`)
 

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // printedPort matches the port in an error's message.
-var printedPort = lazyRegexp(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)
+var printedPort = lazy.Regexp(`(?i)(?:port:? *|[\d\]:]:|localhost:|tcp :|', )(\d{2,5})\b`)
 
 const (
 	// A user may take the ports from firstUserPort to lastPort.
@@ -21,7 +22,7 @@ const (
 )
 
 // typedPort matches the port in 3000, --port=3000 or host:3000, and the host's in the mapping 8080:80.
-var typedPort = lazyRegexp(`(?:^|\D)(\d{4,5})(?::\d+)?$`)
+var typedPort = lazy.Regexp(`(?:^|\D)(\d{4,5})(?::\d+)?$`)
 
 // fixPortInUse names the process that holds a port, and offers to take the next port or to end it.
 func (a *analyzer) fixPortInUse() (found []proposal) {

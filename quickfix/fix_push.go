@@ -8,13 +8,14 @@ import (
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 var (
-	rejectedPush   = lazyRegexp(`\[rejected\] +(\S+) -> (\S+) \((?:fetch first|non-fast-forward)\)`)
-	fetchedBranch  = lazyRegexp(`\* branch +(\S+) +-> FETCH_HEAD`)
-	pullRequestURL = lazyRegexp(
+	rejectedPush   = lazy.Regexp(`\[rejected\] +(\S+) -> (\S+) \((?:fetch first|non-fast-forward)\)`)
+	fetchedBranch  = lazy.Regexp(`\* branch +(\S+) +-> FETCH_HEAD`)
+	pullRequestURL = lazy.Regexp(
 		`https://[^\s'"<>]+/(?:pull/new/|pulls?/\d|compare/|merge_requests/|pull-requests/)[^\s'"<>]*`)
 )
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 	"github.com/termlsp/termlsp/shellint"
@@ -34,7 +35,7 @@ func (a *analyzer) fixQuotes() (found []proposal) {
 	return slices.DeleteFunc(found, func(p proposal) bool { return a.analyze(p.line).line.StrayParens })
 }
 
-var wordAfterParen = lazyRegexp(`\(([^\s()]+)`)
+var wordAfterParen = lazy.Regexp(`\(([^\s()]+)`)
 
 // shellMisreadParens reports whether the shell took parentheses for syntax. Fish and PowerShell run
 // what is in them, which is as meant unless they then miss that command.

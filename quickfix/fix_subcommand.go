@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
@@ -61,7 +62,7 @@ func (a *analyzer) subcommandAsScript(s slot) (found []proposal) {
 	return found
 }
 
-var autocorrection = lazyRegexp(`(?i)assum\w+ that you meant '([\w-]+)'`)
+var autocorrection = lazy.Regexp(`(?i)assum\w+ that you meant '([\w-]+)'`)
 
 // afterAutocorrect returns an analyzer for the line that really ran, where the tool has corrected its
 // own subcommand and then failed for another reason. Otherwise it returns a.

@@ -5,14 +5,15 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/fuzzy"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
 var (
 	// argumentLike matches what arguments hold and a phrase's words do not: a flag, a path, a value, quotes.
-	argumentLike = lazyRegexp(`^[-+.~'"]|/|[.=:]\S`)
+	argumentLike = lazy.Regexp(`^[-+.~'"]|/|[.=:]\S`)
 	// nameOrNumber matches the words that people add to make a passphrase stronger.
-	nameOrNumber = lazyRegexp(`^[\p{Lu}\d]`)
+	nameOrNumber = lazy.Regexp(`^[\p{Lu}\d]`)
 )
 
 // dropIfPassphrase drops the readings of a first word that the rest of the line does not bear out,

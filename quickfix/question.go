@@ -7,6 +7,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 	"github.com/termlsp/termlsp/quickfix/internal/prose"
@@ -40,10 +41,10 @@ func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
 
 var (
 	// blockStart matches a line after which the shell would go on reading.
-	blockStart = lazyRegexp(`^(?:for|foreach|select) \w+ in\b|^case \S+ in\b|^(?:function|switch) \S+$|` +
+	blockStart = lazy.Regexp(`^(?:for|foreach|select) \w+ in\b|^case \S+ in\b|^(?:function|switch) \S+$|` +
 		`^\w+ [($"\[!]|[;{]\s*(?:do|then)?$`)
-	assignment = lazyRegexp(`^[\w:]+(?:\[.*\])?\+?=`)
-	cmdlet     = lazyRegexp(`^[A-Z][a-z]+(?:To|From)?-[A-Z]\w+$`)
+	assignment = lazy.Regexp(`^[\w:]+(?:\[.*\])?\+?=`)
+	cmdlet     = lazy.Regexp(`^[A-Z][a-z]+(?:To|From)?-[A-Z]\w+$`)
 )
 
 // startsCommand reports whether a line's first field is something that the shell knows what to do with.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
@@ -77,6 +78,6 @@ func (a *analyzer) hasRemoteOutput(call *cmdline.Call) bool {
 }
 
 // hostPrefix matches a URL's scheme or the host: of scp and rsync, but not a drive letter or a test's a.py::name.
-var hostPrefix = lazyRegexp(`^[\w.@-]{2,}:(?:[^:\d]|$)`)
+var hostPrefix = lazy.Regexp(`^[\w.@-]{2,}:(?:[^:\d]|$)`)
 
 func hasHost(text string) bool { return hostPrefix().MatchString(text) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
@@ -169,7 +170,7 @@ func (a *analyzer) overwritingSlots(fixed *analyzer) (found []slot) {
 }
 
 // inPlaceFlag matches a program with the flag by which it changes its files for good.
-var inPlaceFlag = lazyRegexp(`^(?:g?sed|perl|yq) (?:-[a-zA-Z]*i|--in-?place)|` +
+var inPlaceFlag = lazy.Regexp(`^(?:g?sed|perl|yq) (?:-[a-zA-Z]*i|--in-?place)|` +
 	`^ch(?:mod|own|grp) (?:-[a-z]*R|--recursive)`)
 
 func (a *analyzer) overwrites(s slot) bool {

@@ -4,17 +4,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 var (
 	// suggestionCue matches the words with which a tool offers another name.
-	suggestionCue = lazyRegexp(`(?i)did you mean|maybe you meant|perhaps you meant|most similar|` +
+	suggestionCue = lazy.Regexp(`(?i)did you mean|maybe you meant|perhaps you meant|most similar|` +
 		`similar [a-z ]+ exists?|similarly named \w+|some candidates are|possible (?:solutions|matches|alternatives)`)
 	// usageCue matches the words that start a usage text or a list of choices.
-	usageCue = lazyRegexp(`(?i)usage|choose from|valid (?:arg|opt|val|choice|comm|sub|life)|available|` +
+	usageCue = lazy.Regexp(`(?i)usage|choose from|valid (?:arg|opt|val|choice|comm|sub|life)|available|` +
 		`possible values|one of|expected|supported|commands:|options:`)
-	quotedText = lazyRegexp("[`'\"‘“]([^`'\"’”]+)[`'\"’”]")
-	nameOrFlag = lazyRegexp(`-{0,2}[\pL\d][\pL\d_:./-]*[\pL\d]`)
+	quotedText = lazy.Regexp("[`'\"‘“]([^`'\"’”]+)[`'\"’”]")
+	nameOrFlag = lazy.Regexp(`-{0,2}[\pL\d][\pL\d_:./-]*[\pL\d]`)
 )
 
 // suggestionsFor lists the words that the tool itself offers in a slot's place.

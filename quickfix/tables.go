@@ -2,7 +2,6 @@ package quickfix
 
 import (
 	_ "embed"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -28,11 +27,6 @@ var (
 		return decode[struct{ Errors []knownError }](knownErrorsFile).Errors
 	})
 )
-
-// lazyRegexp compiles a pattern on first use, so that it adds nothing to the start-up time.
-func lazyRegexp(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 func decode[T any](file string) (table T) {
 	if err := toml.NewDecoder(strings.NewReader(file)).DisallowUnknownFields().Decode(&table); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/fuzzy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // failure is what an error says about its cause. Edits made in an editor leave no trace in the
@@ -41,7 +42,7 @@ const (
 )
 
 // sourcePlace matches a position such as main.go:4, and captures its file.
-var sourcePlace = lazyRegexp(`([\w./\\-]+\.[a-z]\w*)(?::\d+|\(\d+,|", line \d)`)
+var sourcePlace = lazy.Regexp(`([\w./\\-]+\.[a-z]\w*)(?::\d+|\(\d+,|", line \d)`)
 
 func newFailure(c record.Command) failure {
 	f := failure{Command: c, words: strings.Fields(c.Line), text: fold(errorOf(c)), names: map[string]bool{}}

@@ -4,21 +4,15 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
-
-// lazyRegexp compiles a pattern on first use.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // volatileText matches what differs between two runs that fail alike: temporary names, hashes,
 // times, pids and counts.
-var volatileText = lazyRegexp(`/(?:tmp|var/folders)/[^\s:'"]+|\b(?:0x)?[0-9a-f]{7,}\b|\d+(?:\.\d+)?(?: ?[mµn]?s\b)?`)
+var volatileText = lazy.Regexp(`/(?:tmp|var/folders)/[^\s:'"]+|\b(?:0x)?[0-9a-f]{7,}\b|\d+(?:\.\d+)?(?: ?[mµn]?s\b)?`)
 
 // errorOf returns the end of the output, where the error is.
 func errorOf(c record.Command) string {

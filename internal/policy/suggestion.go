@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // Typeable reports whether a line shows all that it holds: no control, bidi or zero-width characters.
@@ -17,7 +18,7 @@ func Typeable(line string) bool {
 	})
 }
 
-var placeholder = lazyRegexp(`(?:^|[^$@^{%])\{[A-Za-z][\w /|-]*\}|<[A-Za-z][\w-]*(?: [\w-]+)*>|\[REDACTED\]`)
+var placeholder = lazy.Regexp(`(?:^|[^$@^{%])\{[A-Za-z][\w /|-]*\}|<[A-Za-z][\w-]*(?: [\w-]+)*>|\[REDACTED\]`)
 
 // HasPlaceholder reports whether a line has a blank, such as {file}, for a person to fill in.
 func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }

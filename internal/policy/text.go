@@ -1,12 +1,11 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // textTool judges the filters that have a pattern, a script or a way to write, and reports whether
@@ -136,17 +135,12 @@ func pastDelimiter(text string, delimiter byte) string {
 }
 
 var (
-	awkString         = lazyRegexp(`"(?:[^"\\\n]|\\.)*"`)
-	awkRuns           = lazyRegexp(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
-	awkWrites         = lazyRegexp(`\bprintf?\b[^;}]*[>|]`)
-	awkQuoteInPattern = lazyRegexp(`/[^/\n]*"[^/\n]*/`)
-	jqEnv             = lazyRegexp(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`)
+	awkString         = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"`)
+	awkRuns           = lazy.Regexp(`\bsystem\s*\(|\|&?\s*getline|getline[^;}]*<|ENVIRON|ARGV|@[a-z]`)
+	awkWrites         = lazy.Regexp(`\bprintf?\b[^;}]*[>|]`)
+	awkQuoteInPattern = lazy.Regexp(`/[^/\n]*"[^/\n]*/`)
+	jqEnv             = lazy.Regexp(`(?:^|[^.\w"])(?:env\b|\$ENV\b)`)
 )
-
-// lazyRegexp compiles a pattern on first use, which keeps it out of start-up.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // awkRedirects reports whether an awk program may print to a file or a command.
 func awkRedirects(program string) bool {

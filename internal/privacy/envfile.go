@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/termlsp/termlsp/internal/privacy/redact"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // maxEnvFileBytes is far more than a list of variables takes.
@@ -33,9 +34,7 @@ var sourcedFile = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // substitutedFile matches the file in `$(cat FILE)` and `$(<FILE)`.
-var substitutedFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("[(`]" + `\s*(?:cat\s+|<\s*)(?:"([^"]+)"|'([^']+)'|([^\s;&|)` + "`]+))")
-})
+var substitutedFile = lazy.Regexp("[(`]" + `\s*(?:cat\s+|<\s*)(?:"([^"]+)"|'([^']+)'|([^\s;&|)` + "`]+))")
 
 // source is a file that holds secrets.
 type source struct {

@@ -1,15 +1,14 @@
 package privacy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // exitNotFound is the exit code with which shells refuse an unknown name.
@@ -103,9 +102,7 @@ func isPath(word string) bool {
 }
 
 // passwordPrompt matches a question for a secret, with whatever stands in for the typed characters.
-var passwordPrompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)\b(?:password|passphrase|passcode|pin)\b[^\n]{0,80}[:?›][ *•]*(?:\^C)?$`)
-})
+var passwordPrompt = lazy.Regexp(`(?im)\b(?:password|passphrase|passcode|pin)\b[^\n]{0,80}[:?›][ *•]*(?:\^C)?$`)
 
 // EndsAskingForSecret reports whether a failed command's last lines ask for a password. It covers
 // the terminals whose modes cannot be seen: an editor's own, and the far end of ssh.

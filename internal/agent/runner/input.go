@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -103,7 +102,7 @@ func (input Input) checkReader(line string, keyboard jobs.Keyboard, wantsSecret 
 	return nil
 }
 
-var historyExpansion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\^|![^\s=]`) })
+var historyExpansion = lazy.Regexp(`(?m)^\^|![^\s=]`)
 
 // Send types input, if the policy lets it.
 func (r *Runner) Send(ctx context.Context, input Input) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // A command counts as waiting for input once it has seemed to for a quiet period. The weaker the sign, the
@@ -30,9 +31,7 @@ var (
 		return regexp.MustCompile(`(?i)\b(?:` + secret + `)\b[^\n]{0,80}[:?›>]$`)
 	})
 	// anyPrompt matches a line that ends as a question does.
-	anyPrompt = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:[?:>]|\?.*[])]|[[(]y(?:es)?/no?[])]|\bto continue\W*)$`)
-	})
+	anyPrompt = lazy.Regexp(`(?i)(?:[?:>]|\?.*[])]|[[(]y(?:es)?/no?[])]|\bto continue\W*)$`)
 )
 
 // silence is a time in which a command has printed nothing.

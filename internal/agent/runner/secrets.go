@@ -1,15 +1,14 @@
 package runner
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy/redact"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
 
@@ -29,9 +28,7 @@ type secretTracker struct {
 }
 
 // loadsVariables matches a line that takes variables from a file or a program on purpose.
-var loadsVariables = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s;&|(])(?:source|\.|eval|export)\s`)
-})
+var loadsVariables = lazy.Regexp(`(?:^|[\s;&|(])(?:source|\.|eval|export)\s`)
 
 // findLeaked names the withheld variables that the shell has now, and that the agent did not set. It is
 // called before each line, and the caller unsets them.

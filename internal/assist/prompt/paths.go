@@ -5,12 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 const (
@@ -24,15 +23,11 @@ const (
 
 var (
 	// pathCandidate matches a URL, which is skipped, a quoted name, or a run of the characters that paths hold.
-	pathCandidate = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\w+://\S+` +
-			`|(?:^|[\s(])['"‘]([\pL\pN_./~@+-][\pL\pN_./~@+ ()-]{0,200})['"’]` +
-			`|([\pL\pN_./~@+-]+)`)
-	})
+	pathCandidate = lazy.Regexp(`\w+://\S+` +
+		`|(?:^|[\s(])['"‘]([\pL\pN_./~@+-][\pL\pN_./~@+ ()-]{0,200})['"’]` +
+		`|([\pL\pN_./~@+-]+)`)
 	// fileName matches a word that looks like a path even if it is not on disk, such as src/a, .env or main.go.
-	fileName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\pL.*/|/.*\pL|^\.\pL[\w.-]+$|\w\w\.[a-z][a-z0-9]{0,5}$|\.[ch]$`)
-	})
+	fileName = lazy.Regexp(`\pL.*/|/.*\pL|^\.\pL[\w.-]+$|\w\w\.[a-z][a-z0-9]{0,5}$|\.[ch]$`)
 )
 
 // PathFacts takes the paths out of a command and its output, and says which are on disk, so

@@ -3,15 +3,14 @@ package prompt
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // These limit the work and the screen space that a rambling reply can take.
@@ -25,14 +24,10 @@ const (
 type suggestion struct{ Command, Description, Relevance string }
 
 var (
-	arrayStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\s*\{`) })
-	emptyArray = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)")
-	})
-	shellBlock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n" +
-			" *(?:\\$ )?(.+)\n *```")
-	})
+	arrayStart = lazy.Regexp(`\[\s*\{`)
+	emptyArray = lazy.Regexp("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)")
+	shellBlock = lazy.Regexp("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n" +
+		" *(?:\\$ )?(.+)\n *```")
 )
 
 // ParseFixes reads the JSON array in a reply, wherever it stands, and returns its fixes, best first.

@@ -3,17 +3,16 @@ package browser
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // onRuntimeEvent turns what scripts log and throw into entries. The caller holds t.mu.
@@ -140,9 +139,7 @@ func framesOf(stack *runtime.StackTrace) (frames []record.Frame) {
 }
 
 // stackLine matches what follows "at" in a stack, such as "render (http://localhost/app.js:3:14)".
-var stackLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:async )?(?:(.*?) \()?([a-z-]+://\S+):(\d+):(\d+)\)?$`)
-})
+var stackLine = lazy.Regexp(`^(?:async )?(?:(.*?) \()?([a-z-]+://\S+):(\d+):(\d+)\)?$`)
 
 // splitStack splits an Error's description into its message and its stack. Other objects give neither.
 func splitStack(object *runtime.RemoteObject) (message string, frames []record.Frame) {
@@ -160,7 +157,7 @@ func splitStack(object *runtime.RemoteObject) (message string, frames []record.F
 	return parts[0], frames
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[sdifoOc%]`) })
+var placeholder = lazy.Regexp(`%[sdifoOc%]`)
 
 // formatArguments joins the arguments of console.log, and fills in the first one's placeholders.
 func formatArguments(args []*runtime.RemoteObject) string {

@@ -7,22 +7,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/termlsp/termlsp/internal/fuzzy"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
-
-// lazyRegexp compiles a pattern at its first use, which keeps start-up fast.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 var (
 	// variableReference captures the inside of $((…)), or else the name in $name, ${name} or ${#name}.
-	variableReference = lazyRegexp(`\$\(\(([^\n]*?)\)\)|\$(?:\{#?)?(\w+)`)
+	variableReference = lazy.Regexp(`\$\(\(([^\n]*?)\)\)|\$(?:\{#?)?(\w+)`)
 	// validID matches the id of a step or of a plan.
-	validID = lazyRegexp(`^\w[\w.-]{0,63}$`)
+	validID = lazy.Regexp(`^\w[\w.-]{0,63}$`)
 )
 
 // shellVariables have a meaning of their own in zsh or fish, though they are not in the environment.

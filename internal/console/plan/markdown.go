@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // These limits keep a report readable in a terminal. The option --json gives the whole results.
@@ -43,9 +45,9 @@ func markdownTable(header []string, rows [][]string) string {
 }
 
 var (
-	webAddress = lazyRegexp(`^https?://[^\s<>|]+$`)
+	webAddress = lazy.Regexp(`^https?://[^\s<>|]+$`)
 	// markup matches what Markdown would interpret. That leaves out an underscore within a word.
-	markup = lazyRegexp("[\\\\`*\\[\\]<|&~]|\\b_|_\\b|^[#>+-](?: |$)")
+	markup = lazy.Regexp("[\\\\`*\\[\\]<|&~]|\\b_|_\\b|^[#>+-](?: |$)")
 )
 
 // markdownCell makes a link of a web address, and escapes any other text.

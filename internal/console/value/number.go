@@ -3,34 +3,29 @@ package value
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
-)
 
-// lazyRegexp compiles a pattern at its first use, which keeps start-up fast.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
 
 const currencyCodes = `USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|` +
 	`kr\.?|zł|Kč|Ft|Rs\.?|円|元|[A-Z]{1,2}\$`
 
 var (
 	// plainNumber matches 1299.5 and 1e3.
-	plainNumber = lazyRegexp(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$`)
+	plainNumber = lazy.Regexp(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$`)
 	// commaThousands matches 1,299.5 and the Indian 1,23,456.
-	commaThousands = lazyRegexp(`^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$`)
+	commaThousands = lazy.Regexp(`^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$`)
 	// spaceThousands matches 1 299,5 and 1'299.
-	spaceThousands = lazyRegexp(`^[-+]?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`)
+	spaceThousands = lazy.Regexp(`^[-+]?\d{1,3}(?:[\p{Zs}'’]\d{3})+(?:[.,]\d+)?$`)
 	// decimalComma matches 12,5 and 1.299,50 and 1.234.567.
-	decimalComma = lazyRegexp(`^[-+]?(?:\d+,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$`)
+	decimalComma = lazy.Regexp(`^[-+]?(?:\d+,\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$`)
 	// dotThousandsPrice matches 1.299 €, where only the currency shows that the dot is no decimal point.
-	dotThousandsPrice = lazyRegexp(`^\s*-?[1-9]\d{0,2}\.\d{3}\p{Zs}*(?:€|kr|zł)`)
+	dotThousandsPrice = lazy.Regexp(`^\s*-?[1-9]\d{0,2}\.\d{3}\p{Zs}*(?:€|kr|zł)`)
 	// currency matches a code such as USD, or a sign with letters such as R$, at either end.
-	currency = lazyRegexp(`^\s*(?:` + currencyCodes + `)|(?:` + currencyCodes + `)\s*$`)
+	currency = lazy.Regexp(`^\s*(?:` + currencyCodes + `)|(?:` + currencyCodes + `)\s*$`)
 )
 
 // Number reads a value as a page would show a number: "$1,299.00", "1.299,00 €" and "15%" are numbers.

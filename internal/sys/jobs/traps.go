@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // A shell that waits for a program catches SIGINT whether or not it has a trap, so only its text can tell.
@@ -27,7 +28,7 @@ func scriptTrap(handlerPatterns []string) *regexp.Regexp {
 }
 
 // subshellTrap matches a trap at the start of a subshell.
-var subshellTrap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\s*` + trapPattern) })
+var subshellTrap = lazy.Regexp(`\(\s*` + trapPattern)
 
 // trapsInterrupt reports whether a shell seems to have a trap for Ctrl-C. A subshell inherits none.
 func (e *Ending) trapsInterrupt(p process) bool {

@@ -5,12 +5,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // SocketSuffix ends the name of a socket. Its process has an Owned directory whose Name is the rest.
@@ -51,10 +51,8 @@ func socketOf(owned string) string {
 // A legacy directory is one that the first release makes, with neither a marker nor a lock. These patterns match
 // every name that it gives to such a directory, and to the files in one.
 var (
-	legacyDirName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:agent|pages)\d{6,10}$`) })
-	legacyFileName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:history|[a-z2-7]{10}(?:\.names|\.ps1)?|output-\d+\.log|explanation-\d+\.md)$`)
-	})
+	legacyDirName  = lazy.Regexp(`^(?:agent|pages)\d{6,10}$`)
+	legacyFileName = lazy.Regexp(`^(?:history|[a-z2-7]{10}(?:\.names|\.ps1)?|output-\d+\.log|explanation-\d+\.md)$`)
 )
 
 // isLegacyDir reports whether a directory and all the files in it have the names of a legacy directory's.

@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/termlsp/termlsp/internal/sys/files"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // maxManifestDirs is how many directories are searched, enough for a package deep in a monorepo.
@@ -51,16 +51,12 @@ func glob(dir, pattern string) (found []string) {
 	return found
 }
 
-func lazyRegexp(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
 	// requirement matches a name with its version, but not one that is fetched from an address.
-	requirement = lazyRegexp(`(?m)^\s*([A-Za-z\d][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;#(\\].*)?$`)
-	pythonList  = lazyRegexp(`(?s)(?:install_requires|tests_require)\s*=\s*(\[.*?\]\s*[,)\n]|(?:\n[ \t]+[^\n]*)+)`)
-	gem         = lazyRegexp(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+['"]([\w.-]+)['"]`)
-	goModule    = lazyRegexp(`(?m)^\s*(?:require |replace )?([\w-]+\.[\w./-]+) (?:v\d|=>)`)
+	requirement = lazy.Regexp(`(?m)^\s*([A-Za-z\d][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:[<>=!~;#(\\].*)?$`)
+	pythonList  = lazy.Regexp(`(?s)(?:install_requires|tests_require)\s*=\s*(\[.*?\]\s*[,)\n]|(?:\n[ \t]+[^\n]*)+)`)
+	gem         = lazy.Regexp(`(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+['"]([\w.-]+)['"]`)
+	goModule    = lazy.Regexp(`(?m)^\s*(?:require |replace )?([\w-]+\.[\w./-]+) (?:v\d|=>)`)
 )
 
 // Declared lists the packages that a manifest depends on.
