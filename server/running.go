@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"
-	"github.com/termlsp/termlsp/shellint"
 )
 
 func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
@@ -73,7 +71,7 @@ func (s *server) runScript(p wire.ScriptParams) (work[wire.RunsResult], error) {
 	if err != nil {
 		return nil, err
 	}
-	statements, err := policy.Statements(p.Script, shellint.Name(cmp.Or(p.Shell, runner.DefaultShell())))
+	statements, err := runner.Statements(p.Script, p.Shell)
 	if err != nil {
 		return nil, rpc.BadParams("script: %v", err)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/link"
+	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -88,8 +89,7 @@ func run(line string, options runOptions) error {
 		return err
 	}
 	if options.ai && command.Failed() {
-		found.Command.Unknown = false   // Nobody types a password after `termlsp run --ai` by mistake.
-		found.Command.Incognito = false // The flag asks for this very line to be sent.
+		found.Command = privacy.AskedToSend(found.Command)
 		result := a.Assistant.WithModelFixes(ctx, t, found)
 		found = result.Analysis
 		if err := result.ModelError; err != nil && !errors.Is(err, context.Canceled) {

@@ -32,6 +32,14 @@ func (g *Guard) CheckDir(dir string, audience Audience) error {
 	return refusal(g.exclusion(record.Command{Cwd: dir}, audience))
 }
 
+// AskedToSend returns a command whose own line asks for it to go to a model, as `termlsp run --ai` does. Such a line
+// is no stray password, and its shell's private mode does not hold it back. The settings still may.
+func AskedToSend(command record.Command) record.Command {
+	command.Unknown = false
+	command.Incognito = false
+	return command
+}
+
 // SharesTerminals reports whether agents may know of the user's terminals at all.
 func (g *Guard) SharesTerminals() bool { return g.settings.For(g.root()).MCP.UserTerminals }
 

@@ -5,9 +5,16 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/shellint"
 )
+
+// Statements splits a script for [Runner.Script], as a shell reads it. An empty shell is the default one.
+func Statements(script, shell string) ([]string, error) {
+	return policy.Statements(script, shellint.Name(cmp.Or(shell, DefaultShell())))
+}
 
 // Script runs a script's statements one by one, up to the first that does not succeed or ends the shell.
 func (r *Runner) Script(
