@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/termlsp/termlsp/internal/assist/clip"
 )
@@ -82,13 +83,13 @@ type Section struct{ Title, Text string }
 func Task(system string, scene Scene, sections []Section, task string, budget clip.Budget) Prompt {
 	task = budget.Less(role, system).Part(taskShare).Clip(task)
 	left := budget.Less(role, system, task)
-	var quoted string
+	var quoted strings.Builder
 	for _, s := range sections {
 		text := section(s.Title, s.Text, left.Part(sectionShare))
-		quoted += text
+		quoted.WriteString(text)
 		left = left.Less(text)
 	}
-	task = quoted + "\n## Task\n" + task
+	task = quoted.String() + "\n## Task\n" + task
 	return Prompt{System: role + system, User: scene.Markdown(budget.Less(role, system, task)) + task}
 }
 

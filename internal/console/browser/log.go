@@ -221,10 +221,7 @@ func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string
 			problem.File = stack[0].Path
 			problem.Line = stack[0].Line
 		}
-		for _, frame := range stack[:min(len(stack), maxPrintedFrames)] {
-			function := cmp.Or(frame.Function, "<anonymous>")
-			text += fmt.Sprintf("\n    at %s (%s:%d:%d)", function, frame.Path, frame.Line, max(frame.Column, 1))
-		}
+		text += printedFrames(stack)
 		if shared {
 			complaint := record.Complaint{Severity: e.severity, Message: e.text, Frames: stack}
 			if location, found := w.log.Complain(complaint); found {
@@ -256,4 +253,14 @@ func (l *tabLog) countRepeat(e entry) bool {
 		l.problems[at].Count++
 	}
 	return at >= 0 || len(l.problems) >= maxProblems
+}
+
+// printedFrames writes the top of a stack as Node does, with a newline before each frame.
+func printedFrames(stack []record.Frame) string {
+	var text strings.Builder
+	for _, frame := range stack[:min(len(stack), maxPrintedFrames)] {
+		function := cmp.Or(frame.Function, "<anonymous>")
+		fmt.Fprintf(&text, "\n    at %s (%s:%d:%d)", function, frame.Path, frame.Line, max(frame.Column, 1))
+	}
+	return text.String()
 }

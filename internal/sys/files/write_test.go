@@ -11,9 +11,9 @@ import (
 	"testing"
 )
 
-func write(t *testing.T, path, text string, mode fs.FileMode) {
+func write(t *testing.T, path, text string) {
 	t.Helper()
-	if err := Write(path, []byte(text), mode); err != nil {
+	if err := Write(path, []byte(text), 0o600); err != nil {
 		t.Error(err)
 	}
 }
@@ -32,13 +32,13 @@ func wantMode(t *testing.T, path string, want fs.FileMode) {
 func TestWriteGivesANewFileItsModeAndKeepsThatOfAnOldOne(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "file")
-	write(t, path, "the first, longer text", 0o600)
+	write(t, path, "the first, longer text")
 	wantMode(t, path, 0o600)
 
 	if err := os.Chmod(path, 0o764); err != nil {
 		t.Fatal(err)
 	}
-	write(t, path, "second", 0o600)
+	write(t, path, "second")
 	wantMode(t, path, 0o764)
 	if got := read(t, path); got != "second" {
 		t.Errorf("got %q", got)
@@ -50,11 +50,11 @@ func TestWriteGivesANewFileItsModeAndKeepsThatOfAnOldOne(t *testing.T) {
 
 func TestWriteFollowsALink(t *testing.T) {
 	link, target := filepath.Join(t.TempDir(), "link"), filepath.Join(t.TempDir(), "target")
-	write(t, target, "old", 0o600)
+	write(t, target, "old")
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip("cannot make a symbolic link:", err)
 	}
-	write(t, link, "new", 0o600)
+	write(t, link, "new")
 	if _, err := os.Readlink(link); err != nil || read(t, target) != "new" {
 		t.Errorf("the target holds %q, and reading the link gives %v", read(t, target), err)
 	}
@@ -80,13 +80,13 @@ func TestAReaderNeverSeesAPartOfAWrite(t *testing.T) {
 	}
 	const size = 64 << 10
 	path := filepath.Join(t.TempDir(), "file")
-	write(t, path, strings.Repeat("a", size), 0o600)
+	write(t, path, strings.Repeat("a", size))
 	var writers sync.WaitGroup
 	defer writers.Wait()
 	for _, letter := range []string{"b", "c"} {
 		writers.Go(func() {
 			for range 10 {
-				write(t, path, strings.Repeat(letter, size), 0o600)
+				write(t, path, strings.Repeat(letter, size))
 			}
 		})
 	}
