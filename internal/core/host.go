@@ -99,5 +99,5 @@ func (h *host) SendText(text string, execute bool) terminal.Receipt {
 	if editor := h.core.options.Editor; editor != nil {
 		return editor.SendText(h.terminal.ID(), text, execute)
 	}
-	return terminal.Done(terminal.ErrOnlyEditorTypes)
+	return terminal.Done(terminal.ErrCannotType)
 }

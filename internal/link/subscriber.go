@@ -74,7 +74,7 @@ func (sub *subscriber) typeLine(suggestion terminal.Suggestion) (any, error) {
 	// would take the person's next command for it.
 	t := sub.source.terminal
 	if !t.HasPTY() {
-		return nil, terminal.ErrOnlyEditorTypes
+		return nil, terminal.ErrCannotType
 	}
 	return nil, t.Type(suggestion).Err(context.Background())
 }
@@ -85,7 +85,7 @@ func (sub *subscriber) writeKeys(keys data) (any, error) {
 	}
 	t := sub.source.terminal
 	if !t.HasPTY() {
-		return nil, terminal.ErrOnlyEditorWrites
+		return nil, terminal.ErrCannotWrite
 	}
 	return nil, t.Write(keys.Raw).Err(context.Background())
 }

@@ -78,8 +78,8 @@ func TestAnAgentsLineForAnEditorsTerminalIsRefusedAndClaimsNothing(t *testing.T)
 
 	request := &terminal.Request{ID: "request", Line: "make", Dir: dir}
 	err = mirror.Type(terminal.Suggestion{Line: request.Line, Dir: dir, Execute: true, For: request}).Err(ctx)
-	if err == nil || err.Error() != terminal.ErrOnlyEditorTypes.Error() {
-		t.Errorf("typing gave %v, want %v", err, terminal.ErrOnlyEditorTypes)
+	if err == nil || err.Error() != terminal.ErrCannotType.Error() {
+		t.Errorf("typing gave %v, want %v", err, terminal.ErrCannotType)
 	}
 	if editor.wasAsked.Load() {
 		t.Error("the editor was asked to type the agent's line")

@@ -9,12 +9,12 @@ import (
 )
 
 // A line can start another termlsp, as ` termlsp run LINE` does, which has to keep that line's privacy.
-// While such a line runs, its terminal's owner keeps a marker file, called a sign, in a directory of its own.
+// While such a line runs, its terminal's owner keeps an empty marker file in a directory of its own.
 // The file's name holds the process id of the terminal's shell, which is also the other process's session id.
 
-// Sign returns the name of the marker file for a command that runs in the shell with a process id, or ""
+// MarkerFile returns the name of the marker file for a command that runs in the shell with a process id, or ""
 // if the command needs none.
-func Sign(command record.Command, shellPID int) string {
+func MarkerFile(command record.Command, shellPID int) string {
 	switch {
 	case command.Private():
 		return "private-" + strconv.Itoa(shellPID)
@@ -24,15 +24,15 @@ func Sign(command record.Command, shellPID int) string {
 	return ""
 }
 
-// isStartedBy reports whether the line that started this process has the same sign as a command.
+// isStartedBy reports whether the line that started this process has the same marker file as a command.
 func isStartedBy(command record.Command) bool {
 	dir, err := rundir.Ensure()
 	if err != nil {
 		return false
 	}
-	// Glob fails only for a malformed pattern, and a sign's name has no special character.
-	signs, _ := filepath.Glob(filepath.Join(dir, "*", Sign(command, sessionID())))
-	return len(signs) > 0
+	// Glob fails only for a malformed pattern, and a marker's name has no special character.
+	markers, _ := filepath.Glob(filepath.Join(dir, "*", MarkerFile(command, sessionID())))
+	return len(markers) > 0
 }
 
 // RunsPrivately reports whether this process runs as part of a private line.

@@ -15,18 +15,20 @@ import (
 const (
 	// maxInboxBytes bounds what is read at one mark. An honest report has a few kilobytes.
 	maxInboxBytes = 4 << 20
-	// maxWipedBytes is the size at which the file is emptied. That is rare, since it could lose a report.
-	maxWipedBytes = 256 << 10
+	// truncateAfterBytes is the size past which the file is truncated. It is large so that we seldom do that, since
+	// a report that is written at that moment would be lost.
+	truncateAfterBytes = 256 << 10
 )
 
-// inbox is the file that shellint.InboxVariable leads to. It is a file and no pipe, so that a shell
-// never waits for us. What has been read is overwritten at once, and not cut off, since the shell may
+// inbox is the file to which a shell appends reports of its variables that may hold secrets, so that these never
+// cross the terminal. shellint.InboxVariable describes the format. It is a file and no pipe, so that a shell
+// never waits for us. What has been read is overwritten with zeros at once, and not truncated, since the shell may
 // be adding to it.
 type inbox struct {
-	dir  rundir.Owned
-	path string
-	read int64  // how much of the file has been read and wiped
-	sign string // the name of the privacy.Sign that stands beside it, if any
+	dir    rundir.Owned
+	path   string
+	read   int64  // how much of the file has been read and zeroed
+	marker string // the name of the privacy.MarkerFile beside it, if any
 }
 
 // openInbox makes an inbox, and names it in a launch. It returns nil if that shell will have none.
@@ -60,16 +62,17 @@ func (in *inbox) close() {
 	}
 }
 
-// putSign puts up a sign, in place of any other. "" is none.
-func (in *inbox) putSign(name string) {
-	if in == nil || name == in.sign {
+// putMarker creates the empty file that tells a child termlsp that its line is private, and removes any earlier one.
+// With "" it only removes.
+func (in *inbox) putMarker(name string) {
+	if in == nil || name == in.marker {
 		return
 	}
 	dir := filepath.Dir(in.path)
-	if in.sign != "" {
-		os.Remove(filepath.Join(dir, in.sign))
+	if in.marker != "" {
+		os.Remove(filepath.Join(dir, in.marker))
 	}
-	in.sign = name
+	in.marker = name
 	if name != "" {
 		_ = os.WriteFile(filepath.Join(dir, name), nil, 0o600) // The mark has just had the directory made.
 	}
@@ -83,7 +86,7 @@ func (in *inbox) take() (reports [][]string) {
 		return nil
 	}
 	if info.Size() == in.read {
-		if in.read > maxWipedBytes && os.Truncate(in.path, 0) == nil {
+		if in.read > truncateAfterBytes && os.Truncate(in.path, 0) == nil {
 			in.read = 0
 		}
 		return nil

@@ -12,12 +12,15 @@ const maxEcho = 256 << 10
 
 // input is what is known of the line at a shell's prompt.
 type input struct {
-	line    string          // as the shell told it
-	told    bool            // the shell has told the line
-	echo    *buffer.Capture // the screen from the prompt's end on
-	earlier string          // the lines before the latest continuation prompt
-	number  string          // of that prompt
-	past    bool            // echo starts after the line, not at it
+	line        string // as the shell's mark gave it
+	lineIsKnown bool   // such a mark has come; otherwise the line is read from echo
+
+	echo          *buffer.Capture // the screen from the prompt's end on
+	echoSkipsLine bool            // echo starts after the typed line instead
+
+	earlier string // the lines before the latest continuation prompt
+	// promptNumber is what the script sent with that prompt, to tell a new one from a repainted one. It may be empty.
+	promptNumber string
 }
 
 func (in *input) reset() {
@@ -35,7 +38,7 @@ func (in *input) stop() {
 func (in *input) start(screen *buffer.Screen) {
 	in.stop()
 	in.echo = screen.Capture(maxEcho)
-	in.past = false
+	in.echoSkipsLine = false
 	in.earlier = ""
 }
 
@@ -46,20 +49,20 @@ func (in *input) continueOn(screen *buffer.Screen, number string) {
 		return
 	}
 	earlier := in.earlier
-	if number == "" || number != in.number {
+	if number == "" || number != in.promptNumber {
 		earlier = in.submitted("") + "\n"
 	}
 	in.start(screen)
 	in.earlier = earlier[:min(len(earlier), maxEcho)]
-	in.number = number
-	in.told = false
+	in.promptNumber = number
+	in.lineIsKnown = false
 }
 
 // edited follows the screen from the end of a line that the shell has told, and that its editor has left.
 func (in *input) edited(screen *buffer.Screen) {
-	if in.told {
+	if in.lineIsKnown {
 		in.start(screen)
-		in.past = true
+		in.echoSkipsLine = true
 	}
 }
 
@@ -73,7 +76,7 @@ func (in *input) echoed() []string {
 
 // submitted returns the command line, at the start of its output.
 func (in *input) submitted(shell string) string {
-	if !in.told {
+	if !in.lineIsKnown {
 		return in.earlier + strings.Join(in.echoed(), "\n")
 	}
 	if shellint.Find(shell).EchoesExpansion && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
@@ -89,15 +92,15 @@ func (in *input) refused() (line, output string, ok bool) {
 	lines := in.echoed()
 	line = in.line
 	echoedLines := 1 + strings.Count(in.line, "\n")
-	if !in.told {
+	if !in.lineIsKnown {
 		line = in.earlier + lines[0]
 		echoedLines = 1
-	} else if in.past {
+	} else if in.echoSkipsLine {
 		echoedLines = 0
 	}
 	output = strings.Join(lines[min(echoedLines, len(lines)):], "\n")
 	// bash's DEBUG trap misses subshells and function definitions. Any other silent line did not run.
-	ranUnseen := !in.told && strings.Contains(line, "(")
+	ranUnseen := !in.lineIsKnown && strings.Contains(line, "(")
 	return line, output, !onlyComments(line) && (output != "" || ranUnseen)
 }
 

@@ -35,7 +35,7 @@ type keyboard struct {
 	askedAt  time.Time     // when it was last seen reading a line with echo off
 	rawAt    time.Time     // when it was last seen taking single keys, after a question on the same line
 	readAt   time.Time     // when its job's variables were last read
-	answered bool          // Enter has been pressed since
+	answered bool          // Enter has been pressed since it last asked, or else since it started
 	line     []byte        // what has been typed, and echoed, since the last Enter
 	midLine  bool          // that line follows other text, so it may answer a question
 }
@@ -104,8 +104,10 @@ func (k *keyboard) endedAskingForSecret(command record.Command) bool {
 	if !k.askedAt.IsZero() && command.EndedAt.Sub(k.askedAt) < giveUpTime && (!k.answered || command.Failed()) {
 		return true
 	}
-	// A question in raw mode shows no echo either. A line editor has had an Enter before it fails.
-	return !k.rawAt.IsZero() && !k.answered && command.Failed() || privacy.EndsAskingForSecret(command)
+	// Some programs read a password in raw mode, as a REPL reads its lines. A REPL that fails has had an Enter
+	// first, so only a program that got none counts.
+	gaveUpInRawMode := !k.rawAt.IsZero() && !k.answered && command.Failed()
+	return gaveUpInRawMode || privacy.EndsAskingForSecret(command)
 }
 
 // noteKeys follows what a person types while a command runs. Where sudo did not ask after all, the

@@ -8,10 +8,13 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// How much input may wait for a program that is not reading.
+// These bound the input that may wait for a program that is not reading.
 const (
-	maxKeys    = 16 << 20
-	maxAnswers = 64 << 10
+	// maxWaitingKeyBytes leaves room for a very large paste.
+	maxWaitingKeyBytes = 16 << 20
+	// maxWaitingReplyBytes is for our replies to a program's queries, such as where the cursor is. Each is a few
+	// bytes, so only a flood of queries reaches it.
+	maxWaitingReplyBytes = 64 << 10
 )
 
 // keyQueue writes to a PTY in order without blocking its callers.

@@ -14,7 +14,7 @@ import (
 // hangUpTimeout is how long a shell is waited for after a hang-up. It is enough to save its history.
 const hangUpTimeout = time.Second
 
-// Spawn says how to start the shell of a managed terminal.
+// Spawn says how to start the shell of a managed or a wrapped terminal.
 type Spawn struct {
 	Env map[string]string
 	// Withheld, when set, chooses variables of ours that the shell does not get.
@@ -77,7 +77,7 @@ func Create(options Options, spawn Spawn, host Host) (*Terminal, error) {
 	}
 	if !spawn.Displayed {
 		t.screen.Reply = func(answer string) {
-			_ = started.keys.add([]byte(answer), maxAnswers) // It fails only if nobody reads the answers.
+			_ = started.keys.add([]byte(answer), maxWaitingReplyBytes) // It fails only if nobody reads the answers.
 		}
 	}
 	return t.terminal(), nil

@@ -9,8 +9,8 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// Observe returns a terminal whose PTY is an editor's. Given a shell, it also returns how the
-// editor should start that.
+// Observe returns a terminal whose output the caller feeds, as an editor does from its own PTY. Given a shell, it
+// also returns how the caller should start that.
 func Observe(options Options, host Host) (*Terminal, *Launch, error) {
 	t := newLocal(record.Observed, options, host)
 	if options.Shell == "" {
@@ -41,22 +41,22 @@ func (t *Local) Rename(name string) {
 	}
 }
 
-// Begin starts a command whose boundaries the editor knows. An empty cwd leaves the last one.
+// Begin starts a command whose boundaries the caller knows. An empty cwd leaves the last one.
 func (t *Local) Begin(line, cwd string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.isSuperseded() || t.isOver() { // A tab that an editor has closed may go on loading pages.
-		t.endBounded(nil)
+		t.endReported(nil)
 		return
 	}
-	t.beginBounded(line, cwd)
+	t.beginReported(line, cwd)
 }
 
 // End ends the command that Begin started, if there is one.
 func (t *Local) End(exitCode *int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.endBounded(exitCode)
+	t.endReported(exitCode)
 }
 
 // Report records a whole command. Its output may hold escapes, and either kind of line end.
@@ -67,16 +67,16 @@ func (t *Local) Report(line, cwd string, exitCode *int, output string) record.Co
 		now := time.Now()
 		return record.Command{TerminalID: t.id, Line: line, Cwd: cwd, ExitCode: exitCode, StartedAt: now, EndedAt: now}
 	}
-	t.beginBounded(line, cwd)
+	t.beginReported(line, cwd)
 	t.scan([]byte(strings.ReplaceAll(output, "\n", "\r\n")))
-	t.endBounded(exitCode)
+	t.endReported(exitCode)
 	return t.commands[len(t.commands)-1]
 }
 
-// beginBounded starts a command that only endBounded can end.
-func (t *Local) beginBounded(line, cwd string) {
+// beginReported starts a command that only endReported can end.
+func (t *Local) beginReported(line, cwd string) {
 	own := t.own()
-	t.endBounded(nil)
+	t.endReported(nil)
 	t.finish(own, nil)
 	own.input.reset()
 	if cwd != "" {
@@ -86,13 +86,13 @@ func (t *Local) beginBounded(line, cwd string) {
 	t.info.Integrated = true
 	t.unechoed = false
 	t.begin(own, line)
-	own.run.bounded = true
+	own.run.reported = true
 	t.announce()
 }
 
-func (t *Local) endBounded(exitCode *int) {
+func (t *Local) endReported(exitCode *int) {
 	own := t.own()
-	if own.run == nil || !own.run.bounded {
+	if own.run == nil || !own.run.reported {
 		return
 	}
 	t.scanner = shellint.Scanner{}

@@ -24,7 +24,8 @@ func (t *Local) notePrivacy(s *session, command *record.Command) {
 	command.Unknown = t.host.IsUnknown(*command, s.names)
 }
 
-// signAfter returns the sign for what goes on running once a shell's command has ended.
-func (t *Local) signAfter(s *session) string {
-	return privacy.Sign(record.Command{Incognito: s.withinPrivate && s != t.own()}, t.info.PID)
+// markerAfter returns the marker file that is due once a shell's command has ended. A nested shell that a private
+// line started is still running, and so still private.
+func (t *Local) markerAfter(s *session) string {
+	return privacy.MarkerFile(record.Command{Incognito: s.withinPrivate && s != t.own()}, t.info.PID)
 }

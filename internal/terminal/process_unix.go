@@ -54,6 +54,7 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
+	// The controlling terminal is taken from standard output, since standard input may not be the PTY.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
 	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, over: make(chan struct{})}
 	p.letGo = sync.OnceFunc(func() { close(p.over) })

@@ -24,7 +24,7 @@ func (t *Local) BeginFor(request Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.expected = &Suggestion{For: &request}
-	t.beginBounded(request.Line, request.Dir)
+	t.beginReported(request.Line, request.Dir)
 }
 
 // Withdraw forgets a request that never started, so that the person's next command is not taken for it.

@@ -15,8 +15,9 @@ type run struct {
 	limits  Limits
 	output  *buffer.Capture
 	reader  Reader // nil if it is unrecorded
-	// bounded says that the editor gives its end, so marks in its output mean nothing.
-	bounded bool
+	// reported says that a caller, such as an editor, reports its start and its end, so marks in its output mean
+	// nothing.
+	reported bool
 	// unrecorded says that it is a step of ours, which nobody hears of.
 	unrecorded bool
 	// awaitingStart says that the shell is still reading its start-up files.
@@ -51,7 +52,7 @@ func (t *Local) begin(s *session, line string) {
 		expected.For.claim(&r.command)
 	}
 	t.notePrivacy(s, &r.command)
-	t.inbox.putSign(privacy.Sign(r.command, t.info.PID))
+	t.inbox.putMarker(privacy.MarkerFile(r.command, t.info.PID))
 	t.watchKeyboard()
 	r.reader = t.host.Read(r.command)
 	r.output.Observe(r.reader)
@@ -94,7 +95,7 @@ func (t *Local) finish(s *session, exitCode *int) {
 	command.EndCwd = s.cwd
 	t.notePrivacy(s, &command)
 	command.AskedSecret = r.keyboard.endedAskingForSecret(command)
-	t.inbox.putSign(t.signAfter(s))
+	t.inbox.putMarker(t.markerAfter(s))
 	t.variables.AfterCommand = t.variables.Now
 	t.noteEnd(command, r.limits)
 	r.reader.Ended(command, t.withoutNonce(r.output.Unobserved()), s.names)
@@ -124,7 +125,7 @@ func (t *Local) runningCommands() (commands []record.Command) {
 // snapshot returns a run's command with its output so far.
 func (t *Local) snapshot(r *run) record.Command {
 	command := r.command
-	if command.Output == "" {
+	if command.Output == "" { // Only a line that the shell refused has its output already; see commandEnd.
 		command.Output, command.OmittedBytes = r.output.Text()
 	}
 	command.Output = t.withoutNonce(command.Output)

@@ -45,8 +45,8 @@ func (t *Local) sender(mark shellint.Mark) *session {
 	own := t.own()
 	if mark.Nonce == "" {
 		hasSigned := own.nonce != ""
-		editorBounds := own.run != nil && own.run.bounded
-		if hasSigned || editorBounds || t.isSuperseded() {
+		endIsReported := own.run != nil && own.run.reported
+		if hasSigned || endIsReported || t.isSuperseded() {
 			return nil
 		}
 		return own
@@ -104,10 +104,10 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		s.input.edited(t.screen)
 	case shellint.CommandLine:
 		if s.run != nil && !s.run.command.ByAgent {
-			s.run.command.Line = mark.Text
+			s.run.command.Line = t.withoutNonce(mark.Text)
 		} else if s.run == nil {
 			s.input.line = mark.Text
-			s.input.told = true
+			s.input.lineIsKnown = true
 		}
 	case shellint.OutputStart:
 		t.outputStart(s, mark.Text)
@@ -159,7 +159,7 @@ func (t *Local) outputStart(s *session, line string) {
 		t.resume(s.run)
 		return
 	}
-	known := line != "" || s.input.told || s.input.echo != nil
+	known := line != "" || s.input.lineIsKnown || s.input.echo != nil
 	if line == "" {
 		line = s.input.submitted(s.shell)
 	}

@@ -7,12 +7,12 @@ import (
 	"github.com/termlsp/termlsp/shellint"
 )
 
-// Watcher receives a terminal's output. Its functions are called like a Listener, but for Pace, and their
-// argument is valid during the call only. Any may be nil.
+// Watcher receives a terminal's output. Any of its functions may be nil. All except Pace are called with the
+// terminal locked, as a Listener is, and their argument is valid only during the call.
 type Watcher struct {
 	Raw  func(data []byte) // every byte, less the nonce
 	Text func(text []byte) // without escapes
-	// Mark, when set, gets the marks in Raw's place, each once it has taken effect.
+	// Mark gets each mark once it has taken effect. If it is set, Raw gets only the bytes between the marks.
 	Mark func(Marked)
 	// Pace is called between reads, with no lock held. It may block to slow the shell down.
 	Pace func()
@@ -22,8 +22,8 @@ type Watcher struct {
 type Marked struct {
 	shellint.Mark
 	Raw         []byte // without the nonce
-	Own         bool   // one of our scripts sent it
-	Outermost   bool   // it is the terminal's own shell's
+	Signed      bool   // it has the nonce of one of the shells, so our script sent it
+	Outermost   bool   // it is signed by the terminal's own shell, and not by a nested one
 	AtLineStart bool
 }
 
@@ -105,10 +105,10 @@ func (t *Local) marked(mark shellint.Mark, raw []byte) {
 		t.announce()
 	}
 	if t.watcher.Mark != nil && raw != nil {
-		own := from != nil && mark.Nonce != ""
+		signed := from != nil && mark.Nonce != ""
 		t.watcher.Mark(Marked{
 			Mark: mark, Raw: shellint.Unsigned(mark, raw),
-			Own: own, Outermost: own && from == t.own(), AtLineStart: t.screen.AtLineStart(),
+			Signed: signed, Outermost: signed && from == t.own(), AtLineStart: t.screen.AtLineStart(),
 		})
 	}
 }

@@ -1,9 +1,10 @@
 // Package terminal follows one terminal: bytes go in, and text and commands come out.
 //
 // A [Terminal] is a [Log], which holds what has happened, and a [Device], which takes input. There are two
-// devices. A [Local] parses the bytes in this process, from a PTY of ours (managed.go) or from an editor's
-// (observed.go). A [Mirror] copies a terminal that another process parses. To see how marks become
-// commands, read stream.go, session.go and run.go, in that order.
+// devices. A [Local] parses the bytes in this process. It reads them from a PTY of ours (managed.go), or is fed
+// them (observed.go) by an editor, a browser's tab, or an agent's process that has no PTY. A [Mirror] copies a
+// terminal that another process parses. To see how marks become commands, read stream.go, session.go and run.go,
+// in that order.
 package terminal
 
 import (
@@ -74,9 +75,9 @@ type Options struct {
 
 // Limits bound what a terminal keeps.
 type Limits struct {
-	Commands       int
-	MaxBytes       int
-	MaxOutputBytes int
+	Commands       int // how many finished commands
+	MaxBytes       int // of the screen's text, and of a selection
+	MaxOutputBytes int // of one command's output
 }
 
 // Listener hears of a terminal's events in order. It is called with the terminal locked, so it must
@@ -84,6 +85,7 @@ type Limits struct {
 type Listener interface {
 	Changed(record.Terminal)
 	Started(record.Command)
+	// Executed comes when a command has ended. It is named after the protocol's event.
 	Executed(record.Command)
 	Closed(record.Terminal)
 }
@@ -96,7 +98,8 @@ type Host interface {
 	Limits(dir string) Limits
 	// Read returns the reader for a command that starts.
 	Read(record.Command) Reader
-	// IsUnknown reports whether a shell that can run these names has no use for a line.
+	// IsUnknown reports whether a shell that can run these names would say "command not found" of a line. Such a
+	// line may be a password that was typed in the wrong place.
 	IsUnknown(record.Command, record.Names) bool
 	// ShellVariables hears, as NAME=value, of the shell's variables that may hold secrets.
 	ShellVariables([]string)

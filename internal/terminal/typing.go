@@ -15,10 +15,12 @@ const (
 	pasteEnd    = "\x1b[201~"
 )
 
-// These refuse a line, and keys, for an observed terminal whose editor cannot be asked to type them.
+// These refuse input for an observed terminal whose editor cannot be asked to type it.
 var (
-	ErrOnlyEditorTypes  = record.Refuse(record.Busy, "only its editor can type into that terminal")
-	ErrOnlyEditorWrites = record.Refuse(record.Disabled, "that terminal is the editor's own, which types into it")
+	// ErrCannotType refuses a line. It is Busy, like every other reason for which a prompt cannot take one.
+	ErrCannotType = record.Refuse(record.Busy, "only its editor can type into that terminal")
+	// ErrCannotWrite refuses keys, which need no prompt.
+	ErrCannotWrite = record.Refuse(record.Disabled, "that terminal is the editor's own, which types into it")
 )
 
 // Suggestion is a line that termlsp, not a person, wants to put at a prompt.
@@ -47,7 +49,7 @@ func (t *Local) Write(keys []byte) Receipt {
 		t.unechoed = true
 	}
 	t.noteKeys(keys)
-	return Done(t.process.keys.add(keys, maxKeys))
+	return Done(t.process.keys.add(keys, maxWaitingKeyBytes))
 }
 
 // Type is part of Device.
@@ -79,7 +81,7 @@ func (t *Local) accept(suggestion Suggestion) error {
 		return nil
 	}
 	t.unechoed = true
-	return t.process.keys.add(t.keysFor(suggestion), maxKeys)
+	return t.process.keys.add(t.keysFor(suggestion), maxWaitingKeyBytes)
 }
 
 func (t *Local) checkPrompt(suggestion Suggestion) error {

@@ -46,7 +46,7 @@ func (w *wrapper) onMark(mark terminal.Marked) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case !mark.Own:
+	case !mark.Signed:
 	case mark.Kind == shellint.Key && mark.Outermost:
 		w.prompt.keyIsFree = w.mayTakeKey(mark.Text)
 	case mark.Kind == shellint.InputStart && w.prompt.accepted != nil:

@@ -56,7 +56,7 @@ func (m *marks) announcement() []byte {
 // translate returns what the outer terminal gets in place of a mark.
 func (m *marks) translate(mark terminal.Marked) []byte {
 	switch {
-	case !mark.Own:
+	case !mark.Signed:
 		if !m.running && mark.Kind == shellint.PromptStart {
 			m.shellMarks = true
 		}

@@ -137,7 +137,7 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 		return record.Refuse(record.Stale, "the command has ended meanwhile")
 	}
 	if t.Info().Kind == record.Observed { // An editor may send the keys as a paste, which is not what was assessed.
-		return terminal.ErrOnlyEditorWrites
+		return terminal.ErrCannotWrite
 	}
 	typed := strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key]
 	return t.Write([]byte(typed)).Err(ctx)
