@@ -18,7 +18,7 @@ func TestRealShellsReadTheWordsBack(t *testing.T) {
 		"~", "~/a", "a=~", "#a", "a;b", "a&b", "a|b", "<a>", "=ls", "%self", "@a", "a,b", "a:b", "^a", "line\nbreak", "a\tb", "é日本", "‘a’ “b”",
 		"-a.b", "-a:b", "--a=b", "--", "-", "007", "1e3", "0x10", "1kb", "+1", "1.50", "a\u00a0b", "–a",
 	}
-	for _, shell := range []string{"bash", "dash", "zsh", "fish", "pwsh"} {
+	for _, shell := range append(Shells(), "dash") {
 		for _, program := range []string{"./show", "./show it", "a=b"} {
 			t.Run(shell+" "+program, func(t *testing.T) {
 				path, home := testenv.Need(t, shell), testenv.NewHome(t)

@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 type runResult struct {
@@ -22,7 +23,7 @@ type runResult struct {
 func TestRunInEachShell(t *testing.T) {
 	t.Parallel()
 	words := []string{"two words", "it's", `"$HOME" \n`, "*", "!x", "", "a;b", "=c", "‘é’", "-a.b", "~"}
-	for _, name := range []string{"bash", "zsh", "fish", "pwsh", "dash"} {
+	for _, name := range append(shellint.Shells(), "dash") {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			home := testenv.NewHome(t)
@@ -104,7 +105,7 @@ func TestUsage(t *testing.T) {
 		"--version":              {0, "termlsp version ", ""},
 		"completion zsh":         {0, "#compdef termlsp", ""},
 		"integration fish":       {0, "fish_preexec", ""},
-		"integration csh":        {2, "", "choose one of bash, zsh, fish, pwsh"},
+		"integration csh":        {2, "", "choose one of bash, zsh, "},
 		"run":                    {2, "", "give a command"},
 		"run --jsno true":        {2, "", "unknown flag: --jsno; see 'termlsp run --help'"},
 		"run --shell absent pwd": {2, "", `cannot start the shell "absent"`},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,7 +87,10 @@ func TestMCPRunsCommands(t *testing.T) {
 	home.Put("sub/notes.txt", "API_TOKEN=abcdef123456\n")
 	home.Put("ask.sh", `printf 'Name? '; read -r name; echo "hello $name"; stty -echo; printf 'Password: '; read -r secret`)
 	c := newMCPClient(t, home, true)
-	same(t, "tools", len(c.tools), 10)
+	// These have been released, and must stay.
+	holds(t, strings.Join(c.tools, " "), "run_command", "wait_for_command", "send_input", "stop_command", "open_terminal",
+		"close_terminal", "list_terminals", "get_context", "search_history", "get_fixes")
+	same(t, "the browser by default", slices.Contains(c.tools, "browser"), false)
 	same(t, "redacted", c.call("run_command", object{"command": "cat sub/notes.txt"})["output"], any("API_TOKEN=[REDACTED]"))
 	failed := c.call("run_command", object{"command": "cat sub/ntoes.txt"})
 	same(t, "a failure", []any{failed["exitCode"], failed["fix"]}, []any{1.0, "cat sub/notes.txt"})

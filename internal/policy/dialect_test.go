@@ -35,3 +35,15 @@ func TestNoShellHidesItsScript(t *testing.T) {
 		}
 	}
 }
+
+func TestWritingAnyShellsStartUpFileIsRisky(t *testing.T) {
+	for _, shell := range shellint.All() {
+		for _, file := range shell.StartUpFiles {
+			request := somewhere(t)
+			request.Line = "echo a >> " + file
+			if got := Assess(request); got.Risk < record.HighRisk {
+				t.Errorf("%s: %v; add the file under [runs-later] in tables/paths.txt", request.Line, got)
+			}
+		}
+	}
+}

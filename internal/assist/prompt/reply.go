@@ -3,14 +3,17 @@ package prompt
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // These limit the work and the screen space that a rambling reply can take.
@@ -26,8 +29,11 @@ type suggestion struct{ Command, Description, Relevance string }
 var (
 	arrayStart = lazy.Regexp(`\[\s*\{`)
 	emptyArray = lazy.Regexp("(?m)(?:^|:|```(?:json)?)\\s*\\[\\s*\\]\\s*(?:$|```)")
-	shellBlock = lazy.Regexp("(?m)^ *```(?:sh|bash|zsh|fish|shell|console|pwsh|powershell) *\n" +
-		" *(?:\\$ )?(.+)\n *```")
+	// shellBlock matches a block of Markdown that holds one line, and is labelled with any shell's name.
+	shellBlock = sync.OnceValue(func() *regexp.Regexp {
+		labels := strings.Join(append(shellint.Shells(), "sh", "shell", "console", "powershell"), "|")
+		return regexp.MustCompile("(?m)^ *```(?:" + labels + ") *\n *(?:\\$ )?(.+)\n *```")
+	})
 )
 
 // ParseFixes reads the JSON array in a reply, wherever it stands, and returns its fixes, best first.
