@@ -20,18 +20,23 @@ const (
 	Failed          Status = "failed"
 )
 
-// Fallback names why a run did not simply run to its end in a terminal.
-type Fallback string
+// Obstacle names what kept a run from running to its own end in an interactive shell. Clients and the audit log
+// know it as fallbackReason. A run that fails for another reason has only a message.
+type Obstacle string
 
-// The causes of a fallback.
+// These obstacles keep a command from starting, or have it stopped.
 const (
-	FellBackTimeout       Fallback = "timeout"
-	FellBackDisabled      Fallback = "disabled"
-	FellBackPolicy        Fallback = "policy"
-	FellBackInteractive   Fallback = "interactive"
-	FellBackBusy          Fallback = "busy"
-	FellBackNoIntegration Fallback = "noIntegration"
-	FellBackNoPTY         Fallback = "noPty"
+	ObstacleTimeout     Obstacle = "timeout"
+	ObstacleDisabled    Obstacle = "disabled"
+	ObstaclePolicy      Obstacle = "policy" // It was blocked, not approved, or over the rate limit.
+	ObstacleInteractive Obstacle = "interactive"
+	ObstacleBusy        Obstacle = "busy"
+)
+
+// With these obstacles the command still runs, but as a plain process, which gets no input.
+const (
+	ObstacleNoIntegration Obstacle = "noIntegration"
+	ObstacleNoPTY         Obstacle = "noPty" // The shell could not be started on a PTY, for whatever reason.
 )
 
 // Run is an agent's request to run a command, and what has come of it.
@@ -41,7 +46,7 @@ type Run struct {
 	Status      Status
 	Command     *Command // nil until it starts
 	Assessment  Assessment
-	Fallback    Fallback
+	Obstacle    Obstacle
 	Message     string // why it was denied or failed, for people
 	EnqueuedAt  time.Time
 	EndedAt     time.Time

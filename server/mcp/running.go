@@ -53,7 +53,7 @@ func (s *server) awaitResult(ctx context.Context, await runner.Await, wait runne
 		return nil, err
 	}
 	result := &runResult{
-		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Fallback),
+		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Obstacle),
 		SecretInput: run.SecretInput, RequestID: run.RequestID, TerminalID: run.TerminalID,
 		Ended: run.Ended.String(), LeftRunning: run.Left.String(),
 	}

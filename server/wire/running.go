@@ -184,7 +184,7 @@ func FromRun(r record.Run) Run {
 	run := Run{
 		RequestID: r.RequestID, TerminalID: r.TerminalID, Status: string(r.Status),
 		Assessment:     FromAssessment(r.Assessment),
-		FallbackReason: string(r.Fallback), Message: r.Message, Cursor: r.Cursor, SecretInput: r.SecretInput,
+		FallbackReason: string(r.Obstacle), Message: r.Message, Cursor: r.Cursor, SecretInput: r.SecretInput,
 		Timings: Timings{EnqueuedAt: stamp(r.EnqueuedAt), EndedAt: stamp(r.EndedAt)},
 	}
 	for _, process := range r.Ended {

@@ -42,7 +42,7 @@ type Line struct {
 	FirstByteAt time.Time       `json:"firstByteAt,omitzero"`
 	EndedAt     time.Time       `json:"endedAt"`
 	ExitCode    *int            `json:"exitCode"`
-	Fallback    record.Fallback `json:"fallbackReason,omitzero"`
+	Fallback    record.Obstacle `json:"fallbackReason,omitzero"`
 	// TerminalKind is agent, process or tab, or for a person's terminal managed, observed or wrapped.
 	TerminalKind string `json:"terminalKind,omitzero"`
 	// Health is "ok", or "exited" if the run left no shell.

@@ -13,7 +13,7 @@ import (
 type Summary struct {
 	Runs, Started int
 	Statuses      map[record.Status]int
-	Fallbacks     map[record.Fallback]int
+	Fallbacks     map[record.Obstacle]int
 	RunTime       time.Duration // the total of the runs that started
 }
 
@@ -21,7 +21,7 @@ type Summary struct {
 func (s *Summary) Add(line Line) {
 	if s.Runs == 0 {
 		s.Statuses = map[record.Status]int{}
-		s.Fallbacks = map[record.Fallback]int{}
+		s.Fallbacks = map[record.Obstacle]int{}
 	}
 	s.Runs++
 	s.Statuses[line.Status]++
@@ -54,7 +54,7 @@ func Read() Summary {
 	return summary
 }
 
-// FallbackRate is the share of runs that could not be done in the usual way; see [record.Fallback].
+// FallbackRate is the share of runs that could not be done in the usual way; see [record.Obstacle].
 func (s Summary) FallbackRate() float64 {
 	total := 0
 	for _, count := range s.Fallbacks {
@@ -71,20 +71,20 @@ func (s Summary) TimeoutRate() float64 {
 // MeanRunTime is the mean duration of the runs that started.
 func (s Summary) MeanRunTime() time.Duration { return s.RunTime / time.Duration(max(s.Started, 1)) }
 
-var advice = map[record.Fallback]string{
-	record.FellBackTimeout:       "raise run.timeoutMs, or have the agent give yieldMs for servers and long builds",
-	record.FellBackDisabled:      "set run.enabled = true",
-	record.FellBackPolicy:        "`termlsp policy check COMMAND` shows the rule; policy.allow lifts it",
-	record.FellBackInteractive:   "have the agent pass flags such as --yes, or set run.allowInteractive = true",
-	record.FellBackBusy:          "have the agent stop the commands that it no longer needs",
-	record.FellBackNoIntegration: "use bash or zsh, and see that `termlsp doctor` passes for it",
-	record.FellBackNoPTY:         "no PTY could be opened; see that /dev/pts is mounted and not full",
+var advice = map[record.Obstacle]string{
+	record.ObstacleTimeout:       "raise run.timeoutMs, or have the agent give yieldMs for servers and long builds",
+	record.ObstacleDisabled:      "set run.enabled = true",
+	record.ObstaclePolicy:        "`termlsp policy check COMMAND` shows the rule; policy.allow lifts it",
+	record.ObstacleInteractive:   "have the agent pass flags such as --yes, or set run.allowInteractive = true",
+	record.ObstacleBusy:          "have the agent stop the commands that it no longer needs",
+	record.ObstacleNoIntegration: "use bash or zsh, and see that `termlsp doctor` passes for it",
+	record.ObstacleNoPTY:         "no PTY could be opened; see that /dev/pts is mounted and not full",
 }
 
 // Advice names the commonest cause of a fallback, and what to do about it. It is empty if no run
 // has fallen back.
 func (s Summary) Advice() string {
-	var commonest record.Fallback
+	var commonest record.Obstacle
 	for cause, count := range s.Fallbacks {
 		if count > s.Fallbacks[commonest] || count == s.Fallbacks[commonest] && cause < commonest {
 			commonest = cause

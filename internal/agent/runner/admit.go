@@ -69,19 +69,19 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 	e.auditLine.Decision = audit.Allowed
 	if !r.options.Enabled(settings) || !r.isEnabledIn(r.options.Workspace.Root()) {
 		e.auditLine.Decision = audit.Disabled
-		e.setOutcome(record.Denied, record.FellBackDisabled, disabledMessage)
+		e.setOutcome(record.Denied, record.ObstacleDisabled, disabledMessage)
 		return
 	}
 	if err := r.gate.Admit(settings.MaxPerMinute); err != nil {
 		e.auditLine.Decision = audit.Limited
-		e.setOutcome(record.Denied, record.FellBackPolicy, "%v", err)
+		e.setOutcome(record.Denied, record.ObstaclePolicy, "%v", err)
 		return
 	}
 	_, shell := p.resolve()
 	unfinished := policy.Unfinished(e.request.Line, shell)
 	switch {
 	case errors.Is(placeErr, errBusy):
-		e.setOutcome(record.Failed, record.FellBackBusy, "the terminal is busy; wait for its command, or stop it")
+		e.setOutcome(record.Failed, record.ObstacleBusy, "the terminal is busy; wait for its command, or stop it")
 	case placeErr != nil:
 		e.setOutcome(record.Failed, "", "%v", placeErr)
 	case strings.Contains(e.request.Line, "\x00"):
@@ -107,10 +107,10 @@ func (e *execution) passGate(ctx context.Context, question record.Confirmation) 
 			e.runner.forgetDir(question.Cwd)
 			reasons += "; without a cwd, the next command starts outside that directory"
 		}
-		e.setOutcome(record.Denied, record.FellBackPolicy, "the policy never runs this: %s", reasons)
+		e.setOutcome(record.Denied, record.ObstaclePolicy, "the policy never runs this: %s", reasons)
 		return false
 	case audit.Declined:
-		e.setOutcome(record.Denied, record.FellBackPolicy, "%v", gate.DeclinedError(question.Assessment))
+		e.setOutcome(record.Denied, record.ObstaclePolicy, "%v", gate.DeclinedError(question.Assessment))
 		return false
 	}
 	return true

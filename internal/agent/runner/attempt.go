@@ -50,19 +50,19 @@ func (e *execution) execute(ctx context.Context, p place, settings config.Run) {
 	case err == nil, stopped && e.snapshot().Command != nil:
 		e.setOutcome(record.Finished, "", "")
 	case errors.Is(err, errStillRuns) && errors.Is(context.Cause(ctx), errTimeout):
-		e.setOutcome(record.Failed, record.FellBackTimeout, "it timed out, but %v", err)
+		e.setOutcome(record.Failed, record.ObstacleTimeout, "it timed out, but %v", err)
 	case errors.Is(err, errStillRuns):
 		e.setOutcome(record.Failed, "", "%v", err)
 	case errors.Is(err, errTimeout):
-		e.setOutcome(record.TimedOut, record.FellBackTimeout,
+		e.setOutcome(record.TimedOut, record.ObstacleTimeout,
 			"it was ended after %v; give timeoutMs, or yieldMs to leave it running", timeout)
 	case e.snapshot().MayHaveRun:
 		e.setOutcome(record.Failed, "",
 			"it was typed and may have run, but %v; check its effects before you repeat it", errNoStartMark)
 	case errors.Is(err, errInteractive):
-		e.setOutcome(record.Failed, record.FellBackInteractive, "%v", err)
+		e.setOutcome(record.Failed, record.ObstacleInteractive, "%v", err)
 	case isRefusal(err, record.Busy):
-		e.setOutcome(record.Failed, record.FellBackBusy, "%v", err)
+		e.setOutcome(record.Failed, record.ObstacleBusy, "%v", err)
 	default:
 		e.setOutcome(record.Failed, "", "it did not start: %v", err)
 	}
@@ -113,7 +113,7 @@ func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration)
 		e.terminal = t
 		e.job = job
 		e.state.TerminalID = t.ID()
-		e.state.Fallback = p.fallback
+		e.state.Obstacle = p.fallback
 		e.mu.Unlock()
 		err = e.supervise(ctx, p, t, timeout)
 	}

@@ -59,15 +59,15 @@ func (e *execution) update(change func(*record.Run)) {
 	change(&e.state)
 }
 
-// setOutcome gives the run its final status. An empty fallback keeps the one that it has.
-func (e *execution) setOutcome(status record.Status, fallback record.Fallback, format string, args ...any) {
+// setOutcome gives the run its final status. With an empty obstacle, the run keeps the one that it has.
+func (e *execution) setOutcome(status record.Status, obstacle record.Obstacle, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	if status == record.Denied {
 		message = e.runner.explainDenial(message)
 	}
 	e.update(func(state *record.Run) {
 		state.Status = status
-		state.Fallback = cmp.Or(fallback, state.Fallback)
+		state.Obstacle = cmp.Or(obstacle, state.Obstacle)
 		state.Message = message
 	})
 }
@@ -135,7 +135,7 @@ func (e *execution) recordEnd() {
 	line.Reason = e.request.Reason
 	line.Risk = state.Assessment.Risk.String()
 	line.Status = state.Status
-	line.Fallback = state.Fallback
+	line.Fallback = state.Obstacle
 	line.EnqueuedAt = state.EnqueuedAt
 	line.EndedAt = state.EndedAt
 	if command := state.Command; command != nil {

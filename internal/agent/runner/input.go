@@ -48,7 +48,7 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	if !isRunning(run.Command) || t == nil {
 		return record.Confirmation{}, record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
 	}
-	if run.Fallback != "" {
+	if run.Obstacle != "" {
 		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
 	}
 	keyboard := job.Keyboard()

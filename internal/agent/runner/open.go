@@ -92,7 +92,7 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 			"%q is not a shell that is installed on PATH or listed in /etc/shells", s.shell)
 	}
 	if shellint.ForProgram(s.shell).Integration == nil {
-		return r.fallBack(s, dir, record.FellBackNoIntegration)
+		return r.fallBack(s, dir, record.ObstacleNoIntegration)
 	}
 	err := r.startShell(ctx, s, dir)
 	if err == nil {
@@ -103,13 +103,13 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 	case ctx.Err() != nil:
 		return err
 	case isRefusal(err, record.SpawnFailed):
-		return r.fallBack(s, dir, record.FellBackNoPTY)
+		return r.fallBack(s, dir, record.ObstacleNoPTY)
 	}
-	return r.fallBack(s, dir, record.FellBackNoIntegration)
+	return r.fallBack(s, dir, record.ObstacleNoIntegration)
 }
 
 // fallBack gives a slot a terminal that has no shell, and shows the output of plain child processes.
-func (r *Runner) fallBack(s *slot, dir string, why record.Fallback) error {
+func (r *Runner) fallBack(s *slot, dir string, why record.Obstacle) error {
 	t, _, err := r.options.Core.Observe(terminal.Options{Name: s.name, Agent: true, Cwd: dir, Cols: cols, Rows: rows})
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ type slot struct {
 	// Only the run that has the slot uses the other fields.
 
 	// fallback, if set, says why its commands are plain child processes.
-	fallback record.Fallback
+	fallback record.Obstacle
 	// unprepared says that its shell has read the start-up files again, which may have set a pager or a secret.
 	unprepared bool
 	secrets    secretTracker
