@@ -80,8 +80,8 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 	_, shell := p.resolve()
 	unfinished := policy.Unfinished(e.request.Line, shell)
 	switch {
-	case errors.Is(placeErr, errBusy):
-		e.setOutcome(record.Failed, record.ObstacleBusy, "the terminal is busy; wait for its command, or stop it")
+	case errors.Is(placeErr, errBusy), errors.Is(placeErr, errNoSlot):
+		e.setOutcome(record.Failed, record.ObstacleBusy, "%v", placeErr)
 	case placeErr != nil:
 		e.setOutcome(record.Failed, "", "%v", placeErr)
 	case strings.Contains(e.request.Line, "\x00"):

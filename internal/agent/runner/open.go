@@ -49,14 +49,9 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 		return nil, record.Refuse(record.Disabled, "%s", r.explainDenial(strings.Join(verdict.Reasons, "; ")))
 	}
 	s := &slot{name: cmp.Or(name, defaultName), shell: cmp.Or(shell, DefaultShell()), busy: true}
-	r.mu.Lock()
-	if len(r.slots) >= maxSlots || r.ctx.Err() != nil {
-		r.mu.Unlock()
-		return nil, record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", maxSlots)
+	if err := r.addSlot(s); err != nil {
+		return nil, err
 	}
-	r.slots = append(r.slots, s)
-	r.working.Add(1)
-	r.mu.Unlock()
 	defer r.working.Done()
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -68,6 +63,21 @@ func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Termi
 	defer r.mu.Unlock()
 	r.free(s)
 	return s.terminal.Load(), err
+}
+
+// addSlot lists a slot for Open. If it succeeds, Close waits until the caller has called working.Done.
+func (r *Runner) addSlot(s *slot) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ctx.Err() != nil {
+		return record.Refuse(record.Limit, "termlsp is shutting down, and opens no more terminals")
+	}
+	if len(r.slots) >= maxSlots {
+		return record.Refuse(record.Limit, "%d terminals are open, which is the limit; close one first", maxSlots)
+	}
+	r.slots = append(r.slots, s)
+	r.working.Add(1)
+	return nil
 }
 
 // ensureTerminal gives a slot a shell at its prompt, or failing that a terminal for plain child processes.

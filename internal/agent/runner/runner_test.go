@@ -153,6 +153,30 @@ func TestAPanicEndsOnlyItsRun(t *testing.T) {
 	}
 }
 
+func TestARefusalSaysWhyThereIsNoTerminal(t *testing.T) {
+	r, _, _ := start(t)
+	open := func() error {
+		_, err := r.Open(t.Context(), "", "sh", "")
+		return err
+	}
+	for range 32 {
+		if err := open(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := run(t.Context(), r, runner.Request{Line: "true"})
+	if got.Obstacle != record.ObstacleBusy || !strings.Contains(got.Message, "all 32 terminals are in use") {
+		t.Errorf("a run that names no terminal: %s: %s", got.Obstacle, got.Message)
+	}
+	if err := open(); err == nil || !strings.Contains(err.Error(), "32 terminals are open") {
+		t.Errorf("one terminal too many: %v", err)
+	}
+	r.Close()
+	if err := open(); err == nil || !strings.Contains(err.Error(), "shutting down") {
+		t.Errorf("after Close: %v", err)
+	}
+}
+
 func BenchmarkTrue(b *testing.B) {
 	r, _, _ := start(b)
 	run(b.Context(), r, runner.Request{Line: "true"})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,11 @@ const (
 	defaultName = "agent"
 )
 
-var errBusy = errors.New("the terminal is busy")
+// These say why a request has found no slot, though it may find one later.
+var (
+	errBusy   = errors.New("the terminal is busy; wait for its command, or stop it")
+	errNoSlot = fmt.Errorf("all %d terminals are in use; wait for a command to end, or close a terminal", maxSlots)
+)
 
 // slot takes one run at a time. It is a terminal, or room for one of the agent's own.
 type slot struct {
@@ -115,7 +120,7 @@ func (r *Runner) pooledSlot(request Request) (*slot, error) {
 		return chosen, nil
 	}
 	if len(r.slots) >= maxSlots {
-		return nil, errBusy
+		return nil, errNoSlot
 	}
 	return &slot{shell: shell, name: defaultName, pooled: true}, nil
 }
