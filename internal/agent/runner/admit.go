@@ -40,7 +40,8 @@ func (r *Runner) assess(request Request, p place) record.Confirmation {
 	}
 }
 
-// assessDir assesses a command that does nothing. If that is blocked, so is every command in the directory.
+// assessDir returns the policy's verdict on a directory, since it blocks every command in some, such as /etc.
+// The policy takes only command lines, so this asks about `true`, which adds no risk of its own.
 func (r *Runner) assessDir(dir string) record.Assessment {
 	return r.options.Analyzer.Assess(policy.Request{Line: "true", Shell: agentShell, Cwd: dir})
 }
@@ -96,7 +97,7 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 	}
 }
 
-// passGate applies the assessment, and asks a person if that needs a yes. If it fails, the run is denied.
+// passGate reports whether the command may run, and denies the run if not. It asks a person if a yes is needed.
 func (e *execution) passGate(ctx context.Context, question record.Confirmation) bool {
 	e.auditLine.Decision = gate.Decide(ctx, e.confirm, question)
 	switch e.auditLine.Decision {

@@ -216,7 +216,7 @@ func (e *execution) lineToType(p place, t *core.Terminal, cwd string) (line, scr
 // isPlainLine reports whether a line is short, and has nothing that a prompt reads otherwise than a script
 // does: history expansion, a comment, a backslash or a here-document.
 func isPlainLine(line string) bool {
-	const maxBytes = 500
+	const maxBytes = 500 // This is well below the 1024 bytes that a terminal on macOS takes as one line.
 	isSpecial := strings.ContainsAny(line, `!^#\`) || strings.Contains(line, "<<")
 	return len(line) <= maxBytes && policy.Typeable(line) && !isSpecial
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // Input is what an agent types into a command that it has started: a text, then a key.
@@ -48,7 +49,7 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	if !isRunning(run.Command) || t == nil {
 		return record.Confirmation{}, record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
 	}
-	if run.Obstacle != "" {
+	if run.Obstacle != "" { // A running command can have only noIntegration or noPty.
 		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
 	}
 	keyboard := job.Keyboard()
@@ -58,7 +59,7 @@ func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	}
 
 	asked := policy.Request{Line: line, Shell: run.Command.Shell, Cwd: run.Command.Cwd}
-	if isTrustedShell(keyboard.Program) {
+	if shellint.IsShell(keyboard.Program) {
 		asked.Shell = keyboard.Program
 		asked.Cwd = cmp.Or(keyboard.Dir, asked.Cwd)
 	}
@@ -86,9 +87,11 @@ func (input Input) check() error {
 // checkReader refuses input that the program at the keyboard must not get, or could turn into another line than
 // the one that is assessed. line is all that has been typed since the last Enter.
 func (input Input) checkReader(line string, keyboard jobs.Keyboard, wantsSecret bool) error {
-	isShell := isTrustedShell(keyboard.Program)
+	isShell := shellint.IsShell(keyboard.Program)
 	isEditingKey := !slices.Contains([]string{"enter", "none", "space", "ctrl-c", "ctrl-d"}, input.Key)
-	// Outside raw mode, a key may be left over for the terminal's own shell.
+	// Outside raw mode, a key may be left over for the terminal's own shell. In raw mode the reader may still be
+	// a line editor, as behind ssh. So it counts as a menu only while no more has been typed than one key, such as
+	// a shortcut or the space that ticks an item.
 	isMenu := keyboard.Raw && !isShell && len(line) <= 1
 	switch {
 	case wantsSecret && input.Key != "ctrl-c":

@@ -15,11 +15,11 @@ import (
 // only the shell knows which of its children have been disowned.
 type jobList struct {
 	file   string // The shell writes it at each prompt, and as it exits.
-	groups []int
+	groups []int  // These are the jobs' process groups.
 	shell  jobs.Job
 }
 
-// read keeps the last list if the file is gone, as it is once the runner is closing.
+// read loads the list from its file. It keeps the last list if the file is gone, as when the runner is closing.
 func (l *jobList) read() {
 	text, err := os.ReadFile(l.file)
 	if err != nil {
@@ -33,8 +33,8 @@ func (l *jobList) read() {
 	}
 }
 
-// close hangs up on the jobs if their shell has ended. A living one does that itself when its terminal closes,
-// but bash not while a hook of its prompt runs, so that is waited out.
+// close sends SIGHUP to the jobs if their shell has ended. A living shell sends that itself when its terminal
+// closes. But bash fails to do so while a hook of its prompt is running, so close first waits for the prompt.
 func (l *jobList) close(t *core.Terminal) {
 	const hookTimeout = 500 * time.Millisecond
 	if l.file == "" {

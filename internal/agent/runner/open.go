@@ -80,7 +80,7 @@ func (r *Runner) addSlot(s *slot) error {
 	return nil
 }
 
-// ensureTerminal gives a slot a shell at its prompt, or failing that a terminal for plain child processes.
+// ensureTerminal gives a slot a shell at its prompt, or failing that a terminal for plain processes.
 func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error {
 	if s.borrowed {
 		return nil
@@ -97,7 +97,7 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 	if !isDir(dir) {
 		return record.Refuse(record.SpawnFailed, "there is no directory %s", dir)
 	}
-	if _, err := exec.LookPath(s.shell); err != nil || !isTrustedShell(s.shell) {
+	if _, err := exec.LookPath(s.shell); err != nil || !isSystemShell(s.shell) {
 		return record.Refuse(record.SpawnFailed,
 			"%q is not a shell that is installed on PATH or listed in /etc/shells", s.shell)
 	}
@@ -118,7 +118,7 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 	return r.fallBack(s, dir, record.ObstacleNoIntegration)
 }
 
-// fallBack gives a slot a terminal that has no shell, and shows the output of plain child processes.
+// fallBack gives a slot a terminal that has no shell, and shows the output of plain processes.
 func (r *Runner) fallBack(s *slot, dir string, why record.Obstacle) error {
 	t, _, err := r.options.Core.Observe(terminal.Options{Name: s.name, Agent: true, Cwd: dir, Cols: cols, Rows: rows})
 	if err != nil {
@@ -134,8 +134,9 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// isTrustedShell keeps a request's shell from being just any program, which the policy would never see.
-func isTrustedShell(program string) bool {
+// isSystemShell reports whether a program is a shell, and is a bare name, the user's own shell, the one on PATH or
+// listed in /etc/shells. The policy never sees a request's shell, so that must not be just any file named bash.
+func isSystemShell(program string) bool {
 	if !shellint.IsShell(program) {
 		return false
 	}
@@ -188,7 +189,8 @@ func (r *Runner) prepareShell(ctx context.Context, s *slot, dir string) error {
 	if err := r.runUnrecorded(ctx, t, dialect, dialect.ListVariables(namesFile)); err != nil {
 		return err
 	}
-	// The list is missing if there is no awk. The environment that the shell started with was still clean.
+	// Every shell but PowerShell writes the list with awk. If there is none on the shell's PATH, the list is empty,
+	// and nothing is unset here. What startShell has withheld is absent even then.
 	names, _ := os.ReadFile(namesFile)
 	unwanted := slices.DeleteFunc(strings.Fields(string(names)), func(name string) bool {
 		// The shell that an `exec` starts will need the history variable.
@@ -199,13 +201,15 @@ func (r *Runner) prepareShell(ctx context.Context, s *slot, dir string) error {
 	script := dialect.Prepare(jobs.AbandonSignal, unattendedEnv) + dialect.Unset(unwanted) +
 		dialect.UnsetAfterCd(passed) + dialect.ListJobs(s.jobList.file)
 	err = r.runUnrecorded(ctx, t, dialect, script)
-	s.secrets = secretTracker{before: t.Status().Variables.AfterCommand}
+	s.secrets = secretTracker{beforeLine: t.Status().Variables.AfterCommand}
 	return err
 }
 
 // waitForFirstPrompt waits for the start-up files, but gives up if they seem to wait for a person at several
 // checks in a row.
 func waitForFirstPrompt(ctx context.Context, t *core.Terminal) error {
+	// One check is not enough, since a start-up file may wait briefly for the terminal to answer a query. With these
+	// values a stuck shell costs 1.5 s, and not the whole startUpTimeout.
 	const (
 		checkInterval  = 250 * time.Millisecond
 		maxStuckChecks = 6

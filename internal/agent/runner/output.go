@@ -17,9 +17,12 @@ type readPosition struct {
 }
 
 const (
-	// maxTailBytes is more than a screen holds, and so more than a program can redraw.
+	// maxTailBytes covers an agent's screen of ASCII text. A larger screen, or one with other characters, can be
+	// redrawn before the tail. If that shifts the tail, the client gets text again that it has read. If it does not,
+	// the client misses the change.
 	maxTailBytes = 16 << 10
-	// maxPositions is how many positions a run keeps for its clients.
+	// maxPositions bounds the tails that a run keeps. An older cursor still gives the output after it, but not the
+	// lines before it that have been redrawn.
 	maxPositions = 8
 )
 
@@ -68,7 +71,7 @@ func (p readPosition) firstUnread(run record.Run) int64 {
 	case strings.Contains(unchanged, "\n"):
 		return start + int64(strings.LastIndexByte(unchanged, '\n'))
 	}
-	return 0 // The screen was cleared.
+	return 0 // Even the tail's first line has changed, as when the screen is cleared.
 }
 
 // stream passes on what is new, and returns how far that went. A redrawn line comes as a further line.

@@ -19,8 +19,13 @@ type Request struct {
 	TerminalID       string
 	Cwd, Shell       string
 	Env              map[string]string
-	Timeout, Yield   time.Duration
-	// Isolated runs it in a subshell, if the shell has one, so that it leaves nothing to the next command.
+	// Timeout is how long the command may run before it is stopped. If it is 0, run.timeoutMs holds, or with a
+	// Yield there is no limit.
+	Timeout time.Duration
+	// Yield says that the caller will stop waiting after this time, and leave the command running. Start only lifts
+	// run.timeoutMs for it. The wait is ended by [Wait.Yield], to which the caller, or Script, copies it.
+	Yield time.Duration
+	// Isolated runs the command in a subshell, if the shell has one, so that its cd and variables do not last.
 	Isolated bool
 	// Confirm asks a person. With nobody to ask, the answer is no.
 	Confirm record.Confirmer
@@ -38,8 +43,7 @@ func (r Request) lineWithEnv() string {
 	return text.String() + r.Line
 }
 
-// timeout returns how long the command may run, or 0 for no limit. The settings' limit is not for a
-// request that yields, since that means to leave its command running.
+// timeout returns how long the command may run, or 0 for no limit.
 func (r Request) timeout(settings config.Run) time.Duration {
 	if r.Timeout > 0 || r.Yield > 0 {
 		return r.Timeout

@@ -1,9 +1,14 @@
 // Package runner runs commands for agents: exactly, under the policy, and without ever hanging.
 //
-// [Runner.Start] turns a [Request] into a run, which has a goroutine of its own. The run reserves a terminal
-// (slots.go), passes the policy (admit.go), gets a shell (open.go), is typed and watched (attempt.go), and is
-// stopped if it must be (terminate.go). Clients follow it with [Runner.Wait] (wait.go), and answer its
-// questions with [Runner.Send] (input.go). What is said to a shell in its own language comes from shellint.
+// A run is one [Request] and all that comes of it. In this package it is an execution, and clients get snapshots
+// of that as a [record.Run]. A run makes an attempt to start its command, and a second one only if the shell showed
+// no prompt. The processes of an attempt are a [jobs.Job]. The command is typed into an interactive shell. If no
+// such shell can be had, it runs as a plain process, `SHELL -c LINE`, with no PTY and no input (child.go).
+//
+// [Runner.Start] gives each run a goroutine of its own. The run reserves a terminal (slots.go), passes the policy
+// (admit.go), gets a shell (open.go), is typed and watched (attempt.go), and is stopped if it must be
+// (terminate.go). Clients follow it with [Runner.Wait] (wait.go), and answer its questions with [Runner.Send]
+// (input.go). What is said to a shell in its own language comes from shellint.
 package runner
 
 import (
@@ -28,9 +33,11 @@ import (
 )
 
 const (
-	// maxRemembered is how many request ids are kept, so that a repeated request does not run again.
+	// maxRemembered is how many request ids are kept, so that a repeated request does not run again. At the
+	// default run.maxPerMinute, that covers at least the last 13 minutes of commands.
 	maxRemembered = 20000
-	// maxWithOutput is how many of the latest runs keep their output.
+	// maxWithOutput is how many of the latest runs keep their output. With the default run.maxOutputBytes, that
+	// is at most 8 MiB.
 	maxWithOutput = 128
 )
 
@@ -82,8 +89,8 @@ func New(options Options) *Runner {
 	}
 }
 
-// Await waits for the run that Start has taken. If ctx ends first, so does the command, unless the request was
-// a repeat: the first request may still want it.
+// Await waits for the run that Start has taken. If ctx ends first, the command is stopped. A repeated request
+// does not stop it, since the first request may still want it.
 type Await func(ctx context.Context, wait Wait) (record.Run, error)
 
 // Start takes a request, and returns at once. One that repeats an id starts nothing, and gets the first's run.

@@ -31,9 +31,11 @@ func (r *Runner) Script(
 		if err != nil || run.Status != record.Finished || run.Command.ExitCode == nil || run.Command.Failed() {
 			return runs, err
 		}
-		// A repeated script still gets the runs that it had, even if their shell has ended since.
+		// The script stops if this statement has ended the shell. But if the next one has a run already, the script
+		// is a repeat whose shell may have ended later, and it goes on to collect the runs that it had.
 		_, terminalErr := r.options.Core.Terminal(run.TerminalID)
-		if terminalErr != nil && !r.Knows(statementID(i+1)) {
+		shellEnded := terminalErr != nil
+		if shellEnded && !r.Knows(statementID(i+1)) {
 			return runs, nil
 		}
 		if onText != nil && run.Command.Output != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy/redact"
+	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
@@ -23,7 +24,7 @@ func Withheld(name string, passed []string) bool {
 // secretTracker tells the secret-named variables that an agent has set in its shell from those that a hook
 // has brought in, as direnv's does after a cd. Both lists hold NAME=value.
 type secretTracker struct {
-	before     []string // The last line started with these.
+	beforeLine []string // The shell had these variables when the agent's latest line began.
 	setByAgent []string
 }
 
@@ -35,30 +36,40 @@ var loadsVariables = lazy.Regexp(`(?:^|[\s;&|(])(?:source|\.|eval|export)\s`)
 func (s *secretTracker) findLeaked(t *core.Terminal, passed []string) (names []string) {
 	variables := t.Status().Variables
 	if commands := t.Commands(); len(commands) > 0 {
-		last := commands[len(commands)-1]
-		// A cd can run hooks before the line has ended, so what is new after one may not be the agent's.
-		deliberate := last.Cwd == last.EndCwd || loadsVariables().MatchString(last.Line)
-		s.setByAgent = slices.DeleteFunc(slices.Clone(variables.AfterCommand), func(entry string) bool {
-			name, _, _ := strings.Cut(entry, "=")
-			setByLine := !slices.Contains(s.before, entry) && (deliberate || strings.Contains(last.Line, name))
-			return !setByLine && !slices.Contains(s.setByAgent, entry)
-		})
+		s.noteSetByAgent(commands[len(commands)-1], variables.AfterCommand)
 	}
-	s.before = nil
+	s.beforeLine = nil
 	for _, entry := range variables.Now {
 		name, value, _ := strings.Cut(entry, "=")
 		isSecret := value != "" && syntax.ValidName(name) && redact.SecretName(name) && Withheld(name, passed)
 		if isSecret && !slices.Contains(s.setByAgent, entry) {
 			names = append(names, name)
 		} else {
-			s.before = append(s.before, entry)
+			s.beforeLine = append(s.beforeLine, entry)
 		}
 	}
 	return names
 }
 
+// noteSetByAgent updates setByAgent after a command. Of the variables that the shell had at its end, the agent's
+// are those that this command has set, and those that were the agent's already.
+func (s *secretTracker) noteSetByAgent(command record.Command, afterCommand []string) {
+	// A cd can run hooks before the line has ended, so what is new after one may not be the agent's.
+	deliberate := command.Cwd == command.EndCwd || loadsVariables().MatchString(command.Line)
+	var setByAgent []string
+	for _, entry := range afterCommand {
+		name, _, _ := strings.Cut(entry, "=")
+		isNew := !slices.Contains(s.beforeLine, entry)
+		setByLine := isNew && (deliberate || strings.Contains(command.Line, name))
+		if setByLine || slices.Contains(s.setByAgent, entry) {
+			setByAgent = append(setByAgent, entry)
+		}
+	}
+	s.setByAgent = setByAgent
+}
+
 // replacesShell reports whether a line only starts another interactive shell in its own shell's place.
 func replacesShell(line string) bool {
 	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(word, "-") })
-	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isTrustedShell(words[1]))
+	return len(words) == 2 && words[0] == "exec" && (strings.Contains(words[1], "SHELL") || isSystemShell(words[1]))
 }

@@ -42,7 +42,7 @@ type slot struct {
 
 	// Only the run that has the slot uses the other fields.
 
-	// fallback, if set, says why its commands are plain child processes.
+	// fallback, if set, says why it has no interactive shell, and runs its commands as plain processes.
 	fallback record.Obstacle
 	// unprepared says that its shell has read the start-up files again, which may have set a pager or a secret.
 	unprepared bool
@@ -180,7 +180,7 @@ func (p place) resolve() (dir, shell string) {
 	return cmp.Or(p.dir, info.Cwd), shellint.Name(cmp.Or(t.Status().Shell, p.shell, info.Shell, agentShell))
 }
 
-// hasShell reports whether the slot's commands are typed into a shell, and are not plain child processes.
+// hasShell reports whether the slot's commands are typed into an interactive shell, and are not plain processes.
 func (s *slot) hasShell() bool { return s.fallback == "" }
 
 // auditKind names the kind of the slot's terminal for the audit log.

@@ -22,8 +22,9 @@ const (
 	// closingGrace replaces interruptGrace once the client has gone. Many clients send us SIGTERM two seconds
 	// later, and soon SIGKILL, and the command must have had its own SIGTERM by then.
 	closingGrace = time.Second
-	// askingGrace is how long a program has to sit at its prompt after Ctrl-C, for that to be its answer.
-	askingGrace = 500 * time.Millisecond
+	// replGrace cuts interruptGrace short for a program that answers Ctrl-C with a prompt, as a REPL or a pager
+	// does. Once it has sat at that prompt for this long, it is no longer waited for.
+	replGrace = 500 * time.Millisecond
 	// terminateGrace follows SIGTERM, and is what container runtimes give a database.
 	terminateGrace = 10 * time.Second
 	// promptGrace is for the shell to come back once the command's processes are gone.
@@ -36,16 +37,21 @@ const maxListed = 64
 // errStillRuns says that a stop has failed.
 var errStillRuns = errors.New("it could not be ended and still runs, perhaps as another user")
 
-// terminate ends the command and every process of it, and notes which those were. The shell, and with
-// it its variables, is spared unless it does not come back. It returns cause, or errStillRuns, or nil if the
-// command has finished by itself after all, and then it has ended nothing.
+// terminate ends the command and every process of it, and notes which those were. It takes these steps:
+//
+//  1. It presses Ctrl-C. Meanwhile each script that would go on to its next step is held, that is suspended.
+//  2. It tells the terminal's shell to abandon the rest of the line.
+//  3. It sends SIGTERM to the processes that are left, and then SIGKILL.
+//  4. If an agent's shell is still not back at its prompt, it kills that shell and repeats step 3.
+//
+// It returns cause, or errStillRuns. If the command has just finished by itself, it ends nothing and returns nil.
 func (e *execution) terminate(p place, t *core.Terminal, cause error) error {
 	if !e.job.Known() {
 		return e.terminateByKey(t, cause)
 	}
 	ending := e.job.Ending()
 	ending.Borrowed = p.borrowed
-	ending.HeldShells, ending.HandlerPatterns = shellint.Interrupts()
+	ending.ShellsToHold, ending.HandlerPatterns = shellint.Interrupts()
 	ending.Over = func() bool { return e.hasEndedIn(t) }
 	if p.hasShell() {
 		ending.PressKey = func() { e.pressInterrupt(t) }
@@ -55,13 +61,16 @@ func (e *execution) terminate(p place, t *core.Terminal, cause error) error {
 		return nil
 	}
 	mayContinue := e.lineMayContinue(t)
-	if e.runner.hurried.Load() && !ending.HasForbidden() {
-		ending.InterruptShell()
-	} else if p.hasShell() || !mayContinue { // A plain shell would go on with its line after Ctrl-C.
+	switch {
+	case e.runner.hurried.Load() && !ending.HasOtherUsersProcess():
+		ending.InterruptShell() // There is no time for Ctrl-C, and SIGTERM will reach every process.
+	case !p.hasShell() && mayContinue:
+		// A plain process is `SHELL -c LINE`, which would go on with its line after Ctrl-C. It gets only SIGTERM.
+	default:
 		e.interrupt(t, ending, mayContinue || strings.Contains(e.request.Line, "&&"))
 	}
 	if p.hasShell() && !ending.Over() {
-		ending.Abandon()
+		ending.AbandonLine()
 	}
 	ending.Terminate(timeouts.Limit(terminateGrace))
 	shellCameBack := e.endsWithin(t, timeouts.Limit(promptGrace))
@@ -72,8 +81,8 @@ func (e *execution) terminate(p place, t *core.Terminal, cause error) error {
 	}
 	survived := ending.Survived()
 	e.update(func(state *record.Run) {
-		state.Ended = oldest(ending.Ended())
-		state.Left = oldest(ending.Left())
+		state.Ended = limitListed(ending.Ended())
+		state.Left = limitListed(ending.Left())
 	})
 	if survived {
 		return errStillRuns
@@ -81,8 +90,8 @@ func (e *execution) terminate(p place, t *core.Terminal, cause error) error {
 	return cause
 }
 
-// oldest returns as many of the processes as a result lists.
-func oldest(processes record.EndedProcesses) record.EndedProcesses {
+// limitListed returns the first maxListed processes. An Ending lists them by age, so the oldest are kept.
+func limitListed(processes record.EndedProcesses) record.EndedProcesses {
 	return slices.Clone(processes[:min(len(processes), maxListed)])
 }
 
@@ -106,14 +115,17 @@ func (e *execution) interrupt(t *core.Terminal, ending *jobs.Ending, abandonLine
 	ctx, cancel := e.interruptContext()
 	defer cancel()
 	lastBusy := time.Now()
-	for ctx.Err() == nil && !e.runner.hurried.Load() && time.Since(lastBusy) < askingGrace {
-		// A server may still be saving when the script that started it has ended.
-		answering := ending.Answering()
+	for ctx.Err() == nil && !e.runner.hurried.Load() && time.Since(lastBusy) < replGrace {
+		alive := ending.PollInterrupted()
 		over := ending.Over() || t.Info().State == record.Exited
-		if answering == 0 && (over || ending.Holding()) {
+		// A server may still be saving when the script that started it has ended, so over is not enough. While a
+		// script is held, the command cannot be over before the next step.
+		if alive == 0 && (over || ending.HoldsScript()) {
 			return
 		}
-		if over || answering != 1 || !e.showsPrompt(t) {
+		// A prompt speaks for one program only. If there are more, as in `server | less`, another may be saving.
+		isIdleREPL := !over && alive == 1 && e.showsPrompt(t)
+		if !isIdleREPL {
 			lastBusy = time.Now()
 		}
 		time.Sleep(pollInterval)
@@ -139,7 +151,8 @@ func (e *execution) showsPrompt(t *core.Terminal) bool {
 	return keyboard.Asleep && keyboard.Raw && (keyboard.Reading || keyboard.Watching) && !keyboard.Serving
 }
 
-// waitUntilAsleep waits a moment for a program that is just being started, since it would lose a signal.
+// waitUntilAsleep waits briefly while the shell or a program in its foreground is computing. That may be a program
+// that is just being started, which would lose a signal.
 func (e *execution) waitUntilAsleep() {
 	const (
 		timeout      = 200 * time.Millisecond
@@ -150,7 +163,7 @@ func (e *execution) waitUntilAsleep() {
 	}
 }
 
-// terminateByKey ends a command in an editor's terminal whose processes are not known, if Ctrl-C can.
+// terminateByKey only presses Ctrl-C, for a command whose processes are not known, as in an editor's terminal.
 func (e *execution) terminateByKey(t *core.Terminal, cause error) error {
 	ctx, cancel := e.interruptContext()
 	defer cancel()

@@ -16,7 +16,7 @@ const (
 	maxPollInterval = 200 * time.Millisecond
 )
 
-// Wait says how long to wait for a run. It always ends with the run, or when that waits for input.
+// Wait says how long to wait for a run. A wait always ends when the run does, or when its command wants input.
 type Wait struct {
 	Yield   time.Duration  // The wait ends after this time, unless it is 0.
 	Pattern *regexp.Regexp // The wait ends when the output after Cursor matches this.

@@ -20,9 +20,9 @@ const (
 	killTimeout = 2 * time.Second
 )
 
-// Ending stops a job, as a rule by [Ending.Interrupt] and then [Ending.Terminate]. It remembers each
-// process that it has seen, so that one whose parent has gone is still known to be the job's. It is
-// not safe for concurrent use.
+// Ending stops a job, as a rule by [Ending.Interrupt], [Ending.AbandonLine] and [Ending.Terminate] in that
+// order, with [Ending.KillShell] as the last resort. It remembers each process that it has seen, so that one
+// whose parent has gone is still known to be the job's. It is not safe for concurrent use.
 type Ending struct {
 	// Over, if set, reports whether the shell has finished with the command. What the shell starts after
 	// that is somebody else's.
@@ -31,9 +31,10 @@ type Ending struct {
 	Borrowed bool
 	// PressKey, if set, types Ctrl-C into the terminal, which reaches another user's programs too.
 	PressKey func()
-	// HeldShells names the programs whose scripts would go on to their next step after Ctrl-C; see holding.go.
-	HeldShells []string
-	// HandlerPatterns are regular expressions for the ways in which those handle Ctrl-C, besides `trap`.
+	// ShellsToHold names the shells whose scripts would go on to their next step after Ctrl-C. Interrupt suspends
+	// those scripts; see holding.go.
+	ShellsToHold []string
+	// HandlerPatterns are regular expressions for the ways in which such a script handles Ctrl-C, besides `trap`.
 	HandlerPatterns []string
 
 	job       Job
@@ -50,9 +51,9 @@ func (j Job) Ending() *Ending {
 	return &Ending{job: j, seen: map[Moment]process{}, spared: map[Moment]process{}, killed: map[Moment]bool{}}
 }
 
-// Abandon tells a shell to give up the rest of the line. It would otherwise take a program that handles
-// Ctrl-C, or that has to be ended in another way, for one that has finished.
-func (e *Ending) Abandon() {
+// AbandonLine tells a shell to give up the rest of the line. It would otherwise take a program that handles
+// Ctrl-C, or that has to be ended in another way, for one that has finished. The shell must trap [AbandonSignal].
+func (e *Ending) AbandonLine() {
 	e.members() // Record them now: once the shell is at its prompt, they cannot be told from others.
 	if shell, found := e.job.currentShell(); found {
 		sendAbandon(shell.pid)
@@ -67,8 +68,9 @@ func (e *Ending) InterruptShell() {
 	}
 }
 
-// HasForbidden reports whether the job has a process of another user's, which only the key itself can reach.
-func (e *Ending) HasForbidden() bool { return slices.ContainsFunc(e.members(), isForbidden) }
+// HasOtherUsersProcess reports whether the job has a process of another user's. No signal of ours reaches that,
+// but Ctrl-C does if it is typed into the terminal.
+func (e *Ending) HasOtherUsersProcess() bool { return slices.ContainsFunc(e.members(), isOtherUsers) }
 
 // Interrupt does what one Ctrl-C would, even to a program that has turned that key off. With abandonLine,
 // a shell that waits for that program is told too. It reports false if the key is ignored.
@@ -92,7 +94,7 @@ func (e *Ending) Interrupt(abandonLine bool) (effective bool) {
 			e.signalled = append(e.signalled, p)
 		}
 	}
-	if e.PressKey != nil && slices.ContainsFunc(reached, isForbidden) {
+	if e.PressKey != nil && slices.ContainsFunc(reached, isOtherUsers) {
 		e.PressKey()
 	} else {
 		signal(target, syscall.SIGINT)
@@ -102,17 +104,18 @@ func (e *Ending) Interrupt(abandonLine bool) (effective bool) {
 	return len(e.signalled) > 0 || shellReacts
 }
 
-// Answering counts the processes that have received Ctrl-C and have not ended yet. The caller must
-// poll it, since it also ends each suspended script whose program has gone.
-func (e *Ending) Answering() int {
-	// This comes first, so that none can end unseen by releaseIdle and yet not be counted.
+// PollInterrupted returns how many of the processes that have received Ctrl-C are still alive. The caller must
+// call it again and again, since it also ends each held script whose program has gone.
+func (e *Ending) PollInterrupted() (alive int) {
+	// releaseIdle must come second. Otherwise a program could end between the two steps, and the count would be 0
+	// while its script is still held.
 	e.signalled = slices.DeleteFunc(e.signalled, func(p process) bool { return !isAlive(p) })
 	e.releaseIdle()
 	return len(e.signalled)
 }
 
-// Holding reports whether a script is held, so that the command cannot end before Terminate.
-func (e *Ending) Holding() bool { return len(e.held) > 0 }
+// HoldsScript reports whether a script is suspended, so that the command cannot end before Terminate.
+func (e *Ending) HoldsScript() bool { return len(e.held) > 0 }
 
 func isAlive(p process) bool {
 	now, found := lookup(p.pid)

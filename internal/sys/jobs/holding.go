@@ -18,7 +18,7 @@ const holdTimeout = 500 * time.Millisecond
 func (e *Ending) holdScripts(shell process, members []process) {
 	for _, p := range members {
 		waits := slices.ContainsFunc(members, func(child process) bool { return child.parent == p.pid })
-		if !waits || p.session != shell.session || !slices.Contains(e.HeldShells, program(p)) {
+		if !waits || p.session != shell.session || !slices.Contains(e.ShellsToHold, program(p)) {
 			continue
 		}
 		if !p.ignores(syscall.SIGINT) && e.trapsInterrupt(p) {

@@ -87,7 +87,7 @@ func Dedicated(shell int, since Moment, marker string) Job {
 	return job
 }
 
-// Release says that what the shell starts from now on is not the command's.
+// Release takes the tag off the shell, so that what it starts from now on is not taken for the command's.
 func (j Job) Release() {
 	if _, found := j.currentShell(); found {
 		j.tag.remove(j.shell.pid)

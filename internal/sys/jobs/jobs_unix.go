@@ -14,15 +14,15 @@ import (
 // signal reports false if the process has just ended, or is another user's.
 func signal(pid int, number syscall.Signal) bool { return syscall.Kill(pid, number) == nil }
 
-// isForbidden reports whether a process is another user's, as one under sudo is.
-func isForbidden(p process) bool { return errors.Is(syscall.Kill(p.pid, 0), syscall.EPERM) }
+// isOtherUsers reports whether a process is another user's, as one under sudo is.
+func isOtherUsers(p process) bool { return errors.Is(syscall.Kill(p.pid, 0), syscall.EPERM) }
 
 func suspend(pid int) bool { return signal(pid, syscall.SIGSTOP) }
 
 // resume lets a process that has been suspended act on its signals.
 func resume(pid int) { signal(pid, syscall.SIGCONT) }
 
-// AbandonSignal names, as `trap` takes it, the signal that Abandon sends. A shell with no trap ignores it.
+// AbandonSignal names, as `trap` takes it, the signal that AbandonLine sends. A shell with no trap ignores it.
 const AbandonSignal = "URG"
 
 func sendAbandon(pid int) { signal(pid, syscall.SIGURG) }

@@ -37,10 +37,10 @@ func signal(pid int, number syscall.Signal) bool {
 // AbandonSignal is only trapped: Windows cannot send it.
 const AbandonSignal = "URG"
 
-func sendAbandon(int)          {}
-func resume(int)               {}
-func suspend(int) bool         { return false }
-func isForbidden(process) bool { return false }
+func sendAbandon(int)           {}
+func resume(int)                {}
+func suspend(int) bool          { return false }
+func isOtherUsers(process) bool { return false }
 
 func lookup(pid int) (p process, found bool) {
 	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))

@@ -11,7 +11,8 @@ import (
 // program that it waits for, and does not go on to its next.
 func (e *Ending) members() (members []process) {
 	all := readTable()
-	over := e.Over != nil && e.Over() // Asked after the table is read, a no holds for all of the table.
+	// The table is read first. If the command is not over now, no process in it can be a later command's.
+	over := e.Over != nil && e.Over()
 	if over {
 		e.job.Release()
 	}
