@@ -20,12 +20,13 @@ type Decision string
 
 // The decisions. Only the first two let a request through.
 const (
-	Allowed  Decision = "allowed"  // It needed no yes.
-	Approved Decision = "approved" // A person said yes.
-	Declined Decision = "declined" // It needed a yes, and got none.
-	Blocked  Decision = "blocked"  // The policy never allows it.
-	Disabled Decision = "disabled" // Running commands is switched off.
-	Limited  Decision = "limited"  // It was over the rate limit.
+	Allowed   Decision = "allowed"   // It needed no yes.
+	Approved  Decision = "approved"  // A person said yes.
+	Declined  Decision = "declined"  // It needed a yes, and got none.
+	Blocked   Decision = "blocked"   // The policy never allows it.
+	Disabled  Decision = "disabled"  // Running commands is switched off.
+	Limited   Decision = "limited"   // It was over the rate limit.
+	Undecided Decision = "undecided" // It could not have run, so nothing was decided and nobody asked.
 )
 
 // Line is one request and what came of it. The JSON keys are a stored format.

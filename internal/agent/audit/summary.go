@@ -73,12 +73,12 @@ func (s Summary) MeanRunTime() time.Duration { return s.RunTime / time.Duration(
 
 var advice = map[record.Obstacle]string{
 	record.ObstacleTimeout:       "raise run.timeoutMs, or have the agent give yieldMs for servers and long builds",
-	record.ObstacleDisabled:      "set run.enabled = true",
-	record.ObstaclePolicy:        "`termlsp policy check COMMAND` shows the rule; policy.allow lifts it",
+	record.ObstacleDisabled:      "remove run.enabled = false, or for an editor set it to true",
+	record.ObstaclePolicy:        "`termlsp policy check COMMAND` shows the rule; see also run.maxPerMinute",
 	record.ObstacleInteractive:   "have the agent pass flags such as --yes, or set run.allowInteractive = true",
 	record.ObstacleBusy:          "have the agent stop the commands that it no longer needs",
 	record.ObstacleNoIntegration: "use bash or zsh, and see that `termlsp doctor` passes for it",
-	record.ObstacleNoPTY:         "no PTY could be opened; see that /dev/pts is mounted and not full",
+	record.ObstacleNoPTY:         "the shell could not be started; see that /dev/pts is mounted and not full",
 }
 
 // Advice names the commonest cause of a fallback, and what to do about it. It is empty if no run

@@ -67,7 +67,7 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 	e.update(func(state *record.Run) { state.Assessment = question.Assessment })
 	settings := r.settingsFor(question.Cwd)
 	e.auditLine.Cwd = question.Cwd
-	e.auditLine.Decision = audit.Allowed
+	e.auditLine.Decision = audit.Undecided
 	if !r.options.Enabled(settings) || !r.isEnabledIn(r.options.Workspace.Root()) {
 		e.auditLine.Decision = audit.Disabled
 		e.setOutcome(record.Denied, record.ObstacleDisabled, disabledMessage)

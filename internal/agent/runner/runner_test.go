@@ -15,6 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
@@ -150,6 +151,15 @@ func TestAPanicEndsOnlyItsRun(t *testing.T) {
 	}
 	if got = run(t.Context(), r, runner.Request{Line: "true"}); got.Status != record.Finished {
 		t.Errorf("the next run: %s: %s", got.Status, got.Message)
+	}
+}
+
+func TestACommandThatWasNeverJudgedIsNotLoggedAsAllowed(t *testing.T) {
+	r, _, _ := start(t)
+	run(t.Context(), r, runner.Request{Line: `echo "`})
+	r.Close()
+	if log, err := os.ReadFile(audit.Path()); !strings.Contains(string(log), `"decision":"undecided"`) {
+		t.Errorf("got %s, %v", log, err)
 	}
 }
 
