@@ -83,9 +83,9 @@ func (a *analyzer) suggestedMatches(s slot, candidates []string) (matches []matc
 }
 
 // isFarAndDestructive reports whether a match is a word such as rm, and neither a likely typo nor a synonym.
+// A synonym may stand, since whoever typed delete has asked for what rm does.
 func isFarAndDestructive(m match) bool {
-	isSynonym := m.cost >= costSynonym && m.cost < costPartOfName
-	return m.cost > maxLikelyTypoCost && !isSynonym && slices.Contains(words().Destructive, m.text)
+	return m.cost > maxLikelyTypoCost && !m.isSynonym && slices.Contains(words().Destructive, m.text)
 }
 
 // supportFor tells where a name that was chosen for a slot is known from.

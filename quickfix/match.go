@@ -12,8 +12,9 @@ import (
 
 // match is a candidate for a mistyped word, with the cost of taking it for that word.
 type match struct {
-	text string
-	cost float64
+	text      string
+	cost      float64
+	isSynonym bool // similarNames found it among the synonyms of words.toml, and not by its spelling.
 }
 
 // typoLimits has the most that the typos in a word may cost, by its length. The longer the word, the more
@@ -98,7 +99,7 @@ func similarNames(typed string, candidates []string) []match {
 		}
 		for i, synonym := range group {
 			if synonym != typed && slices.Contains(candidates, synonym) {
-				found = append(found, match{text: synonym, cost: costSynonym + positionPenalty(i)})
+				found = append(found, match{text: synonym, cost: costSynonym + positionPenalty(i), isSynonym: true})
 			}
 		}
 	}
