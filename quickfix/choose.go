@@ -41,6 +41,7 @@ func (a *analyzer) choose(s slot, candidates []string, blamed bool) (found []pro
 			continue
 		}
 		p := a.guessWord(s, m.text, m.cost, a.supportFor(s, m.text, candidates, blamed))
+		p.guesses[0].synonym = m.isSynonym
 		if slices.Contains(suggested, m.text) {
 			p.support = byTool
 			p.guesses[0].weak = p.guesses[0].weak && fuzzy.Distance(s.Text, m.text) > maxOneTypoCost

@@ -46,7 +46,8 @@ const (
 	maxThreeTyposCost = 2.6
 )
 
-// A word may be like another in ways that are no typo. All cost more than maxHighCost, so they are never sure.
+// A word may be like another in ways that are no typo. All cost more than maxHighCost, but maxBonusUsed can
+// bring a synonym or a part of a name below it. Even then, grade rates it high only in a line that only reads.
 const (
 	// costSynonym is for master where there is main. It comes after one typo, and before two missing letters.
 	costSynonym = 1.3

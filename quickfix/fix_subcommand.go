@@ -56,7 +56,7 @@ func (a *analyzer) subcommandAsScript(s slot) (found []proposal) {
 	for _, m := range bestMatches(matches, a.usedWith(s.Program.Text)) {
 		run := s.Tool.Scripts + " " + a.line.Quote(m.text)
 		p := a.edit(s.Call, s.Span, run, m.cost+penaltyScript, "%s is a script of package.json", m.text)
-		p.guesses = []guess{{text: m.text, weak: isWeakGuess(s.Text, m.text)}}
+		p.guesses = []guess{{text: m.text, weak: isWeakGuess(s.Text, m.text), synonym: m.isSynonym}}
 		found = append(found, p.supported(byDisk))
 	}
 	return found

@@ -74,7 +74,7 @@ func (a *analyzer) grade(p proposal, hasRival bool) record.Fix {
 		fix.Relevance = record.Low
 	case p.cost > maxHighCost, p.support == unsupported, hasRival:
 		fix.Relevance = record.Medium
-	case !effects.OnlyReads && (p.hasWeakGuess() || p.hasUntriedGuess()):
+	case !effects.OnlyReads && !p.hasOnlyPlainTypos():
 		fix.Relevance = record.Medium
 	case effects.Destroys, p.fromOutput && effects.HighRisk:
 		fix.Relevance = record.Medium

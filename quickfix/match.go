@@ -132,6 +132,7 @@ func completions(typed string, candidates []string) (found []match) {
 }
 
 // isWeakGuess reports whether a word may as well be a name of its own as be meant for another.
+// A synonym is not weak, since it asks for the same thing: `pip get x` may become `pip install x`.
 func isWeakGuess(typed, meant string) bool {
 	if numbersDiffer(typed, meant) {
 		return true

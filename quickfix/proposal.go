@@ -37,6 +37,7 @@ const (
 type guess struct {
 	text    string
 	weak    bool // The typed word may be a name of its own, and no typo for this one.
+	synonym bool // The typed word is another name for this one, as upstream may be for origin, and no typo.
 	program bool // The word is a program.
 	untried bool // The typed name is short enough to be another tool's, and this program was never used so.
 }
@@ -45,8 +46,9 @@ func (p proposal) hasWeakGuess() bool {
 	return slices.ContainsFunc(p.guesses, func(g guess) bool { return g.weak })
 }
 
-func (p proposal) hasUntriedGuess() bool {
-	return slices.ContainsFunc(p.guesses, func(g guess) bool { return g.untried })
+// hasOnlyPlainTypos reports whether each guess is of a word that can hardly have been meant as it was typed.
+func (p proposal) hasOnlyPlainTypos() bool {
+	return !slices.ContainsFunc(p.guesses, func(g guess) bool { return g.weak || g.synonym || g.untried })
 }
 
 // supported returns the proposal with its support set.
