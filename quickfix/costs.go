@@ -14,7 +14,8 @@ package quickfix
 // What counts is where each stands among the others, so that is what the comments say.
 // The rows of known_errors.toml carry their own costs, which the top of that file explains.
 
-// These limits turn costs into the fixes that are shown, and into their relevance.
+// These limits turn costs into the fixes that are shown, and into their relevance. Typos add up within
+// one word or path. A fix of several words costs only what its first does, and merge says why.
 const (
 	// maxCostGap is how much more than the best a fix may cost and still be offered. Beside a swap it
 	// admits a missing letter, but no arbitrary one.

@@ -28,10 +28,8 @@ func (a *analyzer) rank(proposals []proposal) (fixes []record.Fix) {
 			break
 		}
 		// A likelier reading is a rival even if it is too unsafe to be offered.
-		hasRival := slices.ContainsFunc(proposals, func(other proposal) bool {
-			return other.line != p.line && other.cost < p.cost+tieGap
-		})
-		fixes = append(fixes, a.grade(p, hasRival))
+		p.hasRival = p.hasRival || p.isRivalledBy(proposals)
+		fixes = append(fixes, a.grade(p))
 	}
 	return fixes
 }
@@ -39,14 +37,14 @@ func (a *analyzer) rank(proposals []proposal) (fixes []record.Fix) {
 // rememberedFixes makes fixes of the lines that fixed this same failure before.
 func (a *analyzer) rememberedFixes() (fixes []record.Fix) {
 	for _, line := range a.Remedies {
-		p := proposal{line: line, why: "this worked last time", support: byHistory}
+		p := proposal{line: line, why: "this worked last time", support: byHistory, hasRival: len(fixes) > 0}
 		if a.effects().Destroys { // What was deleted in its place last time may be wanted today.
 			for _, s := range a.addedSlots(a.analyze(line)) {
 				p.guesses = append(p.guesses, guess{text: s.Text})
 			}
 		}
 		if a.mayOffer(p) {
-			fixes = append(fixes, a.grade(p, len(fixes) > 0))
+			fixes = append(fixes, a.grade(p))
 		}
 	}
 	return fixes
@@ -63,7 +61,7 @@ func (a *analyzer) mayOffer(p proposal) bool {
 // grade is the one place that decides how sure a fix is. It is of high relevance only if something
 // besides its spelling supports it, no other is as likely, and nothing is lost if it is wrong.
 // Only such a fix may run without review.
-func (a *analyzer) grade(p proposal, hasRival bool) record.Fix {
+func (a *analyzer) grade(p proposal) record.Fix {
 	line := strings.TrimSpace(p.line)
 	fix := record.Fix{Kind: record.TerminalCommand, Source: record.FromRule, Title: line, Line: line}
 	fix.Description = p.why
@@ -72,7 +70,7 @@ func (a *analyzer) grade(p proposal, hasRival bool) record.Fix {
 	switch {
 	case p.cost > maxMediumCost:
 		fix.Relevance = record.Low
-	case p.cost > maxHighCost, p.support == unsupported, hasRival:
+	case p.cost > maxHighCost, p.support == unsupported, p.hasRival:
 		fix.Relevance = record.Medium
 	case !effects.OnlyReads && !p.hasOnlyPlainTypos():
 		fix.Relevance = record.Medium

@@ -18,6 +18,7 @@ type proposal struct {
 	failedAt    int     // the offset in line of the statement that failed
 	skipRecheck bool    // The line changes what exists, so the rest of it cannot be checked beforehand.
 	fromOutput  bool    // The output, which anybody may have written, chose some of its words.
+	hasRival    bool    // Another proposal for the same fault is about as likely, or likelier.
 	support     support
 	guesses     []guess
 }
@@ -40,6 +41,13 @@ type guess struct {
 	synonym bool // The typed word is another name for this one, as upstream may be for origin, and no typo.
 	program bool // The word is a program.
 	untried bool // The typed name is short enough to be another tool's, and this program was never used so.
+}
+
+// isRivalledBy reports whether one of some proposals is another line that costs about the same, or less.
+func (p proposal) isRivalledBy(others []proposal) bool {
+	return slices.ContainsFunc(others, func(other proposal) bool {
+		return other.line != p.line && other.cost < p.cost+tieGap
+	})
 }
 
 func (p proposal) hasWeakGuess() bool {

@@ -34,18 +34,19 @@ func (a *analyzer) propose() []proposal {
 const maxWrongWords = 6
 
 // fixWords proposes replacements for the words that name nothing.
-func (a *analyzer) fixWords() (found []proposal) {
-	wrong := 0
+func (a *analyzer) fixWords() []proposal { return slices.Concat(a.fixEachWord()...) }
+
+// fixEachWord is fixWords with the alternatives for each word in a list of their own.
+func (a *analyzer) fixEachWord() (byWord [][]proposal) {
 	for _, s := range a.slots {
-		if !s.Literal || wrong == maxWrongWords {
+		if !s.Literal || len(byWord) == maxWrongWords {
 			continue
 		}
-		if proposals := a.fixWord(s); len(proposals) > 0 {
-			found = append(found, proposals...)
-			wrong++
+		if alternatives := a.fixWord(s); len(alternatives) > 0 {
+			byWord = append(byWord, alternatives)
 		}
 	}
-	return found
+	return byWord
 }
 
 func (a *analyzer) fixWord(s slot) []proposal {

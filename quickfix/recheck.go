@@ -18,12 +18,7 @@ func (a *analyzer) recheck(p proposal) proposal {
 	for range maxRechecks {
 		fixed := a.analyze(p.line)
 		fixed.output = a.output // The other commands of a pipeline ran, and may have complained too.
-		best := proposal{cost: maxOneTypoCost}
-		for _, next := range fixed.fixWords() {
-			if next.cost < best.cost && next.line != p.line && !fixed.isUnsafe(next) {
-				best = next
-			}
-		}
+		best := fixed.nextFix()
 		if best.line == "" {
 			if slices.ContainsFunc(fixed.slots, fixed.isMissingProgram) {
 				p.cost += penaltyProgramMissing
@@ -38,12 +33,31 @@ func (a *analyzer) recheck(p proposal) proposal {
 	return p
 }
 
-// merge adds the fix for a further fault. The whole is supported only if each part is.
+// nextFix returns the cheapest safe fix of one word in a proposed line. Its line is empty if there is
+// none within maxOneTypoCost.
+func (a *analyzer) nextFix() proposal {
+	best := proposal{cost: maxOneTypoCost}
+	for _, alternatives := range a.fixEachWord() {
+		for _, next := range alternatives {
+			if next.cost < best.cost && next.line != a.line.Text && !a.isUnsafe(next) {
+				best = next
+				best.hasRival = next.isRivalledBy(alternatives)
+			}
+		}
+	}
+	return best
+}
+
+// merge adds the fix for a further fault. The whole is only as sure as its least sure part.
+//
+// The cost stays that of the first fault. Each further one is at most one typo, and a sum could put
+// `git checkout` for `gti chekout` behind a reading of gti that leaves the rest of the line wrong.
 func (p proposal) merge(next proposal) proposal {
 	p.line = next.line
 	p.why += "; " + next.why
 	p.failedAt = min(p.failedAt, next.failedAt)
 	p.fromOutput = p.fromOutput || next.fromOutput
+	p.hasRival = p.hasRival || next.hasRival
 	p.guesses = slices.Concat(p.guesses, next.guesses)
 	if next.support == unsupported {
 		p.support = unsupported
