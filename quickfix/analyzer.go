@@ -25,8 +25,8 @@ type analyzer struct {
 }
 
 // newAnalyzer returns an analyzer for the line of a command that has run.
-func newAnalyzer(index *inventory.Index, command record.Command, setting Setting) *analyzer {
-	a := newEnvironment(index, command, setting).analyze(command.Line)
+func newAnalyzer(index *inventory.Index, command record.Command, facts TerminalFacts) *analyzer {
+	a := newEnvironment(index, command, facts).analyze(command.Line)
 	a.output = newOutput(command.Output)
 	a.proposed = false
 	return a

@@ -100,16 +100,16 @@ func meets(t *testing.T, want string, fixes []record.Fix) bool {
 func (scene *batchScene) run(t *testing.T, path string) {
 	archive := &txtar.Archive{Files: []txtar.File{{Name: "setup", Data: []byte(scene.setup)}}}
 	home := testCase{Archive: archive}.setUp(t)
-	setting := quickfix.Setting{Home: home.Dir, Worked: scene.worked}
-	setting.Names.Path = path + string(filepath.ListSeparator) + home.Path("~/bin")
+	facts := quickfix.TerminalFacts{Home: home.Dir, Worked: scene.worked}
+	facts.Names.Path = path + string(filepath.ListSeparator) + home.Path("~/bin")
 	own := t.TempDir() // A program that has printed something is installed.
-	setting.Names.Path += string(filepath.ListSeparator) + own
+	facts.Names.Path += string(filepath.ListSeparator) + own
 	var engine quickfix.Engine
 	for _, c := range scene.cases {
 		if program := strings.Fields(c.line)[0]; c.output != nil && !strings.Contains(program, "/") {
 			touch(t, filepath.Join(own, program))
 		}
-		fixes := engine.Fixes(c.command(home.Work), setting)
+		fixes := engine.Fixes(c.command(home.Work), facts)
 		if c.wants == nil {
 			c.wants = []string{"silent: "}
 		}

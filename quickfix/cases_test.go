@@ -114,11 +114,11 @@ func (c testCase) fixes(path string) string {
 		Line: c.header("command", ""), Shell: c.header("shell", "bash"), Host: c.header("host", ""), ExitCode: &exit,
 		Cwd: cwd, EndCwd: filepath.Join(cwd, c.header("ends in", ".")), Output: strings.ReplaceAll(strings.TrimSuffix(output, "\n"), "$TOP", top),
 	}
-	setting := quickfix.Setting{
+	facts := quickfix.TerminalFacts{
 		Names: record.Names{Path: path + string(filepath.ListSeparator) + c.home.Path("~/bin"), Aliases: c.headers("alias")},
 		Home:  c.home.Dir, Worked: c.headers("worked"), Remedies: c.headers("remedy"),
 	}
-	return strings.ReplaceAll(describe(new(quickfix.Engine).Fixes(command, setting)), top, "$TOP")
+	return strings.ReplaceAll(describe(new(quickfix.Engine).Fixes(command, facts)), top, "$TOP")
 }
 
 // describe gives each fix a line. It tells whether a fix needs review only where its relevance does not imply that.

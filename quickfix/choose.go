@@ -8,10 +8,15 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
-// isSuspect reports whether there is reason to look at a word, and whether the output blames it by name.
-// The phrases are those with which a tool refuses a word of this kind without naming it.
+// isSuspect tells how much reason there is to doubt a word. There are two degrees:
+//
+//   - It is blamed if the output names it in a complaint, as in "unknown option --colr".
+//   - It is suspect if it is blamed, or if the output holds one of the phrases, such as "usage:", by which
+//     a tool complains of a word of this kind without naming it.
+//
+// A proposed line has not run, so there every word is suspect unless an earlier statement may make it.
 func (a *analyzer) isSuspect(s slot, phrases []string) (suspect, blamed bool) {
-	blamed = a.output.rejects(s)
+	blamed = a.output.blames(s)
 	if a.proposed { // The output is about the line as it was typed.
 		wasTyped := strings.Contains(a.command.Line, s.Program.Raw+" ") && strings.Contains(a.command.Line, s.Raw)
 		return !a.mayBeMadeEarlier(s), blamed && wasTyped
@@ -86,14 +91,14 @@ func (a *analyzer) suggestedMatches(s slot, candidates []string) (matches []matc
 // isFarAndDestructive reports whether a match is a word such as rm, and neither a likely typo nor a synonym.
 // A synonym may stand, since whoever typed delete has asked for what rm does.
 func isFarAndDestructive(m match) bool {
-	return m.cost > maxLikelyTypoCost && !m.isSynonym && slices.Contains(words().Destructive, m.text)
+	return m.cost > maxLikelyTypoCost && !m.isSynonym && slices.Contains(words().RiskyGuesses, m.text)
 }
 
 // supportFor tells where a name that was chosen for a slot is known from.
 func (a *analyzer) supportFor(s slot, name string, candidates []string, blamed bool) support {
 	isCandidate := slices.Contains(candidates, name)
 	switch {
-	case !blamed && s.Kind == grammar.Flag && fuzzy.Classify(s.Text, name) != fuzzy.Rearranged:
+	case !blamed && s.Kind == grammar.Flag && fuzzy.Classify(s.Text, name) != fuzzy.SameLetters:
 		return unsupported // No list of flags is complete, so one that nothing blames may be right.
 	case slices.Contains(a.usageWordsFor(s), name):
 		return byTool

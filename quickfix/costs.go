@@ -5,10 +5,12 @@ package quickfix
 // fixes of different kinds can be compared:
 //
 //	0.1   a letter in the wrong case
-//	0.5   a doubled letter
+//	0.3   one separator for another, such as _ for -
+//	0.5   a doubled letter or a separator, one too many or one too few
 //	0.6   two letters swapped
 //	0.8   a letter left out, or the key beside it hit
-//	1     any other wrong letter
+//	0.9   an extra letter from a neighbouring key
+//	1     any other wrong or extra letter
 //
 // The values are judgements, checked against the cases in testdata, and not measured frequencies.
 // What counts is where each stands among the others, so that is what the comments say.
@@ -29,7 +31,8 @@ const (
 	maxMediumCost = 2
 )
 
-// These limits each admit the typos up to some kind. They lie at that kind's cost, or just above it.
+// These limits say how badly a word may be mistyped. Each is the cost of the worst typos that it admits,
+// or a little more.
 const (
 	// maxSwapCost admits two swapped letters, but no missing one.
 	maxSwapCost = 0.65

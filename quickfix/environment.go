@@ -15,7 +15,7 @@ import (
 // environment tells what exists where one command ran. The analyzers of the command and of its
 // proposals share it, so that each thing is looked up once.
 type environment struct {
-	Setting
+	TerminalFacts
 	index        *inventory.Index
 	command      record.Command
 	shell        *shellint.Shell
@@ -29,14 +29,14 @@ type lineInDir struct{ line, dir string }
 // noDirectory is a path under which nothing exists.
 const noDirectory = "\x00"
 
-func newEnvironment(index *inventory.Index, command record.Command, setting Setting) *environment {
+func newEnvironment(index *inventory.Index, command record.Command, facts TerminalFacts) *environment {
 	e := &environment{
-		Setting:      setting,
-		index:        index,
-		command:      command,
-		shell:        shellint.Find(command.Shell),
-		listCache:    map[string][]string{},
-		effectsCache: map[lineInDir]policy.Effects{},
+		TerminalFacts: facts,
+		index:         index,
+		command:       command,
+		shell:         shellint.Find(command.Shell),
+		listCache:     map[string][]string{},
+		effectsCache:  map[lineInDir]policy.Effects{},
 	}
 	if e.onOtherHost() {
 		e.command.Cwd = noDirectory

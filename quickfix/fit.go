@@ -104,7 +104,7 @@ func (a *analyzer) restFit(start int) fit {
 			continue
 		}
 		each := a.argumentFit(s)
-		if s.Kind == grammar.Phrase && !s.Operand { // This is the message of `commit -m`.
+		if s.Kind == grammar.MultiwordText && !s.Operand { // This is the message of `commit -m`.
 			each = fitPlausible
 		}
 		if each >= fitPlausible && s.Kind != grammar.Unknown {
@@ -128,8 +128,8 @@ func (a *analyzer) operandCountFit(program slot, arguments []slot) fit {
 		switch {
 		case s.Text == "--help" || s.Text == "--version":
 			return fitPlausible
-		case s.Glob, !s.Literal, s.Is(grammar.Into, grammar.Phrase):
-			given += tool.Needs // It may stand for any number of them.
+		case s.Glob, !s.Literal, s.Is(grammar.DestinationDir, grammar.MultiwordText):
+			given += tool.MinOperands // It may stand for any number of them.
 		case s.Operand:
 			given++
 		}
@@ -137,7 +137,7 @@ func (a *analyzer) operandCountFit(program slot, arguments []slot) fit {
 	switch {
 	case tool.Filter && a.hasInput(program):
 		return fitPlausible
-	case given < tool.Needs:
+	case given < tool.MinOperands:
 		return fitNone
 	case given == 0 && tool.TakesNoOperand():
 		return fitPlausible
@@ -160,11 +160,11 @@ func inProject(tool *grammar.Tool, dir string) bool {
 }
 
 // hasTypicalForm reports whether the grammar has a pattern for the operands of a slot's tool.
-func hasTypicalForm(s slot) bool { return s.Tool != nil && s.Tool.Like != "" }
+func hasTypicalForm(s slot) bool { return s.Tool != nil && s.Tool.TypicalOperand != "" }
 
 // isTypical reports whether an operand matches that pattern.
 func isTypical(s slot) bool {
-	return s.Operand && hasTypicalForm(s) && regexp.MustCompile(s.Tool.Like).MatchString(s.Text)
+	return s.Operand && hasTypicalForm(s) && regexp.MustCompile(s.Tool.TypicalOperand).MatchString(s.Text)
 }
 
 // argumentFit judges one argument.
@@ -188,11 +188,11 @@ func (a *analyzer) argumentFit(s slot) fit {
 		return fitIf(a.isValid(s), fitProven)
 	case grammar.Module:
 		return max(fitPossible, fitIf(a.isValid(s), fitProven))
-	case grammar.Surplus:
+	case grammar.ExtraOperand:
 		return fitNone
 	case grammar.Unknown:
 		return max(fitPossible, fitIf(s.Tool != nil && a.isValid(s), fitPlausible))
-	case grammar.Text, grammar.Phrase, grammar.New, grammar.Into, grammar.Packaged:
+	case grammar.FreeText, grammar.MultiwordText, grammar.NewPath, grammar.DestinationDir, grammar.PackagedProgram:
 		return fitPossible
 	}
 	return a.fileFit(s)

@@ -8,17 +8,18 @@ import (
 )
 
 const (
-	// maxClusterLetters is the most letters that are read as short flags run together, as in -lah.
-	// More are as likely a word.
+	// maxClusterLetters is the most letters that a doubted flag may have and still be read as short flags
+	// run together, as in -lah. Four are as likely a word that lacks a dash, such as -help.
+	// grammar.MaxClusterLength allows four, since it is for flags that nothing casts doubt on, such as -czvf.
 	maxClusterLetters = 3
-	// minSafeFlagLength is the shortest name of a flag that is corrected with no complaint about it, or
-	// taken for a mistyped subcommand. A shorter one is too often one key from another.
-	minSafeFlagLength = 5
+	// minDistinctFlagLength is the shortest name of a flag that is seldom one key from another. Only such
+	// a flag is corrected in a proposed line without being blamed, or taken for a mistyped subcommand.
+	minDistinctFlagLength = 5
 )
 
 // fixFlag fixes a flag that is mistyped, has the wrong number of dashes, or should be a subcommand.
 func (a *analyzer) fixFlag(s slot) []proposal {
-	suspect, blamed := a.isSuspect(s, words().Complaints.Flag)
+	suspect, blamed := a.isSuspect(s, words().Complaints.BadFlag)
 	if !suspect {
 		return nil
 	}
@@ -37,7 +38,7 @@ func (a *analyzer) flagAsSubcommand(s slot) (found []proposal) {
 	name := strings.TrimLeft(s.Text, "-")
 	for _, command := range s.Tool.Commands {
 		isVersion := command == "version" && strings.EqualFold(name, "v")
-		isTypo := len(name) >= minSafeFlagLength && fuzzy.Distance(name, command) <= fuzzy.CostDropped
+		isTypo := len(name) >= minDistinctFlagLength && fuzzy.Distance(name, command) <= fuzzy.CostDropped
 		if command == name || isVersion || isTypo {
 			cost := costFlagForSubcommand + fuzzy.Distance(name, command[:min(len(command), len(name))])
 			found = append(found, a.replaceWord(s, command, cost).supported(byGrammar))
@@ -57,7 +58,7 @@ func (a *analyzer) otherFlags(s slot, known []string, blamed bool) []proposal {
 	if blamed && isOnlyArgument && strings.EqualFold(name, "v") {
 		return []proposal{a.replaceWord(s, "--version", costVersionFlag)}
 	}
-	if a.proposed && !blamed && len(name) < minSafeFlagLength {
+	if a.proposed && !blamed && len(name) < minDistinctFlagLength {
 		return nil
 	}
 	mayBeCluster := len(name) <= maxClusterLetters

@@ -25,8 +25,13 @@ var (
 	linePrefix = lazy.Regexp(`^(?:hint:|npm (?:error|ERR!)|error:|remote:)`)
 )
 
-// hintClues spares most lines the slower patterns above. A line without one of these is not searched.
-var hintClues = []string{"run", "try", "us", "execute", "with", " to", "mean", "it:", "call", "command", "following"}
+// hintClues spares most lines the slower patterns above: a line without one of these is not searched.
+// So a word that is added to quotedHint, colonHint or blockCue must hold one of them, or be added here.
+var hintClues = []string{
+	"run", "try", "execute", "with", "mean", "it:", "call", "command", "following",
+	"us",  // use, using
+	" to", // forget to, need to
+}
 
 // fixFromHints offers the commands that the output tells the user to run.
 func (a *analyzer) fixFromHints() (found []proposal) {

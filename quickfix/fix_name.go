@@ -13,12 +13,12 @@ import (
 
 // fixName fixes an operand or a value that names something other than a file: a branch, a script, a choice.
 func (a *analyzer) fixName(s slot) (found []proposal) {
-	if s.IsRedirect() || s.Text == "" || s.Glob || s.Is(grammar.DeleteTarget, grammar.New, grammar.Phrase) {
+	if s.IsRedirect() || s.Text == "" || s.Glob || s.Is(grammar.DeleteTarget, grammar.NewPath, grammar.MultiwordText) {
 		return nil
 	}
 	var phrases []string
-	if s.Operand && s.Kind != grammar.Text {
-		phrases = words().Complaints.Command
+	if s.Operand && s.Kind != grammar.FreeText {
+		phrases = words().Complaints.BadCommand
 	}
 	suspect, blamed := a.isSuspect(s, phrases)
 	if !suspect || a.isCommandThatRan(s) {
@@ -45,7 +45,7 @@ func (a *analyzer) fixName(s slot) (found []proposal) {
 		return []proposal{a.replaceWord(s, module, costFileForName).supported(byGrammar)}
 	case !blamed && !hasList:
 		found = a.choose(s, a.usageWordsFor(s), false)
-	case hasList || s.Is(grammar.Unknown, grammar.Text):
+	case hasList || s.Is(grammar.Unknown, grammar.FreeText):
 		found = a.choose(s, candidates, blamed)
 	}
 	if blamed && !a.proposed && a.lacksDashes(s) {
@@ -57,7 +57,7 @@ func (a *analyzer) fixName(s slot) (found []proposal) {
 // isCommandThatRan reports whether the output names a word only because it is a command, whose
 // messages start with its name, as cat is in `docker exec web cat x`.
 func (a *analyzer) isCommandThatRan(s slot) bool {
-	if !s.Is(grammar.Unknown, grammar.Text) || !a.output.hasMessageFrom(s.Text) {
+	if !s.Is(grammar.Unknown, grammar.FreeText) || !a.output.hasMessageFrom(s.Text) {
 		return false
 	}
 	return a.isInRemoteCommand(s) || a.installed(s.Text)
@@ -65,7 +65,7 @@ func (a *analyzer) isCommandThatRan(s slot) bool {
 
 // lacksDashes reports whether an operand may be meant as a flag of its tool, as in `git commit amend`.
 func (a *analyzer) lacksDashes(s slot) bool {
-	isFlag := s.Operand && s.Kind != grammar.Packaged && slices.Contains(s.Tool.Flags(), "--"+s.Text)
+	isFlag := s.Operand && s.Kind != grammar.PackagedProgram && slices.Contains(s.Tool.Flags(), "--"+s.Text)
 	return isFlag && !a.output.hasMessageFrom(s.Text) && !a.isInRemoteCommand(s)
 }
 

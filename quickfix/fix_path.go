@@ -25,14 +25,14 @@ func (a *analyzer) fixPath(s slot) []proposal {
 	switch {
 	case a.fileExists(s):
 		return allSupported(byDisk, a.fixFileType(s, said))
-	case s.Is(grammar.New, grammar.Into):
+	case s.Is(grammar.NewPath, grammar.DestinationDir):
 		// A shell's complaint about a redirection need not name the file.
 		redirectFailed := s.IsRedirect() && a.output.contains(words().Complaints.Missing...)
 		if said.missing || said.notDirectory || redirectFailed {
 			return a.fixMissingParent(s)
 		}
 	case mustExist(s):
-		if said.rejected {
+		if said.blamed {
 			return a.fixMissingPath(s, byDisk)
 		}
 	case said.missing && a.mayBeLocalFile(s, said):
@@ -143,7 +143,7 @@ func (a *analyzer) fixMissingParent(s slot) (found []proposal) {
 	makesParents := s.Tool != nil && s.Tool.Parents != ""
 	var dir, name string
 	switch {
-	case s.Kind == grammar.Into:
+	case s.Kind == grammar.DestinationDir:
 		dir = s.Text
 	case makesParents:
 		dir, name = path.Split(strings.TrimRight(s.Text, "/"))

@@ -94,10 +94,10 @@ func (a *analyzer) mayActRemotely(call *cmdline.Call) bool {
 func (a *analyzer) namesLocalPath(s slot) bool {
 	switch s.Kind {
 	case grammar.Path, grammar.File, grammar.Dir, grammar.Workdir, grammar.Source,
-		grammar.New, grammar.Into, grammar.DeleteTarget:
+		grammar.NewPath, grammar.DestinationDir, grammar.DeleteTarget:
 		// Of a copy between hosts, either side may have refused the same name.
 		return s.IsRedirect() || !slices.ContainsFunc(a.slotsOf(s.Call), func(other slot) bool {
-			return other.Is(grammar.Path, grammar.New) && hasHost(other.Text)
+			return other.Is(grammar.Path, grammar.NewPath) && hasHost(other.Text)
 		})
 	case grammar.Unknown:
 		if hasRemoteProgram(s) || a.isInNestedCommand(s) {
@@ -119,7 +119,7 @@ func (a *analyzer) isForbidden(s slot) bool {
 		return false
 	}
 	names := []string{s.Text}
-	if s.Is(grammar.New, grammar.Into) {
+	if s.Is(grammar.NewPath, grammar.DestinationDir) {
 		for dir := path.Dir(s.Text); dir != path.Dir(dir); dir = path.Dir(dir) {
 			names = append(names, dir)
 		}
@@ -141,7 +141,7 @@ func (a *analyzer) chmodOwnFile(s slot) []proposal {
 	file := a.pathOf(s)
 	mode := "u+r"
 	bit := os.FileMode(0o400)
-	if s.Is(grammar.New, grammar.Into) {
+	if s.Is(grammar.NewPath, grammar.DestinationDir) {
 		mode = "u+w"
 		bit = 0o200
 		if !inventory.Exists(file) {

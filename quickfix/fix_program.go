@@ -14,7 +14,7 @@ import (
 
 // fixProgram fixes a first word that the shell cannot run.
 func (a *analyzer) fixProgram(s slot) []proposal {
-	if a.isRunnable(s) || !a.proposed && !a.shellRefused(s) {
+	if a.isRunnable(s) || !a.proposed && !a.isBlamedByShell(s) {
 		return nil
 	}
 	if a.onOtherHost() {
@@ -43,10 +43,10 @@ func (a *analyzer) fixProgram(s slot) []proposal {
 	return append(found, a.dropIfPassphrase(s, guessed)...)
 }
 
-// shellRefused reports whether the output blames a program, or, where there is no output, the status does.
-func (a *analyzer) shellRefused(s slot) bool {
+// isBlamedByShell reports whether the output blames a program, or, where there is no output, the status does.
+func (a *analyzer) isBlamedByShell(s slot) bool {
 	if a.output.text != "" {
-		return a.output.rejects(s)
+		return a.output.blames(s)
 	}
 	return *a.command.ExitCode == statusNotFound || *a.command.ExitCode == statusCannotRun
 }
@@ -110,7 +110,8 @@ func (a *analyzer) localProgram(s slot) (found []proposal) {
 	name, hasDotSlash := strings.CutPrefix(s.Text, "./")
 	for _, m := range a.similarPaths(s, isProgram) {
 		stem := strings.TrimSuffix(filepath.Base(m.text), filepath.Ext(m.text))
-		typo := min(fuzzy.Classify(s.Text, stem), fuzzy.Classify(s.Text, m.text))
+		hasSameLetters := fuzzy.Classify(s.Text, stem) == fuzzy.SameLetters ||
+			fuzzy.Classify(s.Text, m.text) == fuzzy.SameLetters
 		lostDotSlash := hasDotSlash && !strings.HasPrefix(m.text, ".")
 		if lostDotSlash || !strings.Contains(m.text, "/") {
 			m.text = "./" + m.text
@@ -118,7 +119,7 @@ func (a *analyzer) localProgram(s slot) (found []proposal) {
 		p := a.guessPath(s, m)
 		p.cost += penaltyLocalProgram
 		// A bare word may be a program that is not installed, unless the script has its very letters.
-		if !strings.Contains(s.Text, "/") && typo != fuzzy.Rearranged {
+		if !strings.Contains(s.Text, "/") && !hasSameLetters {
 			p.support = unsupported
 		}
 		found = append(found, p)
@@ -177,7 +178,7 @@ const minOmittedLength = 3
 
 // omittedProgram reads the word as a subcommand, script or target of the project's own tool.
 func (a *analyzer) omittedProgram(s slot) (found []proposal) {
-	if len(s.Text) < minOmittedLength || a.proposed || a.output.contains(words().Complaints.Packaged...) {
+	if len(s.Text) < minOmittedLength || a.proposed || a.output.contains(words().Complaints.Installable...) {
 		return nil
 	}
 	try := func(prefix string, cost float64) {

@@ -18,21 +18,21 @@ type neededFit struct {
 // short words are one key from some program, and tools are named after each other: rake, ko, xmake, lsd.
 // The first row that a word is long enough for applies. A word too short for all is a name of its own.
 var neededFits = map[fuzzy.Typo][]neededFit{
-	fuzzy.Rearranged: {
+	fuzzy.SameLetters: { // gti for git
 		{minLength: 4, toOffer: fitNone, toSupport: fitPlausible},
 		{minLength: 2, toOffer: fitPossible, toSupport: fitPlausible},
 	},
-	fuzzy.Missed: {
+	fuzzy.OneKeyOff: { // gut for git, mkdr for mkdir
 		{minLength: 4, toOffer: fitPossible, toSupport: fitPlausible},
 		{minLength: 3, toOffer: fitPlausible, toSupport: fitProven},
 		{minLength: 2, toOffer: fitPlausible, toSupport: fitRepeated},
 	},
-	fuzzy.Misspelt: {
+	fuzzy.VowelOrEndKey: { // pithon for python, lsd for ls
 		{minLength: 6, toOffer: fitPossible, toSupport: fitPlausible},
 		{minLength: 5, toOffer: fitPossible, toSupport: fitRepeated},
 		{minLength: 3, toOffer: fitPlausible, toSupport: fitRepeated},
 	},
-	fuzzy.Different: {
+	fuzzy.OtherLetters: { // dokcre for docker
 		{minLength: 6, toOffer: fitPlausible, toSupport: fitRepeated},
 	},
 }
@@ -47,8 +47,8 @@ const (
 	minLenientLength = 5
 	// maxShortLength is the longest that may well be a real tool's name, as jake is beside make.
 	maxShortLength = 4
-	// maxShortRearrangedLength is the same for a word whose letters are all right, which is less often chance.
-	maxShortRearrangedLength = 3
+	// maxShortSameLettersLength is the same for a word whose letters are all right, which is less often chance.
+	maxShortSameLettersLength = 3
 )
 
 // mistypedProgram reads a first word as a typo for a program that its arguments fit.
@@ -69,14 +69,14 @@ func (a *analyzer) mistypedProgram(s slot) (found []proposal) {
 		if !ok {
 			continue
 		}
-		lenient := typo == fuzzy.Rearranged || len(s.Text) >= minLenientLength
+		lenient := typo == fuzzy.SameLetters || len(s.Text) >= minLenientLength
 		actual := a.analyze(a.line.Replace(s.Span, a.line.Quote(m.text))).programFit(s.Start, lenient)
 		switch {
 		case actual < needed.toOffer:
 			continue
 		case actual >= needed.toSupport:
 			supports[m.text] = actual.support()
-		case typo == fuzzy.Rearranged && actual != fitNone && slices.Contains(a.usedPrograms(), m.text):
+		case typo == fuzzy.SameLetters && actual != fitNone && slices.Contains(a.usedPrograms(), m.text):
 			supports[m.text] = byHistory
 		}
 		untried[m.text] = isShortName(s.Text, typo) && !strings.EqualFold(s.Text, m.text) && actual != fitRepeated
@@ -101,8 +101,8 @@ func (a *analyzer) mistypedProgram(s slot) (found []proposal) {
 
 // isShortName reports whether a name may well be a real tool's that takes the same arguments, as got takes git's.
 func isShortName(typed string, typo fuzzy.Typo) bool {
-	if typo == fuzzy.Rearranged {
-		return len(typed) <= maxShortRearrangedLength
+	if typo == fuzzy.SameLetters {
+		return len(typed) <= maxShortSameLettersLength
 	}
 	return len(typed) <= maxShortLength
 }
@@ -123,11 +123,11 @@ func (a *analyzer) neededFitFor(s slot, program string, typo fuzzy.Typo) (needed
 	}
 	// Fingers seldom miss the first key, but a tool that is named after another differs just there: jake, mmv.
 	otherStart := !strings.EqualFold(s.Text[:1], program[:1]) || strings.HasSuffix(s.Text, program)
-	if typo != fuzzy.Rearranged {
+	if typo != fuzzy.SameLetters {
 		switch {
-		case slices.Contains(words().Destructive, program), a.isRealProgramName(s):
+		case slices.Contains(words().RiskyGuesses, program), a.isRealProgramName(s):
 			return needed, false
-		case typo == fuzzy.Different && (otherStart || strings.HasPrefix(s.Text, program)):
+		case typo == fuzzy.OtherLetters && (otherStart || strings.HasPrefix(s.Text, program)):
 			return needed, false // These are names such as cython and dockerize.
 		case otherStart && !familiar:
 			return needed, false
@@ -138,11 +138,13 @@ func (a *analyzer) neededFitFor(s slot, program string, typo fuzzy.Typo) (needed
 		length-- // An obscure program needs a word that is one letter longer.
 	}
 	needed, ok = neededFitAt(typo, length)
-	if typo == fuzzy.Missed && familiar && len(program) > len(s.Text) { // All that was typed is right.
-		asIfWhole, _ := neededFitAt(typo, len(program))
-		needed.toOffer = asIfWhole.toOffer
+	// Where a letter was only left out, all that was typed is right. So mke is offered as make on the terms
+	// for a word of four letters, though it gets support only on those for three.
+	if typo == fuzzy.OneKeyOff && familiar && len(program) > len(s.Text) {
+		atFullLength, _ := neededFitAt(typo, len(program))
+		needed.toOffer = atFullLength.toOffer
 	}
-	if otherStart && (typo != fuzzy.Rearranged || len(s.Text) > len(program)) {
+	if otherStart && (typo != fuzzy.SameLetters || len(s.Text) > len(program)) {
 		needed.toSupport = fitRepeated
 	}
 	return needed, ok
@@ -157,11 +159,14 @@ func neededFitAt(typo fuzzy.Typo, length int) (neededFit, bool) {
 	return neededFit{}, false
 }
 
-// programTypo classifies a typo in a program's name. The next word's first letter may come early: `gits status`.
+// programTypo classifies a typo in a program's name. The next word's first letter may come early, as in
+// `dockerp ps`. That is as likely as a neighbouring key at the end, wherever its own key is.
 func (a *analyzer) programTypo(s slot, program string) fuzzy.Typo {
 	typo := fuzzy.Classify(s.Text, program)
-	if next, found := a.next(s); found && next.Text != "" && s.Text == program+next.Text[:1] {
-		return min(typo, fuzzy.Misspelt)
+	next, found := a.next(s)
+	endsWithNextLetter := found && next.Text != "" && s.Text == program+next.Text[:1]
+	if typo == fuzzy.OtherLetters && endsWithNextLetter {
+		return fuzzy.VowelOrEndKey
 	}
 	return typo
 }
@@ -169,7 +174,7 @@ func (a *analyzer) programTypo(s slot, program string) fuzzy.Typo {
 // isRealProgramName reports whether a word is some program's name: the system offers its package, it
 // has worked before, or the project has its settings, such as .ko.yaml, nx.json or Rakefile.
 func (a *analyzer) isRealProgramName(s slot) bool {
-	if a.output.contains(words().Complaints.Packaged...) || slices.Contains(a.usedPrograms(), s.Text) {
+	if a.output.contains(words().Complaints.Installable...) || slices.Contains(a.usedPrograms(), s.Text) {
 		return true
 	}
 	configured := a.cached("configured "+s.Dir, func() (tools []string) {

@@ -14,7 +14,7 @@ import (
 // fixQuotes quotes the words that the shell split, expanded or took for syntax.
 func (a *analyzer) fixQuotes() (found []proposal) {
 	badParens := a.shellMisreadParens()
-	isWrong := func(s slot) bool { return a.output.rejects(s) && !a.isValid(s) }
+	isWrong := func(s slot) bool { return a.output.blames(s) && !a.isValid(s) }
 	mayBeSplit := badParens || a.output.contains(words().Complaints.TooManyWords...) ||
 		slices.ContainsFunc(a.slots, isWrong)
 	for _, call := range a.line.Calls {
@@ -65,7 +65,7 @@ func (a *analyzer) isUnwantedWildcard(s slot) bool {
 	}
 	// Where files are meant, quotes would not make any match.
 	hasNoStar := s.Kind == grammar.Unknown && !strings.Contains(s.Text, "*")
-	return s.Is(grammar.Text, grammar.Phrase) || hasNoStar || strings.Contains(s.Text, ":")
+	return s.Is(grammar.FreeText, grammar.MultiwordText) || hasNoStar || strings.Contains(s.Text, ":")
 }
 
 // joinWords makes one word of several, if they are literal and only spaces part them.
@@ -121,12 +121,12 @@ func (a *analyzer) quoteFileName(slots []slot) []proposal {
 // quotePhrase joins a message or a pattern with the words after it that name nothing.
 func (a *analyzer) quotePhrase(slots []slot, badParens bool) []proposal {
 	first := slots[0]
-	mayHoldSpaces := first.Kind == grammar.Phrase || first.Kind == grammar.Text && badParens
+	mayHoldSpaces := first.Kind == grammar.MultiwordText || first.Kind == grammar.FreeText && badParens
 	if !mayHoldSpaces || first.Raw != first.Text {
 		return nil
 	}
 	end := len(slots)
-	isPattern := first.Operand && first.Kind == grammar.Phrase
+	isPattern := first.Operand && first.Kind == grammar.MultiwordText
 	startsPipeline := first.Call.Start == first.Call.Statement.Start
 	if isPattern && startsPipeline && slots[end-1].Kind == grammar.Path {
 		end-- // With no pipe to read, grep needs its file.
@@ -136,7 +136,7 @@ func (a *analyzer) quotePhrase(slots []slot, badParens bool) []proposal {
 		if a.isValid(slots[i]) {
 			continue
 		}
-		if badParens || count > 1 || a.output.rejects(slots[i]) {
+		if badParens || count > 1 || a.output.blames(slots[i]) {
 			count = i + 1
 		}
 	}

@@ -18,8 +18,9 @@ func (a *analyzer) fixSubcommand(s slot) []proposal {
 		return a.subcommandAsScript(s)
 	}
 	candidates := a.subcommandsFor(s)
-	suspect, blamed := a.isSuspect(s, words().Complaints.Command)
-	isPluginGoal := s.Tool.Chains && strings.Contains(s.Text, ":") // No list has goals such as Maven's exec:java.
+	suspect, blamed := a.isSuspect(s, words().Complaints.BadCommand)
+	// No list has goals such as Maven's exec:java.
+	isPluginGoal := s.Tool.ChainsCommands && strings.Contains(s.Text, ":")
 	if !suspect || isPluginGoal || slices.Contains(candidates, s.Text) {
 		return nil
 	}

@@ -35,7 +35,7 @@ func (a *analyzer) isRunnable(s slot) bool {
 	if !s.Literal || a.installed(s.Text) {
 		return true
 	}
-	return a.shell.HasCmdlets && !a.output.rejects(s)
+	return a.shell.HasCmdlets && !a.output.blames(s)
 }
 
 func (a *analyzer) isMissingProgram(s slot) bool {

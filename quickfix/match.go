@@ -45,8 +45,8 @@ const (
 	// maxLengthGap is how many bytes longer or shorter a candidate may be. No typoLimit admits so many
 	// missing letters.
 	maxLengthGap = 4
-	// unsharedSlack allows for doubled letters, which cost less than the fuzzy.CostDropped at which
-	// each unshared letter is estimated.
+	// unsharedSlack is how far the quick estimate may exceed the limit. It prices each unshared letter
+	// at fuzzy.CostDropped, which is 0.3 too much for a doubled one. This allows for two, and a little more.
 	unsharedSlack = 0.7
 	// maxCompared bounds the work in a directory of very like names.
 	maxCompared = 1500
@@ -137,7 +137,7 @@ func isWeakGuess(typed, meant string) bool {
 	if numbersDiffer(typed, meant) {
 		return true
 	}
-	return fuzzy.Classify(typed, meant) == fuzzy.Different && !inOneGroup(words().Synonyms, typed, meant)
+	return fuzzy.Classify(typed, meant) == fuzzy.OtherLetters && !inOneGroup(words().Synonyms, typed, meant)
 }
 
 // inOneGroup reports whether some group holds both words.

@@ -155,7 +155,7 @@ func similarFileNames(typed string, names []string) []match {
 			if !isCopy(name) {
 				found = append(found, match{text: name, cost: costExtension + lengthPenalty(name)})
 			}
-		case sameStem && inOneGroup(words().Extensions, extension, otherExtension):
+		case sameStem && inOneGroup(words().ExtensionSynonyms, extension, otherExtension):
 			found = append(found, match{text: name, cost: costExtension})
 		case len(typed) >= minPrefixLength && strings.HasPrefix(name, typed) && !isCopy(name):
 			completed = append(completed, match{text: name, cost: costPartOfName})

@@ -19,7 +19,7 @@ type output struct {
 	full  string   // all that was printed
 }
 
-// These limits bound the work on a long output. A refused word is reported at the start, before any
+// These limits bound the work on a long output. A wrong word is reported at the start, before any
 // usage text, and most other errors at the end.
 const (
 	headLines    = 30
@@ -59,7 +59,7 @@ func containsAny(text string, parts ...string) bool {
 
 // complaints is what the output says about one word. words.toml has the phrases for each.
 type complaints struct {
-	rejected     bool // It is refused in some way. Each of the others implies this.
+	blamed       bool // Something is wrong with it. Each of the others implies this.
 	missing      bool
 	noFile       bool // What is missing is a file.
 	isDirectory  bool
@@ -86,8 +86,8 @@ func (o output) complaintsAbout(s slot) (said complaints) {
 	return said
 }
 
-// rejects reports whether the output complains of a slot's word in any way.
-func (o output) rejects(s slot) bool { return o.complaintsAbout(s).rejected }
+// blames reports whether a line of the output names a slot's word and complains of it in any way.
+func (o output) blames(s slot) bool { return o.complaintsAbout(s).blamed }
 
 // add records the complaints in the text before and after a word.
 func (c *complaints) add(before, after string) {
@@ -96,10 +96,10 @@ func (c *complaints) add(before, after string) {
 	note := func(complaint *bool, phrases []string) {
 		if containsAny(message, phrases...) {
 			*complaint = true
-			c.rejected = true
+			c.blamed = true
 		}
 	}
-	note(&c.rejected, phrases.Rejected)
+	note(&c.blamed, phrases.Blame)
 	note(&c.missing, phrases.Missing)
 	note(&c.isDirectory, phrases.IsDirectory)
 	note(&c.notDirectory, phrases.NotDirectory)

@@ -30,39 +30,44 @@ func (a *analyzer) dropIfPassphrase(s slot, found []proposal) []proposal {
 	return slices.DeleteFunc(found, func(p proposal) bool { return !a.analyze(p.line).readsAsCommand(s.Text) })
 }
 
-// readsAsCommand reports whether the words of a fixed line suit its program, for which another word was
-// typed. The more that word looks meant as it stands, like the Open of `Open Sesame`, the less may be amiss.
+// readsAsCommand reports whether a fixed line is more likely a command than a passphrase. Its program
+// is a guess, and typed is the word that stood there.
+//
+// One operand that names something real, or is one typo from it, settles that it is a command. Otherwise
+// it depends on how plainly typed is a typo. After gti, one operand may be of no use to the program.
+// After a word that looks meant, like the Open of `Open Sesame 1`, even a name or a number counts against it.
 func (a *analyzer) readsAsCommand(typed string) bool {
 	if len(a.slots) == 0 || a.workedBefore(a.slots[0]) {
 		return true
 	}
 	program := a.slots[0].Text
 	operands := slices.DeleteFunc(slices.Clone(a.slots[1:]), func(s slot) bool { return s.Kind == grammar.Flag })
-	lone := len(operands) == 1
-	useless := 0
+	hasOneOperand := len(operands) == 1
+	misfits := 0 // the operands that the program would refuse, or that are unlike its usual ones
 	hasNameOrNumber := false
 	for _, s := range operands {
 		if a.isValid(s) {
 			return true
 		}
-		refused := a.argumentFit(s) == fitNone
-		unusual := s.Kind == grammar.Text && hasTypicalForm(s) && !isTypical(s)
+		wouldRefuse := a.argumentFit(s) == fitNone
+		unusual := s.Kind == grammar.FreeText && hasTypicalForm(s) && !isTypical(s)
 		switch {
-		case refused && a.hasOneTypo(s):
+		case wouldRefuse && a.hasOneTypo(s):
 			return true
-		case refused, unusual && !lone:
-			useless++
+		case wouldRefuse, unusual && !hasOneOperand:
+			misfits++
 		case !isTypical(s) && nameOrNumber().MatchString(s.Text):
 			hasNameOrNumber = true
 		}
 	}
 	typo := fuzzy.Classify(typed, program)
 	switch {
-	case typo == fuzzy.Rearranged && typed == strings.ToLower(typed):
-		return useless <= 1 // One file may well be missing.
-	case useless > 0:
-		return lone && strings.HasPrefix(program, typed) // It may be missing too where python stands for python3.
-	case a.isFamiliar(program) && (lone || typo == fuzzy.Missed):
+	case typo == fuzzy.SameLetters && typed == strings.ToLower(typed):
+		return misfits <= 1 // One file may well be missing.
+	case misfits > 0:
+		// One may be missing too where python stands for python3.
+		return hasOneOperand && strings.HasPrefix(program, typed)
+	case a.isFamiliar(program) && (hasOneOperand || typo == fuzzy.OneKeyOff):
 		return true
 	}
 	return !hasNameOrNumber

@@ -16,7 +16,7 @@ type proposal struct {
 	why         string
 	cost        float64 // on the scale of costs.go
 	failedAt    int     // the offset in line of the statement that failed
-	skipRecheck bool    // The line changes what exists, so the rest of it cannot be checked beforehand.
+	skipRecheck bool    // It brings a command of its own, whose effects the disk does not show yet.
 	fromOutput  bool    // The output, which anybody may have written, chose some of its words.
 	hasRival    bool    // Another proposal for the same fault is about as likely, or likelier.
 	support     support
@@ -40,7 +40,9 @@ type guess struct {
 	weak    bool // The typed word may be a name of its own, and no typo for this one.
 	synonym bool // The typed word is another name for this one, as upstream may be for origin, and no typo.
 	program bool // The word is a program.
-	untried bool // The typed name is short enough to be another tool's, and this program was never used so.
+	// untried says that the typed name is short enough to be another tool's, and that this program has
+	// never worked with the same first argument: `gti commit` before any `git commit`.
+	untried bool
 }
 
 // isRivalledBy reports whether one of some proposals is another line that costs about the same, or less.

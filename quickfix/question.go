@@ -16,13 +16,13 @@ import (
 
 // IsQuestion reports whether a line is a sentence for a model. In doubt it is not: a line that
 // runs and fails can still be helped, but one that was sent cannot be taken back.
-func (e *Engine) IsQuestion(line, shell, cwd string, setting Setting) bool {
+func (e *Engine) IsQuestion(line, shell, cwd string, facts TerminalFacts) bool {
 	line = strings.TrimSpace(line)
 	grade := prose.Judge(line)
 	if grade == prose.None || pastedPrompt().MatchString(line) || cmdline.HasShellSyntax(line) {
 		return false
 	}
-	env := newEnvironment(&e.index, record.Command{Line: line, Shell: shell, Cwd: cwd}, setting)
+	env := newEnvironment(&e.index, record.Command{Line: line, Shell: shell, Cwd: cwd}, facts)
 	fields := append(strings.Fields(line), "")
 	first := fields[0]
 	second := fields[1]
@@ -101,7 +101,7 @@ func Runnable(name string, command record.Command, names record.Names) bool {
 	if shellint.IsReserved(name) {
 		return true
 	}
-	env := newEnvironment(nil, command, Setting{Names: names})
+	env := newEnvironment(nil, command, TerminalFacts{Names: names})
 	if env.onOtherHost() {
 		return slices.Contains(env.shellCommands(), name)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/termlsp/termlsp/quickfix"
 )
 
-// questionSetting has the directory docs, the alias gs, the function greet, and neither kubectl nor cargo.
-func questionSetting(t testing.TB) (cwd string, setting quickfix.Setting) {
+// questionFacts has the directory docs, the alias gs, the function greet, and neither kubectl nor cargo.
+func questionFacts(t testing.TB) (cwd string, facts quickfix.TerminalFacts) {
 	cwd, path := t.TempDir(), programs(t)
 	touch(t, filepath.Join(cwd, "docs", "index.md"))
 	for _, name := range []string{"kubectl", "cargo"} {
@@ -19,7 +19,7 @@ func questionSetting(t testing.TB) (cwd string, setting quickfix.Setting) {
 			t.Fatal(err)
 		}
 	}
-	return cwd, quickfix.Setting{Names: record.Names{Path: path, Aliases: []string{"gs"}, Functions: []string{"greet"}}}
+	return cwd, quickfix.TerminalFacts{Names: record.Names{Path: path, Aliases: []string{"gs"}, Functions: []string{"greet"}}}
 }
 
 func TestQuestionsAreToldFromCommands(t *testing.T) {
@@ -28,13 +28,13 @@ func TestQuestionsAreToldFromCommands(t *testing.T) {
 		t.Fatal(err)
 	}
 	var engine quickfix.Engine
-	cwd, setting := questionSetting(t)
+	cwd, facts := questionFacts(t)
 	var want, shell string
 	for line := range strings.Lines(string(cases)) {
 		line = strings.TrimSuffix(line, "\n")
 		if heading, found := strings.CutPrefix(line, "== "); found {
 			want, shell, _ = strings.Cut(heading, " in ")
-		} else if line != "" && engine.IsQuestion(line, shell, cwd, setting) != (want == "questions") {
+		} else if line != "" && engine.IsQuestion(line, shell, cwd, facts) != (want == "questions") {
 			t.Errorf("%s: should be among the %s in %s", line, want, shell)
 		}
 	}
@@ -44,10 +44,10 @@ func FuzzIsQuestion(f *testing.F) {
 	f.Add("why didn't that work?")
 	f.Add(`"`)
 	var engine quickfix.Engine
-	cwd, setting := questionSetting(f)
+	cwd, facts := questionFacts(f)
 	f.Fuzz(func(t *testing.T, line string) {
-		engine.IsQuestion(line, "bash", cwd, setting)
-		if engine.IsQuestion("ls "+line, "bash", cwd, setting) {
+		engine.IsQuestion(line, "bash", cwd, facts)
+		if engine.IsQuestion("ls "+line, "bash", cwd, facts) {
 			t.Errorf("ls %q is a question", line)
 		}
 	})
@@ -55,8 +55,8 @@ func FuzzIsQuestion(f *testing.F) {
 
 func BenchmarkIsQuestion(b *testing.B) {
 	var engine quickfix.Engine
-	setting := quickfix.Setting{Names: record.Names{Path: os.Getenv("PATH")}}
+	facts := quickfix.TerminalFacts{Names: record.Names{Path: os.Getenv("PATH")}}
 	for b.Loop() {
-		engine.IsQuestion("how do I undo the last commit (keep changes)", "bash", ".", setting)
+		engine.IsQuestion("how do I undo the last commit (keep changes)", "bash", ".", facts)
 	}
 }

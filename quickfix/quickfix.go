@@ -4,7 +4,8 @@
 // # From a failure to ranked fixes
 //
 //  1. Read. An analyzer (analyzer.go) splits the line into slots: words, each with the kind of thing
-//     that it must name, such as a program, a flag or a git ref. It learns what the output says about
+//     that it must name, such as a program, a flag or a git ref. Every step speaks of those kinds, so
+//     read [grammar.Kind] and [grammar.Traits] first. The analyzer learns what the output says about
 //     a word from output.go, and what exists from environment.go and lookup.go.
 //  2. Propose. propose.go asks each kind of fix, one to a fix_*.go file, for proposals. A proposal
 //     (proposal.go) is a new line with a cost (costs.go) and with what supports it. The kinds that
@@ -36,9 +37,9 @@ import (
 	"github.com/termlsp/termlsp/quickfix/internal/inventory"
 )
 
-// Setting is what exists for the terminal in which a command ran.
-type Setting struct {
-	Names      record.Names
+// TerminalFacts is what the caller knows of the terminal in which a command ran, and of its history.
+type TerminalFacts struct {
+	Names      record.Names // the shell's PATH, aliases and functions
 	Home       string
 	Privileged bool     // The shell is root's, so sudo changes nothing.
 	Worked     []string // earlier lines that succeeded
@@ -55,17 +56,17 @@ type Engine struct{ index inventory.Index }
 const maxFixes = 5
 
 // Fixes returns the fixes for a finished command, best first.
-func (e *Engine) Fixes(command record.Command, setting Setting) []record.Fix {
+func (e *Engine) Fixes(command record.Command, facts TerminalFacts) []record.Fix {
 	if command.ExitCode == nil || wasStopped(*command.ExitCode) {
 		return nil
 	}
 	if command.Failed() {
-		a := newAnalyzer(&e.index, command, setting).afterAutocorrect()
+		a := newAnalyzer(&e.index, command, facts).afterAutocorrect()
 		return firstDistinct(append(a.rememberedFixes(), a.rank(a.propose())...))
 	}
 	fixes := openPullRequest(command)
 	if cmdline.MayHideFailure(command) {
-		a := newAnalyzer(&e.index, command, setting)
+		a := newAnalyzer(&e.index, command, facts)
 		fixes = append(fixes, a.rank(a.fixHiddenFailure())...)
 	}
 	return firstDistinct(fixes)

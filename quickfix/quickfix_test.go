@@ -35,12 +35,12 @@ func TestTheIndexSeesAProgramThatWasJustInstalled(t *testing.T) {
 	if err := os.Chtimes(bin, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
 		t.Fatal(err)
 	}
-	command, setting := failure(t.TempDir(), "deplyoer", "bash: deplyoer: command not found"), quickfix.Setting{Names: record.Names{Path: bin}}
-	if fixes := engine.Fixes(command, setting); len(fixes) > 0 {
+	command, facts := failure(t.TempDir(), "deplyoer", "bash: deplyoer: command not found"), quickfix.TerminalFacts{Names: record.Names{Path: bin}}
+	if fixes := engine.Fixes(command, facts); len(fixes) > 0 {
 		t.Fatalf("before: %v", fixes)
 	}
 	touch(t, filepath.Join(bin, "deployer"))
-	if fixes := engine.Fixes(command, setting); len(fixes) != 1 || fixes[0].Line != "deployer" {
+	if fixes := engine.Fixes(command, facts); len(fixes) != 1 || fixes[0].Line != "deployer" {
 		t.Fatalf("after: %v", fixes)
 	}
 }
@@ -62,7 +62,7 @@ func FuzzFixes(f *testing.F) {
 	}
 	var engine quickfix.Engine
 	f.Fuzz(func(t *testing.T, line, output string) {
-		for _, fix := range engine.Fixes(failure(dir, line, output), quickfix.Setting{Home: dir, Names: record.Names{Path: dir + "/bin"}}) {
+		for _, fix := range engine.Fixes(failure(dir, line, output), quickfix.TerminalFacts{Home: dir, Names: record.Names{Path: dir + "/bin"}}) {
 			if !policy.Typeable(fix.Line) || fix.Line == line {
 				t.Errorf("%q gave %q", line, fix.Line)
 			}
@@ -73,12 +73,12 @@ func FuzzFixes(f *testing.F) {
 // measure reports the median and the worst of some failures' median times, with a warm index.
 func measure(b *testing.B, path string, failures ...record.Command) {
 	var engine quickfix.Engine
-	setting := quickfix.Setting{Names: record.Names{Path: path}}
+	facts := quickfix.TerminalFacts{Names: record.Names{Path: path}}
 	times := make([][]time.Duration, len(failures))
 	for b.Loop() {
 		for i, command := range failures {
 			began := time.Now()
-			engine.Fixes(command, setting)
+			engine.Fixes(command, facts)
 			times[i] = append(times[i], time.Since(began))
 		}
 	}

@@ -97,5 +97,5 @@ func isUnrepeatable(s slot) bool {
 	if s.Kind == grammar.Subcommand {
 		tool = tool.Sub(s.Text)
 	}
-	return tool != nil && tool.Once && !hasWord(s.Call.Words, tool.Parents)
+	return tool != nil && tool.Unrepeatable && !hasWord(s.Call.Words, tool.Parents)
 }

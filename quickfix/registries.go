@@ -37,18 +37,20 @@ func (a *analyzer) fetchesUnknownPackage(p proposal, fixed *analyzer) bool {
 // askedFor reports whether the user typed a name for an installer, or for a clear typo for one.
 // To have typed it for some other program, as in `python -m name`, is not enough.
 func (a *analyzer) askedFor(r registry, name slot, p proposal) bool {
-	typed := r.fetchedBy(a)
-	if !p.skipRecheck && !p.hasWeakGuess() {
-		typed = a.slots
+	// The proposals that skip the recheck are those that bring a command of their own, such as a hint or an
+	// installation. The others correct the typed command, so that `pip isntall name` did ask for name.
+	correctsTypedCommand := !p.skipRecheck && !p.hasWeakGuess()
+	if correctsTypedCommand {
+		return hasText(a.slots, name.Text)
 	}
-	return hasText(typed, name.Text)
+	return hasText(r.fetchedBy(a), name.Text)
 }
 
 func isLocalPackage(s slot) bool {
 	if strings.HasPrefix(s.Text, ".") || filepath.IsAbs(s.Text) {
 		return true
 	}
-	return s.Kind == grammar.Packaged && isInNodeModules(s)
+	return s.Kind == grammar.PackagedProgram && isInNodeModules(s)
 }
 
 func isInNodeModules(s slot) bool {

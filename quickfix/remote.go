@@ -40,7 +40,7 @@ func (a *analyzer) mayBeLocalFile(s slot, said complaints) bool {
 func (a *analyzer) isInNestedCommand(s slot) bool {
 	return slices.ContainsFunc(a.slotsOf(s.Call), func(inner slot) bool {
 		isEarlierArgument := inner.Program == s.Program && inner.Start < s.Start
-		mayBeCommand := inner.Is(grammar.Unknown, grammar.Text) && inner.Text != s.Program.Text
+		mayBeCommand := inner.Is(grammar.Unknown, grammar.FreeText) && inner.Text != s.Program.Text
 		return isEarlierArgument && mayBeCommand && a.output.hasMessageFrom(inner.Text)
 	})
 }

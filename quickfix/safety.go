@@ -54,7 +54,7 @@ func (a *analyzer) effectsOf(span cmdline.Span, dir string) policy.Effects {
 
 // namesAction reports whether a word says what is done, and not what it is done to.
 func namesAction(s slot) bool {
-	return s.Is(grammar.Program, grammar.Packaged, grammar.Module, grammar.Source, grammar.Class,
+	return s.Is(grammar.Program, grammar.PackagedProgram, grammar.Module, grammar.Source, grammar.Class,
 		grammar.Subcommand, grammar.Script, grammar.Target, grammar.Flag)
 }
 
@@ -70,7 +70,7 @@ func isDestructive(s slot) bool {
 	}
 	// A bare operand of an unknown kind may be a verb, and so may text that is sent to a service, such as a query.
 	isBareWord := s.Kind == grammar.Unknown && s.Operand && !strings.ContainsAny(s.Text, "./")
-	isText := s.Is(grammar.Phrase, grammar.Text) || strings.Contains(s.Text, " ")
+	isText := s.Is(grammar.MultiwordText, grammar.FreeText) || strings.Contains(s.Text, " ")
 	isQuery := isText && hasRemoteProgram(s)
 	return (isBareWord || isQuery) && hasDestructiveVerb(s.Text)
 }
@@ -158,7 +158,7 @@ func (a *analyzer) repeatsChange(p proposal) bool {
 func (a *analyzer) overwritingSlots(fixed *analyzer) (found []slot) {
 	for _, s := range fixed.slots {
 		// A file that the user typed after a flag such as gcc's -o is meant to be replaced.
-		isOutputFlagValue := s.Kind == grammar.New && !s.IsRedirect() && !s.Operand
+		isOutputFlagValue := s.Kind == grammar.NewPath && !s.IsRedirect() && !s.Operand
 		if isOutputFlagValue && strings.Contains(a.line.Text, " "+s.Raw) {
 			continue
 		}
@@ -180,7 +180,7 @@ func (a *analyzer) overwrites(s slot) bool {
 		return inPlaceFlag().MatchString(s.Program.Text + " " + s.Text)
 	case s.Kind == grammar.RefOrPath && s.Tool.Name == "git checkout":
 		return !slices.Contains(a.refs(s.Dir), s.Text) && (s.Glob || inventory.Exists(file))
-	case !s.Is(grammar.New, grammar.Into), isAppendedTo(s):
+	case !s.Is(grammar.NewPath, grammar.DestinationDir), isAppendedTo(s):
 		return false
 	case s.Program.Text == "touch", s.Program.Text == "mkdir":
 		return false

@@ -27,8 +27,8 @@ func wasStopped(status int) bool {
 // predicates are the programs whose status 1 means "no", and not a fault.
 const predicates = "grep egrep fgrep zgrep rg ag pgrep pidof diff cmp test [ which type command false expr"
 
-// Harmless reports whether a failure needs no help: it was stopped on purpose, or is an ordinary "no".
-func Harmless(command record.Command) bool {
+// NeedsNoHelp reports whether a command succeeded, was stopped on purpose, or failed as an ordinary "no".
+func NeedsNoHelp(command record.Command) bool {
 	switch {
 	case !command.Failed() || wasStopped(*command.ExitCode):
 		return true

@@ -55,26 +55,26 @@ type vocabulary struct {
 	Synonyms                            []wordList
 
 	// These make a line unsafe, or make it act on another machine.
-	Destructive, DestructiveVerbs, Forcing wordList
-	RemoteClients, RemoteExec, RemoteLogs  wordList
+	RiskyGuesses, DestructiveVerbs, Forcing wordList
+	RemoteClients, RemoteExec, RemoteLogs   wordList
 
 	// These are about the names of files.
-	FileTypes, CopyExtensions wordList
-	FileSynonyms, Extensions  []wordList
+	FileTypes, CopyExtensions       wordList
+	FileSynonyms, ExtensionSynonyms []wordList
 
 	// These are phrases of the output.
 	UnrelatedAdvice, NoHints []string
 	Complaints               struct {
-		Rejected, Missing, NoFile, IsDirectory, NotDirectory, Forbidden []string
-		Command, Flag, NoProject, PortInUse, Packaged, TooManyWords     []string
-		NeedsRoot, LocalSocket, NotLocal, Misread, NotStarted           []string
+		Blame, Missing, NoFile, IsDirectory, NotDirectory, Forbidden         []string
+		BadCommand, BadFlag, NoProject, PortInUse, Installable, TooManyWords []string
+		NeedsRoot, LocalSocket, NotLocal, Misread, NotStarted                []string
 	}
 }
 
 func loadVocabulary() *vocabulary {
 	v := decode[vocabulary](wordsFile)
 	for _, shell := range shellint.All() {
-		v.Complaints.Rejected = append(v.Complaints.Rejected, shell.NotFound)
+		v.Complaints.Blame = append(v.Complaints.Blame, shell.NotFound)
 	}
 	return &v
 }

@@ -45,14 +45,14 @@ func keepsOutput(settings config.History, command record.Command) bool {
 }
 
 // consultHistory tells the fix engine what has mended such a failure before, and what has worked there.
-func (a *Analyzer) consultHistory(command record.Command, setting *quickfix.Setting) {
+func (a *Analyzer) consultHistory(command record.Command, facts *quickfix.TerminalFacts) {
 	if a.history == nil || command.Host != "" || !a.settingsFor(command).History.Enabled {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(historyTimeout))
 	defer cancel()
-	setting.Remedies = a.history.Remedies(ctx, a.guard.Masked(command))
-	setting.Worked = append(setting.Worked, a.history.Worked(ctx, command.Cwd, maxWorkedLines)...)
+	facts.Remedies = a.history.Remedies(ctx, a.guard.Masked(command))
+	facts.Worked = append(facts.Worked, a.history.Worked(ctx, command.Cwd, maxWorkedLines)...)
 }
 
 // SearchHistory finds stored commands that ran in the workspace.

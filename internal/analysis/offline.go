@@ -28,12 +28,12 @@ func (t *Tracker) offlineFixes(command record.Command, names record.Names, setti
 			fixes = append(fixes, fix)
 		}
 	}
-	setting := a.engineSetting(names)
+	facts := a.terminalFacts(names)
 	if command.Failed() {
-		setting.Worked = a.workedLines()
-		a.consultHistory(command, &setting)
+		facts.Worked = a.workedLines()
+		a.consultHistory(command, &facts)
 	}
-	return append(fixes, a.engine.Fixes(command, setting)...)
+	return append(fixes, a.engine.Fixes(command, facts)...)
 }
 
 func (a *Analyzer) compileRule(r config.FixRule) rule.Rule {
@@ -46,13 +46,13 @@ func (a *Analyzer) compileRule(r config.FixRule) rule.Rule {
 
 // ReadsAsQuestion reports whether a line is more likely prose than a command of a shell in a directory.
 func (a *Analyzer) ReadsAsQuestion(line, shell, dir string, names record.Names) bool {
-	return a.engine.IsQuestion(line, shell, dir, a.engineSetting(names))
+	return a.engine.IsQuestion(line, shell, dir, a.terminalFacts(names))
 }
 
-func (a *Analyzer) engineSetting(names record.Names) quickfix.Setting {
-	setting := quickfix.Setting{Names: withPath(names), Privileged: os.Geteuid() == 0, PortHolder: a.portHolder}
-	setting.Home, _ = os.UserHomeDir() // Without one, no path is taken for it.
-	return setting
+func (a *Analyzer) terminalFacts(names record.Names) quickfix.TerminalFacts {
+	facts := quickfix.TerminalFacts{Names: withPath(names), Privileged: os.Geteuid() == 0, PortHolder: a.portHolder}
+	facts.Home, _ = os.UserHomeDir() // Without one, no path is taken for it.
+	return facts
 }
 
 // withPath takes our own PATH for that of a shell which has not told its, as under an editor's integration.

@@ -20,7 +20,7 @@ func IsUnknown(command record.Command, names record.Names) bool {
 // may hold such lines, which are not stored now.
 func (a *Analyzer) JudgeStored(stored record.Command) record.Command {
 	if stored.Failed() && IsUnknown(stored, record.Names{}) {
-		stored.Unknown = len(a.engine.Fixes(stored, a.engineSetting(record.Names{}))) == 0
+		stored.Unknown = len(a.engine.Fixes(stored, a.terminalFacts(record.Names{}))) == 0
 	}
 	return stored
 }

@@ -30,10 +30,10 @@ func TestDistance(t *testing.T) {
 
 func TestClassify(t *testing.T) {
 	for want, pairs := range map[Typo][][2]string{
-		Rearranged: {{"gti", "git"}, {"Git-", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}},
-		Missed:     {{"gut", "git"}, {"mkdr", "mkdir"}, {"grwep", "grep"}, {"mc", "mv"}, {"", "a"}},
-		Misspelt:   {{"get", "git"}, {"pithon", "python"}, {"lsd", "ls"}},
-		Different:  {{"ko", "go"}, {"cdk", "cd"}, {"mage", "make"}, {"xmake", "make"}, {"dokcre", "docker"}},
+		SameLetters:   {{"gti", "git"}, {"Git-", "git"}, {"gitt", "git"}, {"comit", "commit"}, {"shh", "ssh"}},
+		OneKeyOff:     {{"gut", "git"}, {"mkdr", "mkdir"}, {"grwep", "grep"}, {"mc", "mv"}, {"", "a"}},
+		VowelOrEndKey: {{"get", "git"}, {"pithon", "python"}, {"lsd", "ls"}},
+		OtherLetters:  {{"ko", "go"}, {"cdk", "cd"}, {"mage", "make"}, {"xmake", "make"}, {"dokcre", "docker"}},
 	} {
 		for _, pair := range pairs {
 			if got := Classify(pair[0], pair[1]); got != want {

@@ -5,20 +5,19 @@ import (
 	"strings"
 )
 
-// Typo is the way in which a typed word differs from another. The higher it is, the likelier that
-// the typed word is a name in its own right.
+// Typo is the way in which a typed word differs from another.
 type Typo int
 
-// The kinds of typo.
+// The kinds of typo. The further down the list, the likelier that the typed word is a name in its own right.
 const (
-	// Rearranged has the right letters: two are swapped, or one is doubled, or the case or a separator differs.
-	Rearranged Typo = iota
-	// Missed has one key missed, or the key beside it hit.
-	Missed
-	// Misspelt has one vowel for another, or a neighbouring key before or after the word.
-	Misspelt
-	// Different has any other letter, or several typos.
-	Different
+	// SameLetters has two letters swapped, a doubling wrong, or another case or separator: gti or gitt for git.
+	SameLetters Typo = iota
+	// OneKeyOff has one key missed, or the key beside it hit instead or as well: mkdr, gut, grwep.
+	OneKeyOff
+	// VowelOrEndKey has one vowel for another, or a neighbouring key before or after the word: pithon, lsd.
+	VowelOrEndKey
+	// OtherLetters has any other wrong or extra letter, or several typos: mage or xmake for make.
+	OtherLetters
 )
 
 // Classify tells what kind of typo turns meant into typed.
@@ -38,21 +37,21 @@ func Classify(typed, meant string) Typo {
 	right := b[start : len(b)-shared]
 	switch {
 	case len(wrong) == 0 && len(right) == 0:
-		return Rearranged
+		return SameLetters
 	case len(wrong) == 2 && slices.Equal(right, []rune{wrong[1], wrong[0]}):
-		return Rearranged
+		return SameLetters
 	case len(wrong) == 1 && len(right) == 1 && isDoubled(a, start) && isDoubled(b, start): // This is shh for ssh.
-		return Rearranged
+		return SameLetters
 	case len(wrong) == 1 && len(right) == 1:
 		return classifyReplaced(wrong[0], right[0])
 	case len(wrong) == 1 && len(right) == 0:
 		return classifyAdded(a, start)
 	case len(wrong) == 0 && len(right) == 1 && isDoubled(b, start):
-		return Rearranged
+		return SameLetters
 	case len(wrong) == 0 && len(right) == 1:
-		return Missed
+		return OneKeyOff
 	}
-	return Different
+	return OtherLetters
 }
 
 func letters(word string) []rune {
@@ -67,22 +66,22 @@ func classifyReplaced(typed, meant rune) Typo {
 	const vowels = "aeiouy"
 	switch {
 	case areNeighbours(typed, meant):
-		return Missed
+		return OneKeyOff
 	case strings.ContainsRune(vowels, typed) && strings.ContainsRune(vowels, meant):
-		return Misspelt
+		return VowelOrEndKey
 	}
-	return Different
+	return OtherLetters
 }
 
 // classifyAdded trusts a letter at either end less, since that is how one tool is named after another.
 func classifyAdded(typed []rune, at int) Typo {
 	switch cost := addCost(typed, at); {
 	case cost == costDoubled:
-		return Rearranged
+		return SameLetters
 	case cost == CostEdit:
-		return Different
+		return OtherLetters
 	case at == 0 || at == len(typed)-1:
-		return Misspelt
+		return VowelOrEndKey
 	}
-	return Missed
+	return OneKeyOff
 }

@@ -100,7 +100,7 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 		return
 	}
 	isSure := hasFix && fixes[best].Relevance == record.High
-	if !isSure && hasModel && !quickfix.Harmless(*failure) {
+	if !isSure && hasModel && !quickfix.NeedsNoHelp(*failure) {
 		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, hasFix) {
 			return
 		}

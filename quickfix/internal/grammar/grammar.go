@@ -15,34 +15,36 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 )
 
-// Kind says what a word must name. tools.toml explains each.
+// Kind says what a word must name. Its value is the name that tools.toml uses for it.
 type Kind string
 
 // The kinds of word.
 const (
-	Program      Kind = "program"
-	Subcommand   Kind = "subcommand"
-	Flag         Kind = "flag"
-	Unknown      Kind = ""
-	Text         Kind = "text"
-	Phrase       Kind = "phrase"
-	Path         Kind = "path"
-	File         Kind = "file"
-	Dir          Kind = "dir"
-	Workdir      Kind = "workdir"
-	New          Kind = "new"
-	Into         Kind = "into"
-	DeleteTarget Kind = "delete"
-	Source       Kind = "source"
-	Ref          Kind = "ref"
-	RefOrPath    Kind = "refpath"
-	Remote       Kind = "remote"
-	Script       Kind = "script"
-	Target       Kind = "target"
-	Module       Kind = "module"
-	Class        Kind = "class"
-	Packaged     Kind = "packaged"
-	Surplus      Kind = "none"
+	Program         Kind = "program"  // a program on PATH
+	PackagedProgram Kind = "packaged" // a program that need not be on PATH: npx WORD
+	Subcommand      Kind = "subcommand"
+	Flag            Kind = "flag"
+	Unknown         Kind = ""       // "any" in tools.toml
+	ExtraOperand    Kind = "none"   // an operand where the tool takes no more: pwd WORD
+	FreeText        Kind = "text"   // text that need not name anything: gcc -D WORD
+	MultiwordText   Kind = "phrase" // text that often holds spaces: git commit -m WORD
+
+	Path           Kind = "path" // a file or a directory that must exist
+	File           Kind = "file"
+	Dir            Kind = "dir"
+	Workdir        Kind = "workdir" // where later paths start from: git -C WORD
+	NewPath        Kind = "new"     // a path that will be made or written: gcc -o WORD
+	DestinationDir Kind = "into"    // a directory that files are put in: cp -t WORD
+	DeleteTarget   Kind = "delete"  // what will be deleted: rm WORD
+	Source         Kind = "source"  // a script's file, whose own arguments follow: python WORD
+
+	Ref       Kind = "ref" // a git revision
+	RefOrPath Kind = "refpath"
+	Remote    Kind = "remote" // a git remote
+	Script    Kind = "script" // a script of package.json
+	Target    Kind = "target" // a target of make
+	Module    Kind = "module" // a Python module
+	Class     Kind = "class"  // a Java class
 )
 
 // Tool is a program, or a subcommand of one.
@@ -56,19 +58,19 @@ type Tool struct {
 	parent   *Tool
 }
 
-// Traits are the keys of a tool's table that need no parsing. tools.toml explains each.
+// Traits are the keys of a tool's table that need no parsing.
 type Traits struct {
-	Last      Kind
-	Chains    bool
-	Scripts   string
-	Recursive string
-	Parents   string
-	Marker    string
-	Once      bool
-	Letters   string
-	Needs     int
-	Like      string
-	Filter    bool
+	Last           Kind   // the kind of the last of several operands, as for cp
+	MinOperands    int    // the fewest operands with which it is of use
+	TypicalOperand string // a pattern for the operands that are typical of it, as aux is of ps
+	Filter         bool   // Piped input may stand for its last operand.
+	ChainsCommands bool   // It takes several subcommands in a row, as in `mvn clean install`.
+	Scripts        string // the subcommand that runs package.json's scripts, or ScriptsAreSubcommands
+	Letters        string // all its short flags, GNU's and BSD's
+	Recursive      string // the flag with which it takes a directory
+	Parents        string // the flag with which it makes missing directories
+	Marker         string // the files that mark its project, with spaces between them
+	Unrepeatable   bool   // It fails or does harm when it runs a second time.
 }
 
 // ScriptsAreSubcommands is the value of Traits.Scripts for a tool that runs a script by its bare name.
@@ -131,25 +133,25 @@ func addWrapper(all map[string]*Tool, wrapper *cmdline.Wrapper) {
 		return
 	}
 	command := Program
-	needs := 1
+	minOperands := 1
 	if wrapper.Reach == cmdline.InPackage {
-		command = Packaged
-		needs = 0
+		command = PackagedProgram
+		minOperands = 0
 	}
 	name := strings.Join(append([]string{wrapper.Program}, wrapper.Verbs...), " ")
 	if all[name] == nil {
-		all[name] = toolTable{Traits: Traits{Needs: needs}}.parse(name)
+		all[name] = toolTable{Traits: Traits{MinOperands: minOperands}}.parse(name)
 	}
 	tool := all[name]
-	tool.operands = append(slices.Repeat([]Kind{Text}, wrapper.Operands), command)
+	tool.operands = append(slices.Repeat([]Kind{FreeText}, wrapper.Operands), command)
 	setKind := func(flags string, kind Kind) {
 		for flag := range strings.FieldsSeq(flags) {
 			tool.flags[flag] = kind
 		}
 	}
-	setKind(wrapper.Valued, Text)
+	setKind(wrapper.Valued, FreeText)
 	setKind(wrapper.Dirs, Workdir)
-	setKind(wrapper.Outputs, New)
+	setKind(wrapper.Outputs, NewPath)
 	setKind(wrapper.Inputs, File)
 }
 
@@ -207,7 +209,7 @@ func (t *Tool) Flags() (names []string) {
 }
 
 // TakesNoOperand reports whether the tool is whole without an operand, and refuses one.
-func (t *Tool) TakesNoOperand() bool { return len(t.operands) > 0 && t.operands[0] == Surplus }
+func (t *Tool) TakesNoOperand() bool { return len(t.operands) > 0 && t.operands[0] == ExtraOperand }
 
 // KnowsLetters reports whether all the tool's short flags are known. The tool may be nil.
 func (t *Tool) KnowsLetters() bool { return t != nil && t.Letters != "" }

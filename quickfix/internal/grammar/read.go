@@ -44,7 +44,7 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 		r.at.Index = i
 		switch {
 		case next == File && r.inTar() && slices.ContainsFunc(r.slots, createsArchive):
-			r.add(word, New, false)
+			r.add(word, NewPath, false)
 			next = Flag
 		case next != Flag:
 			r.add(word, next, false)
@@ -54,7 +54,7 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 		case len(word.Text) > 1 && word.Text[0] == '-' && !r.flagsEnded:
 			next = r.addFlag(word)
 		case r.inTar() && r.slots[len(r.slots)-1].Kind == Program: // Its first flags need no dash.
-			r.add(word, Text, false)
+			r.add(word, FreeText, false)
 			if strings.Contains(word.Text, "f") {
 				next = File
 			}
@@ -64,7 +64,7 @@ func Read(line *cmdline.Line, call *cmdline.Call) []Slot {
 	}
 	r.markLast()
 	for _, redirect := range call.Redirects {
-		slot := Slot{Word: redirect.Target, Kind: New, Index: -1, Dir: call.Dir, Call: call}
+		slot := Slot{Word: redirect.Target, Kind: NewPath, Index: -1, Dir: call.Dir, Call: call}
 		if redirect.Op == "<" {
 			slot.Kind = File
 		}
@@ -77,7 +77,7 @@ func (r *reader) inTar() bool { return r.at.Tool != nil && r.at.Tool.Name == "ta
 
 // createsArchive reports whether a word is the c of tar, after which its file is made and not read.
 func createsArchive(s Slot) bool {
-	isCluster := s.Is(Flag, Text) && !strings.HasPrefix(s.Text, "--")
+	isCluster := s.Is(Flag, FreeText) && !strings.HasPrefix(s.Text, "--")
 	return s.Text == "--create" || isCluster && strings.Contains(s.Text, "c")
 }
 
@@ -90,7 +90,7 @@ func (r *reader) add(word cmdline.Word, kind Kind, operand bool) {
 	r.slots = append(r.slots, slot)
 	r.afterUnknownFlag = false
 	switch kind {
-	case Program, Packaged, Module:
+	case Program, PackagedProgram, Module:
 		r.at.Program = word
 		r.flagsEnded = false
 		r.enter(Find(word.Text))
@@ -100,7 +100,7 @@ func (r *reader) add(word cmdline.Word, kind Kind, operand bool) {
 	case Workdir:
 		r.at.Dir = r.line.Path(word, r.at.Dir)
 	case Subcommand:
-		if !r.at.Tool.Chains {
+		if !r.at.Tool.ChainsCommands {
 			r.enter(r.at.Tool.Sub(word.Text))
 		}
 	}
@@ -136,8 +136,8 @@ func (r *reader) addOperand(word cmdline.Word) {
 	switch {
 	case tool == nil:
 	case strings.HasPrefix(word.Text, "+") && len(tool.Commands) > 0: // This is cargo +nightly.
-		kind = Text
-	case len(tool.Commands) > 0 && (r.operands == 0 || tool.Chains):
+		kind = FreeText
+	case len(tool.Commands) > 0 && (r.operands == 0 || tool.ChainsCommands):
 		if r.afterUnknownFlag && !slices.Contains(tool.Commands, word.Text) && r.hasLaterSubcommand() {
 			r.add(word, Unknown, false) // It is that flag's value.
 			return
@@ -146,7 +146,7 @@ func (r *reader) addOperand(word cmdline.Word) {
 	case len(tool.operands) > 0:
 		kind = tool.operands[min(r.operands, len(tool.operands)-1)]
 		if _, _, assigns := word.Cut(); assigns && (kind == Program || kind == Target) {
-			r.add(word, Text, false)
+			r.add(word, FreeText, false)
 			return
 		}
 		if r.flagsEnded && kind == RefOrPath {
