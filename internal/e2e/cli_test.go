@@ -123,7 +123,7 @@ func TestDoctor(t *testing.T) {
 	home := testenv.NewHome(t)
 	home.Put("~/.zshrc", "HISTFILE=~/.zsh_history SAVEHIST=9; setopt inc_append_history")
 	home.Put("~/.bashrc", "HISTFILE=~/.bash_history PROMPT_COMMAND='history -a'")
-	got := cli(t, home, "", "doctor", "--timeout", patience.String())
+	got := cli(t, home, "", "doctor", "--timeout", testTimeout.String())
 	same(t, "exit code, with\n"+got.stdout, got.code, 0)
 	holds(t, got.stdout, "✓ bash", "✓ settings", "- AI")
 	if found, _ := home.Command("grep", "-rl", "exit 3", home.Dir).Output(); len(found) > 0 {

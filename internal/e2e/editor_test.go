@@ -119,7 +119,7 @@ func (e *editor) read(out *bufio.Reader) {
 func (e *editor) exitCode() int {
 	select {
 	case <-e.gone:
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		e.t.Error("the server did not exit")
 		_ = e.cmd.Process.Kill()
 		<-e.gone
@@ -159,7 +159,7 @@ func (e *editor) messages() []message {
 // await returns once the condition holds. It is tried again after each message.
 func (e *editor) await(what string, done func() bool) {
 	e.t.Helper()
-	for deadline := time.After(patience); !done(); {
+	for deadline := time.After(testTimeout); !done(); {
 		select {
 		case <-e.arrived:
 		case <-e.gone:

@@ -49,7 +49,7 @@ func agentIn(t *testing.T, program string) (*editor, *testenv.Home) {
 func (e *editor) starts(line string) (id string) {
 	e.t.Helper()
 	id = fmt.Sprint("run", e.lastID)
-	e.begin(wire.CommandRun, object{"command": line, "requestId": id, "yieldMs": patience.Milliseconds()})
+	e.begin(wire.CommandRun, object{"command": line, "requestId": id, "yieldMs": testTimeout.Milliseconds()})
 	if call[wire.Assessment](e, wire.CommandAssess, object{"command": line}).RequiresConfirmation {
 		question := e.first("a question", func(m message) bool {
 			return m.Method == wire.CommandConfirm && decode[wire.ConfirmParams](e.t, m.Params).RequestID == id

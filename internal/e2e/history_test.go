@@ -16,7 +16,7 @@ const historyFile = "~/.local/state/termlsp/history.db"
 func homeWithHistory(t *testing.T) *testenv.Home {
 	home, start := testenv.NewHome(t), time.Now()
 	store := history.Open(home.Path(historyFile), func(err error) { t.Error(err) })
-	defer store.Close(patience)
+	defer store.Close(testTimeout)
 	for _, c := range []record.Command{
 		{ID: "aa-1", Line: "echo remember-me", Cwd: home.Work, ExitCode: new(0)},
 		{ID: "aa-2", Line: "git push --force", Cwd: home.Path("~/other"), ExitCode: new(1), Output: "rejected\nby the remote", ByAgent: true},

@@ -22,8 +22,8 @@ var (
 	buildFlags []string
 )
 
-// patience bounds every wait. It is only ever reached by a failing test.
-var patience = 90 * time.Second
+// testTimeout bounds every wait. It is only ever reached by a failing test.
+var testTimeout = 90 * time.Second
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "termlsp-e2e")
@@ -79,7 +79,7 @@ func lacks(t testing.TB, text string, parts ...string) {
 // until polls for what gives no event.
 func until(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	deadline, tick := time.After(patience), time.Tick(5*time.Millisecond)
+	deadline, tick := time.After(testTimeout), time.Tick(5*time.Millisecond)
 	for !done() {
 		select {
 		case <-deadline:
@@ -102,7 +102,7 @@ func cli(t *testing.T, home *testenv.Home, stdin string, args ...string) outcome
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(testTimeout, func() { _ = cmd.Process.Kill() }).Stop()
 	if err := cmd.Wait(); err != nil {
 		if _, ran := errors.AsType[*exec.ExitError](err); !ran {
 			t.Fatal(err)

@@ -233,7 +233,7 @@ func TestAPasswordThatAnOldHistoryHoldsGoesNoFurther(t *testing.T) {
 		c := record.Command{ID: fmt.Sprint("aa-", i), Line: line, Shell: "bash", Cwd: home.Work, ExitCode: new(127), Output: output, EndedAt: time.Now()}
 		store.Add(func() (history.Entry, bool, bool) { return history.Entry{Command: c}, true, true }, 0)
 	}
-	store.Close(patience)
+	store.Close(testTimeout)
 	wrapped(t, home, "--resume").enter("? what failed", "─")
 	for _, text := range []string{newMCPClient(t, home, false).text("search_history", nil), model.Requests()[0].User} {
 		holds(t, text, "gti status")

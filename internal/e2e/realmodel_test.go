@@ -12,7 +12,7 @@ import (
 
 // TestRealModel fills every window with what tokenizes worst. The server refuses a prompt over 4096 tokens.
 func TestRealModel(t *testing.T) {
-	patience *= 10
+	testTimeout *= 10
 	settings := object{"provider": "openai", "model": "local", "baseUrl": llmtest.Llama(t), "contextTokens": 4096, "timeoutMs": 600000}
 	s := newEditor(t, testenv.NewHome(t), object{"ai": settings}).open(nil)
 	for _, line := range []string{"seq 1 9000", "head -c 9000 /dev/zero | base64 | tr A 日", "head -c 6000 /dev/urandom | base64", "ls -lR /usr/include"} {

@@ -53,7 +53,7 @@ func (p *pane) keys(text string) { p.tmux("send-keys", "-l", "--", text) }
 
 func (p *pane) waitFor(what string, shown func(screen string) bool) {
 	p.t.Helper()
-	for overdue := time.Now().Add(patience); !shown(p.screen()); time.Sleep(10 * time.Millisecond) {
+	for overdue := time.Now().Add(testTimeout); !shown(p.screen()); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(overdue) {
 			p.t.Fatalf("no %q on the screen:\n%s", what, p.screen())
 		}

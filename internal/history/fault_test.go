@@ -87,7 +87,7 @@ func TestAnUnusableFileGivesOneWarningAndIsLeftAlone(t *testing.T) {
 			t.Errorf("%s: a search or a clear passed", c.cause)
 		}
 		same(t, "worked", f.Worked(t.Context(), "/p", 1), nil)
-		f.Close(patience)
+		f.Close(testTimeout)
 		same(t, c.cause+": unchanged", bytes.Equal(f.onDisk(), before), true)
 	}
 }
@@ -111,7 +111,7 @@ func TestALockDelaysCommandsAndLosesNone(t *testing.T) {
 	brief.wantWarning("locked")
 
 	must(t, holder.Rollback())
-	f.Close(patience)
+	f.Close(testTimeout)
 	same(t, "afterwards", openFixture(t, f.path).lines(Query{Text: "late"}), []string{"late two", "late one"})
 }
 

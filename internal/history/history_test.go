@@ -17,8 +17,8 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// patience is only ever reached by a failing test.
-const patience = time.Minute
+// testTimeout is only ever reached by a failing test.
+const testTimeout = time.Minute
 
 func TestMain(m *testing.M) {
 	if role := os.Getenv(roleVariable); role != "" {
@@ -43,7 +43,7 @@ func openFixture(t testing.TB, path string) *fixture {
 	f := &fixture{t: t, path: path, warnings: make(chan error, 10)}
 	f.Store = Open(path, func(err error) { f.warnings <- err })
 	t.Cleanup(func() {
-		f.Close(patience)
+		f.Close(testTimeout)
 		if len(f.warnings) > 0 {
 			t.Errorf("unexpected warning: %v", <-f.warnings)
 		}
@@ -138,7 +138,7 @@ func TestEveryFieldLasts(t *testing.T) {
 	for _, e := range []Entry{full, bare, full} {
 		f.Add(given(e, true), 0)
 	}
-	f.Close(patience)
+	f.Close(testTimeout)
 	got, err := openFixture(t, f.path).Search(t.Context(), Query{})
 	must(t, err)
 	same(t, "entries", got, []Entry{bare, full})
@@ -214,7 +214,7 @@ func TestTheOldestGoAtTheLimit(t *testing.T) {
 	f.Flush(t.Context())
 	kept := f.lines(Query{Text: "job", Limit: count})
 	same(t, "the flood's end", f.lines(Query{Text: "éthe end"}), []string{"job flood"})
-	f.Close(patience)
+	f.Close(testTimeout)
 	if size := len(f.onDisk()); size > limit || size < limit/2 || len(kept) < 50 {
 		t.Fatalf("%d bytes hold %d commands", size, len(kept))
 	}

@@ -35,7 +35,7 @@ func play(role, path, name string) {
 			fmt.Println(line)
 		}
 	}
-	store.Close(patience)
+	store.Close(testTimeout)
 }
 
 func (f *fixture) writer(role, name string) *exec.Cmd {

@@ -13,10 +13,10 @@ func TestHowLongAPromptWaitsForItsFix(t *testing.T) {
 	const ms, never = time.Millisecond, time.Hour
 	var waiter fixWaiter
 	for _, c := range []struct {
-		name, patience string
-		fixAt, keyAt   time.Duration
-		waited         time.Duration
-		shown          bool
+		name, timeout string
+		fixAt, keyAt  time.Duration
+		waited        time.Duration
+		shown         bool
 	}{
 		{"at once", "", 5 * ms, never, 5 * ms, true},
 		{"a busy machine", "", 700 * ms, never, 700 * ms, true},
@@ -27,7 +27,7 @@ func TestHowLongAPromptWaitsForItsFix(t *testing.T) {
 		{"a key ends the wait", "", 700 * ms, 400 * ms, 400 * ms, false},
 		{"a patient user", "5s", 3 * time.Second, 0, 3 * time.Second, true},
 	} {
-		t.Setenv("TERMLSP_PATIENCE", c.patience)
+		t.Setenv("TERMLSP_PATIENCE", c.timeout)
 		synctest.Test(t, func(t *testing.T) {
 			untilKey, cancel := context.WithTimeout(t.Context(), c.keyAt)
 			defer cancel()

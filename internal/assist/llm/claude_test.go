@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var viaClaude = Options{Provider: "claude-cli", Timeout: patience}
+var viaClaude = Options{Provider: "claude-cli", Timeout: testTimeout}
 
 // standIn makes a script the only claude on PATH. It runs body unless asked
 // for its version, with $HERE naming the directory that standIn returns.

@@ -17,8 +17,8 @@ import (
 const (
 	prose   = "The build stopped: the “widget” table 表 is missing. Create it, then build again. ✅"
 	testKey = "sk-test-0123456789"
-	// patience only bounds a test that is failing.
-	patience = 30 * time.Second
+	// testTimeout only bounds a test that is failing.
+	testTimeout = 30 * time.Second
 )
 
 var question = Request{System: "Be brief.", User: "Why did `make` fail?"}
@@ -50,7 +50,7 @@ func eachProvider(t *testing.T, test func(*testing.T, *llmtest.Server, Options))
 func serve(t *testing.T, provider string, script ...llmtest.Reply) (*llmtest.Server, Options) {
 	t.Helper()
 	server := llmtest.New(t, script...)
-	return server, Options{Provider: provider, Model: "m", BaseURL: server.URL, APIKey: testKey, Timeout: patience}
+	return server, Options{Provider: provider, Model: "m", BaseURL: server.URL, APIKey: testKey, Timeout: testTimeout}
 }
 
 // wantReply asks the question, and checks both the result and the streamed pieces.
@@ -104,7 +104,7 @@ func await(t *testing.T, done <-chan struct{}, what string) {
 	t.Helper()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		t.Fatalf("gave up waiting for %s", what)
 	}
 }
