@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/history"
@@ -42,7 +43,8 @@ type Analyzer struct {
 	board     *problems.Board
 	onFixes   func(record.Command, []record.Fix)
 	engine    quickfix.Engine
-	patterns  sync.Map // the settings' patterns, compiled
+	patterns  sync.Map       // the settings' patterns, compiled
+	working   sync.WaitGroup // counts the trackers whose terminal is open, or has commands left to analyse
 
 	mu            sync.Mutex
 	trackers      []*Tracker // of the open terminals, oldest first
@@ -57,6 +59,16 @@ func New(options Options) *Analyzer {
 		settings: options.Settings, workspace: options.Workspace, guard: options.Guard,
 		history: options.History, board: options.Board, onFixes: options.OnFixes,
 	}
+}
+
+// Wait waits, for a while at most, until every terminal has closed and all its commands have been analysed.
+func (a *Analyzer) Wait(timeout time.Duration) {
+	done := make(chan struct{})
+	go func() {
+		a.working.Wait()
+		close(done)
+	}()
+	awaitFor(done, timeout)
 }
 
 func (a *Analyzer) openTrackers() []*Tracker {

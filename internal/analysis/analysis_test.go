@@ -218,3 +218,21 @@ func TestOutputIsStoredOnlyIfTheSettingsAllowItAtTheEndToo(t *testing.T) {
 		t.Errorf("stored %+v, %v", stored, err)
 	}
 }
+
+func TestCommandsAreStoredThoughTheirTerminalClosedJustBeforeTheEnd(t *testing.T) {
+	const count = 100
+	a := newApp(t, "")
+	observed := a.Observe()
+	for range count {
+		observed.Local.Report("make", "", new(1), gccError)
+	}
+	observed.Close()
+	a.Close()
+
+	reopened := history.Open(history.DefaultPath(), nil)
+	defer reopened.Close(time.Minute)
+	stored, err := reopened.Search(t.Context(), history.Query{Limit: 2 * count})
+	if len(stored) != count {
+		t.Errorf("%d of %d commands are stored: %v", len(stored), count, err)
+	}
+}

@@ -42,6 +42,7 @@ type Tracker struct {
 // Track starts to analyse a terminal that has had no event yet. follower may be nil.
 func (a *Analyzer) Track(opened *terminal.Terminal, settings *config.Bounded, follower Follower) *Tracker {
 	t := &Tracker{analyzer: a, terminal: opened, settings: settings, follower: follower}
+	a.working.Add(1)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.trackers = append(a.trackers, t)
@@ -70,6 +71,7 @@ func (t *Tracker) Started(command record.Command) {
 // Closed is like Changed.
 func (t *Tracker) Closed(info record.Terminal) {
 	t.tellFollower(func(f Follower) { f.Ended(info.ExitCode) })
+	t.queue.add(t.analyzer.working.Done)
 }
 
 // tellFollower goes through the queue, so that an event keeps its place among the results.
@@ -92,6 +94,10 @@ func (t *Tracker) publish(analysis record.Analysis) {
 func (t *Tracker) Drain(timeout time.Duration) {
 	done := make(chan struct{})
 	t.queue.add(func() { close(done) })
+	awaitFor(done, timeout)
+}
+
+func awaitFor(done <-chan struct{}, timeout time.Duration) {
 	select {
 	case <-done:
 	case <-time.After(timeout):

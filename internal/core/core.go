@@ -22,7 +22,7 @@ import (
 const (
 	// maxTerminals is how many terminals may be open at once.
 	maxTerminals = 256
-	// drainTimeout is how long a terminal's last commands have to be analysed when the core closes.
+	// drainTimeout is how long the last commands have to be analysed when the core closes.
 	drainTimeout = time.Second
 )
 
@@ -219,16 +219,14 @@ func (c *Core) Command(id string) (*Terminal, record.Command, error) {
 	return nil, record.Command{}, terminal.NoCommand(id)
 }
 
-// Close closes every terminal, and waits until their shells have ended.
+// Close closes every terminal, and waits until their shells have ended and their commands have been analysed.
+// That includes the terminals which closed earlier.
 func (c *Core) Close() {
-	terminals := c.Terminals()
-	for _, t := range terminals {
+	for _, t := range c.Terminals() {
 		t.Close()
 	}
 	c.open.Wait()
-	for _, t := range terminals {
-		t.Analysis.Drain(timeouts.Limit(drainTimeout))
-	}
+	c.options.Analyzer.Wait(timeouts.Limit(drainTimeout))
 }
 
 // Focus makes this the active terminal.

@@ -44,9 +44,15 @@ func run(ctx context.Context, r *runner.Runner, request runner.Request) record.R
 	return result
 }
 
-func descriptors() int {
-	open, _ := os.ReadDir("/proc/self/fd")
-	return len(open)
+// descriptors returns what this process has open.
+func descriptors() (targets []string) {
+	links, _ := filepath.Glob("/proc/self/fd/*")
+	for _, link := range links {
+		if target, err := os.Readlink(link); err == nil {
+			targets = append(targets, target)
+		}
+	}
+	return targets
 }
 
 func TestAThousandRunsLeaveNothing(t *testing.T) {
@@ -105,8 +111,8 @@ func TestAThousandRunsLeaveNothing(t *testing.T) {
 		t.Errorf("after %d runs, these go on: %v", r.Summary().Runs, left)
 	}
 	stop()
-	if left := strays(""); len(left) > 0 || descriptors() != before {
-		t.Errorf("left: %v, and %d descriptors", left, descriptors()-before)
+	if left := strays(""); len(left) > 0 || len(descriptors()) != len(before) {
+		t.Errorf("left: %v\nopen before: %v\nopen after: %v", left, before, descriptors())
 	}
 	goleak.VerifyNone(t)
 }
