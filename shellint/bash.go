@@ -61,9 +61,10 @@ fi`
 
 // bashSetUp has a job's end announced at once, where it would otherwise land in the next run's output.
 // Its trap relies on bash dropping the whole line when a builtin gets too many arguments. Resetting the
-// trap and raising SIGINT would be plainer, but ends bash 4.
+// trap and raising SIGINT would be plainer, but ends bash 4. The trap must not fork, since the stop would
+// end that process too: with its output closed, `trap -p` fails if there is a trap to print.
 const bashSetUp = `builtin set -b
-builtin trap '[[ -z $(builtin trap -p INT) ]] || builtin shift 1 1 2>/dev/null' %s
+builtin trap 'builtin trap -p INT >&- 2>/dev/null || builtin shift 1 1 2>/dev/null' %s
 `
 
 func listBashJobs(d Dialect, file string) string {
