@@ -285,6 +285,9 @@ func (s *Screen) eraseLine(part int) {
 func (s *Screen) eraseDisplay(part int) {
 	switch {
 	case part == eraseAll || part == eraseToEnd && s.cursor == position{}:
+		for _, c := range s.captures {
+			c.observeScreen()
+		}
 		s.clearRows(0, len(s.rows))
 		for _, c := range s.captures {
 			c.start = position{y: len(s.rows)} // The capture starts again wherever text is next written.

@@ -1,6 +1,9 @@
 package buffer
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // LineObserver gets every line of a capture, including those that the capture has no room to keep.
 type LineObserver interface {
@@ -53,4 +56,14 @@ func (c *Capture) Unobserved() string {
 	rest.takeScreen()
 	text, _ := rest.kept.text()
 	return text
+}
+
+// observeScreen gives the observer the lines that are about to be erased, which may hold a watcher's last errors.
+func (c *Capture) observeScreen() {
+	if c.lines.observer == nil || c.screen.alternate {
+		return
+	}
+	for line := range strings.Lines(c.Unobserved()) {
+		c.lines.observer.Line([]byte(strings.TrimSuffix(line[:min(len(line), maxObserved)], "\n")))
+	}
 }

@@ -184,7 +184,7 @@ func TestAnObserverHearsEachLineOnce(t *testing.T) {
 	}
 	screen.Write([]byte("\r\nlast"))
 	capture.Stop()
-	if got := strings.Join(append(heard, capture.Unobserved()), "|"); got != "gone|(clear)|one|wrapped twice|last" {
+	if got := strings.Join(append(heard, capture.Unobserved()), "|"); got != "gone|a|b|(clear)|one|wrapped twice|last" {
 		t.Errorf("heard %q", got)
 	}
 }

@@ -115,7 +115,9 @@ func (s *server) address(file string) string {
 
 func (s *server) diagnostic(d problems.Diagnostic) wire.Diagnostic {
 	converted := s.client.encoding.Diagnostic(d.Location, s.address)
-	converted.Data = &wire.DiagnosticData{CommandID: d.CommandID, CommandLine: d.CommandLine, Tool: d.Tool}
+	converted.Data = &wire.DiagnosticData{
+		CommandID: d.CommandID, CommandLine: d.CommandLine, Tool: d.Tool, Kind: string(d.Kind), Test: d.Test,
+	}
 	return converted
 }
 

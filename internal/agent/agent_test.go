@@ -41,7 +41,7 @@ func TestProblemsAreThoseOfVisibleCommandsAndFiles(t *testing.T) {
 	a.Home.Put("keys/b.c", "int b;\n")
 	observed := a.Observe()
 	a.Ran(observed, "gcc a.c", 1, "a.c:1:1: error: visible\n")
-	a.Ran(observed, " clang a.c", 1, "a.c:1:5: error: of a private command\n")
+	a.Ran(observed, " ./check", 1, "a.c:1:5: error: of a private command\n")
 	a.Ran(observed, "make", 1, "keys/b.c:1:1: error: in an excluded directory\n")
 	if all := a.Board.All(); len(all) != 3 {
 		t.Fatalf("the person sees %+v", all)

@@ -2,10 +2,10 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/privacy"
-	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -20,9 +20,14 @@ func (a *Analyzer) noteOutcome(command record.Command) {
 	a.failureStands = command.Failed() && *command.ExitCode != record.Interrupted
 	if a.failureStands {
 		a.lastFailure = &command
-	} else if command.Succeeded() && a.lastFailure != nil && problems.Rerun(command, *a.lastFailure) {
+	} else if command.Succeeded() && a.lastFailure != nil && isRerun(command, *a.lastFailure) {
 		a.lastFailure = nil
 	}
+}
+
+// isRerun reports whether two commands are the same line in the same place.
+func isRerun(a, b record.Command) bool {
+	return a.Cwd == b.Cwd && a.Host == b.Host && slices.Equal(strings.Fields(a.Line), strings.Fields(b.Line))
 }
 
 // failure returns the last failure, or nil, and whether it still stands.
@@ -61,7 +66,7 @@ func (a *Analyzer) Dismiss(id string) {
 		a.failureStands = false
 	}
 	a.mu.Unlock()
-	a.board.Clear(id)
+	a.writeJournal(a.board.Clear(id, a.workspace.Roots()))
 }
 
 // Rerun types a command again: in its own terminal, or if that has closed, in one that waits in the same

@@ -36,7 +36,9 @@ type sentFinder record.Analysis
 // known lines.
 func (f sentFinder) fixes(record.Command) (fixes []record.Fix, isSlip bool) { return f.Fixes, false }
 
-func (f sentFinder) locations(record.Command) ([]record.Location, int) { return f.Locations, f.Build }
+func (f sentFinder) locations(record.Command) ([]record.Location, []record.Check) {
+	return f.Locations, f.Verdict
+}
 
 // inFolders keeps the locations that are in an editor's folders, under the names that the editor knows.
 func inFolders(folders workspace.Folders, locations []record.Location) (kept []record.Location) {

@@ -36,6 +36,16 @@ func (t *Tracker) Complain(complaint record.Complaint) (location record.Location
 	return location, true
 }
 
+// Withdraw takes back what Complain has returned.
+func (t *Tracker) Withdraw(location record.Location) {
+	t.terminal.Local.Peek(t.page, func(record.Command, string) {
+		t.page.locations = slices.DeleteFunc(t.page.locations, func(shown record.Location) bool {
+			return shown.Place == location.Place && shown.Message == location.Message
+		})
+		t.page.Printed()
+	})
+}
+
 func (*pageReader) Line([]byte) {}
 func (*pageReader) Clear()      {}
 

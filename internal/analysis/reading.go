@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
@@ -23,7 +25,8 @@ const (
 	restPerScan = 20
 )
 
-// outputReader follows one command's output for locations. Its fields are guarded by the terminal's lock.
+// outputReader follows one command's output for locations. Its fields are guarded by the terminal's lock, but
+// only the tracker's queue uses run and verdict.
 type outputReader struct {
 	*locate.Scanner
 	tracker  *Tracker
@@ -31,6 +34,8 @@ type outputReader struct {
 	timer    *time.Timer     // set while a scan is due
 	interval time.Duration
 	scanned  *scanMark // nil before the first scan
+	run      locate.Run
+	verdict  []record.Check // the last
 }
 
 // scanMark tells whether the output has changed since a scan.
@@ -52,7 +57,7 @@ func (t *Tracker) Read(command record.Command) terminal.Reader {
 	var patterns []locate.Pattern
 	for _, p := range settings.Diagnostics.Patterns {
 		severity := record.Severity(slices.Index(severities, p.Severity))
-		patterns = append(patterns, locate.Pattern{Regexp: t.analyzer.Pattern(p.Pattern), Severity: severity})
+		patterns = append(patterns, locate.NewPattern(t.analyzer.Pattern(p.Pattern), severity))
 	}
 	return &outputReader{Scanner: locate.NewScanner(patterns), tracker: t, settings: settings, interval: scanInterval}
 }
@@ -81,7 +86,7 @@ func (r *outputReader) scan() {
 		return
 	}
 	began := time.Now()
-	analysis.Locations, analysis.Build = r.locate(analysis.Command, findings)
+	analysis.Locations, analysis.Verdict = r.locate(analysis.Command, findings)
 	r.tracker.publish(analysis)
 	interval := max(scanInterval, restPerScan*time.Since(began))
 	local.Peek(r, func(record.Command, string) { r.interval = interval })
@@ -97,6 +102,9 @@ func (r *outputReader) Ended(command record.Command, rest string, names record.N
 	t.queue.add(func() {
 		t.complete(result, finder)
 		t.analyzer.remember(command, r.settings.History)
+		if len(r.verdict) > 0 && t.analyzer.guard.Check(command, privacy.History) == nil {
+			t.analyzer.writeJournal(problems.Verdict{CommandID: command.ID, Checks: r.verdict})
+		}
 	})
 }
 
@@ -113,19 +121,27 @@ func (f ownFinder) fixes(command record.Command) (fixes []record.Fix, isSlip boo
 	return fixes, command.Unknown && len(fixes) > 0 && !privacy.FollowsSecretPrompt(t.terminal.Commands(), command)
 }
 
-func (f ownFinder) locations(command record.Command) ([]record.Location, int) {
+func (f ownFinder) locations(command record.Command) ([]record.Location, []record.Check) {
 	return f.reader.locate(command, f.findings)
 }
 
-// locate looks on the disk for the files that the output names.
-func (r *outputReader) locate(command record.Command, findings locate.Findings) (_ []record.Location, build int) {
+// locate looks on the disk for the files that the output names, and works out what the command has checked.
+func (r *outputReader) locate(command record.Command, findings locate.Findings) ([]record.Location, []record.Check) {
 	t := r.tracker
 	settings := r.settings.Diagnostics
-	if !settings.Enabled || findings.Empty() || t.terminal.Local.HasWrapper() {
-		return nil, 0
+	if !settings.Enabled || t.terminal.Local.HasWrapper() {
+		return nil, nil
 	}
-	locations := findings.Locate(t.locateContext(command, settings))
-	return withoutIgnored(command, locations, settings), findings.Build()
+	var locations []record.Location
+	locations, r.verdict = r.run.Read(findings, t.locateContext(command, settings))
+	return withoutIgnored(command, locations, settings), r.verdict
+}
+
+// writeJournal keeps a verdict for the editors that start later.
+func (a *Analyzer) writeJournal(verdict problems.Verdict) {
+	if err := problems.WriteJournal(verdict, a.guard.Mask); err != nil {
+		slog.Warn("an editor that starts later may show problems that are over", "error", err)
+	}
 }
 
 func (t *Tracker) locateContext(command record.Command, settings config.Diagnostics) locate.Context {

@@ -31,7 +31,7 @@ type result struct {
 type finder interface {
 	// fixes also reports whether a line that the shell did not know was a slip of the finger, and so no password.
 	fixes(record.Command) (fixes []record.Fix, isSlip bool)
-	locations(record.Command) (locations []record.Location, build int)
+	locations(record.Command) (locations []record.Location, verdict []record.Check)
 }
 
 // expect makes room for the result of a command that has just ended, so that a request which comes at once
@@ -65,7 +65,7 @@ func (t *Tracker) complete(r *result, find finder) {
 	t.askProviders(r)
 
 	analysis := record.Analysis{Command: t.analyzer.guard.Judged(r.command)}
-	analysis.Locations, analysis.Build = find.locations(analysis.Command)
+	analysis.Locations, analysis.Verdict = find.locations(analysis.Command)
 	t.mu.Lock()
 	r.locations = analysis.Locations
 	analysis.Fixes = r.fixes

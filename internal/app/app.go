@@ -87,7 +87,7 @@ func New(options Options) *App {
 			if options.OnProblems != nil {
 				options.OnProblems(path, diagnostics)
 			}
-		})
+		}, problems.ReadJournal)
 	}
 	a.Analyzer = analysis.New(analysis.Options{
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard,

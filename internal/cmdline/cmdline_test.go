@@ -152,7 +152,7 @@ func TestWrappersAndQuotesDoNotChangeTheCommand(t *testing.T) {
 		line := strings.Join(words, " ")
 		steps := Steps(record.Command{Line: line, Shell: "bash"})
 		if len(steps) != 1 || !slices.Equal(steps[0].Args, append([]string{"cat"}, args...)) {
-			t.Fatalf("%s: got %q", line, steps)
+			t.Fatalf("%s: got %v", line, steps)
 		}
 	})
 }
@@ -180,7 +180,7 @@ func TestAnyLineHasWordsInPlace(t *testing.T) {
 		}
 		for _, step := range Steps(command) {
 			if len(step.Args) == 0 || !slices.Equal(step.Words[len(step.Words)-len(step.Args):], step.Args) {
-				t.Fatalf("%q: got %q", line.Text, step)
+				t.Fatalf("%v: got %v", line.Text, step)
 			}
 		}
 	})

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,11 @@ type Step struct {
 	Words []string // all of them, from the first wrapper on
 	Args  []string // the end of Words, from the program on; at least one
 	Dir   string   // the shell's directory at the time
+
+	// Then is the operator after it: "&&", "||", "|", "&" or ";". It is empty at the end of the line.
+	Then string
+	// Redirected says that some of its output goes to a file.
+	Redirected bool
 }
 
 // Program returns the name of the step's program, without its directory.
@@ -35,24 +41,52 @@ func Steps(command record.Command) []Step {
 
 // appendSteps adds the steps of a line that runs under the given words of wrappers.
 func appendSteps(steps []Step, command record.Command, wrappers []string) []Step {
-	for _, call := range callsOf(command) {
+	calls := slices.DeleteFunc(callsOf(command), func(call *Call) bool { return call.substituted })
+	for i, call := range calls {
 		if len(steps) == maxSteps {
 			break
 		}
-		if call.substituted || OneOf(call.builtin()[0].Text, "cd pushd popd export") {
+		if OneOf(call.builtin()[0].Text, "cd pushd popd export") {
 			continue
 		}
 		words := slices.Concat(wrappers, call.values())
 		args := Unwrap(words[len(wrappers):], InPackage)
-		step := Step{Words: words, Args: args, Dir: call.Dir}
-		if step.runsScript() {
-			script := record.Command{Line: args[2], Shell: shellint.Name(args[0]), Cwd: call.Dir}
-			steps = appendSteps(steps, script, words[:len(words)-len(args)])
-		} else {
+		step := Step{Words: words, Args: args, Dir: call.Dir, Then: operatorAfter(command.Line, calls[i:])}
+		step.Redirected = slices.ContainsFunc(call.Redirects, func(r Redirect) bool { return r.Op != "<" })
+		if !step.runsScript() {
 			steps = append(steps, step)
+			continue
+		}
+		first := len(steps)
+		script := record.Command{Line: args[2], Shell: shellint.Name(args[0]), Cwd: call.Dir}
+		steps = appendSteps(steps, script, words[:len(words)-len(args)])
+		for inner := first; inner < len(steps); inner++ {
+			steps[inner].Then = cmp.Or(steps[inner].Then, step.Then)
+			steps[inner].Redirected = steps[inner].Redirected || step.Redirected
 		}
 	}
 	return steps
+}
+
+// operatorAfter returns what joins the first of the calls to the next.
+func operatorAfter(line string, calls []*Call) string {
+	if calls[0].End == 0 && len(calls) > 1 {
+		return ";" // The line could not be parsed, so nothing is known of its operators.
+	}
+	end := len(line)
+	if len(calls) > 1 {
+		end = max(calls[1].Start, calls[0].End)
+	}
+	between := strings.ReplaceAll(line[calls[0].End:end], ">&", "")
+	for _, operator := range []string{"&&", "||", "|", "&"} {
+		if calls[0].End > 0 && strings.Contains(between, operator) {
+			return operator
+		}
+	}
+	if len(calls) > 1 {
+		return ";"
+	}
+	return ""
 }
 
 // runsScript reports whether the step is like `bash -ec SCRIPT`.

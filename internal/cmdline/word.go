@@ -15,7 +15,7 @@ type Word struct {
 	AtHome  bool   // Text starts with a ~ that stands for the home directory.
 	Glob    bool   // It holds an unquoted wildcard.
 
-	// value is Text with ~, $HOME and $PWD expanded. Any other expansion adds nothing to it.
+	// value is Text with ~, $HOME and $PWD expanded. Any other expansion stays as it was typed.
 	value string
 }
 
@@ -73,6 +73,8 @@ func (w *walker) addExpansion(word *Word, raw string) {
 			word.AtHome = true
 			return
 		}
+	default:
+		word.value += raw
 	}
 	word.Text += raw
 	word.Literal = false

@@ -36,3 +36,6 @@ func (t Tab) Print(text string) {
 func (t Tab) Complain(complaint record.Complaint) (record.Location, bool) {
 	return t.Analysis.Complain(complaint)
 }
+
+// Withdraw takes the diagnostic of an error away.
+func (t Tab) Withdraw(location record.Location) { t.Analysis.Withdraw(location) }

@@ -3,7 +3,7 @@ package link
 import "github.com/termlsp/termlsp/internal/core"
 
 // version changes when a message does, other than by gaining a field. Processes of two versions do not link.
-const version = 3
+const version = 4
 
 // EditorVariable names, in a terminal that an editor launches, the sidecar that may see all of it.
 const EditorVariable = "TERMLSP_EDITOR"

@@ -15,12 +15,12 @@ import (
 // The messages are the program's own types, so renaming a field would silently part two releases
 // that claim the same version.
 func TestEveryFieldOfThisVersionIsStillThere(t *testing.T) {
-	encoded, err := os.ReadFile("testdata/version3.json")
+	encoded, err := os.ReadFile("testdata/version4.json")
 	var fields []string
 	if err == nil {
 		err = json.Unmarshal(encoded, &fields)
 	}
-	if err != nil || version != 3 || len(fields) == 0 {
+	if err != nil || version != 4 || len(fields) == 0 {
 		t.Fatalf("version %d, %d fields: %v", version, len(fields), err)
 	}
 	have := map[string]bool{}

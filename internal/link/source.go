@@ -10,6 +10,8 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/panics"
@@ -152,8 +154,27 @@ func (s *Source) Analysed(news record.Analysis) {
 	}
 	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.Command.ID == news.Command.ID })
 	s.entries = append(s.entries, next)
-	s.entries = slices.Delete(s.entries, 0, max(0, len(s.entries)-maxEntries))
+	s.forgetOld()
 	s.sync()
+}
+
+// forgetOld keeps, of the commands before the last maxEntries, those that still have problems.
+func (s *Source) forgetOld() {
+	old := len(s.entries) - maxEntries
+	if old <= 0 {
+		return
+	}
+	// The verdict of the command that has just become old may be forgotten with it, so it is applied here.
+	var judge verdict.Judge
+	for _, check := range s.entries[old-1].Verdict {
+		for _, e := range s.entries[:old-1] {
+			e.Locations = slices.DeleteFunc(slices.Clone(e.Locations), func(problem record.Location) bool {
+				return problems.Ends(&judge, check, e.Command.ID, problem)
+			})
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(s.entries[:old]), func(e *entry) bool { return len(e.Locations) == 0 })
+	s.entries = slices.Concat(kept[max(0, len(kept)-problems.MaxCommands):], s.entries[old:])
 }
 
 // Workspaces is part of analysis.Follower.

@@ -1,7 +1,7 @@
-// Package problems holds the diagnostics that commands have printed, and keeps them true. A rerun of the
-// command replaces them, an edit above them moves them, and one whose own line has changed is dropped.
+// Package problems holds the diagnostics that commands have printed, and keeps them true. One goes when a later
+// run has checked its subject (verdicts.go) or its own line has changed, and an edit above it moves it.
 //
-// Start at [Board.Set], which takes the locations that package locate has found in a command's output.
+// Start at [Board.Set], which takes what package locate has found in a command's output.
 // Each location gets a mark (file.go), which follows its line through the changes on disk (watcher.go) and
 // in the editor (editor.go).
 package problems
@@ -10,9 +10,10 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -22,8 +23,8 @@ type Diagnostic struct {
 	CommandID, CommandLine string
 }
 
-// maxRuns is how many different commands keep their diagnostics.
-const maxRuns = 32
+// MaxCommands is how many commands keep their diagnostics.
+const MaxCommands = 64
 
 // Board is safe for concurrent use.
 type Board struct {
@@ -33,13 +34,13 @@ type Board struct {
 	runs      []*run                  // oldest first
 	files     map[string]*file        // by path
 	published map[string][]Diagnostic // by path
+	verdicts  verdicts
 	watcher   watcher
 }
 
-// run is the last run of a command line in a directory.
+// run is a command that has reported problems.
 type run struct {
 	command record.Command
-	build   int
 	entries []*entry
 }
 
@@ -47,80 +48,129 @@ type run struct {
 type entry struct {
 	record.Location
 	marks []*mark // its own mark, then one for each of Related
+	// awaitsCheck says that it has gone with another command's report of the same problem. If that comes back, a
+	// check of this one's subject still ends it.
+	awaitsCheck bool
 }
 
 // entryKey finds an entry again when a running command reports it once more.
 type entryKey struct {
-	path, message string
-	line          int
+	identity
+	line, start int
+	seenAt      int64
 }
 
 func keyOf(location record.Location) entryKey {
-	return entryKey{path: location.Path, message: location.Message, line: location.Line}
+	return entryKey{
+		identity: identityOf(location), line: location.Line, start: location.Start, seenAt: location.SeenAt.UnixNano(),
+	}
 }
 
 // New returns an empty board. publish gets all of a file's diagnostics whenever they change. It is
-// called with the board locked, so it must neither block nor call back.
-func New(publish func(path string, diagnostics []Diagnostic)) *Board {
+// called with the board locked, so it must neither block nor call back. earlier, which may be nil, gives the
+// verdicts from before now.
+func New(publish func(path string, diagnostics []Diagnostic), earlier func() []Verdict) *Board {
 	b := &Board{publish: publish, files: map[string]*file{}, published: map[string][]Diagnostic{}}
+	b.verdicts.began = time.Now()
+	if earlier != nil {
+		b.verdicts.earlier = sync.OnceValue(earlier)
+	}
 	b.watcher.changed = b.reload
 	return b
 }
 
-// Rerun reports whether two commands are the same line in the same place.
-func Rerun(a, b record.Command) bool {
-	return a.Cwd == b.Cwd && a.Host == b.Host && slices.Equal(strings.Fields(a.Line), strings.Fields(b.Line))
-}
-
-// Set shows a command's locations in place of those of its earlier runs.
+// Set shows a command's problems, in place of those that it has had so far, and drops the others that it has checked.
 func (b *Board) Set(analysis record.Analysis) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !analysis.Command.EndedAt.IsZero() && b.reloadStale() {
+	isChanged := analysis.Command.Ended() && b.reloadStale()
+	var judge verdict.Judge
+	if b.replace(&judge, analysis) {
+		isChanged = true
+	}
+	if len(analysis.Verdict) > 0 && b.take(&judge, Verdict{CommandID: analysis.Command.ID, Checks: analysis.Verdict}) {
+		isChanged = true
+	}
+	if isChanged {
+		b.dropEnded()
 		b.publishChanges()
 	}
-	next := &run{command: analysis.Command, build: analysis.Build}
+}
+
+// replace gives a command's run its new entries, and reports whether it had or has any.
+func (b *Board) replace(judge *verdict.Judge, analysis record.Analysis) bool {
+	id := analysis.Command.ID
 	known := map[entryKey]*entry{}
-	if i := slices.IndexFunc(b.runs, func(r *run) bool { return Rerun(r.command, next.command) }); i >= 0 {
-		last := b.runs[i]
-		sameCommand := last.command.ID == next.command.ID
-		if !sameCommand && endedBefore(next.command, last.command) {
-			return // An older run is being replayed.
-		}
-		if sameCommand && last.build == next.build {
-			// These lines were printed about the files as they were then, so their marks must be kept.
-			for _, e := range last.entries {
-				known[keyOf(e.Location)] = e
-			}
+	if i := slices.IndexFunc(b.runs, func(r *run) bool { return r.command.ID == id }); i >= 0 {
+		// These lines were printed about the files as they were then, so their marks must be kept.
+		for _, e := range b.runs[i].entries {
+			known[keyOf(e.Location)] = e
 		}
 		b.runs = slices.Delete(b.runs, i, i+1)
-	} else if len(analysis.Locations) == 0 {
-		return
 	}
-
+	next := &run{command: analysis.Command}
 	loaded := map[string]bool{}
 	for _, location := range analysis.Locations {
 		e := known[keyOf(location)]
-		if e == nil || e.supersededBy(location) {
+		switch {
+		case e == nil || len(e.Related) != len(location.Related) && e.marks[0].live():
 			e = b.newEntry(location, loaded)
+			if b.verdicts.apply(judge, b.verdicts.since(location.SeenAt), id, location) {
+				e.marks[0].drop()
+			}
+		case e.marks[0].live():
+			e.Location = location // More of its message may have been printed.
 		}
 		next.entries = append(next.entries, e)
 	}
 	if len(next.entries) > 0 {
 		b.runs = append(b.runs, next)
-		b.runs = slices.Delete(b.runs, 0, max(0, len(b.runs)-maxRuns))
+		slices.SortStableFunc(b.runs, func(a, b *run) int { return a.lastSeen().Compare(b.lastSeen()) })
 	}
-	b.publishChanges()
+	return len(known)+len(next.entries) > 0
 }
 
-func endedBefore(a, b record.Command) bool { return !a.EndedAt.IsZero() && a.EndedAt.Before(b.EndedAt) }
+func (r *run) lastSeen() time.Time { return r.entries[len(r.entries)-1].SeenAt }
 
-// supersededBy reports whether a location with the entry's key says something new: it is another problem in
-// the same line, or more of its stack has been printed.
-func (e *entry) supersededBy(location record.Location) bool {
-	otherColumn := e.Start != location.Start && e.Text == location.Text
-	moreRelated := len(e.Related) < len(location.Related) && e.marks[0].live()
-	return otherColumn || moreRelated
+// take drops the problems that a verdict covers, and reports whether there were any.
+func (b *Board) take(judge *verdict.Judge, v Verdict) (isChanged bool) {
+	b.verdicts.add(v)
+	for _, r := range b.runs {
+		for _, e := range r.entries {
+			if e.isOpen() && b.verdicts.apply(judge, []Verdict{v}, r.command.ID, e.Location) {
+				e.marks[0].drop()
+				e.awaitsCheck = false
+				isChanged = true
+			}
+		}
+	}
+	return isChanged
+}
+
+// dropEnded drops the other reports of the problems that have ended, and the runs that have nothing left to show.
+func (b *Board) dropEnded() {
+	b.runs = slices.DeleteFunc(b.runs, func(r *run) bool {
+		for _, e := range r.entries {
+			if e.marks[0].live() && b.verdicts.isOver(r.command.ID, e.Location) {
+				e.marks[0].drop()
+				e.awaitsCheck = true
+			}
+		}
+		// A command that still runs would report its problems again.
+		return !slices.ContainsFunc(r.entries, (*entry).isOpen) && r.command.Ended()
+	})
+	for len(b.runs) > MaxCommands {
+		at := max(0, slices.IndexFunc(b.runs[:len(b.runs)-1], b.isHidden))
+		b.runs = slices.Delete(b.runs, at, at+1)
+	}
+}
+
+func (e *entry) isOpen() bool { return e.marks[0].live() || e.awaitsCheck }
+
+// isHidden reports whether later commands have repeated all of a run's problems.
+func (b *Board) isHidden(r *run) bool {
+	isItsOwn := func(d Diagnostic) bool { return d.CommandID == r.command.ID }
+	return !slices.ContainsFunc(r.entries, func(e *entry) bool { return slices.ContainsFunc(b.published[e.Path], isItsOwn) })
 }
 
 func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entry {
@@ -132,18 +182,19 @@ func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entr
 }
 
 // Clear drops a command's diagnostics, or every command's if commandID is empty. A command that is still
-// running does not bring them back.
-func (b *Board) Clear(commandID string) {
+// running does not bring them back. It returns the verdict that does the same for another board, within folders.
+func (b *Board) Clear(commandID string, folders []string) Verdict {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, r := range b.runs {
-		for _, e := range r.entries {
-			if commandID == "" || r.command.ID == commandID {
-				e.marks[0].drop()
-			}
-		}
-	}
+	// A clock may be too coarse to tell this moment from that of the last problem.
+	check := record.Check{At: time.Now().Add(time.Nanosecond), Dismissed: true, CommandID: commandID}
+	b.take(&verdict.Judge{}, Verdict{Checks: []record.Check{check}})
+	b.dropEnded()
 	b.publishChanges()
+	for _, folder := range folders {
+		check.Scopes = append(check.Scopes, record.Scope{Path: folder, Deep: true})
+	}
+	return Verdict{Checks: []record.Check{check}}
 }
 
 // Readdress withdraws a file's diagnostics, calls rename, and publishes them again. It is for a file that the
@@ -222,11 +273,11 @@ func (b *Board) publishChanges() {
 // A problem that several commands report is listed once, for the newest.
 func (b *Board) collect() map[string][]Diagnostic {
 	type problem struct {
-		entryKey
-		start int
+		identity
+		line int
 	}
 	current := map[string][]Diagnostic{}
-	seen := map[problem]bool{}
+	shownBy := map[problem]*run{}
 	for _, f := range b.files {
 		f.marks = f.marks[:0]
 	}
@@ -241,8 +292,9 @@ func (b *Board) collect() map[string][]Diagnostic {
 				}
 			}
 			d := Diagnostic{Location: e.shown(), CommandID: r.command.ID, CommandLine: r.command.Line}
-			if key := (problem{entryKey: keyOf(d.Location), start: d.Start}); !seen[key] {
-				seen[key] = true
+			key := problem{identity: identityOf(d.Location), line: d.Line}
+			if shownBy[key] == nil || shownBy[key] == r {
+				shownBy[key] = r
 				current[d.Path] = append(current[d.Path], d)
 			}
 		}

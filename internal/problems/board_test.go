@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -22,6 +23,7 @@ type fixture struct {
 	t       *testing.T
 	path    string
 	changed chan struct{}
+	journal []Verdict
 }
 
 func newFixture(t *testing.T, text string) *fixture {
@@ -31,7 +33,7 @@ func newFixture(t *testing.T, text string) *fixture {
 		case f.changed <- struct{}{}:
 		default:
 		}
-	})
+	}, func() []Verdict { return f.journal })
 	t.Cleanup(f.Close)
 	f.save(text)
 	return f
@@ -47,11 +49,21 @@ func (f *fixture) save(text string) {
 	}
 }
 
-func (f *fixture) report(id, line string, build int, numbers ...int) {
-	analysis := record.Analysis{Command: record.Command{ID: id, Line: line}, Build: build}
+// at is a moment before the board was made.
+func at(second int) time.Time { return time.Unix(int64(second), 0) }
+
+// report gives a command's problems, as they were seen at a second. A run of the same line checks them.
+func (f *fixture) report(id, line string, second int, numbers ...int) {
+	conditions := record.Conditions{Steps: []string{line}}
+	analysis := record.Analysis{
+		Command: record.Command{ID: id, Line: line},
+		Verdict: []record.Check{{At: at(second), Conditions: conditions}},
+	}
 	for _, number := range numbers {
-		place := record.Place{Path: f.path, Line: number, Text: readLines(f.path)[number-1]}
-		analysis.Locations = append(analysis.Locations, record.Location{Place: place, Message: fmt.Sprint("at ", number)})
+		analysis.Locations = append(analysis.Locations, record.Location{
+			Place:   record.Place{Path: f.path, Line: number, Text: readLines(f.path)[number-1]},
+			Message: fmt.Sprint("at ", number), SeenAt: at(second), Subject: record.Subject{Conditions: conditions},
+		})
 	}
 	f.Set(analysis)
 }
@@ -78,15 +90,85 @@ func column(line, offset int) Position {
 	return Position{line, func(text string) int { return min(offset, len(text)) }}
 }
 
-func TestRerunsReplaceAndOthersStay(t *testing.T) {
+func TestAProblemGoesWhicheverCommandChecksIt(t *testing.T) {
 	f := newFixture(t, "a\nb\nc\n")
-	f.report("1", "make", 0, 1, 2)
-	f.report("2", "lint", 0, 2, 3)
+	f.report("1", "make", 1, 1, 2)
+	f.report("2", "lint", 2, 2, 3)
 	f.expect("two commands, one line twice", 2, 3, 1)
-	f.report("3", " lint ", 0)
-	f.expect("a passing run", 1, 2)
-	f.Clear("1")
+	f.report("3", "lint", 3)
+	f.expect("a passing run", 1)
+	f.Clear("1", nil)
 	f.expect("cleared")
+}
+
+func TestClearingAProblemClearsItsOlderReports(t *testing.T) {
+	f := newFixture(t, "a\nb\n")
+	f.report("1", "make", 1, 1, 2)
+	f.report("2", "lint", 2, 2)
+	f.Clear("2", nil)
+	f.expect("cleared", 1)
+}
+
+func TestALateBoardEqualsAnEarlyOneWhateverTheOrderOfNews(t *testing.T) {
+	type news struct {
+		line    string
+		numbers []int
+	}
+	rapid.Check(t, func(rt *rapid.T) {
+		all := rapid.SliceOfN(rapid.Custom(func(rt *rapid.T) news {
+			return news{
+				rapid.SampledFrom([]string{"make", "lint", "test"}).Draw(rt, "line"),
+				rapid.SliceOfNDistinct(rapid.IntRange(1, 3), 0, 2, rapid.ID).Draw(rt, "lines"),
+			}
+		}), 1, 6).Draw(rt, "runs")
+		inOrder := make([]int, len(all))
+		for i := range inOrder {
+			inOrder[i] = i
+		}
+		var journal []Verdict
+		linesAfter := func(order []int) []int {
+			f := newFixture(t, "a\nb\nc\n")
+			f.watcher.closed = true // Closing a real one takes milliseconds.
+			f.journal = journal
+			for _, i := range order {
+				f.report(fmt.Sprint(i), all[i].line, i+1, all[i].numbers...)
+			}
+			journal = f.verdicts.recent
+			return slices.Sorted(slices.Values(f.lines()))
+		}
+		early, late := linesAfter(inOrder), linesAfter(rapid.Permutation(inOrder).Draw(rt, "order"))
+		if !slices.Equal(early, late) {
+			rt.Fatalf("in order %v, otherwise %v", early, late)
+		}
+	})
+}
+
+func TestALateBoardLearnsWhatWasCleared(t *testing.T) {
+	t.Setenv(rundir.Variable, filepath.Join(t.TempDir(), "run"))
+	early := newFixture(t, "a\nb\n")
+	keep := func(text string) string { return text }
+	for _, verdict := range []Verdict{early.Clear("1", nil), early.Clear("", []string{"/elsewhere"})} {
+		if err := WriteJournal(verdict, keep); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := WriteJournal(early.Clear("hunter2", nil), strings.NewReplacer("hunter2", "***").Replace); err != nil {
+		t.Fatal(err)
+	}
+	late := newFixture(t, "a\nb\n")
+	late.journal = ReadJournal()
+	late.report("1", "make", 1, 1)
+	late.report("hunter2", "lint", 2, 2)
+	late.expect("only the first was cleared here, and stored", 2)
+}
+
+func TestRepeatsDoNotPushOtherProblemsOut(t *testing.T) {
+	f := newFixture(t, "a\nb\n")
+	f.report("lint", "lint", 1, 1)
+	for i := range 2 * MaxCommands {
+		f.report(fmt.Sprint(i), fmt.Sprint("make ", i), 2+i, 2)
+	}
+	f.expect("after many reports of one problem", 2, 1)
 }
 
 func TestChangesOnDisk(t *testing.T) {
@@ -147,9 +229,12 @@ func TestTwinLines(t *testing.T) {
 func TestARunningCommandDoesNotBringBackWhatWasMended(t *testing.T) {
 	f := newFixture(t, "a\nb\n")
 	f.report("1", "serve", 0, 1)
+	old := f.In(f.path)[0].Location
 	f.save("mended\nb\n")
 	f.expect("mended")
-	f.report("1", "serve", 0, 1, 2)
+	other := record.Location{Place: record.Place{Path: f.path, Line: 2, Text: "b"}}
+	f.save("a\nb\n")
+	f.Set(record.Analysis{Command: record.Command{ID: "1"}, Locations: []record.Location{old, other}})
 	f.expect("the old error, read again", 2)
 	f.report("1", "serve", 1, 1)
 	f.expect("printed by a new build", 1)
@@ -163,7 +248,7 @@ func TestADiagnosticIsAlwaysOnItsOwnText(t *testing.T) {
 		runs++
 		text := original
 		f.Show(f.path, text)
-		f.report(fmt.Sprint(runs), "make", 0, 1, 2, 3, 4, 5)
+		f.report(fmt.Sprint(runs), "make", runs, 1, 2, 3, 4, 5)
 		position := func(offset int) Position {
 			return column(strings.Count(text[:offset], "\n"), offset-1-strings.LastIndex(text[:offset], "\n"))
 		}

@@ -5,6 +5,6 @@ type Analysis struct {
 	Command   Command
 	Fixes     []Fix
 	Locations []Location
-	// Build counts how often the command has started afresh, as a watcher does.
-	Build int
+	// Verdict is all that the command is known to have checked.
+	Verdict []Check
 }

@@ -1,5 +1,7 @@
 package record
 
+import "time"
+
 // Severity says how bad a finding is. The values are those of LSP.
 type Severity int
 
@@ -27,7 +29,26 @@ type Location struct {
 	Tool     string // such as "gcc" or "pytest"; empty when unknown
 	Code     string // the tool's name for the rule, such as "TS2322"
 	Related  []Related
+	Kind     ProblemKind
+	Test     string // the test that failed, as its runner prints it
+
+	// Subject is what a run that begins after SeenAt has to check, for the problem to go.
+	Subject Subject
+	SeenAt  time.Time
 }
+
+// ProblemKind says which sort of check has found a problem.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	CompileProblem  ProblemKind = "compile"
+	TestProblem     ProblemKind = "test"
+	LintProblem     ProblemKind = "lint"
+	RuntimeProblem  ProblemKind = "runtime"
+	ConflictProblem ProblemKind = "conflict"
+	OtherProblem    ProblemKind = "other"
+)
 
 // Related is another Place that explains a Location: a compiler's note, or a frame of a stack.
 type Related struct {

@@ -99,11 +99,13 @@ type Diagnostic struct {
 	Data     *DiagnosticData      `json:"data,omitzero"`
 }
 
-// DiagnosticData names the command that a diagnostic came from.
+// DiagnosticData names the command that a diagnostic came from, and says what it is.
 type DiagnosticData struct {
 	CommandID   string `json:"commandId"`
 	CommandLine string `json:"commandLine"`
 	Tool        string `json:"tool,omitzero"`
+	Kind        string `json:"kind"`
+	Test        string `json:"test,omitzero"`
 }
 
 // Diagnostic converts a location. address gives the URI of a file.

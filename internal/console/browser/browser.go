@@ -40,6 +40,8 @@ type Log interface {
 	Print(text string)
 	// Complain reports an error or a warning, and returns its place if that is in the workspace.
 	Complain(record.Complaint) (record.Location, bool)
+	// Withdraw takes back what Complain has returned, since the code has been replaced.
+	Withdraw(record.Location)
 	// Close says that the tab has ended, or has gone to an origin that is not shared.
 	Close()
 }

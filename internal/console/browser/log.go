@@ -14,10 +14,11 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-// entry is something that has happened in a tab: a new page, a message, or a request to flush. The
-// zero entry only wakes the writer, which then passes on the tab's title.
+// entry is something that has happened in a tab: a new page, a hot update, a message, or a request to
+// flush. The zero entry only wakes the writer, which then passes on the tab's title.
 type entry struct {
-	page string // the address, if a new page is shown
+	page    string // the address, if a new page is shown
+	updated string // the module, if one has been replaced
 
 	origin   string // the origin of the frame that the message came from
 	kind     string // such as "log" or "request"
@@ -37,6 +38,8 @@ type Problem struct {
 	Count    int
 
 	firstFrame record.Frame
+	modules    []string        // those on its stack
+	location   record.Location // zero if it has no diagnostic
 }
 
 // tabLog queues a tab's entries, and keeps what has been written of them. The queue is needed because
@@ -73,7 +76,7 @@ func (l *tabLog) add(e entry) {
 	if len(l.waiting) >= maxWaiting {
 		// Drop the oldest ordinary message, or if there is none the oldest error or warning.
 		at := slices.IndexFunc(l.waiting, func(e entry) bool {
-			return e.page == "" && e.flushed == nil && e.severity == 0
+			return e.page == "" && e.updated == "" && e.flushed == nil && e.severity == 0
 		})
 		if at < 0 {
 			at = slices.IndexFunc(l.waiting, func(e entry) bool { return e.text != "" })
@@ -169,6 +172,9 @@ func (w *logWriter) write() {
 		if e.page != "" {
 			w.startPage(e.page)
 		}
+		if e.updated != "" {
+			w.dropOutdated(e.updated)
+		}
 		shared := shares(originOf(w.address)) && w.ensureLog(redact)
 		if e.text != "" && (e.origin == originOf(w.address) || shares(e.origin)) {
 			e.text = fmt.Sprintf("%.*s", maxText, redact(e.text))
@@ -194,6 +200,21 @@ func (w *logWriter) startPage(address string) {
 	w.loaded = false
 }
 
+// dropOutdated drops the problems whose stacks go through a module that has been replaced. One that is not mended
+// is logged again when the new code runs.
+func (w *logWriter) dropOutdated(module string) {
+	isOutdated := func(p Problem) bool { return slices.Contains(p.modules, module) }
+	w.messages.mu.Lock()
+	all := w.messages.problems
+	w.messages.problems = slices.DeleteFunc(slices.Clone(all), isOutdated)
+	w.messages.mu.Unlock()
+	for _, problem := range all {
+		if isOutdated(problem) && problem.location.Path != "" && w.log != nil {
+			w.log.Withdraw(problem.location)
+		}
+	}
+}
+
 // ensureLog opens the log and tells it of the page, if need be. It reports whether there is a log.
 func (w *logWriter) ensureLog(redact func(string) string) bool {
 	if w.log == nil && w.address != blank {
@@ -217,6 +238,9 @@ func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string
 	if e.severity != 0 && !l.countRepeat(e) {
 		stack := w.scripts.mapStack(w.ctx, e.stack, shares)
 		problem := Problem{Severity: e.severity, Message: e.text, Count: 1, firstFrame: cmp.Or(e.stack...)}
+		for _, frame := range e.stack {
+			problem.modules = append(problem.modules, moduleOf(frame.Path))
+		}
 		if len(stack) > 0 {
 			problem.File = stack[0].Path
 			problem.Line = stack[0].Line
@@ -227,6 +251,7 @@ func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string
 			if location, found := w.log.Complain(complaint); found {
 				problem.File = location.Path
 				problem.Line = location.Line
+				problem.location = location
 			}
 		}
 		l.mu.Lock()

@@ -24,9 +24,10 @@ import (
 
 // scripts lists a page's scripts, and maps positions in them back to their sources.
 type scripts struct {
-	mu    sync.Mutex
-	byURL map[string][]*script // An HTML document may hold several.
-	bytes int                  // the sum of their sizes
+	mu     sync.Mutex
+	byURL  map[string][]*script // An HTML document may hold several.
+	hashes map[string]string    // of the newest version of each module
+	bytes  int                  // the sum of their sizes
 }
 
 type script struct {
@@ -57,18 +58,32 @@ func (s *scripts) reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.byURL = nil
+	s.hashes = nil
 	s.bytes = 0
 }
 
-func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) {
+// moduleOf returns a script's address without the query, by which a server tells the versions of one module apart.
+func moduleOf(address string) string {
+	module, _, _ := strings.Cut(address, "?")
+	return module
+}
+
+// add reports whether the script is a new version of one that the page has loaded, as in a hot update.
+func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) (isUpdate bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	added := &script{EventScriptParsed: parsed, session: from}
 	if parsed.URL == "" || s.bytes+added.size() > maxMapBytes {
-		return
+		return false
 	}
 	if s.byURL == nil {
 		s.byURL = map[string][]*script{}
+		s.hashes = map[string]string{}
+	}
+	if parsed.StartLine == 0 && parsed.StartColumn == 0 { // It is not one of several in a document.
+		last, isKnown := s.hashes[moduleOf(parsed.URL)]
+		isUpdate = isKnown && last != parsed.Hash
+		s.hashes[moduleOf(parsed.URL)] = parsed.Hash
 	}
 	s.bytes += added.size()
 	// A hot reload gives a new script at the position of an old one.
@@ -80,6 +95,7 @@ func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) {
 		return replaced
 	})
 	s.byURL[parsed.URL] = append(others, added)
+	return isUpdate
 }
 
 func (s *scripts) at(frame record.Frame) *script {

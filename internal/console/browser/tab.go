@@ -220,7 +220,9 @@ func (t *tab) applyEvent(s *session, event any) {
 			go panics.Recover(func() { t.attachFrame(event.TargetInfo.TargetID) })
 		}
 	case *debugger.EventScriptParsed:
-		t.scripts.add(s, event)
+		if t.scripts.add(s, event) {
+			t.messages.add(entry{updated: moduleOf(event.URL)})
+		}
 	default:
 		t.onRuntimeEvent(s, event)
 		t.onNetworkEvent(event)

@@ -115,13 +115,18 @@ func (c testCase) context() locate.Context {
 func (c testCase) locate(lines []string, scrolled int) string {
 	var patterns []locate.Pattern
 	if pattern := c.header("pattern"); pattern != "" {
-		patterns = append(patterns, locate.Pattern{Regexp: regexp.MustCompile(pattern)})
+		patterns = append(patterns, locate.NewPattern(regexp.MustCompile(pattern), 0))
 	}
 	scanner := locate.NewScanner(patterns)
 	for _, line := range lines[:scrolled] {
 		scanner.Line([]byte(line))
 	}
-	return describe(c.root, scanner.Snapshot(strings.Join(lines[scrolled:], "\n")).Locate(c.context()))
+	return describe(c.root, locations(scanner.Snapshot(strings.Join(lines[scrolled:], "\n")), c.context()))
+}
+
+func locations(findings locate.Findings, context locate.Context) []record.Location {
+	found, _ := new(locate.Run).Read(findings, context)
+	return found
 }
 
 func describe(root string, locations []record.Location) string {

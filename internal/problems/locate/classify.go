@@ -3,6 +3,8 @@ package locate
 import (
 	"bytes"
 	"sync"
+
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 )
 
 // class is what the scanner needs to know of a line.
@@ -30,6 +32,12 @@ var indexedStarts = sync.OnceValue(func() *startIndex {
 	for _, f := range lineFormats {
 		index.add(f.starts, &prose)
 	}
+	for _, header := range sectionHeaders {
+		index.add(header.starts, &sectionHeader)
+	}
+	needed, routine := verdict.Starts()
+	index.add(needed, &sign)
+	index.add(routine, &routineSign)
 	return index
 })
 
@@ -79,10 +87,12 @@ func (index *startIndex) classify(line []byte) class {
 	}
 	line = line[decorationWidth(line):]
 	text := line[skipBlanks(line, 0):]
-	if f := index.find(text); f != nil {
-		if f.oneSource {
-			return class{format: f, rank: f.rank}
-		}
+	f := index.find(text)
+	switch {
+	case f == nil || f.weak:
+	case f.oneSource:
+		return class{format: f, rank: f.rank}
+	default:
 		return class{format: f, rank: f.rank, source: hashName(text)}
 	}
 	if p := new(position); p.find(text) {
@@ -90,12 +100,28 @@ func (index *startIndex) classify(line []byte) class {
 	}
 	indented := len(text) < len(line)
 	switch {
+	case len(text) == 0:
+		return class{}
 	case indented && isListRow(text):
 		return class{format: &listRow, rank: rankOfRow(text)}
 	case endsInLineNumber(text):
 		return class{format: &prose, rank: errorRank, source: hashName(text)}
+	case f != nil:
+		return class{format: f, rank: f.rank, source: hashName(text)}
+	case verdict.HasSignShape(text):
+		return classOfSign(text)
 	}
 	return class{}
+}
+
+func classOfSign(text []byte) class {
+	switch {
+	case hasSuffix(text, " FAILED"):
+		return class{format: &sectionHeader, rank: errorRank, source: hashName(text)}
+	case isDigit(text[0]) || text[0] == '=':
+		return class{format: &sign, rank: verdictRank}
+	}
+	return class{format: &routineSign, rank: routineRank, source: hashName(text)}
 }
 
 // pytestTitleStart is a single underscore, because pytest puts no more than that around a long title.
@@ -123,7 +149,7 @@ func rankOfRow(text []byte) rank {
 	return warningRank
 }
 
-// endsInLineNumber is true for a text that ends like "line 3", "line 3." or "line 3)".
+// endsInLineNumber is true for a text that ends like "line 3", "line 3.", "line 3)" or "(3:5)".
 func endsInLineNumber(text []byte) bool {
 	end := len(text)
 	for end > 0 && (text[end-1] == '.' || text[end-1] == ':' || text[end-1] == ')') {
@@ -133,7 +159,16 @@ func endsInLineNumber(text []byte) bool {
 	for start > 0 && isDigit(text[start-1]) {
 		start--
 	}
-	return start < end && hasSuffix(text[:start], "line ")
+	if start == end {
+		return false
+	}
+	if byteAt(text, end) == ')' && byteAt(text, start-1) == ':' {
+		for start--; start > 0 && isDigit(text[start-1]); {
+			start--
+		}
+		return hasSuffix(text[:start], " (")
+	}
+	return hasSuffix(text[:start], "line ")
 }
 
 // hashName hashes the start of a name without its digits, so that names such as gen1.c and gen2.c count as one.

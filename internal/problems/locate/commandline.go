@@ -18,7 +18,8 @@ var (
 	viewers = []string{
 		"cat", "bat", "tac", "less", "more", "head", "tail", "zcat", "grep", "egrep", "fgrep", "zgrep", "rg", "ag",
 		"ack", "sed", "cut", "sort", "uniq", "wc", "diff", "ls", "tee", "man", "history", "xargs", "exec",
-		"git grep", "git log", "git show", "git blame", "termlsp history",
+		"git grep", "git log", "git show", "git blame", "termlsp history", "git diff", "git status",
+		"true", "false", "clear", "exit", // These show nothing at all.
 	}
 
 	// directoryFlags name where a tool does its work, and so what its paths are relative to.
@@ -41,6 +42,9 @@ func displays(step cmdline.Step) bool {
 	if slices.Contains(wrappers, "valgrind") {
 		return false // It reports errors of its own, and ./sort may well be the user's program.
 	}
+	if step.Program() == "sed" && slices.Contains(step.Args, "-f") {
+		return false // It may complain about its script.
+	}
 	if len(step.Args) > 1 && slices.Contains(viewers, step.Program()+" "+step.Args[1]) {
 		return true
 	}
@@ -49,6 +53,19 @@ func displays(step cmdline.Step) bool {
 
 func (v invocation) onlyDisplays() bool {
 	return !slices.ContainsFunc(v, func(step cmdline.Step) bool { return !displays(step) })
+}
+
+var loopKeyword = &expression{source: `\b(?:while|until)\b`}
+
+// loops reports whether the line runs its programs again and again.
+func loops(command record.Command) bool { return loopKeyword.matches(command.Line) }
+
+// workingDirectory is where the last step that is no viewer does its work.
+func (v invocation) workingDirectory() string {
+	if directories := v.directories(""); len(directories) > 0 {
+		return directories[0]
+	}
+	return v[0].Dir
 }
 
 // mentions reports whether any word of the line contains the text.
@@ -65,7 +82,7 @@ func (v invocation) directories(path string) []string {
 		if displays(step) {
 			continue
 		}
-		if slices.Contains(step.Words, path) {
+		if path != "" && slices.Contains(step.Words, path) {
 			named = append(named, step.Dir)
 			continue
 		}

@@ -1,29 +1,44 @@
 package locate
 
-// This file lists every format of error that termlsp knows. To add one:
+// This file lists every format of error that termlsp knows. Most tools print a position, and a block of text near
+// it, and a few general readers cover them whichever tool it is:
 //
-//   - A line such as "path:3:5: message" is found already, whichever tool prints it.
-//   - Any other error that fits on one line is a row of lineFormats.
-//   - An error of several lines is a row of formats, and a reader in one of the read_*.go files.
+//   - read_position.go: "path:3:5: message".
+//   - read_pointer.go: a position on a line of its own, perhaps behind an arrow, with the message above or below.
+//   - read_stack.go: a stack, whose forms of frame are a table there.
+//   - sections.go: a test runner's report on one failure, whose headers are a table there.
+//   - read_mention.go: a position anywhere in a line that reads as an error.
 //
-// Then add a case to testdata, as cases_test.go describes.
+// Any other error that starts on one line is a row of lineFormats. Only a format that is none of these needs a
+// reader of its own, and a row of formats. With either, add a case to testdata, as cases_test.go describes.
 
-// A lineFormat is an error that fits on one line.
+import "github.com/termlsp/termlsp/internal/record"
+
+// A lineFormat is an error whose position and severity are on one line.
 type lineFormat struct {
 	tool string // the source that the editor shows
+	kind record.ProblemKind
 
 	// starts are the texts that the line may start with, after any indentation and any label such as "[ERROR] ".
 	// They are how the scanner knows to keep the line, since it has no time to run a pattern on all output.
-	// A line that ends in its line number, as in "… on line 3.", is kept without them.
+	// A line that ends in its position, as in "… on line 3." or "… (3:5)", is kept without them.
 	starts []string
 
 	// pattern has the named groups file and line, and may have column, severity, message and code,
 	// like a user's [Pattern].
 	pattern *expression
+	// message stands in for that group.
+	message string
+	// below, if set, says that the message goes on in the lines below, up to a blank one. If it matches one of the
+	// next few lines, they start after that.
+	below *expression
 
 	// stack says that the error was thrown at run time, so that it is not shown if the file is a library's.
 	stack bool
 }
+
+// nextLine lets a message go on at once.
+var nextLine = &expression{source: `^\b\B`}
 
 // lineFormats are tried in order, and the first that matches is used.
 var lineFormats = []lineFormat{
@@ -37,9 +52,46 @@ var lineFormats = []lineFormat{
 	},
 	{
 		// Sorry: IndentationError: unexpected indent (a.py, line 3)
-		tool: "python",
+		tool: "python", kind: record.CompileProblem,
 		pattern: &expression{source: `^(?:Sorry: |\*\*\* )?(?P<message>\w+Error: .*) ` +
 			`\((?P<file>.+\.py), line (?P<line>\d+)\)$`},
+	},
+	{
+		// SyntaxError: /src/a.js: Unexpected token (3:5)
+		tool: "babel", kind: record.CompileProblem,
+		pattern: &expression{source: `^(?P<class>SyntaxError: )(?P<file>.+?): (?P<message>.*) \((?P<line>\d+):(?P<column0>\d+)\)$`},
+	},
+	{
+		// [error] a.ts: SyntaxError: Expression expected. (2:18)
+		tool:    "prettier",
+		pattern: &expression{source: `^(?P<file>.+?): (?P<message>\w*Error: .*) \((?P<line>\d+):(?P<column>\d+)\)$`},
+	},
+	{
+		// CMake Error at CMakeLists.txt:3 (project):
+		tool: "cmake", kind: record.CompileProblem, starts: []string{"CMake Error at ", "CMake Warning "}, below: nextLine,
+		pattern: &expression{source: `^CMake (?P<severity>Error|Warning)(?: \(dev\))? at (?P<file>.+):(?P<line>\d+)(?: \(\w+\))?:$`},
+	},
+	{
+		// Diff in /src/a.rs:3:
+		tool: "rustfmt", starts: []string{"Diff in "}, message: "rustfmt would change this", below: nextLine,
+		pattern: &expression{source: `^Diff in (?P<file>.+?)(?::| at line )(?P<line>\d+):$`},
+	},
+	{
+		// Build file '/src/build.gradle' line: 3
+		tool: "gradle", kind: record.CompileProblem, starts: []string{"Build file '", "Settings file '", "Script '"},
+		pattern: &expression{source: `^[\w ]+ '(?P<file>.+)' line: (?P<line>\d+)$`},
+		below:   &expression{source: `^\* What went wrong:$`},
+	},
+	{
+		// e: /src/A.kt: (3, 5): Unresolved reference
+		tool: "kotlinc", starts: []string{"e: /", "w: /"},
+		pattern: &expression{source: `^(?P<severity>[ew]): (?P<file>.+?):(?: \(|)(?P<line>\d+)(?:, |:)(?P<column>\d+)\)?:? (?P<message>.*)$`},
+	},
+	{
+		// ::error title=ruff (F401),file=a.py,line=1,col=8::a.py:1:8: F401 text
+		starts: []string{"::error ", "::warning "},
+		pattern: &expression{source: `^::(?P<severity>\w+) (?:.*?,)?file=(?P<file>[^,]+),(?:.*?,)?line=(?P<line>\d+)` +
+			`(?:.*?,col=(?P<column>\d+))?.*?::(?:\S+:\d+:\d+: )?(?:(?P<code>[A-Z]+\d+) )?(?P<message>.*?)(?:%0A.*)?$`},
 	},
 }
 
@@ -49,8 +101,10 @@ type format struct {
 	starts []string
 	// contains, if set, must be in the line too.
 	contains string
+	// weak says that a line of any other shape that the scanner knows is not of this format, whatever its start.
+	weak bool
 
-	// read is called with the parser at the line. It may look at so many lines before and after it.
+	// read, if set, is called with the parser at the line. It may look at so many lines before and after it.
 	read          func(*parser)
 	before, after int64
 
@@ -62,48 +116,56 @@ type format struct {
 
 // The readers that search for a line stop where the lines that were kept for them end.
 const (
-	linesAfterPosition = 8  // enough for a quote of the source, with its underline
+	linesAfterPosition = 16 // enough for a quote of the source, with its underline, or a short diff
 	linesBeforeGoFrame = 14 // enough to reach the panic's message
-	linesBeforeArrow   = 4  // enough for a message of several lines
-	linesAfterArrow    = 12 // enough for the numbered source lines
+	linesBeforePointer = 14 // enough for a message, and a quote of the source
+	linesAfterPointer  = 24 // enough for the numbered source lines, and the help under them
 	linesBeforeStack   = 60 // enough for an assertion's diff, between the message and the first frame
+	linesOfFailure     = 40 // enough for a block of maxDetailLines
 )
 
 // formats are the lines that are known by how they start. The first row that matches is used.
 var formats = []format{
 	// Python and pytest.
+	{starts: []string{`File "`}, contains: ", character", read: (*parser).readPointer, before: 1, after: linesAfterPointer},
 	{
 		starts: []string{`File "`, `|   File "`, `E     File "`},
-		read:   (*parser).readTraceback, before: 1, after: 12,
+		read:   (*parser).readTraceback, before: 5, after: linesOfFailure,
 	},
+	{starts: []string{"╰───"}, read: (*parser).readBoxEnd, after: 8},
 	{starts: []string{"E   "}, read: (*parser).readPytestLine, after: 4},
 	{
-		starts: []string{pytestTitleStart, "=====", "-----", "During handling of the above", "The above exception was"},
-		read:   (*parser).readPytestLine, after: 4, rank: lookalikeRank,
+		starts: []string{pytestTitleStart, "During handling of the above", "The above exception was"},
+		read:   (*parser).readPytestLine, after: 4,
 	},
+	{starts: []string{"=====", "-----"}, read: (*parser).readPytestLine, after: 1, rank: verdictRank},
 
-	// The stacks of Node, the JVM, .NET, vitest and the sanitizers.
+	// Stacks. Those whose frames start with a position are known by that.
 	{starts: []string{"at ", "❯ ", "#0 "}, read: (*parser).readStack, before: linesBeforeStack, after: 10},
+	{starts: []string{"# ./", "# /"}, contains: ":in ", read: (*parser).readStack, before: linesBeforeStack, after: 10},
 
 	// Node's test runner.
 	{starts: []string{"stack: |-"}, read: (*parser).readTAPStack, before: linesBeforeStack, after: 12},
 	{starts: []string{"test at "}, read: (*parser).readNodeTest, before: 1, after: 8, rank: warningRank},
 
-	// Rust and ruff.
-	{starts: []string{"--> "}, read: (*parser).readArrow, before: linesBeforeArrow, after: linesAfterArrow},
+	// Arrows, boxes and words that point at a position.
 	{
-		starts: []string{"::: "},
-		read:   (*parser).readArrow, before: linesBeforeArrow, after: linesAfterArrow, rank: warningRank,
+		starts: []string{"--> ", "——▶ ", "╭─[", "╭▸ ", "┌─ ", "└─ ", ",-[", "File: ", "file: "},
+		read:   (*parser).readPointer, before: linesBeforePointer, after: linesAfterPointer,
 	},
-	{starts: []string{"thread '"}, read: (*parser).readRustPanic, after: 12},
+	{starts: []string{"on "}, contains: " line ", read: (*parser).readPointer, before: 4, after: linesAfterPointer},
+	{starts: []string{"::: "}, read: (*parser).readPointer, after: linesAfterPointer, rank: warningRank},
+
+	{starts: []string{"thread '"}, read: (*parser).readRustPanic, after: linesOfFailure},
 
 	// Go's tests. What a test logged stands above its failure with -v, and below it without.
-	{starts: []string{"--- FAIL: "}, read: (*parser).readGoTestStatus, before: 24, after: 24},
-	{starts: []string{"FAIL\t", "FAIL  "}, read: (*parser).readGoTestStatus},
 	{
-		starts: []string{"ok  ", "--- PASS: ", "--- SKIP: ", "=== "},
-		read:   (*parser).readGoTestStatus, rank: lookalikeRank,
+		starts: []string{"--- FAIL: ", "=== FAIL: "},
+		read:   (*parser).readGoTestStatus, before: linesOfFailure, after: linesOfFailure,
 	},
+	{starts: []string{"FAIL\t", "FAIL    ", "ok  "}, read: (*parser).readGoTestStatus, rank: verdictRank},
+	{starts: []string{"--- SKIP: ", "=== SKIP: "}, read: (*parser).readGoTestStatus, rank: verdictRank},
+	{starts: []string{"--- PASS: ", "=== "}, read: (*parser).readGoTestStatus, rank: routineRank},
 
 	// The C compilers.
 	{starts: []string{"In file included from "}, read: (*parser).readIncluded, after: 6, rank: warningRank},
@@ -122,31 +184,39 @@ var formats = []format{
 	},
 	{starts: []string{"> "}, contains: " /", read: (*parser).readDirectory, rank: directoryRank, oneSource: true},
 
-	// Build tools and bundlers.
 	{
 		starts: []string{"make", "gmake", "ninja: "}, contains: ": *** [",
 		read: (*parser).readRecipeFailure, before: 1, after: 8, rank: warningRank, oneSource: true,
 	},
-	{starts: []string{"CMake Error at "}, read: (*parser).readCMake, before: 1, after: 8},
-	{starts: []string{"CMake Warning "}, read: (*parser).readCMake, before: 1, after: 8, rank: warningRank},
-	{starts: []string{"✘ [ERROR] "}, read: (*parser).readEsbuild, before: 1, after: 8},
-	{starts: []string{"▲ [WARNING] "}, read: (*parser).readEsbuild, before: 1, after: 8, rank: warningRank},
-	{starts: []string{"SyntaxError: /"}, read: (*parser).readBabel, before: 1, after: 8, oneSource: true},
+	{starts: []string{"CONFLICT ("}, read: (*parser).readConflict},
+
+	// An error's label, in a line that may have a position further on.
+	{
+		starts: []string{"error: ", "Error: ", "ERROR: ", "fatal: "}, weak: true,
+		read: (*parser).readMention, after: 4, rank: lookalikeRank,
+	},
 }
 
 // These formats have no fixed start, and many tools share them. [startIndex.classify] knows them by their shape.
 var (
 	// positioned is "path:3:5: message", and the other notations in position.go.
 	positioned = format{read: (*parser).readPositioned, before: 2, after: linesAfterPosition}
+	// positionedFrame is such a line that is the frame of a stack.
+	positionedFrame = format{read: (*parser).readPositioned, before: linesBeforeStack, after: linesAfterPosition}
 	// barePosition is "path:3" with no message.
-	barePosition = format{read: (*parser).readBarePosition, before: linesBeforeGoFrame, after: 8}
+	barePosition = format{read: (*parser).readBarePosition, before: linesBeforeGoFrame, after: linesAfterPosition}
 	// listRow is "3:5 message", under a line that names the file.
-	listRow = format{read: (*parser).readListRow, before: 1}
+	listRow = format{read: (*parser).readListRow, before: 1, after: 2}
 	// prose is a line that ends in "line 3", or has the start of a lineFormat.
-	prose = format{read: (*parser).readProse, before: 3, after: 12}
+	prose = format{read: (*parser).readProse, before: 3, after: linesAfterPosition}
+)
 
-	// custom is a line that a user's pattern matches.
-	custom format
+// These formats have their starts in other tables.
+var (
+	sectionHeader = format{after: linesOfFailure}
+	// sign and routineSign are lines for package verdict.
+	sign        = format{rank: verdictRank, weak: true}
+	routineSign = format{rank: routineRank, weak: true}
 	// restart is a line with which a watcher starts a new build. They are listed in restart.go.
 	restart format
 )

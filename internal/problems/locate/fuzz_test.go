@@ -35,7 +35,7 @@ func FuzzLocate(f *testing.F) {
 		split := min(int(scrolled), len(lines))
 		s := locate.NewScanner(nil)
 		feed(s, strings.Join(lines[:split], "\n"))
-		for _, l := range s.Snapshot(strings.Join(lines[split:], "\n")).Locate(context) {
+		for _, l := range locations(s.Snapshot(strings.Join(lines[split:], "\n")), context) {
 			if l.Severity < record.Error || l.Severity > record.Hint || l.Message == "" || !utf8.ValidString(l.Message) {
 				t.Errorf("bad location %+v", l)
 			}

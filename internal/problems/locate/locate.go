@@ -2,20 +2,21 @@
 //
 // The formats that it knows are listed in formats.go, which is also the place to add one.
 //
-// The work has three steps:
+// The work has four steps:
 //
 //  1. A [Scanner] sees every line as it streams, and keeps those that may name a location (classify.go).
 //  2. The readers (read_*.go) turn the kept lines into findings, without I/O.
 //  3. A resolver (resolver.go) looks for each finding's file on disk.
+//  4. Package verdict says what each problem is about, and what the run has checked.
 //
-// Start reading at [Scanner.Line] for the first step, and at [Findings.Locate] for the other two.
+// Start reading at [Scanner.Line] for the first step, and at [Run.Read] for the others.
 package locate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -24,13 +25,6 @@ const (
 	maxLocations = 500 // for one command
 	maxRelated   = 20  // for one location
 )
-
-// Pattern is a user's own format. Regexp has the named groups file and line, and may have
-// column, severity, message and code.
-type Pattern struct {
-	Regexp   *regexp.Regexp
-	Severity record.Severity // used when the line names none; zero means an error
-}
 
 // PathMap turns a remote directory into a local one. A relative To starts at a root.
 type PathMap struct{ From, To string }
@@ -42,70 +36,111 @@ type Context struct {
 	PathMaps []PathMap
 }
 
-// Locate resolves the findings against the disk. Locations come in the order of the output.
-func (f Findings) Locate(context Context) []record.Location {
-	if f.Empty() {
-		return nil
-	}
-	invocation := parseCommandLine(context.Command)
-	if invocation.onlyDisplays() {
-		return nil
-	}
-	findings := parse(f.lines(), f.patterns, context.Command, invocation)
-	return collect(findings, newResolver(context, invocation))
+// problem is a finding whose file has been found.
+type problem struct {
+	record.Location
+	finding *finding
+	file    string // what a run has to check for it to go, with symlinks resolved
 }
 
 // identity is what two reports of one problem have in common.
 type identity struct {
-	path, firstLine string
-	line, start     int
+	path, firstLine, test string
+	line, start, part     int
+}
+
+// collector turns the findings of one build into problems.
+type collector struct {
+	resolver *resolver
+	reading  *verdict.Reading
+	// recall returns the place that an earlier scan found for a finding, since the file may have been edited.
+	recall func(*finding) *problem
+
+	problems []*problem
+	seen     map[identity]*problem
+	reported map[*finding]bool
+	isCut    bool // There were more than maxLocations.
 }
 
 // collect resolves the worst findings first, so that the limits cut the mildest.
-func collect(findings []*finding, r *resolver) []record.Location {
-	worstFirst := slices.Clone(findings)
+func (c *collector) collect(findings []*finding) {
+	var worstFirst []*finding
+	for _, f := range findings {
+		if f.hasMarkers {
+			worstFirst = append(worstFirst, c.resolver.conflicts(f)...)
+		} else if !c.isFalse(f) {
+			worstFirst = append(worstFirst, f)
+		}
+	}
 	slices.SortStableFunc(worstFirst, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.confidence, b.confidence))
 	})
-
-	located := map[*finding]*record.Location{}
-	seen := map[identity]*record.Location{}
-	reported := map[*finding]bool{}
 	for _, f := range worstFirst {
-		if len(located) == maxLocations {
+		if len(c.problems) == maxLocations {
+			c.isCut = true
 			break
 		}
-		needless := f.confidence == lastResort && len(located) > 0
-		if needless || reported[f.leader()] {
-			continue
-		}
-		location, ok := r.locate(f)
-		if !ok {
-			continue
-		}
-		reported[f.leader()] = true
-		id := identity{
-			path:      location.Path,
-			firstLine: firstLine(location.Message),
-			line:      location.Line,
-			start:     location.Start,
-		}
-		if f.stack {
-			id.start = 0 // In `throw new Error()`, Node points at both "throw" and "new".
-		}
-		if first := seen[id]; first == nil {
-			seen[id] = &location
-			located[f] = &location
-		} else if len(location.Related) > len(first.Related) {
-			*first = location
+		if !c.reported[f.leader()] && !c.isNeedless(f) {
+			c.add(f)
 		}
 	}
+	slices.SortStableFunc(c.problems, func(a, b *problem) int { return a.finding.at - b.finding.at })
+}
 
-	var locations []record.Location
-	for _, f := range findings {
-		if location := located[f]; location != nil {
-			locations = append(locations, *location)
+// isFalse reports whether a finding is no problem at all. It turns into a warning what a run has survived.
+func (c *collector) isFalse(f *finding) bool {
+	switch {
+	case f.thread != "":
+		failed, known := c.reading.Failed(f.thread)
+		if failed {
+			f.kind = record.TestProblem
+			f.test = f.thread
 		}
+		return !failed && f.test == "" && (known && c.reading.InTests(f.at) || c.reading.ExitedWell())
+	case f.said || f.kind == record.TestProblem:
+		return false
+	case f.stack && f.severity == record.Error:
+		return c.reading.ExitedWell() || c.reading.InTests(f.at)
+	case c.reading.ExitedWell() && f.severity == record.Error:
+		f.severity = record.Warning
+		return f.code == "" && f.kind != record.RuntimeProblem
 	}
-	return locations
+	return f.confidence == doubtful && c.reading.InTests(f.at)
+}
+
+// isNeedless reports whether a finding says nothing beside the problems that have been found.
+func (c *collector) isNeedless(f *finding) bool {
+	isBetter := func(p *problem) bool {
+		switch {
+		case f.test != "":
+			return f.confidence == lastResort && isSameTest(p.finding, f)
+		case f.confidence == doubtful:
+			return p.finding.said && p.Severity == record.Error && !failureWords.matches(f.message)
+		}
+		return f.confidence == lastResort && p.Severity == record.Error
+	}
+	return f.confidence != certain && slices.ContainsFunc(c.problems, isBetter)
+}
+
+func (c *collector) add(f *finding) {
+	p, ok := c.resolver.locate(f, c.reading)
+	if earlier := c.recall(f); earlier != nil && (!ok || p.Text != earlier.Text) {
+		p = &problem{Location: earlier.Location, finding: f, file: earlier.file}
+	} else if !ok {
+		return
+	}
+	c.reported[f.leader()] = true
+	id := identity{
+		path: p.Path, firstLine: firstLine(p.Message), test: p.Test, line: p.Line, start: p.Start,
+		part: c.reading.RunsBefore(f.at),
+	}
+	if f.stack {
+		id.start = 0 // In `throw new Error()`, Node points at both "throw" and "new".
+	}
+	if first := c.seen[id]; first == nil {
+		c.seen[id] = p
+		c.problems = append(c.problems, p)
+	} else if len(p.Related) > len(first.Related) {
+		first.Location = p.Location
+	}
 }

@@ -24,8 +24,8 @@ func (r *resolver) goBases(f *finding, path string, bases []string) []string {
 		}
 		return append(under(bases, r.invocation.directoryOfArgument(path)), bases...)
 	}
-	directory, ok := r.goPath(f.goPackage, bases, true)
-	if !ok {
+	directory := r.goDirectory(f.goPackage, bases)
+	if directory == "" {
 		return bases
 	}
 	if f.tool == "go test" {
@@ -36,6 +36,22 @@ func (r *resolver) goBases(f *finding, path string, bases []string) []string {
 		return append([]string{ran}, bases...)
 	}
 	return bases
+}
+
+// goDirectory finds a package by its import path, or by the path within its module that gotestsum prints.
+func (r *resolver) goDirectory(name string, bases []string) string {
+	if directory, ok := r.goPath(name, bases, true); ok {
+		return directory
+	}
+	for _, base := range bases {
+		for _, module := range r.ancestors(base) {
+			directory := filepath.Join(module, name)
+			if r.file(filepath.Join(module, "go.mod")) != nil && len(readDir(directory, 1)) > 0 {
+				return directory
+			}
+		}
+	}
+	return ""
 }
 
 // goPath turns an import path, or a file under one, into a path in the module that it belongs to.

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"strings"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -26,7 +27,12 @@ func Complaint(complaint record.Complaint, context Context) (record.Location, bo
 			}
 		}
 	}
-	return r.locate(f)
+	p, found := r.locate(f, nil)
+	if !found {
+		return record.Location{}, false
+	}
+	p.SeenAt = time.Now()
+	return p.Location, true
 }
 
 // possiblePaths lists what a frame's path may be on disk: for /static/a.js, also static/a.js and a.js.

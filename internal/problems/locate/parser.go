@@ -2,19 +2,23 @@ package locate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// maxDetailLines bounds the lines that continue a message.
-const maxDetailLines = 8
-
 // parser turns kept lines into findings. It does no I/O.
 type parser struct {
-	lines      []string // without decoration or tabs
-	labels     []string // the decoration that each had
-	at         int      // the index of the line being read, which a reader moves past the lines that it uses
+	// These have an element for each line.
+	raw     []string
+	lines   []string   // without decoration or tabs
+	labels  []string   // the decoration that each had
+	numbers []int64    // in the whole output
+	dirs    [][]string // where the output had said that it ran
+	formats []*format
+
+	at         int // the index of the line being read, which a reader moves past the lines that it uses
 	command    record.Command
 	invocation invocation
 	findings   []*finding
@@ -22,41 +26,83 @@ type parser struct {
 	// The readers keep here what they must remember from one line to the next.
 	directories directoryState
 	compiler    compilerState
+	section     section
 	goTest      goTestState
-	goCrash     *finding
 	pytest      pytestState
+	boxedFrames []site
 	listedFile  string
+	rustSource  string // the file of the binary that cargo runs
+	hasMocha    bool   // mocha has counted its failures.
 }
 
-// parse calls the reader of each line's format. It skips what came before the last restart.
-func parse(lines []string, patterns []Pattern, command record.Command, invocation invocation) []*finding {
+// parse calls the reader of each line's format.
+func parse(b build, command record.Command, invocation invocation) *parser {
 	p := &parser{command: command, invocation: invocation}
-	var formatOf []*format
-	raw := lines
-	for i, line := range lines {
-		text := []byte(line)
-		f := indexedStarts().classify(text).format
-		if f == &restart {
-			p.lines = nil
-			p.labels = nil
-			formatOf = nil
-			raw = lines[i+1:]
-			continue
-		}
-		width := decorationWidth(text)
-		p.lines = append(p.lines, strings.TrimRight(expandTabs(line[width:]), " \r"))
-		p.labels = append(p.labels, strings.Trim(line[:width], "[] "))
-		formatOf = append(formatOf, f)
+	for _, i := range byStream(b.lines) {
+		line := b.lines[i]
+		width := decorationWidth([]byte(line))
+		p.raw = append(p.raw, line)
+		p.lines = append(p.lines, strings.TrimRight(expandTabs(strings.ReplaceAll(line[width:], "\u00a0", " ")), " \r"))
+		p.labels = append(p.labels, labelOf(line))
+		p.numbers = append(p.numbers, b.numbers[i])
+		p.formats = append(p.formats, indexedStarts().classify([]byte(line)).format)
 	}
 	for ; p.at < len(p.lines); p.at++ {
-		if p.readCustom(patterns, raw[p.at]) {
+		p.noteDirectories()
+		p.readSection()
+		if p.readCustom(b.patterns) {
 			continue
 		}
-		if f := formatOf[p.at]; f != nil {
+		if f := p.formats[p.at]; f != nil && f.read != nil {
 			f.read(p)
 		}
 	}
-	return p.findings
+	p.noteDirectories()
+	p.readForeignConflicts()
+	return p
+}
+
+func labelOf(line string) string {
+	return strings.Trim(line[:decorationWidth([]byte(line))], "[] ")
+}
+
+// byStream returns the indexes of the lines, with those of each process together where labels tell them apart.
+func byStream(lines []string) []int {
+	order := make([]int, len(lines))
+	rank := make([]int, len(lines)) // the index of the first line of its stream, since the last line of none
+	firstOf := map[string]int{}
+	for i, line := range lines {
+		order[i] = i
+		stream := streamOf(labelOf(line))
+		if stream == "" {
+			clear(firstOf)
+		}
+		if _, known := firstOf[stream]; !known {
+			firstOf[stream] = i
+		}
+		rank[i] = firstOf[stream]
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank[a] - rank[b] })
+	return order
+}
+
+// noteDirectories fills dirs in, up to the line being read.
+func (p *parser) noteDirectories() {
+	for i := len(p.dirs); i <= p.at && i < len(p.lines); i++ {
+		dirs := p.directories.current
+		if directory := directoryOf(p.labels[i]); directory != "" {
+			dirs = slices.Concat([]string{directory}, dirs)
+		}
+		p.dirs = append(p.dirs, dirs)
+	}
+}
+
+// number returns the number in the whole output of the line with an index, or 0.
+func (p *parser) number(index int) int64 {
+	if index < 0 || index >= len(p.numbers) {
+		return 0
+	}
+	return p.numbers[index]
 }
 
 // line returns the line at an offset from the one being read. It is gap if that line was not kept.
@@ -69,25 +115,23 @@ func (p *parser) line(offset int) string {
 
 func (p *parser) trimmed(offset int) string { return strings.TrimSpace(p.line(offset)) }
 
-// report adds a finding, and returns it. A finding with no severity is an error.
-func (p *parser) report(f *finding) *finding {
-	f.severity = cmp.Or(f.severity, record.Error)
-	f.directories = p.directories.current
-	p.findings = append(p.findings, f)
-	return f
+// isReport reports whether the line at an offset starts something that a reader or a verdict would take.
+func (p *parser) isReport(offset int) bool {
+	i := p.at + offset
+	return i < 0 || i >= len(p.lines) || p.lines[i] == gap || p.formats[i] != nil && p.formats[i] != &routineSign
 }
 
-// details returns the rest of a message: the lines from an offset on that are indented by more than margin,
-// each after a \n. It stops at a line that has a position of its own.
-func (p *parser) details(offset, margin int) string {
-	var text strings.Builder
-	for i := offset; i < offset+maxDetailLines && indentation(p.line(i)) > margin; i++ {
-		if new(position).find([]byte(p.trimmed(i))) {
-			break
-		}
-		text.WriteString("\n" + strings.Join(strings.Fields(p.line(i)), " "))
+// report adds a finding, and returns it. A finding with no severity is an error.
+func (p *parser) report(f *finding) *finding {
+	p.noteDirectories()
+	f.severity = cmp.Or(f.severity, record.Error)
+	f.at = min(p.at, len(p.lines)-1)
+	f.directories = slices.Concat(f.directories, p.dirs[f.at])
+	if p.section.admits(f) {
+		p.findings = append(p.findings, f)
 	}
-	return text.String()
+	p.findings = append(p.findings, p.section.sharing(f)...)
+	return f
 }
 
 // nextText is the first line with text among the few from an offset on.
@@ -100,5 +144,3 @@ func (p *parser) nextText(offset int) string {
 	}
 	return ""
 }
-
-func (p *parser) succeeded() bool { return p.command.ExitCode != nil && *p.command.ExitCode == 0 }

@@ -29,10 +29,15 @@ func (p *position) find(text []byte) bool {
 	if p.readAt(text, 0, colon) {
 		return true
 	}
-	if byteAt(text, colon+1) != ' ' || bytes.IndexByte(text[:colon], ' ') >= 0 {
+	start := colon + 1
+	if next := byteAt(text, start); next == ' ' {
+		start++
+	} else if !isLetter(text[colon-1]) || !isLetter(next) && (next != '/' || byteAt(text, start+1) == '/') {
 		return false
 	}
-	start := colon + 2
+	if bytes.IndexByte(text[:colon], ' ') >= 0 {
+		return false
+	}
 	colon = colonAfterPath(text, start)
 	return colon > start && p.readAt(text, start, colon)
 }
@@ -56,6 +61,10 @@ func colonAfterPath(text []byte, start int) int {
 
 // readAt reads the position whose path begins at start, given the first colon after that.
 func (p *position) readAt(text []byte, start, colon int) (ok bool) {
+	if hasSuffix(text[start:colon], ") ") { // Older versions of MSVC write "a.c(3) : error".
+		*p = position{pathStart: start, pathEnd: colon}
+		return p.readParentheses(text) && p.line > 0
+	}
 	if !mayEndPath(text[start:colon]) {
 		return false
 	}
@@ -137,8 +146,8 @@ func (p *position) readColons(text []byte) bool {
 	switch byteAt(text, p.rest) {
 	case ':':
 		return true
-	case 0, ' ': // With no colon after it, only an extension tells "a.c:3" from "localhost:80".
-		return bytes.IndexByte(text[p.pathStart:p.pathEnd], '.') >= 0
+	case 0, ' ': // With no colon after it, only an extension or a name like Dockerfile tells "a.c:3" from "localhost:80".
+		return bytes.IndexByte(text[p.pathStart:p.pathEnd], '.') >= 0 || hasSuffix(text[:p.pathEnd], "file")
 	}
 	return false
 }
@@ -186,6 +195,10 @@ func (p *position) classify(text []byte) class {
 		if bytes.IndexByte(path, '/') >= 0 {
 			c.rank = errorRank
 		}
+	case hasPrefix(message, "0x"), hasSuffix(message, "(file)"), hasSuffix(message, "(test)"), hasSuffix(path, ".ex"),
+		hasSuffix(path, ".exs"), hasSuffix(path, ".rb") && hasPrefix(message, "in "):
+		c.format = &positionedFrame
+		c.rank = errorRank
 	case hasPrefix(message, "warning"):
 		c.rank = warningRank
 	case hasPrefix(message, "note"):

@@ -13,7 +13,7 @@ type quote struct {
 }
 
 var (
-	gutterRow = &expression{source: `^ *>? *(\d*) *[|│]`}
+	gutterRow = &expression{source: `^ *[>❱]? *(\d*) *[|│]`}
 	carets    = &expression{source: `~*\^[~^]*|~+`}
 	underline = &expression{source: `^[ ~^]*[~^]$`}
 )
@@ -65,7 +65,7 @@ func (q quote) fits(line string) bool {
 
 // quoteAfter reads the source that a tool shows under a message, and says how many lines that took.
 func (p *parser) quoteAfter(line int) (quote, int) {
-	if q, used := p.quoteInGutter(line); used > 0 {
+	if q, used := p.quoteInGutter(1, line); used > 0 {
 		return q, used
 	}
 	if underline.matches(p.line(2)) {
@@ -86,9 +86,12 @@ func (p *parser) quoteAfter(line int) (quote, int) {
 	return quote{}, 0
 }
 
-// quoteInGutter finds "3 | source" among the numbered lines that follow.
-func (p *parser) quoteInGutter(line int) (quote, int) {
-	for offset := 1; offset <= linesAfterArrow; offset++ {
+// quoteInGutter finds "3 | source" among the numbered lines from an offset on.
+func (p *parser) quoteInGutter(from, line int) (quote, int) {
+	if p.line(from) == "" {
+		from++
+	}
+	for offset := from; offset <= from+linesAfterPosition; offset++ {
 		m := gutterRow.groups(p.line(offset))
 		if m == nil && p.trimmed(offset) != "Line |" && p.line(offset) != "..." {
 			break

@@ -2,7 +2,8 @@ package locate
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 // directoryState follows what build tools say about where they are.
@@ -20,11 +21,7 @@ var (
 	echoedDirectory = &expression{source: `^(?:\+ cd (\S+)$|cd "?([^"&;]+?)"? *(?:&&|;)|> \S+@\S* \S+ (/.*)$)`}
 	npmDirectory    = &expression{source: `^npm \S+ path (.*)$`}
 
-	recipeFailure   = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}
-	cmakeMessage    = &expression{source: `^CMake (Error|Warning)(?: \(dev\))? at (.+):(\d+)(?: \(\w+\))?:$`}
-	babelError      = &expression{source: `^(SyntaxError: )(.+?): (.*) \((\d+):(\d+)\)$`}
-	esbuildHeader   = &expression{source: `^\S \[(ERROR|WARNING)\] (.*?)(?: \[([a-z-]+)\])?$`}
-	esbuildPosition = &expression{source: `^(.+):(\d+):(\d+):$`}
+	recipeFailure = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}
 )
 
 // readDirectory notes where the findings that follow are. Only npm names the directory after its errors.
@@ -59,41 +56,9 @@ func (p *parser) readRecipeFailure() {
 		sites:      []site{{path: m[1], line: number(m[2])}},
 		message:    "the recipe for " + m[3] + " failed: " + m[4],
 		tool:       "make",
+		kind:       record.OtherProblem,
 		confidence: lastResort,
 	})
 	// The makefile is where make is, whichever directory the recipe changed to.
 	f.directories = p.directories.entered
-}
-
-// readCMake reads "CMake Error at CMakeLists.txt:3 (project):", and the indented message under it.
-func (p *parser) readCMake() {
-	m := cmakeMessage.groups(p.trimmed(0))
-	if m == nil {
-		return
-	}
-	p.report(&finding{
-		sites:    []site{{path: m[2], line: number(m[3])}},
-		severity: severityOf(m[1]),
-		message:  strings.TrimSpace(p.details(1, 0)),
-		tool:     "cmake",
-	})
-}
-
-// readBabel reads "SyntaxError: /src/a.js: message (3:5)", whose column counts from 0.
-func (p *parser) readBabel() {
-	if m := babelError.groups(p.trimmed(0)); m != nil {
-		s := site{path: m[2], line: number(m[4]), column: number(m[5]) + 1, unit: utf16Units}
-		p.report(&finding{sites: []site{s}, message: m[1] + m[3], tool: "babel"})
-	}
-}
-
-// readEsbuild reads "✘ [ERROR] message", and the position two lines below, whose column counts from 0.
-func (p *parser) readEsbuild() {
-	m := esbuildHeader.groups(p.trimmed(0))
-	at := esbuildPosition.groups(p.trimmed(2))
-	if m == nil || at == nil {
-		return
-	}
-	s := site{path: at[1], line: number(at[2]), column: number(at[3]) + 1, unit: utf8Bytes}
-	p.report(&finding{sites: []site{s}, severity: severityOf(m[1]), message: m[2], code: m[3], tool: "esbuild"})
 }

@@ -3,11 +3,18 @@ package locate
 import (
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 var (
 	tracebackFrame  = &expression{source: `^ *File "(.+)", line (\d+)(?:,? in (.*))?$`}
 	pythonException = &expression{source: `^[A-Za-z_][\w.<>]*(?::|$)|^Failed example:`}
+	// userQuit is how Python ends when the user has asked it to.
+	userQuit = &expression{source: `^(?:KeyboardInterrupt|(?:bdb\.)?BdbQuit|(?:\w+\.)*CancelledError)$`}
+	// afterException is a line that is no longer part of an exception's message.
+	afterException = &expression{source: `^(?:Traceback |During handling|The above exception|[-=+*]{5}|Ran \d|[\d\[]|` +
+		`make\b|npm |[A-Z]{4,}\b)`}
 )
 
 // readTraceback reads Python's frames, outermost first, and the exception under them.
@@ -32,26 +39,71 @@ func (p *parser) readTraceback() {
 			break
 		}
 	}
-	message := inside(0)
+	f := &finding{sites: sites, message: inside(0), tool: "python", stack: true}
+	if margin == 0 {
+		f.details = p.block(1, p.endOfException())
+	}
 	if len(sites) > 0 {
 		p.at--
 	}
 	switch {
 	case innermostFirst: // faulthandler prints a stack this way, with no exception under it.
-		message = "the interpreter stopped here"
-	case pythonException.matches(message) && message != "KeyboardInterrupt":
+		f.message = "the interpreter stopped here"
+		f.details = nil
+		f.said = true
+	case pythonException.matches(f.message) && !userQuit.matches(f.message):
 		slices.Reverse(sites)
+		f.addPlacesInMessage(p)
 	default:
 		return
 	}
-	p.report(&finding{sites: sites, message: strings.TrimSuffix(message, ":"), tool: "python", stack: true})
+	if strings.HasPrefix(f.message, "SyntaxError") || strings.HasPrefix(f.message, "IndentationError") {
+		f.kind = record.CompileProblem
+	}
+	p.report(f)
+}
+
+// endOfException returns the offset after the further lines of the message on this line. Outside a test's section
+// nothing marks its end, and the next line may be anything that the program has printed.
+func (p *parser) endOfException() int {
+	const maxLines = 8
+	end := 1
+	for ; end < linesOfFailure && p.line(end) != gap && !afterException.matches(p.line(end)); end++ {
+		if !p.section.isOpen && (p.line(end) == "" || end > maxLines || p.isReport(end) && indentation(p.line(end)) == 0) {
+			break
+		}
+	}
+	return end
+}
+
+var boxedFrame = &expression{source: `^in (\S+) +│$`}
+
+// readBoxedFrame reports whether the line is a frame of rich's traceback, and notes it.
+func (p *parser) readBoxedFrame(s statement) bool {
+	m := boxedFrame.groups(s.message)
+	if m != nil {
+		s.label = inFunction(m[1])
+		p.boxedFrames = slices.Insert(p.boxedFrames, 0, s.site)
+	}
+	return m != nil
+}
+
+// readBoxEnd reads the exception under rich's traceback.
+func (p *parser) readBoxEnd() {
+	if p.labels[p.at] == box || p.boxedFrames == nil {
+		return
+	}
+	if message := p.trimmed(1); pythonException.matches(message) && !userQuit.matches(message) {
+		p.report(&finding{sites: p.boxedFrames, message: message, tool: "python", stack: true})
+	}
+	p.boxedFrames = nil
 }
 
 // pytestState is the report on one failure, whose frames come outermost first.
 type pytestState struct {
 	failure   *finding
-	explained bool // whether an "E" line has been seen
-	captured  bool // whether these lines are what the test printed
+	explained []string // its "E" lines so far
+	isIdle    bool     // These reports are on tests that have passed, or were expected to fail.
 }
 
 // abandon withdraws the failure, because a traceback within it says better where the error is.
@@ -62,37 +114,70 @@ func (s *pytestState) abandon() {
 	s.failure = nil
 }
 
-var pytestFrameEnd = &expression{source: `^(?:in (\S+)|[\w.]*)$`}
+var (
+	pytestFrameEnd = &expression{source: `^(?:in (\S+)|[\w.]*)$`}
+	pytestTitle    = &expression{source: `^_+ (?:ERROR collecting (.*?)|(?:ERROR at \w+ of )?([^\[ ]+)(.*?)) _+$`}
+	pytestIdle     = &expression{source: `^=+ (?:X?PASSES|XFAILURES) =+$`}
+)
 
 // readPytestLine reads a failure's title, its "E" lines, and the rules that end it.
 func (p *parser) readPytestLine() {
 	state := &p.pytest
 	text := p.line(0)
-	switch {
+	switch title := pytestTitle.groups(text); {
 	case strings.HasPrefix(text, "E "):
-		if state.failure != nil && !state.explained {
-			state.failure.message = strings.TrimSpace(text[1:])
-		}
-		state.explained = true
-	case strings.HasPrefix(text, "_"), state.failure != nil && strings.Contains(text, " above exception"):
-		failure := p.report(&finding{message: strings.Trim(text, "_ "), tool: "pytest", stack: true})
-		*state = pytestState{failure: failure}
+		p.readExplanation()
+	case state.isIdle && !strings.HasPrefix(text, "="):
+	case title != nil:
+		test := strings.ReplaceAll(title[2], ".", "::") + title[3]
+		p.section = section{runner: "pytest", tests: []string{test}, file: title[1], first: p.at + 1, isOpen: true}
+		p.startPytestFailure()
+	case state.failure != nil && strings.Contains(text, " above exception"):
+		p.startPytestFailure()
 	case strings.HasPrefix(text, "="), strings.HasPrefix(text, "-"):
-		*state = pytestState{captured: strings.Contains(text, "- Captured ")}
+		*state = pytestState{isIdle: pytestIdle.matches(text)}
+	}
+}
+
+func (p *parser) startPytestFailure() {
+	p.pytest = pytestState{failure: p.report(&finding{message: "the test failed", tool: "pytest", stack: true})}
+}
+
+// readExplanation reads consecutive "E" lines.
+func (p *parser) readExplanation() {
+	state := &p.pytest
+	isExplanation := func(offset int) bool {
+		return p.line(offset) == "E" || strings.HasPrefix(p.line(offset), "E ") && !strings.HasPrefix(p.line(offset), `E     File "`)
+	}
+	for ; isExplanation(0); p.at++ {
+		if text := p.line(0)[1:]; !filler.matches(strings.TrimSpace(text)) {
+			state.explained = append(state.explained, text)
+		}
+	}
+	p.at--
+	if state.failure == nil {
+		return
+	}
+	state.failure.setBlock(state.explained)
+	if userQuit.matches(state.failure.message) {
+		state.abandon()
 	}
 }
 
 // readPytestFrame reports whether the line is a frame of a failure, such as "a.py:3: in f", and adds it.
 func (p *parser) readPytestFrame(s statement) bool {
 	state := &p.pytest
-	if s.indented || s.column > 0 {
+	if s.margin > 0 || s.column > 0 {
 		return false
 	}
+	if state.isIdle {
+		return true
+	}
 	if state.failure == nil {
-		if state.explained && s.message != "" { // With --tb=line, a failure has no title.
-			p.report(&finding{sites: []site{s.site}, message: s.message, tool: "pytest", stack: true})
+		if state.explained != nil && s.message != "" { // With --tb=line, a failure has no title.
+			p.report(&finding{sites: []site{s.site}, message: s.message, tool: "pytest", stack: true, kind: record.TestProblem})
 		}
-		return state.explained
+		return state.explained != nil
 	}
 	m := pytestFrameEnd.groups(s.message)
 	if m == nil {

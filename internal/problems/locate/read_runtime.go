@@ -2,47 +2,72 @@ package locate
 
 import (
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 var (
 	rubyFrame     = &expression{source: "^(?:from )?(.+?):(\\d+):in [`'](.*?)'(?:: (.*))?$"}
 	gradleFailure = &expression{source: `^(?:Caused by: )?([\w.$]+) at (\S+)$`}
 	failedTest    = &expression{source: `^test at (.+):(\d+):(\d+)$`}
+	nodeTestTime  = &expression{source: ` \([\d.]+ms\)$`}
 	tapFrame      = &expression{source: `^(.+):(\d+):(\d+)$`}
 )
 
 // readNodeSourceLine reads what Node prints above an uncaught error: a position, its source and a
-// caret. For a syntax error no frame names the file.
-func (p *parser) readNodeSourceLine(s statement) {
-	s.quote = newQuote(p.line(1), p.line(2))
-	offset := 3
-	if !s.quote.underlined() {
-		// The end of the input has no caret.
-		if !strings.HasPrefix(p.nextText(2), "SyntaxError") {
-			return
-		}
-		offset = 2
+// caret. For a syntax error no frame names the file. It reports whether the lines are of that form.
+func (p *parser) readNodeSourceLine(s statement) bool {
+	caret := 1
+	for caret < maxQuotedLines && !underline.matches(p.line(caret+1)) {
+		caret++
 	}
-	f := &finding{message: p.nextText(offset)}
+	offset := 2
+	if underline.matches(p.line(caret + 1)) {
+		s.quote = newQuote(p.line(caret), p.line(caret+1))
+		for offset = caret + 2; p.line(offset) != "" && offset < caret+maxQuotedLines && caret > 1; {
+			offset++
+		}
+	} else if s.quote = newQuote(p.line(1), ""); !strings.HasPrefix(p.nextText(2), "SyntaxError") {
+		return false // Only the end of the input has no caret.
+	}
 	for p.line(offset) == "" {
 		offset++
 	}
-	if m := thrown.groups(f.message); m != nil {
-		f = p.thrownAt(offset, m[1])
+	f := &finding{message: p.trimmed(offset)}
+	if f.message == gap {
+		return false
 	}
-	if f.message != "" {
-		f.sites = []site{s.site}
+	if thrown.matches(f.message) {
+		frames := offset + 1
+		for frames < linesOfFailure && p.line(frames) != gap && !withinStack.matches(p.trimmed(frames)) {
+			frames++
+		}
+		if p.line(frames) == gap {
+			frames = offset + 1
+		}
+		f = p.thrownAt(offset, frames)
+	} else if h, ok := parseHeadline(f.message); ok {
+		f.take(h)
+	}
+	f.sites = []site{s.site}
+	f.stack = true
+	if languageOf(s.extension).unit == utf16Units {
 		f.tool = "node"
-		f.stack = true
-		p.report(f)
 	}
+	p.report(f)
+	return true
 }
+
+// maxQuotedLines is how many lines of source Node may show on each side of its caret.
+const maxQuotedLines = 4
 
 // readNodeTest reads "test at a.test.js:3:1", in the summary of Node's test runner.
 func (p *parser) readNodeTest() {
 	if m := failedTest.groups(p.trimmed(0)); m != nil {
 		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
-		p.report(&finding{sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort})
+		f := &finding{sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort, kind: record.TestProblem}
+		f.test = nodeTestTime.regexp().ReplaceAllString(strings.TrimPrefix(p.trimmed(1), "✖ "), "")
+		p.report(f)
 	}
 }
 
@@ -53,7 +78,7 @@ func (p *parser) readTAPStack() {
 		if message, ok := strings.CutPrefix(p.trimmed(offset), "error: "); ok {
 			f.message = strings.Trim(message, `'"`)
 			if message == "|-" { // The text is on the lines below.
-				f.message = p.nextText(offset + 1)
+				f.setBlock(p.block(offset+1, p.endOfIndented(offset+1, indentation(p.line(offset)))))
 			}
 			break
 		}
@@ -76,6 +101,9 @@ func (p *parser) readRubyStack(first statement) {
 		return
 	}
 	f := p.report(&finding{sites: []site{first.site}, message: m[4], tool: "ruby", stack: true})
+	if suggestion := p.nextText(1); strings.HasPrefix(suggestion, "Did you mean") {
+		f.details = []string{suggestion}
+	}
 	// The message, a quote of the source and suggestions may come before the callers.
 	for offset := 1; offset <= linesAfterPosition; offset++ {
 		m := rubyFrame.groups(p.trimmed(offset))
@@ -94,6 +122,6 @@ func (p *parser) readRubyStack(first statement) {
 // readGradleFailure reads "java.lang.AssertionError at AppTest.java:12".
 func (p *parser) readGradleFailure(s statement) {
 	if m := gradleFailure.groups(s.path); m != nil {
-		p.report(&finding{sites: []site{{path: m[2], line: s.line}}, message: m[1], tool: "gradle"})
+		p.report(&finding{sites: []site{{path: m[2], line: s.line}}, message: m[1], tool: "gradle", stack: true})
 	}
 }

@@ -19,7 +19,7 @@ var (
 
 // readShellError reads "a.sh: line 3: message", and the like from dash, zsh and fish.
 func (p *parser) readShellError(s statement) {
-	f := &finding{message: s.message, tool: "shell"}
+	f := &finding{message: s.message, tool: "shell", kind: record.RuntimeProblem}
 	if strings.Contains(p.line(0), " (line ") {
 		f.tool = "fish"
 		s.quote = newQuote(p.line(1), p.line(2))
@@ -45,7 +45,7 @@ func (p *parser) readShellError(s statement) {
 
 // readPowerShellError reads the box under a position: "Line |", the source, its underline and the message.
 func (p *parser) readPowerShellError(s statement) {
-	s.quote, _ = p.quoteInGutter(s.line)
+	s.quote, _ = p.quoteInGutter(1, s.line)
 	var words []string
 	for offset := 3; powerShellRow.matches(p.line(offset)); offset++ {
 		if text := strings.TrimSpace(powerShellRow.groups(p.line(offset))[1]); strings.Trim(text, "~") != "" {
@@ -53,7 +53,7 @@ func (p *parser) readPowerShellError(s statement) {
 		}
 	}
 	message := cmp.Or(strings.Join(words, " "), s.program, "error")
-	p.report(&finding{sites: []site{s.site}, message: message, tool: "pwsh"})
+	p.report(&finding{sites: []site{s.site}, message: message, tool: "pwsh", kind: record.RuntimeProblem})
 }
 
 // readProse reads the tools that give the line number in words.
@@ -75,10 +75,7 @@ func (p *parser) readPerlError() {
 		return
 	}
 	s := site{path: m[2], line: number(m[3])}
-	f := &finding{sites: []site{s}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl"}
-	if p.succeeded() { // Perl words its warnings like its errors.
-		f.severity = record.Warning
-	}
+	f := &finding{sites: []site{s}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl", kind: record.RuntimeProblem}
 	p.report(f)
 }
 
@@ -95,6 +92,6 @@ func (p *parser) readShellcheck(s site) {
 			underline = strings.TrimRight(m[1], "-")
 		}
 		s.quote = newQuote(source, underline)
-		p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), code: m[2], message: m[4], tool: "shellcheck"})
+		p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), code: m[2], message: m[4], tool: "shellcheck", said: true})
 	}
 }

@@ -2,32 +2,62 @@ package locate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-var (
-	jvmFrame = &expression{source: `^at (?:\S*/)?((?:([\w.$]+)\.)?[\w$]+\.[^.(]+)` +
-		`\(([\w$-]+\.(?:java|kt|scala|groovy)):(\d+)\)`}
-	dotnetFrame    = &expression{source: `^at (.+?)\(.*\) in (.+):line (\d+)$`}
-	callFrame      = &expression{source: `^(?:at )?(.*?) \((.+):(\d+):(\d+)\)(?: \{|,)?$`}
-	bareFrame      = &expression{source: `^(?:at (?:async )?|❯ (?:(\S+) )?)(.+):(\d+):(\d+)(?: \{|,)?$`}
-	sanitizerFrame = &expression{source: `^#\d+ +(?:0x\w+ in )?(.+?) (\S+?):(\d+)(?::(\d+))?(?: \(.*\))?$`}
+// A frameForm is how one runtime writes a frame of its stacks, which come innermost first.
+type frameForm struct {
+	tool string
+	unit unit
+	// pattern has the named groups file and line, and may have column, function and package.
+	pattern *expression
+}
 
+// frameForms are tried in order.
+var frameForms = []frameForm{
+	{tool: "java", pattern: &expression{source: `^at (?:\S*/)?(?P<function>(?:(?P<package>[\w.$]+)\.)?[\w$]+\.[^.(]+)` +
+		`\((?P<file>[\w$-]+\.(?:java|kt|scala|groovy|clj)):(?P<line>\d+)\)`}},
+	{tool: "dotnet", pattern: &expression{source: `^at (?P<function>.+?)\(.*\) in (?P<file>.+):line (?P<line>\d+)$`}},
+	{tool: "valgrind", pattern: &expression{source: `^(?:at|by) 0x\w+: (?P<function>.+) \((?P<file>[^()]+):(?P<line>\d+)\)$`}},
+	{tool: "sanitizer", unit: utf8Bytes, pattern: &expression{
+		source: `^#\d+ +(?:0x\w+ in )?(?P<function>.+?) (?P<file>\S+?):(?P<line>\d+)(?::(?P<column>\d+))?(?: \(.*\))?$`,
+	}},
+	{tool: "rspec", pattern: &expression{source: "^# (?P<file>.+?):(?P<line>\\d+):in [`'](?P<function>.*)'$"}},
+	{tool: "zig", unit: utf8Bytes, pattern: &expression{
+		source: `^(?P<file>.+\.zig):(?P<line>\d+):(?P<column>\d+): 0x\w+ in (?P<function>\S+)`,
+	}},
+	{tool: "elixir", pattern: &expression{
+		source: `^(?:\(.*?\) )?(?P<file>\S+\.(?:exs?|erl)):(?P<line>\d+): (?:\((?:file|test|module)\)|(?P<function>.*/\d+))$`,
+	}},
+	{tool: "node", unit: utf16Units, pattern: &expression{
+		source: `^(?:at )?(?P<function>.*?) \((?P<file>.+):(?P<line>\d+):(?P<column>\d+)\)(?: \{|,)?$`,
+	}},
+	{tool: "node", unit: utf16Units, pattern: &expression{
+		source: `^(?:at (?:async )?|❯ )(?P<file>.+):(?P<line>\d+):(?P<column>\d+)(?: \{|,|:)?$`,
+	}},
+	{tool: "ruby", pattern: &expression{source: "^(?:from )?(?P<file>.+?):(?P<line>\\d+):in [`'](?P<function>[^']*)'$"}},
+	{tool: "php", pattern: &expression{source: `^(?P<file>\S+\.php):(?P<line>\d+)$`}},
+}
+
+var (
 	// Between frames come others without a position, vitest's source lines and Rust's function names.
-	withinStack = &expression{source: `^(?:at |❯ |#\d+ |\d+: |\d* *\||\.\.\. \d+ )`}
+	withinStack = &expression{source: `^(?:at |by 0x|❯ |#\d+ |# \S+:\d|\d+: |\d* *\||\.\.\. \d+ )`}
 
 	// thrown is an exception's first line, after whatever introduces it.
 	thrown = &expression{source: `(?:^|^Uncaught |\[cause\]: |^Caused by: |^Exception in thread ".*" |` +
+		`^error: Uncaught (?:\(in promise\) )?|` +
 		`^Unhandled exception\. |^\[|^\(node:\d+\) (?:\[\w+\] )?|==\d+==ERROR: |^WARNING: )` +
-		`([\w.$]*(?:Error|Exception|Warning|Sanitizer|Failure)\b(?: \[\w+\])?(?::.*)?)$`}
+		`([\w.$]*(?:Error|Exception|Warning|Sanitizer|Failure)\b(?: \[\w+\])?(?::.*)?)$|` +
+		`^\*\* (\(\w[\w.]*\) .*)$|^thread \d+ (panic: .*)$`}
 	// namedThrow is the first line of an exception whose class need not end in a word such as Error.
 	namedThrow = &expression{source: `^(?:Caused by: |\[cause\]: |Exception in thread ".*" )(.*)$|` +
-		`^((?:[\w.$]*[A-Z][\w$]*|error)(?:: .*)?)$`}
+		`^([\w.$]*[A-Z][\w$]*(?:: .*)?)$`}
 	// onlyPrinted introduces a stack that is no error, such as that of console.trace.
 	onlyPrinted = &expression{source: `^(?:console\.\w+|Trace(?::.*)?|● Console|` +
-		`(?:previously )?(?:allocated|freed) by .*)$`}
+		`(?:previously )?(?:allocated|freed) by .*|Address 0x.*|Block was alloc'd at)$`}
 	sanitizerTail = &expression{source: ` (?:on (?:unknown )?address|at pc) .*`}
 )
 
@@ -42,121 +72,148 @@ func inFunction(name string) string {
 // parseFrame reads one frame, and names the runtime that writes frames that way. The tool is empty if the
 // text is no frame.
 func parseFrame(text string) (s site, tool string) {
-	if m := jvmFrame.groups(text); m != nil {
-		return site{path: m[3], line: number(m[4]), label: inFunction(m[1]), inPackage: true, jvmPackage: m[2]}, "java"
+	if !strings.Contains(text, ":") {
+		return s, ""
 	}
-	if m := dotnetFrame.groups(text); m != nil {
-		return site{path: m[2], line: number(m[3]), label: inFunction(m[1])}, "dotnet"
-	}
-	if m := sanitizerFrame.groups(text); m != nil {
-		return frameWithColumn(m, "sanitizer", utf8Bytes)
-	}
-	if m := callFrame.groups(text); m != nil {
-		return frameWithColumn(m, "node", utf16Units)
-	}
-	if m := bareFrame.groups(text); m != nil {
-		return frameWithColumn(m, "node", utf16Units)
+	for _, form := range frameForms {
+		group := form.pattern.named(text)
+		if group == nil {
+			continue
+		}
+		s = site{
+			path: group["file"], line: number(group["line"]), column: number(group["column"]), unit: form.unit,
+			label: inFunction(group["function"]), inPackage: form.tool == "java", jvmPackage: group["package"],
+		}
+		if function, _, found := strings.Cut(s.path, " "); found && strings.HasPrefix(text, "❯") {
+			s.mayFollowWords = true
+			s.label = inFunction(function)
+		}
+		if strings.HasSuffix(s.path, ".rs") { // Rust writes its frames in the same forms.
+			s.unit = characters
+			return s, "rust"
+		}
+		return s, form.tool
 	}
 	return site{}, ""
 }
 
-// frameWithColumn takes the groups function, path, line and column. Rust writes its frames in the same forms.
-func frameWithColumn(m []string, tool string, unit unit) (site, string) {
-	if strings.HasSuffix(m[2], ".rs") {
-		tool = "rust"
-		unit = characters
-	}
-	return site{path: m[2], line: number(m[3]), column: number(m[4]), unit: unit, label: inFunction(m[1])}, tool
+func (p *parser) isFrame(offset int) bool {
+	_, tool := parseFrame(p.trimmed(offset))
+	return tool != ""
 }
 
 // readFrames reads a stack that starts on this line, and stops on its last.
-func (p *parser) readFrames() []site {
-	var sites []site
-	for ; withinStack.matches(p.trimmed(0)); p.at++ {
-		if s, tool := parseFrame(p.trimmed(0)); tool != "" {
-			if m := rustFunction.groups(p.trimmed(-1)); m != nil {
-				s.label = inFunction(m[1])
-			}
-			sites = append(sites, s)
+func (p *parser) readFrames() (sites []site, tool string) {
+	for ; ; p.at++ {
+		s, form := parseFrame(p.trimmed(0))
+		if form == "" && !withinStack.matches(p.trimmed(0)) && !(tool == "zig" && p.isSource(0)) {
+			break
 		}
+		if form == "" {
+			continue
+		}
+		if m := rustFunction.groups(p.trimmed(-1)); m != nil {
+			s.label = inFunction(m[1])
+		}
+		sites = append(sites, s)
+		tool = cmp.Or(tool, form)
 	}
 	p.at--
-	return sites
+	return sites, tool
 }
 
 // readStack reads the stacks that come innermost first, under their message.
 func (p *parser) readStack() {
-	if !withinStack.matches(p.trimmed(0)) {
+	if !withinStack.matches(p.trimmed(0)) && !p.isFrame(0) || vitestFile.matches(p.line(0)) {
 		return
 	}
 	f := p.stackHeader()
-	first := p.at
-	sites := p.readFrames()
+	isVitest := strings.HasPrefix(p.trimmed(0), "❯")
+	sites, tool := p.readFrames()
 	if f == nil || len(sites) == 0 {
 		return
 	}
-	for i := first; f.tool == "" && i <= p.at; i++ {
-		_, f.tool = parseFrame(strings.TrimSpace(p.lines[i]))
-	}
-	if strings.HasPrefix(strings.TrimSpace(p.lines[first]), "❯") {
+	f.tool = tool
+	if isVitest {
 		f.tool = "vitest"
 	}
+	f.said = f.said || tool == "valgrind" || tool == "sanitizer"
 	f.sites = sites
 	f.stack = true
+	f.addPlacesInMessage(p)
 	p.report(f)
+	if name := testAfterStack.groups(p.trimmed(1)); name != nil && f.test == "" {
+		f.kind = record.TestProblem
+		f.test = name[1]
+		f.isToolGuessed = true
+	}
+}
+
+var (
+	// vitestFile starts like one of vitest's frames, but lists a file's results.
+	vitestFile = &expression{source: `^ ❯ .*(?:\)(?: \d+ms)?|\d/\d+|\[queued\])$`}
+	// testAfterStack is how bun names the test that has failed.
+	testAfterStack = &expression{source: `^(?:✗|\(fail\)) (.+?)(?: \[[\d.]+m?s\])?$`}
+)
+
+// addPlacesInMessage marks the input that a program could not read, in place of its code. The message of a failed
+// assertion may hold any text.
+func (f *finding) addPlacesInMessage(p *parser) {
+	if !p.section.isOpen && !strings.Contains(f.message, "Assert") {
+		f.sites = append(p.placesInMessage(append([]string{f.message}, f.details...)), f.sites...)
+	}
 }
 
 // stackHeader looks above a stack for what was thrown. It is nil for a stack that was only printed.
 func (p *parser) stackHeader() *finding {
+	if p.section.isFresh(p.at) {
+		f := &finding{}
+		f.setBlock(p.block(p.section.first-p.at, 0))
+		return f
+	}
+	if strings.HasPrefix(p.labels[p.at], "==") { // Valgrind indents all but the first line of an error.
+		if indentation(p.line(-1)) > 0 || p.line(-1) == gap {
+			return nil
+		}
+		return &finding{message: p.line(-1)}
+	}
 	var named *finding // a class whose name does not say that it is an error
 	for offset := -1; offset >= -linesBeforeStack; offset-- {
 		text := p.trimmed(offset)
 		if onlyPrinted.matches(text) {
 			return nil
 		}
-		isFrame := strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || sanitizerFrame.matches(text)
-		if text == gap || isFrame {
+		if text == gap || strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || p.isFrame(offset) {
 			break
 		}
-		if title, ok := strings.CutPrefix(text, "● "); ok {
-			return &finding{message: cmp.Or(p.nextText(offset+1), title) + p.jestComparison(offset), tool: "jest"}
+		if thrown.matches(text) {
+			return p.thrownAt(offset, 0)
 		}
-		if m := thrown.groups(text); m != nil {
-			return p.thrownAt(offset, m[1])
+		if h, _ := parseHeadline(text); h.severity == record.Error && !p.isSource(offset) && len(text) > len("x ") {
+			f := &finding{details: p.block(offset+1, 0)}
+			f.take(h)
+			f.said = h.code != "" // A log's line may start with "error: " too.
+			if f.said {
+				f.kind = record.CompileProblem
+			}
+			return f
 		}
-		if m := namedThrow.groups(text); m != nil && named == nil && offset >= -maxDetailLines {
-			named = &finding{message: m[1] + m[2]}
+		const maxDistance = 8
+		if m := namedThrow.groups(text); m != nil && named == nil && offset >= -maxDistance {
+			named = &finding{message: m[1] + m[2], details: p.block(offset+1, 0), isCause: m[1] != ""}
 		}
 	}
 	return named
 }
 
-// thrownAt starts the finding for an exception whose first line is at an offset.
-func (p *parser) thrownAt(offset int, message string) *finding {
-	f := &finding{message: sanitizerTail.regexp().ReplaceAllString(message, "")}
+// thrownAt starts the finding for an exception whose first line is at one offset, and whose frames are at another.
+func (p *parser) thrownAt(offset, frames int) *finding {
+	text := p.trimmed(offset)
+	message := cmp.Or(thrown.groups(text)[1:]...)
+	f := &finding{message: sanitizerTail.regexp().ReplaceAllString(message, ""), details: p.block(offset+1, frames)}
+	f.isCause = slices.ContainsFunc([]string{"Caused by: ", "[cause]: "}, func(s string) bool { return strings.Contains(text, s) })
 	if name, _, _ := strings.Cut(message, ":"); strings.HasSuffix(name, "Warning") {
 		f.severity = record.Warning
 	}
-	if strings.HasSuffix(message, ":") { // An assertion has its comparison on the lines below.
-		for i := offset + 1; i <= offset+maxDetailLines; i++ {
-			if p.line(i) == gap || withinStack.matches(p.trimmed(i)) {
-				break
-			}
-			if p.line(i) != "" {
-				f.message += "\n" + p.trimmed(i)
-			}
-		}
-	}
 	return f
-}
-
-// jestComparison returns the "Expected" and "Received" lines between a test's title and its stack.
-func (p *parser) jestComparison(title int) string {
-	var text strings.Builder
-	for offset := title; offset < 0; offset++ {
-		if line := p.trimmed(offset); strings.HasPrefix(line, "Expected") || strings.HasPrefix(line, "Received") {
-			text.WriteString("\n" + line)
-		}
-	}
-	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -46,55 +47,93 @@ var (
 // onlyLogs reports whether a source line prints its own position without failing.
 func onlyLogs(source string) bool { return logCall.matches(source) && !failCall.matches(source) }
 
+// found is a site whose file has been found.
+type found struct {
+	record.Related
+	file *file
+}
+
 // locate marks the first of a finding's sites that is in the workspace, and relates the others to it.
-func (r *resolver) locate(f *finding) (record.Location, bool) {
-	location := record.Location{
-		Severity: f.severity,
-		Message:  cloneValid(cmp.Or(f.message, "error")),
-		Tool:     f.tool,
-		Code:     cloneValid(f.code),
+func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool) {
+	places := r.places(f, f.sites)
+	if len(places) > 0 && f.disprovedBy(places[0].Text) {
+		return nil, false
 	}
-	for i, s := range slices.Concat(f.sites, f.notes) {
-		marked := location.Path != ""
-		isNote := i >= len(f.sites)
-		if isNote && !marked || len(location.Related) == maxRelated {
-			break
-		}
-		place, ok := r.place(f, s)
-		if !ok {
-			continue
-		}
-		if !marked {
-			if f.disprovedBy(place.Text) {
-				return record.Location{}, false
-			}
-			location.Place = place
-			continue
-		}
-		related := record.Related{Place: place, Message: cloneValid(s.label)}
-		sameFrame := f.stack && place.Path == location.Path && place.Line == location.Line
-		if !sameFrame && !slices.Contains(location.Related, related) {
-			location.Related = append(location.Related, related)
+	var subject *file
+	if f.kind == record.TestProblem {
+		places, subject = r.inTest(f, places, reading)
+	}
+	if len(places) == 0 {
+		return nil, false
+	}
+	marked := places[0]
+	if f.tool == "gcc" || f.tool == "clang" { // A header is checked by compiling the file that includes it.
+		subject = r.outermost(f, places)
+	}
+	p := &problem{finding: f, file: cmp.Or(subject, marked.file).real, Location: record.Location{
+		Place: marked.Place, Severity: f.severity, Message: cloneValid(f.text(marked.Text)),
+		Tool: f.tool, Code: cloneValid(f.code), Kind: f.guessKind(), Test: cloneValid(f.test),
+	}}
+	for _, other := range slices.Concat(places[1:], r.places(f, f.notes)) {
+		sameFrame := f.stack && other.Path == marked.Path && other.Line == marked.Line
+		if !sameFrame && len(p.Related) < maxRelated && !slices.Contains(p.Related, other.Related) {
+			p.Related = append(p.Related, other.Related)
 		}
 	}
-	return location, location.Path != ""
+	return p, true
+}
+
+// places keeps the sites that are in the workspace.
+func (r *resolver) places(f *finding, sites []site) (places []found) {
+	for _, s := range sites {
+		if place, ok := r.place(f, s); ok && (len(places) == 0 || place != places[len(places)-1]) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// outermost returns the file that a C compiler was given.
+func (r *resolver) outermost(f *finding, places []found) *file {
+	if f.compiled != "" {
+		if compiled := r.find(f, site{path: f.compiled, line: 1}); compiled != nil && compiled.path != "" {
+			return compiled
+		}
+	}
+	return places[0].file
+}
+
+// guessKind goes by the form of the report. Package verdict knows better if it knows the tool.
+func (f *finding) guessKind() record.ProblemKind {
+	switch {
+	case f.kind != "":
+		return f.kind
+	case f.stack:
+		return record.RuntimeProblem
+	case f.code != "" && !f.said:
+		return record.LintProblem
+	case f.said && f.confidence == certain:
+		return record.CompileProblem
+	}
+	return record.OtherProblem
 }
 
 // disprovedBy reports whether the source line shows the finding to be a search result or a log's line.
 func (f *finding) disprovedBy(source string) bool {
 	isSearchResult := f.echo != "" && withoutSpace(f.echo) == withoutSpace(source)
-	return isSearchResult || f.confidence == doubtful && onlyLogs(source)
+	return isSearchResult || (f.confidence == doubtful || f.confidence == guessed) && onlyLogs(source)
 }
 
 // place finds a site's file, and the span to mark in its line.
-func (r *resolver) place(f *finding, s site) (record.Place, bool) {
-	found := r.find(f, s)
-	text, ok := r.line(found, s.line)
-	if !ok || f.stack && r.isLibrary(found) {
-		return record.Place{}, false
+func (r *resolver) place(f *finding, s site) (found, bool) {
+	file := r.find(f, s)
+	text, ok := r.line(file, s.line)
+	if !ok || (f.stack || f.confidence == guessed) && r.isLibrary(file) {
+		return found{}, false
 	}
 	start, end := s.span(text)
-	return record.Place{Path: found.path, Line: s.line, Start: start, End: end, Text: strings.Clone(text)}, true
+	place := record.Place{Path: file.path, Line: s.line, Start: start, End: end, Text: strings.Clone(text)}
+	return found{Related: record.Related{Place: place, Message: cloneValid(s.label)}, file: file}, true
 }
 
 // candidateKey is all that the candidates for a site depend on.
@@ -111,9 +150,34 @@ type candidates struct {
 	others  []*file // anywhere else in the workspace
 }
 
-// find returns the file that a site means, or nil. It prefers a file whose line is the one that the tool quoted.
-// Without a quote it guesses only if the path means nothing where the tool ran, and only one file fits.
+// jestDetour is what jest makes of the slash after a directory such as "(shop)".
+var jestDetour = &expression{source: `\)(?:\.\./)+`}
+
+// find returns the file that a site means, or nil. The disk decides where a path with spaces starts.
 func (r *resolver) find(f *finding, s site) *file {
+	const maxReadings = 12
+	var readings []string
+	for rest, more := s.path, true; more && len(readings) < maxReadings; _, rest, more = strings.Cut(rest, " ") {
+		readings = append(readings, rest)
+		if !s.mayFollowWords {
+			break
+		}
+	}
+	if strings.Contains(s.path, ")../") {
+		readings = append(readings, jestDetour.regexp().ReplaceAllString(s.path, ")/"))
+	}
+	for _, reading := range append(readings, s.others...) {
+		s.path = reading
+		if file := r.findPath(f, s); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+// findPath prefers a file whose line is the one that the tool quoted.
+// Without a quote it guesses only if the path means nothing where the tool ran, and only one file fits.
+func (r *resolver) findPath(f *finding, s site) *file {
 	if s.path == "" {
 		return nil
 	}
@@ -233,7 +297,7 @@ func (r *resolver) guess(c *candidates, f *finding, path string) {
 	for _, base := range c.bases {
 		c.above = append(c.above, r.existing(under(r.ancestors(base), path))...)
 	}
-	if f.confidence != doubtful || f.tool == "go test" {
+	if f.confidence != doubtful || f.kind == record.TestProblem {
 		path = filepath.ToSlash(filepath.Clean(path))
 		for strings.HasPrefix(path, "../") {
 			path = path[len("../"):]

@@ -13,7 +13,7 @@ import (
 )
 
 func locateIn(context locate.Context, output string) string {
-	return describe(context.Roots[0], locate.NewScanner(nil).Snapshot(output).Locate(context))
+	return describe(context.Roots[0], locations(locate.NewScanner(nil).Snapshot(output), context))
 }
 
 func TestCommandLineSetsDirectory(t *testing.T) {
@@ -116,7 +116,7 @@ func TestColumnUnits(t *testing.T) {
 	for name, column := range map[string]int{"bytes.go": 13, "characters.rs": 9, "utf16.ts": 10, "cells.c": 17} {
 		put(t, filepath.Join(context.Roots[0], name), "\ufeff\t\"é😀\", ,word\r\n")
 		output := fmt.Sprintf("%s:1:%d: error: m", name, column)
-		got := locate.NewScanner(nil).Snapshot(output).Locate(context)
+		got := locations(locate.NewScanner(nil).Snapshot(output), context)
 		if len(got) != 1 || got[0].Text != "\t\"é😀\", ,word" || got[0].Text[got[0].Start:] != "word" {
 			t.Errorf("%s: got %+v", name, got)
 		}
@@ -144,7 +144,7 @@ func BenchmarkLocateInLargeTree(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			findings := locate.NewScanner(nil).Snapshot(c.output)
 			for b.Loop() {
-				findings.Locate(context)
+				locations(findings, context)
 			}
 		})
 	}

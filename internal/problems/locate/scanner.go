@@ -1,12 +1,17 @@
 package locate
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 const (
 	// maxLineBytes is how much of a line is looked at. A position and its message come at the start.
 	maxLineBytes = 2 << 10
 	// recentBytes bounds the newest lines, from which a format takes those before its own.
 	recentBytes = 16 << 10
+	// maxEarlier is how many builds may begin and end between two scans, and still be read.
+	maxEarlier = 3
 )
 
 // Scanner keeps the lines of one command that may name a location, and their neighbours.
@@ -20,17 +25,30 @@ type Scanner struct {
 	stores      [rankCount]store
 	followUntil int64 // the last line that any store still wants
 	version     uint64
-	builds      int // calls of Clear
+
+	current excerpt // without its passages
+	earlier []excerpt
 }
 
 // NewScanner makes a Scanner that also looks for the given patterns.
 func NewScanner(patterns []Pattern) *Scanner {
-	return &Scanner{patterns: patterns, starts: indexedStarts()}
+	return &Scanner{patterns: patterns, starts: indexedStarts(), current: excerpt{first: 1}}
 }
 
 // Line takes a finished line, without escapes or line end. It does not retain the slice.
 func (s *Scanner) Line(line []byte) {
+	if isGoTestEvent(line) {
+		line = goTestOutput(line)
+	}
 	line = line[:min(len(line), maxLineBytes)]
+	c := s.starts.classify(line)
+	if c.format == &restart {
+		s.Clear()
+		s.count++
+		s.current.first++
+		s.current.announced = true
+		return
+	}
 	s.count++
 	if len(s.recent)+len(line) >= recentBytes {
 		s.forgetOlderHalf()
@@ -40,25 +58,28 @@ func (s *Scanner) Line(line []byte) {
 		s.follow(s.recent[len(s.recent)-len(line)-1:])
 	}
 
-	switch c := s.starts.classify(line); {
-	case c.format == &restart:
-		s.Clear()
-	case len(s.patterns) > 0 && matchesAny(s.patterns, line):
-		s.keep(class{format: &custom, rank: errorRank, source: c.source})
-	case c.format != nil:
+	if len(s.patterns) > 0 {
+		if f := formatOfPatterns(s.patterns, line); f != nil {
+			s.keep(class{format: f, rank: errorRank, source: c.source})
+		}
+	}
+	if c.format != nil {
 		s.keep(c)
 	}
 }
 
-// Clear forgets all lines so far.
+// Clear says that a new build begins.
 func (s *Scanner) Clear() {
 	if s.followUntil > 0 {
+		s.earlier = append(s.earlier[max(0, len(s.earlier)+1-maxEarlier):], s.excerpt())
 		s.stores = [rankCount]store{}
 		s.followUntil = 0
-		s.version++
 	}
 	s.recent = s.recent[:0]
-	s.builds++
+	s.version++
+	// A watcher may announce a build, and then clear the screen.
+	announced := s.current.announced && s.count < s.current.first
+	s.current = excerpt{number: s.current.number + 1, first: s.count + 1, announced: announced}
 }
 
 // Version changes whenever the kept lines do. While it and the visible text stay the same,
@@ -68,14 +89,24 @@ func (s *Scanner) Version() uint64 { return s.version }
 // Snapshot copies what was kept so far, and adds visible: the text that is still on the screen, and that
 // Line has therefore not had yet.
 func (s *Scanner) Snapshot(visible string) Findings {
-	f := Findings{patterns: s.patterns, visible: visible, anyKept: s.followUntil > 0, builds: s.builds}
+	visible = visible[max(0, len(visible)-maxVisibleBytes):]
+	if strings.Contains(visible, goTestAction) {
+		visible = goTestOutputs(visible)
+	}
+	current := s.excerpt()
+	current.passages = append(current.passages, passage{first: s.count + 1, text: visible})
+	return Findings{patterns: s.patterns, earlier: s.earlier, current: current}
+}
+
+func (s *Scanner) excerpt() excerpt {
+	e := s.current
+	e.lossy = s.stores[errorRank].lossy
 	for i := range s.stores {
-		f.passages = s.stores[i].appendPassages(f.passages)
+		e.passages = s.stores[i].appendPassages(e.passages)
 	}
 	first := s.count + 1 - int64(bytes.Count(s.recent, newline))
-	f.passages = append(f.passages, passage{first: first, text: string(s.recent)})
-	f.firstVisible = s.count + 1
-	return f
+	e.passages = append(e.passages, passage{first: first, text: string(s.recent)})
+	return e
 }
 
 func (s *Scanner) forgetOlderHalf() {

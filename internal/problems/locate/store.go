@@ -9,15 +9,19 @@ const (
 	warningRank
 	lookalikeRank // a line that may as well be a log's or a search result
 	directoryRank // a line that says where a tool runs
+	verdictRank   // a line that says what a tool has checked
+	routineRank   // one of the many lines that name a test which has passed, or echo a command
 	rankCount
 )
 
-// capacities add up to 496 KiB, which leaves room for the scanner's recent lines.
+// capacities add up to 1 MiB, with the scanner's recent lines.
 var capacities = [rankCount]struct{ head, tail int }{
-	errorRank:     {208 << 10, 48 << 10},
+	errorRank:     {416 << 10, 96 << 10},
 	warningRank:   {96 << 10, 32 << 10},
 	lookalikeRank: {48 << 10, 32 << 10},
 	directoryRank: {16 << 10, 16 << 10},
+	verdictRank:   {64 << 10, 32 << 10},
+	routineRank:   {128 << 10, 32 << 10},
 }
 
 // sourceBuckets is how many groups of files are told apart when a store's head is shared out.
@@ -29,6 +33,7 @@ const sourceBuckets = 128
 type store struct {
 	head, older, newer segment
 	used               *[sourceBuckets]int32 // bytes of the head that each source holds
+	lossy              bool                  // Lines have been dropped.
 
 	// These describe the last line that was kept. The lines after it go to the same place, up to followUntil.
 	rank        rank
@@ -61,6 +66,7 @@ func (s *store) add(first, lines int64, text []byte) {
 		return
 	}
 	if s.newer.size()+len(text) > capacity.tail/2 {
+		s.lossy = s.lossy || len(s.older.text) > 0
 		emptied := segment{text: s.older.text[:0], runs: s.older.runs[:0]}
 		s.older = s.newer
 		s.newer = emptied

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -92,3 +93,19 @@ func (e *expression) matches(text string) bool { return e.regexp().MatchString(t
 
 // groups is nil when there is no match.
 func (e *expression) groups(text string) []string { return e.regexp().FindStringSubmatch(text) }
+
+// named returns the named groups of a match, or nil.
+func (e *expression) named(text string) map[string]string {
+	return namedGroups(e.regexp(), e.groups(text))
+}
+
+func namedGroups(pattern *regexp.Regexp, match []string) map[string]string {
+	if match == nil {
+		return nil
+	}
+	group := map[string]string{}
+	for i, name := range pattern.SubexpNames() {
+		group[name] = cmp.Or(group[name], match[i]) // Alternatives may repeat a name.
+	}
+	return group
+}

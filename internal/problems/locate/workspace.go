@@ -38,8 +38,9 @@ type file struct {
 	real     string // with symlinks resolved
 	loaded   bool
 	text     string
-	starts   []int32 // the offsets of the lines, as far as they have been needed
-	indexed  bool    // whether starts has them all
+	lines    []string // nil until they have all been needed
+	starts   []int32  // the offsets of the lines, as far as they have been needed
+	indexed  bool     // whether starts has them all
 }
 
 func newWorkspace(roots []string) *workspace {
@@ -154,6 +155,14 @@ func (w *workspace) line(f *file, number int) (string, bool) {
 	}
 	line := firstLine(clip(text[f.starts[number-1]:], 2*maxSourceBytes))
 	return strings.TrimSuffix(line, "\r"), len(line) <= maxSourceBytes
+}
+
+// lines returns all lines of a file.
+func (w *workspace) lines(f *file) []string {
+	if f.lines == nil {
+		f.lines = strings.Split(strings.ReplaceAll(w.text(f), "\r\n", "\n"), "\n")
+	}
+	return f.lines
 }
 
 // readRegular reads the whole lines in a file's first limit bytes. It does not block even if

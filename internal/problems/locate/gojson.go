@@ -1,0 +1,37 @@
+package locate
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"strings"
+)
+
+// This file turns the events of `go test -json` back into the text that they hold.
+
+const goTestAction = `"Action":"`
+
+func isGoTestEvent(line []byte) bool {
+	return (hasPrefix(line, `{"Time":"`) || hasPrefix(line, `{"ImportPath":"`)) && bytes.Contains(line, []byte(goTestAction))
+}
+
+// goTestOutput returns an event's text, which may be empty. Its label keeps the packages apart, which print at once.
+func goTestOutput(line []byte) []byte {
+	var event struct{ Package, ImportPath, Output string }
+	if err := json.Unmarshal(line, &event); err != nil {
+		return line
+	}
+	text := strings.TrimSuffix(event.Output, "\n")
+	return fmt.Appendf(nil, "go-%d | %s", crc32.ChecksumIEEE([]byte(event.Package+event.ImportPath)), strings.ReplaceAll(text, "\n", " "))
+}
+
+func goTestOutputs(text string) string {
+	lines := bytes.Split([]byte(text), newline)
+	for i, line := range lines {
+		if isGoTestEvent(line) {
+			lines[i] = goTestOutput(line)
+		}
+	}
+	return string(bytes.Join(lines, newline))
+}

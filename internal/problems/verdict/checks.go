@@ -1,0 +1,169 @@
+package verdict
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// This file turns the parts of known tools into checks.
+
+// conditions says how a part was run.
+func (r *Reading) conditions(p *part) record.Conditions {
+	conditions := record.Conditions{Unsure: true}
+	if p.call != nil {
+		conditions = p.call.conditions
+	}
+	conditions.Steps = r.line.Steps
+	conditions.Line = r.line.Line
+	conditions.Ran = p.counts.ran()
+	conditions.Skipped = p.counts.skipped
+	isExplained := p.call != nil && (len(p.call.selection) > 0 || len(conditions.Narrower) > 0 ||
+		p.call.has("--lf --last-failed --sw --stepwise"))
+	if p.counts.filtered > 0 && !isExplained { // A configuration or a script has selected tests.
+		conditions.Narrower = slices.Concat(conditions.Narrower, []string{"filtered"})
+	}
+	switch {
+	case p.checker.name == "go" && p.signed, p.checker.name == "rustc" && p.unit == "test":
+		conditions.Wider = slices.Concat(conditions.Wider, []string{withTests})
+	case p.isDoctests():
+		conditions.Wider = slices.Concat(conditions.Wider, []string{withDocs})
+	case p.checker.name == cargoTest && (p.unit != "" || !r.passed(p)):
+		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), func(w string) bool { return w == withDocs })
+	}
+	return conditions
+}
+
+func (p *part) isDoctests() bool { return strings.HasPrefix(p.unit, "Doc_tests ") }
+
+// base returns the check of all that a part was asked for.
+func (r *Reading) base(p *part) record.Check {
+	check := record.Check{Checker: p.checker.name, Filters: p.filters, Conditions: r.conditions(p)}
+	if p.call != nil {
+		check.Filters = slices.Concat(p.filters, p.call.selection)
+		check.Scopes = p.call.scopes
+	}
+	if check.Unsure && len(check.Scopes) == 0 {
+		check.Scopes = r.assumedScopes(p)
+	}
+	return check
+}
+
+// assumedScopes guesses what a tool was asked for: the source files on the line, or else its whole project.
+func (r *Reading) assumedScopes(p *part) (scopes []record.Scope) {
+	if p.checker.kind != record.TestProblem && p.checker.root == "" {
+		return nil // A linter may well have been given only some files.
+	}
+	for _, step := range r.run.Steps {
+		_, words := plainWords(step)
+		for _, word := range words {
+			if filepath.IsAbs(word) && strings.Contains(filepath.Base(word), "test") && isSource(word) {
+				scopes = append(scopes, record.Scope{Path: r.run.Disk.Path(word)})
+			}
+		}
+	}
+	dir := r.run.Disk.Path(p.dir)
+	if p.dir == "" {
+		dir = r.run.Disk.Path(r.run.Disk.Dir(p.last))
+	}
+	if len(scopes) > 0 || dir == "" {
+		return scopes
+	}
+	return []record.Scope{p.checker.project(dir)}
+}
+
+func isSource(path string) bool {
+	return slices.Contains(strings.Fields(jsFiles+" .py .rb"), filepath.Ext(path))
+}
+
+// sourceChecks is for a compiler or a linter.
+func (r *Reading) sourceChecks(p *part) (checks []record.Check) {
+	if p.call != nil && p.call.isIdle {
+		return nil
+	}
+	check := r.base(p)
+	check.Unsure = false
+	if p.checker.name == cCompiler && p.call == nil { // CMake names each file, but not its flags.
+		return r.builtFiles(p, check)
+	}
+	var proven []record.Scope
+	for _, f := range p.files {
+		if f.green && f.path != unknownFile {
+			proven = append(proven, record.Scope{Path: f.path})
+		}
+	}
+	if r.passed(p) {
+		check.Scopes = slices.Concat(check.Scopes, proven)
+		return withScopes(check)
+	}
+	failing := check
+	check.Scopes = proven
+	return append(withScopes(check), r.failingChecks(p, failing)...)
+}
+
+// failingChecks is for a compiler or a linter that has reported errors, and with that has replaced the earlier ones.
+func (r *Reading) failingChecks(p *part, check record.Check) []record.Check {
+	isOver := p.ended || !Interrupted(r.run.Command)
+	if !isOver || !r.isWhole() || !slices.ContainsFunc(p.problems, isError) {
+		return nil
+	}
+	if p.checker.unitOf != nil && (p.call == nil || !p.call.compilesAll()) {
+		check.Scopes = p.failedUnits()
+	}
+	if p.stopped || p.hasEarlyError() {
+		check.Filters = append(slices.Clone(check.Filters), record.Filter{Syntax: "message", Values: []string{p.checker.early}})
+		if p.checker.early == "" {
+			return nil
+		}
+	}
+	return withScopes(check)
+}
+
+// compilesAll reports whether a compiler was given its files by name, and so has read them all.
+func (c *call) compilesAll() bool {
+	return slices.Contains([]string{"javac", "kotlinc", "rustc"}, c.step.Program())
+}
+
+func (p *part) hasEarlyError() bool {
+	if p.checker.early == "" {
+		return false
+	}
+	early := regexp.MustCompile(p.checker.early)
+	return slices.ContainsFunc(p.problems, func(problem Problem) bool {
+		return isError(problem) && early.MatchString(codeAndMessage(*problem.Location))
+	})
+}
+
+func codeAndMessage(location record.Location) string {
+	first, _, _ := strings.Cut(location.Message, "\n")
+	return location.Code + " " + first
+}
+
+func (p *part) failedUnits() (scopes []record.Scope) {
+	for _, problem := range p.problems {
+		if unit := p.checker.unitOf(problem.File); isError(problem) && !slices.Contains(scopes, unit) {
+			scopes = append(scopes, unit)
+		}
+	}
+	return scopes
+}
+
+func (r *Reading) builtFiles(p *part, check record.Check) []record.Check {
+	for _, f := range p.files {
+		if f.path != unknownFile && !Interrupted(r.run.Command) && r.isWhole() && !p.hasEarlyError() {
+			check.Scopes = append(check.Scopes, record.Scope{Path: f.path})
+		}
+	}
+	return withScopes(check)
+}
+
+// withScopes drops a check that has checked nothing.
+func withScopes(check record.Check) []record.Check {
+	if len(check.Scopes) == 0 {
+		return nil
+	}
+	return []record.Check{check}
+}

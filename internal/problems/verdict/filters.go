@@ -1,0 +1,286 @@
+package verdict
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/problems/testcode"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
+
+// match is whether a filter's value selects a problem.
+type match uint8
+
+const (
+	no match = iota
+	yes
+	unclear // The problem then passes neither the filter nor its opposite.
+)
+
+func matchIf(selected bool) match {
+	if selected {
+		return yes
+	}
+	return no
+}
+
+// A syntax is one way to select problems.
+type syntax struct {
+	matches func(j *Judge, value string, problem record.Location) match
+	// byName says that it selects tests. A file that could not be loaded has been checked whichever were selected.
+	byName bool
+}
+
+var syntaxes = map[string]syntax{
+	"name":      {byName: true, matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
+	"substring": {byName: true, matches: plainly(func(value string, s record.Subject) bool { return strings.Contains(s.Test, value) })},
+	"within":    {byName: true, matches: plainly(isWithin)},
+	"dotted":    {byName: true, matches: plainly(matchesDotted)},
+	"junit":     {byName: true, matches: plainly(matchesJUnit)},
+	"regexp":    {byName: true, matches: matchesRegexp},
+	"go":        {byName: true, matches: matchesGo},
+	"keywords":  {byName: true, matches: matchesKeywords},
+	"line":      {byName: true, matches: matchesLine},
+
+	"node":    {matches: plainly(matchesNode)},
+	"failure": {matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
+	"file":    {matches: plainly(func(value string, s record.Subject) bool { return s.Path == value })},
+	"checker": {matches: plainly(func(value string, s record.Subject) bool { return s.Checker == value })},
+	"path": {matches: func(j *Judge, value string, problem record.Location) match {
+		return j.matches(value, filepath.ToSlash(problem.Subject.Path))
+	}},
+	"message": {matches: func(j *Judge, value string, problem record.Location) match {
+		return j.matches(value, codeAndMessage(problem))
+	}},
+	"code": {matches: func(_ *Judge, value string, problem record.Location) match {
+		return matchIf(slices.ContainsFunc(strings.Split(value, ","), func(prefix string) bool {
+			return prefix == "ALL" || strings.HasPrefix(problem.Code, prefix)
+		}))
+	}},
+	// source is a kind, or "tool " and a tool.
+	"source": {matches: func(_ *Judge, value string, problem record.Location) match {
+		return matchIf(value == string(problem.Kind) || value == "tool "+problem.Tool)
+	}},
+	"warning": {matches: func(_ *Judge, value string, problem record.Location) match {
+		return matchIf(problem.Subject.Checker == value && problem.Severity != record.Error)
+	}},
+}
+
+func plainly(selects func(value string, s record.Subject) bool) func(*Judge, string, record.Location) match {
+	return func(_ *Judge, value string, problem record.Location) match {
+		return matchIf(selects(value, problem.Subject))
+	}
+}
+
+func (j *Judge) passesAll(filters []record.Filter, problem record.Location) bool {
+	return !slices.ContainsFunc(filters, func(filter record.Filter) bool { return !j.passes(filter, problem) })
+}
+
+func (j *Judge) passes(filter record.Filter, problem record.Location) bool {
+	s, known := syntaxes[filter.Syntax]
+	if !known {
+		return false // Another version of termlsp has made it.
+	}
+	if s.byName && problem.Subject.Test == "" {
+		return true
+	}
+	for _, value := range filter.Values {
+		switch s.matches(j, value, problem) {
+		case yes:
+			return !filter.Not
+		case unclear:
+			return false
+		case no:
+		}
+	}
+	return filter.Not
+}
+
+func (j *Judge) matches(source, text string) match {
+	pattern := j.pattern(source)
+	if pattern == nil {
+		return unclear
+	}
+	return matchIf(pattern.MatchString(text))
+}
+
+// isWithin takes a test's name, its title alone, or the name of a test that holds it.
+func isWithin(value string, s record.Subject) bool {
+	return s.Test == value || strings.HasSuffix(s.Test, " "+value) || strings.HasPrefix(s.Test, value+"/")
+}
+
+var slashedPattern = lazy.Regexp(`^/(.*)/(i?)$`)
+
+// matchesRegexp takes a pattern of JavaScript's, which may be written as /pattern/i.
+func matchesRegexp(j *Judge, value string, problem record.Location) match {
+	if m := slashedPattern().FindStringSubmatch(value); m != nil {
+		value = "(?" + m[2] + ":" + m[1] + ")"
+	}
+	return j.matches(value, problem.Subject.Test)
+}
+
+// matchesGo takes the value of -run: alternatives, each with a pattern for each level of subtests.
+func matchesGo(j *Judge, value string, problem record.Location) match {
+	names := strings.Split(problem.Subject.Test, "/")
+	best := no
+	for _, alternative := range splitOutsideBrackets(value, '|') {
+		found := yes
+		for level, pattern := range splitOutsideBrackets(alternative, '/') {
+			if level < len(names) && found == yes {
+				found = j.matches(strings.ReplaceAll(pattern, " ", "_"), names[level])
+			}
+		}
+		best = max(best, found)
+	}
+	return best
+}
+
+func splitOutsideBrackets(text string, separator byte) (pieces []string) {
+	depth := 0
+	start := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case separator:
+			if depth == 0 {
+				pieces = append(pieces, text[start:i])
+				start = i + 1
+			}
+		}
+	}
+	return append(pieces, text[start:])
+}
+
+// matchesNode takes a path, with any of a class, a function and parameters after it.
+func matchesNode(value string, s record.Subject) bool {
+	if file, _, _ := strings.Cut(value, "::"); s.Test == "" {
+		value = file
+	}
+	rest, found := strings.CutPrefix(s.Path+"::"+s.Test, value)
+	return value != "" && found && (rest == "" || strings.ContainsAny(rest[:1], ":["+separator))
+}
+
+// matchesDotted takes the value of unittest's -k: a part of the test's whole name, or a glob for it.
+func matchesDotted(value string, s record.Subject) bool {
+	name := strings.TrimSuffix(filepath.Base(s.Path), ".py") + "." + strings.ReplaceAll(s.Test, "::", ".")
+	if strings.Contains(value, "*") {
+		return matchesGlob(value, name)
+	}
+	return strings.Contains(name, value)
+}
+
+// matchesJUnit takes Maven's "CartTest#adds+sub*,Other" and Gradle's "shop.CartTest.adds" or "*Cart*".
+func matchesJUnit(value string, s record.Subject) bool {
+	class, method, _ := strings.Cut(s.Test, ".")
+	_, inPackage, _ := strings.Cut(filepath.ToSlash(filepath.Dir(s.Path))+"/", "/src/test/")
+	_, inPackage, _ = strings.Cut(inPackage, "/") // This drops java/ or kotlin/.
+	prefix := strings.ReplaceAll(inPackage, "/", ".")
+	names := []string{class, class + "." + method, prefix + class, prefix + class + "." + method}
+	if strings.Contains(value, "!") {
+		return false
+	}
+	for pattern := range strings.SplitSeq(value, ",") {
+		if owner, methods, found := strings.Cut(pattern, "#"); found {
+			pattern = owner + ".{" + strings.ReplaceAll(methods, "+", ",") + "}"
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return matchesGlob(pattern, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchesLine takes RSpec's path, with the lines of examples or of groups.
+func matchesLine(j *Judge, value string, problem record.Location) match {
+	s := problem.Subject
+	rest, found := strings.CutPrefix(s.Path, value)
+	if found && (rest == "" || strings.HasPrefix(rest, separator)) {
+		return yes
+	}
+	numbers, found := strings.CutPrefix(value, s.Path+":")
+	lines := j.lines(s.Path)
+	example, defined := testcode.Find(lines, s.Test)
+	if !found || !defined {
+		return no
+	}
+	return matchIf(slices.ContainsFunc(strings.Split(numbers, ":"), func(digits string) bool {
+		line := number(digits) - 1
+		return example.Holds(line) || line >= 0 && line < len(lines) && testcode.BlockAt(lines, line).Holds(example.First)
+	}))
+}
+
+var keyword = lazy.Regexp(`[()]|[^\s()]+`)
+
+// matchesKeywords takes the value of pytest's -k, whose words may be any part of a test's name or of its file's.
+func matchesKeywords(_ *Judge, value string, problem record.Location) match {
+	s := problem.Subject
+	name := filepath.Base(filepath.Dir(s.Path)) + "/" + filepath.Base(s.Path) + "::" + s.Test
+	e := expression{words: keyword().FindAllString(value, -1), name: strings.ToLower(name)}
+	selected := len(e.words) == 0 || e.or()
+	if len(e.words) > 0 {
+		return unclear
+	}
+	return matchIf(selected)
+}
+
+// expression evaluates words with and, or, not and parentheses. It removes the words that it has read.
+type expression struct {
+	words []string
+	name  string
+}
+
+func (e *expression) take(word string) bool {
+	if len(e.words) == 0 || e.words[0] != word {
+		return false
+	}
+	e.words = e.words[1:]
+	return true
+}
+
+func (e *expression) or() bool {
+	value := e.and()
+	for e.take("or") {
+		value = e.and() || value
+	}
+	return value
+}
+
+func (e *expression) and() bool {
+	value := e.operand()
+	for e.take("and") {
+		value = e.operand() && value
+	}
+	return value
+}
+
+func (e *expression) operand() bool {
+	switch {
+	case e.take("not"):
+		return !e.operand()
+	case e.take("("):
+		value := e.or()
+		e.take(")")
+		return value
+	case len(e.words) == 0:
+		return false
+	}
+	word := e.words[0]
+	e.words = e.words[1:]
+	return strings.Contains(e.name, strings.ToLower(word))
+}
+
+// number is zero for text that is no number.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func countLines(text string) int { return strings.Count(text, "\n") + 1 }

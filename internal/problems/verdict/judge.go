@@ -1,0 +1,159 @@
+package verdict
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/problems/testcode"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Judge compares checks with problems. It remembers the files that it reads, so use one for a moment only.
+// The zero value is ready.
+type Judge struct {
+	files    map[string][]string
+	patterns map[string]*regexp.Regexp
+}
+
+// Covers reports whether a run that made a check would have reported a problem, were that still there.
+// Which of the two came first is for the caller to say.
+func (j *Judge) Covers(check record.Check, problem record.Location) bool {
+	subject := problem.Subject
+	if check.Checker == "" {
+		return isSameLine(check.Conditions, subject.Conditions) && j.passesAll(check.Filters, problem)
+	}
+	// pytest runs unittest's tests too. The other way round, only the test's name or its class tells.
+	isFamily := check.Checker == subject.Checker || check.Checker == "pytest" && subject.Checker == "unittest" ||
+		check.Checker == "unittest" && subject.Checker == "pytest" && (check.Named || j.isTestCase(subject))
+	isOtherUnit := check.Unit != "" && subject.Unit != "" && check.Unit != subject.Unit
+	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) || !j.passesAll(check.Filters, problem) {
+		return false
+	}
+	if check.Named {
+		return true
+	}
+	if !isSubset(subject.Wider, check.Wider) || !isSubset(check.Narrower, subject.Narrower) {
+		return false
+	}
+	return problem.Kind != record.TestProblem || !j.mayHavePassedOver(check, subject)
+}
+
+// isSameLine reports whether a later line has run all the programs of an earlier one. If it has failed, it must be
+// the very same.
+func isSameLine(later, earlier record.Conditions) bool {
+	return len(earlier.Steps) > 0 && isSubset(earlier.Steps, later.Steps) && (later.Line == "" || later.Line == earlier.Line)
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
+}
+
+// mayHavePassedOver reports whether a test that a run did not name may have been left out or skipped.
+func (j *Judge) mayHavePassedOver(check record.Check, subject record.Subject) bool {
+	skippedMore := check.Skipped > subject.Skipped
+	if check.Unsure && check.Line != subject.Line {
+		ranOthers := check.Ran > 0 && (check.Ran < subject.Ran || subject.Unsure && check.Ran != subject.Ran)
+		if ranOthers || skippedMore {
+			return true
+		}
+	}
+	// Only go test does not count what it skips.
+	if subject.Test == "" || check.Skipped == 0 && subject.Checker != goTest && subject.Checker != "junit" {
+		return false
+	}
+	skips := j.skips(subject)
+	return skips > subject.Skips || skips > 0 && (skippedMore || check.Setting != subject.Setting)
+}
+
+// reaches reports whether scopes hold a subject's file, or all that led to it.
+func reaches(scopes []record.Scope, subject record.Subject) bool {
+	if holdsAny(scopes, subject.Path) {
+		return true
+	}
+	isMissing := func(via record.Scope) bool {
+		return !slices.ContainsFunc(scopes, func(scope record.Scope) bool {
+			return scope == via || scope.Deep && holds(scope, via.Path)
+		})
+	}
+	return len(subject.Via) > 0 && !slices.ContainsFunc(subject.Via, isMissing)
+}
+
+// Within reports whether a file is in one of the scopes.
+func Within(scopes []record.Scope, path string) bool { return holdsAny(scopes, path) }
+
+func holdsAny(scopes []record.Scope, path string) bool {
+	return slices.ContainsFunc(scopes, func(scope record.Scope) bool { return holds(scope, path) })
+}
+
+func holds(scope record.Scope, path string) bool {
+	rest, isBelow := strings.CutPrefix(path, strings.TrimSuffix(scope.Path, separator)+separator)
+	switch {
+	case scope.Path == "":
+		return false
+	case scope.Path == path:
+		return true
+	case !isBelow:
+		return !scope.Deep && strings.ContainsAny(scope.Path, "*?{") && matchesGlob(scope.Path, path)
+	case !scope.Deep:
+		return !strings.Contains(rest, separator)
+	}
+	for dir := filepath.Dir(path); scope.Fence != "" && len(dir) > len(scope.Path); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, scope.Fence)) {
+			return false
+		}
+	}
+	return true
+}
+
+const separator = string(filepath.Separator)
+
+var globToPattern = strings.NewReplacer(
+	`\*\*/`, `(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`, `\{`, `(?:`, `\}`, `)`, `,`, `|`)
+
+// matchesGlob knows *, ?, ** and {a,b}.
+func matchesGlob(glob, path string) bool {
+	pattern := "^" + globToPattern.Replace(regexp.QuoteMeta(filepath.ToSlash(glob))) + "$"
+	matched, _ := regexp.MatchString(pattern, filepath.ToSlash(path)) // A glob with a stray brace matches nothing.
+	return matched
+}
+
+func (j *Judge) lines(path string) []string {
+	if j.files == nil {
+		j.files = map[string][]string{}
+	}
+	if j.files[path] == nil {
+		j.files[path] = strings.Split(readText(path), "\n")
+	}
+	return j.files[path]
+}
+
+func (j *Judge) skips(subject record.Subject) int {
+	return testcode.Skips(j.lines(subject.Path), subject.Test)
+}
+
+func (j *Judge) inTestModule(path string, line int) bool {
+	return testcode.InTestModule(j.lines(path), line-1)
+}
+
+// pattern returns nil for a source that is not RE2.
+func (j *Judge) pattern(source string) *regexp.Regexp {
+	if j.patterns == nil {
+		j.patterns = map[string]*regexp.Regexp{}
+	}
+	compiled, known := j.patterns[source]
+	if !known {
+		compiled, _ = regexp.Compile(source)
+		j.patterns[source] = compiled
+	}
+	return compiled
+}
+
+// isTestCase reports whether a Python test is a method of one of unittest's classes.
+func (j *Judge) isTestCase(subject record.Subject) bool {
+	class, _, _ := strings.Cut(subject.Test, "::")
+	return slices.ContainsFunc(j.lines(subject.Path), func(line string) bool {
+		return strings.HasPrefix(line, "class "+class+"(") && strings.Contains(line, "TestCase")
+	})
+}

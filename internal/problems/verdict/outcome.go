@@ -1,0 +1,157 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
+
+// This file tells whether one program of a line has passed, which the line's exit code alone does not.
+
+// firstAbnormalExit is the lowest exit code of a program that timed out, could not start, or got a signal.
+const firstAbnormalExit = 124
+
+// Interrupted reports whether a command is still running, or was cut off.
+func Interrupted(command record.Command) bool {
+	return command.ExitCode == nil || *command.ExitCode >= firstAbnormalExit && *command.ExitCode < 200
+}
+
+var (
+	trouble = lazy.Regexp(`(?i)\b(?:errors?|fail(?:ed|ures?|ing|s)?|fatal|panic|traceback|not found|no such|usage|` +
+		`denied|cannot|can't|unknown|unrecognized|invalid|interrupt\w*|killed|terminated)\b|\w(?-i:Error)\b`)
+	noTrouble   = lazy.Regexp(`(?i)\b(?:0|no) (?:errors?|fail\w*)|(?:fail\w*|errors):? 0\b`)
+	nothingToDo = lazy.Regexp(`Nothing to be done|is up to date|no work to do`)
+)
+
+// passed reports whether a part's tool has ended with success.
+func (r *Reading) passed(p *part) bool {
+	switch {
+	case p.green:
+		return true
+	case p.call == nil || p.stopped || p.counts.failed > 0 || slices.ContainsFunc(p.problems, isError):
+		return false
+	case p.origin == typed:
+		return r.stepPassed(slices.IndexFunc(r.run.Steps, func(step cmdline.Step) bool {
+			return &step.Args[0] == &p.call.step.Args[0]
+		}))
+	case p.call.step.Then != "" && p.call.step.Then != "&&":
+		return false // The script may have gone on after its failure.
+	case p.origin == scripted:
+		isShellScript := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
+			_, words := plainWords(step)
+			return !isNoise(step) && words[0] != "make" && words[0] != "npm"
+		})
+		// A shell script may have taken another branch.
+		return !isShellScript && r.linePassed() && !nothingToDo().MatchString(r.run.Command.Output)
+	}
+	// make stops at a failure, and waits for the jobs that it has begun.
+	isFollowed := slices.ContainsFunc(r.parts, func(next *part) bool { return next.first > p.last && next.origin == echoed && next.call != nil })
+	isExplained := p.checker.name == cCompiler && slices.ContainsFunc(r.problems, isError)
+	return r.linePassed() || !Interrupted(r.run.Command) && (isFollowed || isExplained)
+}
+
+func isError(p Problem) bool { return p.Severity == record.Error }
+
+// ExitedWell reports whether the exit code is 0, and is that of all programs on the line.
+func (r *Reading) ExitedWell() bool {
+	return r.run.Command.Succeeded() && !slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
+		return !isNoise(step) && step.Then != "" && step.Then != "&&"
+	})
+}
+
+// MayHaveFailed reports whether the command has failed, or may have behind a pipe.
+func (r *Reading) MayHaveFailed() bool {
+	command := r.run.Command
+	if command.ExitCode == nil || Interrupted(command) && !r.hasCrashed() {
+		return false
+	}
+	isPiped := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool { return step.Then == "|" })
+	return command.Failed() || isPiped && !r.linePassed()
+}
+
+// linePassed reports whether every step that matters has passed.
+func (r *Reading) linePassed() bool {
+	for i, step := range r.run.Steps {
+		if !isNoise(step) && !r.stepPassed(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reading) stepPassed(index int) bool {
+	steps := r.run.Steps
+	if Interrupted(r.run.Command) || index > 0 && steps[index-1].Then == "||" || steps[index].Then == "&" {
+		return false
+	}
+	last := index // of the steps that run only if this one passes
+	for last < len(steps)-1 && steps[last].Then == "&&" {
+		last++
+		if r.hasPrinted(steps[last]) {
+			return true
+		}
+	}
+	if steps[last].Then == "" || last == len(steps)-1 && steps[last].Then == "&&" {
+		return r.run.Command.Succeeded()
+	}
+	// Its exit code is lost, so it has passed only if it ran, and all its output is seen to be harmless.
+	mayNotHaveRun := index > 0 && steps[index-1].Then == "&&" && !isNoise(steps[index-1])
+	if mayNotHaveRun && !r.stepPassed(index-1) || !r.isShown(index, "tail head tee cat less") {
+		return false
+	}
+	return !slices.ContainsFunc(r.problems, isError) && r.run.Command.OmittedBytes == 0 &&
+		!trouble().MatchString(noTrouble().ReplaceAllString(r.run.Command.Output, ""))
+}
+
+// hasPrinted reports whether the output shows that a step has run.
+func (r *Reading) hasPrinted(step cmdline.Step) bool {
+	return slices.ContainsFunc(r.parts, func(p *part) bool {
+		return p.call != nil && &p.call.step.Args[0] == &step.Args[0] && (p.signed || len(p.problems) > 0)
+	})
+}
+
+// isShown reports whether a step's output goes to the screen, through none but the given programs.
+func (r *Reading) isShown(index int, through string) bool {
+	for i, step := range r.run.Steps[index:] {
+		if step.Redirected || i > 0 && !cmdline.OneOf(step.Program(), through) {
+			return false
+		}
+		if step.Then != "|" {
+			break
+		}
+	}
+	return true
+}
+
+// isWhole reports whether all that the line's programs have reported has been read.
+func (r *Reading) isWhole() bool {
+	for i, step := range r.run.Steps {
+		if !isNoise(step) && !r.isShown(i, "tee cat") && !r.isShortTail(i) {
+			return false
+		}
+	}
+	return !r.run.Lossy
+}
+
+// isShortTail reports whether a step goes into a head or a tail that had room to spare.
+func (r *Reading) isShortTail(index int) bool {
+	steps := r.run.Steps
+	if !r.isShown(index, "head tail") || index+1 >= len(steps) || steps[index+1].Then == "|" {
+		return false
+	}
+	limit := 10
+	for _, arg := range steps[index+1].Args[1:] {
+		if m := lineLimit().FindStringSubmatch(arg); m != nil {
+			limit = number(m[1])
+		} else if arg != "-n" {
+			return false
+		}
+	}
+	// The record drops a last line end, and may drop blank lines at its ends.
+	const slack = 3
+	return countLines(r.run.Command.Output)+slack < limit
+}
+
+var lineLimit = lazy.Regexp(`^(?:-n?|--lines=)?(\d+)$`)

@@ -1,0 +1,160 @@
+package verdict
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
+
+// This file finds the lines that make, npm and scripts run on the user's behalf.
+
+// echoMarks are what npm, yarn and `set -x` put before a line that they run. make puts nothing.
+var echoMarks = []string{"> ", "$ ", "+ "}
+
+// echoStarts lists how an echoed line of a known tool may start.
+var echoStarts = sync.OnceValue(func() []string {
+	starts := slices.Concat(echoMarks, []string{
+		"python", "npx ", "uv run ", "poetry run ", "bundle exec ", "/usr/bin/", ".venv/bin/", "./node_modules/.bin/",
+	})
+	for _, t := range tools {
+		for _, command := range t.commands {
+			programs, _, _ := strings.Cut(command, " ")
+			for program := range strings.SplitSeq(programs, ",") {
+				if program != "git" { // Its advice quotes such lines.
+					starts = append(starts, program+" ")
+				}
+			}
+		}
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+})
+
+// echoedCalls reads a line of the output as a command. A line that only looks like one does no harm, unless it
+// also names files that exist, or its tool prints next.
+func (r *Reading) echoedCalls(index int, line string) (calls []*call) {
+	hasStart := func(start string) bool { return strings.HasPrefix(line, start) }
+	isEcho := hasStart("cd ") || slices.ContainsFunc(echoStarts(), hasStart)
+	if !isEcho || !slices.ContainsFunc(r.run.Steps, mayEcho) {
+		return nil
+	}
+	if at := slices.IndexFunc(echoMarks, hasStart); at >= 0 {
+		line = line[len(echoMarks[at]):]
+	}
+	if strings.HasPrefix(line, " ") { // pytest marks a line of source with ">".
+		return nil
+	}
+	return r.callsIn(line, r.run.Disk.Dir(index))
+}
+
+// mayEcho reports whether a step may run other tools. A known tool does not, but its messages may advise to.
+func mayEcho(step cmdline.Step) bool {
+	words := toolWords(step.Args)
+	isIt := func(command string) bool {
+		_, ok := afterCommand(words, command)
+		return ok
+	}
+	isKnown := slices.ContainsFunc(tools, func(t tool) bool { return slices.ContainsFunc(t.commands, isIt) })
+	return !isKnown && !isNoise(step) && words[0] != "git"
+}
+
+func (r *Reading) callsIn(script, dir string) (calls []*call) {
+	for _, step := range cmdline.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
+		calls = append(calls, callsOf(step, r.run.Disk)...)
+	}
+	return calls
+}
+
+// isDryRun reports whether the lines in an output were only shown.
+func isDryRun(steps []cmdline.Step) bool {
+	return slices.ContainsFunc(steps, func(step cmdline.Step) bool {
+		isFlag := func(word string) bool { return cmdline.OneOf(word, "-n --dry-run --just-print --dry -Bn -nB") }
+		return cmdline.OneOf(step.Program(), "make gmake just ninja task") && slices.ContainsFunc(step.Args, isFlag)
+	})
+}
+
+// scriptedCalls reads the recipe, the package's script or the shell script that the line runs.
+func (r *Reading) scriptedCalls() (calls []*call) {
+	if r.run.Command.Host != "" || isDryRun(r.run.Steps) {
+		return nil
+	}
+	for _, step := range r.run.Steps {
+		dir, words := plainWords(step)
+		script := ""
+		switch {
+		case isNoise(step):
+		case words[0] == "make":
+			script = recipe(dir, words[1:])
+		case words[0] == "npm" && len(words) > 1:
+			dir = projectOf(dir, "package.json")
+			script = packageScript(dir, words[1], words[2:])
+		case strings.HasSuffix(words[0], ".sh"):
+			script = readText(words[0])
+		}
+		if script != "" {
+			calls = append(calls, r.callsIn(script, dir)...)
+		}
+	}
+	return calls
+}
+
+var makeRule = lazy.Regexp(`(?m)^([\w/-][\w./ -]*):(?:[^=\n].*)?\n((?:\t.*(?:\n|$))*)`)
+
+// recipe returns the lines of the targets, or of the first one, each in a subshell as make runs them.
+func recipe(dir string, targets []string) string {
+	var script strings.Builder
+	makefile := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
+	for i, rule := range makeRule().FindAllStringSubmatch(strings.ReplaceAll(makefile, "\\\n", " "), -1) {
+		isWanted := slices.ContainsFunc(targets, func(target string) bool { return cmdline.OneOf(target, rule[1]) })
+		if !isWanted && (len(targets) > 0 || i > 0) {
+			continue
+		}
+		for line := range strings.Lines(rule[2]) {
+			line = strings.TrimLeft(line, "\t@")
+			if strings.HasPrefix(line, "-") { // Its failure is ignored.
+				line = strings.TrimSpace(line[1:]) + " || true\n"
+			}
+			script.WriteString("(" + strings.TrimSpace(line) + "\n) && ")
+		}
+	}
+	return strings.TrimSuffix(script.String(), " && ")
+}
+
+func packageScript(dir, name string, args []string) string {
+	var manifest struct{ Scripts map[string]string }
+	err := json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &manifest)
+	script := manifest.Scripts[name]
+	if err != nil || script == "" {
+		return ""
+	}
+	for _, arg := range args {
+		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}
+	return script
+}
+
+// maxFileBytes bounds what is read of a script, a manifest or a test.
+const maxFileBytes = 1 << 20
+
+// readText returns the start of a regular file, or "".
+func readText(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer opened.Close()
+	data, _ := io.ReadAll(io.LimitReader(opened, maxFileBytes)) // What was read is still of use.
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+}

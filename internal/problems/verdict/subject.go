@@ -1,0 +1,145 @@
+package verdict
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// Add takes one of the run's problems, and fills in its Subject. If the problem is a known tool's, that also gives
+// it its kind, and its tool if the reader had none.
+func (r *Reading) Add(problem Problem) {
+	r.problems = append(r.problems, problem)
+	location := problem.Location
+	location.Subject = record.Subject{Conditions: r.line}
+	family := r.familyOf(problem)
+	if family == nil {
+		return
+	}
+	location.Kind = family.kind
+	if family.kind != record.TestProblem && checkerNamed(problem.Tool) != family && checkerNamed(location.Tool) != family {
+		location.Tool = cmp.Or(family.shownAs, family.name)
+	}
+	subject := &location.Subject
+	subject.Checker = family.name
+	subject.Path = problem.File
+	subject.Test = family.spell(location.Test)
+	if p := r.partOf(family, problem); p != nil {
+		p.problems = append(p.problems, problem)
+		subject.Conditions = r.conditions(p)
+		if family.kind == record.TestProblem {
+			subject.Unit = p.unitOfTest(problem)
+		} else if p.call != nil && family.name != cCompiler {
+			subject.Via = p.call.scopes
+		}
+	}
+	subject.Wider = r.neededOptions(problem)
+	if subject.Test != "" {
+		subject.Skips = r.judge.skips(*subject)
+	}
+}
+
+// familyOf goes by the reader's word. Failing that, it takes the tool on the line that reads such files.
+func (r *Reading) familyOf(problem Problem) *checker {
+	family := checkerNamed(problem.Tool)
+	switch problem.Kind {
+	case record.TestProblem, record.ConflictProblem:
+		if family == nil || family.kind != problem.Kind {
+			return nil
+		}
+		return family
+	case record.RuntimeProblem:
+		return nil
+	}
+	var candidates []*checker
+	for _, p := range r.parts {
+		readsIt := cmdline.OneOf(filepath.Ext(problem.Path), p.checker.extensions) || filepath.Ext(problem.Path) == ""
+		if p.call != nil && readsIt && p.checker.extensions != "" && (p.origin != echoed || p.first < problem.Line) {
+			candidates = append(candidates, p.checker)
+		}
+	}
+	if family != nil && family.kind == record.TestProblem {
+		family = nil
+	}
+	if len(candidates) == 0 || family != nil && (family.extensions == "" || slices.Contains(candidates, family)) {
+		return family
+	}
+	// The errors of compilers, and of pylint, are known by their form, so the others are another linter's.
+	for _, candidate := range slices.Backward(candidates) {
+		if candidate.kind == record.LintProblem && candidate.name != "pylint" {
+			return candidate
+		}
+	}
+	return cmp.Or(family, candidates[len(candidates)-1])
+}
+
+// partOf returns the run of a checker in which a problem was reported, or nil.
+func (r *Reading) partOf(family *checker, problem Problem) (found *part) {
+	for _, p := range r.parts {
+		if p.checker != family {
+			continue
+		}
+		isOwn := p.call != nil && holdsAny(p.call.scopes, problem.File) ||
+			slices.ContainsFunc(p.files, func(f *file) bool { return f.path == problem.File })
+		switch {
+		case found == nil:
+			found = p
+		case family.name == cCompiler || p.first == wholeRun: // Under make -j the order says nothing.
+			if isOwn && p.first <= problem.Line {
+				found = p
+			}
+		case p.first <= problem.Line:
+			found = p
+		case family.kind != record.TestProblem && found.ended && found.last < problem.Line:
+			found = p // A compiler's only sign comes after its errors.
+		}
+	}
+	return found
+}
+
+// neededOptions returns those of the run's wider options without which the problem could not have been found.
+func (r *Reading) neededOptions(problem Problem) (needed []string) {
+	subject := problem.Subject
+	for _, option := range subject.Wider {
+		isNeeded := true
+		switch {
+		case option == withTests || option == withDocs:
+			isNeeded = false
+		case option == "-race":
+			isNeeded = strings.Contains(problem.Message, "race")
+		case strings.HasPrefix(option, "-bench") || strings.HasPrefix(option, "-fuzz"):
+			isNeeded = !strings.HasPrefix(problem.Test, "Test")
+		case subject.Checker == cCompiler && !strings.HasPrefix(option, "-D"):
+			isNeeded = problem.Code != "" && !strings.HasPrefix(option, "-Werror")
+		}
+		if isNeeded {
+			needed = append(needed, option)
+		}
+	}
+	if r.isInTests(problem) {
+		needed = append(needed, withTests)
+	}
+	if strings.Contains(subject.Test, onlyDoctests.Values[0]) {
+		needed = append(needed, withDocs)
+	}
+	return needed
+}
+
+// isInTests reports whether a compiler finds a problem only when it also reads the tests.
+func (r *Reading) isInTests(problem Problem) bool {
+	path := filepath.ToSlash(problem.File)
+	switch problem.Subject.Checker {
+	case "go": // A message that is not the compiler's is from the vet that `go test` runs.
+		return strings.HasSuffix(path, "_test.go") || problem.Tool == "" && slices.Contains(problem.Subject.Wider, withTests)
+	case "jvm":
+		return strings.Contains(path, "/src/test/") && slices.Contains(problem.Subject.Wider, withTests)
+	case "rustc", "clippy":
+		return strings.HasPrefix(path, filepath.ToSlash(crateOf(problem.File).Path)+"/tests/") ||
+			r.judge.inTestModule(problem.File, problem.Place.Line)
+	}
+	return false
+}
