@@ -32,6 +32,7 @@ type parser struct {
 	boxedFrames []site
 	listedFile  string
 	rustSource  string // the file of the binary that cargo runs
+	listsPassed bool   // cargo shows what the tests that passed have printed.
 	hasMocha    bool   // mocha has counted its failures.
 }
 

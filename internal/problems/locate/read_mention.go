@@ -20,10 +20,11 @@ var (
 	// routineText is a line of a log, a diff or a listing.
 	routineText = &expression{source: `\b(?:INFO|DEBUG|TRACE|WARN(?:ING)?|TODO|FIXME|XXX)\b|` +
 		`(?i:^warning\b|level=(?:info|debug|warn))|^(?:[-+][^-]|@@|# [a-z]|//|[0-9a-f]{7,40} )|\b0 (?:errors|failures)`}
+	errorCount   = &expression{source: `\b\d+ (?:errors?|failures?|failed)\b`}
 	leadingNoise = &expression{source: `^(?:[\d/:.T-]{8,}Z? +)+|^[!>*|-]+ `}
 
 	// positionWord is a word that only says where, or that something is wrong there.
-	positionWord = &expression{source: `(?i)\b(?:in|at|on|of|near|from|file|lines?|col(?:umn)?|char(?:acter)?|error)\b`}
+	positionWord = &expression{source: `(?i)\b(?:in|at|on|of|near|from|file|lines?|col(?:umn)?|char(?:acter)?|error(?:\[\w+)?)\b`}
 	wordPattern  = &expression{source: `\pL[\w#:.]+`}
 )
 
@@ -77,8 +78,13 @@ func (p *parser) readAnyMention() (findings []*finding) {
 		switch {
 		case isNextFrame && (!found || p.at+offset == lastMessage): // A message with several positions has a stack.
 			m.label = inFunction("")
-			findings[len(findings)-1].sites = append(findings[len(findings)-1].sites, m.site)
-		case found:
+			last := findings[len(findings)-1]
+			if lastMessage > p.at { // A stack above its message has the innermost frame last.
+				last.sites = slices.Insert(last.sites, 0, m.site)
+			} else {
+				last.sites = append(last.sites, m.site)
+			}
+		case found && p.at+offset != lastMessage:
 			p.takeMessage(f, offset)
 			findings = append(findings, f)
 			lastMessage = p.at + offset
@@ -127,15 +133,16 @@ func (p *parser) findMessage(m mention) (offset int, found bool) {
 	}
 	above := p.textLines(-1)
 	below := p.textLines(1)
-	const nearby = 3 // Further away, only a line with a label is taken.
+	const nearby = 3 // Further away, only a line with a label, or the head of this block, is taken.
 	order := slices.Concat(above, below[:min(len(below), nearby)])
 	if p.line(1) != "" && p.line(1) != gap {
 		order = slices.Insert(order, min(len(above), 1), 1)
 	}
 	for _, offset := range order {
-		isNear := offset > 0 || slices.Index(above, offset) < nearby
+		isNear := offset > 0 || slices.Index(above, offset) < nearby || indentation(p.line(offset)) < indentation(p.line(0))
 		_, hasPosition := mentionIn(p.trimmed(offset))
-		if !hasPosition && readsAsTrouble(p.trimmed(offset)) && (isNear || p.isHeadline(offset)) {
+		isSummary := errorCount.matches(p.trimmed(offset))
+		if !hasPosition && !isSummary && readsAsTrouble(p.trimmed(offset)) && (isNear || p.isHeadline(offset)) {
 			return offset, true
 		}
 	}
@@ -171,7 +178,7 @@ func (p *parser) takeMessage(f *finding, offset int) {
 		if next == 0 {
 			continue
 		}
-		if _, hasPosition := mentionIn(p.line(next)); hasPosition || p.isReport(next) {
+		if other, _ := mentionIn(p.line(next)); other.isJoined || next > offset+1 && p.isReport(next) {
 			break
 		}
 		f.details = append(f.details, p.block(next, next+1)...)

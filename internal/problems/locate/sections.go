@@ -101,6 +101,9 @@ func (p *parser) readSection() {
 
 // readCount notes the summaries, which end a section, and what the failures after them need to know.
 func (p *parser) readCount(text string) {
+	if p.line(0) == "failures:" || p.line(0) == "successes:" {
+		p.listsPassed = p.line(0) == "successes:"
+	}
 	if p.line(0) == "failures:" || strings.HasPrefix(p.line(0), "test result: ") {
 		p.section.isOpen = false
 	}
@@ -129,6 +132,8 @@ func (p *parser) startSection(h header, group map[string]string) {
 	switch {
 	case h.runner == "vitest" && last.first == p.at && last.runner == h.runner && last.file == s.file:
 		s.tests = append(last.tests, s.tests...)
+	case h.runner == "cargo test" && p.listsPassed:
+		s.role = startsLog
 	case h.runner == "unittest":
 		for s.first < p.at+3 && !strings.HasPrefix(p.line(s.first-p.at), "---") { // A docstring may come first.
 			s.first++

@@ -21,6 +21,7 @@ type part struct {
 	lastPackage int    // the index of the last sign that collected tests
 
 	signed, ended, stopped, green bool
+	listsPassed                   bool // What follows is the output of tests that have passed.
 
 	counts   counts
 	filters  []record.Filter // those that the output gives
@@ -45,6 +46,7 @@ type file struct {
 	begun, finished, green  bool
 	skippedWhole, stopped   bool
 	passed, failed, skipped []string
+	failedAt                []int // the index of the line that names each of failed
 }
 
 func (p *part) file(path, unit string) *file {
@@ -187,6 +189,9 @@ func (p *part) read(means meaning, path string, groups map[string]string) {
 		p.filters = append(p.filters, record.Filter{Syntax: "regexp", Values: []string{pattern}})
 	}
 	p.stopped = p.stopped || means&stops != 0
+	if list := groups["list"]; list != "" {
+		p.listsPassed = list == "successes"
+	}
 	p.ended = p.ended || means&ends != 0 && !p.isStillCounting()
 	unit := spellUnit(groups["unit"])
 	test := p.checker.spell(groups["test"])
@@ -234,8 +239,9 @@ func (p *part) readTest(means meaning, f *file, test string) {
 	switch {
 	case means&passed != 0:
 		f.passed = append(f.passed, test)
-	case means&failed != 0:
+	case means&failed != 0 && !p.listsPassed:
 		f.failed = append(f.failed, test)
+		f.failedAt = append(f.failedAt, p.last)
 	case means&skipped != 0:
 		f.skipped = append(f.skipped, test)
 	}
@@ -256,6 +262,7 @@ func (p *part) readFile(means meaning, f *file) {
 	if at := slices.IndexFunc(p.files, (*file).isUnnamed); at >= 0 {
 		f.passed = p.files[at].passed
 		f.failed = p.files[at].failed
+		f.failedAt = p.files[at].failedAt
 		f.skipped = p.files[at].skipped
 		p.files = slices.Delete(p.files, at, at+1)
 	}

@@ -14,8 +14,8 @@ type sign struct {
 	// starts are the texts that the line may start with, after its indentation. With none, it must have a shape
 	// that [HasSignShape] knows. The scanner keeps only such lines, since it has no time to run patterns.
 	starts []string
-	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir, counts
-	// (as in "2 failed, 1 passed") and filter (a pattern for the names of tests).
+	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir, list,
+	// counts (as in "2 failed, 1 passed") and filter (a pattern for the names of tests).
 	pattern string
 	means   meaning
 }
@@ -98,6 +98,7 @@ var signs = []sign{
 	{cargoTest, []string{"running "}, `^running \d+ tests?$`, 0},
 	{cargoTest, nil, `^test (?P<test>.+) \.\.\. ok$`, passed | routine},
 	{cargoTest, nil, `^(?:test )?(?P<test>.+) (?:\.\.\.|---) FAILED$`, failed},
+	{cargoTest, []string{"successes:", "failures:"}, `^(?P<list>successes|failures):$`, 0},
 	{cargoTest, []string{"---- "}, `^---- (?P<test>.+) stdout ----$`, failed},
 	{cargoTest, []string{"test "}, `^test (?P<test>.+) \.\.\. ignored`, skipped | routine},
 	{cargoTest, []string{"test result: "}, `^test result: \w+\. (?P<counts>.*)`, ends},

@@ -196,15 +196,21 @@ func (p *part) unitOfTest(problem Problem) string {
 	if p.checker.name == "junit" {
 		return strings.TrimSuffix(filepath.Base(problem.File), filepath.Ext(problem.File))
 	}
-	for _, f := range p.files {
-		if f.unit != "" && slices.Contains(f.failed, test) {
-			return f.unit
-		}
-	}
 	if p.isDoctests() {
 		return ""
 	}
-	return p.unit
+	// Several crates may have a test of this name, so it is the one that was named last.
+	unit := p.unit
+	nearest := -1
+	for _, f := range p.files {
+		for i, name := range f.failed {
+			if at := f.failedAt[i]; f.unit != "" && name == test && nearest < at && at <= problem.Line {
+				unit = f.unit
+				nearest = at
+			}
+		}
+	}
+	return unit
 }
 
 // TestFile returns the file that the output gives for a failed test, or "".
