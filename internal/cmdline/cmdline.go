@@ -43,6 +43,7 @@ type Call struct {
 	Statement Span   // the outermost pipeline, loop or group that holds it
 	Dir       string // where it runs, after any cd before it
 
+	assignments []string // those before its words, as typed
 	// substituted says that another call takes its output, as cat does in `cat $(ls)`.
 	substituted bool
 }
@@ -155,6 +156,9 @@ func (w *walker) call(simple *syntax.CallExpr, redirects []*syntax.Redirect) {
 	}
 	if len(simple.Args) == 0 {
 		return
+	}
+	for _, assignment := range simple.Assigns {
+		call.assignments = append(call.assignments, w.line.Raw(spanOf(assignment)))
 	}
 	for _, word := range simple.Args {
 		call.Words = append(call.Words, w.word(word))

@@ -17,6 +17,8 @@ type Step struct {
 	Args  []string // the end of Words, from the program on; at least one
 	Dir   string   // the shell's directory at the time
 
+	// Assignments are those that stand before Words, as typed.
+	Assignments []string
 	// Then is the operator after it: "&&", "||", "|", "&" or ";". It is empty at the end of the line.
 	Then string
 	// Redirected says that some of its output goes to a file.
@@ -52,6 +54,7 @@ func appendSteps(steps []Step, command record.Command, wrappers []string) []Step
 		words := slices.Concat(wrappers, call.values())
 		args := Unwrap(words[len(wrappers):], InPackage)
 		step := Step{Words: words, Args: args, Dir: call.Dir, Then: operatorAfter(command.Line, calls[i:])}
+		step.Assignments = call.assignments
 		step.Redirected = slices.ContainsFunc(call.Redirects, func(r Redirect) bool { return r.Op != "<" })
 		if !step.runsScript() {
 			steps = append(steps, step)
@@ -62,6 +65,7 @@ func appendSteps(steps []Step, command record.Command, wrappers []string) []Step
 		steps = appendSteps(steps, script, words[:len(words)-len(args)])
 		for inner := first; inner < len(steps); inner++ {
 			steps[inner].Then = cmp.Or(steps[inner].Then, step.Then)
+			steps[inner].Assignments = slices.Concat(step.Assignments, steps[inner].Assignments)
 			steps[inner].Redirected = steps[inner].Redirected || step.Redirected
 		}
 	}

@@ -33,7 +33,9 @@ var indexedStarts = sync.OnceValue(func() *startIndex {
 		index.add(f.starts, &prose)
 	}
 	for _, header := range sectionHeaders {
-		index.add(header.starts, &sectionHeader)
+		if header.isKept {
+			index.add(header.clues, &sectionHeader)
+		}
 	}
 	needed, routine := verdict.Starts()
 	index.add(needed, &sign)

@@ -3,6 +3,7 @@ package locate
 import (
 	"path/filepath"
 
+	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -60,6 +61,13 @@ func (d disk) File(name string, line int) string {
 
 func (d disk) Package(name string, line int) string {
 	return d.Path(d.resolver.goDirectory(name, d.resolver.bases(d.at(line), "")))
+}
+
+func (d disk) Source(path string) *testcode.File {
+	if found := d.resolver.file(path); found != nil {
+		return d.resolver.source(found)
+	}
+	return testcode.New("")
 }
 
 func (d disk) Dir(line int) string {

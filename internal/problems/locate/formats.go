@@ -132,10 +132,12 @@ var formats = []format{
 		starts: []string{`File "`, `|   File "`, `E     File "`},
 		read:   (*parser).readTraceback, before: 5, after: linesOfFailure,
 	},
+	{starts: []string{"FAIL: ", "ERROR: test"}, contains: " (", after: 4},
+	{starts: []string{"[ RUN "}, rank: routineRank},
 	{starts: []string{"╰───"}, read: (*parser).readBoxEnd, after: 8},
 	{starts: []string{"E   "}, read: (*parser).readPytestLine, after: 4},
 	{
-		starts: []string{pytestTitleStart, "During handling of the above", "The above exception was"},
+		starts: []string{pytestTitleStart, "During handling of the above", "The above exception was", conftestFailed, ">>>>>"},
 		read:   (*parser).readPytestLine, after: 4,
 	},
 	{starts: []string{"=====", "-----"}, read: (*parser).readPytestLine, after: 1, rank: verdictRank},

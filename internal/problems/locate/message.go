@@ -142,10 +142,14 @@ func withGist(first string, details []string, isTest bool) string {
 	}
 	var compared, changed []string
 	for _, line := range details {
-		line = clip(strings.Join(strings.Fields(line), " "), maxGistBytes)
+		if line = strings.TrimSpace(line); difference.matches(line) { // It says more than the values, which were cut short.
+			class, _, _ := strings.Cut(first, "assert ")
+			return strings.TrimSpace(strings.TrimSpace(class) + " " + shorten(line, 2*maxGistBytes))
+		}
+		line = shorten(strings.Join(strings.Fields(line), " "), maxGistBytes)
 		isChange := len(line) > 1 && (line[0] == '-' || line[0] == '+') && !diffLegend.matches(line)
 		switch {
-		case comparison.matches(line) && len(compared) < 2, difference.matches(line) && compared == nil:
+		case comparison.matches(line) && len(compared) < 2:
 			compared = append(compared, line)
 		case isChange && (changed == nil || len(changed) == 1 && changed[0][0] != line[0]):
 			changed = append(changed, strings.TrimSuffix(line, ","))
@@ -159,7 +163,14 @@ func withGist(first string, details []string, isTest bool) string {
 	case changed != nil:
 		return strings.TrimSuffix(first, ":") + " (" + strings.Join(changed, ", ") + ")"
 	case strings.HasSuffix(first, ":"):
-		return first + " " + clip(strings.TrimSpace(details[0]), 2*maxGistBytes)
+		return first + " " + shorten(strings.TrimSpace(details[0]), 2*maxGistBytes)
 	}
 	return first
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return clip(text, limit) + "…"
 }

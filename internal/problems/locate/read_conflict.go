@@ -51,14 +51,14 @@ func (r *resolver) conflicts(f *finding) (each []*finding) {
 		return nil
 	}
 	start := -1
-	for i, line := range r.lines(named) {
+	for i, line := range r.source(named).Lines {
 		if strings.HasPrefix(line, "<<<<<<< ") {
 			start = i
 		}
 		if theirs, found := strings.CutPrefix(line, ">>>>>>> "); found && start >= 0 {
 			conflict := *f
 			conflict.sites = []site{{path: named.real, line: start + 1}}
-			conflict.message = "merge conflict between " + r.lines(named)[start][len("<<<<<<< "):] + " and " + theirs
+			conflict.message = "merge conflict between " + r.source(named).Lines[start][len("<<<<<<< "):] + " and " + theirs
 			conflict.isToolGuessed = true // No command settles it while the markers are there.
 			each = append(each, &conflict)
 			start = -1

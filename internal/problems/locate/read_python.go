@@ -120,6 +120,8 @@ var (
 	pytestIdle     = &expression{source: `^=+ (?:X?PASSES|XFAILURES) =+$`}
 )
 
+const conftestFailed = "ImportError while loading conftest "
+
 // readPytestLine reads a failure's title, its "E" lines, and the rules that end it.
 func (p *parser) readPytestLine() {
 	state := &p.pytest
@@ -127,6 +129,12 @@ func (p *parser) readPytestLine() {
 	switch title := pytestTitle.groups(text); {
 	case strings.HasPrefix(text, "E "):
 		p.readExplanation()
+	case strings.HasPrefix(text, ">>>>>"): // With --pdb a failure is shown at once, and again at the end.
+		*state = pytestState{isIdle: true}
+	case strings.HasPrefix(text, conftestFailed):
+		file := strings.Trim(text[len(conftestFailed):], "'.")
+		p.section = section{runner: "pytest", tests: []string{""}, file: file, first: p.at + 1, isOpen: true}
+		p.startPytestFailure()
 	case state.isIdle && !strings.HasPrefix(text, "="):
 	case title != nil:
 		test := strings.ReplaceAll(title[2], ".", "::") + title[3]

@@ -14,21 +14,23 @@ import (
 // resolver finds the files that findings name, for one call of Locate.
 type resolver struct {
 	*workspace
-	invocation invocation
-	pathMaps   []PathMap // longest From first, each To absolute
-	remote     bool      // whether the command ran on another host
-	running    bool      // whether it is still running
-	index      index     // nil until names is called
-	candidates map[candidateKey]*candidates
+	invocation    invocation
+	pathMaps      []PathMap // longest From first, each To absolute
+	remote        bool      // whether the command ran on another host
+	running       bool      // whether it is still running
+	index         index     // nil until names is called
+	candidates    map[candidateKey]*candidates
+	goDirectories map[string]string
 }
 
 func newResolver(context Context, invocation invocation) *resolver {
 	r := &resolver{
-		workspace:  newWorkspace(context.Roots),
-		invocation: invocation,
-		remote:     context.Command.Host != "",
-		running:    context.Command.ExitCode == nil,
-		candidates: map[candidateKey]*candidates{},
+		workspace:     newWorkspace(context.Roots),
+		invocation:    invocation,
+		remote:        context.Command.Host != "",
+		running:       context.Command.ExitCode == nil,
+		candidates:    map[candidateKey]*candidates{},
+		goDirectories: map[string]string{},
 	}
 	for _, m := range context.PathMaps {
 		for _, root := range context.Roots {

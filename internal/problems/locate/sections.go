@@ -12,15 +12,18 @@ import (
 // This file follows the sections in which test runners report one failure, or what one test has logged. The other
 // readers find the stacks in a section, and it makes those the test's.
 
-// A header is a line that starts a section, or ends one.
+// A header is a line that starts a section.
 type header struct {
 	runner string // as package verdict names it
-	// starts are as in a lineFormat. A header with none has to be among the lines that are kept before a stack.
-	starts []string
+	does   headerRole
+	// clues are texts of which the line must hold one. They spare most lines the pattern.
+	clues []string
+	// isKept says that the line starts with its clue, and that the scanner keeps the lines after it. Any other header
+	// has to be among the lines that are kept before a stack.
+	isKept bool
 	// pattern sees the line without its indentation. It may have the named groups test, more (the rest of the
 	// test's name) and file.
 	pattern *expression
-	does    headerRole
 }
 
 type headerRole uint8
@@ -30,46 +33,69 @@ const (
 	startsTest               // The test may yet pass.
 	startsLog
 	namesFile
-	endsSection
 )
 
+const scriptFile = `(?P<file>.+?\.[cm]?[jt]sx?)`
+
+// sectionHeaders are tried in order.
 var sectionHeaders = []header{
-	{runner: "jest", starts: []string{"● "}, pattern: &expression{source: `^● Console$`}, does: startsLog},
-	{runner: "jest", pattern: &expression{source: `^● (?:Test suite failed to run|(?P<test>.+))$`}},
-	{pattern: &expression{source: `^console\.\w+$|^(?:stderr|stdout) \| `}, does: startsLog},
+	{runner: "jest", does: startsLog, clues: []string{"● Console"}, pattern: &expression{source: `^● Console$`}},
 	{
-		runner: "vitest", starts: []string{"FAIL  "},
-		pattern: &expression{source: `^FAIL  (?:\|\S+\| )?(?P<file>.+?\.[cm]?[jt]sx?)(?: > (?P<test>.+)| \[ .*\])$`},
+		runner: "jest", clues: []string{"● "}, isKept: true,
+		pattern: &expression{source: `^● (?:Test suite failed to run|(?P<test>.+))$`},
 	},
-	{runner: "vitest", pattern: &expression{source: `^⎯+ (?:Uncaught Exception|Unhandled \w+) ⎯+$`}},
-	{pattern: &expression{source: `^(?:FAIL|PASS) +(?P<file>.+\.[cm]?[jt]sx?)(?: \(.*\))?$`}, does: namesFile},
 	{
-		runner: "unittest", starts: []string{"FAIL: "},
+		does: startsLog, clues: []string{"console.", "stderr |", "stdout |"},
+		pattern: &expression{source: `^console\.\w+$|^(?:stderr|stdout) \| `},
+	},
+	{
+		runner: "vitest", clues: []string{"FAIL  "}, isKept: true,
+		pattern: &expression{source: `^FAIL  (?:\|\S+\| )?` + scriptFile + `(?: > (?P<test>.+)| \[ .*\])$`},
+	},
+	{
+		runner: "vitest", clues: []string{"⎯ Un"},
+		pattern: &expression{source: `^⎯+ (?:Uncaught Exception|Unhandled (?:Rejection|Error)) ⎯+$`},
+	},
+	{
+		does: namesFile, clues: []string{"FAIL ", "PASS "},
+		pattern: &expression{source: `^(?:FAIL|PASS) +` + scriptFile + `(?: \(.*\))?$`},
+	},
+	{
+		runner: "unittest", clues: []string{"FAIL: ", "ERROR: "},
 		pattern: &expression{source: `^(?:FAIL|ERROR): \w+ \((?:unittest\.loader\..*|(?P<test>[\w.]+))\)(?P<more> .*)?$`},
 	},
-	{pattern: &expression{source: `^-+ Captured .* -+$|^=+ (?:warnings summary|X?PASSES|XFAILURES) =+$`}, does: startsLog},
-	{runner: "node", starts: []string{"✖ "}, pattern: &expression{source: `^✖ (?P<test>.+) \(\d+\.\d+ms\)$`}},
-	{runner: "node", starts: []string{"not ok "}, pattern: &expression{source: `^not ok \d+ - (?P<test>.+)$`}},
-	{runner: "cargo test", starts: []string{"---- "}, pattern: &expression{source: `^---- (?P<test>.+) stdout ----$`}},
-	{runner: "cargo test", pattern: &expression{source: `^FAIL \[.*?\] (?:\(.*?\) )?\S+ (?P<test>\S+)$`}},
 	{
-		runner:  "junit",
+		does: startsLog, clues: []string{"- Captured ", "= warnings summary", "PASSES =", "XFAILURES ="},
+		pattern: &expression{source: `^-+ Captured .* -+$|^=+ .* =+$`},
+	},
+	{runner: "node", clues: []string{"✖ "}, isKept: true, pattern: &expression{source: `^✖ (?P<test>.+) \(\d+\.\d+ms\)$`}},
+	{runner: "node", clues: []string{"not ok "}, isKept: true, pattern: &expression{source: `^not ok \d+ - (?P<test>.+)$`}},
+	{
+		runner: "cargo test", clues: []string{"---- "}, isKept: true,
+		pattern: &expression{source: `^---- (?P<test>.+) stdout ----$`},
+	},
+	{
+		runner: "cargo test", clues: []string{"FAIL ["}, isKept: true,
+		pattern: &expression{source: `^FAIL \[.*?\] (?:\(.*?\) )?\S+ (?P<test>\S+)$`},
+	},
+	{
+		runner: "junit", clues: []string{" <<< "},
 		pattern: &expression{source: `^(?P<test>[\w.$]+\.\w+(?:[(\[{].*?)?) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!$`},
 	},
-	{runner: "junit", pattern: &expression{source: `^(?P<test>\w+ > .*) FAILED$`}},
-	{runner: "gtest", starts: []string{"[ RUN "}, pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`}, does: startsTest},
+	{runner: "junit", clues: []string{" FAILED"}, pattern: &expression{source: `^(?P<test>\w+ > .*) FAILED$`}},
+	{runner: "gtest", does: startsTest, clues: []string{"[ RUN "}, pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`}},
 	// mocha, RSpec, ExUnit, Playwright, Jasmine, PHPUnit and others number their failures.
-	{pattern: &expression{source: `^\d+\) (?:(?P<file>\S+):\d+:\d+ › )?(?P<test>.+?)(?: ─+)?$`}},
-
 	{
-		pattern: &expression{source: `^(?:Test Suites: |Test Files |Ran \d+ tests? |Finished in |Results:$|Tests run: |` +
-			`ℹ tests |[✔✓] |ok \d+ |\[ +(?:OK|FAILED) +\] |⎯+\[\d+/\d+\]|=+ .* =+$|(?:PASS|Summary) \[)`},
-		does: endsSection,
+		clues:   []string{") "},
+		pattern: &expression{source: `^\d+\) (?:(?P<file>\S+):\d+:\d+ › )?(?P<test>.+?)(?: ─+)?$`},
 	},
 }
 
-// headerFirstBytes are those that the patterns above can start with. A test of these spares most lines the patterns.
-const headerFirstBytes = "\xe2csFPE-=n[TRoS0123456789"
+// sectionEnds are how the lines start that follow the report of a failure.
+var sectionEnds = []string{
+	"Test Suites: ", "Test Files ", "Finished in ", "Results:", "Tests run: ", "ℹ tests ", "✔ ", "✓ ", "[       OK ]",
+	"[  FAILED  ]", "⎯⎯", "PASS [", "Summary [", "test result: ", "failures:",
+}
 
 // section is where the parser is within a test runner's report.
 type section struct {
@@ -88,24 +114,31 @@ func (p *parser) readSection() {
 		return
 	}
 	p.readCount(text)
-	if !strings.Contains(headerFirstBytes, text[:1]) && !strings.HasSuffix(text, "!") && !strings.HasSuffix(text, "FAILED") {
-		return
-	}
+	holds := func(clue string) bool { return strings.Contains(text, clue) }
 	for _, h := range sectionHeaders {
+		if !slices.ContainsFunc(h.clues, holds) {
+			continue
+		}
 		if group := h.pattern.named(text); group != nil {
 			p.startSection(h, group)
 			return
 		}
 	}
+	starts := func(start string) bool { return strings.HasPrefix(text, start) }
+	isRuledTitle := text[0] == '=' && holds("= ")
+	// nextest indents what a test has printed, with the summary of its own run.
+	isNested := p.section.runner == "cargo test" && indentation(p.line(0)) > 0 && !holds(" [")
+	if p.section.isOpen && !isNested && (isRuledTitle || slices.ContainsFunc(sectionEnds, starts) || unittestEnd.matches(text)) {
+		p.section.isOpen = false
+	}
 }
+
+var unittestEnd = &expression{source: `^Ran \d+ tests? in |^ok \d+ `}
 
 // readCount notes the summaries, which end a section, and what the failures after them need to know.
 func (p *parser) readCount(text string) {
 	if p.line(0) == "failures:" || p.line(0) == "successes:" {
 		p.listsPassed = p.line(0) == "successes:"
-	}
-	if p.line(0) == "failures:" || strings.HasPrefix(p.line(0), "test result: ") {
-		p.section.isOpen = false
 	}
 	if source, found := strings.CutPrefix(text, "Running "); found && strings.HasSuffix(text, ")") {
 		p.rustSource, _, _ = strings.Cut(strings.TrimPrefix(source, "unittests "), " (")
@@ -124,7 +157,7 @@ func (p *parser) startSection(h header, group map[string]string) {
 	}
 	s := section{
 		runner: h.runner, file: group["file"], first: p.at + 1, role: h.does,
-		tests: []string{group["test"] + group["more"]}, isOpen: h.does != namesFile && h.does != endsSection,
+		tests: []string{group["test"] + group["more"]}, isOpen: h.does != namesFile,
 	}
 	if h.runner == "jest" || h.does != startsFailure {
 		s.file = cmp.Or(s.file, last.file)

@@ -34,12 +34,12 @@ func (r *resolver) inTest(f *finding, places []found, reading *verdict.Reading) 
 		return slices.Concat(places[own:own+1], places[:own], places[own+1:]), testFile
 	}
 	// With no stack, the source has to tell. A function that the test's name holds is a subtest, and no helper.
-	helper := testcode.FunctionAt(r.lines(raised.file), raised.Line-1)
+	helper := r.source(raised.file).FunctionAt(raised.Line - 1)
 	if !isDefined || helper == "" || strings.Contains(f.test, "/"+helper) || f.hasCallers() {
 		return places, testFile
 	}
 	places[0].Message = inFunction(helper)
-	call := r.wholeLine(testFile, testcode.Call(r.lines(testFile), block, f.test, helper))
+	call := r.wholeLine(testFile, r.source(testFile).Call(block, f.test, helper))
 	return slices.Insert(places, 0, call), testFile
 }
 
@@ -50,7 +50,7 @@ func (f *finding) hasCallers() bool {
 
 func (r *resolver) isTestCode(p found, testFile *file) bool {
 	if strings.HasSuffix(p.Path, ".rs") && !strings.Contains("/"+p.file.relative, "/tests/") {
-		return testcode.InTestModule(r.lines(p.file), p.Line-1) || strings.HasSuffix(p.Path, "tests.rs")
+		return r.source(p.file).InTestModule(p.Line-1) || strings.HasSuffix(p.Path, "tests.rs")
 	}
 	return p.file == testFile || testcode.IsTestFile(p.file.relative)
 }
@@ -60,7 +60,7 @@ func (r *resolver) isTestCode(p found, testFile *file) bool {
 func (r *resolver) outermostStatement(places []found, in *file) int {
 	chosen := -1
 	for i, p := range slices.Backward(places) {
-		if p.file == in && (chosen < 0 || testcode.BlockAt(r.lines(in), places[chosen].Line-1).Holds(p.Line-1)) {
+		if p.file == in && (chosen < 0 || r.source(in).BlockAt(places[chosen].Line-1).Holds(p.Line-1)) {
 			chosen = i
 		}
 	}
@@ -86,17 +86,19 @@ func (r *resolver) findTest(f *finding, places []found, reading *verdict.Reading
 			onStack = append(onStack, p.file)
 		}
 	}
-	candidates := []*file{named}
-	if named == nil {
-		candidates = slices.Concat(onStack, r.filesForTest(f))
+	searches := []func() []*file{func() []*file { return onStack }, func() []*file { return r.filesForTest(f) }}
+	if named != nil {
+		searches = []func() []*file{func() []*file { return []*file{named} }}
 	}
 	function, _ := testcode.Function(f.test)
-	for _, candidate := range candidates {
-		if f.test == "" || !strings.Contains(r.text(candidate), function) {
-			continue
-		}
-		if block, ok := testcode.Find(r.lines(candidate), f.test); ok {
-			return candidate, block, true
+	for _, search := range searches {
+		for _, candidate := range search() {
+			if f.test == "" || candidate.source == nil && !strings.Contains(r.text(candidate), function) {
+				continue
+			}
+			if block, ok := r.source(candidate).Find(f.test); ok {
+				return candidate, block, true
+			}
 		}
 	}
 	if named == nil && len(onStack) > 0 {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/termlsp/termlsp/internal/problems/testcode"
 )
 
 // These bound the disk work of one call of Locate.
@@ -38,9 +40,9 @@ type file struct {
 	real     string // with symlinks resolved
 	loaded   bool
 	text     string
-	lines    []string // nil until they have all been needed
-	starts   []int32  // the offsets of the lines, as far as they have been needed
-	indexed  bool     // whether starts has them all
+	source   *testcode.File // nil until it is needed
+	starts   []int32        // the offsets of the lines, as far as they have been needed
+	indexed  bool           // whether starts has them all
 }
 
 func newWorkspace(roots []string) *workspace {
@@ -157,12 +159,12 @@ func (w *workspace) line(f *file, number int) (string, bool) {
 	return strings.TrimSuffix(line, "\r"), len(line) <= maxSourceBytes
 }
 
-// lines returns all lines of a file.
-func (w *workspace) lines(f *file) []string {
-	if f.lines == nil {
-		f.lines = strings.Split(strings.ReplaceAll(w.text(f), "\r\n", "\n"), "\n")
+// source returns a file's lines, with what package testcode can tell of them.
+func (w *workspace) source(f *file) *testcode.File {
+	if f.source == nil {
+		f.source = testcode.New(w.text(f))
 	}
-	return f.lines
+	return f.source
 }
 
 // readRegular reads the whole lines in a file's first limit bytes. It does not block even if

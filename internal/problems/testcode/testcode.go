@@ -1,13 +1,14 @@
 // Package testcode reads the source of tests, in any language, as far as indentation and a few words tell:
 // where a test is defined, which of its lines calls a helper, and whether it may be skipped.
 //
-// Lines count from 0 here. Start at [Find].
+// Lines count from 0 here. Start at [File.Find].
 package testcode
 
 import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
@@ -15,26 +16,82 @@ import (
 var (
 	testPath = lazy.Regexp(`(?i:(?:^|/)(?:tests?|specs?|__tests__|e2e|testing|test_?(?:utils?|helpers?))/)|` +
 		`(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|IT|Spec)\.\w+$`)
-	definition = lazy.Regexp(`\b(?:def|func|fn|void|fun|function)\s+(?:\([^)]*\)\s*)?(\w+)`)
-	titled     = lazy.Regexp(`\b[xf]?(?:it|test|specify|example|scenario|Run)\b[\w.]*[ (]\s*` +
+	titled = lazy.Regexp(`^[xf]?(?:it|test|specify|example|scenario|\w+\.Run)\b[\w.]*[ (]\s*` +
 		"(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`)")
 	identifier = lazy.Regexp(`\w+`)
-	// parameters end the name of one case of a test, as in "test_a[1]", "TestA/two" or "adds(int)".
-	parameters = lazy.Regexp(`\s*[\[(/].*`)
-
-	skip = lazy.Regexp(`(?i:\b(?:skip|pending|xfail|todo))|\bx(?:it|test|describe|context)\b|#\[ignore|` +
-		`@(?:Disabled|Ignore|Enabled)|\b[aA]ssume|expectedFailure|\.runIf\b`)
-	// skipElsewhere keeps a test from running, wherever in its file it stands.
-	skipElsewhere = lazy.Regexp(`^pytestmark\b|^\S.*importorskip|allow_module_level|^//go:build|` +
-		`\b(?:it|test|describe|context)\.only\b|^\s*f(?:it|describe)\b`)
 )
 
 // IsTestFile goes by a path within a project.
 func IsTestFile(relative string) bool { return testPath().MatchString(filepath.ToSlash(relative)) }
 
+// File is a source file. It is indexed when that is first needed, since a run may ask about hundreds of its tests.
+type File struct {
+	Lines []string
+
+	functions func() map[string][]int // the lines that define each
+	titles    func() []title
+	fileSkips func() []int
+}
+
+type title struct {
+	text string
+	line int
+}
+
+// New takes a file's text.
+func New(text string) *File {
+	f := &File{Lines: strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
+	f.functions = sync.OnceValue(f.indexFunctions)
+	f.titles = sync.OnceValue(f.indexTitles)
+	f.fileSkips = sync.OnceValue(f.indexFileSkips)
+	return f
+}
+
+func (f *File) indexFunctions() map[string][]int {
+	functions := map[string][]int{}
+	for i, line := range f.Lines {
+		if name := defines(line); name != "" {
+			functions[name] = append(functions[name], i)
+		}
+	}
+	return functions
+}
+
+// defines returns the name of the function that a line defines, or "".
+func defines(line string) string {
+	for _, keyword := range [...]string{"def ", "func ", "fn ", "void ", "fun ", "function "} {
+		before, rest, found := strings.Cut(line, keyword)
+		if !found || before != "" && !strings.ContainsAny(before[len(before)-1:], " \t") {
+			continue
+		}
+		if strings.HasPrefix(rest, "(") { // A method of Go's has its receiver first.
+			_, rest, _ = strings.Cut(rest, ") ")
+		}
+		if end := strings.IndexAny(rest+" ", " ([<"); end > 0 && isWord(rest[:end]) {
+			return rest[:end]
+		}
+	}
+	return ""
+}
+
+func isWord(text string) bool {
+	return !strings.ContainsFunc(text, func(char rune) bool {
+		return char < 0x80 && char != '_' && (char|0x20 < 'a' || char|0x20 > 'z') && (char < '0' || char > '9')
+	})
+}
+
+func (f *File) indexTitles() (titles []title) {
+	for i, line := range f.Lines {
+		if m := titled().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+			titles = append(titles, title{text: m[1] + m[2] + m[3], line: i})
+		}
+	}
+	return titles
+}
+
 // InTestModule reports whether a line of Rust is in the tests at the end of its file.
-func InTestModule(lines []string, line int) bool {
-	start := slices.IndexFunc(lines, func(text string) bool { return strings.HasPrefix(text, "#[cfg(test)]") })
+func (f *File) InTestModule(line int) bool {
+	start := slices.IndexFunc(f.Lines, func(text string) bool { return strings.HasPrefix(text, "#[cfg(test)]") })
 	return start >= 0 && start < line
 }
 
@@ -45,13 +102,13 @@ type Block struct{ First, Last int }
 func (b Block) Holds(line int) bool { return b.First <= line && line <= b.Last }
 
 // BlockAt returns the block that starts on a line.
-func BlockAt(lines []string, first int) Block {
+func (f *File) BlockAt(first int) Block {
 	block := Block{First: first, Last: first}
-	for i := first + 1; i < len(lines); i++ {
-		text := strings.TrimSpace(lines[i])
+	for i := first + 1; 0 <= first && i < len(f.Lines); i++ {
+		text := strings.TrimSpace(f.Lines[i])
 		// A bracket at the margin may end a long list of parameters, or open the body.
 		goesOn := strings.HasPrefix(text, ")") || strings.HasPrefix(text, "{")
-		if text != "" && indentation(lines[i]) <= indentation(lines[first]) && !goesOn {
+		if text != "" && f.indentation(i) <= f.indentation(first) && !goesOn && !f.isInString(block, i) {
 			break
 		}
 		if text != "" {
@@ -61,90 +118,79 @@ func BlockAt(lines []string, first int) Block {
 	return block
 }
 
-func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+// isInString reports whether a line goes on with a long string, which may stand at the margin.
+func (f *File) isInString(block Block, line int) bool {
+	backquotes := 0
+	tripleQuotes := 0
+	for _, text := range f.Lines[block.First:line] {
+		backquotes += strings.Count(text, "`")
+		tripleQuotes += strings.Count(text, `"""`)
+	}
+	const maxLines = 500 // A stray quote must not make the rest of the file one block.
+	return (backquotes%2 == 1 || tripleQuotes%2 == 1) && line-block.First < maxLines
+}
+
+func (f *File) indentation(line int) int {
+	return len(f.Lines[line]) - len(strings.TrimLeft(f.Lines[line], " \t"))
+}
+
+// withoutCase drops what names one case of a test, as in "test_a[1]", "TestA/two" or "adds(int)".
+func withoutCase(test string) string {
+	return strings.TrimSpace(test[:strings.IndexAny(test+"[", "[(/")])
+}
 
 // Function returns the name of the function in a test's name, and that of its class or module, if any.
 func Function(test string) (function, owner string) {
-	words := identifier().FindAllString(parameters().ReplaceAllString(test, ""), -1)
-	words = append([]string{"", ""}, words...)
+	words := append([]string{"", ""}, identifier().FindAllString(withoutCase(test), -1)...)
 	return words[len(words)-1], words[len(words)-2]
 }
 
 // Find returns the definition of a test, by its function or else by its title.
-func Find(lines []string, test string) (Block, bool) {
+func (f *File) Find(test string) (Block, bool) {
 	function, owner := Function(test)
-	found := -1
-	for i, line := range lines {
-		if function == "" || !strings.Contains(line, function) || defines(line) != function {
-			continue
-		}
-		isOwner := func(header int) bool { return slices.Contains(identifier().FindAllString(lines[header], -1), owner) }
-		if found < 0 || slices.ContainsFunc(headers(lines, i), isOwner) {
-			found = i
+	definitions := f.functions()[function]
+	if len(definitions) == 0 || strings.Contains(withoutCase(test), " ") {
+		if block, ok := f.findTitle(Block{Last: len(f.Lines)}, test); ok || len(definitions) == 0 {
+			return block, ok
 		}
 	}
-	if block, ok := findTitle(lines, Block{Last: len(lines) - 1}, test); ok && (found < 0 || hasSpace(test)) {
-		return block, true
-	}
-	if found < 0 {
-		return Block{}, false
-	}
-	return BlockAt(lines, found), true
-}
-
-func hasSpace(test string) bool {
-	return strings.Contains(parameters().ReplaceAllString(test, ""), " ")
-}
-
-// defines returns the name of the function that a line defines, or "".
-func defines(line string) string {
-	if m := definition().FindStringSubmatch(line); m != nil {
-		return m[1]
-	}
-	return ""
+	isOwner := func(header int) bool { return slices.Contains(identifier().FindAllString(f.Lines[header], -1), owner) }
+	owned := slices.IndexFunc(definitions, func(line int) bool { return slices.ContainsFunc(f.headers(line), isOwner) })
+	return f.BlockAt(definitions[max(owned, 0)]), true
 }
 
 // findTitle returns the test whose title is the longest end of a name. Go prints a title's spaces as underscores.
-func findTitle(lines []string, within Block, test string) (block Block, found bool) {
-	longest := 0
-	for i := within.First; i <= within.Last; i++ {
-		if !strings.ContainsAny(lines[i], "'\"`") {
-			continue
-		}
-		m := titled().FindStringSubmatch(lines[i])
-		if m == nil {
-			continue
-		}
-		title := m[1] + m[2] + m[3]
-		fits := test == title || strings.HasSuffix(test, " "+title) ||
-			strings.HasSuffix(test, "/"+strings.ReplaceAll(title, " ", "_"))
-		if fits && len(title) > longest {
-			longest = len(title)
-			block = BlockAt(lines, i)
+func (f *File) findTitle(within Block, test string) (block Block, found bool) {
+	var best title
+	for _, t := range f.titles() {
+		fits := test == t.text || strings.HasSuffix(test, " "+t.text) ||
+			strings.HasSuffix(test, "/"+strings.ReplaceAll(t.text, " ", "_"))
+		if fits && within.Holds(t.line) && len(t.text) > len(best.text) {
+			best = t
 		}
 	}
-	return block, longest > 0
+	return f.BlockAt(best.line), best.text != ""
 }
 
 // headers lists the lines that a line is indented under, nearest first.
-func headers(lines []string, line int) (found []int) {
-	margin := indentation(lines[line])
+func (f *File) headers(line int) (found []int) {
+	margin := f.indentation(line)
 	for i := line - 1; i >= 0 && margin > 0; i-- {
-		if strings.TrimSpace(lines[i]) != "" && indentation(lines[i]) < margin {
+		if strings.TrimSpace(f.Lines[i]) != "" && f.indentation(i) < margin {
 			found = append(found, i)
-			margin = indentation(lines[i])
+			margin = f.indentation(i)
 		}
 	}
 	return found
 }
 
 // FunctionAt returns the name of the outermost function that holds a line, or "".
-func FunctionAt(lines []string, line int) string {
-	if line >= len(lines) {
+func (f *File) FunctionAt(line int) string {
+	if line < 0 || line >= len(f.Lines) {
 		return ""
 	}
-	for _, header := range slices.Backward(append([]int{line}, headers(lines, line)...)) {
-		if name := defines(lines[header]); name != "" {
+	for _, header := range slices.Backward(append([]int{line}, f.headers(line)...)) {
+		if name := defines(f.Lines[header]); name != "" {
 			return name
 		}
 	}
@@ -152,13 +198,15 @@ func FunctionAt(lines []string, line int) string {
 }
 
 // Call returns the line of a test that calls a helper. If none or several do, it is the test's first line.
-func Call(lines []string, block Block, test, helper string) int {
-	if subtest, ok := findTitle(lines, block, test); ok {
-		block = subtest
+func (f *File) Call(block Block, test, helper string) int {
+	if strings.Contains(test, "/") {
+		if subtest, ok := f.findTitle(block, test); ok {
+			block = subtest
+		}
 	}
 	var calls []int
 	for i := block.First; i <= block.Last; i++ {
-		if strings.Contains(lines[i], helper+"(") {
+		if strings.Contains(f.Lines[i], helper+"(") {
 			calls = append(calls, i)
 		}
 	}
@@ -166,55 +214,4 @@ func Call(lines []string, block Block, test, helper string) int {
 		return calls[0]
 	}
 	return block.First
-}
-
-// Skips counts the lines that could keep a test from running: in it, above it, above the groups that hold it,
-// and those that act on a whole file. For a test that it cannot find, it counts all in the file.
-func Skips(lines []string, test string) (count int) {
-	block, found := Find(lines, test)
-	if !found {
-		block = Block{Last: len(lines) - 1}
-	}
-	near := map[int]bool{}
-	if found {
-		for _, header := range append(headers(lines, block.First), block.First) {
-			for i := firstAnnotation(lines, header); i <= header; i++ {
-				near[i] = true
-			}
-		}
-	}
-	for i, line := range lines {
-		if near[i] || block.Holds(i) {
-			if skip().MatchString(line) {
-				count++
-			}
-		} else if mayActOnFile(line) && skipElsewhere().MatchString(line) {
-			count++
-		}
-	}
-	return count
-}
-
-// mayActOnFile spares most lines the pattern.
-func mayActOnFile(line string) bool {
-	clues := []string{"pytestmark", "importorskip", "allow_module", "go:build", ".only", "fit", "fdescribe"}
-	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(line, clue) })
-}
-
-// firstAnnotation returns the first line of the decorators or attributes above a line, which may be wrapped.
-func firstAnnotation(lines []string, line int) int {
-	first := line
-	for i := line - 1; i >= 0; i-- {
-		text := strings.TrimSpace(lines[i])
-		isWrapped := indentation(lines[i]) > indentation(lines[line]) || strings.HasPrefix(text, ")")
-		if strings.HasPrefix(text, "@") || strings.HasPrefix(text, "#[") {
-			if defines(text) != "" {
-				break
-			}
-			first = i
-		} else if text == "" || !isWrapped {
-			break
-		}
-	}
-	return first
 }

@@ -124,7 +124,12 @@ var (
 )
 
 // spellPytest drops the parameters of a subtest, which runs only as a part of its test.
-func spellPytest(test string) string { return pytestSubtest().ReplaceAllString(test, "$1") }
+func spellPytest(test string) string {
+	if !strings.Contains(test, " (") && !strings.Contains(test, " [") {
+		return test
+	}
+	return pytestSubtest().ReplaceAllString(test, "$1")
+}
 
 // spellUnittest turns "tests.test_a.T.test_b (i=2)" into pytest's "T::test_b".
 func spellUnittest(test string) string {

@@ -11,6 +11,9 @@ import (
 
 // This file turns the parts of known tools into checks.
 
+// configured stands for the narrower options that a project's configuration gives to every run.
+const configured = "configured"
+
 // conditions says how a part was run.
 func (r *Reading) conditions(p *part) record.Conditions {
 	conditions := record.Conditions{Unsure: true}
@@ -23,8 +26,10 @@ func (r *Reading) conditions(p *part) record.Conditions {
 	conditions.Skipped = p.counts.skipped
 	isExplained := p.call != nil && (len(p.call.selection) > 0 || len(conditions.Narrower) > 0 ||
 		p.call.has("--lf --last-failed --sw --stepwise"))
-	if p.counts.filtered > 0 && !isExplained { // A configuration or a script has selected tests.
-		conditions.Narrower = slices.Concat(conditions.Narrower, []string{"filtered"})
+	if p.counts.filtered > 0 && !isExplained && conditions.Unsure {
+		conditions.Narrower = slices.Concat(conditions.Narrower, []string{"selected by " + r.line.Line})
+	} else if p.counts.filtered > 0 && !isExplained {
+		conditions.Narrower = []string{configured}
 	}
 	switch {
 	case p.checker.name == "go" && p.signed, p.checker.name == "rustc" && p.unit == "test":
@@ -45,6 +50,9 @@ func (r *Reading) base(p *part) record.Check {
 	if p.call != nil {
 		check.Filters = slices.Concat(p.filters, p.call.selection)
 		check.Scopes = p.call.scopes
+	}
+	if Interrupted(r.run.Command) {
+		check.Line = "" // A watcher selects other tests in each build, though its line stays the same.
 	}
 	if check.Unsure && len(check.Scopes) == 0 {
 		check.Scopes = r.assumedScopes(p)

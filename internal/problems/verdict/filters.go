@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
@@ -206,14 +205,14 @@ func matchesLine(j *Judge, value string, problem record.Location) match {
 		return yes
 	}
 	numbers, found := strings.CutPrefix(value, s.Path+":")
-	lines := j.lines(s.Path)
-	example, defined := testcode.Find(lines, s.Test)
+	source := j.source(s.Path)
+	example, defined := source.Find(s.Test)
 	if !found || !defined {
 		return no
 	}
 	return matchIf(slices.ContainsFunc(strings.Split(numbers, ":"), func(digits string) bool {
 		line := number(digits) - 1
-		return example.Holds(line) || line >= 0 && line < len(lines) && testcode.BlockAt(lines, line).Holds(example.First)
+		return example.Holds(line) || source.BlockAt(line).Holds(example.First)
 	}))
 }
 

@@ -35,7 +35,7 @@ func isNoise(step cmdline.Step) bool {
 
 // assignments returns the variables that a step sets for its program, less those that do not matter.
 func assignments(step cmdline.Step) (set []string) {
-	for _, word := range step.Words[:len(step.Words)-len(step.Args)] {
+	for _, word := range slices.Concat(step.Assignments, step.Words[:len(step.Words)-len(step.Args)]) {
 		if name, _, _ := strings.Cut(word, "="); cmdline.IsAssignment(word) && !cmdline.OneOf(name, noiseVariables) {
 			set = append(set, word)
 		}

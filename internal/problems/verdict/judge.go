@@ -13,7 +13,7 @@ import (
 // Judge compares checks with problems. It remembers the files that it reads, so use one for a moment only.
 // The zero value is ready.
 type Judge struct {
-	files    map[string][]string
+	files    map[string]*testcode.File
 	patterns map[string]*regexp.Regexp
 }
 
@@ -63,7 +63,7 @@ func (j *Judge) mayHavePassedOver(check record.Check, subject record.Subject) bo
 	if subject.Test == "" || check.Skipped == 0 && subject.Checker != goTest && subject.Checker != "junit" {
 		return false
 	}
-	skips := j.skips(subject)
+	skips := j.source(subject.Path).Skips(subject.Test)
 	return skips > subject.Skips || skips > 0 && (skippedMore || check.Setting != subject.Setting)
 }
 
@@ -71,6 +71,10 @@ func (j *Judge) mayHavePassedOver(check record.Check, subject record.Subject) bo
 func reaches(scopes []record.Scope, subject record.Subject) bool {
 	if holdsAny(scopes, subject.Path) {
 		return true
+	}
+	if filepath.Base(subject.Path) == "conftest.py" && subject.Checker == "pytest" { // pytest loads it for every test below it.
+		below := record.Scope{Path: filepath.Dir(subject.Path), Deep: true}
+		return slices.ContainsFunc(scopes, func(scope record.Scope) bool { return holds(below, scope.Path) })
 	}
 	isMissing := func(via record.Scope) bool {
 		return !slices.ContainsFunc(scopes, func(scope record.Scope) bool {
@@ -119,22 +123,14 @@ func matchesGlob(glob, path string) bool {
 	return matched
 }
 
-func (j *Judge) lines(path string) []string {
+func (j *Judge) source(path string) *testcode.File {
 	if j.files == nil {
-		j.files = map[string][]string{}
+		j.files = map[string]*testcode.File{}
 	}
 	if j.files[path] == nil {
-		j.files[path] = strings.Split(readText(path), "\n")
+		j.files[path] = testcode.New(readText(path))
 	}
 	return j.files[path]
-}
-
-func (j *Judge) skips(subject record.Subject) int {
-	return testcode.Skips(j.lines(subject.Path), subject.Test)
-}
-
-func (j *Judge) inTestModule(path string, line int) bool {
-	return testcode.InTestModule(j.lines(path), line-1)
 }
 
 // pattern returns nil for a source that is not RE2.
@@ -153,7 +149,7 @@ func (j *Judge) pattern(source string) *regexp.Regexp {
 // isTestCase reports whether a Python test is a method of one of unittest's classes.
 func (j *Judge) isTestCase(subject record.Subject) bool {
 	class, _, _ := strings.Cut(subject.Test, "::")
-	return slices.ContainsFunc(j.lines(subject.Path), func(line string) bool {
+	return slices.ContainsFunc(j.source(subject.Path).Lines, func(line string) bool {
 		return strings.HasPrefix(line, "class "+class+"(") && strings.Contains(line, "TestCase")
 	})
 }

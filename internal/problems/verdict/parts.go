@@ -194,7 +194,7 @@ func (p *part) read(means meaning, path string, groups map[string]string) {
 	}
 	p.ended = p.ended || means&ends != 0 && !p.isStillCounting()
 	unit := spellUnit(groups["unit"])
-	test := p.checker.spell(groups["test"])
+	test := p.checker.spell(strings.TrimSpace(groups["test"]))
 	switch {
 	case path == "" && test == "" && means&(opens|ends) != 0:
 		p.unit = cmp.Or(unit, p.unit)

@@ -32,6 +32,9 @@ func (r *Reading) Add(problem Problem) {
 		p.problems = append(p.problems, problem)
 		subject.Conditions = r.conditions(p)
 		if family.kind == record.TestProblem {
+			if len(subject.Narrower) == 0 { // The test has run, so the configuration does not leave it out.
+				subject.Narrower = []string{configured}
+			}
 			subject.Unit = p.unitOfTest(problem)
 		} else if p.call != nil && family.name != cCompiler {
 			subject.Via = p.call.scopes
@@ -39,7 +42,7 @@ func (r *Reading) Add(problem Problem) {
 	}
 	subject.Wider = r.neededOptions(problem)
 	if subject.Test != "" {
-		subject.Skips = r.judge.skips(*subject)
+		subject.Skips = r.run.Disk.Source(subject.Path).Skips(subject.Test)
 	}
 }
 
@@ -139,7 +142,7 @@ func (r *Reading) isInTests(problem Problem) bool {
 		return strings.Contains(path, "/src/test/") && slices.Contains(problem.Subject.Wider, withTests)
 	case "rustc", "clippy":
 		return strings.HasPrefix(path, filepath.ToSlash(crateOf(problem.File).Path)+"/tests/") ||
-			r.judge.inTestModule(problem.File, problem.Place.Line)
+			r.run.Disk.Source(problem.File).InTestModule(problem.Place.Line-1)
 	}
 	return false
 }

@@ -141,6 +141,8 @@ func (r *Reading) hasRun(p *part, f *file) bool {
 		return false
 	case f.green:
 		return true
+	case p.checker.name == "vitest" && !slices.ContainsFunc(p.problems, func(q Problem) bool { return q.File == f.path }):
+		return false // Its watcher lists a file that failed earlier, without running it.
 	case p.checker.name == goTest:
 		return f.finished && len(f.failed) > 0 && r.isWhole() && !p.stopsAtFailure()
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -34,6 +35,8 @@ type Disk interface {
 	Package(name string, line int) string
 	// Dir is where the output says that a line was printed, as an absolute path where the command ran.
 	Dir(line int) string
+	// Source reads a file that one of the others has found.
+	Source(path string) *testcode.File
 }
 
 // Problem is a location with what its reader knows besides.
@@ -57,7 +60,6 @@ type Reading struct {
 	parts    []*part // those that the output shows, in order, and then the silent ones
 	problems []Problem
 	line     record.Conditions // only Steps and Line are set
-	judge    Judge
 }
 
 // relays show what other machines, or earlier runs, have printed. A green summary there proves nothing here.
