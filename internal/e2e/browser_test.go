@@ -110,6 +110,27 @@ func TestAPagesErrorLandsOnItsSourceLine(t *testing.T) {
 	same(t, "off the editor's list, it lives on", e.gives("navigate; click button; errors | count"), "1")
 }
 
+func TestAHotUpdateTakesTheErrorsOfItsModuleAway(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("public/cart.js", "const items = undefined;\nbuy.onclick = () => items.length;\n")
+	home.Put("public/menu.js", "menu.onclick = () => nowhere();\n")
+	// A development server imports the changed module again, with another query.
+	home.Put("public/index.html", `<button id=buy>Buy</button><button id=menu>Menu</button>
+<i onclick="import('./cart.js?t=1')">Update</i><script type=module src=cart.js></script><script src=menu.js></script>`)
+	address, _ := site(t, home)
+	e := newEditor(t, home, nil)
+	e.gives(fmt.Sprintf(`open %q; click "#buy"; click "#menu"`, address))
+	e.marked("public/cart.js", 2)
+	e.marked("public/menu.js", 1)
+
+	home.Put("public/cart.js", "const items = [];\nbuy.onclick = () => items.length;\n")
+	e.gives("click i")
+	e.marked("public/cart.js")
+	same(t, "errors", e.gives("errors | get line"), "[1]")
+	e.marked("public/menu.js", 1)
+}
+
 func TestReadingAndDrivingAPage(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -55,6 +56,35 @@ func TestEachEditorSeesItsOwnWorkspace(t *testing.T) {
 	until(t, "the history", func() bool { return len(call[wire.CommandsResult](early, wire.HistorySearch, nil).Commands) > 0 })
 	same(t, "its history", lines(call[wire.CommandsResult](late, wire.HistorySearch, nil).Commands), []string{"cd ../b", "bash job.sh"})
 	same(t, "an editor above the home", len(call[wire.TerminalsResult](atHome, wire.TerminalList, nil).Terminals), 0)
+}
+
+func TestALateEditorHasTheProblemsOfAnEarlyOne(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	names := []string{"stays.sh", "cleared.sh", "mended.sh"}
+	early, first := newEditor(t, home, nil), wrapped(t, home)
+	for _, name := range names {
+		home.Put(name, "./helper-of-"+name+"\n")
+		first.enter("bash "+name, "helper-of-"+name+": No such file or directory")
+		early.marked(name, 1)
+	}
+	early.choose("cleared.sh", 1, "Clear the errors of bash cleared.sh")
+	early.marked("cleared.sh")
+	early.do("shutdown", nil)
+
+	// With no editor open, a terminal checks a problem and closes, and the first one runs many other commands.
+	if err := os.WriteFile(home.Path("helper-of-mended.sh"), []byte("echo is mended"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, cli(t, home, "", "run", "sh ./mended.sh").stdout, "is mended")
+	for i := range 70 {
+		first.enter(fmt.Sprintf("echo $((%d + 1000))", i), fmt.Sprint(i+1000))
+	}
+
+	late := newEditor(t, home, nil)
+	late.await("the last command", func() bool { return slices.Contains(lines(late.executed()), "echo $((69 + 1000))") })
+	late.marked("stays.sh", 1)
+	same(t, "the others", len(late.diagnostics("cleared.sh"))+len(late.diagnostics("mended.sh")), 0)
 }
 
 func TestAnEditorTypesIntoAWrappedShell(t *testing.T) {

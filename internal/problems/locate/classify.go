@@ -2,6 +2,7 @@ package locate
 
 import (
 	"bytes"
+	"math"
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/problems/verdict"
@@ -21,7 +22,12 @@ type lineStart struct {
 }
 
 // startIndex holds the starts of all formats by their first byte.
-type startIndex [256][]lineStart
+type startIndex struct {
+	byFirst [256][]lineStart
+	// seconds has a bit for each second byte, modulo 64, that a start with some first byte has. It turns most
+	// lines away at once.
+	seconds [256]uint64
+}
 
 var indexedStarts = sync.OnceValue(func() *startIndex {
 	index := new(startIndex)
@@ -45,16 +51,21 @@ var indexedStarts = sync.OnceValue(func() *startIndex {
 
 func (index *startIndex) add(starts []string, f *format) {
 	for _, text := range starts {
-		index[text[0]] = append(index[text[0]], lineStart{text: text, format: f})
+		index.byFirst[text[0]] = append(index.byFirst[text[0]], lineStart{text: text, format: f})
+		if len(text) > 1 {
+			index.seconds[text[0]] |= 1 << (text[1] % 64)
+		} else {
+			index.seconds[text[0]] = math.MaxUint64
+		}
 	}
 }
 
 // find returns the format that has a start of the text, or nil.
 func (index *startIndex) find(text []byte) *format {
-	if len(text) < 2 {
+	if len(text) < 2 || index.seconds[text[0]]&(1<<(text[1]%64)) == 0 {
 		return nil
 	}
-	for _, start := range index[text[0]] {
+	for _, start := range index.byFirst[text[0]] {
 		// Comparing the second byte first saves a call for nearly every candidate.
 		if len(start.text) > 1 && start.text[1] != text[1] {
 			continue

@@ -11,6 +11,7 @@ import (
 // counts are the numbers in a runner's summary.
 type counts struct {
 	passed, failed, skipped, filtered, total int
+	failedSubtests                           int // pytest counts each as one more test.
 	given                                    bool
 }
 
@@ -51,4 +52,4 @@ func (c *counts) addOne(word, digits string) {
 }
 
 // ran is how many tests have run.
-func (c counts) ran() int { return max(c.passed+c.failed, c.total-c.skipped) }
+func (c counts) ran() int { return max(c.passed+c.failed-c.failedSubtests, c.total-c.skipped) }

@@ -189,6 +189,9 @@ func (p *part) read(means meaning, path string, groups map[string]string) {
 		p.filters = append(p.filters, record.Filter{Syntax: "regexp", Values: []string{pattern}})
 	}
 	p.stopped = p.stopped || means&stops != 0
+	if groups["subtest"] != "" {
+		p.counts.failedSubtests++
+	}
 	if list := groups["list"]; list != "" {
 		p.listsPassed = list == "successes"
 	}

@@ -14,7 +14,7 @@ type sign struct {
 	// starts are the texts that the line may start with, after its indentation. With none, it must have a shape
 	// that [HasSignShape] knows. The scanner keeps only such lines, since it has no time to run patterns.
 	starts []string
-	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir, list,
+	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, subtest, dir, list,
 	// counts (as in "2 failed, 1 passed") and filter (a pattern for the names of tests).
 	pattern string
 	means   meaning
@@ -76,7 +76,8 @@ var signs = []sign{
 	{"pytest", nil, `^(?P<file>\S.*\.py) [sx]+ +\[ *\d+%\]$`, skipped | inOrder},
 	{"pytest", nil, `^(?P<file>\S.*\.py) [.FEsxXRu,]+(?: +\[ *\d+%\])?$`, inOrder},
 	{"pytest", []string{"PASSED ", "[ ", "[100%"}, `^(?:\[.*%\] )?PASSED ` + pytestNode, passed | routine},
-	{"pytest", []string{"FAILED ", "ERROR ", "SUBFAILED"}, `^(?:FAILED|ERROR|SUBFAILED\S*) ` + pytestNode, failed},
+	{"pytest", []string{"FAILED ", "ERROR "}, `^(?:FAILED|ERROR) ` + pytestNode, failed},
+	{"pytest", []string{"SUBFAILED"}, `^(?P<subtest>SUBFAILED).*? ` + pytestNode, failed},
 	{"pytest", []string{"!!!", "_pytest.outcomes.Exit"}, `^!!!+ .* !!!+$|^_pytest`, stops},
 	{
 		"pytest", []string{"=", "no tests ran", ""},
