@@ -15,7 +15,11 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 	}
 	settings := t.analyzer.settingsFor(command)
 	locations := inFolders(t.analyzer.workspace.Roots(), sent.Locations)
-	sent.Locations = withoutIgnored(command, locations, settings.Diagnostics)
+	sent.Locations = withoutIgnored(locations, settings.Diagnostics)
+	if isIgnored(command, settings.Diagnostics) {
+		sent.Locations = nil
+		sent.Verdict = nil
+	}
 	if !settings.Fixes.Enabled {
 		sent.Fixes = nil
 	}

@@ -25,10 +25,10 @@ func (t *Tracker) Complain(complaint record.Complaint) (location record.Location
 	page := running[0]
 	settings := t.analyzer.settingsFor(page).Diagnostics
 	location, found = locate.Complaint(complaint, t.locateContext(page, settings))
-	if !found {
-		return location, false
+	if !found || isIgnored(page, settings) {
+		return location, found
 	}
-	shown := withoutIgnored(page, []record.Location{location}, settings)
+	shown := withoutIgnored([]record.Location{location}, settings)
 	t.terminal.Local.Peek(t.page, func(record.Command, string) {
 		t.page.locations = append(t.page.locations, shown...)
 		t.page.Printed()

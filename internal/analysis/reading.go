@@ -129,12 +129,12 @@ func (f ownFinder) locations(command record.Command) ([]record.Location, []recor
 func (r *outputReader) locate(command record.Command, findings locate.Findings) ([]record.Location, []record.Check) {
 	t := r.tracker
 	settings := r.settings.Diagnostics
-	if !settings.Enabled || t.terminal.Local.HasWrapper() {
+	if isIgnored(command, settings) || t.terminal.Local.HasWrapper() {
 		return nil, nil
 	}
 	var locations []record.Location
 	locations, r.verdict = r.run.Read(findings, t.locateContext(command, settings))
-	return withoutIgnored(command, locations, settings), r.verdict
+	return withoutIgnored(locations, settings), r.verdict
 }
 
 // writeJournal keeps a verdict for the editors that start later.
@@ -166,19 +166,18 @@ func (t *Tracker) rootsFor(command record.Command) []string {
 	return append(roots, cmp.Or(gitdir.Find(dir).Top, dir))
 }
 
-// withoutIgnored leaves out the locations that diagnostics.enabled and diagnostics.ignore do.
-func withoutIgnored(command record.Command, all []record.Location, settings config.Diagnostics) []record.Location {
-	if !settings.Enabled {
-		return nil
-	}
-	if len(settings.Ignore) == 0 || len(all) == 0 {
-		return all
-	}
-	isIgnored := func(program string) bool {
-		return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, program) })
-	}
-	if slices.ContainsFunc(cmdline.Programs(command), isIgnored) {
-		return nil
-	}
-	return slices.DeleteFunc(all, func(location record.Location) bool { return isIgnored(location.Tool) })
+// isIgnored reports whether diagnostics.enabled or diagnostics.ignore leave a whole command out. Its verdict must
+// not count either, since it would clear the problems that the command has only found again.
+func isIgnored(command record.Command, settings config.Diagnostics) bool {
+	ignores := func(program string) bool { return ignoresTool(settings, program) }
+	return !settings.Enabled || len(settings.Ignore) > 0 && slices.ContainsFunc(cmdline.Programs(command), ignores)
+}
+
+// withoutIgnored leaves out the locations of the tools in diagnostics.ignore.
+func withoutIgnored(all []record.Location, settings config.Diagnostics) []record.Location {
+	return slices.DeleteFunc(all, func(location record.Location) bool { return ignoresTool(settings, location.Tool) })
+}
+
+func ignoresTool(settings config.Diagnostics, tool string) bool {
+	return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, tool) })
 }

@@ -121,7 +121,7 @@ type Diagnostics struct {
 // DiagnosticPattern is a form of error line.
 type DiagnosticPattern struct {
 	// An RE2 pattern that matches the error line (required). It must have the named groups `file` and `line`,
-	// and may have `column`, `severity`, `message` and `code`.
+	// and may have `column`, `severity`, `message` and `code`. With `\n` it spans up to 16 lines.
 	Pattern string `check:"location"`
 	// The severity to use when the line does not give one.
 	Severity string `default:"error" enum:"error,warning,information,hint"`

@@ -35,6 +35,7 @@ const (
 //	go test ./internal/problems/locate -run TestCases/NAME -record -update
 //
 // Without the tool at hand, write (output) and the exit code yourself, and leave out -record.
+// A case for a reader that looks only at the end of an output has the header "at the end: yes".
 type testCase struct {
 	*txtar.Archive
 	file, root string
@@ -180,6 +181,9 @@ func TestCases(t *testing.T) {
 			}
 			filler := slices.Repeat([]string{"nothing to see on this line"}, 1000)
 			buried := slices.Concat(filler, lines, filler)
+			if c.header("at the end") != "" {
+				buried = slices.Concat(filler, lines)
+			}
 			if other := c.locate(buried, len(buried)); other != got {
 				t.Errorf("amid other output:\n%salone:\n%s", other, got)
 			}

@@ -20,7 +20,7 @@ var (
 	drawing = &expression{source: `^[\s^~─━│╭╮╰╯┬·⎯╷╵]*$|^[-=_*]{8,}$`}
 	// filler is a line that helps only at a prompt.
 	filler = &expression{source: `^(?:Use -v+ to |stacktrace:$|stack backtrace:|note: run with |Failure/Error:|` +
-		`\(compared using |Omitting \d+ identical|\.\.\.Full output truncated|[\w./-]+\.\w+:\d+$)`}
+		`\^[-~^ ]|exit status \d+$|\(compared using |Omitting \d+ identical|\.\.\.Full output truncated|[\w./-]+\.\w+:\d+$)`}
 )
 
 // isSource reports whether the line at an offset quotes the source, or underlines such a quote.
@@ -85,14 +85,22 @@ func (f *finding) setBlock(lines []string) {
 	}
 }
 
-// text returns the whole message. source is the marked line, which some tools quote with no sign that they do.
-func (f *finding) text(source string) string {
+// text returns the whole message. source is the lines round the marked one, which some tools quote with no sign
+// that they do, or with only a number.
+func (f *finding) text(source []string) string {
 	details := tidy(slices.DeleteFunc(slices.Clone(f.details), func(line string) bool {
-		return withoutSpace(line) == withoutSpace(source) && withoutSpace(source) != ""
+		unnumbered := strings.TrimLeft(line, " 0123456789:")
+		isQuoted := func(sourceLine string) bool { return withoutSpace(sourceLine) == withoutSpace(unnumbered) }
+		// A line of a diff may well equal a line of the test.
+		mayBeSource := f.test == "" || isDigit(strings.TrimSpace(line + ".")[0])
+		return unnumbered != "" && mayBeSource && slices.ContainsFunc(source, isQuoted)
 	}))
 	first := cmp.Or(f.message, "error")
 	if f.kind == "" || f.test != "" || f.stack {
 		first = withGist(first, details, f.test != "")
+	}
+	if len(details) > 0 && strings.HasSuffix(first, " "+strings.TrimSpace(details[0])) && len(details) == 1 {
+		details = nil
 	}
 	if f.test != "" {
 		first = f.test + ": " + first

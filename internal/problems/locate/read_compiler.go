@@ -11,6 +11,7 @@ import (
 type compilerState struct {
 	last       *finding
 	lastAt     int    // the index of the last line that had a message or a note
+	pointerAt  int    // the index of the last line that had a position to itself
 	margin     int    // the indentation of last
 	requesters []site // the instantiations that lead to the next message, innermost first
 	includers  []site // the #include lines that lead to it

@@ -68,6 +68,7 @@ func (p *parser) readAnyMention() (findings []*finding) {
 		if !found {
 			continue
 		}
+		m.label = inFunction("")
 		f := &finding{confidence: guessed, severity: record.Error, at: p.at, directories: p.dirs[p.at], sites: []site{m.site}}
 		if m.isJoined {
 			f.echo = strings.TrimPrefix(p.trimmed(0)[m.end:], ":")
@@ -77,7 +78,6 @@ func (p *parser) readAnyMention() (findings []*finding) {
 		isNextFrame := findings != nil && p.at-lastAt <= maxFrameDistance && m.isJoined && p.isOnlyPosition(m)
 		switch {
 		case isNextFrame && (!found || p.at+offset == lastMessage): // A message with several positions has a stack.
-			m.label = inFunction("")
 			last := findings[len(findings)-1]
 			if lastMessage > p.at { // A stack above its message has the innermost frame last.
 				last.sites = slices.Insert(last.sites, 0, m.site)

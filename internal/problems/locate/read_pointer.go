@@ -66,6 +66,7 @@ func (p *parser) tryPointer() bool {
 	}
 	p.namePointersTool(f, group["arrow"], p.trimmed(at))
 	p.compiler.lastAt = p.at + max(at, 0)
+	p.compiler.pointerAt = p.at
 	p.compiler.last = p.report(f)
 	return true
 }
@@ -83,7 +84,7 @@ func (p *parser) isHeadline(offset int) bool {
 var numberedWarning = &expression{source: `^(?:Error|Warning) (?:\d+|\(warning \d+)`}
 
 func (p *parser) headlineAt(offset int) headline {
-	text := p.trimmed(offset)
+	text := string(afterClock([]byte(p.trimmed(offset))))
 	h, isLabelled := parseHeadline(text)
 	if !isLabelled && numberedWarning.matches(text) {
 		word, _, _ := strings.Cut(text, " ")

@@ -41,6 +41,7 @@ func (p *parser) statement() (statement, bool) {
 	rest := text[at.rest:]
 	s.punctuated = strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, " - ") || at.notation == brackets
 	s.path = strings.TrimSpace(s.path)
+	s.mayFollowWords = severityOf(s.program) != 0 // as in "error: Failed to parse a.py:3:5: …"
 	s.extension = path.Ext(s.path)
 	s.unit = languageOf(s.extension).unit
 	return s, true
@@ -155,7 +156,9 @@ func (p *parser) readMessage(s statement) {
 		f.code = m[1]
 		f.message = strings.TrimSuffix(f.message, m[0])
 	}
-	f.guessTool(s.extension)
+	if s.program == "" {
+		f.guessTool(s.extension)
+	}
 	unlabelled := f.severity == 0 && f.code == ""
 	if f.message == "" || unlabelled && !p.looksLikeError(s, f) {
 		return
@@ -229,7 +232,9 @@ func (p *parser) nameCTool(f *finding, s *statement) {
 		f.checker = "ld"
 	case strings.HasPrefix(s.message, "runtime error"), !f.said:
 		f.kind = record.RuntimeProblem
-	case f.code != "" && !strings.HasPrefix(f.code, "-W"), s.notation == parentheses:
+	case s.notation == parentheses:
+		f.tool = "msvc"
+	case f.code != "" && !strings.HasPrefix(f.code, "-W"):
 		f.isToolGuessed = true
 	}
 }
@@ -302,5 +307,6 @@ func (f *finding) guessTool(extension string) {
 		f.tool = "markdownlint"
 	case f.tool == "" && strings.HasPrefix(extension, ".py") && f.severity != 0:
 		f.tool = "mypy"
+		f.isToolGuessed = f.code == ""
 	}
 }

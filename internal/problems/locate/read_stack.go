@@ -180,7 +180,8 @@ func (p *parser) stackHeader() *finding {
 	var named *finding // a class whose name does not say that it is an error
 	for offset := -1; offset >= -linesBeforeStack; offset-- {
 		text := p.trimmed(offset)
-		if onlyPrinted.matches(text) {
+		// Under a position that has been reported stands the stack of the tool that reported it.
+		if onlyPrinted.matches(text) || p.compiler.pointerAt > 0 && p.at+offset == p.compiler.pointerAt {
 			return nil
 		}
 		if text == gap || strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "❯ ") || p.isFrame(offset) {

@@ -73,7 +73,7 @@ func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool)
 		subject = r.outermost(f, places)
 	}
 	p := &problem{finding: f, file: cmp.Or(subject, marked.file).real, Location: record.Location{
-		Place: marked.Place, Severity: f.severity, Message: cloneValid(f.text(marked.Text)),
+		Place: marked.Place, Severity: f.severity, Message: cloneValid(f.text(r.linesRound(marked))),
 		Tool: f.tool, Code: cloneValid(f.code), Kind: f.guessKind(), Test: cloneValid(f.test),
 	}}
 	for _, other := range slices.Concat(places[1:], r.places(f, f.notes)) {
@@ -83,6 +83,17 @@ func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool)
 		}
 	}
 	return p, true
+}
+
+// linesRound returns the lines that a tool may quote with a place.
+func (r *resolver) linesRound(place found) (lines []string) {
+	const distance = 3
+	for number := place.Line - distance; number <= place.Line+distance; number++ {
+		if text, ok := r.line(place.file, number); ok {
+			lines = append(lines, text)
+		}
+	}
+	return lines
 }
 
 // places keeps the sites that are in the workspace.

@@ -18,6 +18,8 @@ var (
 		`(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|IT|Spec)\.\w+$`)
 	titled = lazy.Regexp(`^[xf]?(?:it|test|specify|example|scenario|\w+\.Run)\b[\w.]*[ (]\s*` +
 		"(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`)")
+	// opensBlock tells a header from a line of a long string, a comment, or the end of a list of parameters.
+	opensBlock = lazy.Regexp(`^\s*[\w@].*(?:[:{(\[,|]|\bdo|=>)\s*(?:(?:#|//).*)?$|^\s*(?:def|class|module) `)
 	identifier = lazy.Regexp(`\w+`)
 )
 
@@ -176,7 +178,7 @@ func (f *File) findTitle(within Block, test string) (block Block, found bool) {
 func (f *File) headers(line int) (found []int) {
 	margin := f.indentation(line)
 	for i := line - 1; i >= 0 && margin > 0; i-- {
-		if strings.TrimSpace(f.Lines[i]) != "" && f.indentation(i) < margin {
+		if f.indentation(i) < margin && opensBlock().MatchString(f.Lines[i]) {
 			found = append(found, i)
 			margin = f.indentation(i)
 		}

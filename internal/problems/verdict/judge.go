@@ -78,7 +78,7 @@ func reaches(scopes []record.Scope, subject record.Subject) bool {
 	}
 	isMissing := func(via record.Scope) bool {
 		return !slices.ContainsFunc(scopes, func(scope record.Scope) bool {
-			return scope == via || scope.Deep && holds(scope, via.Path)
+			return scope == via || scope.Deep && holds(scope, filepath.Join(via.Path, "inside"))
 		})
 	}
 	return len(subject.Via) > 0 && !slices.ContainsFunc(subject.Via, isMissing)
