@@ -39,6 +39,8 @@ linters:
           allow:
             - github.com/termlsp/termlsp/internal/cmdline
             - github.com/termlsp/termlsp/internal/fuzzy
+            - github.com/termlsp/termlsp/internal/problems/testcode
+            - github.com/termlsp/termlsp/internal/problems/verdict
             - github.com/termlsp/termlsp/internal/record
             - github.com/termlsp/termlsp/internal/sys
             - github.com/termlsp/termlsp/shellint
@@ -85,7 +87,7 @@ linters:
             - { pkg: github.com/modelcontextprotocol, desc: only the faces know the wire }
             - { pkg: github.com/spf13/cobra, desc: only cmd knows the command line }
         ptys:
-          files: ["!**/internal/terminal/*.go", "!**/testdata/**.go", "!$test"]
+          files: ["!**/internal/terminal/*.go", "!**/internal/e2e/recording/*.go", "!**/testdata/**.go", "!$test"]
           deny:
             - { pkg: github.com/creack/pty, desc: PTYs belong to internal/terminal }
         server:

@@ -102,7 +102,7 @@ func (r *outputReader) Ended(command record.Command, rest string, names record.N
 	t.queue.add(func() {
 		t.complete(result, finder)
 		t.analyzer.remember(command, r.settings.History)
-		if len(r.verdict) > 0 && t.analyzer.guard.Check(command, privacy.History) == nil {
+		if len(r.verdict) > 0 && t.analyzer.mayJournal(command) {
 			t.analyzer.writeJournal(problems.Verdict{CommandID: command.ID, Checks: r.verdict})
 		}
 	})
@@ -135,6 +135,11 @@ func (r *outputReader) locate(command record.Command, findings locate.Findings) 
 	var locations []record.Location
 	locations, r.verdict = r.run.Read(findings, t.locateContext(command, settings))
 	return withoutIgnored(locations, settings), r.verdict
+}
+
+// mayJournal leaves out a line with a secret, which could be guessed from its hash.
+func (a *Analyzer) mayJournal(command record.Command) bool {
+	return a.guard.Check(command, privacy.History) == nil && a.guard.Mask(command.Line) == command.Line
 }
 
 // writeJournal keeps a verdict for the editors that start later.

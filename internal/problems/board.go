@@ -170,7 +170,8 @@ func (e *entry) isOpen() bool { return e.marks[0].live() || e.awaitsCheck }
 // isHidden reports whether later commands have repeated all of a run's problems.
 func (b *Board) isHidden(r *run) bool {
 	isItsOwn := func(d Diagnostic) bool { return d.CommandID == r.command.ID }
-	return !slices.ContainsFunc(r.entries, func(e *entry) bool { return slices.ContainsFunc(b.published[e.Path], isItsOwn) })
+	isShown := func(e *entry) bool { return slices.ContainsFunc(b.published[e.Path], isItsOwn) }
+	return !slices.ContainsFunc(r.entries, isShown)
 }
 
 func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entry {

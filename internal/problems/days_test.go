@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/termlsp/termlsp/internal/e2e/recording"
 	"github.com/termlsp/termlsp/internal/problems/locate"
-	"github.com/termlsp/termlsp/internal/problems/recording"
 	"github.com/termlsp/termlsp/internal/record"
 )
 

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
@@ -73,8 +74,8 @@ func (d disk) Source(path string) *testcode.File {
 func (d disk) Dir(line int) string {
 	dirs := d.at(line).directories
 	dir := d.resolver.invocation.workingDirectory()
-	for i := len(dirs) - 1; i >= 0; i-- {
-		dir = within(dir, dirs[i])
+	for _, named := range slices.Backward(dirs) {
+		dir = within(dir, named)
 	}
 	return dir
 }

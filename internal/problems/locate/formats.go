@@ -59,7 +59,8 @@ var lineFormats = []lineFormat{
 	{
 		// SyntaxError: /src/a.js: Unexpected token (3:5)
 		tool: "babel", kind: record.CompileProblem,
-		pattern: &expression{source: `^(?P<class>SyntaxError: )(?P<file>.+?): (?P<message>.*) \((?P<line>\d+):(?P<column0>\d+)\)$`},
+		pattern: &expression{source: `^(?P<class>SyntaxError: )(?P<file>.+?): (?P<message>.*)` +
+			` \((?P<line>\d+):(?P<column0>\d+)\)$`},
 	},
 	{
 		// [error] a.ts: SyntaxError: Expression expected. (2:18)
@@ -68,8 +69,10 @@ var lineFormats = []lineFormat{
 	},
 	{
 		// CMake Error at CMakeLists.txt:3 (project):
-		tool: "cmake", kind: record.CompileProblem, starts: []string{"CMake Error at ", "CMake Warning "}, below: nextLine,
-		pattern: &expression{source: `^CMake (?P<severity>Error|Warning)(?: \(dev\))? at (?P<file>.+):(?P<line>\d+)(?: \(\w+\))?:$`},
+		tool: "cmake", kind: record.CompileProblem, starts: []string{"CMake Error at ", "CMake Warning "},
+		below: nextLine,
+		pattern: &expression{source: `^CMake (?P<severity>Error|Warning)(?: \(dev\))? at (?P<file>.+):(?P<line>\d+)` +
+			`(?: \(\w+\))?:$`},
 	},
 	{
 		// Diff in /src/a.rs:3:
@@ -85,7 +88,8 @@ var lineFormats = []lineFormat{
 	{
 		// e: /src/A.kt: (3, 5): Unresolved reference
 		tool: "kotlinc", starts: []string{"e: /", "w: /"},
-		pattern: &expression{source: `^(?P<severity>[ew]): (?P<file>.+?):(?: \(|)(?P<line>\d+)(?:, |:)(?P<column>\d+)\)?:? (?P<message>.*)$`},
+		pattern: &expression{source: `^(?P<severity>[ew]): (?P<file>.+?):(?: \(|)(?P<line>\d+)(?:, |:)(?P<column>\d+)` +
+			`\)?:? (?P<message>.*)$`},
 	},
 	{
 		// ::error title=ruff (F401),file=a.py,line=1,col=8::a.py:1:8: F401 text
@@ -127,7 +131,10 @@ const (
 // formats are the lines that are known by how they start. The first row that matches is used.
 var formats = []format{
 	// Python and pytest.
-	{starts: []string{`File "`}, contains: ", character", read: (*parser).readPointer, before: 1, after: linesAfterPointer},
+	{
+		starts: []string{`File "`}, contains: ", character", read: (*parser).readPointer, before: 1,
+		after: linesAfterPointer,
+	},
 	{
 		starts: []string{`File "`, `|   File "`, `E     File "`},
 		read:   (*parser).readTraceback, before: 5, after: linesOfFailure,
@@ -137,8 +144,10 @@ var formats = []format{
 	{starts: []string{"╰───"}, read: (*parser).readBoxEnd, after: 8},
 	{starts: []string{"E   "}, read: (*parser).readPytestLine, after: 4},
 	{
-		starts: []string{pytestTitleStart, "During handling of the above", "The above exception was", conftestFailed, ">>>>>"},
-		read:   (*parser).readPytestLine, after: 4,
+		starts: []string{
+			pytestTitleStart, "During handling of the above", "The above exception was", conftestFailed, ">>>>>",
+		},
+		read: (*parser).readPytestLine, after: 4,
 	},
 	{starts: []string{"=====", "-----"}, read: (*parser).readPytestLine, after: 1, rank: verdictRank},
 

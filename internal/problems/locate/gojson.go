@@ -13,7 +13,8 @@ import (
 const goTestAction = `"Action":"`
 
 func isGoTestEvent(line []byte) bool {
-	return (hasPrefix(line, `{"Time":"`) || hasPrefix(line, `{"ImportPath":"`)) && bytes.Contains(line, []byte(goTestAction))
+	startsAsOne := hasPrefix(line, `{"Time":"`) || hasPrefix(line, `{"ImportPath":"`)
+	return startsAsOne && bytes.Contains(line, []byte(goTestAction))
 }
 
 // goTestOutput returns an event's text, which may be empty. Its label keeps the packages apart, which print at once.
@@ -22,8 +23,9 @@ func goTestOutput(line []byte) []byte {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return line
 	}
-	text := strings.TrimSuffix(event.Output, "\n")
-	return fmt.Appendf(nil, "go-%d | %s", crc32.ChecksumIEEE([]byte(event.Package+event.ImportPath)), strings.ReplaceAll(text, "\n", " "))
+	text := strings.ReplaceAll(strings.TrimSuffix(event.Output, "\n"), "\n", " ")
+	stream := crc32.ChecksumIEEE([]byte(event.Package + event.ImportPath))
+	return fmt.Appendf(nil, "go-%d | %s", stream, text)
 }
 
 func goTestOutputs(text string) string {

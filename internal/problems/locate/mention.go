@@ -16,7 +16,8 @@ var (
 		`(?::\(?(\d+)(?:[:,](\d+))?| ?[(\[](\d+)(?:[,:] ?(\d+))?[)\]]| (\d+):(\d+))(?:$|[^\w.%]|\.(?:$|\s))`}
 	// lineInWords is "line 3, column 5", or the like of TeX's "l.3", sqlfluff's "L:   3 | P:   5" and ": 3:5:".
 	lineInWords = &expression{source: `(?i:\blines?(?: number)?[ :#]+|^l\.|^L: +)(\d+)` +
-		`(?:(?:[ ,|:]+(?i:col(?:umn)?|char(?:acter)?|pos(?:ition)?|P)[ :]+|:)(\d+))?|(?:: |\(|\bat )(\d+):(\d+)(?:$|\)|: )`}
+		`(?:(?:[ ,|:]+(?i:col(?:umn)?|char(?:acter)?|pos(?:ition)?|P)[ :]+|:)(\d+))?|(?:: |\(|\bat )(\d+):(\d+)` +
+		`(?:$|\)|: )`}
 	fileWord = &expression{source: fileName + `\b`}
 )
 
@@ -32,7 +33,10 @@ func mentionIn(text string) (m mention, found bool) {
 	if at := joinedPosition.regexp().FindStringSubmatchIndex(text); at != nil {
 		group := joinedPosition.groups(text)
 		m = mention{start: at[0], end: slices.Max(at[2:]), isJoined: true}
-		m.site = site{path: group[1], line: number(group[2] + group[4] + group[6]), column: number(group[3] + group[5] + group[7])}
+		m.site = site{
+			path: group[1], line: number(group[2] + group[4] + group[6]),
+			column: number(group[3] + group[5] + group[7]),
+		}
 		if before := text[:at[3]]; strings.HasSuffix(text[:at[2]], " ") { // The path may have spaces.
 			m.others = []string{m.path}
 			m.path = strings.TrimLeft(before[strings.LastIndexAny(before, "\"'`:")+1:], " ")
@@ -45,10 +49,11 @@ func mentionIn(text string) (m mention, found bool) {
 		return m, false
 	}
 	group := lineInWords.groups(text)
-	m = mention{site: site{line: number(group[1] + group[3]), column: number(group[2] + group[4])}, start: at[0], end: at[1]}
+	m = mention{start: at[0], end: at[1]}
+	m.site = site{line: number(group[1] + group[3]), column: number(group[2] + group[4])}
 	before := fileWord.regexp().FindAllString(text[:at[0]], -1)
 	slices.Reverse(before)
-	if files := append(before, fileWord.regexp().FindAllString(text[at[1]:], -1)...); len(files) > 0 {
+	if files := slices.Concat(before, fileWord.regexp().FindAllString(text[at[1]:], -1)); len(files) > 0 {
 		m.path = files[0]
 		m.others = files[1:]
 	}

@@ -20,14 +20,16 @@ var (
 	drawing = &expression{source: `^[\s^~─━│╭╮╰╯┬·⎯╷╵]*$|^[-=_*]{8,}$`}
 	// filler is a line that helps only at a prompt.
 	filler = &expression{source: `^(?:Use -v+ to |stacktrace:$|stack backtrace:|note: run with |Failure/Error:|` +
-		`\^[-~^ ]|exit status \d+$|\(compared using |Omitting \d+ identical|\.\.\.Full output truncated|[\w./-]+\.\w+:\d+$)`}
+		`\^[-~^ ]|exit status \d+$|\(compared using |Omitting \d+ identical|\.\.\.Full output truncated|` +
+		`[\w./-]+\.\w+:\d+$)`}
 )
 
 // isSource reports whether the line at an offset quotes the source, or underlines such a quote.
 func (p *parser) isSource(offset int) bool {
 	text := p.trimmed(offset)
 	isDiff := strings.HasPrefix(text, "+ ") || strings.HasPrefix(text, "- ")
-	return text != "" && (gutterRow.matches(text) || drawing.matches(text) || !isDiff && underline.matches(p.line(offset+1)))
+	isUnderlined := !isDiff && underline.matches(p.line(offset+1))
+	return text != "" && (isUnderlined || gutterRow.matches(text) || drawing.matches(text))
 }
 
 // block returns the lines from one offset up to another, without quoted source.
@@ -64,7 +66,8 @@ func (p *parser) endOfIndented(from, margin int) int {
 
 func (p *parser) startsWithPosition(offset int) bool {
 	at := new(position)
-	return at.find([]byte(p.trimmed(offset))) && at.pathStart == 0 && !strings.Contains(p.trimmed(offset)[:at.pathEnd], " ")
+	text := p.trimmed(offset)
+	return at.find([]byte(text)) && !strings.Contains(text[:at.pathEnd], " ")
 }
 
 // endOfParagraph returns the offset of the first line, from an offset on, that is blank or a report of its own.
@@ -136,7 +139,8 @@ func tidy(lines []string) (tidied []string) {
 
 var (
 	// vague is a first line that does not say what differed.
-	vague = &expression{source: `(?i)^(?:\w*error: )?expect\(|:$|\bfailed(?:$|: )|…|\.\.\.|not equal|mismatch|^value of`}
+	vague = &expression{source: `(?i)^(?:\w*error: )?expect\(|:$|\bfailed(?:$|: )|…|\.\.\.|not equal|mismatch|` +
+		`^value of`}
 	// comparison is one side of a failed assertion, and difference a line that has both.
 	comparison = &expression{source: `(?i)^(?:expected|received|actual|left|right|got|want|which is)\b[\w ]{0,12}: *\S`}
 	difference = &expression{source: `^\{.* != |^At index \d+ diff`}
@@ -145,12 +149,14 @@ var (
 
 // withGist adds to a first line what the details say differed, unless it says that itself.
 func withGist(first string, details []string, isTest bool) string {
-	if len(details) == 0 || !strings.HasSuffix(first, ":") && !(isTest && (vague.matches(first) || comparison.matches(first))) {
+	lacksGist := strings.HasSuffix(first, ":") || isTest && (vague.matches(first) || comparison.matches(first))
+	if len(details) == 0 || !lacksGist {
 		return first
 	}
 	var compared, changed []string
 	for _, line := range details {
-		if line = strings.TrimSpace(line); difference.matches(line) { // It says more than the values, which were cut short.
+		line = strings.TrimSpace(line)
+		if difference.matches(line) { // It says more than the values, which were cut short.
 			class, _, _ := strings.Cut(first, "assert ")
 			return strings.TrimSpace(strings.TrimSpace(class) + " " + shorten(line, 2*maxGistBytes))
 		}

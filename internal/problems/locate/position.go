@@ -146,7 +146,8 @@ func (p *position) readColons(text []byte) bool {
 	switch byteAt(text, p.rest) {
 	case ':':
 		return true
-	case 0, ' ': // With no colon after it, only an extension or a name like Dockerfile tells "a.c:3" from "localhost:80".
+	case 0, ' ':
+		// With no colon after it, only an extension or a name like Dockerfile tells "a.c:3" from "localhost:80".
 		return bytes.IndexByte(text[p.pathStart:p.pathEnd], '.') >= 0 || hasSuffix(text[:p.pathEnd], "file")
 	}
 	return false

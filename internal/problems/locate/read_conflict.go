@@ -11,7 +11,8 @@ import (
 // git words its conflicts in the user's language, but the file comes last in the line in nearly all of them, and
 // the markers in the file are the same.
 
-var conflictWithoutMarkers = &expression{source: `^CONFLICT \((?:modify/delete|rename/delete)\): (.+?) (?:deleted in|renamed to) `}
+var conflictWithoutMarkers = &expression{source: `^CONFLICT \((?:modify/delete|rename/delete)\): (.+?) (?:deleted in|` +
+	`renamed to) `}
 
 // readConflict reads "CONFLICT (content): Merge conflict in a.txt", and a conflict that leaves no markers.
 func (p *parser) readConflict() {
@@ -39,7 +40,9 @@ func (p *parser) readForeignConflicts() {
 	for p.at = max(0, len(p.lines)-maxLines); p.at < len(p.lines); p.at++ {
 		if p.formats[p.at] == nil {
 			s := site{path: p.trimmed(0), line: 1, mayFollowWords: true}
-			p.report(&finding{kind: record.ConflictProblem, tool: "git", said: true, sites: []site{s}, hasMarkers: true})
+			p.report(&finding{
+				kind: record.ConflictProblem, tool: "git", said: true, sites: []site{s}, hasMarkers: true,
+			})
 		}
 	}
 }
@@ -58,7 +61,8 @@ func (r *resolver) conflicts(f *finding) (each []*finding) {
 		if theirs, found := strings.CutPrefix(line, ">>>>>>> "); found && start >= 0 {
 			conflict := *f
 			conflict.sites = []site{{path: named.real, line: start + 1}}
-			conflict.message = "merge conflict between " + r.source(named).Lines[start][len("<<<<<<< "):] + " and " + theirs
+			ours := strings.TrimPrefix(r.source(named).Lines[start], "<<<<<<< ")
+			conflict.message = "merge conflict between " + ours + " and " + theirs
 			conflict.isToolGuessed = true // No command settles it while the markers are there.
 			each = append(each, &conflict)
 			start = -1

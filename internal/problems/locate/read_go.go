@@ -28,8 +28,10 @@ var (
 	goRaceAddress = &expression{source: ` at 0x\w+ by .*`}
 	goTestFrame   = &expression{source: `\.((?:Test|Fuzz|Example|Benchmark)\w*)(?:\.func[\d.]+)?$`}
 	// goRemark is what the compiler says about its optimisations.
-	goRemark = &expression{source: `^(?:can(?:not)? inline |inlining |leaking param|moved to heap|Found Is|devirtualizing |` +
-		`parameter \S+ leaks|\S* ?(?:flow:|from .* at ))|escapes to heap|does not escape|capturing by |ignoring self-assignment`}
+	goRemark = &expression{source: `^(?:can(?:not)? inline |inlining |leaking param|moved to heap|Found Is|` +
+		`devirtualizing |` +
+		`parameter \S+ leaks|\S* ?(?:flow:|from .* at ))|escapes to heap|does not escape|capturing by |` +
+		`ignoring self-assignment`}
 )
 
 // readGoTestStatus reads the lines that start or end a test or a package, and reports what a failed test logged.
@@ -141,10 +143,11 @@ func (f *finding) readTestify(lines []string) (message []string) {
 // under the name of their package.
 func (p *parser) readGoMessage(f *finding, s statement) bool {
 	f.isToolGuessed = s.program != "vet"
+	last := p.compiler.last
 	if m := goBuildHeader.groups(p.line(-1)); m != nil {
 		f.goPackage = m[2]
 		f.isToolGuessed = f.isToolGuessed && m[1] != ""
-	} else if last := p.compiler.last; last != nil && last.goPackage != "" && p.at-p.compiler.lastAt < linesAfterPosition {
+	} else if last != nil && last.goPackage != "" && p.at-p.compiler.lastAt < linesAfterPosition {
 		f.goPackage = last.goPackage
 		f.isToolGuessed = f.isToolGuessed && last.isToolGuessed
 	}
@@ -199,7 +202,9 @@ func (p *parser) goCrashAbove() *finding {
 			}
 			// A server survives the panic of a handler.
 			isFatal := !strings.Contains(text, "panic serving")
-			return &finding{message: goRecovered.regexp().ReplaceAllString(text, ""), tool: "go", stack: true, said: isFatal}
+			return &finding{
+				message: goRecovered.regexp().ReplaceAllString(text, ""), tool: "go", stack: true, said: isFatal,
+			}
 		}
 		if last := p.goTest.crash; strings.Contains(text, ".go:") && last != nil {
 			// After a timeout or a deadlock, the goroutine to blame need not be the first.

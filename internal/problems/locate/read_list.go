@@ -20,7 +20,9 @@ func (p *parser) readListRow() {
 		s.line = number(m[1])
 		s.column = number(m[2])
 		s.unit = utf16Units
-		f := p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), message: m[4], code: m[5], tool: "eslint", said: true})
+		f := p.report(&finding{
+			sites: []site{s}, severity: severityOf(m[3]), message: m[4], code: m[5], tool: "eslint", said: true,
+		})
 		if rule := yamlRule.groups(f.message); rule != nil && f.code == "" {
 			f.message = rule[1]
 			f.code = rule[2]

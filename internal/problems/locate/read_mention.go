@@ -13,7 +13,8 @@ import (
 
 var (
 	// troubleWords are what a message about a line is likely to hold.
-	troubleWords = &expression{source: `(?i)\berr(?:or)?s?\b|(?-i:[a-z]Error|Exception)|\bfail|\bfatal|\bemerg\b|expect|` +
+	troubleWords = &expression{source: `(?i)\berr(?:or)?s?\b|(?-i:[a-z]Error|Exception)|\bfail|\bfatal|` +
+		`\bemerg\b|expect|` +
 		`undefined|invalid|cannot|can't|could not|couldn't|unable|not (?:found|allowed|defined|valid|exist)|no such|` +
 		`unknown|missing|unterminated|illegal|malformed|\bbad\b|syntax|must be|unrecogni[sz]ed|duplicate|assert|` +
 		`\bissue:|\bpanic|^! |[✗✖✘×]`}
@@ -24,8 +25,9 @@ var (
 	leadingNoise = &expression{source: `^(?:[\d/:.T-]{8,}Z? +)+|^[!>*|-]+ `}
 
 	// positionWord is a word that only says where, or that something is wrong there.
-	positionWord = &expression{source: `(?i)\b(?:in|at|on|of|near|from|file|lines?|col(?:umn)?|char(?:acter)?|error(?:\[\w+)?)\b`}
-	wordPattern  = &expression{source: `\pL[\w#:.]+`}
+	positionWord = &expression{source: `(?i)\b(?:in|at|on|of|near|from|file|lines?|col(?:umn)?|char(?:acter)?|` +
+		`error(?:\[\w+)?)\b`}
+	wordPattern = &expression{source: `\pL[\w#:.]+`}
 )
 
 // readMention reads a line that starts with an error's label, and names a file and a line further on.
@@ -69,7 +71,9 @@ func (p *parser) readAnyMention() (findings []*finding) {
 			continue
 		}
 		m.label = inFunction("")
-		f := &finding{confidence: guessed, severity: record.Error, at: p.at, directories: p.dirs[p.at], sites: []site{m.site}}
+		f := &finding{
+			confidence: guessed, severity: record.Error, at: p.at, directories: p.dirs[p.at], sites: []site{m.site},
+		}
 		if m.isJoined {
 			f.echo = strings.TrimPrefix(p.trimmed(0)[m.end:], ":")
 		}
@@ -139,7 +143,8 @@ func (p *parser) findMessage(m mention) (offset int, found bool) {
 		order = slices.Insert(order, min(len(above), 1), 1)
 	}
 	for _, offset := range order {
-		isNear := offset > 0 || slices.Index(above, offset) < nearby || indentation(p.line(offset)) < indentation(p.line(0))
+		headsBlock := indentation(p.line(offset)) < indentation(p.line(0))
+		isNear := offset > 0 || slices.Index(above, offset) < nearby || headsBlock
 		_, hasPosition := mentionIn(p.trimmed(offset))
 		isSummary := errorCount.matches(p.trimmed(offset))
 		if !hasPosition && !isSummary && readsAsTrouble(p.trimmed(offset)) && (isNear || p.isHeadline(offset)) {

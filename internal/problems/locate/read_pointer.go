@@ -14,7 +14,8 @@ import (
 // pointers have the named groups file and line, and may have arrow, column, column0 (which counts from 0) and code.
 var pointers = []*expression{
 	// --> a.rs:3:5    ╭─[ a.ts:3:5 ]    └─ a.ex:3:5: Cart.count/1    File: a.ts:3:5
-	{source: `^(?P<arrow>-->|:::|——▶|╭─\[|╭▸|┌─|└─|,-\[|[Ff]ile:) ?(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?(?: ?\]|: .*)?$`},
+	{source: `^(?P<arrow>-->|:::|——▶|╭─\[|╭▸|┌─|└─|,-\[|[Ff]ile:) ?(?P<file>.+?):(?P<line>\d+)` +
+		`(?::(?P<column>\d+))?(?: ?\]|: .*)?$`},
 	// on main.tf line 3, in locals:
 	{source: `^(?P<arrow>on) (?P<file>.+) line (?P<line>\d+)(?:, in .*)?:$`},
 	// File "a.ml", lines 3-4, characters 2-7:
@@ -116,10 +117,11 @@ func (p *parser) headlineAbove(hasArrow bool) (offset int, found bool) {
 	textLines := 0
 	for offset = -1; offset >= -linesBeforePointer && p.line(offset) != gap; offset-- {
 		isTaken := p.compiler.last != nil && p.at+offset <= p.compiler.lastAt
+		readsAsError := indentation(p.line(offset)) == 0 && !p.isSource(offset) && failureWords.matches(p.line(offset))
 		switch {
 		case isTaken:
 			return 0, false
-		case p.isHeadline(offset), hasArrow && !p.isSource(offset) && failureWords.matches(p.line(offset)) && indentation(p.line(offset)) == 0:
+		case p.isHeadline(offset), hasArrow && readsAsError:
 			return offset, true
 		case p.line(offset) != "" && !p.isSource(offset):
 			textLines++
@@ -159,21 +161,22 @@ func (p *parser) snippetAt(from int) (s snippet) {
 			if !strings.HasPrefix(p.trimmed(offset+1), "--> ") || strings.HasPrefix(text, "help") {
 				s.remarks = append(s.remarks, m[1])
 			}
-		} else if text == "" && !p.goesOnAfterBlank(offset) || text != "" && !p.isSource(offset) && !isPartOfSnippet(text) {
+		} else if !p.isInSnippet(offset) {
 			break
 		}
 	}
 	return s
 }
 
-// goesOnAfterBlank reports whether a snippet has more after a blank line, as biome's do.
-func (p *parser) goesOnAfterBlank(offset int) bool {
-	return indentation(p.line(offset+1)) > 0 && (p.isSource(offset+1) || remark.matches(p.trimmed(offset+1)))
-}
-
 var snippetRow = &expression{source: `^(?:\.\.\.$|--> |::: |[\d ]*[-+~│·] |\d+:)`}
 
-func isPartOfSnippet(text string) bool { return snippetRow.matches(text) }
+// isInSnippet reports whether a snippet goes on at an offset. biome's do so after a blank line.
+func (p *parser) isInSnippet(offset int) bool {
+	if p.line(offset) != "" {
+		return p.isSource(offset) || snippetRow.matches(p.trimmed(offset))
+	}
+	return indentation(p.line(offset+1)) > 0 && (p.isSource(offset+1) || remark.matches(p.trimmed(offset+1)))
+}
 
 // readSnippet adds what stands round a pointer to its finding, whose headline is at an offset.
 func (p *parser) readSnippet(f *finding, headline int) {
@@ -185,7 +188,9 @@ func (p *parser) readSnippet(f *finding, headline int) {
 	if headline < 0 {
 		f.details = p.block(headline+1, 0)
 	} else if end := p.endOfIndented(from, indentation(p.line(headline))); !p.isSource(from) && p.line(from) != "" {
-		f.message = strings.Join(append([]string{f.message}, strings.Fields(strings.Join(p.block(from, end), " "))...), " ")
+		for _, wrapped := range p.block(from, end) {
+			f.message += " " + strings.TrimSpace(wrapped)
+		}
 	}
 	found := p.snippetAt(from)
 	if found.label != "" && !strings.Contains(strings.ToLower(f.message), strings.ToLower(found.label)) {

@@ -123,7 +123,8 @@ func (p *parser) readBarePosition() {
 var (
 	bracketFirst = &expression{source: `^\[([\w-]+)\] (.*)$`}
 	// codeLast is "[-Wunused]", "[arg-type]", "(reportMissingImports)" or "(SA4006)".
-	codeLast = &expression{source: ` +(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+|[A-Z]{1,2}\d{4})\))$`}
+	codeLast = &expression{source: ` +(?:\[(-W[\w=+#,-]+|SC\d+|[a-z][\w.,/-]*)\]|\((report[A-Z]\w+|` +
+		`[A-Z]{1,2}\d{4})\))$`}
 	// linterLast is how golangci-lint names a rule.
 	linterLast     = &expression{source: ` \(([a-z]\w+)\)$`}
 	msBuildProject = &expression{source: ` \[(.+)[/\\][^/\\]+proj(?:::.*)?\]$`}
@@ -191,7 +192,10 @@ func (p *parser) mayBeOf(word string) bool {
 func (p *parser) readRestOfMessage(f *finding, quoted int) {
 	const maxWrappedLines = 6
 	from := 1
-	for end := 1; quoted == 0 && end <= maxWrappedLines && indentation(p.line(end)) == 0 && p.line(end) != "" && !p.isReport(end); end++ {
+	for end := 1; quoted == 0 && end <= maxWrappedLines; end++ {
+		if indentation(p.line(end)) > 0 || p.line(end) == "" || p.isReport(end) {
+			break
+		}
 		if indentation(p.line(end+1)) > 0 && underline.matches(p.line(end+2)) {
 			f.message += " " + strings.Join(p.lines[p.at+1:p.at+end+1], " ")
 			from = end + 1

@@ -69,7 +69,8 @@ func (p *parser) endOfException() int {
 	const maxLines = 8
 	end := 1
 	for ; end < linesOfFailure && p.line(end) != gap && !afterException.matches(p.line(end)); end++ {
-		if !p.section.isOpen && (p.line(end) == "" || end > maxLines || p.isReport(end) && indentation(p.line(end)) == 0) {
+		isNextReport := p.isReport(end) && indentation(p.line(end)) == 0
+		if !p.section.isOpen && (p.line(end) == "" || end > maxLines || isNextReport) {
 			break
 		}
 	}
@@ -155,7 +156,8 @@ func (p *parser) startPytestFailure() {
 func (p *parser) readExplanation() {
 	state := &p.pytest
 	isExplanation := func(offset int) bool {
-		return p.line(offset) == "E" || strings.HasPrefix(p.line(offset), "E ") && !strings.HasPrefix(p.line(offset), `E     File "`)
+		line := p.line(offset)
+		return line == "E" || strings.HasPrefix(line, "E ") && !strings.HasPrefix(line, `E     File "`)
 	}
 	for ; isExplanation(0); p.at++ {
 		if text := p.line(0)[1:]; !filler.matches(strings.TrimSpace(text)) {
@@ -183,7 +185,9 @@ func (p *parser) readPytestFrame(s statement) bool {
 	}
 	if state.failure == nil {
 		if state.explained != nil && s.message != "" { // With --tb=line, a failure has no title.
-			p.report(&finding{sites: []site{s.site}, message: s.message, tool: "pytest", stack: true, kind: record.TestProblem})
+			p.report(&finding{
+				sites: []site{s.site}, message: s.message, tool: "pytest", stack: true, kind: record.TestProblem,
+			})
 		}
 		return state.explained != nil
 	}

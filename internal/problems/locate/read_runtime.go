@@ -65,7 +65,9 @@ const maxQuotedLines = 4
 func (p *parser) readNodeTest() {
 	if m := failedTest.groups(p.trimmed(0)); m != nil {
 		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
-		f := &finding{sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort, kind: record.TestProblem}
+		f := &finding{
+			sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort, kind: record.TestProblem,
+		}
 		f.test = nodeTestTime.regexp().ReplaceAllString(strings.TrimPrefix(p.trimmed(1), "✖ "), "")
 		p.report(f)
 	}

@@ -75,7 +75,9 @@ func (p *parser) readPerlError() {
 		return
 	}
 	s := site{path: m[2], line: number(m[3])}
-	f := &finding{sites: []site{s}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl", kind: record.RuntimeProblem}
+	f := &finding{
+		sites: []site{s}, message: strings.TrimLeft(m[1], "# ") + m[4], tool: "perl", kind: record.RuntimeProblem,
+	}
 	p.report(f)
 }
 
@@ -92,6 +94,8 @@ func (p *parser) readShellcheck(s site) {
 			underline = strings.TrimRight(m[1], "-")
 		}
 		s.quote = newQuote(source, underline)
-		p.report(&finding{sites: []site{s}, severity: severityOf(m[3]), code: m[2], message: m[4], tool: "shellcheck", said: true})
+		p.report(&finding{
+			sites: []site{s}, severity: severityOf(m[3]), code: m[2], message: m[4], tool: "shellcheck", said: true,
+		})
 	}
 }

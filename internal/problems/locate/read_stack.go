@@ -2,7 +2,6 @@ package locate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -21,7 +20,10 @@ var frameForms = []frameForm{
 	{tool: "java", pattern: &expression{source: `^at (?:\S*/)?(?P<function>(?:(?P<package>[\w.$]+)\.)?[\w$]+\.[^.(]+)` +
 		`\((?P<file>[\w$-]+\.(?:java|kt|scala|groovy|clj)):(?P<line>\d+)\)`}},
 	{tool: "dotnet", pattern: &expression{source: `^at (?P<function>.+?)\(.*\) in (?P<file>.+):line (?P<line>\d+)$`}},
-	{tool: "valgrind", pattern: &expression{source: `^(?:at|by) 0x\w+: (?P<function>.+) \((?P<file>[^()]+):(?P<line>\d+)\)$`}},
+	{
+		tool:    "valgrind",
+		pattern: &expression{source: `^(?:at|by) 0x\w+: (?P<function>.+) \((?P<file>[^()]+):(?P<line>\d+)\)$`},
+	},
 	{tool: "sanitizer", unit: utf8Bytes, pattern: &expression{
 		source: `^#\d+ +(?:0x\w+ in )?(?P<function>.+?) (?P<file>\S+?):(?P<line>\d+)(?::(?P<column>\d+))?(?: \(.*\))?$`,
 	}},
@@ -30,7 +32,8 @@ var frameForms = []frameForm{
 		source: `^(?P<file>.+\.zig):(?P<line>\d+):(?P<column>\d+): 0x\w+ in (?P<function>\S+)`,
 	}},
 	{tool: "elixir", pattern: &expression{
-		source: `^(?:\(.*?\) )?(?P<file>\S+\.(?:exs?|erl)):(?P<line>\d+): (?:\((?:file|test|module)\)|(?P<function>.*/\d+))$`,
+		source: `^(?:\(.*?\) )?(?P<file>\S+\.(?:exs?|erl)):(?P<line>\d+): (?:\((?:file|test|module)\)|` +
+			`(?P<function>.*/\d+))$`,
 	}},
 	{tool: "node", unit: utf16Units, pattern: &expression{
 		source: `^(?:at )?(?P<function>.*?) \((?P<file>.+):(?P<line>\d+):(?P<column>\d+)\)(?: \{|,)?$`,
@@ -38,7 +41,10 @@ var frameForms = []frameForm{
 	{tool: "node", unit: utf16Units, pattern: &expression{
 		source: `^(?:at (?:async )?|❯ )(?P<file>.+):(?P<line>\d+):(?P<column>\d+)(?: \{|,|:)?$`,
 	}},
-	{tool: "ruby", pattern: &expression{source: "^(?:from )?(?P<file>.+?):(?P<line>\\d+):in [`'](?P<function>[^']*)'$"}},
+	{
+		tool:    "ruby",
+		pattern: &expression{source: "^(?:from )?(?P<file>.+?):(?P<line>\\d+):in [`'](?P<function>[^']*)'$"},
+	},
 	{tool: "php", pattern: &expression{source: `^(?P<file>\S+\.php):(?P<line>\d+)$`}},
 }
 
@@ -106,7 +112,8 @@ func (p *parser) isFrame(offset int) bool {
 func (p *parser) readFrames() (sites []site, tool string) {
 	for ; ; p.at++ {
 		s, form := parseFrame(p.trimmed(0))
-		if form == "" && !withinStack.matches(p.trimmed(0)) && !(tool == "zig" && p.isSource(0)) {
+		isBetweenFrames := withinStack.matches(p.trimmed(0)) || tool == "zig" && p.isSource(0)
+		if form == "" && !isBetweenFrames {
 			break
 		}
 		if form == "" {
@@ -212,7 +219,7 @@ func (p *parser) thrownAt(offset, frames int) *finding {
 	text := p.trimmed(offset)
 	message := cmp.Or(thrown.groups(text)[1:]...)
 	f := &finding{message: sanitizerTail.regexp().ReplaceAllString(message, ""), details: p.block(offset+1, frames)}
-	f.isCause = slices.ContainsFunc([]string{"Caused by: ", "[cause]: "}, func(s string) bool { return strings.Contains(text, s) })
+	f.isCause = strings.HasPrefix(text, "Caused by: ") || strings.Contains(text, "[cause]: ")
 	if name, _, _ := strings.Cut(message, ":"); strings.HasSuffix(name, "Warning") {
 		f.severity = record.Warning
 	}

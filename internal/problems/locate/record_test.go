@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	recorder "github.com/termlsp/termlsp/internal/problems/recording"
+	recorder "github.com/termlsp/termlsp/internal/e2e/recording"
 )
 
 // record runs the case's command, and saves what was displayed and the exit code.

@@ -62,14 +62,21 @@ var sectionHeaders = []header{
 	},
 	{
 		runner: "unittest", clues: []string{"FAIL: ", "ERROR: "},
-		pattern: &expression{source: `^(?:FAIL|ERROR): \w+ \((?:unittest\.loader\..*|(?P<test>[\w.]+))\)(?P<more> .*)?$`},
+		pattern: &expression{source: `^(?:FAIL|ERROR): \w+ \((?:unittest\.loader\..*|(?P<test>[\w.]+))` +
+			`\)(?P<more> .*)?$`},
 	},
 	{
 		does: startsLog, clues: []string{"- Captured ", "= warnings summary", "PASSES =", "XFAILURES ="},
 		pattern: &expression{source: `^-+ Captured .* -+$|^=+ .* =+$`},
 	},
-	{runner: "node", clues: []string{"✖ "}, isKept: true, pattern: &expression{source: `^✖ (?P<test>.+) \(\d+\.\d+ms\)$`}},
-	{runner: "node", clues: []string{"not ok "}, isKept: true, pattern: &expression{source: `^not ok \d+ - (?P<test>.+)$`}},
+	{
+		runner: "node", clues: []string{"✖ "}, isKept: true,
+		pattern: &expression{source: `^✖ (?P<test>.+) \(\d+\.\d+ms\)$`},
+	},
+	{
+		runner: "node", clues: []string{"not ok "}, isKept: true,
+		pattern: &expression{source: `^not ok \d+ - (?P<test>.+)$`},
+	},
 	{
 		runner: "cargo test", clues: []string{"---- "}, isKept: true,
 		pattern: &expression{source: `^---- (?P<test>.+) stdout ----$`},
@@ -80,10 +87,14 @@ var sectionHeaders = []header{
 	},
 	{
 		runner: "junit", clues: []string{" <<< "},
-		pattern: &expression{source: `^(?P<test>[\w.$]+\.\w+(?:[(\[{].*?)?) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!$`},
+		pattern: &expression{source: `^(?P<test>[\w.$]+\.\w+(?:[(\[{].*?)?) +(?:-- )?Time elapsed: .* <<< ` +
+			`(?:FAILURE|ERROR)!$`},
 	},
 	{runner: "junit", clues: []string{" FAILED"}, pattern: &expression{source: `^(?P<test>\w+ > .*) FAILED$`}},
-	{runner: "gtest", does: startsTest, clues: []string{"[ RUN "}, pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`}},
+	{
+		runner: "gtest", does: startsTest, clues: []string{"[ RUN "},
+		pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`},
+	},
 	// mocha, RSpec, ExUnit, Playwright, Jasmine, PHPUnit and others number their failures.
 	{
 		clues:   []string{") "},
@@ -128,7 +139,10 @@ func (p *parser) readSection() {
 	isRuledTitle := text[0] == '=' && holds("= ")
 	// nextest indents what a test has printed, with the summary of its own run.
 	isNested := p.section.runner == "cargo test" && indentation(p.line(0)) > 0 && !holds(" [")
-	if p.section.isOpen && !isNested && (isRuledTitle || slices.ContainsFunc(sectionEnds, starts) || unittestEnd.matches(text)) {
+	if !p.section.isOpen || isNested {
+		return
+	}
+	if isRuledTitle || slices.ContainsFunc(sectionEnds, starts) || unittestEnd.matches(text) {
 		p.section.isOpen = false
 	}
 }
@@ -205,7 +219,8 @@ func (p *parser) reportUnplaced() {
 // admits makes a finding the test's, if it is in the report of a failure. It reports false for a stack that the
 // test has only logged.
 func (s *section) admits(f *finding) bool {
-	isOfRun := f.stack || f.confidence == doubtful || f.confidence == lastResort && f.tool != "make" || s.runner == "gtest"
+	isUnplaced := f.confidence == lastResort && f.tool != "make"
+	isOfRun := f.stack || f.confidence == doubtful || isUnplaced || s.runner == "gtest"
 	switch {
 	case !s.isOpen || f.kind == record.TestProblem || f.severity != record.Error && f.confidence != lastResort:
 		return true

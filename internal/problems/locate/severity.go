@@ -61,7 +61,8 @@ var headlineForms = []*expression{
 	{source: `^(?P<severity>[✖×✘⚠‼ℹx!]) (?:(?P<code>[\w-]+\([\w/-]+\)): )?(?P<message>.*)$`},
 	// C0114: text (missing-docstring)    W: text
 	{source: `^(?P<severity>[CRWEFI])\d{4}: (?P<message>.*) \((?P<code>[a-z-]+)\)$`},
-	{source: `^(?P<severity>[CRWEF]): (?:\[Correctable\] )?(?:(?P<code>[A-Z]{1,5}\d{3,5}|[A-Z]\w+/\w+):? )?(?P<message>.*)$`},
+	{source: `^(?P<severity>[CRWEF]): (?:\[Correctable\] )?(?:(?P<code>[A-Z]{1,5}\d{3,5}|` +
+		`[A-Z]\w+/\w+):? )?(?P<message>.*)$`},
 	// F401 [*] text    [MISSING_EXPORT] text    invalid-syntax: text
 	{source: `^(?P<code>[A-Z]{1,5}\d{3,5})(?:/\S+)?:? (?:\[\*\] )?(?P<message>.*)$`},
 	{source: `^\[(?P<code>[A-Z]+(?:_[A-Z]+)+)\] (?:Error: )?(?P<message>.*)$`},

@@ -26,7 +26,8 @@ func (r *resolver) inTest(f *finding, places []found, reading *verdict.Reading) 
 	if testFile == nil || !r.isTestCode(raised, testFile) {
 		return places, testFile
 	}
-	own := slices.IndexFunc(places, func(p found) bool { return isDefined && p.file == testFile && block.Holds(p.Line-1) })
+	isOwn := func(p found) bool { return isDefined && p.file == testFile && block.Holds(p.Line-1) }
+	own := slices.IndexFunc(places, isOwn)
 	if own < 0 && len(places) > 1 {
 		own = r.outermostStatement(places, testFile)
 	}

@@ -93,11 +93,11 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	// A test's own options come after a "--", and are read like the others.
 	args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--" })
 	c := &call{tool: t, family: checkerNamed(t.checker), disk: disk, step: step, args: args, dir: step.Dir}
-	valued := t.valued
+	valued := []string{t.valued}
 	for _, option := range t.filters {
-		valued += " " + option.names
+		valued = append(valued, option.names)
 	}
-	c.split = cmdline.SplitArgs(args, valued)
+	c.split = cmdline.SplitArgs(args, strings.Join(valued, " "))
 	if cmdline.GlobalOptions(step.Program()) != "" {
 		for _, dir := range c.values("-C") {
 			c.dir = cmdline.Resolve(c.dir, dir)

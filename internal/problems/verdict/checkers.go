@@ -48,7 +48,10 @@ var checkers = []*checker{
 	{name: goTest, kind: record.TestProblem, unitOf: directoryOf},
 	{name: "pytest", kind: record.TestProblem, spelling: spellPytest},
 	{name: "unittest", kind: record.TestProblem, spelling: spellUnittest},
-	{name: cargoTest, kind: record.TestProblem, tools: "rust", root: "Cargo.toml", unitOf: targetOf, spelling: spellRust},
+	{
+		name: cargoTest, kind: record.TestProblem, tools: "rust", root: "Cargo.toml", unitOf: targetOf,
+		spelling: spellRust,
+	},
 	{name: "jest", kind: record.TestProblem, root: "package.json", spelling: spellTitles},
 	{name: "vitest", kind: record.TestProblem, spelling: spellTitles},
 	{name: "mocha", kind: record.TestProblem},
@@ -72,8 +75,9 @@ var checkers = []*checker{
 	},
 	{name: "tsc", kind: record.CompileProblem, extensions: jsFiles, root: "tsconfig.json", early: `^TS1[01]\d\d `},
 	{
-		name: "jvm", kind: record.CompileProblem, tools: "javac kotlinc", shownAs: "javac", extensions: ".java .kt", unitOf: sourceSetOf,
-		early: `expected$|reached end of file|illegal start`,
+		name: "jvm", kind: record.CompileProblem, tools: "javac kotlinc", shownAs: "javac", extensions: ".java .kt",
+		unitOf: sourceSetOf,
+		early:  `expected$|reached end of file|illegal start`,
 	},
 	{name: "mypy", kind: record.CompileProblem, extensions: pyFiles, early: `^syntax |(?i:invalid syntax)`},
 	{name: "pyright", kind: record.CompileProblem, extensions: pyFiles},

@@ -37,7 +37,8 @@ func (r *Reading) conditions(p *part) record.Conditions {
 	case p.isDoctests():
 		conditions.Wider = slices.Concat(conditions.Wider, []string{withDocs})
 	case p.checker.name == cargoTest && (p.unit != "" || !r.passed(p)):
-		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), func(w string) bool { return w == withDocs })
+		isDocs := func(option string) bool { return option == withDocs }
+		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), isDocs)
 	}
 	return conditions
 }
@@ -122,10 +123,10 @@ func (r *Reading) failingChecks(p *part, check record.Check) []record.Check {
 		check.Scopes = p.failedUnits()
 	}
 	if p.stopped || p.hasEarlyError() {
-		check.Filters = append(slices.Clone(check.Filters), record.Filter{Syntax: "message", Values: []string{p.checker.early}})
 		if p.checker.early == "" {
 			return nil
 		}
+		check.Filters = append(slices.Clone(check.Filters), only("message", p.checker.early))
 	}
 	return withScopes(check)
 }

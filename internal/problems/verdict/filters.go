@@ -35,7 +35,7 @@ type syntax struct {
 
 var syntaxes = map[string]syntax{
 	"name":      {byName: true, matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
-	"substring": {byName: true, matches: plainly(func(value string, s record.Subject) bool { return strings.Contains(s.Test, value) })},
+	"substring": {byName: true, matches: plainly(isPartOfName)},
 	"within":    {byName: true, matches: plainly(isWithin)},
 	"dotted":    {byName: true, matches: plainly(matchesDotted)},
 	"junit":     {byName: true, matches: plainly(matchesJUnit)},
@@ -66,6 +66,14 @@ var syntaxes = map[string]syntax{
 	"warning": {matches: func(_ *Judge, value string, problem record.Location) match {
 		return matchIf(problem.Subject.Checker == value && problem.Severity != record.Error)
 	}},
+}
+
+func only(syntax string, values ...string) record.Filter {
+	return record.Filter{Syntax: syntax, Values: values}
+}
+
+func except(syntax string, values ...string) record.Filter {
+	return record.Filter{Syntax: syntax, Values: values, Not: true}
 }
 
 func plainly(selects func(value string, s record.Subject) bool) func(*Judge, string, record.Location) match {
@@ -105,6 +113,8 @@ func (j *Judge) matches(source, text string) match {
 	}
 	return matchIf(pattern.MatchString(text))
 }
+
+func isPartOfName(value string, s record.Subject) bool { return strings.Contains(s.Test, value) }
 
 // isWithin takes a test's name, its title alone, or the name of a test that holds it.
 func isWithin(value string, s record.Subject) bool {

@@ -105,7 +105,8 @@ func lineConditions(run Run) (conditions record.Conditions) {
 		} else if words[0] == "npm" {
 			dir = projectOf(dir, "package.json")
 		}
-		conditions.Steps = append(conditions.Steps, hash(slices.Concat([]string{run.Command.Host, dir}, assignments(step), words)))
+		all := slices.Concat([]string{run.Command.Host, dir}, assignments(step), words)
+		conditions.Steps = append(conditions.Steps, hash(all))
 		if slices.Contains(step.Args, "-k") || slices.Contains(step.Args, "--keep-going") {
 			keepsGoing = []string{"-k"}
 		}
@@ -123,7 +124,8 @@ func hash(words []string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-var serving = lazy.Regexp(`(?i)\b(?:listening|serving)\b|\bready in\b|https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::)`)
+var serving = lazy.Regexp(`(?i)\b(?:listening|serving)\b|\bready in\b|https?://(?:localhost|127\.0\.0\.1|` +
+	`0\.0\.0\.0|\[::)`)
 
 // generalCheck says which of the line's own earlier problems this run has checked. The known tools in it have
 // spoken for themselves.
@@ -138,16 +140,18 @@ func (r *Reading) generalCheck() (record.Check, bool) {
 	case !hasErrors && r.linePassed():
 		check.Filters = r.exceptCheckers(func(p *part) bool { return p.checker.kind == record.TestProblem })
 		if r.mayHaveSkippedFiles() {
-			check.Filters = append(check.Filters, record.Filter{Syntax: "warning", Values: []string{cCompiler}, Not: true})
+			check.Filters = append(check.Filters, except("warning", cCompiler))
 		}
 	case Interrupted(command) && !hasErrors && (r.run.Rebuilt || serving().MatchString(command.Output)):
 		// A server or a watcher never passes, but this one has come through its start.
 		check.Filters = r.exceptCheckers(func(p *part) bool { return p.signed })
-		check.Filters = append(check.Filters, record.Filter{Syntax: "source", Values: []string{"test"}, Not: true})
+		check.Filters = append(check.Filters, except("source", "test"))
 	case hasErrors && r.isWhole() && (!Interrupted(command) || r.hasCrashed()):
 		check.Line = r.line.Line
-		check.Filters = r.exceptCheckers(func(p *part) bool { return p.signed || p.origin == echoed || len(p.problems) > 0 })
-		check.Filters = append(check.Filters, record.Filter{Syntax: "source", Values: r.stagesReached()})
+		check.Filters = r.exceptCheckers(func(p *part) bool {
+			return p.signed || p.origin == echoed || len(p.problems) > 0
+		})
+		check.Filters = append(check.Filters, only("source", r.stagesReached()...))
 	default:
 		return record.Check{}, false
 	}
@@ -165,22 +169,22 @@ func (r *Reading) hasCrashed() bool {
 const commandNotFound = 127
 
 func (r *Reading) exceptCheckers(hasSpoken func(*part) bool) []record.Filter {
-	except := record.Filter{Syntax: "checker", Not: true}
+	spoken := except("checker")
 	for _, p := range r.parts {
-		if hasSpoken(p) && !slices.Contains(except.Values, p.checker.name) {
-			except.Values = append(except.Values, p.checker.name)
+		if hasSpoken(p) && !slices.Contains(spoken.Values, p.checker.name) {
+			spoken.Values = append(spoken.Values, p.checker.name)
 		}
 	}
-	if len(except.Values) == 0 {
+	if len(spoken.Values) == 0 {
 		return nil
 	}
-	return []record.Filter{except}
+	return []record.Filter{spoken}
 }
 
 // mayHaveSkippedFiles reports whether a build has left alone the files that are up to date, warnings and all.
 func (r *Reading) mayHaveSkippedFiles() bool {
-	return slices.ContainsFunc(r.parts, func(p *part) bool { return p.checker.name == cCompiler && p.first != wholeRun }) ||
-		nothingToDo().MatchString(r.run.Command.Output)
+	isCompiled := func(p *part) bool { return p.checker.name == cCompiler && p.first != wholeRun }
+	return slices.ContainsFunc(r.parts, isCompiled) || nothingToDo().MatchString(r.run.Command.Output)
 }
 
 // stagesReached lists the tools that have reported errors, and the kinds of check that must have passed before them.

@@ -43,7 +43,8 @@ func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 // isSameLine reports whether a later line has run all the programs of an earlier one. If it has failed, it must be
 // the very same.
 func isSameLine(later, earlier record.Conditions) bool {
-	return len(earlier.Steps) > 0 && isSubset(earlier.Steps, later.Steps) && (later.Line == "" || later.Line == earlier.Line)
+	hasRunAll := len(earlier.Steps) > 0 && isSubset(earlier.Steps, later.Steps)
+	return hasRunAll && (later.Line == "" || later.Line == earlier.Line)
 }
 
 func isSubset(some, all []string) bool {
@@ -72,7 +73,8 @@ func reaches(scopes []record.Scope, subject record.Subject) bool {
 	if holdsAny(scopes, subject.Path) {
 		return true
 	}
-	if filepath.Base(subject.Path) == "conftest.py" && subject.Checker == "pytest" { // pytest loads it for every test below it.
+	if filepath.Base(subject.Path) == "conftest.py" && subject.Checker == "pytest" {
+		// pytest loads it for every test below it.
 		below := record.Scope{Path: filepath.Dir(subject.Path), Deep: true}
 		return slices.ContainsFunc(scopes, func(scope record.Scope) bool { return holds(below, scope.Path) })
 	}

@@ -67,7 +67,7 @@ func pathPatterns(c *call, operands []string) {
 		}
 	}
 	if len(operands) > 0 {
-		c.selection = append(c.selection, record.Filter{Syntax: "path", Values: operands})
+		c.selection = append(c.selection, only("path", operands...))
 	}
 	// With these it picks files by itself, so only those that it names have been checked.
 	if c.has("-o --onlyChanged --changedSince --changed --watch --shard --project --selectProjects related") {
@@ -109,7 +109,7 @@ func pytestNodes(c *call, operands []string) {
 	}
 	paths(c, files)
 	if !slices.Equal(files, operands) {
-		c.selection = append(c.selection, record.Filter{Syntax: "node", Values: nodes})
+		c.selection = append(c.selection, only("node", nodes...))
 	}
 }
 
@@ -127,7 +127,7 @@ func unittestNames(c *call, operands []string) {
 	if operands[0] == "discover" {
 		start := slices.Concat(c.values("-s --start-directory"), operands[1:], []string{"."})
 		paths(c, start[:1])
-		c.selection = append(c.selection, record.Filter{Syntax: "path", Values: []string{`[/\\]test[^/\\]*$`}})
+		c.selection = append(c.selection, only("path", `[/\\]test[^/\\]*$`))
 		return
 	}
 	var nodes []string
@@ -171,7 +171,7 @@ func rspecLocations(c *call, operands []string) {
 	}
 	paths(c, files)
 	if !slices.Equal(files, operands) {
-		c.selection = append(c.selection, record.Filter{Syntax: "line", Values: places})
+		c.selection = append(c.selection, only("line", places...))
 	}
 }
 
@@ -180,7 +180,8 @@ func cargoPackages(c *call, _ []string) {
 	for _, manifest := range c.values("--manifest-path") {
 		c.dir = cmdline.Resolve(c.dir, filepath.Dir(manifest))
 	}
-	if c.has("--tests --all-targets --test") || len(c.step.Args) > 1 && cmdline.OneOf(c.step.Args[1], "test t nextest") {
+	runsTests := len(c.step.Args) > 1 && cmdline.OneOf(c.step.Args[1], "test t nextest")
+	if runsTests || c.has("--tests --all-targets --test") {
 		c.conditions.Wider = append(c.conditions.Wider, withTests)
 	}
 	dir := c.path(".")
@@ -214,10 +215,10 @@ func (c *call) addCargoTargets() {
 	if c.has("--bin --bins") {
 		patterns = append(patterns, `/src/main\.rs$`)
 	} else if c.has("--lib") {
-		c.selection = append(c.selection, record.Filter{Syntax: "path", Values: []string{`/src/(?:main\.rs$|bin/)`}, Not: true})
+		c.selection = append(c.selection, except("path", `/src/(?:main\.rs$|bin/)`))
 	}
 	if len(patterns) > 0 {
-		c.selection = append(c.selection, record.Filter{Syntax: "path", Values: patterns})
+		c.selection = append(c.selection, only("path", patterns...))
 	}
 }
 
@@ -247,15 +248,15 @@ func cargoMember(workspace, name string) []record.Scope {
 }
 
 // onlyDoctests selects by the dash in "src/lib.rs - sum".
-var onlyDoctests = record.Filter{Syntax: "substring", Values: []string{".rs - "}}
+var onlyDoctests = only("substring", ".rs - ")
 
 // cargoTests takes parts of the names of tests.
 func cargoTests(c *call, operands []string) {
 	cargoPackages(c, nil)
 	if len(operands) > 0 && c.has("--exact") {
-		c.selection = append(c.selection, record.Filter{Syntax: "name", Values: operands})
+		c.selection = append(c.selection, only("name", operands...))
 	} else if len(operands) > 0 {
-		c.selection = append(c.selection, record.Filter{Syntax: "substring", Values: operands})
+		c.selection = append(c.selection, only("substring", operands...))
 	}
 	if c.has("--doc") {
 		c.selection = append(c.selection, onlyDoctests)
@@ -320,7 +321,7 @@ func jvmTestGoals(c *call, goals []string) {
 	c.isIdle = c.isIdle || slices.Contains(c.values("-x --exclude-task"), "test")
 	c.addModules(goals, jvmTesting)
 	// Maven runs these with another plugin, and Gradle in another task.
-	c.selection = append(c.selection, record.Filter{Syntax: "path", Values: []string{`/src/test/`}})
+	c.selection = append(c.selection, only("path", `/src/test/`))
 }
 
 func jvmCompileGoals(c *call, goals []string) {

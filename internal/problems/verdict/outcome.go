@@ -47,7 +47,9 @@ func (r *Reading) passed(p *part) bool {
 		return !isShellScript && r.linePassed() && !nothingToDo().MatchString(r.run.Command.Output)
 	}
 	// make stops at a failure, and waits for the jobs that it has begun.
-	isFollowed := slices.ContainsFunc(r.parts, func(next *part) bool { return next.first > p.last && next.origin == echoed && next.call != nil })
+	isFollowed := slices.ContainsFunc(r.parts, func(next *part) bool {
+		return next.first > p.last && next.origin == echoed
+	})
 	isExplained := p.checker.name == cCompiler && slices.ContainsFunc(r.problems, isError)
 	return r.linePassed() || !Interrupted(r.run.Command) && (isFollowed || isExplained)
 }

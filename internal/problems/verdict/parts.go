@@ -186,7 +186,7 @@ func (p *part) read(means meaning, path string, groups map[string]string) {
 		p.counts.add(text)
 	}
 	if pattern := groups["filter"]; pattern != "" {
-		p.filters = append(p.filters, record.Filter{Syntax: "regexp", Values: []string{pattern}})
+		p.filters = append(p.filters, only("regexp", pattern))
 	}
 	p.stopped = p.stopped || means&stops != 0
 	if groups["subtest"] != "" {

@@ -14,8 +14,9 @@ type sign struct {
 	// starts are the texts that the line may start with, after its indentation. With none, it must have a shape
 	// that [HasSignShape] knows. The scanner keeps only such lines, since it has no time to run patterns.
 	starts []string
-	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, subtest, dir, list,
-	// counts (as in "2 failed, 1 passed") and filter (a pattern for the names of tests).
+	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir,
+	// counts (as in "2 failed, 1 passed"), filter (a pattern for the names of tests), subtest (which is set for one of
+	// pytest's) and list (which of cargo's lists begins).
 	pattern string
 	means   meaning
 }
@@ -81,7 +82,8 @@ var signs = []sign{
 	{"pytest", []string{"!!!", "_pytest.outcomes.Exit"}, `^!!!+ .* !!!+$|^_pytest`, stops},
 	{
 		"pytest", []string{"=", "no tests ran", ""},
-		`^(?:=+ )?(?P<counts>\d+ (?:passed|failed|skipped|errors?|deselected|xfailed|xpassed).*|no tests ran) in \d.*s`, ends,
+		`^(?:=+ )?(?P<counts>\d+ (?:passed|failed|skipped|errors?|deselected|xfailed|xpassed).*|no tests ran) in \d.*s`,
+		ends,
 	},
 
 	// unittest.
@@ -104,7 +106,10 @@ var signs = []sign{
 	{cargoTest, []string{"test "}, `^test (?P<test>.+) \.\.\. ignored`, skipped | routine},
 	{cargoTest, []string{"test result: "}, `^test result: \w+\. (?P<counts>.*)`, ends},
 	{cargoTest, []string{"PASS ["}, `^ +PASS` + nextestResult, passed | routine},
-	{cargoTest, []string{"FAIL [", "TIMEOUT [", "SIG"}, `^ +(?:FAIL|TIMEOUT|SIG[A-Z]+)` + nextestResult, failed | trails},
+	{
+		cargoTest, []string{"FAIL [", "TIMEOUT [", "SIG"}, `^ +(?:FAIL|TIMEOUT|SIG[A-Z]+)` + nextestResult,
+		failed | trails,
+	},
 	{cargoTest, []string{"Summary ["}, `^ +Summary \[.*\] \d+/\d+ tests? run`, ends | stops},
 	{cargoTest, []string{"Summary ["}, `^ +Summary \[.*\] \d+ tests? run: (?P<counts>.*)`, ends},
 
@@ -163,7 +168,10 @@ var signs = []sign{
 	{"gtest", []string{"[  FAILED  ] "}, `^\[ +FAILED +\] (?P<test>[^\s,]+).* ms\)$`, failed},
 
 	// Compilers and linters.
-	{cCompiler, []string{"["}, `^\[[\d %/]+\] Building \w+ object (?:(?P<dir>.*)/)?CMakeFiles/.*?\.dir/(?P<file>.+)\.o$`, opens},
+	{
+		cCompiler, []string{"["},
+		`^\[[\d %/]+\] Building \w+ object (?:(?P<dir>.*)/)?CMakeFiles/.*?\.dir/(?P<file>.+)\.o$`, opens,
+	},
 	{"tsc", []string{"Found ", "[", ""}, `Found 0 errors\. Watching`, passed | ends},
 	{"tsc", []string{"Found ", "[", ""}, `Found \d+ errors?\. Watching`, ends},
 	{"mypy", []string{"Success: no issues"}, `^Success: no issues found`, passed | ends},

@@ -21,7 +21,8 @@ func (r *Reading) Add(problem Problem) {
 		return
 	}
 	location.Kind = family.kind
-	if family.kind != record.TestProblem && checkerNamed(problem.Tool) != family && checkerNamed(location.Tool) != family {
+	hasItsName := checkerNamed(problem.Tool) == family || checkerNamed(location.Tool) == family
+	if family.kind != record.TestProblem && !hasItsName {
 		location.Tool = cmp.Or(family.shownAs, family.name)
 	}
 	subject := &location.Subject
@@ -137,7 +138,8 @@ func (r *Reading) isInTests(problem Problem) bool {
 	path := filepath.ToSlash(problem.File)
 	switch problem.Subject.Checker {
 	case "go": // A message that is not the compiler's is from the vet that `go test` runs.
-		return strings.HasSuffix(path, "_test.go") || problem.Tool == "" && slices.Contains(problem.Subject.Wider, withTests)
+		isVets := problem.Tool == "" && slices.Contains(problem.Subject.Wider, withTests)
+		return isVets || strings.HasSuffix(path, "_test.go")
 	case "jvm":
 		return strings.Contains(path, "/src/test/") && slices.Contains(problem.Subject.Wider, withTests)
 	case "rustc", "clippy":

@@ -90,7 +90,7 @@ func (p *part) namedCheck(check record.Check, f *file) record.Check {
 	named := record.Check{Checker: check.Checker, Scopes: check.Scopes, Unit: check.Unit, Named: true}
 	named.Filters = []record.Filter{{Syntax: "name", Values: f.passed}}
 	if others := slices.Concat(f.failed, f.skipped); len(others) > 0 {
-		named.Filters = append(named.Filters, record.Filter{Syntax: "name", Values: others, Not: true})
+		named.Filters = append(named.Filters, except("name", others...))
 	}
 	return named
 }
@@ -112,10 +112,10 @@ func (p *part) exceptUnchecked(check record.Check, files ...*file) record.Check 
 	}
 	check.Filters = slices.Clone(check.Filters)
 	if len(names) > 0 {
-		check.Filters = append(check.Filters, record.Filter{Syntax: "within", Values: names, Not: true})
+		check.Filters = append(check.Filters, except("within", names...))
 	}
 	if len(unloaded) > 0 {
-		check.Filters = append(check.Filters, record.Filter{Syntax: "file", Values: unloaded, Not: true})
+		check.Filters = append(check.Filters, except("file", unloaded...))
 	}
 	return check
 }
@@ -136,12 +136,13 @@ func withoutParents(names []string) []string {
 func (r *Reading) hasRun(p *part, f *file) bool {
 	// A watcher of jest's says only in its last line which tests it has selected.
 	isUndecided := p.checker.name == "jest" && !p.ended && Interrupted(r.run.Command)
+	isInFile := func(problem Problem) bool { return problem.File == f.path }
 	switch {
 	case !f.begun || f.skippedWhole || f.stopped || isUndecided:
 		return false
 	case f.green:
 		return true
-	case p.checker.name == "vitest" && !slices.ContainsFunc(p.problems, func(q Problem) bool { return q.File == f.path }):
+	case p.checker.name == "vitest" && !slices.ContainsFunc(p.problems, isInFile):
 		return false // Its watcher lists a file that failed earlier, without running it.
 	case p.checker.name == goTest:
 		return f.finished && len(f.failed) > 0 && r.isWhole() && !p.stopsAtFailure()

@@ -79,7 +79,9 @@ var tools = []tool{
 			"--ignore-glob",
 		idle:     "--collect-only --co --fixtures --markers --setup-only --setup-plan",
 		narrower: "-m --ignore-glob", wider: "--doctest-modules -W",
-		filters:  []filterOption{{names: "-k", syntax: "keywords"}, {names: "--deselect --ignore", syntax: "node", not: true}},
+		filters: []filterOption{
+			{names: "-k", syntax: "keywords"}, {names: "--deselect --ignore", syntax: "node", not: true},
+		},
 		operands: pytestNodes, fallback: ".",
 	},
 	{
@@ -97,7 +99,8 @@ var tools = []tool{
 		valued: "-c --config -w --maxWorkers --rootDir --env --reporters --testTimeout --shard",
 		idle:   "--listTests --showConfig --clearCache", stops: "-b --bail",
 		filters: []filterOption{
-			{names: "-t --testNamePattern", syntax: "regexp"}, {names: "--testPathPattern --testPathPatterns", syntax: "path"},
+			{names: "-t --testNamePattern", syntax: "regexp"},
+			{names: "--testPathPattern --testPathPatterns", syntax: "path"},
 		},
 		operands: pathPatterns,
 	},
@@ -119,7 +122,8 @@ var tools = []tool{
 		valued:   "--test-reporter --test-reporter-destination --import --require -r --loader --test-concurrency",
 		narrower: "--test-only --test-shard",
 		filters: []filterOption{
-			{names: "--test-name-pattern", syntax: "regexp"}, {names: "--test-skip-pattern", syntax: "regexp", not: true},
+			{names: "--test-name-pattern", syntax: "regexp"},
+			{names: "--test-skip-pattern", syntax: "regexp", not: true},
 		},
 		fallback: ".",
 	},
@@ -162,7 +166,8 @@ var tools = []tool{
 	},
 	{
 		commands: []string{"gotestsum"}, checker: "go", valued: gotestsumValued + " -run -skip",
-		narrower: goVariants + " --packages", wider: goVariants, also: withTests, operands: goPackages, fallback: "./...",
+		narrower: goVariants + " --packages", wider: goVariants, also: withTests, operands: goPackages,
+		fallback: "./...",
 	},
 	{
 		commands: []string{"cargo build,b,check,c,run,r,clippy,test,t,nextest,bench"}, checker: "rustc",
@@ -171,18 +176,33 @@ var tools = []tool{
 	{commands: []string{"rustc"}, checker: "rustc", valued: "-o --edition --crate-type -C -L", operands: namedPaths},
 	{
 		commands: []string{"tsc,vue-tsc,tsgo"}, checker: "tsc",
-		valued: "-p --project --outDir --target --module --lib --moduleResolution --jsx",
-		idle:   "--init --showConfig --listFilesOnly --noCheck --clean -v", wider: "--strict* --noImplicit* --noUnused*",
+		valued:   "-p --project --outDir --target --module --lib --moduleResolution --jsx",
+		idle:     "--init --showConfig --listFilesOnly --noCheck --clean -v",
+		wider:    "--strict* --noImplicit* --noUnused*",
 		operands: typeScriptProject,
 	},
-	{commands: []string{"javac,kotlinc"}, checker: "jvm", valued: "-d -cp -classpath", wider: "-Xlint*", operands: namedPaths},
-	{commands: jvmBuilds, checker: "jvm", valued: jvmValued + " --tests", idle: "--dry-run -m", operands: jvmCompileGoals},
 	{
-		commands: []string{"mypy"}, checker: "mypy", valued: "--config-file --python-version --cache-dir --exclude -p -m --package --module",
-		operands: pythonModules, narrower: "--exclude --ignore-missing-imports", wider: "--strict --check-untyped-defs --disallow*",
+		commands: []string{"javac,kotlinc"}, checker: "jvm", valued: "-d -cp -classpath", wider: "-Xlint*",
+		operands: namedPaths,
 	},
-	{commands: []string{"pyright,basedpyright"}, checker: "pyright", valued: "-p --project", narrower: "-p --project --level", fallback: "."},
-	{commands: []string{"svelte-check"}, checker: "svelte-check", valued: "--tsconfig --output", narrower: "--threshold"},
+	{
+		commands: jvmBuilds, checker: "jvm", valued: jvmValued + " --tests", idle: "--dry-run -m",
+		operands: jvmCompileGoals,
+	},
+	{
+		commands: []string{"mypy"}, checker: "mypy",
+		valued:   "--config-file --python-version --cache-dir --exclude -p -m --package --module",
+		operands: pythonModules, narrower: "--exclude --ignore-missing-imports",
+		wider: "--strict --check-untyped-defs --disallow*",
+	},
+	{
+		commands: []string{"pyright,basedpyright"}, checker: "pyright", valued: "-p --project",
+		narrower: "-p --project --level", fallback: ".",
+	},
+	{
+		commands: []string{"svelte-check"}, checker: "svelte-check", valued: "--tsconfig --output",
+		narrower: "--threshold",
+	},
 	{commands: []string{"dotnet build,run,test"}, checker: "dotnet", idle: "--no-build", operands: dotnetProject},
 
 	// Linters.
@@ -220,26 +240,38 @@ var tools = []tool{
 	},
 	{
 		commands: []string{"eslint"}, checker: "eslint",
-		valued: "-c --config -f --format --ext --max-warnings --rule --ignore-pattern", idle: "--print-config --init -v",
+		valued:   "-c --config -f --format --ext --max-warnings --rule --ignore-pattern",
+		idle:     "--print-config --init -v",
 		narrower: "--quiet --ignore-pattern", wider: "--rule", fallback: ".",
 	},
 	{
 		commands: []string{"biome lint,check,ci"}, checker: "biome", valued: "--only --skip --reporter",
 		narrower: "--only --skip --changed --staged --diagnostic-level", fallback: ".",
 	},
-	{commands: []string{"prettier"}, checker: "prettier", valued: "--config --ignore-path --parser", operands: namedPaths},
-	{commands: []string{"stylelint"}, checker: "stylelint", valued: "-c --config", narrower: "-q --quiet", operands: namedPaths},
+	{
+		commands: []string{"prettier"}, checker: "prettier", valued: "--config --ignore-path --parser",
+		operands: namedPaths,
+	},
+	{
+		commands: []string{"stylelint"}, checker: "stylelint", valued: "-c --config", narrower: "-q --quiet",
+		operands: namedPaths,
+	},
 	{
 		commands: []string{"rubocop"}, checker: "rubocop", valued: "-c --config -f --format --only --except",
 		narrower: "--only --except -l --lint", fallback: ".",
 	},
 	{
-		commands: []string{"shellcheck"}, checker: "shellcheck", valued: "-e --exclude -f --format -s --shell -S --severity -o",
+		commands: []string{"shellcheck"}, checker: "shellcheck",
+		valued:   "-e --exclude -f --format -s --shell -S --severity -o",
 		narrower: "-e --exclude -S --severity", wider: "-o", operands: namedPaths,
 	},
-	{commands: []string{"yamllint"}, checker: "yamllint", valued: "-c -d -f", narrower: "--no-warnings", operands: namedPaths},
 	{
-		commands: []string{"markdownlint,markdownlint-cli2"}, checker: "markdownlint", valued: "-c --config -i --ignore",
+		commands: []string{"yamllint"}, checker: "yamllint", valued: "-c -d -f", narrower: "--no-warnings",
+		operands: namedPaths,
+	},
+	{
+		commands: []string{"markdownlint,markdownlint-cli2"}, checker: "markdownlint",
+		valued:   "-c --config -i --ignore",
 		narrower: "--disable -i --ignore", operands: namedPaths,
 	},
 

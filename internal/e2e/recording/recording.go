@@ -34,7 +34,9 @@ func Run(t testing.TB, root, dir, script string) (output string, exitCode int) {
 	shell := exec.Command("bash", "-c", script)
 	shell.Dir = dir
 	home, _ := os.UserHomeDir() // Without one, the tools find no caches.
-	shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "PAGER=cat"}
+	shell.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "PAGER=cat",
+	}
 	terminal, err := pty.StartWithSize(shell, &pty.Winsize{Cols: cols, Rows: rows})
 	if err != nil {
 		t.Fatal(err)
