@@ -57,6 +57,8 @@ var headlineForms = []*expression{
 	{source: `^(?P<severity>error|warning) (?P<code>[A-Z]+\d+)\S* (?P<message>.*)$`},
 	// ✘ [ERROR] text    TS2345 [ERROR]: text
 	{source: `^(?:\S |(?P<code>[A-Z]+\d+) )?\[(?P<severity>\w+)\]:? (?P<message>.*)$`},
+	// [vite] Internal server error: text
+	{source: `^\[[a-z]+\] [\w ()-]*? (?P<severity>error): (?P<message>.*)$`},
 	// ✖ text    × eslint(no-debugger): text
 	{source: `^(?P<severity>[✖×✘⚠‼ℹx!]) (?:(?P<code>[\w-]+\([\w/-]+\)): )?(?P<message>.*)$`},
 	// C0114: text (missing-docstring)    W: text
