@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/history"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -113,7 +114,7 @@ func historyDeleteCommand() *cobra.Command {
 					"to search for the word, use 'termlsp history -- delete'")
 			}
 			count, err := store.Delete(ctx, ids)
-			if err != nil {
+			if err = errors.Join(err, problems.RemoveJournal()); err != nil {
 				return err
 			}
 			if count == 1 {
@@ -141,7 +142,7 @@ func historyClearCommand() *cobra.Command {
 					return exitStatus(1)
 				}
 			}
-			if err := store.Clear(ctx); err != nil {
+			if err := errors.Join(store.Clear(ctx), problems.RemoveJournal()); err != nil {
 				return err
 			}
 			fmt.Fprintln(os.Stderr, "The history is now empty.")

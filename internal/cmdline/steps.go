@@ -23,6 +23,8 @@ type Step struct {
 	Then string
 	// Redirected says that some of its output goes to a file.
 	Redirected bool
+	// Input is the file that it reads in place of the keyboard, as typed.
+	Input string
 }
 
 // Program returns the name of the step's program, without its directory.
@@ -56,6 +58,11 @@ func appendSteps(steps []Step, command record.Command, wrappers []string) []Step
 		step := Step{Words: words, Args: args, Dir: call.Dir, Then: operatorAfter(command.Line, calls[i:])}
 		step.Assignments = call.assignments
 		step.Redirected = slices.ContainsFunc(call.Redirects, func(r Redirect) bool { return r.Op != "<" })
+		for _, redirect := range call.Redirects {
+			if redirect.Op == "<" {
+				step.Input = redirect.Target.value
+			}
+		}
 		if !step.runsScript() {
 			steps = append(steps, step)
 			continue

@@ -278,6 +278,7 @@ func (b *Board) collect() map[string][]Diagnostic {
 		line int
 	}
 	current := map[string][]Diagnostic{}
+	described := b.bestReports()
 	shownBy := map[problem]*run{}
 	for _, f := range b.files {
 		f.marks = f.marks[:0]
@@ -294,6 +295,9 @@ func (b *Board) collect() map[string][]Diagnostic {
 			}
 			d := Diagnostic{Location: e.shown(), CommandID: r.command.ID, CommandLine: r.command.Line}
 			key := problem{identity: identityOf(d.Location), line: d.Line}
+			if best := described[testOf(e.Location)]; e.Unplaced && best != e {
+				continue
+			}
 			if shownBy[key] == nil || shownBy[key] == r {
 				shownBy[key] = r
 				current[d.Path] = append(current[d.Path], d)
@@ -301,6 +305,26 @@ func (b *Board) collect() map[string][]Diagnostic {
 		}
 	}
 	return current
+}
+
+type testKey struct{ path, test string }
+
+func testOf(location record.Location) testKey {
+	return testKey{path: location.Subject.Path, test: location.Test}
+}
+
+// bestReports returns for each failed test a report that has a line of its own, or else its newest.
+func (b *Board) bestReports() map[testKey]*entry {
+	best := map[testKey]*entry{}
+	for _, r := range b.runs {
+		for _, e := range r.entries {
+			key := testOf(e.Location)
+			if e.Test != "" && e.marks[0].live() && (best[key] == nil || best[key].Unplaced) {
+				best[key] = e
+			}
+		}
+	}
+	return best
 }
 
 // shown returns the location with the line numbers that the user sees now, and without the related places

@@ -160,6 +160,9 @@ func TestALateBoardLearnsWhatWasCleared(t *testing.T) {
 	late.report("1", "make", 1, 1)
 	late.report("hunter2", "lint", 2, 2)
 	late.expect("only the first was cleared here, and stored", 2)
+	if err := RemoveJournal(); err != nil || ReadJournal() != nil {
+		t.Errorf("the journal is still there: %v", err)
+	}
 }
 
 func TestRepeatsDoNotPushOtherProblemsOut(t *testing.T) {

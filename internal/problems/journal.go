@@ -3,8 +3,10 @@ package problems
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
@@ -12,7 +14,7 @@ import (
 
 // The journal tells an editor that starts late which of a terminal's problems are over: the user has cleared
 // them, or a terminal that has since closed has checked them. It is a file in the runtime directory, with one
-// verdict a line, and holds no output and no command line.
+// verdict a line. Of a command it holds only paths, the names of tests, and the options that select them.
 
 // Verdict is what one command has checked, or what the user has cleared.
 type Verdict struct {
@@ -28,10 +30,19 @@ const (
 	maxVerdictBytes = maxJournalBytes / 8
 )
 
-// WriteJournal adds a verdict, unless it is very long or mask would change it.
+// WriteJournal adds a verdict, less any check that mask would change. Of a very long one it keeps only the checks
+// that name no tests.
 func WriteJournal(verdict Verdict, mask func(string) string) error {
+	verdict.Checks = slices.DeleteFunc(slices.Clone(verdict.Checks), func(check record.Check) bool {
+		text, err := json.Marshal(check)
+		return err != nil || mask(string(text)) != string(text)
+	})
 	line, err := json.Marshal(verdict)
-	if err != nil || len(line) > maxVerdictBytes || mask(string(line)) != string(line) {
+	if len(line) > maxVerdictBytes {
+		verdict.Checks = slices.DeleteFunc(verdict.Checks, func(check record.Check) bool { return check.Named })
+		line, err = json.Marshal(verdict)
+	}
+	if err != nil || len(line) > maxVerdictBytes || len(verdict.Checks) == 0 {
 		return err
 	}
 	dir, err := rundir.Ensure()
@@ -68,4 +79,14 @@ func ReadJournal() (verdicts []Verdict) {
 		}
 	}
 	return verdicts
+}
+
+// RemoveJournal is for a user who wants commands forgotten.
+func RemoveJournal() error {
+	dir, err := rundir.Ensure()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, journalName)
+	return errors.Join(os.RemoveAll(path), os.RemoveAll(path+olderSuffix))
 }

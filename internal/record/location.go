@@ -31,6 +31,8 @@ type Location struct {
 	Related  []Related
 	Kind     ProblemKind
 	Test     string // the test that failed, as its runner prints it
+	// Unplaced says that the output gave no line for the failure, so the test's first is marked.
+	Unplaced bool
 
 	// Subject is what a run that begins after SeenAt has to check, for the problem to go.
 	Subject Subject

@@ -43,7 +43,7 @@ type Conditions struct {
 
 	Wider    []string `json:",omitempty"` // the options that made it find more, such as -race
 	Narrower []string `json:",omitempty"` // those that made it find less, in a way that no Filter can say
-	Setting  string   `json:",omitempty"` // a hash of what a test may ask before it skips itself
+	Setting  []string `json:",omitempty"` // a hash of each variable and unknown option, which a test may need to run
 
 	// Unsure says that the tool's own arguments are not known, so only the counts tell what it selected.
 	Unsure  bool `json:",omitempty"`

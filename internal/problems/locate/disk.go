@@ -17,7 +17,10 @@ func newCollector(p *parser, b build, context Context) *collector {
 		Command: context.Command, Steps: p.invocation, Lines: p.lines, Lossy: b.lossy, Rebuilt: b.announced,
 		Disk: disk{resolver: r, parser: p},
 	})
-	return &collector{resolver: r, reading: reading, seen: map[identity]*problem{}, reported: map[*finding]bool{}}
+	return &collector{
+		resolver: r, reading: reading, hasSucceeded: context.Command.Succeeded(),
+		seen: map[identity]*problem{}, reported: map[*finding]bool{},
+	}
 }
 
 func (p *problem) forVerdict() verdict.Problem {

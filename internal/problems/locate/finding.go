@@ -71,6 +71,8 @@ type finding struct {
 	goPackage string
 	// hasMarkers says that it stands for each of the conflicts that are marked in its file.
 	hasMarkers bool
+	// isLogged says that the stack does not have the form with which its runtime ends a program.
+	isLogged bool
 	// isCause says that it is what led to the exception before it.
 	isCause bool
 	// follows is the first of several findings about one crash. Only the first of them that is found is reported.
@@ -87,5 +89,6 @@ func (f *finding) leader() *finding {
 
 // isSameTest reports whether a finding is of another's test, or of one of its subtests.
 func isSameTest(f, other *finding) bool {
-	return f.goPackage == other.goPackage && (f.test == other.test || strings.HasPrefix(f.test, other.test+"/"))
+	return f.goPackage == other.goPackage && (f.test == other.test || strings.HasPrefix(f.test, other.test+"/")) &&
+		(f.testFile == "" || other.testFile == "" || f.testFile == other.testFile)
 }

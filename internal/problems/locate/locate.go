@@ -56,6 +56,8 @@ type collector struct {
 	// recall returns the place that an earlier scan found for a finding, since the file may have been edited.
 	recall func(*finding) *problem
 
+	hasSucceeded bool // The line has ended with the exit code 0.
+
 	problems []*problem
 	seen     map[identity]*problem
 	reported map[*finding]bool
@@ -100,7 +102,8 @@ func (c *collector) isFalse(f *finding) bool {
 	case f.said || f.kind == record.TestProblem:
 		return false
 	case f.stack && f.severity == record.Error:
-		return c.reading.ExitedWell() || c.reading.InTests(f.at)
+		// Behind a pipe the exit code says nothing, so there only the form of the stack tells.
+		return c.reading.ExitedWell() || c.reading.InTests(f.at) || c.hasSucceeded && f.isLogged
 	case c.reading.ExitedWell() && f.severity == record.Error:
 		f.severity = record.Warning
 		return f.code == "" && f.kind != record.RuntimeProblem

@@ -19,7 +19,7 @@ var (
 	// drawing is a line of nothing but carets, rulers or the sides of a box.
 	drawing = &expression{source: `^[\s^~─━│╭╮╰╯┬·⎯╷╵]*$|^[-=_*]{8,}$`}
 	// filler is a line that helps only at a prompt.
-	filler = &expression{source: `^(?:Use -v+ to |stacktrace:$|stack backtrace:|note: run with |Failure/Error:|` +
+	filler = &expression{source: `^(?:Use -v+ to |stacktrace:$|FAIL$|stack backtrace:|note: run with |Failure/Error:|` +
 		`\^[-~^ ]|exit status \d+$|\(compared using |Omitting \d+ identical|\.\.\.Full output truncated|` +
 		`[\w./-]+\.\w+:\d+$)`}
 )

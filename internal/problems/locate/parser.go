@@ -24,16 +24,17 @@ type parser struct {
 	findings   []*finding
 
 	// The readers keep here what they must remember from one line to the next.
-	directories directoryState
-	compiler    compilerState
-	section     section
-	goTest      goTestState
-	pytest      pytestState
-	boxedFrames []site
-	listedFile  string
-	rustSource  string // the file of the binary that cargo runs
-	listsPassed bool   // cargo shows what the tests that passed have printed.
-	hasMocha    bool   // mocha has counted its failures.
+	directories  directoryState
+	compiler     compilerState
+	section      section
+	goTest       goTestState
+	pytest       pytestState
+	unnamedTests []*finding // pytest's failures that wait for their names
+	boxedFrames  []site
+	listedFile   string
+	rustSource   string // the file of the binary that cargo runs
+	listsPassed  bool   // cargo shows what the tests that passed have printed.
+	hasMocha     bool   // mocha has counted its failures.
 }
 
 // parse calls the reader of each line's format.

@@ -71,6 +71,10 @@ func (p *parser) reportGoFailure() {
 		}
 	}
 	unplaced := &finding{message: "the test failed", tool: "go test", confidence: lastResort}
+	if strings.HasPrefix(state.current, "Example") && p.line(1) == "got:" {
+		unplaced.message = "the output differs"
+		unplaced.details = p.block(1, p.endOfParagraph(1))
+	}
 	for _, f := range append(state.logs[state.current], unplaced) {
 		p.reportGoTest(f)
 	}

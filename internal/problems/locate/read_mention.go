@@ -21,7 +21,10 @@ var (
 	// routineText is a line of a log, a diff or a listing.
 	routineText = &expression{source: `\b(?:INFO|DEBUG|TRACE|WARN(?:ING)?|TODO|FIXME|XXX)\b|` +
 		`(?i:^warning\b|level=(?:info|debug|warn))|^(?:[-+][^-]|@@|# [a-z]|//|[0-9a-f]{7,40} )|\b0 (?:errors|failures)`}
-	errorCount   = &expression{source: `\b\d+ (?:errors?|failures?|failed)\b`}
+	errorCount = &expression{source: `\b\d+ (?:errors?|failures?|failed)\b`}
+	// otherTrouble is a program's complaint about its arguments, or the shell's, which is about no line of a file.
+	otherTrouble = &expression{source: `^\S*sh: |^\S+: .*(?:No such file or directory|Permission denied)|^\S+: Exiting `}
+	option       = &expression{source: `--[\w-]+`}
 	leadingNoise = &expression{source: `^(?:[\d/:.T-]{8,}Z? +)+|^[!>*|-]+ `}
 
 	// positionWord is a word that only says where, or that something is wrong there.
@@ -109,7 +112,7 @@ func (p *parser) mention() (m mention, found bool) {
 	m, found = mentionIn(text)
 	isSearchResult := found && m.start == 0 && m.end < len(text)-1 && text[m.end] == ':' && text[m.end+1] != ' '
 	if !found || isSearchResult || p.isSource(0) && m.start > 0 || routineText.matches(p.raw[p.at]) ||
-		recipeFailure.matches(text) || p.wasTyped(text, m) {
+		recipeFailure.matches(text) || otherTrouble.matches(text) && !m.isJoined || p.wasTyped(text, m) {
 		return m, false
 	}
 	if !m.isJoined {
@@ -129,7 +132,8 @@ func (p *parser) isOnlyPosition(m mention) bool {
 func (p *parser) findMessage(m mention) (offset int, found bool) {
 	own := p.trimmed(0)
 	h, _ := parseHeadline(strings.TrimLeft(own[m.end:], ":) "))
-	if readsAsTrouble(own) || h.code != "" {
+	isTrouble := readsAsTrouble(own) || h.code != ""
+	if isTrouble && (countWords(own) > 0 || !readsAsTrouble(p.trimmed(-1))) {
 		return 0, true
 	}
 	if !p.isOnlyPosition(m) {
@@ -151,11 +155,12 @@ func (p *parser) findMessage(m mention) (offset int, found bool) {
 			return offset, true
 		}
 	}
-	return 0, false
+	return 0, isTrouble
 }
 
 func readsAsTrouble(text string) bool {
-	return !routineText.matches(text) && troubleWords.matches(fileWord.regexp().ReplaceAllString(text, ""))
+	words := option.regexp().ReplaceAllString(fileWord.regexp().ReplaceAllString(text, ""), "")
+	return !routineText.matches(text) && !otherTrouble.matches(text) && troubleWords.matches(words)
 }
 
 // textLines returns the offsets of the next few lines, in a direction, that are neither blank nor source.
@@ -178,6 +183,7 @@ func (p *parser) takeMessage(f *finding, offset int) {
 	line := p.trimmed(offset)
 	h, _ := parseHeadline(leadingNoise.regexp().ReplaceAllString(line, ""))
 	f.code = h.code
+	f.said = h.severity == record.Error
 	f.message = cmp.Or(h.message, line)
 	for next := offset + 1; next <= offset+maxLines && p.line(next) != "" && p.line(next) != gap; next++ {
 		if next == 0 {
@@ -231,7 +237,9 @@ func (c *collector) collectMentions(findings []*finding) {
 	c.problems = nil
 	for _, f := range findings {
 		count := len(c.problems)
-		c.add(f)
+		if f.said || !c.hasSucceeded {
+			c.add(f)
+		}
 		if len(c.problems) == count {
 			continue
 		}

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 var (
 	tracebackFrame  = &expression{source: `^ *File "(.+)", line (\d+)(?:,? in (.*))?$`}
 	pythonException = &expression{source: `^[A-Za-z_][\w.<>]*(?::|$)|^Failed example:`}
+	logLevel        = &expression{source: `\b(?:ERROR|CRITICAL|WARNING|INFO|DEBUG)\b`}
 	// userQuit is how Python ends when the user has asked it to.
 	userQuit = &expression{source: `^(?:KeyboardInterrupt|(?:bdb\.)?BdbQuit|(?:\w+\.)*CancelledError)$`}
 	// afterException is a line that is no longer part of an exception's message.
@@ -23,6 +25,7 @@ func (p *parser) readTraceback() {
 	margin := max(0, strings.Index(p.line(0), `File "`)-2)
 	inside := func(offset int) string { return p.line(offset)[min(margin, len(p.line(offset))):] }
 	innermostFirst := strings.Contains(p.line(-1), "most recent call first")
+	isLogged := logLevel.matches(p.line(-2))
 	if strings.HasPrefix(p.line(0), "E ") {
 		p.pytest.abandon()
 	}
@@ -39,7 +42,10 @@ func (p *parser) readTraceback() {
 			break
 		}
 	}
-	f := &finding{sites: sites, message: inside(0), tool: "python", stack: true}
+	f := &finding{sites: sites, message: inside(0), tool: "python", stack: true, isLogged: isLogged}
+	if len(sites) > 0 && !strings.HasPrefix(sites[0].label, "in <module>") && sites[0].label != inFunction("") {
+		f.isLogged = f.isLogged || !strings.Contains(sites[0].path, "runpy") // It was caught in that function.
+	}
 	if margin == 0 {
 		f.details = p.block(1, p.endOfException())
 	}
@@ -185,9 +191,9 @@ func (p *parser) readPytestFrame(s statement) bool {
 	}
 	if state.failure == nil {
 		if state.explained != nil && s.message != "" { // With --tb=line, a failure has no title.
-			p.report(&finding{
-				sites: []site{s.site}, message: s.message, tool: "pytest", stack: true, kind: record.TestProblem,
-			})
+			f := &finding{sites: []site{s.site}, message: s.message, tool: "pytest", stack: true}
+			f.kind = record.TestProblem
+			p.unnamedTests = append(p.unnamedTests, p.report(f))
 		}
 		return state.explained != nil
 	}
@@ -198,4 +204,25 @@ func (p *parser) readPytestFrame(s statement) bool {
 	s.label = inFunction(m[1])
 	state.failure.sites = slices.Insert(state.failure.sites, 0, s.site)
 	return true
+}
+
+var pytestSummary = &expression{source: `^FAILED (\S.*?\.\w+)::([^ \[]+(?:\[.*?\])?)(?: - (.*))?$`}
+
+// readPytestSummary reads "FAILED a.py::test_b - message". It names the next failure that had no title, or else
+// stands for a failure that may have had no traceback.
+func (p *parser) readPytestSummary() {
+	m := pytestSummary.groups(p.line(0))
+	if m == nil {
+		return
+	}
+	var f *finding
+	if len(p.unnamedTests) > 0 {
+		f = p.unnamedTests[0]
+		p.unnamedTests = p.unnamedTests[1:]
+	} else {
+		message := cmp.Or(m[3], "the test failed")
+		f = p.report(&finding{message: message, tool: "pytest", kind: record.TestProblem, confidence: lastResort})
+	}
+	f.testFile = m[1]
+	f.test = m[2]
 }

@@ -147,6 +147,7 @@ func (p *parser) readStack() {
 	f.said = f.said || tool == "valgrind" || tool == "sanitizer"
 	f.sites = sites
 	f.stack = true
+	f.isLogged = tool == "node" && !p.endsNode()
 	f.addPlacesInMessage(p)
 	p.report(f)
 	if name := testAfterStack.groups(p.trimmed(1)); name != nil && f.test == "" {
@@ -162,6 +163,16 @@ var (
 	// testAfterStack is how bun names the test that has failed.
 	testAfterStack = &expression{source: `^(?:✗|\(fail\)) (.+?)(?: \[[\d.]+m?s\])?$`}
 )
+
+// endsNode reports whether the line with which Node ends after an uncaught error follows.
+func (p *parser) endsNode() bool {
+	for offset := 1; offset <= linesAfterPosition; offset++ {
+		if strings.HasPrefix(p.line(offset), "Node.js v") {
+			return true
+		}
+	}
+	return false
+}
 
 // addPlacesInMessage marks the input that a program could not read, in place of its code. The message of a failed
 // assertion may hold any text.

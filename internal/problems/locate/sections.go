@@ -209,6 +209,9 @@ func (p *parser) reportUnplaced() {
 	}
 	f.setBlock(p.block(start, p.endOfParagraph(start)))
 	if p.section.runner == "cargo test" {
+		if f.message == "the test failed" && !strings.HasPrefix(p.trimmed(start), "----") {
+			f.setBlock(p.block(start, start+1))
+		}
 		f.tool = "rust"
 		p.section.file = p.rustSource
 	}

@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	skip = lazy.Regexp(`(?i:\b(?:skip|pending|xfail))|\bx(?:it|test|describe|context)\b|#\[ignore|\.todo\b|` +
-		`@(?:Disabled|Ignore|Enabled)|\b[aA]ssume|expectedFailure|\.runIf\b|importorskip`)
+	skip = lazy.Regexp(`\.(?:[sS]kip\w*|xfail|todo|runIf|importorskip|expectedFailure)\b|@\w*(?:skip|Disabled|Ignore|Enabled)|` +
+		`^\s*(?:skip|pending)(?:$|\(| ['"]| if | unless )|\bskip: |[ ,]:(?:skip|pending)\b|SkipTest|#\[ignore|` +
+		`^\s*x(?:it|test|describe|context)\b|\bassume[A-Z]`)
 	skipClues = []string{
 		"kip", "ending", "xfail", "xit", "xtest", "xdescribe", "xcontext", "[ignore", ".todo", "abled", "Ignore",
 		"ssume", "expectedF", "runIf",
@@ -35,17 +36,38 @@ func (f *File) indexFileSkips() (lines []int) {
 	return lines
 }
 
+// near returns the lines that are about a test: its own, and the headers of its groups, each with its annotations.
+// For a test that it cannot find, that is the whole file.
+func (f *File) near(test string) (near []Block, found bool) {
+	block, found := f.Find(test)
+	if !found {
+		return []Block{{Last: len(f.Lines) - 1}}, false
+	}
+	near = []Block{{First: f.firstAnnotation(block.First), Last: block.Last}}
+	for _, header := range f.headers(block.First) {
+		near = append(near, Block{First: f.firstAnnotation(header), Last: header})
+	}
+	return near, true
+}
+
+// Annotations returns the text that may give a test a mark.
+func (f *File) Annotations(test string) string {
+	var lines []string
+	if near, found := f.near(test); found {
+		for _, block := range near {
+			lines = append(lines, f.Lines[block.First:block.Last+1]...)
+		}
+	}
+	for _, line := range f.fileSkips() {
+		lines = append(lines, f.Lines[line])
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Skips counts the lines that could keep a test from running: in it, above it, above the groups that hold it,
 // and those that act on a whole file. For a test that it cannot find, it counts all in the file.
 func (f *File) Skips(test string) (count int) {
-	near := []Block{{Last: len(f.Lines) - 1}}
-	block, found := f.Find(test)
-	if found {
-		near = []Block{{First: f.firstAnnotation(block.First), Last: block.Last}}
-		for _, header := range f.headers(block.First) {
-			near = append(near, Block{First: f.firstAnnotation(header), Last: header})
-		}
-	}
+	near, found := f.near(test)
 	for _, block := range near {
 		for _, line := range f.Lines[block.First : block.Last+1] {
 			if hasClue(line, skipClues) && skip().MatchString(line) {

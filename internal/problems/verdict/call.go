@@ -20,10 +20,11 @@ type call struct {
 	split  cmdline.Args
 	dir    string // where it works, as the command spells that
 
-	isIdle     bool
-	scopes     []record.Scope
-	selection  []record.Filter
-	conditions record.Conditions
+	hidesFilter bool // The value of a filter is a variable.
+	isIdle      bool
+	scopes      []record.Scope
+	selection   []record.Filter
+	conditions  record.Conditions
 }
 
 // callsOf returns a call for each row of tools that a step matches.
@@ -90,6 +91,11 @@ func afterCommand(words []string, command string) (args []string, ok bool) {
 }
 
 func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
+	for _, assignment := range assignments(step) {
+		if value, found := strings.CutPrefix(assignment, t.variable+"="); found && t.variable != "" {
+			args = slices.Concat(strings.Fields(strings.Trim(value, `'"`)), args)
+		}
+	}
 	// A test's own options come after a "--", and are read like the others.
 	args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--" })
 	c := &call{tool: t, family: checkerNamed(t.checker), disk: disk, step: step, args: args, dir: step.Dir}
@@ -107,7 +113,7 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	c.conditions = record.Conditions{
 		Wider:    append(c.given(t.wider), strings.Fields(t.also)...),
 		Narrower: c.given(t.narrower),
-		Setting:  hash(append(assignments(step), c.given("-short")...)),
+		Setting:  c.setting(),
 	}
 	for _, option := range t.filters {
 		c.addFilter(option)
@@ -125,8 +131,31 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	default:
 		paths(c, operands)
 	}
+	if len(c.split.Operands) == 0 && c.checker != "tsc" && (c.checker != "mypy" || !c.has("-p -m")) {
+		c.followConfiguration(c.path("."))
+	}
 	return c
 }
+
+// setting lists what the line gives its tests besides selectors: variables, and options of the project's own.
+func (c *call) setting() (hashes []string) {
+	for _, assignment := range assignments(c.step) {
+		if name, _, _ := strings.Cut(assignment, "="); !cmdline.OneOf(name+"=", goVariants) && name != c.variable {
+			hashes = append(hashes, hash([]string{assignment}))
+		}
+	}
+	for _, arg := range c.args {
+		name, _, _ := strings.Cut(arg, "=")
+		if c.checker == "pytest" && strings.HasPrefix(name, "--") && !cmdline.OneOf(name, c.valued+" "+pytestOptions) {
+			hashes = append(hashes, hash([]string{arg}))
+		}
+	}
+	return hashes
+}
+
+// pytestOptions are its own, and those of its usual plugins, that take no value.
+const pytestOptions = "--lf --last-failed --ff --failed-first --sw --stepwise --pdb --cov --no-cov --no-header " +
+	"--verbose --quiet --exitfirst --showlocals --disable-warnings --strict-markers --deselect --ignore"
 
 // isComputed reports whether a word's value is known only to the shell or the make that ran it.
 func isComputed(word string) bool {
@@ -143,7 +172,11 @@ func (c *call) addFilter(option filterOption) {
 	}
 	if slices.ContainsFunc(values, isComputed) {
 		c.conditions.Unsure = true
+		c.hidesFilter = true
 		return
+	}
+	if cmdline.OneOf(option.syntax, "go keywords") && !option.not {
+		values = values[len(values)-1:] // Only the last counts.
 	}
 	if option.syntax == "node" {
 		for i, value := range values {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -26,7 +27,7 @@ func (r *Reading) conditions(p *part) record.Conditions {
 	conditions.Skipped = p.counts.skipped
 	isExplained := p.call != nil && (len(p.call.selection) > 0 || len(conditions.Narrower) > 0 ||
 		p.call.has("--lf --last-failed --sw --stepwise"))
-	if p.counts.filtered > 0 && !isExplained && conditions.Unsure {
+	if conditions.Unsure && (p.counts.filtered > 0 && !isExplained || r.maySelectUnseen(p)) {
 		conditions.Narrower = slices.Concat(conditions.Narrower, []string{"selected by " + r.line.Line})
 	} else if p.counts.filtered > 0 && !isExplained {
 		conditions.Narrower = []string{configured}
@@ -41,6 +42,27 @@ func (r *Reading) conditions(p *part) record.Conditions {
 		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), isDocs)
 	}
 	return conditions
+}
+
+// maySelectUnseen reports whether the line has arguments that may select tests, and that cannot be followed to the
+// runner: they go to a script or an alias, or are in a variable.
+func (r *Reading) maySelectUnseen(p *part) bool {
+	if p.checker.kind != record.TestProblem {
+		return false
+	}
+	if p.call != nil && p.origin != scripted {
+		return p.call.hidesFilter
+	}
+	return slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
+		dir, words := plainWords(step)
+		isTarget := func(word string) bool { return words[0] == "make" && !strings.Contains(word, "=") }
+		if words[0] == "npm" {
+			words = words[min(1, len(words)-1):]
+		}
+		return !isNoise(step) && slices.ContainsFunc(words[1:], func(word string) bool {
+			return !isTarget(word) && !exists(cmdline.Resolve(dir, word))
+		})
+	})
 }
 
 func (p *part) isDoctests() bool { return strings.HasPrefix(p.unit, "Doc_tests ") }
@@ -106,11 +128,24 @@ func (r *Reading) sourceChecks(p *part) (checks []record.Check) {
 	}
 	if r.passed(p) {
 		check.Scopes = slices.Concat(check.Scopes, proven)
+		if r.passesBlindly(p) {
+			return nil
+		}
+		if !r.isWhole() { // Warnings may have gone where they were not seen.
+			check.Filters = append(slices.Clone(check.Filters), onlyErrors)
+		}
 		return withScopes(check)
 	}
 	failing := check
 	check.Scopes = proven
 	return append(withScopes(check), r.failingChecks(p, failing)...)
+}
+
+var onlyErrors = only("error", "")
+
+// passesBlindly reports whether a linter was told to pass whatever it finds, and to keep that from the screen.
+func (r *Reading) passesBlindly(p *part) bool {
+	return p.call != nil && p.call.has("--exit-zero") && (!r.isWhole() || p.call.has("-o --output-file"))
 }
 
 // failingChecks is for a compiler or a linter that has reported errors, and with that has replaced the earlier ones.

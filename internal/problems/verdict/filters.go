@@ -44,7 +44,11 @@ var syntaxes = map[string]syntax{
 	"keywords":  {byName: true, matches: matchesKeywords},
 	"line":      {byName: true, matches: matchesLine},
 
-	"node":    {matches: plainly(matchesNode)},
+	"node":     {matches: plainly(matchesNode)},
+	"packages": {matches: plainly(isInPackages)},
+	"error": {matches: func(_ *Judge, _ string, problem record.Location) match {
+		return matchIf(problem.Severity == record.Error)
+	}},
 	"failure": {matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
 	"file":    {matches: plainly(func(value string, s record.Subject) bool { return s.Path == value })},
 	"checker": {matches: plainly(func(value string, s record.Subject) bool { return s.Checker == value })},
@@ -177,6 +181,16 @@ func matchesNode(value string, s record.Subject) bool {
 	return value != "" && found && (rest == "" || strings.ContainsAny(rest[:1], ":["+separator))
 }
 
+// isInPackages reports whether unittest would discover a test from a directory. It enters only packages.
+func isInPackages(start string, s record.Subject) bool {
+	for dir := filepath.Dir(s.Path); len(dir) > len(start); dir = filepath.Dir(dir) {
+		if !exists(filepath.Join(dir, "__init__.py")) {
+			return false
+		}
+	}
+	return true
+}
+
 // matchesDotted takes the value of unittest's -k: a part of the test's whole name, or a glob for it.
 func matchesDotted(value string, s record.Subject) bool {
 	name := strings.TrimSuffix(filepath.Base(s.Path), ".py") + "." + strings.ReplaceAll(s.Test, "::", ".")
@@ -226,12 +240,19 @@ func matchesLine(j *Judge, value string, problem record.Location) match {
 	}))
 }
 
-var keyword = lazy.Regexp(`[()]|[^\s()]+`)
+var (
+	keyword = lazy.Regexp(`[()]|[^\s()]+`)
+	marker  = lazy.Regexp(`\bmark\.(\w+)`)
+)
 
-// matchesKeywords takes the value of pytest's -k, whose words may be any part of a test's name or of its file's.
-func matchesKeywords(_ *Judge, value string, problem record.Location) match {
+// matchesKeywords takes the value of pytest's -k, whose words may be any part of the name of a test, its file or its
+// markers.
+func matchesKeywords(j *Judge, value string, problem record.Location) match {
 	s := problem.Subject
 	name := filepath.Base(filepath.Dir(s.Path)) + "/" + filepath.Base(s.Path) + "::" + s.Test
+	for _, m := range marker().FindAllStringSubmatch(j.source(s.Path).Annotations(s.Test), -1) {
+		name += " " + m[1]
+	}
 	e := expression{words: keyword().FindAllString(value, -1), name: strings.ToLower(name)}
 	selected := len(e.words) == 0 || e.or()
 	if len(e.words) > 0 {

@@ -82,6 +82,9 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 		if path := cmdline.Resolve(dir, word); strings.ContainsAny(word, "./") && exists(path) {
 			words[i] = path
 		}
+		if program == "go" && strings.HasSuffix(word, ".go") { // A program is its package.
+			words[i] = filepath.Dir(words[i])
+		}
 	}
 	if cmdline.OneOf(program, interpreters) && len(words) > 0 && filepath.IsAbs(words[0]) {
 		return dir, words
@@ -96,10 +99,14 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 func lineConditions(run Run) (conditions record.Conditions) {
 	var keepsGoing []string
 	for _, step := range run.Steps {
-		if isNoise(step) {
+		feedsNext := step.Then == "|" && cmdline.OneOf(step.Program(), "echo printf cat") && len(step.Args) > 1
+		if isNoise(step) && !feedsNext {
 			continue
 		}
 		dir, words := plainWords(step)
+		if step.Input != "" {
+			words = append(words, "<"+cmdline.Resolve(dir, step.Input))
+		}
 		if slices.ContainsFunc(words, filepath.IsAbs) {
 			dir = "" // A line that names its files means the same from anywhere.
 		} else if words[0] == "npm" {
@@ -138,7 +145,10 @@ func (r *Reading) generalCheck() (record.Check, bool) {
 	check := record.Check{Conditions: record.Conditions{Steps: r.line.Steps}}
 	switch {
 	case !hasErrors && r.linePassed():
-		check.Filters = r.exceptCheckers(func(p *part) bool { return p.checker.kind == record.TestProblem })
+		check.Filters = r.exceptCheckers(func(p *part) bool { return p.checker.kind == record.TestProblem || r.passesBlindly(p) })
+		if !r.isWhole() {
+			check.Filters = append(check.Filters, onlyErrors)
+		}
 		if r.mayHaveSkippedFiles() {
 			check.Filters = append(check.Filters, except("warning", cCompiler))
 		}
@@ -184,7 +194,7 @@ func (r *Reading) exceptCheckers(hasSpoken func(*part) bool) []record.Filter {
 // mayHaveSkippedFiles reports whether a build has left alone the files that are up to date, warnings and all.
 func (r *Reading) mayHaveSkippedFiles() bool {
 	isCompiled := func(p *part) bool { return p.checker.name == cCompiler && p.first != wholeRun }
-	return slices.ContainsFunc(r.parts, isCompiled) || nothingToDo().MatchString(r.run.Command.Output)
+	return slices.ContainsFunc(r.parts, isCompiled) || r.didNothing()
 }
 
 // stagesReached lists the tools that have reported errors, and the kinds of check that must have passed before them.

@@ -60,12 +60,17 @@ func (j *Judge) mayHavePassedOver(check record.Check, subject record.Subject) bo
 			return true
 		}
 	}
-	// Only go test does not count what it skips.
-	if subject.Test == "" || check.Skipped == 0 && subject.Checker != goTest && subject.Checker != "junit" {
+	isCounted := subject.Checker != goTest && (subject.Checker != "junit" || check.Ran > 0)
+	if subject.Test == "" || isCounted && check.Skipped == 0 {
 		return false
 	}
+	mayHaveSkippedIt := skippedMore || !isCounted
+	if mayHaveSkippedIt && !isSubset(subject.Setting, check.Setting) {
+		return true // It lacks something that the test was given, and a helper or a hook may ask for.
+	}
 	skips := j.source(subject.Path).Skips(subject.Test)
-	return skips > subject.Skips || skips > 0 && (skippedMore || check.Setting != subject.Setting)
+	hasNewSetting := !isSubset(check.Setting, subject.Setting)
+	return skips > subject.Skips || skips > 0 && (skippedMore || mayHaveSkippedIt && hasNewSetting)
 }
 
 // reaches reports whether scopes hold a subject's file, or all that led to it.

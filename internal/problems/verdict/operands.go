@@ -75,6 +75,21 @@ func pathPatterns(c *call, operands []string) {
 	}
 }
 
+// mochaFiles takes the files of a directory, and those below it only if it may have been told to.
+func mochaFiles(c *call, operands []string) {
+	paths(c, operands)
+	dir := c.path(".")
+	configured, _ := filepath.Glob(filepath.Join(dir, ".mocharc*")) // A bad pattern finds nothing.
+	for _, file := range append(configured, filepath.Join(dir, "package.json")) {
+		if strings.Contains(readText(file), "recursive") {
+			return
+		}
+	}
+	for i := range c.scopes {
+		c.scopes[i].Deep = c.has("--recursive")
+	}
+}
+
 func goPackages(c *call, operands []string) {
 	for _, operand := range operands {
 		name, deep := strings.CutSuffix(operand, "...")
@@ -127,6 +142,7 @@ func unittestNames(c *call, operands []string) {
 	if operands[0] == "discover" {
 		start := slices.Concat(c.values("-s --start-directory"), operands[1:], []string{"."})
 		paths(c, start[:1])
+		c.selection = append(c.selection, only("packages", c.path(start[0])))
 		c.selection = append(c.selection, only("path", `[/\\]test[^/\\]*$`))
 		return
 	}
@@ -293,6 +309,8 @@ func typeScriptProject(c *call, operands []string) {
 		for i := range c.scopes {
 			c.scopes[i].Fence = ""
 		}
+	} else if len(c.scopes) == 1 && len(c.conditions.Narrower) == 0 {
+		c.followConfiguration(c.scopes[0].Path)
 	}
 }
 

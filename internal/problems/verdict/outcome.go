@@ -44,7 +44,7 @@ func (r *Reading) passed(p *part) bool {
 			return !isNoise(step) && words[0] != "make" && words[0] != "npm"
 		})
 		// A shell script may have taken another branch.
-		return !isShellScript && r.linePassed() && !nothingToDo().MatchString(r.run.Command.Output)
+		return !isShellScript && r.linePassed() && !r.didNothing()
 	}
 	// make stops at a failure, and waits for the jobs that it has begun.
 	isFollowed := slices.ContainsFunc(r.parts, func(next *part) bool {
@@ -70,7 +70,8 @@ func (r *Reading) MayHaveFailed() bool {
 		return false
 	}
 	isPiped := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool { return step.Then == "|" })
-	return command.Failed() || isPiped && !r.linePassed()
+	isGreen := func(p *part) bool { return p.green || p.ended && p.counts.given && p.counts.failed == 0 }
+	return command.Failed() || isPiped && !r.linePassed() && !slices.ContainsFunc(r.parts, isGreen)
 }
 
 // linePassed reports whether every step that matters has passed.
@@ -103,8 +104,15 @@ func (r *Reading) stepPassed(index int) bool {
 	if mayNotHaveRun && !r.stepPassed(index-1) || !r.isShown(index, "tail head tee cat less") {
 		return false
 	}
-	return !slices.ContainsFunc(r.problems, isError) && r.run.Command.OmittedBytes == 0 &&
-		!trouble().MatchString(noTrouble().ReplaceAllString(r.run.Command.Output, ""))
+	return !slices.ContainsFunc(r.problems, isError) && r.looksHarmless()
+}
+
+// isHarmless reports whether an output has no word that tells of a failure.
+func isHarmless(command record.Command) bool {
+	// The patterns are slow, so they get only the end, where a failure is told.
+	const maxBytes = 16 << 10
+	end := command.Output[max(0, len(command.Output)-maxBytes):]
+	return !trouble().MatchString(noTrouble().ReplaceAllString(end, ""))
 }
 
 // hasPrinted reports whether the output shows that a step has run.

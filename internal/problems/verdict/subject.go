@@ -117,8 +117,8 @@ func (r *Reading) neededOptions(problem Problem) (needed []string) {
 			isNeeded = strings.Contains(problem.Message, "race")
 		case strings.HasPrefix(option, "-bench") || strings.HasPrefix(option, "-fuzz"):
 			isNeeded = !strings.HasPrefix(problem.Test, "Test")
-		case subject.Checker == cCompiler && !strings.HasPrefix(option, "-D"):
-			isNeeded = problem.Code != "" && !strings.HasPrefix(option, "-Werror")
+		case subject.Checker == cCompiler && !strings.HasPrefix(option, "-D") && !strings.HasPrefix(option, "-std"):
+			isNeeded = problem.Code != "" && !strings.HasPrefix(option, "-Werror") && !strings.HasPrefix(option, "-Wno-")
 		}
 		if isNeeded {
 			needed = append(needed, option)

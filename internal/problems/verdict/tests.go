@@ -71,6 +71,9 @@ func (r *Reading) anywhere(p *part, base record.Check) []record.Scope {
 func (p *part) failedAgain() (checks []record.Check) {
 	at := map[string]int{}
 	for _, problem := range p.problems {
+		if problem.Unplaced { // An earlier run may have said more.
+			continue
+		}
 		if _, known := at[problem.File]; !known {
 			at[problem.File] = len(checks)
 			checks = append(checks, record.Check{

@@ -18,6 +18,8 @@ type tool struct {
 	// also are the wider options that it has anyway.
 	also    string
 	filters []filterOption
+	// variable is one whose words it takes as further arguments.
+	variable string
 
 	// operands reads what is left of the line into the call. The default takes paths.
 	operands func(c *call, operands []string)
@@ -53,7 +55,9 @@ const (
 )
 
 var (
-	goFilters    = []filterOption{{names: "-run --run", syntax: "go"}, {names: "-skip", syntax: "go", not: true}}
+	goFilters = []filterOption{
+		{names: "-run --run -test.run", syntax: "go"}, {names: "-skip --skip -test.skip", syntax: "go", not: true},
+	}
 	cargoFilters = []filterOption{{names: "--skip", syntax: "substring", not: true}}
 	codeFilters  = []filterOption{
 		{names: "--select", syntax: "code"}, {names: "--ignore --extend-ignore", syntax: "code", not: true},
@@ -66,11 +70,13 @@ var tools = []tool{
 	// Test runners.
 	{
 		commands: []string{"go test"}, checker: goTest, valued: goValued, idle: "-list -c -n", stops: "-failfast",
+		narrower: "-short --short -test.short", variable: "GOFLAGS",
 		wider: "-tags -race -fuzz -bench", filters: goFilters, operands: goPackages, fallback: ".",
 	},
 	{
 		commands: []string{"gotestsum"}, checker: goTest, valued: gotestsumValued, stops: "-failfast --max-fails",
-		narrower: "--packages", wider: "-tags -race", filters: goFilters, operands: goPackages, fallback: "./...",
+		narrower: "--packages -short", variable: "GOFLAGS",
+		wider: "-tags -race", filters: goFilters, operands: goPackages, fallback: "./...",
 	},
 	{
 		commands: []string{"pytest,py.test"}, checker: "pytest",
@@ -78,7 +84,7 @@ var tools = []tool{
 			"--durations --basetemp --log-level --log-cli-level --color --capture --timeout --dist --import-mode " +
 			"--ignore-glob",
 		idle:     "--collect-only --co --fixtures --markers --setup-only --setup-plan",
-		narrower: "-m --ignore-glob", wider: "--doctest-modules -W",
+		variable: "PYTEST_ADDOPTS", narrower: "-m --ignore-glob", wider: "--doctest-modules -W",
 		filters: []filterOption{
 			{names: "-k", syntax: "keywords"}, {names: "--deselect --ignore", syntax: "node", not: true},
 		},
@@ -106,16 +112,17 @@ var tools = []tool{
 	},
 	{
 		commands: []string{"vitest"}, checker: "vitest",
-		valued: "-c --config -r --root --dir --reporter --project --environment --pool --bail --shard --exclude",
-		idle:   "list", stops: "--bail", filters: []filterOption{{names: "-t --testNamePattern", syntax: "regexp"}},
+		valued:   "-c --config -r --root --dir --reporter --project --environment --pool --bail --shard --exclude",
+		narrower: "--exclude --dir",
+		idle:     "list", stops: "--bail", filters: []filterOption{{names: "-t --testNamePattern", syntax: "regexp"}},
 		operands: pathPatterns,
 	},
 	{
 		commands: []string{"mocha,_mocha"}, checker: "mocha",
-		valued: "-r --require -R --reporter -t --timeout --config -u --ui --extension --ignore --exclude",
-		idle:   "--dry-run", stops: "-b --bail", narrower: "-i --invert --ignore --exclude",
+		valued:   "-r --require -R --reporter -t --timeout --config -u --ui --extension --ignore --exclude",
+		variable: "MOCHA_OPTIONS", idle: "--dry-run", stops: "-b --bail", narrower: "-i --invert --ignore --exclude",
 		filters:  []filterOption{{names: "-g --grep", syntax: "regexp"}, {names: "-f --fgrep", syntax: "substring"}},
-		fallback: ".",
+		operands: mochaFiles, fallback: "test",
 	},
 	{
 		commands: []string{"node,tsx --test"}, checker: "node",
@@ -135,7 +142,7 @@ var tools = []tool{
 		filters: []filterOption{
 			{names: "-e --example", syntax: "substring"}, {names: "-E --example-matches", syntax: "regexp"},
 		},
-		operands: rspecLocations, fallback: ".",
+		operands: rspecLocations, fallback: "spec",
 	},
 	{
 		commands: jvmBuilds, checker: "junit", valued: jvmValued,
@@ -146,7 +153,7 @@ var tools = []tool{
 	// Compilers and type checkers.
 	{
 		commands: compilers, checker: cCompiler, valued: "-o -I -L -D -U -MF -MT -MQ -include -isystem -x",
-		idle: "-E -M -MM -###", narrower: "-w", wider: "-D -W* -pedantic", operands: namedPaths,
+		idle: "-E -M -MM -###", narrower: "-w -Wno-*", wider: "-D -std -O* -W* -pedantic", operands: namedPaths,
 	},
 	{
 		commands: compilers, checker: "ld", valued: "-o -I -L -D -U -MF -MT -MQ -include -isystem -x",
@@ -162,7 +169,7 @@ var tools = []tool{
 	},
 	{
 		commands: []string{"go test,vet"}, checker: "go", valued: goValued + " -run -skip", idle: "-n",
-		narrower: goVariants, wider: goVariants, also: withTests, operands: goPackages, fallback: ".",
+		narrower: goVariants + " -vet", wider: goVariants, also: withTests, operands: goPackages, fallback: ".",
 	},
 	{
 		commands: []string{"gotestsum"}, checker: "go", valued: gotestsumValued + " -run -skip",
@@ -207,7 +214,9 @@ var tools = []tool{
 
 	// Linters.
 	{
-		commands: []string{"go vet"}, checker: "go vet", valued: goValued, narrower: goVariants, wider: goVariants,
+		commands: []string{"go vet"}, checker: "go vet", valued: goValued,
+		narrower: goVariants + " -a* -b* -c* -e* -l* -n* -p* -s* -u*", // These name analyzers.
+		wider:    goVariants,
 		operands: goPackages, fallback: ".",
 	},
 	{
@@ -276,6 +285,9 @@ var tools = []tool{
 	},
 
 	// These settle a conflict, or give it up.
-	{commands: []string{"git add,rm"}, checker: "git", idle: "-n --dry-run", fallback: "."},
-	{commands: []string{"git commit,merge,rebase,cherry-pick,revert,reset"}, checker: "git", operands: wholeProject},
+	{commands: []string{"git add,rm"}, checker: "git", idle: "-n --dry-run -p --patch", fallback: "."},
+	{
+		commands: []string{"git commit,merge,rebase,cherry-pick,revert,reset"}, checker: "git", operands: wholeProject,
+		idle: "--dry-run --show-current-patch --edit-todo",
+	},
 }

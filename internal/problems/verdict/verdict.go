@@ -10,6 +10,7 @@ package verdict
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/problems/testcode"
@@ -59,7 +60,9 @@ type Reading struct {
 	run      Run
 	parts    []*part // those that the output shows, in order, and then the silent ones
 	problems []Problem
-	line     record.Conditions // only Steps and Line are set
+	// These look at the whole output, once.
+	looksHarmless, didNothing func() bool
+	line                      record.Conditions // only Steps and Line are set
 }
 
 // relays show what other machines, or earlier runs, have printed. A green summary there proves nothing here.
@@ -68,6 +71,8 @@ var relays = []string{"gh", "glab", "curl", "wget", "journalctl", "echo", "print
 // Read finds the tools in a run. Give it the run's problems with Add, and then ask for Checks.
 func Read(run Run) *Reading {
 	r := &Reading{run: run, line: lineConditions(run)}
+	r.looksHarmless = sync.OnceValue(func() bool { return isHarmless(run.Command) })
+	r.didNothing = sync.OnceValue(func() bool { return nothingToDo().MatchString(run.Command.Output) })
 	isRelay := func(step cmdline.Step) bool {
 		return isNoise(step) || slices.Contains(relays, step.Program()) || slices.Contains(step.Args, "logs")
 	}
