@@ -18,7 +18,7 @@ func newCollector(p *parser, b build, context Context) *collector {
 		Disk: disk{resolver: r, parser: p},
 	})
 	return &collector{
-		resolver: r, reading: reading, hasSucceeded: context.Command.Succeeded(),
+		resolver: r, reading: reading, hasSucceeded: context.Command.Succeeded(), hasFailedAlone: p.hasFailedAlone(),
 		seen: map[identity]*problem{}, reported: map[*finding]bool{},
 	}
 }

@@ -56,7 +56,8 @@ type collector struct {
 	// recall returns the place that an earlier scan found for a finding, since the file may have been edited.
 	recall func(*finding) *problem
 
-	hasSucceeded bool // The line has ended with the exit code 0.
+	hasSucceeded   bool // The line has ended with the exit code 0.
+	hasFailedAlone bool // See parser.hasFailedAlone.
 
 	problems []*problem
 	seen     map[identity]*problem

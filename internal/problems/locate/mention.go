@@ -16,8 +16,8 @@ var (
 		`(?::\(?(\d+)(?:[:,](\d+))?| ?[(\[](\d+)(?:[,:] ?(\d+))?[)\]]| (\d+):(\d+))(?:$|[^\w.%]|\.(?:$|\s))`}
 	// lineInWords is "line 3, column 5", or the like of TeX's "l.3", sqlfluff's "L:   3 | P:   5" and ": 3:5:".
 	lineInWords = &expression{source: `(?i:\blines?(?: number)?[ :#]+|^l\.|^L: +)(\d+)` +
-		`(?:(?:[ ,|:]+(?i:col(?:umn)?|char(?:acter)?|pos(?:ition)?|P)[ :]+|:)(\d+))?|(?:: |\(|\bat )(\d+):(\d+)` +
-		`(?:$|\)|: )`}
+		`(?:(?:[ ,|:]+(?i:col(?:umn)?|char(?:acter)?|pos(?:ition)?|P)[ :]+|:)(\d+))?|(?:: |\(|─\[|\bat )(\d+):(\d+)` +
+		`(?:$|[)\]]|: )`}
 	fileWord = &expression{source: fileName + `\b`}
 )
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -134,6 +136,13 @@ func (p *parser) report(f *finding) *finding {
 	}
 	p.findings = append(p.findings, p.section.sharing(f)...)
 	return f
+}
+
+// hasFailedAlone reports whether the command has failed, and no program before its last may have printed and passed.
+func (p *parser) hasFailedAlone() bool {
+	printed := slices.IndexFunc(p.invocation, func(step cmdline.Step) bool { return !verdict.IsNoise(step) })
+	goesOn := func(step cmdline.Step) bool { return step.Then == ";" }
+	return p.command.Failed() && !slices.ContainsFunc(p.invocation[max(printed, 0):], goesOn)
 }
 
 // nextText is the first line with text among the few from an offset on.

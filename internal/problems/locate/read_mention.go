@@ -23,13 +23,14 @@ var (
 		`(?i:^warning\b|level=(?:info|debug|warn))|^(?:[-+][^-]|@@|# [a-z]|//|[0-9a-f]{7,40} )|\b0 (?:errors|failures)`}
 	errorCount = &expression{source: `\b\d+ (?:errors?|failures?|failed)\b`}
 	// otherTrouble is a program's complaint about its arguments, or the shell's, which is about no line of a file.
-	otherTrouble = &expression{source: `^\S*sh: |^\S+: .*(?:No such file or directory|Permission denied)|^\S+: Exiting `}
+	otherTrouble = &expression{source: `^\S*sh: |^\S+: .*(?:No such file or directory|Permission denied)|` +
+		`^\S+: Exiting `}
 	option       = &expression{source: `--[\w-]+`}
 	leadingNoise = &expression{source: `^(?:[\d/:.T-]{8,}Z? +)+|^[!>*|-]+ `}
 
 	// positionWord is a word that only says where, or that something is wrong there.
 	positionWord = &expression{source: `(?i)\b(?:in|at|on|of|near|from|file|lines?|col(?:umn)?|char(?:acter)?|` +
-		`error(?:\[\w+)?)\b`}
+		`failure|error(?:\[\w+)?)\b`}
 	wordPattern = &expression{source: `\pL[\w#:.]+`}
 )
 
@@ -237,7 +238,7 @@ func (c *collector) collectMentions(findings []*finding) {
 	c.problems = nil
 	for _, f := range findings {
 		count := len(c.problems)
-		if f.said || !c.hasSucceeded {
+		if f.said || c.hasFailedAlone {
 			c.add(f)
 		}
 		if len(c.problems) == count {

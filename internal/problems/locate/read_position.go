@@ -130,6 +130,7 @@ var (
 	msBuildProject = &expression{source: ` \[(.+)[/\\][^/\\]+proj(?:::.*)?\]$`}
 	pylintCode     = &expression{source: `^[CRWEFI]\d{4}: `}
 	pythonWarning  = &expression{source: `^(\w*Warning): (.*)$`}
+	sentence       = &expression{source: `^[A-Z][a-z]+ \S+ `}
 	measurement    = &expression{source: `^\w+=\d`}
 	failureWords   = &expression{source: `(?i)error|fail|undefined|unexpected|invalid|cannot|not found|no such`}
 )
@@ -246,8 +247,9 @@ func (p *parser) nameCTool(f *finding, s *statement) {
 // looksLikeError judges a line that names neither a severity nor a rule, and may be a log's or a search result.
 // It notes in f what it learns.
 func (p *parser) looksLikeError(s statement, f *finding) bool {
-	if !s.punctuated {
-		return false
+	if !s.punctuated { // Only the source line tells buf's "a.proto:3:5:Message" from a search result.
+		f.confidence = guessed
+		return s.column > 0 && p.hasFailedAlone() && sentence.matches(s.echo)
 	}
 	if s.column > 0 {
 		return true
@@ -261,7 +263,7 @@ func (p *parser) looksLikeError(s statement, f *finding) bool {
 		return false
 	}
 	f.confidence = doubtful
-	return p.command.Failed() || failureWords.matches(s.message) || p.section.isOpen
+	return p.hasFailedAlone() || failureWords.matches(s.message) || p.section.isOpen
 }
 
 // readHeadline takes the severity off a message, with any code that stands beside it.

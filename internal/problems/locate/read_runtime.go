@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
@@ -77,6 +78,9 @@ func (p *parser) readNodeTest() {
 func (p *parser) readTAPStack() {
 	f := &finding{message: "test failed", tool: "node", stack: true}
 	for offset := -1; offset >= -linesBeforeStack && p.trimmed(offset) != "---"; offset-- {
+		if comparison.matches(p.trimmed(offset)) {
+			f.details = slices.Insert(f.details, 0, p.line(offset))
+		}
 		if message, ok := strings.CutPrefix(p.trimmed(offset), "error: "); ok {
 			f.message = strings.Trim(message, `'"`)
 			if message == "|-" { // The text is on the lines below.

@@ -132,10 +132,15 @@ func (f *finding) guessKind() record.ProblemKind {
 	return record.OtherProblem
 }
 
+// maxWordBytes is the length up to which a text may be in a source line by chance.
+const maxWordBytes = 8
+
 // disprovedBy reports whether the source line shows the finding to be a search result or a log's line.
 func (f *finding) disprovedBy(source string) bool {
 	isSearchResult := f.echo != "" && withoutSpace(f.echo) == withoutSpace(source)
-	return isSearchResult || (f.confidence == doubtful || f.confidence == guessed) && onlyLogs(source)
+	isPartOfLine := f.confidence == guessed && len(f.echo) > maxWordBytes && strings.Contains(source, f.echo)
+	mayBeLog := f.confidence == doubtful || f.confidence == guessed || f.severity == record.Information && f.code == ""
+	return isSearchResult || isPartOfLine || mayBeLog && onlyLogs(source)
 }
 
 // place finds a site's file, and the span to mark in its line.

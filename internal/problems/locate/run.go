@@ -89,7 +89,8 @@ func (r *Run) readBuild(b build, context Context, v invocation) ([]record.Locati
 		return nil
 	}
 	c.collect(p.findings)
-	if c.hasNoError() && c.reading.MayHaveFailed() {
+	hasLogged := c.hasSucceeded && slices.ContainsFunc(p.findings, func(f *finding) bool { return f.isLogged })
+	if c.hasNoError() && !hasLogged && c.reading.MayHaveFailed() {
 		c.collectMentions(p.readAnyMention())
 	}
 	if c.isCut {

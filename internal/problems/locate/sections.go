@@ -95,6 +95,7 @@ var sectionHeaders = []header{
 		runner: "gtest", does: startsTest, clues: []string{"[ RUN "},
 		pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`},
 	},
+	{runner: "tap", clues: []string{"not ok "}, pattern: &expression{source: `^not ok \d+ (?P<test>.+)$`}},
 	// mocha, RSpec, ExUnit, Playwright, Jasmine, PHPUnit and others number their failures.
 	{
 		clues:   []string{") "},
@@ -195,7 +196,7 @@ func (p *parser) startSection(h header, group map[string]string) {
 		s.tests[0] = strings.TrimSuffix(s.tests[0], ":")
 	}
 	p.section = s
-	if s.role == startsFailure && s.runner != "" && s.runner != "node" {
+	if s.role == startsFailure && s.runner != "" && s.runner != "node" && s.runner != "tap" {
 		p.reportUnplaced()
 	}
 }
@@ -245,7 +246,7 @@ func (s *section) admits(f *finding) bool {
 	if slices.Contains([]string{"jest", "vitest", "gtest"}, s.runner) && f.tool != "babel" {
 		f.tool = s.runner
 	}
-	if s.runner == "" && f.tool != "rspec" {
+	if s.runner == "" && f.tool != "rspec" || s.runner == "tap" {
 		f.isToolGuessed = true
 	}
 	return true

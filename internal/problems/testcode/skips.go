@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	skip = lazy.Regexp(`\.(?:[sS]kip\w*|xfail|todo|runIf|importorskip|expectedFailure)\b|@\w*(?:skip|Disabled|Ignore|Enabled)|` +
+	skip = lazy.Regexp(`\.(?:[sS]kip\w*|xfail|todo|runIf|importorskip|expectedFailure)\b|@\w*(?:skip|Disabled|Ignore|` +
+		`Enabled)|` +
 		`^\s*(?:skip|pending)(?:$|\(| ['"]| if | unless )|\bskip: |[ ,]:(?:skip|pending)\b|SkipTest|#\[ignore|` +
 		`^\s*x(?:it|test|describe|context)\b|\bassume[A-Z]`)
 	skipClues = []string{

@@ -59,7 +59,7 @@ func (r *Reading) maySelectUnseen(p *part) bool {
 		if words[0] == "npm" {
 			words = words[min(1, len(words)-1):]
 		}
-		return !isNoise(step) && slices.ContainsFunc(words[1:], func(word string) bool {
+		return !IsNoise(step) && slices.ContainsFunc(words[1:], func(word string) bool {
 			return !isTarget(word) && !exists(cmdline.Resolve(dir, word))
 		})
 	})

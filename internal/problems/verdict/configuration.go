@@ -42,7 +42,8 @@ func (c configuration) read(dir, keys string) (paths []string, found bool) {
 		return nil, false
 	}
 	// A value is a list in brackets, or the rest of the line with the indented lines below it.
-	setting := regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:` + keys + `)"?\s*[=:][ \t]*(\[[^\]]*\]|"[^"]*"|.*(?:\n[ \t]+\S.*)*)`)
+	setting := regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:` + keys + `)"?\s*[=:][ \t]*(\[[^\]]*\]|"[^"]*"|` +
+		`.*(?:\n[ \t]+\S.*)*)`)
 	for name := range strings.FieldsSeq(c.files) {
 		text := comment().ReplaceAllString(c.ownPart(readText(filepath.Join(dir, name))), "")
 		for _, m := range setting.FindAllStringSubmatch(text, -1) {
@@ -75,7 +76,8 @@ func (c *call) followConfiguration(dir string) {
 	excluded, _ := config.read(dir, config.exclude)
 	for _, path := range excluded {
 		if path = strings.Trim(strings.TrimPrefix(path, "./"), "/"); path != "" {
-			c.selection = append(c.selection, except("path", "/"+globToPattern.Replace(regexp.QuoteMeta(path))+"(?:/|$)"))
+			pattern := "/" + globToPattern.Replace(regexp.QuoteMeta(path)) + "(?:/|$)"
+			c.selection = append(c.selection, except("path", pattern))
 		}
 	}
 	included, found := config.read(dir, config.include)

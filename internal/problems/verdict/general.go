@@ -28,7 +28,8 @@ const (
 	interpreters     = "sh bash dash zsh python node ruby perl php lua"
 )
 
-func isNoise(step cmdline.Step) bool {
+// IsNoise reports whether a step only prepares for the others, or shows their output.
+func IsNoise(step cmdline.Step) bool {
 	isActivation := len(step.Args) > 1 && step.Args[1] == "activate"
 	return cmdline.OneOf(step.Program(), noisePrograms) && !strings.HasPrefix(step.Args[0], "./") || isActivation
 }
@@ -100,7 +101,7 @@ func lineConditions(run Run) (conditions record.Conditions) {
 	var keepsGoing []string
 	for _, step := range run.Steps {
 		feedsNext := step.Then == "|" && cmdline.OneOf(step.Program(), "echo printf cat") && len(step.Args) > 1
-		if isNoise(step) && !feedsNext {
+		if IsNoise(step) && !feedsNext {
 			continue
 		}
 		dir, words := plainWords(step)
@@ -145,7 +146,9 @@ func (r *Reading) generalCheck() (record.Check, bool) {
 	check := record.Check{Conditions: record.Conditions{Steps: r.line.Steps}}
 	switch {
 	case !hasErrors && r.linePassed():
-		check.Filters = r.exceptCheckers(func(p *part) bool { return p.checker.kind == record.TestProblem || r.passesBlindly(p) })
+		check.Filters = r.exceptCheckers(func(p *part) bool {
+			return p.checker.kind == record.TestProblem || r.passesBlindly(p)
+		})
 		if !r.isWhole() {
 			check.Filters = append(check.Filters, onlyErrors)
 		}

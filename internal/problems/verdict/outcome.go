@@ -41,7 +41,7 @@ func (r *Reading) passed(p *part) bool {
 	case p.origin == scripted:
 		isShellScript := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
 			_, words := plainWords(step)
-			return !isNoise(step) && words[0] != "make" && words[0] != "npm"
+			return !IsNoise(step) && words[0] != "make" && words[0] != "npm"
 		})
 		// A shell script may have taken another branch.
 		return !isShellScript && r.linePassed() && !r.didNothing()
@@ -59,7 +59,7 @@ func isError(p Problem) bool { return p.Severity == record.Error }
 // ExitedWell reports whether the exit code is 0, and is that of all programs on the line.
 func (r *Reading) ExitedWell() bool {
 	return r.run.Command.Succeeded() && !slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
-		return !isNoise(step) && step.Then != "" && step.Then != "&&"
+		return !IsNoise(step) && step.Then != "" && step.Then != "&&"
 	})
 }
 
@@ -77,7 +77,7 @@ func (r *Reading) MayHaveFailed() bool {
 // linePassed reports whether every step that matters has passed.
 func (r *Reading) linePassed() bool {
 	for i, step := range r.run.Steps {
-		if !isNoise(step) && !r.stepPassed(i) {
+		if !IsNoise(step) && !r.stepPassed(i) {
 			return false
 		}
 	}
@@ -100,7 +100,7 @@ func (r *Reading) stepPassed(index int) bool {
 		return r.run.Command.Succeeded()
 	}
 	// Its exit code is lost, so it has passed only if it ran, and all its output is seen to be harmless.
-	mayNotHaveRun := index > 0 && steps[index-1].Then == "&&" && !isNoise(steps[index-1])
+	mayNotHaveRun := index > 0 && steps[index-1].Then == "&&" && !IsNoise(steps[index-1])
 	if mayNotHaveRun && !r.stepPassed(index-1) || !r.isShown(index, "tail head tee cat less") {
 		return false
 	}
@@ -138,7 +138,7 @@ func (r *Reading) isShown(index int, through string) bool {
 // isWhole reports whether all that the line's programs have reported has been read.
 func (r *Reading) isWhole() bool {
 	for i, step := range r.run.Steps {
-		if !isNoise(step) && !r.isShown(i, "tee cat") && !r.isShortTail(i) {
+		if !IsNoise(step) && !r.isShown(i, "tee cat") && !r.isShortTail(i) {
 			return false
 		}
 	}

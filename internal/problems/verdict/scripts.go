@@ -64,7 +64,7 @@ func mayEcho(step cmdline.Step) bool {
 		return ok
 	}
 	isKnown := slices.ContainsFunc(tools, func(t tool) bool { return slices.ContainsFunc(t.commands, isIt) })
-	return !isKnown && !isNoise(step) && words[0] != "git"
+	return !isKnown && !IsNoise(step) && words[0] != "git"
 }
 
 func (r *Reading) callsIn(script, dir string) (calls []*call) {
@@ -94,7 +94,7 @@ func (r *Reading) scriptedCalls() (calls []*call) {
 		dir, words := plainWords(step)
 		script := ""
 		switch {
-		case isNoise(step):
+		case IsNoise(step):
 		case words[0] == "make":
 			script = recipe(dir, words[1:])
 		case words[0] == "npm" && len(words) > 1:

@@ -118,7 +118,8 @@ func (r *Reading) neededOptions(problem Problem) (needed []string) {
 		case strings.HasPrefix(option, "-bench") || strings.HasPrefix(option, "-fuzz"):
 			isNeeded = !strings.HasPrefix(problem.Test, "Test")
 		case subject.Checker == cCompiler && !strings.HasPrefix(option, "-D") && !strings.HasPrefix(option, "-std"):
-			isNeeded = problem.Code != "" && !strings.HasPrefix(option, "-Werror") && !strings.HasPrefix(option, "-Wno-")
+			addsWarnings := !strings.HasPrefix(option, "-Werror") && !strings.HasPrefix(option, "-Wno-")
+			isNeeded = problem.Code != "" && addsWarnings
 		}
 		if isNeeded {
 			needed = append(needed, option)

@@ -74,7 +74,7 @@ func Read(run Run) *Reading {
 	r.looksHarmless = sync.OnceValue(func() bool { return isHarmless(run.Command) })
 	r.didNothing = sync.OnceValue(func() bool { return nothingToDo().MatchString(run.Command.Output) })
 	isRelay := func(step cmdline.Step) bool {
-		return isNoise(step) || slices.Contains(relays, step.Program()) || slices.Contains(step.Args, "logs")
+		return IsNoise(step) || slices.Contains(relays, step.Program()) || slices.Contains(step.Args, "logs")
 	}
 	if slices.ContainsFunc(run.Steps, func(step cmdline.Step) bool { return !isRelay(step) }) {
 		r.split()
