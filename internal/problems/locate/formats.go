@@ -148,7 +148,7 @@ var formats = []format{
 		starts: []string{
 			pytestTitleStart, "During handling of the above", "The above exception was", conftestFailed, ">>>>>",
 		},
-		read: (*parser).readPytestLine, after: 4,
+		read: (*parser).readPytestLine, after: linesAfterPosition,
 	},
 	{starts: []string{"=====", "-----"}, read: (*parser).readPytestLine, after: 1, rank: verdictRank},
 
@@ -158,7 +158,7 @@ var formats = []format{
 
 	// Node's test runner.
 	{starts: []string{"stack: |-"}, read: (*parser).readTAPStack, before: linesBeforeStack, after: 12},
-	{starts: []string{"test at "}, read: (*parser).readNodeTest, before: 1, after: 8, rank: warningRank},
+	{starts: []string{"test at ", "location: '"}, read: (*parser).readNodeTest, before: 4, after: 8, rank: warningRank},
 
 	// Arrows, boxes and words that point at a position.
 	{

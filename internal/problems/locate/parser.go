@@ -42,8 +42,14 @@ type parser struct {
 // parse calls the reader of each line's format.
 func parse(b build, command record.Command, invocation invocation) *parser {
 	p := &parser{command: command, invocation: invocation}
+	isTAP := false
 	for _, i := range byStream(b.lines) {
 		line := b.lines[i]
+		// In TAP, Node's runner prints as comments what a test has printed.
+		isTAP = isTAP || strings.HasPrefix(line, "TAP version ")
+		if text, isComment := strings.CutPrefix(line, "# "); isTAP && isComment && !tapComment.matches(text) {
+			line = text
+		}
 		width := decorationWidth([]byte(line))
 		p.raw = append(p.raw, line)
 		p.lines = append(p.lines, strings.TrimRight(expandTabs(strings.ReplaceAll(line[width:], "\u00a0", " ")), " \r"))
@@ -65,6 +71,8 @@ func parse(b build, command record.Command, invocation invocation) *parser {
 	p.readForeignConflicts()
 	return p
 }
+
+var tapComment = &expression{source: `^(?:Subtest: |\w+ +[\d.]+$)`}
 
 func labelOf(line string) string {
 	return strings.Trim(line[:decorationWidth([]byte(line))], "[] ")

@@ -55,6 +55,10 @@ func (p *parser) readIncluded() {
 func (p *parser) reportCompiled(f *finding, s statement) {
 	state := p.compiler
 	p.compiler = compilerState{last: state.last, lastAt: p.at, margin: state.margin}
+	if text, isPointer := strings.CutPrefix(f.message, "^ "); isPointer && state.last != nil && state.lastAt == p.at-1 {
+		state.last.message = text // gawk has quoted the source as if that were the message.
+		return
+	}
 	if state.last != nil && state.explainedBy(f, s, p.at) {
 		state.last.addNote(f.sites[0], f.message)
 		if f.tool == "mypy" {

@@ -212,11 +212,15 @@ func (p *parser) filesNear() (files []string) {
 		}
 	}
 	for _, step := range slices.Backward(p.invocation) {
-		operands := slices.DeleteFunc(slices.Clone(step.Args[1:]), func(word string) bool {
+		args := step.Args[1:]
+		if len(args) > 1 && args[0] == "-m" { // A module's name looks like a file's.
+			args = args[2:]
+		}
+		operands := slices.DeleteFunc(slices.Clone(args), func(word string) bool {
 			return strings.HasPrefix(word, "-") || strings.HasPrefix(word, ".") && !strings.Contains(word, "/") ||
 				fileWord.regexp().FindString(word) != word
 		})
-		if len(operands) == 1 && !displays(step) && !runsItsOperand.matches(step.Program()) {
+		if len(operands) == 1 && !displays(step) && !scriptName.matches(operands[0]) {
 			files = append(files, operands[0])
 		}
 		files = append(files, usualFiles[step.Program()]...)
@@ -224,8 +228,8 @@ func (p *parser) filesNear() (files []string) {
 	return files
 }
 
-// runsItsOperand matches the programs whose file is a script, which may well be reading another.
-var runsItsOperand = &expression{source: `^(?:python[\d.]*|node|ruby|perl|php|go|java|\w*sh)$`}
+// scriptName matches a file that is run, and may well be reading another.
+var scriptName = &expression{source: `\.(?:py|[cm]?[jt]s|rb|pl|php|go|java|\w*sh)$`}
 
 // usualFiles are what a program reads without being told.
 var usualFiles = map[string][]string{

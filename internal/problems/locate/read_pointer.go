@@ -36,7 +36,8 @@ func (p *parser) tryPointer() bool {
 			break
 		}
 	}
-	if group == nil {
+	// Right under the title of a failure, a position only says where the test is.
+	if group == nil || p.section.isOpen && p.at == p.section.first {
 		return false
 	}
 	f := findingFromGroups(group)

@@ -123,8 +123,9 @@ func (s *pytestState) abandon() {
 
 var (
 	pytestFrameEnd = &expression{source: `^(?:in (\S+)|[\w.]*)$`}
-	pytestTitle    = &expression{source: `^_+ (?:ERROR collecting (.*?)|(?:ERROR at \w+ of )?([^\[ ]+)(.*?)) _+$`}
-	pytestIdle     = &expression{source: `^=+ (?:X?PASSES|XFAILURES) =+$`}
+	pytestTitle    = &expression{source: `^_+ (?:ERROR collecting (.*?)|(?:ERROR at \w+ of |\[doctest\] )?([^\[ ]+)` +
+		`(.*?)) _+$`}
+	pytestIdle = &expression{source: `^=+ (?:X?PASSES|XFAILURES) =+$`}
 )
 
 const conftestFailed = "ImportError while loading conftest "
@@ -145,6 +146,9 @@ func (p *parser) readPytestLine() {
 	case state.isIdle && !strings.HasPrefix(text, "="):
 	case title != nil:
 		test := strings.ReplaceAll(title[2], ".", "::") + title[3]
+		if strings.Contains(text, "_ [doctest] ") {
+			test = title[2]
+		}
 		p.section = section{runner: "pytest", tests: []string{test}, file: title[1], first: p.at + 1, isOpen: true}
 		p.startPytestFailure()
 	case state.failure != nil && strings.Contains(text, " above exception"):
@@ -200,6 +204,12 @@ func (p *parser) readPytestFrame(s statement) bool {
 	m := pytestFrameEnd.groups(s.message)
 	if m == nil {
 		return false
+	}
+	for offset := -1; s.message == "DocTestFailure" && offset >= -linesOfFailure; offset-- {
+		if strings.HasPrefix(p.line(offset), "Expected") {
+			state.failure.setBlock(append([]string{"the example's output differs"}, p.block(offset, 0)...))
+			break
+		}
 	}
 	s.label = inFunction(m[1])
 	state.failure.sites = slices.Insert(state.failure.sites, 0, s.site)

@@ -10,7 +10,7 @@ import (
 var (
 	rubyFrame     = &expression{source: "^(?:from )?(.+?):(\\d+):in [`'](.*?)'(?:: (.*))?$"}
 	gradleFailure = &expression{source: `^(?:Caused by: )?([\w.$]+) at (\S+)$`}
-	failedTest    = &expression{source: `^test at (.+):(\d+):(\d+)$`}
+	failedTest    = &expression{source: `^(?:test at |location: ')(.+):(\d+):(\d+)'?$`}
 	nodeTestTime  = &expression{source: ` \([\d.]+ms\)$`}
 	tapFrame      = &expression{source: `^(.+):(\d+):(\d+)$`}
 )
@@ -54,6 +54,7 @@ func (p *parser) readNodeSourceLine(s statement) bool {
 	f.stack = true
 	if languageOf(s.extension).unit == utf16Units {
 		f.tool = "node"
+		f.said = f.said || p.endsNode()
 	}
 	p.report(f)
 	return true
@@ -62,16 +63,33 @@ func (p *parser) readNodeSourceLine(s statement) bool {
 // maxQuotedLines is how many lines of source Node may show on each side of its caret.
 const maxQuotedLines = 4
 
-// readNodeTest reads "test at a.test.js:3:1", in the summary of Node's test runner.
+// readNodeTest reads where Node's runner says that a failed test is: "test at a.test.js:3:1" above its name, or
+// "location: 'a.test.js:3:1'" below it. That is marked if its error has no stack.
 func (p *parser) readNodeTest() {
-	if m := failedTest.groups(p.trimmed(0)); m != nil {
-		s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
-		f := &finding{
-			sites: []site{s}, message: p.nextText(2), tool: "node", confidence: lastResort, kind: record.TestProblem,
-		}
-		f.test = nodeTestTime.regexp().ReplaceAllString(strings.TrimPrefix(p.trimmed(1), "✖ "), "")
-		p.report(f)
+	m := failedTest.groups(p.trimmed(0))
+	if m == nil {
+		return
 	}
+	s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
+	f := &finding{sites: []site{s}, tool: "node", confidence: lastResort, kind: record.TestProblem}
+	if strings.HasPrefix(p.trimmed(0), "test at ") {
+		f.test = nodeTestTime.regexp().ReplaceAllString(strings.TrimPrefix(p.trimmed(1), "✖ "), "")
+		f.message = strings.Trim(p.nextText(2), "'")
+	} else if p.section.isOpen && !strings.Contains(p.line(1), "subtestsFailed") {
+		f.test = p.section.tests[0]
+		f.message = "the test failed"
+		for offset := 1; offset < linesAfterPosition && p.trimmed(offset) != "..."; offset++ {
+			if message, found := strings.CutPrefix(p.trimmed(offset), "error: '"); found {
+				f.message = strings.TrimSuffix(message, "'")
+			}
+		}
+	} else {
+		return
+	}
+	if isRooted(f.test) {
+		f.test = ""
+	}
+	p.report(f)
 }
 
 // readTAPStack reads the YAML block that Node's test runner prints when it has no terminal.

@@ -147,7 +147,10 @@ func (p *parser) readStack() {
 	f.said = f.said || tool == "valgrind" || tool == "sanitizer"
 	f.sites = sites
 	f.stack = true
-	f.isLogged = tool == "node" && !p.endsNode()
+	if tool == "node" {
+		f.isLogged = !p.endsNode()
+		f.said = f.said || p.endsNode()
+	}
 	f.addPlacesInMessage(p)
 	p.report(f)
 	if name := testAfterStack.groups(p.trimmed(1)); name != nil && f.test == "" {
@@ -166,7 +169,10 @@ var (
 
 // endsNode reports whether the line with which Node ends after an uncaught error follows.
 func (p *parser) endsNode() bool {
-	for offset := 1; offset <= linesAfterPosition; offset++ {
+	for offset := 1; offset <= linesOfFailure; offset++ {
+		if indentation(p.line(offset)) == 0 && p.startsWithPosition(offset) {
+			return false // The report of a later error begins.
+		}
 		if strings.HasPrefix(p.line(offset), "Node.js v") {
 			return true
 		}

@@ -22,7 +22,7 @@ type header struct {
 	// has to be among the lines that are kept before a stack.
 	isKept bool
 	// pattern sees the line without its indentation. It may have the named groups test, more (the rest of the
-	// test's name) and file.
+	// test's name), file and line.
 	pattern *expression
 }
 
@@ -96,6 +96,18 @@ var sectionHeaders = []header{
 		pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`},
 	},
 	{runner: "tap", clues: []string{"not ok "}, pattern: &expression{source: `^not ok \d+ (?P<test>.+)$`}},
+	{
+		runner: "deno", clues: []string{" => "},
+		pattern: &expression{source: `^(?P<test>.+) => (?P<file>\./\S+):\d+:\d+$`},
+	},
+	{
+		runner: "minitest", clues: []string{"#test"},
+		pattern: &expression{source: `^(?P<test>[\w:]+#test.*?)(?: \[(?P<file>.+):(?P<line>\d+)\])?:$`},
+	},
+	{
+		runner: "rspec", clues: []string{"An error occurred "},
+		pattern: &expression{source: `^An error occurred (?:while loading (?P<file>.+)|in an? .* hook)\.$`},
+	},
 	// mocha, RSpec, ExUnit, Playwright, Jasmine, PHPUnit and others number their failures.
 	{
 		clues:   []string{") "},
@@ -182,6 +194,10 @@ func (p *parser) startSection(h header, group map[string]string) {
 		s.tests = append(last.tests, s.tests...)
 	case h.runner == "cargo test" && p.listsPassed:
 		s.role = startsLog
+	case h.runner == "node" && scriptName.matches(s.tests[0]) && isRooted(s.tests[0]):
+		s.file = s.tests[0] // A file that has crashed is reported as a test of that name, after its error.
+		s.tests[0] = ""
+		p.claimCrash(s.file)
 	case h.runner == "unittest":
 		for s.first < p.at+3 && !strings.HasPrefix(p.line(s.first-p.at), "---") { // A docstring may come first.
 			s.first++
@@ -197,22 +213,38 @@ func (p *parser) startSection(h header, group map[string]string) {
 	}
 	p.section = s
 	if s.role == startsFailure && s.runner != "" && s.runner != "node" && s.runner != "tap" {
-		p.reportUnplaced()
+		p.reportUnplaced(number(group["line"]))
+	}
+}
+
+// claimCrash makes the uncaught error just above the failure of a file of Node's tests.
+func (p *parser) claimCrash(file string) {
+	for _, f := range slices.Backward(p.findings) {
+		if f.kind != "" || !f.said || p.at-f.at > linesOfFailure {
+			return
+		}
+		f.kind = record.TestProblem
+		f.checker = "node"
+		f.testFile = file
 	}
 }
 
 // reportUnplaced marks the test's definition, unless another reader finds a better line for its failure.
-func (p *parser) reportUnplaced() {
+// line is the one that the header gives, or 0.
+func (p *parser) reportUnplaced(line int) {
 	f := &finding{message: "the test failed", confidence: lastResort, tool: p.section.runner}
+	if line > 0 {
+		f.sites = []site{{path: p.section.file, line: line}}
+		f.confidence = doubtful
+	}
 	start := p.section.first - p.at
 	for p.line(start) == "" {
 		start++
 	}
-	f.setBlock(p.block(start, p.endOfParagraph(start)))
+	if !strings.HasPrefix(p.trimmed(start), "----") && !strings.HasSuffix(p.trimmed(start), "failures:") {
+		f.setBlock(p.block(start, p.endOfParagraph(start+1)))
+	}
 	if p.section.runner == "cargo test" {
-		if f.message == "the test failed" && !strings.HasPrefix(p.trimmed(start), "----") {
-			f.setBlock(p.block(start, start+1))
-		}
 		f.tool = "rust"
 		p.section.file = p.rustSource
 	}

@@ -67,7 +67,7 @@ var headlineForms = []*expression{
 		`[A-Z]\w+/\w+):? )?(?P<message>.*)$`},
 	// F401 [*] text    [MISSING_EXPORT] text    invalid-syntax: text
 	{source: `^(?P<code>[A-Z]{1,5}\d{3,5})(?:/\S+)?:? (?:\[\*\] )?(?P<message>.*)$`},
-	{source: `^\[(?P<code>[A-Z]+(?:_[A-Z]+)+)\] (?:Error: )?(?P<message>.*)$`},
+	{source: `^\[(?P<code>[A-Z]+(?:_[A-Z]+)+|[a-z]+:[\w-]+)\] (?:Error: )?(?P<message>.*)$`},
 	{source: `^(?P<code>[a-z]+(?:-[a-z]+)+)(?::| \[\*\]) (?:\[\*\] )?(?P<message>.*)$`},
 }
 

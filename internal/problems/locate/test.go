@@ -124,6 +124,10 @@ func (r *resolver) filesForTest(f *finding) []*file {
 				paths = append(paths, filepath.Join(directory, entry.Name()))
 			}
 		}
+	case f.checker == "mocha": // A timeout names the test's file.
+		for _, name := range fileWord.regexp().FindAllString(f.message, -1) {
+			paths = append(paths, r.local(name)...)
+		}
 	case f.checker == "junit":
 		paths = slices.Concat(r.names().endingIn(owner+".java"), r.names().endingIn(owner+".kt"))
 	case f.checker == "cargo test" || f.thread != "":

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
@@ -63,6 +64,7 @@ var syntaxes = map[string]syntax{
 			return prefix == "ALL" || strings.HasPrefix(problem.Code, prefix)
 		}))
 	}},
+	"pylint": {matches: matchesPylint},
 	// source is a kind, or "tool " and a tool.
 	"source": {matches: func(_ *Judge, value string, problem record.Location) match {
 		return matchIf(value == string(problem.Kind) || value == "tool "+problem.Tool)
@@ -198,6 +200,18 @@ func matchesDotted(value string, s record.Subject) bool {
 		return matchesGlob(value, name)
 	}
 	return strings.Contains(name, value)
+}
+
+// matchesPylint takes the names of rules, and the letters of their classes. A rule's number stands for its
+// whole class, since a problem keeps only the name.
+func matchesPylint(_ *Judge, value string, problem record.Location) match {
+	letters := map[record.Severity]string{record.Error: "E F", record.Warning: "W", record.Information: "C R I"}
+	for name := range strings.SplitSeq(value, ",") {
+		if name == "all" || name == problem.Code || cmdline.OneOf(name[:min(len(name), 1)], letters[problem.Severity]) {
+			return yes
+		}
+	}
+	return no
 }
 
 // matchesJUnit takes Maven's "CartTest#adds+sub*,Other" and Gradle's "shop.CartTest.adds" or "*Cart*".

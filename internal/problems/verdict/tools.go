@@ -244,8 +244,9 @@ var tools = []tool{
 		narrower: "--exclude --max-line-length", filters: codeFilters, fallback: ".",
 	},
 	{
-		commands: []string{"pylint"}, checker: "pylint", valued: "--rcfile -d --disable -e --enable -j -f --ignore",
-		narrower: "-E --errors-only -d --disable --ignore", wider: "-e --enable", operands: pythonModules,
+		commands: []string{"pylint"}, checker: "pylint", valued: "--rcfile -e --enable -j -f --ignore",
+		filters:  []filterOption{{names: "-d --disable", syntax: "pylint", not: true}},
+		narrower: "-E --errors-only --ignore", wider: "-e --enable", operands: pythonModules,
 	},
 	{
 		commands: []string{"eslint"}, checker: "eslint",

@@ -91,6 +91,7 @@ func TestWhatAPassingLineHasChecked(t *testing.T) {
 			[]string{"uv run mypy", "python3.12 -m mypy -p app", "mypy app/a.py"},
 			[]string{"mypy app/b.py", "mypy --version", "ruff check", "git ls-files | xargs mypy"},
 		},
+		{"pylint app", "pylint", "app/a.py", []string{"pylint --disable=C,R app.a"}, []string{"pylint -d E1101 app"}},
 		{"eslint .", "eslint", "web/a.js", []string{"yarn eslint 'web/**/*.{js,ts}'"}, []string{"eslint --quiet", "eslint '*.js'"}},
 		{
 			"sh run.sh one", "", "run.sh",
