@@ -3,6 +3,7 @@ package locate
 import (
 	"bytes"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/termlsp/termlsp/internal/problems/verdict"
@@ -27,11 +28,15 @@ type startIndex struct {
 	// seconds has a bit for each second byte, modulo 64, that a start with some first byte has. It turns most
 	// lines away at once.
 	seconds [256]uint64
+	// timed has only the restarts, which alone may follow a time of day.
+	timed *startIndex
 }
 
 var indexedStarts = sync.OnceValue(func() *startIndex {
 	index := new(startIndex)
 	index.add(restarts, &restart)
+	index.timed = new(startIndex)
+	index.timed.add(slices.Concat(restarts, timedRestarts), &restart)
 	for i := range formats {
 		index.add(formats[i].starts, &formats[i])
 	}

@@ -1,7 +1,5 @@
 package locate
 
-import "slices"
-
 // restarts are how watchers and development servers start a line when they begin a new build.
 // A time of day may come first. Those that always clear the screen, as jest does, need no entry.
 var restarts = []string{
@@ -45,11 +43,7 @@ var timedRestarts = []string{
 
 // restartsAfterClock reports whether the line announces a new build, after any time of day.
 func (index *startIndex) restartsAfterClock(line []byte) bool {
-	text := afterClock(line)
-	if f := index.find(text); f != nil {
-		return f == &restart
-	}
-	return slices.ContainsFunc(timedRestarts, func(start string) bool { return hasPrefix(text, start) })
+	return index.timed.find(afterClock(line)) != nil
 }
 
 // afterClock returns what follows a leading "[9:41:07 AM] ", "09:41:07 - " or the like.
@@ -66,7 +60,12 @@ func afterClock(line []byte) []byte {
 		start++
 	}
 	rest := line[start:]
-	for _, filler := range [...]string{" ", "\u202f", "AM", "PM", "]", " ", "- "} {
+	rest = rest[skipBlanks(rest, 0):]
+	first := byteAt(rest, 0)
+	if first != 'A' && first != 'P' && first != ']' && first != '-' && !hasPrefix(rest, "\u202f") {
+		return rest // Most lines of a log end here.
+	}
+	for _, filler := range [...]string{"\u202f", "AM", "PM", "]", " ", "- "} {
 		if hasPrefix(rest, filler) {
 			rest = rest[len(filler):]
 		}

@@ -41,6 +41,7 @@ var floods = []struct{ name, format string }{
 	{"numbers", "%d"},
 	{"prose", "the quick brown fox jumps over the lazy dog and keeps on running, lap %d"},
 	{"timestamps", "2031-04-05 12:30:45.123 INFO request %d from 10.0.0.7:51234 to db.internal:5432 took 3ms"},
+	{"ticks", "10:00:05 ✓ compiled src/module%d.ts (12 ms)"},
 	{"json", `{"time":"2031-04-05T12:30:45Z","level":"info","caller":"server/handler.go:88","msg":"request %d"}`},
 	{"callers", "server/handler.go:88: request %d from 10.0.0.7:51234 was answered with status 200"},
 	{"matches", "src/deep/module.c:%d:  if (error) return handle_error(context, error);"},
