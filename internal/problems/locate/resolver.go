@@ -76,6 +76,9 @@ func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool)
 		Place: marked.Place, Severity: f.severity, Message: cloneValid(f.text(r.linesRound(marked))),
 		Tool: f.tool, Code: cloneValid(f.code), Kind: f.guessKind(), Test: cloneValid(f.test),
 	}}
+	if f.checker == "pytest" && f.test != "" && subject == nil {
+		p.file = ""
+	}
 	p.Unplaced = f.test != "" && f.confidence == lastResort
 	for _, other := range slices.Concat(places[1:], r.places(f, f.notes)) {
 		sameFrame := f.stack && other.Path == marked.Path && other.Line == marked.Line

@@ -102,7 +102,9 @@ func (r *resolver) findTest(f *finding, places []found, reading *verdict.Reading
 			}
 		}
 	}
-	if named == nil && len(onStack) > 0 {
+	// In a long output, one failure's title may be followed by another's frames. pytest's names are functions, so a
+	// file that does not define the test is not its own.
+	if named == nil && len(onStack) > 0 && (f.checker != "pytest" || f.test == "") {
 		named = onStack[0]
 	}
 	if named != nil && named.path == "" {

@@ -78,6 +78,9 @@ func reaches(scopes []record.Scope, subject record.Subject) bool {
 	if holdsAny(scopes, subject.Path) {
 		return true
 	}
+	if subject.Path == "" { // The output has not said in which file the test is, so it takes a run of a directory.
+		return slices.ContainsFunc(scopes, func(scope record.Scope) bool { return scope.Deep && isDirectory(scope.Path) })
+	}
 	if filepath.Base(subject.Path) == "conftest.py" && subject.Checker == "pytest" {
 		// pytest loads it for every test below it.
 		below := record.Scope{Path: filepath.Dir(subject.Path), Deep: true}

@@ -64,6 +64,8 @@ var signs = []sign{
 	{goTest, []string{"PASS "}, `^PASS (?P<package>\S*)\.(?P<test>Test\S*) \(`, passed | routine},
 	{goTest, []string{"✓  ", "PASS "}, gotestsumOK, passed},
 	{"go", []string{"✓  ", "PASS "}, gotestsumOK, passed},
+	{goTest, []string{"✖  ", "FAIL "}, `^(?:✖  |FAIL )(?P<package>[^\s.]\S*|\.)(?: \([\d.]+m?s\))?$`, finished},
+	{goTest, []string{"=== FAIL: "}, `^=== FAIL: (?P<package>\S+) (?P<test>\S+) \(unknown\)`, failed | stops},
 	{goTest, []string{"=== FAIL: "}, `^=== FAIL: (?P<package>\S+) (?P<test>\S+) \(`, failed},
 	{goTest, []string{"=== SKIP: "}, `^=== SKIP: (?P<package>\S+) (?P<test>\S+) \(`, skipped},
 	{goTest, []string{"DONE "}, `^DONE (?P<counts>\d+ .*) in `, ends},

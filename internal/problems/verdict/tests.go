@@ -54,7 +54,8 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 	case p.checker.unitOf != nil && !r.passed(p) && (p.checker.name != goTest || base.Unsure):
 		base.Scopes = p.failedUnits()
 	case hasFiles:
-		return checks // A configuration may leave out what the line seems to ask for.
+		// A configuration may leave out what the line seems to ask for, so this is only for tests of no known file.
+		base.Filters = append(slices.Clone(base.Filters), only("file", ""))
 	}
 	return append(checks, withScopes(p.exceptUnchecked(base, p.files...))...)
 }
@@ -71,7 +72,7 @@ func (r *Reading) anywhere(p *part, base record.Check) []record.Scope {
 func (p *part) failedAgain() (checks []record.Check) {
 	at := map[string]int{}
 	for _, problem := range p.problems {
-		if problem.Unplaced { // An earlier run may have said more.
+		if problem.Unplaced || problem.File == "" { // An earlier run may have said more.
 			continue
 		}
 		if _, known := at[problem.File]; !known {
@@ -109,7 +110,7 @@ func (p *part) exceptUnchecked(check record.Check, files ...*file) record.Check 
 	for _, problem := range p.problems {
 		if problem.Test == "" {
 			unloaded = append(unloaded, problem.File)
-		} else if holdsAny(check.Scopes, problem.File) {
+		} else if problem.File == "" || holdsAny(check.Scopes, problem.File) {
 			names = append(names, problem.Subject.Test)
 		}
 	}
@@ -148,7 +149,7 @@ func (r *Reading) hasRun(p *part, f *file) bool {
 	case p.checker.name == "vitest" && !slices.ContainsFunc(p.problems, isInFile):
 		return false // Its watcher lists a file that failed earlier, without running it.
 	case p.checker.name == goTest:
-		return f.finished && len(f.failed) > 0 && r.isWhole() && !p.stopsAtFailure()
+		return f.finished && len(f.failed) > 0 && !p.stopped && r.isWhole() && !p.stopsAtFailure()
 	}
 	return r.knowsFailures(p) && (f.finished || r.hasRunAll(p))
 }

@@ -45,7 +45,7 @@ type Problem struct {
 	*record.Location
 	Line int    // the index of the line that reports it
 	Tool string // the tool that has reported it, unless that is only a guess
-	File string // the test's file, or the file that was compiled
+	File string // the test's file, which may be unknown, or the file that was compiled
 }
 
 // Check is a check with the index of the line from which on its tool printed.
