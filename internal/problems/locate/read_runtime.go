@@ -72,10 +72,11 @@ func (p *parser) readNodeTest() {
 	}
 	s := site{path: m[1], line: number(m[2]), column: number(m[3]), unit: utf16Units}
 	f := &finding{sites: []site{s}, tool: "node", confidence: lastResort, kind: record.TestProblem}
-	if strings.HasPrefix(p.trimmed(0), "test at ") {
+	switch {
+	case strings.HasPrefix(p.trimmed(0), "test at "):
 		f.test = nodeTestTime.regexp().ReplaceAllString(strings.TrimPrefix(p.trimmed(1), "✖ "), "")
 		f.message = strings.Trim(p.nextText(2), "'")
-	} else if p.section.isOpen && !strings.Contains(p.line(1), "subtestsFailed") {
+	case p.section.isOpen && !strings.Contains(p.line(1), "subtestsFailed"):
 		f.test = p.section.tests[0]
 		f.message = "the test failed"
 		for offset := 1; offset < linesAfterPosition && p.trimmed(offset) != "..."; offset++ {
@@ -83,7 +84,7 @@ func (p *parser) readNodeTest() {
 				f.message = strings.TrimSuffix(message, "'")
 			}
 		}
-	} else {
+	default:
 		return
 	}
 	if isRooted(f.test) {

@@ -263,11 +263,11 @@ var (
 // markers.
 func matchesKeywords(j *Judge, value string, problem record.Location) match {
 	s := problem.Subject
-	name := filepath.Base(filepath.Dir(s.Path)) + "/" + filepath.Base(s.Path) + "::" + s.Test
+	names := []string{filepath.Base(filepath.Dir(s.Path)) + "/" + filepath.Base(s.Path) + "::" + s.Test}
 	for _, m := range marker().FindAllStringSubmatch(j.source(s.Path).Annotations(s.Test), -1) {
-		name += " " + m[1]
+		names = append(names, m[1])
 	}
-	e := expression{words: keyword().FindAllString(value, -1), name: strings.ToLower(name)}
+	e := expression{words: keyword().FindAllString(value, -1), name: strings.ToLower(strings.Join(names, " "))}
 	selected := len(e.words) == 0 || e.or()
 	if len(e.words) > 0 {
 		return unclear
