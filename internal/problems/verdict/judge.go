@@ -79,7 +79,9 @@ func reaches(scopes []record.Scope, subject record.Subject) bool {
 		return true
 	}
 	if subject.Path == "" { // The output has not said in which file the test is, so it takes a run of a directory.
-		return slices.ContainsFunc(scopes, func(scope record.Scope) bool { return scope.Deep && isDirectory(scope.Path) })
+		return slices.ContainsFunc(scopes, func(scope record.Scope) bool {
+			return scope.Deep && isDirectory(scope.Path)
+		})
 	}
 	if filepath.Base(subject.Path) == "conftest.py" && subject.Checker == "pytest" {
 		// pytest loads it for every test below it.
