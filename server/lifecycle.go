@@ -101,7 +101,7 @@ func (s *server) initialized(none) error {
 	if s.extended.Load() {
 		s.Links.Confirm = s.confirm
 	}
-	err := s.Links.Listen(s.warn)
+	err := s.Listen(s.warn)
 	if err != nil {
 		s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
 	}
@@ -155,6 +155,9 @@ func (s *server) didChangeWorkspaceFolders(params struct {
 	s.roots = slices.DeleteFunc(s.roots, func(root string) bool { return slices.Contains(removed, root) })
 	s.roots = append(s.roots, paths(params.Event.Added)...)
 	s.Core.SetRoots(slices.Clone(s.roots))
+	if s.listening {
+		s.Analyzer.FollowJournal()
+	}
 	return nil
 }
 

@@ -62,7 +62,7 @@ func (ui *consoleUI) withConsole(ctx context.Context, job func(*console.Console)
 	defer a.Links.Flush()
 	defer a.Close()
 	a.Core.SetRoots([]string{cmp.Or(gitdir.Find(dir).Top, dir)})
-	if err := a.Links.Listen(ui.showNote); err != nil {
+	if err := a.Listen(ui.showNote); err != nil {
 		ui.showNote("your other terminals cannot be reached: " + err.Error())
 	}
 	a.Links.Gather(ctx)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -53,7 +54,7 @@ func (a *Analyzer) Recall(id string) (record.Command, error) {
 	}
 	if a.board != nil {
 		if command, _, found := a.board.Of(id); found {
-			return command, nil
+			return a.withStoredOutput(command), nil
 		}
 	}
 	return record.Command{}, terminal.NoCommand(id)
@@ -66,7 +67,7 @@ func (a *Analyzer) Dismiss(id string) {
 		a.failureStands = false
 	}
 	a.mu.Unlock()
-	a.writeJournal(a.board.Clear(id, a.workspace.Roots()))
+	a.writeJournal(problems.Entry{Verdict: a.board.Clear(id, a.workspace.Roots())})
 }
 
 // Rerun types a command again: in its own terminal, or if that has closed, in one that waits in the same

@@ -44,6 +44,18 @@ func keepsOutput(settings config.History, command record.Command) bool {
 	return settings.Output == "all" || settings.Output == "failed" && command.Failed()
 }
 
+// withStoredOutput gives a command from the journal the output that the history has kept, if any.
+func (a *Analyzer) withStoredOutput(command record.Command) record.Command {
+	if a.history == nil || command.Output != "" {
+		return command
+	}
+	if stored, err := a.history.Get(context.Background(), command.ID); err == nil && stored.ID == command.ID {
+		command.Output = stored.Output
+		command.OmittedBytes = stored.OmittedBytes
+	}
+	return command
+}
+
 // consultHistory tells the fix engine what has mended such a failure before, and what has worked there.
 func (a *Analyzer) consultHistory(command record.Command, facts *quickfix.TerminalFacts) {
 	if a.history == nil || command.Host != "" || !a.settingsFor(command).History.Enabled {

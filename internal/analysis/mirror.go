@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/workspace"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -14,12 +15,7 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 		return
 	}
 	settings := t.analyzer.settingsFor(command)
-	locations := inFolders(t.analyzer.workspace.Roots(), sent.Locations)
-	sent.Locations = withoutIgnored(locations, settings.Diagnostics)
-	if isIgnored(command, settings.Diagnostics) {
-		sent.Locations = nil
-		sent.Verdict = nil
-	}
+	sent = t.analyzer.admitted(sent, settings.Diagnostics)
 	if !settings.Fixes.Enabled {
 		sent.Fixes = nil
 	}
@@ -31,6 +27,16 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 	result := t.expect(command, settings)
 	mirror.Reflect(command)
 	t.complete(result, sentFinder(sent))
+}
+
+// admitted leaves another process's analysis with the problems and the verdict that count here.
+func (a *Analyzer) admitted(sent record.Analysis, settings config.Diagnostics) record.Analysis {
+	sent.Locations = withoutIgnored(inFolders(a.workspace.Roots(), sent.Locations), settings)
+	if isIgnored(sent.Command, settings) {
+		sent.Locations = nil
+		sent.Verdict = nil
+	}
+	return sent
 }
 
 // sentFinder gives the facts that a terminal's owner has sent.
@@ -49,9 +55,13 @@ func inFolders(folders workspace.Folders, locations []record.Location) (kept []r
 	if len(folders) == 0 {
 		return locations
 	}
-	admit := func(place *record.Place) (inside bool) {
-		place.Path, inside = folders.Respell(place.Path)
-		return inside && 0 <= place.Start && place.Start <= place.End && place.End <= len(place.Text)
+	spellings := map[string]string{} // Finding one takes a look at each directory of the path.
+	admit := func(place *record.Place) bool {
+		if _, known := spellings[place.Path]; !known {
+			spellings[place.Path], _ = folders.Respell(place.Path)
+		}
+		place.Path = spellings[place.Path]
+		return place.Path != "" && place.HasSpan()
 	}
 	for _, location := range locations {
 		all := location.Related

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
-	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
@@ -26,7 +24,7 @@ const (
 )
 
 // outputReader follows one command's output for locations. Its fields are guarded by the terminal's lock, but
-// only the tracker's queue uses run and verdict.
+// only the tracker's queue uses run.
 type outputReader struct {
 	*locate.Scanner
 	tracker  *Tracker
@@ -35,7 +33,6 @@ type outputReader struct {
 	interval time.Duration
 	scanned  *scanMark // nil before the first scan
 	run      locate.Run
-	verdict  []record.Check // the last
 }
 
 // scanMark tells whether the output has changed since a scan.
@@ -100,11 +97,9 @@ func (r *outputReader) Ended(command record.Command, rest string, names record.N
 	finder := ownFinder{reader: r, findings: r.Snapshot(rest), names: names}
 	result := t.expect(command, r.settings)
 	t.queue.add(func() {
-		t.complete(result, finder)
+		analysis := t.complete(result, finder)
 		t.analyzer.remember(command, r.settings.History)
-		if len(r.verdict) > 0 && t.analyzer.mayJournal(command) {
-			t.analyzer.writeJournal(problems.Verdict{CommandID: command.ID, Checks: r.verdict})
-		}
+		t.journal(analysis, r.settings.History)
 	})
 }
 
@@ -132,21 +127,8 @@ func (r *outputReader) locate(command record.Command, findings locate.Findings) 
 	if isIgnored(command, settings) || t.terminal.Local.HasWrapper() {
 		return nil, nil
 	}
-	var locations []record.Location
-	locations, r.verdict = r.run.Read(findings, t.locateContext(command, settings))
-	return withoutIgnored(locations, settings), r.verdict
-}
-
-// mayJournal leaves out a line with a secret, which could be guessed from its hash.
-func (a *Analyzer) mayJournal(command record.Command) bool {
-	return a.guard.Check(command, privacy.History) == nil && a.guard.Mask(command.Line) == command.Line
-}
-
-// writeJournal keeps a verdict for the editors that start later.
-func (a *Analyzer) writeJournal(verdict problems.Verdict) {
-	if err := problems.WriteJournal(verdict, a.guard.Mask); err != nil {
-		slog.Warn("an editor that starts later may show problems that are over", "error", err)
-	}
+	locations, verdict := r.run.Read(findings, t.locateContext(command, settings))
+	return withoutIgnored(locations, settings), verdict
 }
 
 func (t *Tracker) locateContext(command record.Command, settings config.Diagnostics) locate.Context {

@@ -52,7 +52,7 @@ func (t *Tracker) expect(command record.Command, settings config.Settings) *resu
 
 // complete is the one way in which a finished command gets its result. The fixes come first, since a prompt
 // waits for them.
-func (t *Tracker) complete(r *result, find finder) {
+func (t *Tracker) complete(r *result, find finder) record.Analysis {
 	defer close(r.done)
 	isSlip := false
 	panics.Recover(func() {
@@ -71,6 +71,7 @@ func (t *Tracker) complete(r *result, find finder) {
 	analysis.Fixes = r.fixes
 	t.mu.Unlock()
 	t.publish(analysis)
+	return analysis
 }
 
 // result returns nil for a command that still runs, or that ended too long ago.

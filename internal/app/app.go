@@ -70,7 +70,7 @@ type App struct {
 	history *history.Store
 }
 
-// New builds the parts for a role. It opens no file and no socket: a sidecar calls Links.Listen when it is ready.
+// New builds the parts for a role. It opens no file and no socket: a sidecar calls Listen when it is ready.
 func New(options Options) *App {
 	a := &App{Settings: options.Settings, Workspace: &workspace.Workspace{}}
 	a.Guard = privacy.New(privacy.Process(), a.Settings, a.Workspace.Root)
@@ -87,7 +87,7 @@ func New(options Options) *App {
 			if options.OnProblems != nil {
 				options.OnProblems(path, diagnostics)
 			}
-		}, problems.ReadJournal)
+		})
 	}
 	a.Analyzer = analysis.New(analysis.Options{
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard,
@@ -122,6 +122,13 @@ func (a *App) addSidecar(options Options) {
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard, Analyzer: a.Analyzer, Core: a.Core,
 		Assistant: a.Assistant, Runner: a.Runner, Place: options.Console,
 	})
+}
+
+// Listen lets a sidecar hear of others' terminals: of the open ones through links, and of the rest through the
+// journal. warn is as for link.Hub.Listen.
+func (a *App) Listen(warn func(string)) error {
+	a.Analyzer.FollowJournal()
+	return a.Links.Listen(warn)
 }
 
 // historyTimeout is how long the last commands have to be stored.

@@ -87,6 +87,55 @@ func TestALateEditorHasTheProblemsOfAnEarlyOne(t *testing.T) {
 	same(t, "the others", len(late.diagnostics("cleared.sh"))+len(late.diagnostics("mended.sh")), 0)
 }
 
+const journal = "~/../run/problems.jsonl"
+
+func TestALateEditorHasTheProblemsOfClosedTerminals(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("stays.sh", "true\n./helper\nexit 1\n./helper\n")
+	home.Put("mended.sh", "./other-helper\n")
+	home.Put("private.sh", "./unspoken\n")
+	home.Put("secret.sh", "echo API_TOKEN=kq83hfa72hs9; echo \"secret.sh:1:1: error: kq83hfa72hs9 is refused\"; exit 1\n")
+	for _, name := range []string{"stays.sh", "mended.sh", "secret.sh"} {
+		cli(t, home, "", "run", "bash "+name)
+	}
+	if err := os.WriteFile(home.Path("other-helper"), []byte("echo is mended"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, cli(t, home, "", "run", " bash private.sh").stdout, "unspoken")
+	holds(t, cli(t, home, "", "run", " bash mended.sh").stdout, "is mended")
+	home.Put("stays.sh", "# new\n"+home.Read("stays.sh"))
+
+	late := newEditor(t, home, nil)
+	late.marked("stays.sh", 3)
+	same(t, "a masked message", late.marked("secret.sh", 1)[0].Message, "[REDACTED] is refused")
+	same(t, "the others", len(late.diagnostics("mended.sh"))+len(late.diagnostics("private.sh")), 0)
+	late.choose("stays.sh", 3, "Show the output of bash stays.sh")
+	holds(t, late.page(), "stays.sh: line 2: ./helper: No such file")
+	holds(t, home.Read(journal), "stays.sh")
+	lacks(t, home.Read(journal), "kq83hfa72hs9", "unspoken", "private.sh")
+
+	// A terminal of another editor has no link to this one.
+	home.Put("helper", "")
+	newEditor(t, home, nil).open(nil).run("bash stays.sh")
+	late.await("its error", func() bool {
+		shown := late.diagnostics("stays.sh")
+		return len(shown) == 1 && strings.Contains(shown[0].Message, "Permission denied")
+	})
+}
+
+func TestNoProblemIsStoredWithoutOutput(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("kept/job.sh", "./kept-helper\n")
+	home.Put("job.sh", "./unspoken\n")
+	cli(t, home, "", "run", "bash kept/job.sh")
+	home.Put(userSettings, "history.output = 'none'")
+	holds(t, cli(t, home, "", "run", "bash job.sh").stdout, "unspoken")
+	holds(t, home.Read(journal), "kept-helper")
+	lacks(t, home.Read(journal), "unspoken")
+}
+
 func TestAnEditorTypesIntoAWrappedShell(t *testing.T) {
 	t.Parallel()
 	home := promptHome(t, nil, "")

@@ -78,16 +78,24 @@ func (g *Guard) Masker() func(string) string { return g.redactor().String }
 // Masked returns a command without its secrets. Its line and its output are read as one text. Its
 // directories stay, since they are names on the user's own disk, and commands are found by them.
 func (g *Guard) Masked(command record.Command) record.Command {
-	if command.TypedAhead != "" { // An unknown line that was echoed into this output may be a password.
-		output := command.Output + "\n"
-		for typed := range strings.Lines(command.TypedAhead) {
-			output = strings.ReplaceAll(output, typed, mask+"\n")
-		}
-		command.Output = strings.TrimSuffix(output, "\n")
-		command.TypedAhead = ""
-	}
+	command.Output = withoutTypedAhead(command.Output, command)
+	command.TypedAhead = ""
 	g.redactor().Together(&command.Line, &command.Output)
 	return command
+}
+
+// withoutTypedAhead masks the unknown lines that were echoed into a command's output, since each may be a password.
+func withoutTypedAhead(output string, command record.Command) string {
+	for typed := range strings.Lines(command.TypedAhead) {
+		output = strings.TrimSuffix(strings.ReplaceAll(output+"\n", typed, mask+"\n"), "\n")
+	}
+	return output
+}
+
+// withholdsOutput reports whether an audience that may have a command gets it without its output.
+func withholdsOutput(command record.Command, audience Audience) bool {
+	// The output may show a secret that $(...) has fetched, which is not known here and so cannot be masked.
+	return quotesOtherCommands(command, audience) || audience == History && redact.SubstitutesSecret(command.Line)
 }
 
 // Release returns a command as an audience may have it, or why it may not.
@@ -96,11 +104,7 @@ func (g *Guard) Release(command record.Command, audience Audience) (record.Comma
 	if err := g.Check(command, audience); err != nil {
 		return record.Command{}, err
 	}
-	if quotesOtherCommands(command, audience) {
-		command.Output = ""
-	}
-	if audience == History && redact.SubstitutesSecret(command.Line) {
-		// The output may show the secret that $(...) fetched, which is not known here and so cannot be masked.
+	if withholdsOutput(command, audience) {
 		command.Output = ""
 	}
 	if audience != History {

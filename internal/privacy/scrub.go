@@ -3,12 +3,34 @@ package privacy
 import (
 	"reflect"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 // Scrub masks, in place, every string that a pointer leads to through structs, pointers and slices,
 // so that a field which is added later cannot be forgotten. Fields whose name ends in ID are left as
 // they are, since their owner has to recognise them.
 func (g *Guard) Scrub(pointer any) { scrub(reflect.ValueOf(pointer), g.Masker()) }
+
+// ReleaseQuotes is Scrub for what has been taken from a command's output and is to be stored. A secret that is
+// found anywhere in the command is masked there too. It reports false if that output may not be stored.
+func (g *Guard) ReleaseQuotes(command record.Command, pointer any) bool {
+	if g.Check(command, History) != nil || withholdsOutput(command, History) {
+		return false
+	}
+	texts := []*string{&command.Line, &command.Output}
+	masked := map[string]*string{}
+	scrub(reflect.ValueOf(pointer), func(text string) string {
+		if masked[text] == nil {
+			masked[text] = new(withoutTypedAhead(text, command))
+			texts = append(texts, masked[text])
+		}
+		return text
+	})
+	g.redactor().Together(texts...)
+	scrub(reflect.ValueOf(pointer), func(text string) string { return *masked[text] })
+	return true
+}
 
 func scrub(value reflect.Value, mask func(string) string) {
 	switch value.Kind() {
@@ -17,6 +39,9 @@ func scrub(value reflect.Value, mask func(string) string) {
 	case reflect.Pointer:
 		scrub(value.Elem(), mask)
 	case reflect.Slice:
+		if value.CanSet() && !value.IsNil() { // Another value may share its elements.
+			value.Set(reflect.AppendSlice(reflect.MakeSlice(value.Type(), 0, value.Len()), value))
+		}
 		for i := range value.Len() {
 			scrub(value.Index(i), mask)
 		}

@@ -3,7 +3,7 @@
 //
 // Start at [Board.Set], which takes what package locate has found in a command's output.
 // Each location gets a mark (file.go), which follows its line through the changes on disk (watcher.go) and
-// in the editor (editor.go).
+// in the editor (editor.go). The journal (journal.go) brings what no terminal is left to tell.
 package problems
 
 import (
@@ -36,6 +36,8 @@ type Board struct {
 	published map[string][]Diagnostic // by path
 	verdicts  verdicts
 	watcher   watcher
+
+	follower follower
 }
 
 // run is a command that has reported problems.
@@ -67,15 +69,13 @@ func keyOf(location record.Location) entryKey {
 }
 
 // New returns an empty board. publish gets all of a file's diagnostics whenever they change. It is
-// called with the board locked, so it must neither block nor call back. earlier, which may be nil, gives the
-// verdicts from before now.
-func New(publish func(path string, diagnostics []Diagnostic), earlier func() []Verdict) *Board {
+// called with the board locked, so it must neither block nor call back.
+func New(publish func(path string, diagnostics []Diagnostic)) *Board {
 	b := &Board{publish: publish, files: map[string]*file{}, published: map[string][]Diagnostic{}}
-	b.verdicts.began = time.Now()
-	if earlier != nil {
-		b.verdicts.earlier = sync.OnceValue(earlier)
+	b.watcher.changed = func(paths []string) {
+		b.reload(paths)
+		b.readJournal(paths)
 	}
-	b.watcher.changed = b.reload
 	return b
 }
 
@@ -110,12 +110,13 @@ func (b *Board) replace(judge *verdict.Judge, analysis record.Analysis) bool {
 	}
 	next := &run{command: analysis.Command}
 	loaded := map[string]bool{}
+	later := b.verdicts.since(analysis.Locations)
 	for _, location := range analysis.Locations {
 		e := known[keyOf(location)]
 		switch {
 		case e == nil || len(e.Related) != len(location.Related) && e.marks[0].live():
 			e = b.newEntry(location, loaded)
-			if b.verdicts.apply(judge, b.verdicts.since(location.SeenAt), id, location) {
+			if b.verdicts.apply(judge, later, id, location) {
 				e.marks[0].drop()
 			}
 		case e.marks[0].live():
@@ -132,9 +133,14 @@ func (b *Board) replace(judge *verdict.Judge, analysis record.Analysis) bool {
 
 func (r *run) lastSeen() time.Time { return r.entries[len(r.entries)-1].SeenAt }
 
-// take drops the problems that a verdict covers, and reports whether there were any.
+// take keeps a verdict for the problems that come late, and is otherwise like dropChecked.
 func (b *Board) take(judge *verdict.Judge, v Verdict) (isChanged bool) {
 	b.verdicts.add(v)
+	return b.dropChecked(judge, v)
+}
+
+// dropChecked drops the problems that a verdict covers, and reports whether there were any.
+func (b *Board) dropChecked(judge *verdict.Judge, v Verdict) (isChanged bool) {
 	for _, r := range b.runs {
 		for _, e := range r.entries {
 			if e.isOpen() && b.verdicts.apply(judge, []Verdict{v}, r.command.ID, e.Location) {
@@ -159,6 +165,9 @@ func (b *Board) dropEnded() {
 		// A command that still runs would report its problems again.
 		return !slices.ContainsFunc(r.entries, (*entry).isOpen) && r.command.Ended()
 	})
+	if len(b.verdicts.endings) > maxEndings {
+		b.verdicts.endings = nil
+	}
 	for len(b.runs) > MaxCommands {
 		at := max(0, slices.IndexFunc(b.runs[:len(b.runs)-1], b.isHidden))
 		b.runs = slices.Delete(b.runs, at, at+1)
@@ -176,6 +185,9 @@ func (b *Board) isHidden(r *run) bool {
 
 func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entry {
 	e := &entry{Location: location, marks: []*mark{b.newMark(location.Place, loaded)}}
+	if own := e.marks[0]; own.onDisk == gone {
+		own.moveTo(twinIndex(own.file.disk, location))
+	}
 	for _, related := range location.Related {
 		e.marks = append(e.marks, b.newMark(related.Place, loaded))
 	}

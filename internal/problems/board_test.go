@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -23,7 +22,6 @@ type fixture struct {
 	t       *testing.T
 	path    string
 	changed chan struct{}
-	journal []Verdict
 }
 
 func newFixture(t *testing.T, text string) *fixture {
@@ -33,7 +31,7 @@ func newFixture(t *testing.T, text string) *fixture {
 		case f.changed <- struct{}{}:
 		default:
 		}
-	}, func() []Verdict { return f.journal })
+	})
 	t.Cleanup(f.Close)
 	f.save(text)
 	return f
@@ -54,9 +52,13 @@ func at(second int) time.Time { return time.Unix(int64(second), 0) }
 
 // report gives a command's problems, as they were seen at a second. A run of the same line checks them.
 func (f *fixture) report(id, line string, second int, numbers ...int) {
+	f.Set(f.analysis(id, line, second, numbers...))
+}
+
+func (f *fixture) analysis(id, line string, second int, numbers ...int) record.Analysis {
 	conditions := record.Conditions{Steps: []string{line}}
 	analysis := record.Analysis{
-		Command: record.Command{ID: id, Line: line},
+		Command: record.Command{ID: id, Line: line, EndedAt: at(second)},
 		Verdict: []record.Check{{At: at(second), Conditions: conditions}},
 	}
 	for _, number := range numbers {
@@ -65,7 +67,7 @@ func (f *fixture) report(id, line string, second int, numbers ...int) {
 			Message: fmt.Sprint("at ", number), SeenAt: at(second), Subject: record.Subject{Conditions: conditions},
 		})
 	}
-	f.Set(analysis)
+	return analysis
 }
 
 func (f *fixture) lines() (numbers []int) {
@@ -129,7 +131,7 @@ func TestALateBoardEqualsAnEarlyOneWhateverTheOrderOfNews(t *testing.T) {
 		linesAfter := func(order []int) []int {
 			f := newFixture(t, "a\nb\nc\n")
 			f.watcher.closed = true // Closing a real one takes milliseconds.
-			f.journal = journal
+			f.verdicts.recent = slices.Clone(journal)
 			for _, i := range order {
 				f.report(fmt.Sprint(i), all[i].line, i+1, all[i].numbers...)
 			}
@@ -141,28 +143,6 @@ func TestALateBoardEqualsAnEarlyOneWhateverTheOrderOfNews(t *testing.T) {
 			rt.Fatalf("in order %v, otherwise %v", early, late)
 		}
 	})
-}
-
-func TestALateBoardLearnsWhatWasCleared(t *testing.T) {
-	t.Setenv(rundir.Variable, filepath.Join(t.TempDir(), "run"))
-	early := newFixture(t, "a\nb\n")
-	keep := func(text string) string { return text }
-	for _, verdict := range []Verdict{early.Clear("1", nil), early.Clear("", []string{"/elsewhere"})} {
-		if err := WriteJournal(verdict, keep); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := WriteJournal(early.Clear("hunter2", nil), strings.NewReplacer("hunter2", "***").Replace); err != nil {
-		t.Fatal(err)
-	}
-	late := newFixture(t, "a\nb\n")
-	late.journal = ReadJournal()
-	late.report("1", "make", 1, 1)
-	late.report("hunter2", "lint", 2, 2)
-	late.expect("only the first was cleared here, and stored", 2)
-	if err := RemoveJournal(); err != nil || ReadJournal() != nil {
-		t.Errorf("the journal is still there: %v", err)
-	}
 }
 
 func TestRepeatsDoNotPushOtherProblemsOut(t *testing.T) {

@@ -57,7 +57,7 @@ func TestDays(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			d := &day{T: t, archive: archive, root: recording.ShortDir(t), board: New(func(string, []Diagnostic) {}, nil)}
+			d := &day{T: t, archive: archive, root: recording.ShortDir(t), board: New(func(string, []Diagnostic) {})}
 			defer d.board.Close()
 			for _, f := range archive.Files {
 				if !strings.HasPrefix(f.Name, "(") {

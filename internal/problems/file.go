@@ -49,15 +49,22 @@ func (b *Board) newMark(place record.Place, loaded map[string]bool) *mark {
 		b.watcher.watch(place.Path)
 		f.load(place.Path)
 	}
-	m := &mark{file: f, onDisk: place.Line - 1}
-	if text := toUTF8(place.Text); lineAt(f.disk, m.onDisk) != text {
+	index := place.Line - 1
+	if text := toUTF8(place.Text); lineAt(f.disk, index) != text {
 		// The file has changed since the place was found.
-		m.onDisk = onlyIndex(f.disk, text)
+		index = onlyIndex(f.disk, text)
 	}
-	if f.editor != nil {
-		m.inEditor = diffLines(f.disk, f.editor).follow(m.onDisk)
-	}
+	m := &mark{file: f}
+	m.moveTo(index)
 	return m
+}
+
+// moveTo puts a mark on a line of the version on disk.
+func (m *mark) moveTo(index int) {
+	m.onDisk = index
+	if m.file.editor != nil {
+		m.inEditor = diffLines(m.file.disk, m.file.editor).follow(index)
+	}
 }
 
 // onlyIndex returns the index of the one line that equals text, or gone if none or several do.
@@ -67,6 +74,15 @@ func onlyIndex(lines []string, text string) int {
 		return gone
 	}
 	return i
+}
+
+// twinIndex finds a location among the lines that equal its own. It returns gone if one has been added or removed.
+func twinIndex(lines []string, location record.Location) int {
+	twins := lineDiff{}.occurrences(lines, toUTF8(location.Text))
+	if len(twins) != location.Twins || location.Twin < 0 || location.Twin >= len(twins) {
+		return gone
+	}
+	return twins[location.Twin]
 }
 
 // load reads the file from the disk, and moves its marks to match.

@@ -4,52 +4,50 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
 )
 
-// The journal tells an editor that starts late which of a terminal's problems are over: the user has cleared
-// them, or a terminal that has since closed has checked them. It is a file in the runtime directory, with one
-// verdict a line. Of a command it holds only paths, the names of tests, and the options that select them.
+// The journal tells a board of the commands that no link brings to it: those of a terminal that closed before
+// the board began, or that belongs to another editor. It is a file in the runtime directory, with one entry a line.
+// journal_write.go decides what goes in, and journal_follow.go what a board makes of it.
 
-// Verdict is what one command has checked, or what the user has cleared.
-type Verdict struct {
-	CommandID string `json:",omitempty"`
-	Checks    []record.Check
+// Entry is what one command has found and checked, or what the user has cleared.
+type Entry struct {
+	Verdict
+	// Command has no output. It is nil if there are no Problems.
+	Command *record.Command `json:",omitempty"`
+	// Dir decides which workspaces see the problems.
+	Dir      string            `json:",omitempty"`
+	Problems []record.Location `json:",omitempty"` // as WithoutSource gives them
 }
 
 const (
-	journalName = "verdicts.jsonl"
-	// olderSuffix names the file that the journal was, before it grew past maxJournalBytes.
+	journalName = "problems.jsonl"
+	// olderSuffix names the file that the journal was, before it grew past maxJournalBytes. A problem is thus
+	// forgotten before the verdict that has ended it.
 	olderSuffix     = ".old"
-	maxJournalBytes = 1 << 20
-	maxVerdictBytes = maxJournalBytes / 8
+	maxJournalBytes = 2 << 20
 )
 
-// WriteJournal adds a verdict, less any check that mask would change. Of a very long one it keeps only the checks
-// that name no tests.
-func WriteJournal(verdict Verdict, mask func(string) string) error {
-	verdict.Checks = slices.DeleteFunc(slices.Clone(verdict.Checks), func(check record.Check) bool {
-		text, err := json.Marshal(check)
-		return err != nil || mask(string(text)) != string(text)
-	})
-	line, err := json.Marshal(verdict)
-	if len(line) > maxVerdictBytes {
-		verdict.Checks = slices.DeleteFunc(verdict.Checks, func(check record.Check) bool { return check.Named })
-		line, err = json.Marshal(verdict)
-	}
-	if err != nil || len(line) > maxVerdictBytes || len(verdict.Checks) == 0 {
-		return err
-	}
+func journalPath() (string, error) {
 	dir, err := rundir.Ensure()
+	return filepath.Join(dir, journalName), err
+}
+
+func appendEntry(entry Entry) error {
+	line, err := json.Marshal(entry)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, journalName)
+	path, err := journalPath()
+	if err != nil {
+		return err
+	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxJournalBytes {
 		_ = os.Rename(path, path+olderSuffix) // Another process may just have done it.
 	}
@@ -59,34 +57,62 @@ func WriteJournal(verdict Verdict, mask func(string) string) error {
 	}
 	defer journal.Close()
 	// One write keeps the lines of two processes apart, and the first line end closes any that a full disk has cut.
-	_, err = journal.Write(append([]byte("\n"), line...))
+	_, err = journal.Write([]byte("\n" + string(line) + "\n"))
 	return err
 }
 
-// ReadJournal returns the verdicts that can be read.
-func ReadJournal() (verdicts []Verdict) {
-	dir, err := rundir.Ensure()
+// journalReader goes on where it has stopped. The zero value starts at the oldest entry.
+type journalReader struct {
+	file   os.FileInfo // the last that it has read from
+	offset int64
+}
+
+// next returns the entries that have been added. With no journal there are none, and problems only stay longer.
+func (r *journalReader) next() (entries []Entry) {
+	path, err := journalPath()
 	if err != nil {
 		return nil
 	}
-	for _, name := range []string{journalName + olderSuffix, journalName} {
-		data, _ := os.ReadFile(filepath.Join(dir, name)) // With no journal, the problems only stay longer.
-		for line := range bytes.Lines(data) {
-			var verdict Verdict
-			if json.Unmarshal(line, &verdict) == nil {
-				verdicts = append(verdicts, verdict)
-			}
+	if current, err := os.Stat(path); err != nil || !os.SameFile(current, r.file) {
+		entries = r.read(path + olderSuffix)
+	}
+	return append(entries, r.read(path)...)
+}
+
+func (r *journalReader) read(path string) (entries []Entry) {
+	journal, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer journal.Close()
+	info, err := journal.Stat()
+	if err != nil {
+		return nil
+	}
+	if !os.SameFile(info, r.file) || info.Size() < r.offset {
+		r.offset = 0
+	}
+	r.file = info
+	data, _ := io.ReadAll(io.NewSectionReader(journal, r.offset, 2*maxJournalBytes)) // What was read is still of use.
+	whole := data[:bytes.LastIndexByte(data, '\n')+1]
+	r.offset += int64(len(whole))
+	for line := range bytes.Lines(whole) {
+		var entry Entry
+		if len(line) > 1 && json.Unmarshal(line, &entry) == nil {
+			entries = append(entries, entry)
 		}
 	}
-	return verdicts
+	return entries
 }
+
+// ReadJournal returns the entries that can be read, oldest first.
+func ReadJournal() []Entry { return new(journalReader).next() }
 
 // RemoveJournal is for a user who wants commands forgotten.
 func RemoveJournal() error {
-	dir, err := rundir.Ensure()
+	path, err := journalPath()
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, journalName)
 	return errors.Join(os.RemoveAll(path), os.RemoveAll(path+olderSuffix))
 }

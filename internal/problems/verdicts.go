@@ -18,12 +18,15 @@ const (
 	maxEndings  = 4096
 )
 
+// Verdict is what one command has checked, or what the user has cleared.
+type Verdict struct {
+	CommandID string         `json:",omitempty"`
+	Checks    []record.Check `json:",omitempty"`
+}
+
 // verdicts are those that the board has had.
 type verdicts struct {
-	recent []Verdict
-	// earlier gives those from before began. It is called only once a problem of that time has come.
-	earlier func() []Verdict
-	began   time.Time
+	recent  []Verdict
 	endings map[identity]ending
 }
 
@@ -49,15 +52,42 @@ func (v *verdicts) add(next Verdict) {
 	v.recent = slices.DeleteFunc(v.recent, func(old Verdict) bool {
 		return old.CommandID == next.CommandID && next.CommandID != ""
 	})
-	v.recent = append(v.recent[max(0, len(v.recent)+1-maxVerdicts):], next)
+	v.push(next)
 }
 
-// since returns all that may be later than a time.
-func (v *verdicts) since(seen time.Time) []Verdict {
-	if v.earlier != nil && seen.Before(v.began) {
-		return slices.Concat(v.earlier(), v.recent)
+// addNew takes the verdicts of the commands that have none yet, and returns those.
+func (v *verdicts) addNew(entries []Entry) (added []Verdict) {
+	known := map[string]bool{}
+	for _, old := range v.recent {
+		known[old.CommandID] = old.CommandID != ""
 	}
-	return v.recent
+	for _, entry := range entries {
+		if len(entry.Checks) > 0 && !known[entry.CommandID] {
+			added = append(added, entry.Verdict)
+		}
+	}
+	v.push(added...)
+	return added
+}
+
+// push keeps all that it is given, since a whole journal may be needed for the oldest problem of a terminal.
+func (v *verdicts) push(next ...Verdict) {
+	excess := min(len(v.recent)+len(next)-maxVerdicts, len(next), len(v.recent))
+	v.recent = append(v.recent[max(0, excess):], next...)
+}
+
+// since returns those that have checked something after one of the problems was seen.
+func (v *verdicts) since(problems []record.Location) (later []Verdict) {
+	if len(problems) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(problems, func(a, b record.Location) int { return a.SeenAt.Compare(b.SeenAt) })
+	for _, one := range v.recent {
+		if slices.ContainsFunc(one.Checks, func(check record.Check) bool { return check.At.After(first.SeenAt) }) {
+			later = append(later, one)
+		}
+	}
+	return later
 }
 
 // apply reports whether one of the verdicts covers a command's problem, and notes the first as its end.
@@ -78,7 +108,7 @@ func (v *verdicts) apply(judge *verdict.Judge, all []Verdict, commandID string, 
 }
 
 func (v *verdicts) end(id identity, next ending) {
-	if v.endings == nil || len(v.endings) >= maxEndings {
+	if v.endings == nil {
 		v.endings = map[identity]ending{}
 	}
 	if next.at.After(v.endings[id].at) {
@@ -98,7 +128,7 @@ func Ends(judge *verdict.Judge, check record.Check, commandID string, problem re
 	case !check.At.After(problem.SeenAt):
 		return false
 	case check.Dismissed && check.CommandID != "":
-		return check.CommandID == commandID
+		return check.CommandID == commandID && (check.Only == nil || slices.Contains(check.Only, placeKey(problem)))
 	case check.Dismissed:
 		return check.Scopes == nil || verdict.Within(check.Scopes, problem.Path)
 	}

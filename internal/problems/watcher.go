@@ -119,3 +119,9 @@ func (w *watcher) close() {
 		notify.Close()
 	}
 }
+
+func (w *watcher) isClosed() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.closed
+}

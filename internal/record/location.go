@@ -21,18 +21,24 @@ type Place struct {
 	Text       string // the line on disk when it was found, without line end or BOM
 }
 
+// HasSpan reports whether the span lies within the text, as that of a place from another process may not.
+func (p Place) HasSpan() bool { return 0 <= p.Start && p.Start <= p.End && p.End <= len(p.Text) }
+
 // Location is something that a command's output says about a Place.
 type Location struct {
 	Place
 	Severity Severity
 	Message  string
-	Tool     string // such as "gcc" or "pytest"; empty when unknown
-	Code     string // the tool's name for the rule, such as "TS2322"
-	Related  []Related
+	Tool     string    `json:",omitempty"` // such as "gcc" or "pytest"; empty when unknown
+	Code     string    `json:",omitempty"` // the tool's name for the rule, such as "TS2322"
+	Related  []Related `json:",omitempty"`
 	Kind     ProblemKind
-	Test     string // the test that failed, as its runner prints it
+	Test     string `json:",omitempty"` // the test that failed, as its runner prints it
 	// Unplaced says that the output gave no line for the failure, so the test's first is marked.
-	Unplaced bool
+	Unplaced bool `json:",omitempty"`
+	// The file had Twins lines with this text, and Twin of them came before this one. By that the line is found again
+	// after edits that nobody has followed.
+	Twin, Twins int `json:",omitempty"`
 
 	// Subject is what a run that begins after SeenAt has to check, for the problem to go.
 	Subject Subject

@@ -9,10 +9,10 @@ type Subject struct {
 	// the same Steps can.
 	Checker string
 	Path    string  // the test's file, or the file that was compiled
-	Via     []Scope // all that the run was asked to check, which may have led it to Path
-	Unit    string  // the test's class or binary
-	Test    string  // the test's name, in the one spelling that its family shares
-	Skips   int     // how many skips the test's source had
+	Via     []Scope `json:",omitempty"` // all that the run was asked to check, which may have led it to Path
+	Unit    string  `json:",omitempty"` // the test's class or binary
+	Test    string  `json:",omitempty"` // the test's name, in the one spelling that its family shares
+	Skips   int     `json:",omitempty"` // how many skips the test's source had
 
 	Conditions
 }
@@ -29,9 +29,10 @@ type Check struct {
 	Named bool `json:",omitempty"`
 
 	// Dismissed says that no run has checked anything, but the user has cleared the problems of CommandID, or with
-	// none all those in Scopes.
-	Dismissed bool   `json:",omitempty"`
-	CommandID string `json:",omitempty"`
+	// none all those in Scopes. Only, if it is set, names some of that command's.
+	Dismissed bool     `json:",omitempty"`
+	CommandID string   `json:",omitempty"`
+	Only      []string `json:",omitempty"`
 
 	Conditions
 }

@@ -43,7 +43,7 @@ func Serve(ctx context.Context, workspace, version string) error {
 	defer a.Close()
 	a.Core.SetRoots([]string{workspace})
 	a.Links.Admits = a.Guard.SharesTerminals
-	if err := a.Links.Listen(warn); err != nil {
+	if err := a.Listen(warn); err != nil {
 		warn("the user's terminals cannot be reached: " + err.Error())
 	}
 	endRuns := func() {

@@ -15,6 +15,7 @@ package locate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
@@ -124,6 +125,35 @@ func (c *collector) isNeedless(f *finding) bool {
 		return f.confidence == lastResort && p.Severity == record.Error
 	}
 	return f.confidence != certain && slices.ContainsFunc(c.problems, isBetter)
+}
+
+// countTwins notes for each problem which of the lines with its text it is on.
+func (c *collector) countTwins() {
+	byFile := map[string]map[string][]*problem{}
+	for _, p := range c.problems {
+		if byFile[p.Path] == nil {
+			byFile[p.Path] = map[string][]*problem{}
+		}
+		if p.Twins == 0 { // One that an earlier scan has found was counted in the file as it was then.
+			byFile[p.Path][p.Text] = append(byFile[p.Path][p.Text], p)
+		}
+	}
+	for path, byText := range byFile {
+		twins := map[string][]int{}
+		number := 0
+		for line := range strings.Lines(c.resolver.text(c.resolver.file(path))) {
+			number++
+			if text := strings.TrimRight(line, "\r\n"); byText[text] != nil {
+				twins[text] = append(twins[text], number)
+			}
+		}
+		for text, problems := range byText {
+			for _, p := range problems {
+				p.Twin, _ = slices.BinarySearch(twins[text], p.Line)
+				p.Twins = len(twins[text])
+			}
+		}
+	}
 }
 
 func (c *collector) add(f *finding) {

@@ -96,6 +96,7 @@ func (r *Run) readBuild(b build, context Context, v invocation) ([]record.Locati
 	if c.isCut {
 		c.reading.Lose()
 	}
+	c.countTwins()
 
 	now := cmp.Or(context.Command.EndedAt, time.Now())
 	sightings := map[sightingKey]*sighting{}
