@@ -29,6 +29,7 @@ type outputReader struct {
 	*locate.Scanner
 	tracker  *Tracker
 	settings config.Settings // as the command found them
+	exports  cmdline.Exports // likewise
 	timer    *time.Timer     // set while a scan is due
 	interval time.Duration
 	scanned  *scanMark // nil before the first scan
@@ -56,7 +57,9 @@ func (t *Tracker) Read(command record.Command) terminal.Reader {
 		severity := record.Severity(slices.Index(severities, p.Severity))
 		patterns = append(patterns, locate.NewPattern(t.analyzer.Pattern(p.Pattern), severity))
 	}
-	return &outputReader{Scanner: locate.NewScanner(patterns), tracker: t, settings: settings, interval: scanInterval}
+	return &outputReader{
+		Scanner: locate.NewScanner(patterns), tracker: t, settings: settings, exports: t.exports, interval: scanInterval,
+	}
 }
 
 func (r *outputReader) Printed() {
@@ -94,6 +97,7 @@ func (r *outputReader) Ended(command record.Command, rest string, names record.N
 		r.timer.Stop()
 	}
 	t := r.tracker
+	t.exports = r.exports.After(command, names) // This also forgets those of a shell that was nested in the command.
 	finder := ownFinder{reader: r, findings: r.Snapshot(rest), names: names}
 	result := t.expect(command, r.settings)
 	t.queue.add(func() {
@@ -127,7 +131,9 @@ func (r *outputReader) locate(command record.Command, findings locate.Findings) 
 	if isIgnored(command, settings) || t.terminal.Local.HasWrapper() {
 		return nil, nil
 	}
-	locations, verdict := r.run.Read(findings, t.locateContext(command, settings))
+	context := t.locateContext(command, settings)
+	context.Exports = r.exports
+	locations, verdict := r.run.Read(findings, context)
 	return withoutIgnored(locations, settings), verdict
 }
 

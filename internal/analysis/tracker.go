@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -31,6 +32,7 @@ type Tracker struct {
 
 	// These are guarded by the terminal's lock.
 	settings *config.Bounded
+	exports  cmdline.Exports
 	page     *pageReader // of a tab's current page
 
 	mu       sync.Mutex

@@ -46,6 +46,7 @@ type Call struct {
 	assignments []string // those before its words, as typed
 	// substituted says that another call takes its output, as cat does in `cat $(ls)`.
 	substituted bool
+	inSubshell  bool
 }
 
 // Line is a parsed command line.
@@ -107,9 +108,10 @@ func spanOf(node syntax.Node) Span {
 // walker adds calls to a line, and follows the shell's directory from one to the next.
 // A copy of a walker stands for a subshell.
 type walker struct {
-	line      *Line
-	statement Span // the outermost statement being walked
-	inCall    Span // the words and assignments of the last call that was not substituted
+	line       *Line
+	statement  Span // the outermost statement being walked
+	inSubshell bool
+	inCall     Span // the words and assignments of the last call that was not substituted
 
 	dir      string
 	previous string   // where `cd -` goes
@@ -135,6 +137,7 @@ func (w *walker) walk(root syntax.Node) {
 		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
 			if node != root {
 				subshell := *w
+				subshell.inSubshell = true
 				subshell.pushed = slices.Clone(w.pushed)
 				subshell.walk(node)
 				return false
@@ -181,6 +184,7 @@ func (w *walker) call(simple *syntax.CallExpr, redirects []*syntax.Redirect) {
 // add appends a call to the line, and follows it if it changes the directory.
 func (w *walker) add(call *Call) {
 	call.Dir = w.dir
+	call.inSubshell = w.inSubshell
 	w.line.Calls = append(w.line.Calls, call)
 
 	words := call.builtin()

@@ -19,6 +19,8 @@ type Step struct {
 
 	// Assignments are those that stand before Words, as typed.
 	Assignments []string
+	// Exports are those in force when it starts.
+	Exports Exports
 	// Then is the operator after it: "&&", "||", "|", "&" or ";". It is empty at the end of the line.
 	Then string
 	// Redirected says that some of its output goes to a file.
@@ -39,17 +41,20 @@ const (
 // Steps returns the programs whose output a command may have shown, in order. It looks through
 // wrappers on this machine and into `sh -c`. It never reads the disk, since the command may have
 // run on another host.
-func Steps(command record.Command) []Step {
-	return appendSteps(nil, command, nil)
-}
+func Steps(command record.Command) []Step { return Exports(nil).Steps(command) }
+
+// Steps is like the function, for a shell that has these exports.
+func (e Exports) Steps(command record.Command) []Step { return appendSteps(nil, command, nil, e) }
 
 // appendSteps adds the steps of a line that runs under the given words of wrappers.
-func appendSteps(steps []Step, command record.Command, wrappers []string) []Step {
+func appendSteps(steps []Step, command record.Command, wrappers []string, exports Exports) []Step {
 	calls := slices.DeleteFunc(callsOf(command), func(call *Call) bool { return call.substituted })
 	for i, call := range calls {
 		if len(steps) == maxSteps {
 			break
 		}
+		before := exports
+		exports = exports.afterCall(call)
 		if OneOf(call.builtin()[0].Text, "cd pushd popd export") {
 			continue
 		}
@@ -57,6 +62,7 @@ func appendSteps(steps []Step, command record.Command, wrappers []string) []Step
 		args := Unwrap(words[len(wrappers):], InPackage)
 		step := Step{Words: words, Args: args, Dir: call.Dir, Then: operatorAfter(command.Line, calls[i:])}
 		step.Assignments = call.assignments
+		step.Exports = before
 		step.Redirected = slices.ContainsFunc(call.Redirects, func(r Redirect) bool { return r.Op != "<" })
 		for _, redirect := range call.Redirects {
 			if redirect.Op == "<" {
@@ -69,7 +75,7 @@ func appendSteps(steps []Step, command record.Command, wrappers []string) []Step
 		}
 		first := len(steps)
 		script := record.Command{Line: args[2], Shell: shellint.Name(args[0]), Cwd: call.Dir}
-		steps = appendSteps(steps, script, words[:len(words)-len(args)])
+		steps = appendSteps(steps, script, words[:len(words)-len(args)], before)
 		for inner := first; inner < len(steps); inner++ {
 			steps[inner].Then = cmp.Or(steps[inner].Then, step.Then)
 			steps[inner].Assignments = slices.Concat(step.Assignments, steps[inner].Assignments)

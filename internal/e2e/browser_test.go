@@ -131,6 +131,30 @@ func TestAHotUpdateTakesTheErrorsOfItsModuleAway(t *testing.T) {
 	e.marked("public/menu.js", 1)
 }
 
+func TestAChunkOfWebpacksTakesTheErrorsOfItsSourcesAway(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	cart, menu := "buy.onclick = () => items.length;", "menu.onclick = () => nowhere();"
+	home.Put("src/cart.js", cart)
+	home.Put("src/menu.js", menu)
+	bundle := func(name, code, sources, contents, mappings string) {
+		home.Put("public/"+name, code+"\n//# sourceMappingURL="+name+".map")
+		home.Put("public/"+name+".map", fmt.Sprintf(`{"version":3,"sources":[%s],"sourcesContent":[%s],"mappings":%q}`, sources, contents, mappings))
+	}
+	bundle("main.js", cart+"\n"+menu+"\n;", `"webpack://app/./src/cart.js","webpack://app/./src/menu.js"`, fmt.Sprintf("%q,%q", cart, menu), "AAAA;ACAA;AAAA")
+	bundle("main.5e1f.hot-update.js", "var items = [];", `"webpack://app/./src/cart.js"`, `"var items = [];"`, "AAAA")
+	home.Put("public/index.html", `<button id=buy>Buy</button><button id=menu>Menu</button>
+<i onclick="import('./main.5e1f.hot-update.js')">Update</i><script src=main.js></script>`)
+	address, _ := site(t, home)
+	e := newEditor(t, home, nil)
+	e.gives(fmt.Sprintf(`open %q; click "#buy"; click "#menu"`, address))
+	e.marked("src/cart.js", 1)
+	e.marked("src/menu.js", 1)
+	e.gives("click i")
+	e.marked("src/cart.js")
+	e.marked("src/menu.js", 1)
+}
+
 func TestReadingAndDrivingAPage(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

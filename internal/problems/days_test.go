@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/e2e/recording"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
@@ -40,6 +41,9 @@ type day struct {
 	root    string
 	board   *Board
 	outputs int
+	exports cmdline.Exports
+	// settingLines are run again before each command that is recorded, since that has a new shell.
+	settingLines []string
 
 	command record.Command
 	scanner *locate.Scanner
@@ -150,7 +154,10 @@ func (d *day) print(line string) (exitCode int) {
 	if at < 0 && !*recordsOutput {
 		d.Fatalf("no output for %s; run with -record", line)
 	} else if at < 0 {
-		output, exitCode := recording.Run(d, d.root, d.root, line)
+		output, exitCode := recording.Run(d, d.root, d.root, strings.Join(append(d.settingLines, line), "\n"))
+		if verb, _, _ := strings.Cut(line, " "); cmdline.OneOf(verb, "export unset source") {
+			d.settingLines = append(d.settingLines, line)
+		}
 		at = len(d.archive.Files)
 		d.archive.Files = append(d.archive.Files, txtar.File{Name: fmt.Sprintf("%s%d)", prefix, exitCode), Data: []byte(output)})
 	}
@@ -170,10 +177,11 @@ func (d *day) end(exitCode int) {
 	d.command.ExitCode = &exitCode
 	d.command.EndedAt = tick()
 	d.scan()
+	d.exports = d.exports.After(d.command, record.Names{})
 }
 
 func (d *day) scan() {
 	analysis := record.Analysis{Command: d.command}
-	analysis.Locations, analysis.Verdict = d.run.Read(d.scanner.Snapshot(""), locate.Context{Command: d.command, Roots: []string{d.root}})
+	analysis.Locations, analysis.Verdict = d.run.Read(d.scanner.Snapshot(""), locate.Context{Command: d.command, Roots: []string{d.root}, Exports: d.exports})
 	d.board.Set(analysis)
 }

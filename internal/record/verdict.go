@@ -13,6 +13,8 @@ type Subject struct {
 	Unit    string  `json:",omitempty"` // the test's class or binary
 	Test    string  `json:",omitempty"` // the test's name, in the one spelling that its family shares
 	Skips   int     `json:",omitempty"` // how many skips the test's source had
+	// Guards are words, such as a macro's name. An option with one of them decides whether the problem can show.
+	Guards []string `json:",omitempty"`
 
 	Conditions
 }
@@ -25,7 +27,8 @@ type Check struct {
 	Scopes  []Scope  `json:",omitempty"`
 	Unit    string   `json:",omitempty"`
 	Filters []Filter `json:",omitempty"` // A problem has to pass them all.
-	// Named says that the output gave the outcome of each test that passes the filters, so Conditions do not matter.
+	// Named says that the output gave the outcome of each test that passes the filters, so of the Conditions only
+	// those that a Subject's Guards name matter.
 	Named bool `json:",omitempty"`
 
 	// Dismissed says that no run has checked anything, but the user has cleared the problems of CommandID, or with
@@ -45,6 +48,8 @@ type Conditions struct {
 	Wider    []string `json:",omitempty"` // the options that made it find more, such as -race
 	Narrower []string `json:",omitempty"` // those that made it find less, in a way that no Filter can say
 	Setting  []string `json:",omitempty"` // a hash of each variable and unknown option, which a test may need to run
+	// Variables has a short hash of each that the line sets, or that an earlier line has exported.
+	Variables []string `json:",omitempty"`
 
 	// Unsure says that the tool's own arguments are not known, so only the counts tell what it selected.
 	Unsure  bool `json:",omitempty"`

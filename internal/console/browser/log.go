@@ -18,7 +18,7 @@ import (
 // flush. The zero entry only wakes the writer, which then passes on the tab's title.
 type entry struct {
 	page    string // the address, if a new page is shown
-	updated string // the module, if one has been replaced
+	updated string // the address of a script that replaces a module, or several
 
 	origin   string // the origin of the frame that the message came from
 	kind     string // such as "log" or "request"
@@ -38,7 +38,7 @@ type Problem struct {
 	Count    int
 
 	firstFrame record.Frame
-	modules    []string        // those on its stack
+	modules    []string        // those on its stack, and the sources that their maps name
 	location   record.Location // zero if it has no diagnostic
 }
 
@@ -173,7 +173,7 @@ func (w *logWriter) write() {
 			w.startPage(e.page)
 		}
 		if e.updated != "" {
-			w.dropOutdated(e.updated)
+			w.dropOutdated(e.updated, shares)
 		}
 		shared := shares(originOf(w.address)) && w.ensureLog(redact)
 		if e.text != "" && (e.origin == originOf(w.address) || shares(e.origin)) {
@@ -202,10 +202,16 @@ func (w *logWriter) startPage(address string) {
 
 // dropOutdated drops the problems whose stacks go through a module that has been replaced. One that is not mended
 // is logged again when the new code runs.
-func (w *logWriter) dropOutdated(module string) {
-	isOutdated := func(p Problem) bool { return slices.Contains(p.modules, module) }
+func (w *logWriter) dropOutdated(update string, shares func(origin string) bool) {
 	w.messages.mu.Lock()
 	all := w.messages.problems
+	w.messages.mu.Unlock()
+	if len(all) == 0 {
+		return
+	}
+	replaces := w.scripts.replacedBy(w.ctx, update, shares)
+	isOutdated := func(p Problem) bool { return slices.ContainsFunc(p.modules, replaces) }
+	w.messages.mu.Lock()
 	w.messages.problems = slices.DeleteFunc(slices.Clone(all), isOutdated)
 	w.messages.mu.Unlock()
 	for _, problem := range all {
@@ -236,8 +242,9 @@ func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string
 	l := &w.messages
 	text := e.kind + ": " + e.text
 	if e.severity != 0 && !l.countRepeat(e) {
-		stack := w.scripts.mapStack(w.ctx, e.stack, shares)
+		stack, sources := w.scripts.mapStack(w.ctx, e.stack, shares)
 		problem := Problem{Severity: e.severity, Message: e.text, Count: 1, firstFrame: cmp.Or(e.stack...)}
+		problem.modules = sources
 		for _, frame := range e.stack {
 			problem.modules = append(problem.modules, moduleOf(frame.Path))
 		}

@@ -26,7 +26,7 @@ func TestABrokenSourceMapLeavesThePositionAsItIs(t *testing.T) {
 			var known scripts
 			known.add(&session{}, &debugger.EventScriptParsed{URL: address, SourceMapURL: "data:," + sourceMap})
 			stack := []record.Frame{{Path: address, Line: 1, Column: 1}}
-			got := known.mapStack(t.Context(), stack, func(string) bool { return true })
+			got, _ := known.mapStack(t.Context(), stack, func(string) bool { return true })
 			if want := (record.Frame{Path: "/app.js", Line: 1, Column: 1}); len(got) != 1 || got[0] != want {
 				t.Errorf("got %+v", got)
 			}

@@ -68,7 +68,22 @@ func moduleOf(address string) string {
 	return module
 }
 
-// add reports whether the script is a new version of one that the page has loaded, as in a hot update.
+// isUpdateChunk reports whether a script is one in which webpack or Rspack sends the modules that have changed.
+func isUpdateChunk(address string) bool { return strings.Contains(address, ".hot-update.") }
+
+// replacedBy returns a test for the modules and the sources that a hot update's script replaces.
+func (s *scripts) replacedBy(ctx context.Context, update string, shares func(origin string) bool) func(string) bool {
+	chunk := s.at(record.Frame{Path: update, Line: 1})
+	if chunk == nil || !isUpdateChunk(update) {
+		return func(module string) bool { return module == moduleOf(update) }
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(mapTimeout))
+	defer cancel()
+	panics.Recover(func() { chunk.fetch(ctx, shares) })
+	return func(source string) bool { return chunk.mapping != nil && chunk.mapping.SourceContent(source) != "" }
+}
+
+// add reports whether the script is a hot update: such a chunk, or a new version of a script that the page has loaded.
 func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) (isUpdate bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -82,7 +97,7 @@ func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) (isUpda
 	}
 	if parsed.StartLine == 0 && parsed.StartColumn == 0 { // It is not one of several in a document.
 		last, isKnown := s.hashes[moduleOf(parsed.URL)]
-		isUpdate = isKnown && last != parsed.Hash
+		isUpdate = isKnown && last != parsed.Hash || isUpdateChunk(parsed.URL)
 		s.hashes[moduleOf(parsed.URL)] = parsed.Hash
 	}
 	s.bytes += added.size()
@@ -110,9 +125,10 @@ func (s *scripts) at(frame record.Frame) *script {
 }
 
 // mapStack maps a stack back to its sources. It leaves out the frames of an origin that is not shared,
-// and fetches nothing from one.
-func (s *scripts) mapStack(ctx context.Context, stack []record.Frame, shares func(origin string) bool) []record.Frame {
-	var frames []record.Frame
+// and fetches nothing from one. sources are the frames' files as the maps name them.
+func (s *scripts) mapStack(
+	ctx context.Context, stack []record.Frame, shares func(origin string) bool,
+) (frames []record.Frame, sources []string) {
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Limit(mapTimeout))
 	defer cancel()
 	for _, frame := range stack {
@@ -126,10 +142,11 @@ func (s *scripts) mapStack(ctx context.Context, stack []record.Frame, shares fun
 				frame = found.mapFrame(frame)
 			})
 		}
+		sources = append(sources, frame.Path)
 		frame.Path = pathOf(frame.Path)
 		frames = append(frames, frame)
 	}
-	return frames
+	return frames, sources
 }
 
 // fetch gets a script's source map once, or the script's text if it has none.

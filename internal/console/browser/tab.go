@@ -221,7 +221,7 @@ func (t *tab) applyEvent(s *session, event any) {
 		}
 	case *debugger.EventScriptParsed:
 		if t.scripts.add(s, event) {
-			t.messages.add(entry{updated: moduleOf(event.URL)})
+			t.messages.add(entry{updated: event.URL})
 		}
 	default:
 		t.onRuntimeEvent(s, event)

@@ -28,8 +28,8 @@ var (
 	}
 )
 
-func parseCommandLine(command record.Command) invocation {
-	if steps := cmdline.Steps(command); len(steps) > 0 {
+func parseCommandLine(command record.Command, exports cmdline.Exports) invocation {
+	if steps := exports.Steps(command); len(steps) > 0 {
 		return steps
 	}
 	return invocation{{Words: []string{""}, Args: []string{""}, Dir: command.Cwd}}

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -35,6 +36,7 @@ type Context struct {
 	Command  record.Command
 	Roots    []string // the workspace folders
 	PathMaps []PathMap
+	Exports  cmdline.Exports // those of its shell
 }
 
 // problem is a finding whose file has been found.

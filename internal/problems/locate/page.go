@@ -9,7 +9,7 @@ import (
 
 // Complaint locates an error that a web page reported, at its innermost frame in the workspace's own code.
 func Complaint(complaint record.Complaint, context Context) (record.Location, bool) {
-	r := newResolver(context, parseCommandLine(record.Command{Cwd: context.Command.Cwd}))
+	r := newResolver(context, parseCommandLine(record.Command{Cwd: context.Command.Cwd}, nil))
 	f := &finding{message: complaint.Message, severity: complaint.Severity, tool: record.BrowserShell, stack: true}
 	for _, frame := range complaint.Frames {
 		s := site{

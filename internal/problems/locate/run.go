@@ -44,7 +44,7 @@ type checkKey struct {
 
 // Read returns the problems that stand in a command's output, in order, and what the command has checked.
 func (r *Run) Read(findings Findings, context Context) ([]record.Location, []record.Check) {
-	invocation := parseCommandLine(context.Command)
+	invocation := parseCommandLine(context.Command, context.Exports)
 	if invocation.onlyDisplays() {
 		return nil, nil
 	}

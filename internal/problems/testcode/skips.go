@@ -28,6 +28,8 @@ func hasClue(line string, clues []string) bool {
 	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(line, clue) })
 }
 
+func isSkip(line string) bool { return hasClue(line, skipClues) && skip().MatchString(line) }
+
 func (f *File) indexFileSkips() (lines []int) {
 	for i, line := range f.Lines {
 		if hasClue(line, fileSkipClues) && fileSkip().MatchString(line) {
@@ -71,7 +73,7 @@ func (f *File) Skips(test string) (count int) {
 	near, found := f.near(test)
 	for _, block := range near {
 		for _, line := range f.Lines[block.First : block.Last+1] {
-			if hasClue(line, skipClues) && skip().MatchString(line) {
+			if isSkip(line) {
 				count++
 			}
 		}

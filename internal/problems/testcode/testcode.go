@@ -1,5 +1,5 @@
 // Package testcode reads the source of tests, in any language, as far as indentation and a few words tell:
-// where a test is defined, which of its lines calls a helper, and whether it may be skipped.
+// where a test is defined, which of its lines calls a helper, and whether it may be skipped or not be built.
 //
 // Lines count from 0 here. Start at [File.Find].
 package testcode
@@ -30,9 +30,10 @@ func IsTestFile(relative string) bool { return testPath().MatchString(filepath.T
 type File struct {
 	Lines []string
 
-	functions func() map[string][]int // the lines that define each
-	titles    func() []title
-	fileSkips func() []int
+	functions  func() map[string][]int // the lines that define each
+	titles     func() []title
+	fileSkips  func() []int
+	directives func() []int // those of the C preprocessor that open, turn or close a condition
 }
 
 type title struct {
@@ -46,6 +47,7 @@ func New(text string) *File {
 	f.functions = sync.OnceValue(f.indexFunctions)
 	f.titles = sync.OnceValue(f.indexTitles)
 	f.fileSkips = sync.OnceValue(f.indexFileSkips)
+	f.directives = sync.OnceValue(f.indexDirectives)
 	return f
 }
 

@@ -91,9 +91,10 @@ func afterCommand(words []string, command string) (args []string, ok bool) {
 }
 
 func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
-	for _, assignment := range assignments(step) {
-		if value, found := strings.CutPrefix(assignment, t.variable+"="); found && t.variable != "" {
-			args = slices.Concat(strings.Fields(strings.Trim(value, `'"`)), args)
+	variables := variablesOf(step)
+	for _, variable := range variables {
+		if value, found := strings.CutPrefix(variable, t.variable+"="); found && t.variable != "" {
+			args = slices.Concat(strings.Fields(value), args)
 		}
 	}
 	// A test's own options come after a "--", and are read like the others.
@@ -113,7 +114,10 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	c.conditions = record.Conditions{
 		Wider:    append(c.given(t.wider), strings.Fields(t.also)...),
 		Narrower: c.given(t.narrower),
-		Setting:  c.setting(),
+	}
+	if c.family.kind == record.TestProblem {
+		c.conditions.Setting = c.setting()
+		c.conditions.Variables = fingerprints(variables)
 	}
 	for _, option := range t.filters {
 		c.addFilter(option)
@@ -139,8 +143,11 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 
 // setting lists what the line gives its tests besides selectors: variables, and options of the project's own.
 func (c *call) setting() (hashes []string) {
+	if c.checker == goTest { // All that may skip one of its tests can be read, so Variables is enough.
+		return nil
+	}
 	for _, assignment := range assignments(c.step) {
-		if name, _, _ := strings.Cut(assignment, "="); !cmdline.OneOf(name+"=", goVariants) && name != c.variable {
+		if name, _, _ := strings.Cut(assignment, "="); name != c.variable {
 			hashes = append(hashes, hash([]string{assignment}))
 		}
 	}
@@ -201,7 +208,7 @@ func (c *call) given(names string) (found []string) {
 		}
 		words := c.args
 		if strings.HasSuffix(name, "=") {
-			words = assignments(c.step)
+			words = variablesOf(c.step)
 		}
 		prefix, isPrefix := strings.CutSuffix(name, "*")
 		for _, word := range words {

@@ -20,6 +20,8 @@ func (r *Reading) conditions(p *part) record.Conditions {
 	conditions := record.Conditions{Unsure: true}
 	if p.call != nil {
 		conditions = p.call.conditions
+	} else if p.checker.kind == record.TestProblem {
+		conditions.Variables = fingerprints(variablesOf(r.mainStep()))
 	}
 	conditions.Steps = r.line.Steps
 	conditions.Line = r.line.Line
@@ -42,6 +44,11 @@ func (r *Reading) conditions(p *part) record.Conditions {
 		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), isDocs)
 	}
 	return conditions
+}
+
+// mainStep returns the step that has most likely run the tools which the line does not name.
+func (r *Reading) mainStep() cmdline.Step {
+	return r.run.Steps[max(0, slices.IndexFunc(r.run.Steps, func(step cmdline.Step) bool { return !IsNoise(step) }))]
 }
 
 // maySelectUnseen reports whether the line has arguments that may select tests, and that cannot be followed to the

@@ -31,6 +31,9 @@ func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) || !j.passesAll(check.Filters, problem) {
 		return false
 	}
+	if hasBuiltOtherwise(check, subject) {
+		return false
+	}
 	if check.Named {
 		return true
 	}
@@ -67,6 +70,9 @@ func (j *Judge) mayHavePassedOver(check record.Check, subject record.Subject) bo
 	mayHaveSkippedIt := skippedMore || !isCounted
 	if mayHaveSkippedIt && !isSubset(subject.Setting, check.Setting) {
 		return true // It lacks something that the test was given, and a helper or a hook may ask for.
+	}
+	if mayHaveSkippedIt && j.mayHaveSkippedByVariable(check, subject) {
+		return true
 	}
 	skips := j.source(subject.Path).Skips(subject.Test)
 	hasNewSetting := !isSubset(check.Setting, subject.Setting)

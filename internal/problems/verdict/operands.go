@@ -200,6 +200,9 @@ func cargoPackages(c *call, _ []string) {
 	if runsTests || c.has("--tests --all-targets --test") {
 		c.conditions.Wider = append(c.conditions.Wider, withTests)
 	}
+	if c.has("--release -r") || slices.Contains(c.values("--profile"), release) {
+		c.conditions.Wider = append(c.conditions.Wider, release)
+	}
 	dir := c.path(".")
 	if dir == "" {
 		return

@@ -68,7 +68,7 @@ func mayEcho(step cmdline.Step) bool {
 }
 
 func (r *Reading) callsIn(script, dir string) (calls []*call) {
-	for _, step := range cmdline.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
+	for _, step := range r.mainStep().Exports.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
 		for _, outer := range r.run.Steps {
 			step.Assignments = slices.Concat(assignments(outer), step.Assignments)
 		}

@@ -41,6 +41,7 @@ func (r *Reading) Add(problem Problem) {
 			subject.Via = p.call.scopes
 		}
 	}
+	subject.Guards = r.guards(problem)
 	subject.Wider = r.neededOptions(problem)
 	if subject.Test != "" {
 		subject.Skips = r.run.Disk.Source(subject.Path).Skips(subject.Test)
@@ -113,11 +114,11 @@ func (r *Reading) neededOptions(problem Problem) (needed []string) {
 		switch {
 		case option == withTests || option == withDocs:
 			isNeeded = false
-		case option == "-race":
-			isNeeded = strings.Contains(problem.Message, "race")
+		case option == "-race" || option == release:
+			isNeeded = isGuarded(option, subject.Guards)
 		case strings.HasPrefix(option, "-bench") || strings.HasPrefix(option, "-fuzz"):
 			isNeeded = !strings.HasPrefix(problem.Test, "Test")
-		case subject.Checker == cCompiler && !strings.HasPrefix(option, "-D") && !strings.HasPrefix(option, "-std"):
+		case subject.Checker == cCompiler && cmdline.OneOf(option[:2], "-O -W -p"):
 			addsWarnings := !strings.HasPrefix(option, "-Werror") && !strings.HasPrefix(option, "-Wno-")
 			isNeeded = problem.Code != "" && addsWarnings
 		}

@@ -20,7 +20,7 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 	} else {
 		base.Unit = p.unit
 	}
-	checks = p.failedAgain()
+	checks = p.failedAgain(base.Wider)
 	anywhere := r.anywhere(p, base)
 	hasFiles := false
 	for _, f := range p.files {
@@ -69,7 +69,7 @@ func (r *Reading) anywhere(p *part, base record.Check) []record.Scope {
 }
 
 // failedAgain replaces the earlier problems of each test whose failure has been located.
-func (p *part) failedAgain() (checks []record.Check) {
+func (p *part) failedAgain(wider []string) (checks []record.Check) {
 	at := map[string]int{}
 	for _, problem := range p.problems {
 		if problem.Unplaced || problem.File == "" { // An earlier run may have said more.
@@ -79,7 +79,7 @@ func (p *part) failedAgain() (checks []record.Check) {
 			at[problem.File] = len(checks)
 			checks = append(checks, record.Check{
 				Checker: p.checker.name, Scopes: []record.Scope{{Path: problem.File}}, Named: true,
-				Filters: []record.Filter{{Syntax: "failure"}},
+				Filters: []record.Filter{{Syntax: "failure"}}, Conditions: record.Conditions{Wider: wider},
 			})
 		}
 		names := &checks[at[problem.File]].Filters[0].Values
@@ -92,6 +92,7 @@ func (p *part) failedAgain() (checks []record.Check) {
 // have failed or been skipped.
 func (p *part) namedCheck(check record.Check, f *file) record.Check {
 	named := record.Check{Checker: check.Checker, Scopes: check.Scopes, Unit: check.Unit, Named: true}
+	named.Wider = check.Wider
 	named.Filters = []record.Filter{{Syntax: "name", Values: f.passed}}
 	if others := slices.Concat(f.failed, f.skipped); len(others) > 0 {
 		named.Filters = append(named.Filters, except("name", others...))

@@ -153,7 +153,8 @@ var tools = []tool{
 	// Compilers and type checkers.
 	{
 		commands: compilers, checker: cCompiler, valued: "-o -I -L -D -U -MF -MT -MQ -include -isystem -x",
-		idle: "-E -M -MM -###", narrower: "-w -Wno-*", wider: "-D -std -O* -W* -pedantic", operands: namedPaths,
+		idle: "-E -M -MM -###", narrower: "-w -Wno-*", wider: "-D -U -std -O* -W* -pedantic",
+		operands: namedPaths,
 	},
 	{
 		commands: compilers, checker: "ld", valued: "-o -I -L -D -U -MF -MT -MQ -include -isystem -x",
