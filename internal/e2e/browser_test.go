@@ -155,6 +155,18 @@ func TestAChunkOfWebpacksTakesTheErrorsOfItsSourcesAway(t *testing.T) {
 	e.marked("src/menu.js", 1)
 }
 
+func TestAModuleWithNoMapIsMarkedByTheTextOfItsLine(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Put("src/cart.js", "const items = undefined;\nbuy.onclick = () => items.length;\n")
+	module := "/* exports */\n/* imports */\n" + home.Read("src/cart.js") + "//# sourceURL=webpack://app/./src/cart.js?"
+	home.Put("public/index.html", fmt.Sprintf("<button id=buy>Buy</button><script>eval(%q)</script>", module))
+	address, _ := site(t, home)
+	e := newEditor(t, home, nil)
+	e.gives(fmt.Sprintf(`open %q; click "#buy"`, address))
+	e.marked("src/cart.js", 2)
+}
+
 func TestReadingAndDrivingAPage(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

@@ -1,14 +1,12 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
@@ -279,52 +277,4 @@ func TestALoopWithNoBannerClearsWhatPasses(t *testing.T) {
 	s.write("\r")
 	s.marked("tax/tax_test.go")
 	same(t, "finished commands", len(s.executed()), 0)
-}
-
-// BenchmarkProblemLatency times how long after a command's end its problems reach the editor. The output is that
-// of 40 failed Go tests, which share a helper in a file of 2,000 lines.
-func BenchmarkProblemLatency(b *testing.B) {
-	home := testenv.NewHome(b)
-	var source, output strings.Builder
-	source.WriteString("package shop\n\nfunc check(t *testing.T) {\n\tt.Error()\n}\n")
-	for i := range 400 {
-		fmt.Fprintf(&source, "\nfunc Test%d(t *testing.T) {\n\tprepare()\n\tcheck(t)\n}\n", i)
-		if i%10 == 0 {
-			fmt.Fprintf(&output, "--- FAIL: Test%d (0.00s)\n    shop_test.go:4: got 1, want 2\n", i)
-		}
-	}
-	home.Put("go.mod", "module shop\n")
-	home.Put("shop_test.go", source.String())
-	home.Put("output", output.String()+"FAIL\nFAIL\tshop\t0.01s\n")
-	home.Put("job.sh", "cat output; exit 1")
-	s := newEditor(b, home, nil).open(nil)
-	var times []time.Duration
-	for b.Loop() {
-		s.awaitPrompt()
-		before := len(s.messages())
-		// next returns a new message that holds a text. The helpers that decode all messages so far would be timed too.
-		next := func(text string) (found message) {
-			s.await(text, func() bool {
-				fresh := s.messages()[before:]
-				at := slices.IndexFunc(fresh, func(m message) bool { return bytes.Contains(m.Params, []byte(text)) })
-				if at >= 0 {
-					found = fresh[at]
-				}
-				return at >= 0
-			})
-			return found
-		}
-		s.write("sh job.sh\r")
-		next(`"test":"Test390"`)
-		arrived := time.Now()
-		ended, err := time.Parse(time.RFC3339, decode[wire.Command](b, next(`"endedAt"`).Params).EndedAt)
-		if err != nil {
-			b.Fatal(err)
-		}
-		times = append(times, arrived.Sub(ended))
-	}
-	b.ReportMetric(float64(times[0])/1e6, "first-ms")
-	slices.Sort(times)
-	b.ReportMetric(float64(times[len(times)/2])/1e6, "median-ms")
-	b.ReportMetric(float64(times[len(times)-1])/1e6, "worst-ms")
 }

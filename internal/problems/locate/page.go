@@ -21,7 +21,7 @@ func Complaint(complaint record.Complaint, context Context) (record.Location, bo
 		}
 		for _, path := range possiblePaths(frame) {
 			s.path = path
-			if r.find(f, s) != nil {
+			if r.find(f, s) != nil || r.renumber(f, &s) {
 				f.sites = append(f.sites, s)
 				break
 			}
@@ -33,6 +33,24 @@ func Complaint(complaint record.Complaint, context Context) (record.Location, bo
 	}
 	p.SeenAt = time.Now()
 	return p.Location, true
+}
+
+// renumber moves a site to the only line of its file that is the one quoted, and reports whether there is one. With no
+// source map, as webpack has by default, a module keeps its name and most of its lines, but not their numbers.
+func (r *resolver) renumber(f *finding, s *site) bool {
+	if len(s.quote.text) <= maxWordBytes {
+		return false
+	}
+	var numbers []int
+	for i, line := range strings.Split(r.text(r.find(f, site{path: s.path, line: 1})), "\n") {
+		if withoutSpace(line) == s.quote.text {
+			numbers = append(numbers, i+1)
+		}
+	}
+	if len(numbers) == 1 {
+		s.line = numbers[0]
+	}
+	return len(numbers) == 1
 }
 
 // possiblePaths lists what a frame's path may be on disk: for /static/a.js, also static/a.js and a.js.
