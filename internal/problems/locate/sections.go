@@ -155,7 +155,8 @@ func (p *parser) readSection() {
 	if !p.section.isOpen || isNested {
 		return
 	}
-	if isRuledTitle || slices.ContainsFunc(sectionEnds, starts) || unittestEnd.matches(text) {
+	isCount := (starts("Ran ") || starts("ok ")) && unittestEnd.matches(text)
+	if isRuledTitle || isCount || slices.ContainsFunc(sectionEnds, starts) {
 		p.section.isOpen = false
 	}
 }

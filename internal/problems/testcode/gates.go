@@ -29,11 +29,11 @@ func (f *File) Gate(test string, helpers []*File) (variables []string, isGated b
 		wanted = append(wanted, file.addDefinitions(definitions)...)
 	}
 	texts := []string{f.Annotations(test)}
-	wanted = append(wanted, identifier().FindAllString(texts[0], -1)...)
+	wanted = append(wanted, wordsOf(texts[0])...)
 	for i := 0; i < len(wanted); i++ {
 		for _, text := range definitions[wanted[i]] {
 			texts = append(texts, text)
-			wanted = append(wanted, identifier().FindAllString(text, -1)...)
+			wanted = append(wanted, wordsOf(text)...)
 		}
 		delete(definitions, wanted[i])
 	}
@@ -82,7 +82,7 @@ func (f *File) Macros(line int) (words []string) {
 		case m[1] == "endif":
 			depth++
 		case depth == 0:
-			words = append(words, identifier().FindAllString(m[2], -1)...)
+			words = append(words, wordsOf(m[2])...)
 		case m[1] == "if":
 			depth--
 		}

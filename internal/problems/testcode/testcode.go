@@ -20,7 +20,6 @@ var (
 		"(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`)")
 	// opensBlock tells a header from a line of a long string, a comment, or the end of a list of parameters.
 	opensBlock = lazy.Regexp(`^\s*[\w@].*(?:[:{(\[,|]|\bdo|=>)\s*(?:(?:#|//).*)?$|^\s*(?:def|class|module) `)
-	identifier = lazy.Regexp(`\w+`)
 )
 
 // IsTestFile goes by a path within a project.
@@ -78,10 +77,12 @@ func defines(line string) string {
 	return ""
 }
 
-func isWord(text string) bool {
-	return !strings.ContainsFunc(text, func(char rune) bool {
-		return char < 0x80 && char != '_' && (char|0x20 < 'a' || char|0x20 > 'z') && (char < '0' || char > '9')
-	})
+func isWord(text string) bool { return !strings.ContainsFunc(text, endsWord) }
+
+func wordsOf(text string) []string { return strings.FieldsFunc(text, endsWord) }
+
+func endsWord(char rune) bool {
+	return char < 0x80 && char != '_' && (char|0x20 < 'a' || char|0x20 > 'z') && (char < '0' || char > '9')
 }
 
 func (f *File) indexTitles() (titles []title) {
@@ -145,7 +146,7 @@ func withoutCase(test string) string {
 
 // Function returns the name of the function in a test's name, and that of its class or module, if any.
 func Function(test string) (function, owner string) {
-	words := append([]string{"", ""}, identifier().FindAllString(withoutCase(test), -1)...)
+	words := append([]string{"", ""}, wordsOf(withoutCase(test))...)
 	return words[len(words)-1], words[len(words)-2]
 }
 
@@ -158,7 +159,7 @@ func (f *File) Find(test string) (Block, bool) {
 			return block, ok
 		}
 	}
-	isOwner := func(header int) bool { return slices.Contains(identifier().FindAllString(f.Lines[header], -1), owner) }
+	isOwner := func(header int) bool { return slices.Contains(wordsOf(f.Lines[header]), owner) }
 	owned := slices.IndexFunc(definitions, func(line int) bool { return slices.ContainsFunc(f.headers(line), isOwner) })
 	return f.BlockAt(definitions[max(owned, 0)]), true
 }

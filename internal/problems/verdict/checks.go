@@ -60,15 +60,18 @@ func (r *Reading) maySelectUnseen(p *part) bool {
 	if p.call != nil && p.origin != scripted {
 		return p.call.hidesFilter
 	}
-	return slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
-		dir, words := plainWords(step)
-		isTarget := func(word string) bool { return words[0] == "make" && !strings.Contains(word, "=") }
-		if words[0] == "npm" {
-			words = words[min(1, len(words)-1):]
-		}
-		return !IsNoise(step) && slices.ContainsFunc(words[1:], func(word string) bool {
-			return !isTarget(word) && !exists(cmdline.Resolve(dir, word))
-		})
+	return r.hasOwnArguments()
+}
+
+// hasOwnArguments reports whether a step is given more than a target, a script's name and files.
+func hasOwnArguments(step cmdline.Step) bool {
+	dir, words := plainWords(step)
+	isTarget := func(word string) bool { return words[0] == "make" && !strings.Contains(word, "=") }
+	if words[0] == "npm" {
+		words = words[min(1, len(words)-1):]
+	}
+	return !IsNoise(step) && slices.ContainsFunc(words[1:], func(word string) bool {
+		return !isTarget(word) && !exists(cmdline.Resolve(dir, word))
 	})
 }
 

@@ -29,13 +29,13 @@ func matchIf(selected bool) match {
 
 // A syntax is one way to select problems.
 type syntax struct {
-	matches func(j *Judge, value string, problem record.Location) match
+	matches func(j *Judge, value string, problem *record.Location) match
 	// byName says that it selects tests. A file that could not be loaded has been checked whichever were selected.
 	byName bool
 }
 
 var syntaxes = map[string]syntax{
-	"name":      {byName: true, matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
+	"name":      {byName: true, matches: plainly(func(value string, s *record.Subject) bool { return s.Test == value })},
 	"substring": {byName: true, matches: plainly(isPartOfName)},
 	"within":    {byName: true, matches: plainly(isWithin)},
 	"dotted":    {byName: true, matches: plainly(matchesDotted)},
@@ -47,29 +47,29 @@ var syntaxes = map[string]syntax{
 
 	"node":     {matches: plainly(matchesNode)},
 	"packages": {matches: plainly(isInPackages)},
-	"error": {matches: func(_ *Judge, _ string, problem record.Location) match {
+	"error": {matches: func(_ *Judge, _ string, problem *record.Location) match {
 		return matchIf(problem.Severity == record.Error)
 	}},
-	"failure": {matches: plainly(func(value string, s record.Subject) bool { return s.Test == value })},
-	"file":    {matches: plainly(func(value string, s record.Subject) bool { return s.Path == value })},
-	"checker": {matches: plainly(func(value string, s record.Subject) bool { return s.Checker == value })},
-	"path": {matches: func(j *Judge, value string, problem record.Location) match {
+	"failure": {matches: plainly(func(value string, s *record.Subject) bool { return s.Test == value })},
+	"file":    {matches: plainly(func(value string, s *record.Subject) bool { return s.Path == value })},
+	"checker": {matches: plainly(func(value string, s *record.Subject) bool { return s.Checker == value })},
+	"path": {matches: func(j *Judge, value string, problem *record.Location) match {
 		return j.matches(value, filepath.ToSlash(problem.Subject.Path))
 	}},
-	"message": {matches: func(j *Judge, value string, problem record.Location) match {
-		return j.matches(value, codeAndMessage(problem))
+	"message": {matches: func(j *Judge, value string, problem *record.Location) match {
+		return j.matches(value, codeAndMessage(*problem))
 	}},
-	"code": {matches: func(_ *Judge, value string, problem record.Location) match {
+	"code": {matches: func(_ *Judge, value string, problem *record.Location) match {
 		return matchIf(slices.ContainsFunc(strings.Split(value, ","), func(prefix string) bool {
 			return prefix == "ALL" || strings.HasPrefix(problem.Code, prefix)
 		}))
 	}},
 	"pylint": {matches: matchesPylint},
 	// source is a kind, or "tool " and a tool.
-	"source": {matches: func(_ *Judge, value string, problem record.Location) match {
+	"source": {matches: func(_ *Judge, value string, problem *record.Location) match {
 		return matchIf(value == string(problem.Kind) || value == "tool "+problem.Tool)
 	}},
-	"warning": {matches: func(_ *Judge, value string, problem record.Location) match {
+	"warning": {matches: func(_ *Judge, value string, problem *record.Location) match {
 		return matchIf(problem.Subject.Checker == value && problem.Severity != record.Error)
 	}},
 }
@@ -82,17 +82,17 @@ func except(syntax string, values ...string) record.Filter {
 	return record.Filter{Syntax: syntax, Values: values, Not: true}
 }
 
-func plainly(selects func(value string, s record.Subject) bool) func(*Judge, string, record.Location) match {
-	return func(_ *Judge, value string, problem record.Location) match {
-		return matchIf(selects(value, problem.Subject))
+func plainly(selects func(value string, s *record.Subject) bool) func(*Judge, string, *record.Location) match {
+	return func(_ *Judge, value string, problem *record.Location) match {
+		return matchIf(selects(value, &problem.Subject))
 	}
 }
 
-func (j *Judge) passesAll(filters []record.Filter, problem record.Location) bool {
+func (j *Judge) passesAll(filters []record.Filter, problem *record.Location) bool {
 	return !slices.ContainsFunc(filters, func(filter record.Filter) bool { return !j.passes(filter, problem) })
 }
 
-func (j *Judge) passes(filter record.Filter, problem record.Location) bool {
+func (j *Judge) passes(filter record.Filter, problem *record.Location) bool {
 	s, known := syntaxes[filter.Syntax]
 	if !known {
 		return false // Another version of termlsp has made it.
@@ -120,17 +120,19 @@ func (j *Judge) matches(source, text string) match {
 	return matchIf(pattern.MatchString(text))
 }
 
-func isPartOfName(value string, s record.Subject) bool { return strings.Contains(s.Test, value) }
+func isPartOfName(value string, s *record.Subject) bool { return strings.Contains(s.Test, value) }
 
 // isWithin takes a test's name, its title alone, or the name of a test that holds it.
-func isWithin(value string, s record.Subject) bool {
-	return s.Test == value || strings.HasSuffix(s.Test, " "+value) || strings.HasPrefix(s.Test, value+"/")
+func isWithin(value string, s *record.Subject) bool {
+	before, hasTitle := strings.CutSuffix(s.Test, value)
+	after, isInside := strings.CutPrefix(s.Test, value)
+	return hasTitle && (before == "" || strings.HasSuffix(before, " ")) || isInside && strings.HasPrefix(after, "/")
 }
 
 var slashedPattern = lazy.Regexp(`^/(.*)/(i?)$`)
 
 // matchesRegexp takes a pattern of JavaScript's, which may be written as /pattern/i.
-func matchesRegexp(j *Judge, value string, problem record.Location) match {
+func matchesRegexp(j *Judge, value string, problem *record.Location) match {
 	if m := slashedPattern().FindStringSubmatch(value); m != nil {
 		value = "(?" + m[2] + ":" + m[1] + ")"
 	}
@@ -138,7 +140,7 @@ func matchesRegexp(j *Judge, value string, problem record.Location) match {
 }
 
 // matchesGo takes the value of -run: alternatives, each with a pattern for each level of subtests.
-func matchesGo(j *Judge, value string, problem record.Location) match {
+func matchesGo(j *Judge, value string, problem *record.Location) match {
 	names := strings.Split(problem.Subject.Test, "/")
 	best := no
 	for _, alternative := range splitOutsideBrackets(value, '|') {
@@ -175,7 +177,7 @@ func splitOutsideBrackets(text string, separator byte) (pieces []string) {
 }
 
 // matchesNode takes a path, with any of a class, a function and parameters after it.
-func matchesNode(value string, s record.Subject) bool {
+func matchesNode(value string, s *record.Subject) bool {
 	if file, _, _ := strings.Cut(value, "::"); s.Test == "" {
 		value = file
 	}
@@ -184,7 +186,7 @@ func matchesNode(value string, s record.Subject) bool {
 }
 
 // isInPackages reports whether unittest would discover a test from a directory. It enters only packages.
-func isInPackages(start string, s record.Subject) bool {
+func isInPackages(start string, s *record.Subject) bool {
 	for dir := filepath.Dir(s.Path); len(dir) > len(start); dir = filepath.Dir(dir) {
 		if !exists(filepath.Join(dir, "__init__.py")) {
 			return false
@@ -194,7 +196,7 @@ func isInPackages(start string, s record.Subject) bool {
 }
 
 // matchesDotted takes the value of unittest's -k: a part of the test's whole name, or a glob for it.
-func matchesDotted(value string, s record.Subject) bool {
+func matchesDotted(value string, s *record.Subject) bool {
 	name := strings.TrimSuffix(filepath.Base(s.Path), ".py") + "." + strings.ReplaceAll(s.Test, "::", ".")
 	if strings.Contains(value, "*") {
 		return matchesGlob(value, name)
@@ -204,7 +206,7 @@ func matchesDotted(value string, s record.Subject) bool {
 
 // matchesPylint takes the names of rules, and the letters of their classes. A rule's number stands for its
 // whole class, since a problem keeps only the name.
-func matchesPylint(_ *Judge, value string, problem record.Location) match {
+func matchesPylint(_ *Judge, value string, problem *record.Location) match {
 	letters := map[record.Severity]string{record.Error: "E F", record.Warning: "W", record.Information: "C R I"}
 	for name := range strings.SplitSeq(value, ",") {
 		if name == "all" || name == problem.Code || cmdline.OneOf(name[:min(len(name), 1)], letters[problem.Severity]) {
@@ -215,7 +217,7 @@ func matchesPylint(_ *Judge, value string, problem record.Location) match {
 }
 
 // matchesJUnit takes Maven's "CartTest#adds+sub*,Other" and Gradle's "shop.CartTest.adds" or "*Cart*".
-func matchesJUnit(value string, s record.Subject) bool {
+func matchesJUnit(value string, s *record.Subject) bool {
 	class, method, _ := strings.Cut(s.Test, ".")
 	_, inPackage, _ := strings.Cut(filepath.ToSlash(filepath.Dir(s.Path))+"/", "/src/test/")
 	_, inPackage, _ = strings.Cut(inPackage, "/") // This drops java/ or kotlin/.
@@ -236,7 +238,7 @@ func matchesJUnit(value string, s record.Subject) bool {
 }
 
 // matchesLine takes RSpec's path, with the lines of examples or of groups.
-func matchesLine(j *Judge, value string, problem record.Location) match {
+func matchesLine(j *Judge, value string, problem *record.Location) match {
 	s := problem.Subject
 	rest, found := strings.CutPrefix(s.Path, value)
 	if found && (rest == "" || strings.HasPrefix(rest, separator)) {
@@ -261,7 +263,7 @@ var (
 
 // matchesKeywords takes the value of pytest's -k, whose words may be any part of the name of a test, its file or its
 // markers.
-func matchesKeywords(j *Judge, value string, problem record.Location) match {
+func matchesKeywords(j *Judge, value string, problem *record.Location) match {
 	s := problem.Subject
 	names := []string{filepath.Base(filepath.Dir(s.Path)) + "/" + filepath.Base(s.Path) + "::" + s.Test}
 	for _, m := range marker().FindAllStringSubmatch(j.source(s.Path).Annotations(s.Test), -1) {

@@ -22,13 +22,13 @@ type Judge struct {
 func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 	subject := problem.Subject
 	if check.Checker == "" {
-		return isSameLine(check.Conditions, subject.Conditions) && j.passesAll(check.Filters, problem)
+		return isSameLine(check.Conditions, subject.Conditions) && j.passesAll(check.Filters, &problem)
 	}
 	// pytest runs unittest's tests too. The other way round, only the test's name or its class tells.
 	isFamily := check.Checker == subject.Checker || check.Checker == "pytest" && subject.Checker == "unittest" ||
 		check.Checker == "unittest" && subject.Checker == "pytest" && (check.Named || j.isTestCase(subject))
 	isOtherUnit := check.Unit != "" && subject.Unit != "" && check.Unit != subject.Unit
-	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) || !j.passesAll(check.Filters, problem) {
+	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) || !j.passesAll(check.Filters, &problem) {
 		return false
 	}
 	if hasBuiltOtherwise(check, subject) {

@@ -44,7 +44,7 @@ var echoStarts = sync.OnceValue(func() []string {
 func (r *Reading) echoedCalls(index int, line string) (calls []*call) {
 	hasStart := func(start string) bool { return strings.HasPrefix(line, start) }
 	isEcho := hasStart("cd ") || slices.ContainsFunc(echoStarts(), hasStart)
-	if !isEcho || !slices.ContainsFunc(r.run.Steps, mayEcho) {
+	if !isEcho || !r.mayEcho() {
 		return nil
 	}
 	if at := slices.IndexFunc(echoMarks, hasStart); at >= 0 {

@@ -188,12 +188,16 @@ func (r *Reading) knowsFailures(p *part) bool {
 // distinctFailures counts a test once, whether it is named by its title or in full.
 func (p *part) distinctFailures() (count int) {
 	for _, f := range p.files {
-		names := slices.Compact(slices.Sorted(slices.Values(f.failed)))
-		for _, name := range names {
-			if !slices.ContainsFunc(names, func(full string) bool { return strings.HasSuffix(full, " "+name) }) {
-				count++
+		names := map[string]bool{}
+		for _, name := range f.failed {
+			names[name] = true
+		}
+		for _, full := range f.failed {
+			for _, title, more := strings.Cut(full, " "); more; _, title, more = strings.Cut(title, " ") {
+				delete(names, title)
 			}
 		}
+		count += len(names)
 	}
 	return count
 }

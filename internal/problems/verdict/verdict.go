@@ -62,7 +62,9 @@ type Reading struct {
 	problems []Problem
 	// These look at the whole output, once.
 	looksHarmless, didNothing func() bool
-	line                      record.Conditions // only Steps and Line are set
+	// These look at the line, once.
+	mayEcho, hasOwnArguments func() bool
+	line                     record.Conditions // only Steps and Line are set
 }
 
 // relays show what other machines, or earlier runs, have printed. A green summary there proves nothing here.
@@ -73,6 +75,8 @@ func Read(run Run) *Reading {
 	r := &Reading{run: run, line: lineConditions(run)}
 	r.looksHarmless = sync.OnceValue(func() bool { return isHarmless(run.Command) })
 	r.didNothing = sync.OnceValue(func() bool { return nothingToDo().MatchString(run.Command.Output) })
+	r.mayEcho = sync.OnceValue(func() bool { return slices.ContainsFunc(run.Steps, mayEcho) })
+	r.hasOwnArguments = sync.OnceValue(func() bool { return slices.ContainsFunc(run.Steps, hasOwnArguments) })
 	isRelay := func(step cmdline.Step) bool {
 		return IsNoise(step) || slices.Contains(relays, step.Program()) || slices.Contains(step.Args, "logs")
 	}

@@ -127,7 +127,7 @@ func TestSelectors(t *testing.T) {
 		problem := record.Location{Subject: record.Subject{Path: c.path, Test: c.test}}
 		for want, values := range map[bool][]string{true: c.selects, false: c.passesOver} {
 			for _, value := range values {
-				if got := new(Judge).passes(record.Filter{Syntax: c.syntax, Values: []string{value}}, problem); got != want {
+				if got := new(Judge).passes(record.Filter{Syntax: c.syntax, Values: []string{value}}, &problem); got != want {
 					t.Errorf("does the %s %q select %s? got %v", c.syntax, value, c.test, got)
 				}
 			}
@@ -137,7 +137,7 @@ func TestSelectors(t *testing.T) {
 
 func TestAPatternThatCannotBeReadSelectsNothingEitherWay(t *testing.T) {
 	filter := record.Filter{Syntax: "regexp", Values: []string{"(?!x)"}, Not: true}
-	if new(Judge).passes(filter, record.Location{Subject: record.Subject{Test: "a"}}) {
+	if new(Judge).passes(filter, &record.Location{Subject: record.Subject{Test: "a"}}) {
 		t.Error("it has passed")
 	}
 }
