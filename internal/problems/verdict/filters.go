@@ -269,7 +269,9 @@ func matchesKeywords(j *Judge, value string, problem *record.Location) match {
 	for _, m := range marker().FindAllStringSubmatch(j.source(s.Path).Annotations(s.Test), -1) {
 		names = append(names, m[1])
 	}
-	e := expression{words: keyword().FindAllString(value, -1), name: strings.ToLower(strings.Join(names, " "))}
+	name := strings.ToLower(strings.Join(names, " "))
+	holds := func(word string) bool { return strings.Contains(name, strings.ToLower(word)) }
+	e := expression{words: keyword().FindAllString(value, -1), holds: holds}
 	selected := len(e.words) == 0 || e.or()
 	if len(e.words) > 0 {
 		return unclear
@@ -280,7 +282,7 @@ func matchesKeywords(j *Judge, value string, problem *record.Location) match {
 // expression evaluates words with and, or, not and parentheses. It removes the words that it has read.
 type expression struct {
 	words []string
-	name  string
+	holds func(word string) bool
 }
 
 func (e *expression) take(word string) bool {
@@ -320,7 +322,7 @@ func (e *expression) operand() bool {
 	}
 	word := e.words[0]
 	e.words = e.words[1:]
-	return strings.Contains(e.name, strings.ToLower(word))
+	return e.holds(word)
 }
 
 // number is zero for text that is no number.

@@ -37,7 +37,7 @@ func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 	if check.Named {
 		return true
 	}
-	if !isSubset(subject.Wider, check.Wider) || !isSubset(check.Narrower, subject.Narrower) {
+	if !isSubset(subject.Wider, check.Wider) || j.isNarrowedOut(check, subject) {
 		return false
 	}
 	return problem.Kind != record.TestProblem || !j.mayHavePassedOver(check, subject)
