@@ -305,6 +305,9 @@ func (b *Board) collect() map[string][]Diagnostic {
 					m.file.marks = append(m.file.marks, m)
 				}
 			}
+			if !e.marks[0].isShown() {
+				continue
+			}
 			d := Diagnostic{Location: e.shown(), CommandID: r.command.ID, CommandLine: r.command.Line}
 			key := problem{identity: identityOf(d.Location), line: d.Line}
 			if best := described[testOf(e.Location)]; e.Unplaced && best != e {
@@ -346,7 +349,7 @@ func (e *entry) shown() record.Location {
 	location.Line = e.marks[0].shown() + 1
 	location.Related = nil
 	for i, related := range e.Related {
-		if m := e.marks[i+1]; m.live() {
+		if m := e.marks[i+1]; m.isShown() {
 			related.Line = m.shown() + 1
 			location.Related = append(location.Related, related)
 		}

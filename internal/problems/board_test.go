@@ -196,16 +196,33 @@ func TestUnsavedChanges(t *testing.T) {
 	f.Edit(f.path, column(1, 1), column(1, 1), "\nmore")
 	f.expect("a line opened below", 2, 5)
 	f.Hide(f.path)
-	f.expect("closed unsaved", 1, 3)
+	f.expect("closed unsaved", 1, 2, 3)
+}
+
+func TestAProblemShowsOnceTheEditorHasItsLine(t *testing.T) {
+	f := newFixture(t, "a\nnew\nc\n")
+	f.Show(f.path, "a\nc\n")
+	f.report("1", "make", 0, 2)
+	f.expect("the editor is behind the disk")
+	f.Show(f.path, "typed on\na\nnew\nc\n")
+	f.expect("it has caught up", 3)
+	f.Edit(f.path, column(2, 0), column(2, 0), "x")
+	f.expect("edited")
+	f.Edit(f.path, column(2, 0), column(2, 1), "")
+	f.expect("undone", 3)
+	f.Edit(f.path, column(2, 0), column(2, 0), "x")
+	f.report("2", "make", 1)
+	f.Edit(f.path, column(2, 0), column(2, 1), "")
+	f.expect("checked while it was hidden")
 }
 
 func TestTwinLines(t *testing.T) {
 	f := newFixture(t, "x\nx\nx\n")
 	f.report("1", "make", 0, 2)
 	f.Show(f.path, "x\nx\nx\n")
-	f.Edit(f.path, column(1, 0), column(1, 0), "x\n")
-	f.expect("a twin put above", 3)
-	f.Edit(f.path, column(2, 0), column(3, 0), "")
+	f.Edit(f.path, column(1, 0), column(1, 0), "x\nx\n")
+	f.expect("twins put above", 4)
+	f.Edit(f.path, column(3, 0), column(4, 0), "")
 	f.expect("its own line deleted")
 }
 

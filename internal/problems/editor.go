@@ -22,6 +22,7 @@ func (b *Board) Show(path, text string) {
 		m.inEditor = diff.follow(m.inEditor)
 	}
 	f.editor = lines
+	f.findHidden()
 	if len(f.marks) > 0 {
 		b.publishChanges()
 	}
@@ -93,5 +94,6 @@ func (b *Board) Edit(path string, start, end Position, text string) {
 		}
 	}
 	f.editor = slices.Concat(f.editor[:first], after, f.editor[last+1:])
+	f.findHidden()
 	b.publishChanges()
 }

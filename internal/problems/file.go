@@ -14,13 +14,16 @@ type file struct {
 	stamp  stamp // the version that disk was read from
 }
 
-// mark is a line that is followed through both versions of its file.
+// mark is a line that is followed through both versions of its file. While only the editor lacks the line, the mark
+// is hidden: the editor may not have caught up with the disk, or the user may undo an edit.
 type mark struct {
 	file             *file
 	onDisk, inEditor int // indexes from 0, or gone
 }
 
-func (m *mark) live() bool { return m.onDisk != gone && m.inEditor != gone }
+func (m *mark) live() bool { return m.onDisk != gone }
+
+func (m *mark) isShown() bool { return m.live() && m.shown() != gone }
 
 func (m *mark) drop() { m.onDisk = gone }
 
@@ -64,6 +67,21 @@ func (m *mark) moveTo(index int) {
 	m.onDisk = index
 	if m.file.editor != nil {
 		m.inEditor = diffLines(m.file.disk, m.file.editor).follow(index)
+	}
+}
+
+// findHidden looks in the editor's version for the lines of the hidden marks. It takes one only if as many lines
+// equal it as on disk, since the user may have deleted this very one.
+func (f *file) findHidden() {
+	for _, m := range f.marks {
+		if !m.live() || m.isShown() {
+			continue
+		}
+		onDisk := lineDiff{}.occurrences(f.disk, f.disk[m.onDisk])
+		inEditor := lineDiff{}.occurrences(f.editor, f.disk[m.onDisk])
+		if len(onDisk) == len(inEditor) {
+			m.inEditor = inEditor[slices.Index(onDisk, m.onDisk)]
+		}
 	}
 }
 

@@ -43,6 +43,7 @@ var syntaxes = map[string]syntax{
 	"regexp":    {byName: true, matches: matchesRegexp},
 	"go":        {byName: true, matches: matchesGo},
 	"keywords":  {byName: true, matches: matchesKeywords},
+	"before":    {byName: true, matches: runsBefore},
 	"line":      {byName: true, matches: matchesLine},
 
 	"node":     {matches: plainly(matchesNode)},

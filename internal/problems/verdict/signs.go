@@ -169,7 +169,8 @@ var signs = []sign{
 	{"gtest", []string{"[       OK ] "}, `^\[ +OK \] (?P<test>\S+)`, passed | routine},
 	{"gtest", []string{"[  FAILED  ] "}, `^\[ +FAILED +\] (?P<test>[^\s,]+).* ms\)$`, failed},
 
-	// Compilers and linters.
+	// Compilers and linters. vet gives up at the first error that the compiler would report.
+	{"go", []string{"vet: "}, `^vet: `, ends | stops},
 	{
 		cCompiler, []string{"["},
 		`^\[[\d %/]+\] Building \w+ object (?:(?P<dir>.*)/)?CMakeFiles/.*?\.dir/(?P<file>.+)\.o$`, opens,

@@ -42,6 +42,9 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 		if r.hasRun(p, f) {
 			check.Ran = 0 // The file's name says more than the count.
 			checks = append(checks, p.exceptUnchecked(check, f))
+		} else if crashed := r.crashedTest(p, f); crashed != "" {
+			check.Filters = append(slices.Clone(check.Filters), only("before", crashed))
+			checks = append(checks, p.exceptUnchecked(check, f))
 		}
 	}
 	if !r.hasRunAll(p) {
