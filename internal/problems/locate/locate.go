@@ -65,7 +65,8 @@ type collector struct {
 	problems []*problem
 	seen     map[identity]*problem
 	reported map[*finding]bool
-	isCut    bool // There were more than maxLocations.
+	lost     []*finding // what tests have reported at lines that are not in the workspace
+	isCut    bool       // There were more than maxLocations.
 }
 
 // collect resolves the worst findings first, so that the limits cut the mildest.
@@ -79,7 +80,8 @@ func (c *collector) collect(findings []*finding) {
 		}
 	}
 	slices.SortStableFunc(worstFirst, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.confidence, b.confidence))
+		subtestFirst := strings.Count(b.test, "/") - strings.Count(a.test, "/") // Its parent may then be needless.
+		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.confidence, b.confidence), subtestFirst)
 	})
 	for _, f := range worstFirst {
 		if len(c.problems) == maxLocations {
@@ -158,11 +160,31 @@ func (c *collector) countTwins() {
 	}
 }
 
+// justFailed is the message of a test about which nothing more is known.
+const justFailed = "the test failed"
+
+// borrowMessage gives such a test the last thing that a library, or the runner itself, has said about it.
+func (c *collector) borrowMessage(f *finding) {
+	if f.message != justFailed {
+		return
+	}
+	for _, other := range c.lost {
+		if other.test == f.test && isSameTest(other, f) {
+			f.message = other.message
+			f.details = other.details
+		}
+	}
+}
+
 func (c *collector) add(f *finding) {
+	c.borrowMessage(f)
 	p, ok := c.resolver.locate(f, c.reading)
 	if earlier := c.recall(f); earlier != nil && (!ok || p.Text != earlier.Text) {
 		p = &problem{Location: earlier.Location, finding: f, file: earlier.file}
 	} else if !ok {
+		if f.test != "" && len(c.resolver.places(f, f.sites)) == 0 {
+			c.lost = append(c.lost, f)
+		}
 		return
 	}
 	c.reported[f.leader()] = true

@@ -155,7 +155,7 @@ func (p *parser) readMessage(s statement) {
 	p.readRestOfMessage(f, used)
 	f.readCode()
 	if m := linterLast.groups(f.message); m != nil && s.extension == ".go" && p.mayBeOf("lint") {
-		f.code = m[1]
+		f.code = cmp.Or(f.code, m[1])
 		f.message = strings.TrimSuffix(f.message, m[0])
 	}
 	if s.program == "" {

@@ -159,7 +159,7 @@ func (p *parser) readPytestLine() {
 }
 
 func (p *parser) startPytestFailure() {
-	p.pytest = pytestState{failure: p.report(&finding{message: "the test failed", tool: "pytest", stack: true})}
+	p.pytest = pytestState{failure: p.report(&finding{message: justFailed, tool: "pytest", stack: true})}
 }
 
 // readExplanation reads consecutive "E" lines.
@@ -230,7 +230,7 @@ func (p *parser) readPytestSummary() {
 		f = p.unnamedTests[0]
 		p.unnamedTests = p.unnamedTests[1:]
 	} else {
-		message := cmp.Or(m[3], "the test failed")
+		message := cmp.Or(m[3], justFailed)
 		f = p.report(&finding{message: message, tool: "pytest", kind: record.TestProblem, confidence: lastResort})
 	}
 	f.testFile = m[1]

@@ -78,7 +78,7 @@ func (p *parser) readNodeTest() {
 		f.message = strings.Trim(p.nextText(2), "'")
 	case p.section.isOpen && !strings.Contains(p.line(1), "subtestsFailed"):
 		f.test = p.section.tests[0]
-		f.message = "the test failed"
+		f.message = justFailed
 		for offset := 1; offset < linesAfterPosition && p.trimmed(offset) != "..."; offset++ {
 			if message, found := strings.CutPrefix(p.trimmed(offset), "error: '"); found {
 				f.message = strings.TrimSuffix(message, "'")

@@ -233,7 +233,7 @@ func (p *parser) claimCrash(file string) {
 // reportUnplaced marks the test's definition, unless another reader finds a better line for its failure.
 // line is the one that the header gives, or 0.
 func (p *parser) reportUnplaced(line int) {
-	f := &finding{message: "the test failed", confidence: lastResort, tool: p.section.runner}
+	f := &finding{message: justFailed, confidence: lastResort, tool: p.section.runner}
 	if line > 0 {
 		f.sites = []site{{path: p.section.file, line: line}}
 		f.confidence = doubtful

@@ -20,9 +20,16 @@ var (
 // hooks are run for a test without being named by it.
 const hooks = "TestMain setUp setUpClass setUpModule pytest_runtest_setup pytest_collection_modifyitems"
 
-// Gate reports whether a test may be skipped by a variable of the environment, and which names are near. It follows
-// the names that the test uses to their definitions, in its own file and in helpers.
+// Gate reports whether a test may be skipped by a variable of the environment, and which names are near.
 func (f *File) Gate(test string, helpers []*File) (variables []string, isGated bool) {
+	reached := f.Reach(test, helpers)
+	maySkip := leavesOut().MatchString(reached) || slices.ContainsFunc(strings.Split(reached, "\n"), isSkip)
+	return variableName().FindAllString(reached, -1), maySkip && readsVariable().MatchString(reached)
+}
+
+// Reach returns the code that a test may run. It follows the names that the test uses to their definitions, in its
+// own file and in helpers.
+func (f *File) Reach(test string, helpers []*File) string {
 	definitions := map[string][]string{}
 	wanted := strings.Fields(hooks)
 	for _, file := range append([]*File{f}, helpers...) {
@@ -37,9 +44,7 @@ func (f *File) Gate(test string, helpers []*File) (variables []string, isGated b
 		}
 		delete(definitions, wanted[i])
 	}
-	reached := strings.Join(texts, "\n")
-	maySkip := leavesOut().MatchString(reached) || slices.ContainsFunc(strings.Split(reached, "\n"), isSkip)
-	return variableName().FindAllString(reached, -1), maySkip && readsVariable().MatchString(reached)
+	return strings.Join(texts, "\n")
 }
 
 // addDefinitions adds the text of each function and variable, and returns the fixtures that every test gets.

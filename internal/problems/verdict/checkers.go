@@ -27,6 +27,8 @@ type checker struct {
 	unitOf func(file string) record.Scope
 	// early matches the code and the message, with a space between, of an error that hides the file's other errors.
 	early string
+	// maxAlike, if set, is how many problems with one message it shows. It may have found more.
+	maxAlike int
 	// spelling, if set, turns a test's name into the form that all of the family share.
 	spelling func(test string) string
 }
@@ -86,7 +88,7 @@ var checkers = []*checker{
 
 	{name: "go vet", shownAs: "go", kind: record.LintProblem, extensions: ".go"},
 	{name: "staticcheck", kind: record.LintProblem, extensions: ".go", early: `^compile `},
-	{name: "golangci-lint", kind: record.LintProblem, extensions: ".go", early: `^typecheck `},
+	{name: "golangci-lint", kind: record.LintProblem, extensions: ".go", early: `^typecheck `, maxAlike: 3},
 	{name: "clippy", kind: record.LintProblem, root: "Cargo.toml", unitOf: crateOf},
 	{name: "rustfmt", kind: record.LintProblem, extensions: ".rs", root: "Cargo.toml"},
 	{name: "ruff", kind: record.LintProblem, extensions: pyFiles, early: `^invalid-syntax `},

@@ -173,7 +173,23 @@ func (r *Reading) failingChecks(p *part, check record.Check) []record.Check {
 		}
 		check.Filters = append(slices.Clone(check.Filters), only("message", p.checker.early))
 	}
+	if cut := p.cutMessages(); len(cut) > 0 {
+		check.Filters = append(slices.Clone(check.Filters), except("message", cut...))
+	}
 	return withScopes(check)
+}
+
+// cutMessages returns a pattern for each message that the tool has shown as often as it will.
+func (p *part) cutMessages() (patterns []string) {
+	counts := map[string]int{}
+	for _, problem := range p.problems {
+		first, _, _ := strings.Cut(problem.Message, "\n")
+		counts[first]++
+		if counts[first] == p.checker.maxAlike {
+			patterns = append(patterns, " "+regexp.QuoteMeta(first)+"$")
+		}
+	}
+	return patterns
 }
 
 // compilesAll reports whether a compiler was given its files by name, and so has read them all.

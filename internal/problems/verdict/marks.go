@@ -8,8 +8,9 @@ import (
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// This file reads the options that select tests by a mark in their source: pytest's -m, and RSpec's --tag. They are
-// no filters, because a mark may also be given out of sight. A run with the same option then still counts.
+// This file reads the options that select tests by a mark in their source: pytest's -m, RSpec's --tag and Go's
+// -short. They are no filters, because a mark may also be given out of sight. A run with the same option then still
+// counts.
 
 // isNarrowedOut reports whether a run had an option that may have left a problem out, and that the run which found
 // the problem did not have.
@@ -23,6 +24,8 @@ func (j *Judge) isNarrowedOut(check record.Check, subject record.Subject) bool {
 			return !j.hasMarks(value, subject)
 		case check.Checker == "rspec" && (name == "-t" || name == "--tag"):
 			return !j.hasTag(value, subject)
+		case check.Checker == goTest && strings.Contains(name, "short"):
+			return j.mayAskForShort(subject)
 		}
 		return true
 	})
@@ -65,6 +68,12 @@ func (j *Judge) hasTag(tag string, subject record.Subject) bool {
 		return !hasWord(annotations, tag)
 	}
 	return hasWord(annotations, ", :"+tag) || hasWord(annotations, ", "+tag+": true")
+}
+
+func (j *Judge) mayAskForShort(subject record.Subject) bool {
+	file := j.source(subject.Path)
+	_, isDefined := file.Find(subject.Test)
+	return !isDefined || strings.Contains(file.Reach(subject.Test, j.helpers(subject)), "Short(")
 }
 
 // hasWord reports whether a text holds something, with no more of a word after it.
