@@ -21,6 +21,8 @@ type header struct {
 	// isKept says that the line starts with its clue, and that the scanner keeps the lines after it. Any other header
 	// has to be among the lines that are kept before a stack.
 	isKept bool
+	// isPart says that it starts one more part of the last section's failure.
+	isPart bool
 	// pattern sees the line without its indentation. It may have the named groups test, more (the rest of the
 	// test's name), file and line.
 	pattern *expression
@@ -108,6 +110,12 @@ var sectionHeaders = []header{
 		runner: "rspec", clues: []string{"An error occurred "},
 		pattern: &expression{source: `^An error occurred (?:while loading (?P<file>.+)|in an? .* hook)\.$`},
 	},
+	// RSpec may gather several failures of one example.
+	{
+		does: startsLog, isPart: true, clues: []string{"aggregation block"},
+		pattern: &expression{source: `^Got \d+ .* from failure aggregation block`},
+	},
+	{isPart: true, clues: []string{") Failure/Error"}, pattern: &expression{source: `^\d+(?:\.\d+)+\) Failure/Error`}},
 	// mocha, RSpec, ExUnit, Playwright, Jasmine, PHPUnit and others number their failures.
 	{
 		clues:   []string{") "},
@@ -191,6 +199,8 @@ func (p *parser) startSection(h header, group map[string]string) {
 		s.file = cmp.Or(s.file, last.file)
 	}
 	switch {
+	case h.isPart && last.isOpen:
+		s.tests = last.tests
 	case h.runner == "vitest" && last.first == p.at && last.runner == h.runner && last.file == s.file:
 		s.tests = append(last.tests, s.tests...)
 	case h.runner == "cargo test" && p.listsPassed:

@@ -111,9 +111,12 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 		}
 	}
 	c.isIdle = c.has(t.idle + " --help -h --version")
-	c.conditions = record.Conditions{
-		Wider:    append(c.given(t.wider), strings.Fields(t.also)...),
-		Narrower: c.given(t.narrower),
+	// To take a wider option out of the configuration is a way to mend what it has found, so those do not count.
+	c.conditions.Wider = append(c.given(t.wider), strings.Fields(t.also)...)
+	c.addStandingOptions(strings.Join(valued, " "))
+	c.conditions.Narrower = c.given(t.narrower)
+	if c.has(t.errorsOnly) {
+		c.selection = append(c.selection, onlyErrors)
 	}
 	if c.family.kind == record.TestProblem {
 		c.conditions.Setting = c.setting()
@@ -190,7 +193,8 @@ func (c *call) addFilter(option filterOption) {
 			values[i] = c.node(value)
 		}
 	}
-	c.selection = append(c.selection, record.Filter{Syntax: option.syntax, Values: values, Not: option.not})
+	excludes := option.not || c.has(c.inverts)
+	c.selection = append(c.selection, record.Filter{Syntax: option.syntax, Values: values, Not: excludes})
 }
 
 func (c *call) values(names string) []string { return c.split.Values(names) }

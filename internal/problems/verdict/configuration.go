@@ -1,16 +1,21 @@
 package verdict
 
 import (
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
-// This file reads which files a tool takes when its line names none. It needs only one list of paths from each kind
-// of file, in INI, TOML, YAML or JSON with comments, so one pattern reads them all.
+// This file reads which files a tool takes when its line names none, and which options it has without being given
+// them. It needs only a few keys from each kind of file, in INI, TOML, YAML or JSON with comments, so one pattern reads
+// them all.
 
 // A configuration is where a tool is told what to read.
 type configuration struct {
@@ -19,43 +24,76 @@ type configuration struct {
 	section string
 	// include and exclude match the keys that have the lists.
 	include, exclude string
+	// arguments is the key that has more arguments for each run, or wholeFile.
+	arguments string
+	// options are the keys that stand for the long options of the same name, separated by spaces.
+	options string
 }
 
+const wholeFile = "*"
+
 var configurations = map[string]configuration{
-	"pytest": {files: "pytest.ini pyproject.toml tox.ini setup.cfg", section: "pytest", include: "testpaths"},
+	"pytest": {
+		files: "pytest.ini pyproject.toml tox.ini setup.cfg", section: "pytest", include: "testpaths",
+		arguments: "addopts",
+	},
+	"mocha": {
+		files:   ".mocharc.json .mocharc.jsonc .mocharc.yml .mocharc.yaml .mocharc.js .mocharc.cjs package.json",
+		section: "mocha", include: "spec", options: "bail grep fgrep invert recursive parallel",
+	},
+	"rspec":  {files: ".rspec .rspec-local", arguments: wholeFile},
 	"mypy":   {files: "mypy.ini .mypy.ini pyproject.toml setup.cfg", section: "mypy", include: "files"},
 	"ruff":   {files: "ruff.toml .ruff.toml pyproject.toml", section: "ruff", exclude: "(?:extend-)?exclude"},
 	"flake8": {files: ".flake8 setup.cfg tox.ini", section: "flake8", exclude: "(?:extend[-_])?exclude"},
-	"mocha":  {files: ".mocharc.json .mocharc.yml .mocharc.yaml .mocharc.js .mocharc.cjs", include: "spec"},
 	"tsc":    {files: "tsconfig.json", include: "include|files", exclude: "exclude"},
 }
 
 var (
 	sectionHeader = lazy.Regexp(`(?m)^\[[^\]\n,"]*\]+\s*$`)
 	listEntry     = lazy.Regexp(`[^\s,"'\[\]]+`)
+	quotedText    = lazy.Regexp(`"""(?s:(.*?))"""|"((?:\\.|[^"])*)"|'([^']*)'`)
 	comment       = lazy.Regexp(`(?m)(?:^|\s)(?:#|// ).*$`)
 )
 
-// read returns the paths under some keys, in the files of a directory. found is false if no file has such a key.
-func (c configuration) read(dir, keys string) (paths []string, found bool) {
+// values returns what the files of a directory have under some keys, as it is written.
+func (c configuration) values(dir, keys string) (values []string) {
 	if keys == "" {
-		return nil, false
+		return nil
 	}
-	// A value is a list in brackets, or the rest of the line with the indented lines below it.
-	setting := regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:` + keys + `)"?\s*[=:][ \t]*(\[[^\]]*\]|"[^"]*"|` +
-		`.*(?:\n[ \t]+\S.*)*)`)
 	for name := range strings.FieldsSeq(c.files) {
-		text := comment().ReplaceAllString(c.ownPart(readText(filepath.Join(dir, name))), "")
-		for _, m := range setting.FindAllStringSubmatch(text, -1) {
-			paths = append(paths, listEntry().FindAllString(m[1], -1)...)
-			found = true
+		text := comment().ReplaceAllString(c.ownPart(filepath.Join(dir, name)), "")
+		switch {
+		case strings.TrimSpace(text) == "":
+		case keys == wholeFile:
+			values = append(values, text)
+		default:
+			for _, m := range regexp.MustCompile(fmt.Sprintf(settingPattern, keys)).FindAllStringSubmatch(text, -1) {
+				values = append(values, m[1])
+			}
 		}
 	}
-	return paths, found
+	return values
+}
+
+// settingPattern takes the keys. A value is a list in brackets, a string, or the rest of the line with the indented
+// lines below it.
+const settingPattern = `(?m)(?:^|[{,])\s*"?(?:%s)"?\s*[=:][ \t]*` +
+	`(\[(?:"[^"]*"|[^\]])*\]|"""(?s:.*?)"""|"(?:\\.|[^"])*"|true|false|.*(?:\n[ \t]+\S.*)*)`
+
+// paths returns the paths under some keys. found is false if no file has such a key.
+func (c configuration) paths(dir, keys string) (paths []string, found bool) {
+	values := c.values(dir, keys)
+	return listEntry().FindAllString(strings.Join(values, " "), -1), len(values) > 0
 }
 
 // ownPart returns the tool's sections of a file, or all of a file that has none.
-func (c configuration) ownPart(text string) string {
+func (c configuration) ownPart(path string) string {
+	text := readText(path)
+	if filepath.Base(path) == "package.json" {
+		var sections map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(text), &sections) // A broken manifest configures nothing.
+		return string(sections[c.section])
+	}
 	headers := sectionHeader().FindAllString(text, -1)
 	bodies := sectionHeader().Split(text, -1)
 	own := []string{bodies[0]}
@@ -73,14 +111,14 @@ func (c *call) followConfiguration(dir string) {
 	if dir == "" {
 		return
 	}
-	excluded, _ := config.read(dir, config.exclude)
+	excluded, _ := config.paths(dir, config.exclude)
 	for _, path := range excluded {
 		if path = strings.Trim(strings.TrimPrefix(path, "./"), "/"); path != "" {
 			pattern := "/" + globToPattern.Replace(regexp.QuoteMeta(path)) + "(?:/|$)"
 			c.selection = append(c.selection, except("path", pattern))
 		}
 	}
-	included, found := config.read(dir, config.include)
+	included, found := config.paths(dir, config.include)
 	if !found {
 		return
 	}
@@ -89,4 +127,72 @@ func (c *call) followConfiguration(dir string) {
 		path = filepath.Join(dir, strings.TrimSuffix(path, "/**/*"))
 		c.scopes = append(c.scopes, record.Scope{Path: path, Deep: !strings.ContainsAny(path, "*?{")})
 	}
+}
+
+// nearest returns the first directory, from dir upwards, that has one of the files.
+func (c configuration) nearest(dir string) string {
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		isThere := func(name string) bool { return exists(filepath.Join(above, name)) }
+		if slices.ContainsFunc(strings.Fields(c.files), isThere) {
+			return above
+		}
+	}
+	return dir
+}
+
+// standingArguments returns the arguments that the files of a directory give to every run.
+func (c configuration) standingArguments(dir string) (args []string) {
+	for _, value := range c.values(dir, c.arguments) {
+		switch {
+		case strings.HasPrefix(value, "["):
+			args = append(args, quotedTexts(value)...)
+		case strings.HasPrefix(value, `"`), strings.HasPrefix(value, "'"):
+			args = append(args, shellWords(strings.Join(quotedTexts(value), " "))...)
+		default:
+			args = append(args, shellWords(value)...)
+		}
+	}
+	for key := range strings.FieldsSeq(c.options) {
+		for _, value := range c.values(dir, key) {
+			value, _, _ = strings.Cut(value, "\n")
+			if value != "false" {
+				args = append(args, "--"+key+"="+append(quotedTexts(value), value)[0])
+			}
+		}
+	}
+	return args
+}
+
+func quotedTexts(text string) (texts []string) {
+	for _, m := range quotedText().FindAllStringSubmatch(text, -1) {
+		texts = append(texts, strings.ReplaceAll(m[1]+m[2]+m[3], `\"`, `"`))
+	}
+	return texts
+}
+
+func shellWords(text string) []string {
+	steps := cmdline.Steps(record.Command{Line: "program " + strings.ReplaceAll(text, "\n", " "), Shell: "bash"})
+	if len(steps) == 0 {
+		return nil
+	}
+	return steps[0].Args[1:]
+}
+
+// addStandingOptions gives a call the options of its configuration. One on the line takes the place of the same
+// there, unless they add up.
+func (c *call) addStandingOptions(valued string) {
+	const addingUp = "--deselect --ignore --ignore-glob"
+	config := configurations[c.checker]
+	if config.arguments+config.options == "" || c.path(".") == "" || c.has("-c -O --config --options --no-config") {
+		return
+	}
+	if slices.ContainsFunc(c.args, func(arg string) bool { return strings.Contains(arg, "addopts=") }) {
+		return
+	}
+	args := config.standingArguments(config.nearest(c.path(".")))
+	options := slices.DeleteFunc(cmdline.SplitArgs(args, valued).Options, func(option cmdline.Option) bool {
+		return len(c.values(option.Name)) > 0 && !cmdline.OneOf(option.Name, addingUp)
+	})
+	c.split.Options = append(options, c.split.Options...)
+	c.args = append(args, c.args...)
 }

@@ -238,7 +238,7 @@ func matchesJUnit(value string, s *record.Subject) bool {
 	return false
 }
 
-// matchesLine takes RSpec's path, with the lines of examples or of groups.
+// matchesLine takes a path, with the lines of tests or of groups.
 func matchesLine(j *Judge, value string, problem *record.Location) match {
 	s := problem.Subject
 	rest, found := strings.CutPrefix(s.Path, value)
@@ -247,7 +247,7 @@ func matchesLine(j *Judge, value string, problem *record.Location) match {
 	}
 	numbers, found := strings.CutPrefix(value, s.Path+":")
 	source := j.source(s.Path)
-	example, defined := source.Find(s.Test)
+	example, defined := j.definition(problem)
 	if !found || !defined {
 		return no
 	}

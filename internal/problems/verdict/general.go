@@ -59,6 +59,8 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 		switch {
 		case cmdline.OneOf(name, noiseOptions), isMake && cmdline.OneOf(name, makeNoise):
 		case isPackageManager && len(words) == 0 && cmdline.OneOf(name, "run run-script -s"):
+		case isPackageManager && len(words) == 0 && name == "t":
+			words = append(words, "test")
 		case jobCount().MatchString(args[i]):
 			if i+1 < len(args) && number(args[i+1]) > 0 {
 				i++

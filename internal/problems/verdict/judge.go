@@ -151,6 +151,17 @@ func (j *Judge) source(path string) *testcode.File {
 	return j.files[path]
 }
 
+// definition finds a problem's test in its file. For one whose title is made up when it runs, the marked line stands in.
+func (j *Judge) definition(problem *record.Location) (testcode.Block, bool) {
+	source := j.source(problem.Subject.Path)
+	if block, found := source.Find(problem.Subject.Test); found || problem.Path != problem.Subject.Path {
+		return block, found
+	}
+	line := slices.Index(source.Lines, problem.Text) // The file may have changed, so its number is of no use.
+	isOnlyOne := line >= 0 && !slices.Contains(source.Lines[line+1:], problem.Text)
+	return testcode.Block{First: line, Last: line}, isOnlyOne
+}
+
 // pattern returns nil for a source that is not RE2.
 func (j *Judge) pattern(source string) *regexp.Regexp {
 	if j.patterns == nil {

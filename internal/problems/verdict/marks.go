@@ -21,7 +21,7 @@ func (j *Judge) isNarrowedOut(check record.Check, subject record.Subject) bool {
 		}
 		switch name, value, _ := strings.Cut(option, " "); {
 		case check.Checker == "pytest" && name == "-m":
-			return !j.hasMarks(value, subject)
+			return value != "" && !j.hasMarks(value, subject)
 		case check.Checker == "rspec" && (name == "-t" || name == "--tag"):
 			return !j.hasTag(value, subject)
 		case check.Checker == goTest && strings.Contains(name, "short"):

@@ -59,8 +59,15 @@ func (c *checker) project(dir string) record.Scope {
 
 // pathPatterns is for jest and vitest, which run the files whose paths hold an operand.
 func pathPatterns(c *call, operands []string) {
-	wholeProject(c, nil)
 	operands = slices.DeleteFunc(operands, func(word string) bool { return cmdline.OneOf(word, "run watch dev") })
+	if slices.ContainsFunc(operands, endsInLine().MatchString) {
+		filesWithLines(c, operands)
+		return
+	}
+	if c.has("--findRelatedTests related") { // The operands are sources, and it picks the files that import them.
+		return
+	}
+	wholeProject(c, nil)
 	for i, operand := range operands {
 		if path := c.path(operand); path != "" {
 			operands[i] = regexp.QuoteMeta(path)
@@ -70,21 +77,15 @@ func pathPatterns(c *call, operands []string) {
 		c.selection = append(c.selection, only("path", operands...))
 	}
 	// With these it picks files by itself, so only those that it names have been checked.
-	if c.has("-o --onlyChanged --changedSince --changed --watch --shard --project --selectProjects related") {
+	if c.has("-o --onlyChanged --changedSince --lastCommit --changed -f --onlyFailures --watch --shard --project " +
+		"--selectProjects") {
 		c.scopes = nil
 	}
 }
 
-// mochaFiles takes the files of a directory, and those below it only if it may have been told to.
+// mochaFiles takes the files of a directory, and those below it only if it has been told to.
 func mochaFiles(c *call, operands []string) {
 	paths(c, operands)
-	dir := c.path(".")
-	configured, _ := filepath.Glob(filepath.Join(dir, ".mocharc*")) // A bad pattern finds nothing.
-	for _, file := range append(configured, filepath.Join(dir, "package.json")) {
-		if strings.Contains(readText(file), "recursive") {
-			return
-		}
-	}
 	for i := range c.scopes {
 		c.scopes[i].Deep = c.has("--recursive")
 	}
@@ -123,6 +124,13 @@ func pytestNodes(c *call, operands []string) {
 		nodes = append(nodes, c.node(operand))
 	}
 	paths(c, files)
+	// A path that is asked for is not ignored, though the configuration may say so.
+	for i, filter := range c.selection {
+		c.selection[i].Values = slices.DeleteFunc(filter.Values, func(ignored string) bool {
+			isInside := func(scope record.Scope) bool { return holds(record.Scope{Path: ignored, Deep: true}, scope.Path) }
+			return filter.Not && slices.ContainsFunc(c.scopes, isInside)
+		})
+	}
 	if !slices.Equal(files, operands) {
 		c.selection = append(c.selection, only("node", nodes...))
 	}
@@ -174,13 +182,16 @@ func pythonModules(c *call, operands []string) {
 	}
 }
 
-var rspecLocation = lazy.Regexp(`^(.+?)((?::\d+)+|\[[\d:,]+\])?$`)
+var (
+	fileWithLines = lazy.Regexp(`^(.+?)((?::\d+)+|\[[\d:,]+\])?$`)
+	endsInLine    = lazy.Regexp(`:\d+$`)
+)
 
-// rspecLocations takes paths, and the like of a_spec.rb:12.
-func rspecLocations(c *call, operands []string) {
+// filesWithLines takes paths, and the like of a_spec.rb:12.
+func filesWithLines(c *call, operands []string) {
 	var files, places []string
 	for _, operand := range operands {
-		if m := rspecLocation().FindStringSubmatch(operand); m != nil {
+		if m := fileWithLines().FindStringSubmatch(operand); m != nil {
 			files = append(files, m[1])
 			places = append(places, c.path(m[1])+m[2])
 		}
@@ -188,6 +199,9 @@ func rspecLocations(c *call, operands []string) {
 	paths(c, files)
 	if !slices.Equal(files, operands) {
 		c.selection = append(c.selection, only("line", places...))
+	}
+	if len(operands) == 1 && endsInLine().MatchString(operands[0]) {
+		c.conditions.Narrower = nil // A test that is asked for by its line runs whatever its tags are.
 	}
 }
 

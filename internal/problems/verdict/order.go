@@ -5,61 +5,101 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
-// This file tells which Go tests had run when one of them crashed. Without -v, only their order says so.
+// This file tells which tests had run when a run stopped at a failure or a crash. If the output names none that
+// passed, only their order says so.
 
-// crashedTest returns the test at which a package has stopped, as "path::name", or "" if that tells nothing.
-func (r *Reading) crashedTest(p *part, f *file) string {
-	isInOrder := p.checker.name == goTest && p.call != nil && !p.call.has("-shuffle")
-	if !isInOrder || !f.stopped || !r.isWhole() {
-		return ""
+// untilStop narrows a check to the tests that come before one that has failed.
+func (r *Reading) untilStop(p *part, check record.Check, files ...*file) []record.Check {
+	hasNamedAll := r.knowsFailures(p) || p.checker.name == goTest
+	if !r.isWhole() || !hasNamedAll || !r.keepsOrder(p) {
+		return nil
 	}
+	reached := only("before")
 	for _, problem := range p.problems {
-		isCrash := strings.Contains(problem.Message, ": panic: ") || strings.Contains(problem.Message, ": fatal error: ")
-		if isCrash && strings.HasPrefix(problem.Test, "Test") && filepath.Dir(problem.File) == f.path {
-			return problem.File + "::" + problem.Test
+		if problem.Test != "" && holdsAny(check.Scopes, problem.File) {
+			reached.Values = append(reached.Values, problem.File+"::"+problem.Subject.Test)
 		}
 	}
-	return ""
+	if len(reached.Values) == 0 {
+		return nil
+	}
+	reached.Values = reached.Values[len(reached.Values)-1:] // The last has come furthest.
+	check.Filters = append(slices.Clone(check.Filters), reached)
+	return []record.Check{p.exceptUnchecked(check, files...)}
 }
 
-// runsBefore takes the test that crashedTest has given. Go runs a package's own tests and then those of its _test
-// package, by file and by line, but puts off those that are parallel.
+// keepsOrder reports whether a part has run its tests in the order of their source.
+func (r *Reading) keepsOrder(p *part) bool {
+	if p.call == nil || p.call.has(p.call.shuffles) {
+		return false
+	}
+	if p.checker.name == goTest {
+		return true
+	}
+	// A plugin or a helper may shuffle them. pytest's says so only in a header that -q leaves out, and in its cache.
+	cache := filepath.Join(configurations["pytest"].nearest(p.call.path(".")), ".pytest_cache", "v")
+	seeds, _ := filepath.Glob(filepath.Join(cache, "random*seed")) // A bad pattern finds nothing.
+	isShuffled := strings.Contains(r.run.Command.Output, "Randomized with seed") || len(seeds) > 0
+	return cmdline.OneOf(p.checker.name, "pytest mocha rspec") && len(p.call.split.Operands) <= 1 && !isShuffled
+}
+
+// runsBefore takes a test as "path::name". The files of a directory run in the order of their names, and the tests of
+// a file in that of their lines, but for the exceptions that [turn] lists.
 func runsBefore(j *Judge, value string, problem *record.Location) match {
 	path, test, _ := strings.Cut(value, "::")
-	crashed, isCrashedKnown := j.turnOf(path, test)
-	own, isKnown := j.turnOf(problem.Subject.Path, problem.Subject.Test)
-	if !isCrashedKnown || !isKnown || own.isParallel || !strings.HasPrefix(problem.Subject.Test, "Test") {
-		return no
-	}
+	reached, isReachedKnown := j.turnOf(record.Subject{Checker: problem.Subject.Checker, Path: path, Test: test})
+	own, isKnown := j.turnOf(problem.Subject)
 	switch {
-	case own.isExternal != crashed.isExternal:
-		return matchIf(crashed.isExternal)
-	case own.path != crashed.path:
-		return matchIf(own.path < crashed.path)
+	case !isReachedKnown || !isKnown || own.isPutOff || filepath.Dir(own.path) != filepath.Dir(path):
+		return no
+	case own.depth > reached.depth:
+		return no
+	case own.isExternal != reached.isExternal:
+		return matchIf(reached.isExternal)
+	case own.path != reached.path:
+		return matchIf(own.path < reached.path)
 	}
-	return matchIf(own.line < crashed.line)
+	return matchIf(own.line < reached.line)
 }
 
-// turn is what decides when a Go test runs.
+// turn is what decides when a test runs.
 type turn struct {
-	isExternal, isParallel bool
-	path                   string
-	line                   int
+	path string
+	line int
+	// Go runs the tests of a package's _test package after its own. It puts off all but plain, serial tests.
+	isExternal, isPutOff bool
+	// depth is the test's indentation, in mocha and RSpec. They run a group's own tests before its inner groups.
+	depth int
 }
 
-func (j *Judge) turnOf(path, test string) (found turn, isDefined bool) {
-	source := j.source(path)
-	function, _ := testcode.Function(test)
-	block, isDefined := source.Find(function)
-	isExternal := func(line string) bool { return strings.HasPrefix(line, "package ") && hasWord(line, "_test") }
-	isParallel := func(line string) bool { return strings.Contains(line, "Parallel(") }
-	return turn{
-		isExternal: slices.ContainsFunc(source.Lines, isExternal),
-		isParallel: slices.ContainsFunc(source.Lines[block.First:block.Last+1], isParallel),
-		path:       path, line: block.First,
-	}, isDefined
+func (j *Judge) turnOf(subject record.Subject) (found turn, isDefined bool) {
+	source := j.source(subject.Path)
+	function, class := testcode.Function(subject.Test)
+	block, isDefined := source.Find(subject.Test)
+	found = turn{path: subject.Path, line: block.First}
+	switch subject.Checker {
+	case goTest:
+		block, isDefined = source.Find(function)
+		isExternal := func(line string) bool { return strings.HasPrefix(line, "package ") && hasWord(line, "_test") }
+		isParallel := func(line string) bool { return strings.Contains(line, "Parallel(") }
+		found.line = block.First
+		found.isExternal = slices.ContainsFunc(source.Lines, isExternal)
+		found.isPutOff = !strings.HasPrefix(function, "Test") ||
+			slices.ContainsFunc(source.Lines[block.First:block.Last+1], isParallel)
+	case "pytest":
+		// An inherited test runs with the class that inherits it. Those of unittest's classes run by name.
+		isClass := func(line string) bool { return class != "" && hasWord(line, "class "+class) }
+		found.line = max(block.First, slices.IndexFunc(source.Lines, isClass))
+		found.isPutOff = j.isTestCase(subject)
+	case "mocha", "rspec":
+		found.depth = len(source.Lines[block.First]) - len(strings.TrimLeft(source.Lines[block.First], " \t"))
+	default:
+		return found, false
+	}
+	return found, isDefined
 }

@@ -53,7 +53,25 @@ func (r *Reading) echoedCalls(index int, line string) (calls []*call) {
 	if strings.HasPrefix(line, " ") { // pytest marks a line of source with ">".
 		return nil
 	}
-	return r.callsIn(line, r.run.Disk.Dir(index))
+	return r.callsIn(r.requoted(line), r.run.Disk.Dir(index))
+}
+
+// requoted gives back their quotes to the arguments that npm has passed on. It echoes them without.
+func (r *Reading) requoted(line string) string {
+	for _, step := range r.run.Steps {
+		passedOn := step.Args[slices.Index(step.Args, "--")+1:]
+		if script, found := strings.CutSuffix(line, " "+strings.Join(passedOn, " ")); found {
+			return withArguments(script, passedOn)
+		}
+	}
+	return line
+}
+
+func withArguments(script string, args []string) string {
+	for _, arg := range args {
+		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}
+	return script
 }
 
 // mayEcho reports whether a step may run other tools. A known tool does not, but its messages may advise to.
@@ -139,10 +157,7 @@ func packageScript(dir, name string, args []string) string {
 	if err != nil || script == "" {
 		return ""
 	}
-	for _, arg := range args {
-		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-	}
-	return script
+	return withArguments(script, args)
 }
 
 // maxFileBytes bounds what is read of a script, a manifest or a test.

@@ -42,12 +42,14 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 		if r.hasRun(p, f) {
 			check.Ran = 0 // The file's name says more than the count.
 			checks = append(checks, p.exceptUnchecked(check, f))
-		} else if crashed := r.crashedTest(p, f); crashed != "" {
-			check.Filters = append(slices.Clone(check.Filters), only("before", crashed))
-			checks = append(checks, p.exceptUnchecked(check, f))
+		} else if f.begun || f.path != "" && p.ended {
+			checks = append(checks, r.untilStop(p, check, f)...)
 		}
 	}
 	if !r.hasRunAll(p) {
+		if !hasFiles {
+			checks = append(checks, r.untilStop(p, base, p.files...)...)
+		}
 		return checks
 	}
 	switch {

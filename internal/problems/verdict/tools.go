@@ -12,6 +12,9 @@ type tool struct {
 	valued string // the options that take a value, besides those of filters
 	idle   string // those with which it checks nothing
 	stops  string // those that end it at a failure
+	// With shuffles, tests may run in any order. With inverts, its filters select the other tests. With errorsOnly,
+	// it reports no warnings.
+	shuffles, inverts, errorsOnly string
 	// narrower options make it find less, and wider ones more, in ways that no filter can say. An option in both
 	// lists makes it find other things. A name that ends in * is a prefix, and one that ends in = is a variable.
 	narrower, wider string
@@ -70,12 +73,12 @@ var tools = []tool{
 	// Test runners.
 	{
 		commands: []string{"go test"}, checker: goTest, valued: goValued, idle: "-list -c -n", stops: "-failfast",
-		narrower: "-short --short -test.short", variable: "GOFLAGS",
+		narrower: "-short --short -test.short", variable: "GOFLAGS", shuffles: "-shuffle",
 		wider: "-tags -race -fuzz -bench", filters: goFilters, operands: goPackages, fallback: ".",
 	},
 	{
 		commands: []string{"gotestsum"}, checker: goTest, valued: gotestsumValued, stops: "-failfast --max-fails",
-		narrower: "--packages -short", variable: "GOFLAGS",
+		narrower: "--packages -short", variable: "GOFLAGS", shuffles: "-shuffle",
 		wider: "-tags -race", filters: goFilters, operands: goPackages, fallback: "./...",
 	},
 	{
@@ -84,6 +87,7 @@ var tools = []tool{
 			"--durations --basetemp --log-level --log-cli-level --color --capture --timeout --dist --import-mode " +
 			"--ignore-glob",
 		idle:     "--collect-only --co --fixtures --markers --setup-only --setup-plan",
+		shuffles: "-n --numprocesses --nf --new-first --random* --reverse",
 		variable: "PYTEST_ADDOPTS", narrower: "-m --ignore-glob", wider: "--doctest-modules -W",
 		filters: []filterOption{
 			{names: "-k", syntax: "keywords"}, {names: "--deselect --ignore", syntax: "node", not: true},
@@ -120,7 +124,8 @@ var tools = []tool{
 	{
 		commands: []string{"mocha,_mocha"}, checker: "mocha",
 		valued:   "-r --require -R --reporter -t --timeout --config -u --ui --extension --ignore --exclude",
-		variable: "MOCHA_OPTIONS", idle: "--dry-run", stops: "-b --bail", narrower: "-i --invert --ignore --exclude",
+		variable: "MOCHA_OPTIONS", idle: "--dry-run", stops: "-b --bail", narrower: "--ignore --exclude",
+		shuffles: "-p --parallel --file", inverts: "-i --invert",
 		filters:  []filterOption{{names: "-g --grep", syntax: "regexp"}, {names: "-f --fgrep", syntax: "substring"}},
 		operands: mochaFiles, fallback: "test",
 	},
@@ -137,12 +142,12 @@ var tools = []tool{
 	{
 		commands: []string{"rspec"}, checker: "rspec",
 		valued: "-f --format -o --out -r --require -I -t --tag --seed --order -P --pattern --exclude-pattern",
-		idle:   "--dry-run --init", stops: "--fail-fast -n --next-failure",
+		idle:   "--dry-run --init", stops: "--fail-fast -n --next-failure", shuffles: "--order --seed",
 		narrower: "-t --tag -P --pattern --exclude-pattern",
 		filters: []filterOption{
 			{names: "-e --example", syntax: "substring"}, {names: "-E --example-matches", syntax: "regexp"},
 		},
-		operands: rspecLocations, fallback: "spec",
+		operands: filesWithLines, fallback: "spec",
 	},
 	{
 		commands: jvmBuilds, checker: "junit", valued: jvmValued,
@@ -247,13 +252,13 @@ var tools = []tool{
 	{
 		commands: []string{"pylint"}, checker: "pylint", valued: "--rcfile -e --enable -j -f --ignore",
 		filters:  []filterOption{{names: "-d --disable", syntax: "pylint", not: true}},
-		narrower: "-E --errors-only --ignore", wider: "-e --enable", operands: pythonModules,
+		narrower: "--ignore", errorsOnly: "-E --errors-only", wider: "-e --enable", operands: pythonModules,
 	},
 	{
 		commands: []string{"eslint"}, checker: "eslint",
 		valued:   "-c --config -f --format --ext --max-warnings --rule --ignore-pattern",
 		idle:     "--print-config --init -v",
-		narrower: "--quiet --ignore-pattern", wider: "--rule", fallback: ".",
+		narrower: "--ignore-pattern", errorsOnly: "--quiet", wider: "--rule", fallback: ".",
 	},
 	{
 		commands: []string{"biome lint,check,ci"}, checker: "biome", valued: "--only --skip --reporter",
@@ -264,7 +269,7 @@ var tools = []tool{
 		operands: namedPaths,
 	},
 	{
-		commands: []string{"stylelint"}, checker: "stylelint", valued: "-c --config", narrower: "-q --quiet",
+		commands: []string{"stylelint"}, checker: "stylelint", valued: "-c --config", errorsOnly: "-q --quiet",
 		operands: namedPaths,
 	},
 	{
@@ -277,7 +282,7 @@ var tools = []tool{
 		narrower: "-e --exclude -S --severity", wider: "-o", operands: namedPaths,
 	},
 	{
-		commands: []string{"yamllint"}, checker: "yamllint", valued: "-c -d -f", narrower: "--no-warnings",
+		commands: []string{"yamllint"}, checker: "yamllint", valued: "-c -d -f", errorsOnly: "--no-warnings",
 		operands: namedPaths,
 	},
 	{

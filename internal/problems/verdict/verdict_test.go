@@ -92,7 +92,7 @@ func TestWhatAPassingLineHasChecked(t *testing.T) {
 			[]string{"mypy app/b.py", "mypy --version", "ruff check", "git ls-files | xargs mypy"},
 		},
 		{"pylint app", "pylint", "app/a.py", []string{"pylint --disable=C,R app.a"}, []string{"pylint -d E1101 app"}},
-		{"eslint .", "eslint", "web/a.js", []string{"yarn eslint 'web/**/*.{js,ts}'"}, []string{"eslint --quiet", "eslint '*.js'"}},
+		{"eslint .", "eslint", "web/a.js", []string{"yarn eslint 'web/**/*.{js,ts}'", "eslint --quiet"}, []string{"eslint '*.js'"}},
 		{
 			"sh run.sh one", "", "run.sh",
 			[]string{"./run.sh one", "cd app && bash ../run.sh -v one", ". venv/bin/activate; NO_COLOR=1 ./run.sh one && ls"},
