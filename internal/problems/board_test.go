@@ -199,13 +199,15 @@ func TestUnsavedChanges(t *testing.T) {
 	f.expect("closed unsaved", 1, 2, 3)
 }
 
-func TestAProblemShowsOnceTheEditorHasItsLine(t *testing.T) {
-	f := newFixture(t, "a\nnew\nc\n")
-	f.Show(f.path, "a\nc\n")
-	f.report("1", "make", 0, 2)
-	f.expect("the editor is behind the disk")
-	f.Show(f.path, "typed on\na\nnew\nc\n")
-	f.expect("it has caught up", 3)
+func TestAProblemWaitsForTheEditorToHaveItsLine(t *testing.T) {
+	f := newFixture(t, "a\nc")
+	f.Show(f.path, "a\nc")
+	f.save("a\nnew\nc\nlast\n")
+	f.report("1", "make", 0, 2, 4)
+	f.expect("the editor is behind the disk", 2, 2)
+	f.Show(f.path, "typed on\na\nnew\nc\nlast\n")
+	f.expect("it has caught up", 3, 5)
+	f.Edit(f.path, column(4, 0), column(4, 0), "x")
 	f.Edit(f.path, column(2, 0), column(2, 0), "x")
 	f.expect("edited")
 	f.Edit(f.path, column(2, 0), column(2, 1), "")

@@ -14,6 +14,7 @@ func (b *Board) Show(path, text string) {
 		f.editor = f.disk
 		for _, m := range f.marks {
 			m.inEditor = m.onDisk
+			m.isAhead = false
 		}
 	}
 	lines := splitLines(strings.TrimPrefix(text, byteOrderMark))
@@ -22,6 +23,7 @@ func (b *Board) Show(path, text string) {
 		m.inEditor = diff.follow(m.inEditor)
 	}
 	f.editor = lines
+	f.stampAtEdit = stampOf(path)
 	f.findHidden()
 	if len(f.marks) > 0 {
 		b.publishChanges()
@@ -64,6 +66,7 @@ func (b *Board) Edit(path string, start, end Position, text string) {
 	if f == nil || f.editor == nil {
 		return
 	}
+	f.stampAtEdit = stampOf(path)
 	first, from := start.resolve(f.editor)
 	last, to := end.resolve(f.editor)
 	if last < first || last == first && to < from {

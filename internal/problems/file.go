@@ -12,13 +12,18 @@ type file struct {
 	editor []string // the lines in the editor; nil while it is not open
 	marks  []*mark
 	stamp  stamp // the version that disk was read from
+	// stampAtEdit is the version that was on disk when the editor last opened or changed its copy.
+	stampAtEdit stamp
 }
 
 // mark is a line that is followed through both versions of its file. While only the editor lacks the line, the mark
-// is hidden: the editor may not have caught up with the disk, or the user may undo an edit.
+// is hidden, and waits for the user to undo the edit.
 type mark struct {
 	file             *file
 	onDisk, inEditor int // indexes from 0, or gone
+	// isAhead says that the editor lacks the line because it has not reloaded the file, as after a merge. The mark is
+	// then shown at its number on disk, or the list would look clean.
+	isAhead bool
 }
 
 func (m *mark) live() bool { return m.onDisk != gone }
@@ -29,10 +34,13 @@ func (m *mark) drop() { m.onDisk = gone }
 
 // shown is the index of the line in the version that the user sees.
 func (m *mark) shown() int {
-	if m.file.editor != nil {
-		return m.inEditor
+	switch {
+	case m.file.editor == nil:
+		return m.onDisk
+	case m.isAhead:
+		return min(m.onDisk, len(m.file.editor)-1)
 	}
-	return m.onDisk
+	return m.inEditor
 }
 
 // file returns the entry for a path, which it adds if there is none.
@@ -67,20 +75,22 @@ func (m *mark) moveTo(index int) {
 	m.onDisk = index
 	if m.file.editor != nil {
 		m.inEditor = diffLines(m.file.disk, m.file.editor).follow(index)
+		m.isAhead = m.inEditor == gone && m.file.stamp != m.file.stampAtEdit
 	}
 }
 
-// findHidden looks in the editor's version for the lines of the hidden marks. It takes one only if as many lines
+// findHidden looks in the editor's version for the lines that it has lacked. It takes one only if as many lines
 // equal it as on disk, since the user may have deleted this very one.
 func (f *file) findHidden() {
 	for _, m := range f.marks {
-		if !m.live() || m.isShown() {
+		if !m.live() || m.inEditor != gone {
 			continue
 		}
 		onDisk := lineDiff{}.occurrences(f.disk, f.disk[m.onDisk])
 		inEditor := lineDiff{}.occurrences(f.editor, f.disk[m.onDisk])
 		if len(onDisk) == len(inEditor) {
 			m.inEditor = inEditor[slices.Index(onDisk, m.onDisk)]
+			m.isAhead = false
 		}
 	}
 }
