@@ -123,14 +123,6 @@ func streamOf(label string) string {
 	return label
 }
 
-// directoryOf returns the package's directory that a label of pnpm's names, or "".
-func directoryOf(label string) string {
-	if directory, _, found := strings.Cut(label, " "); found && strings.HasSuffix(label, ":") {
-		return directory
-	}
-	return ""
-}
-
 // throughSpace is the width of a label that ends at end, if a space or nothing follows it.
 func throughSpace(start []byte, end int) int {
 	switch {

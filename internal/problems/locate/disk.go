@@ -13,9 +13,14 @@ import (
 
 func newCollector(p *parser, b build, context Context) *collector {
 	r := newResolver(context, p.invocation)
+	streams := make([]string, len(p.labels))
+	for i, label := range p.labels {
+		streams[i] = streamOf(label)
+	}
 	reading := verdict.Read(verdict.Run{
-		Command: context.Command, Steps: p.invocation, Lines: p.lines, Lossy: b.lossy, Rebuilt: b.announced,
-		Disk: disk{resolver: r, parser: p},
+		Command: context.Command, Steps: r.invocation, Lines: p.lines, Streams: streams, Rebuilt: b.announced,
+		Lossy: b.lossy || slices.ContainsFunc(p.lines, isFolded),
+		Disk:  disk{resolver: r, parser: p},
 	})
 	return &collector{
 		resolver: r, reading: reading, hasSucceeded: context.Command.Succeeded(), hasFailedAlone: p.hasFailedAlone(),
@@ -57,7 +62,7 @@ func (d disk) at(line int) *finding {
 }
 
 func (d disk) File(name string, line int) string {
-	if found := d.resolver.find(d.at(line), site{path: name, line: 1}); found != nil && found.path != "" {
+	if found := d.resolver.find(d.at(line), namedFile(name)); found != nil && found.path != "" {
 		return found.real
 	}
 	return ""
@@ -65,6 +70,10 @@ func (d disk) File(name string, line int) string {
 
 func (d disk) Package(name string, line int) string {
 	return d.Path(d.resolver.goDirectory(name, d.resolver.bases(d.at(line), "")))
+}
+
+func (d disk) Project(name string, line int) string {
+	return d.resolver.packageDirectory(name, d.Dir(line))
 }
 
 func (d disk) Source(path string) *testcode.File {
@@ -75,7 +84,7 @@ func (d disk) Source(path string) *testcode.File {
 }
 
 func (d disk) Dir(line int) string {
-	dirs := d.at(line).directories
+	dirs := d.resolver.withPackagesFound(d.at(line).directories)
 	dir := d.resolver.invocation.workingDirectory()
 	for _, named := range slices.Backward(dirs) {
 		dir = within(dir, named)

@@ -195,6 +195,8 @@ var formats = []format{
 		read: (*parser).readDirectory, rank: directoryRank, oneSource: true,
 	},
 	{starts: []string{"> "}, contains: " /", read: (*parser).readDirectory, rank: directoryRank, oneSource: true},
+	// The line after each of these may start one of pnpm's boxes.
+	{starts: []string{"Scope: ", pnpmBoxEnd}, after: 1, rank: directoryRank, oneSource: true},
 
 	{
 		starts: []string{"make", "gmake", "ninja: "}, contains: ": *** [",

@@ -41,10 +41,10 @@ func (r *resolver) goBases(f *finding, path string, bases []string) []string {
 // goDirectory finds a package by its import path, or by the path within its module that gotestsum prints.
 func (r *resolver) goDirectory(name string, bases []string) string {
 	key := name + "\x00" + strings.Join(bases, "\x00")
-	if _, known := r.goDirectories[key]; !known {
-		r.goDirectories[key] = r.searchGoDirectory(name, bases)
+	if _, known := r.packageDirectories[key]; !known {
+		r.packageDirectories[key] = r.searchGoDirectory(name, bases)
 	}
-	return r.goDirectories[key]
+	return r.packageDirectories[key]
 }
 
 func (r *resolver) searchGoDirectory(name string, bases []string) string {

@@ -43,22 +43,25 @@ type parser struct {
 func parse(b build, command record.Command, invocation invocation) *parser {
 	p := &parser{command: command, invocation: invocation}
 	isTAP := false
-	for _, i := range byStream(b.lines) {
+	split := splitLabels(b.lines)
+	for _, i := range byStream(split) {
 		line := b.lines[i]
+		text := split[i].text
 		// In TAP, Node's runner prints as comments what a test has printed.
 		isTAP = isTAP || strings.HasPrefix(line, "TAP version ")
-		if text, isComment := strings.CutPrefix(line, "# "); isTAP && isComment && !tapComment.matches(text) {
-			line = text
+		if printed, isComment := strings.CutPrefix(line, "# "); isTAP && isComment && !tapComment.matches(printed) {
+			line = printed
+			text = printed
 		}
-		width := decorationWidth([]byte(line))
 		p.raw = append(p.raw, line)
-		p.lines = append(p.lines, strings.TrimRight(expandTabs(strings.ReplaceAll(line[width:], "\u00a0", " ")), " \r"))
-		p.labels = append(p.labels, labelOf(line))
+		p.lines = append(p.lines, strings.TrimRight(expandTabs(strings.ReplaceAll(text, "\u00a0", " ")), " \r"))
+		p.labels = append(p.labels, split[i].label)
 		p.numbers = append(p.numbers, b.numbers[i])
 		p.formats = append(p.formats, indexedStarts().classify([]byte(line)).format)
 	}
 	for ; p.at < len(p.lines); p.at++ {
 		p.noteDirectories()
+		p.readPackageName()
 		p.readSection()
 		if p.readCustom(b.patterns) {
 			continue
@@ -74,18 +77,14 @@ func parse(b build, command record.Command, invocation invocation) *parser {
 
 var tapComment = &expression{source: `^(?:Subtest: |\w+ +[\d.]+$)`}
 
-func labelOf(line string) string {
-	return strings.Trim(line[:decorationWidth([]byte(line))], "[] ")
-}
-
 // byStream returns the indexes of the lines, with those of each process together where labels tell them apart.
-func byStream(lines []string) []int {
+func byStream(lines []labelled) []int {
 	order := make([]int, len(lines))
 	rank := make([]int, len(lines)) // the index of the first line of its stream, since the last line of none
 	firstOf := map[string]int{}
 	for i, line := range lines {
 		order[i] = i
-		stream := streamOf(labelOf(line))
+		stream := streamOf(line.label)
 		if stream == "" {
 			clear(firstOf)
 		}
@@ -139,6 +138,9 @@ func (p *parser) report(f *finding) *finding {
 	f.severity = cmp.Or(f.severity, record.Error)
 	f.at = min(p.at, len(p.lines)-1)
 	f.directories = slices.Concat(f.directories, p.dirs[f.at])
+	if p.section.isOpen && p.section.project != "" {
+		f.directories = slices.Concat([]string{packageMark + p.section.project}, f.directories)
+	}
 	if p.section.admits(f) {
 		p.findings = append(p.findings, f)
 	}

@@ -14,23 +14,23 @@ import (
 // resolver finds the files that findings name, for one call of Locate.
 type resolver struct {
 	*workspace
-	invocation    invocation
-	pathMaps      []PathMap // longest From first, each To absolute
-	remote        bool      // whether the command ran on another host
-	running       bool      // whether it is still running
-	index         index     // nil until names is called
-	candidates    map[candidateKey]*candidates
-	goDirectories map[string]string
+	invocation         invocation
+	pathMaps           []PathMap // longest From first, each To absolute
+	remote             bool      // whether the command ran on another host
+	running            bool      // whether it is still running
+	index              index     // nil until names is called
+	candidates         map[candidateKey]*candidates
+	packageDirectories map[string]string
 }
 
 func newResolver(context Context, invocation invocation) *resolver {
 	r := &resolver{
-		workspace:     newWorkspace(context.Roots),
-		invocation:    invocation,
-		remote:        context.Command.Host != "",
-		running:       context.Command.ExitCode == nil,
-		candidates:    map[candidateKey]*candidates{},
-		goDirectories: map[string]string{},
+		workspace:          newWorkspace(context.Roots),
+		invocation:         invocation,
+		remote:             context.Command.Host != "",
+		running:            context.Command.ExitCode == nil,
+		candidates:         map[candidateKey]*candidates{},
+		packageDirectories: map[string]string{},
 	}
 	for _, m := range context.PathMaps {
 		for _, root := range context.Roots {
@@ -38,6 +38,7 @@ func newResolver(context Context, invocation invocation) *resolver {
 		}
 	}
 	slices.SortStableFunc(r.pathMaps, func(a, b PathMap) int { return len(b.From) - len(a.From) })
+	r.invocation = r.inSelectedPackages(invocation)
 	return r
 }
 
@@ -268,8 +269,9 @@ func (r *resolver) candidatesFor(f *finding, path string) *candidates {
 func (r *resolver) bases(f *finding, path string) []string {
 	ran := r.invocation.directories(path)
 	var named []string
-	for i, directory := range f.directories {
-		for _, start := range slices.Concat(f.directories[i+1:], ran) {
+	directories := r.withPackagesFound(f.directories)
+	for i, directory := range directories {
+		for _, start := range slices.Concat(directories[i+1:], ran) {
 			if whole := within(start, directory); isRooted(whole) {
 				named = append(named, whole)
 			}

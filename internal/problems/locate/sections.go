@@ -24,7 +24,7 @@ type header struct {
 	// isPart says that it starts one more part of the last section's failure.
 	isPart bool
 	// pattern sees the line without its indentation. It may have the named groups test, more (the rest of the
-	// test's name), file and line.
+	// test's name), project, file and line.
 	pattern *expression
 }
 
@@ -52,7 +52,7 @@ var sectionHeaders = []header{
 	},
 	{
 		runner: "vitest", clues: []string{"FAIL  "}, isKept: true,
-		pattern: &expression{source: `^FAIL  (?:\|\S+\| )?` + scriptFile + `(?: > (?P<test>.+)| \[ .*\])$`},
+		pattern: &expression{source: `^FAIL  ` + verdict.VitestProject + scriptFile + `(?: > (?P<test>.+)| \[ .*\])$`},
 	},
 	{
 		runner: "vitest", clues: []string{"⎯ Un"},
@@ -132,6 +132,7 @@ var sectionEnds = []string{
 // section is where the parser is within a test runner's report.
 type section struct {
 	runner, file string
+	project      string   // the package in which vitest has run the file
 	tests        []string // vitest names all the tests that have failed with one error.
 	first        int      // the index of the first line after the header
 	role         headerRole
@@ -192,7 +193,7 @@ func (p *parser) startSection(h header, group map[string]string) {
 		return // It is a list within a message.
 	}
 	s := section{
-		runner: h.runner, file: group["file"], first: p.at + 1, role: h.does,
+		runner: h.runner, file: group["file"], project: group["project"], first: p.at + 1, role: h.does,
 		tests: []string{group["test"] + group["more"]}, isOpen: h.does != namesFile,
 	}
 	if h.runner == "jest" || h.does != startsFailure {
@@ -201,7 +202,8 @@ func (p *parser) startSection(h header, group map[string]string) {
 	switch {
 	case h.isPart && last.isOpen:
 		s.tests = last.tests
-	case h.runner == "vitest" && last.first == p.at && last.runner == h.runner && last.file == s.file:
+	case h.runner == "vitest" && last.first == p.at && last.runner == h.runner && last.file == s.file &&
+		last.project == s.project:
 		s.tests = append(last.tests, s.tests...)
 	case h.runner == "cargo test" && p.listsPassed:
 		s.role = startsLog

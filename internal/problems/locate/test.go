@@ -75,11 +75,14 @@ func (r *resolver) wholeLine(f *file, index int) found {
 	return found{Related: record.Related{Place: place}, file: f}
 }
 
+// namedFile is a file as a test runner names it. jest may put the name of a project first, with only a space.
+func namedFile(name string) site { return site{path: name, line: 1, mayFollowWords: true} }
+
 // findTest returns the file of a failed test, or nil, and its definition if that can be found.
 func (r *resolver) findTest(f *finding, places []found, reading *verdict.Reading) (*file, testcode.Block, bool) {
 	var named *file // by the output
 	if f.checker != "cargo test" && f.thread == "" {
-		named = cmp.Or(r.find(f, site{path: f.testFile, line: 1}), r.file(reading.TestFile(f.test, f.at)))
+		named = cmp.Or(r.find(f, namedFile(f.testFile)), r.file(reading.TestFile(f.test, f.at)))
 	}
 	var onStack []*file
 	for _, p := range slices.Backward(places) {

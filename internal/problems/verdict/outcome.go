@@ -22,6 +22,7 @@ var (
 	trouble = lazy.Regexp(`(?i)\b(?:errors?|fail(?:ed|ures?|ing|s)?|fatal|panic|traceback|not found|no such|usage|` +
 		`denied|cannot|can't|unknown|unrecognized|invalid|interrupt\w*|killed|terminated)\b|\w(?-i:Error)\b`)
 	noTrouble   = lazy.Regexp(`(?i)\b(?:0|no) (?:errors?|fail\w*)|(?:fail\w*|errors):? 0\b`)
+	scriptDone  = lazy.Regexp(`^Done(?: in [\d.]+m?s)?$`)
 	nothingToDo = lazy.Regexp(`Nothing to be done|is up to date|no work to do`)
 )
 
@@ -46,12 +47,25 @@ func (r *Reading) passed(p *part) bool {
 		// A shell script may have taken another branch.
 		return !isShellScript && r.linePassed() && !r.didNothing()
 	}
+	if stream := r.streamOf(p.first); stream != "" { // One that fails may have cut the others short.
+		return r.linePassed() || r.isDone(stream)
+	}
 	// make stops at a failure, and waits for the jobs that it has begun.
 	isFollowed := slices.ContainsFunc(r.parts, func(next *part) bool {
 		return next.first > p.last && next.origin == echoed
 	})
 	isExplained := p.checker.name == cCompiler && slices.ContainsFunc(r.problems, isError)
 	return r.linePassed() || !Interrupted(r.run.Command) && (isFollowed || isExplained)
+}
+
+// isDone reports whether pnpm has said that one of several scripts has passed.
+func (r *Reading) isDone(stream string) bool {
+	for i, line := range r.run.Lines {
+		if r.streamOf(i) == stream && scriptDone().MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 func isError(p Problem) bool { return p.Severity == record.Error }

@@ -126,6 +126,10 @@ func (r *Reading) readSign(open map[*checker]*part, index int, s *sign, groups m
 	if name := groups["package"]; name != "" {
 		path = r.run.Disk.Package(name, index)
 	}
+	if p != nil && r.streamOf(p.first) != r.streamOf(index) {
+		p = r.lastPartIn(r.streamOf(index), family)
+		open[family] = p
+	}
 	if p == nil || p.isOverAt(s, path) {
 		p = r.begin(family, p, index, s)
 		open[family] = p
@@ -133,7 +137,11 @@ func (r *Reading) readSign(open map[*checker]*part, index int, s *sign, groups m
 	p.last = index
 	p.signed = p.signed || s.means != stops
 	if name := groups["file"]; name != "" {
-		if dir := cmp.Or(groups["dir"], p.dir); dir != "" {
+		dir := cmp.Or(groups["dir"], p.dir)
+		if project := groups["project"]; project != "" {
+			dir = cmp.Or(r.run.Disk.Project(project, index), dir)
+		}
+		if dir != "" {
 			path = r.run.Disk.File(filepath.Join(dir, name), index)
 		}
 		path = cmp.Or(path, r.run.Disk.File(name, index))
@@ -145,6 +153,23 @@ func (r *Reading) readSign(open map[*checker]*part, index int, s *sign, groups m
 		path = unknownFile
 	}
 	p.read(s.means, path, groups)
+}
+
+func (r *Reading) streamOf(line int) string {
+	if line < 0 || line >= len(r.run.Streams) {
+		return ""
+	}
+	return r.run.Streams[line]
+}
+
+// lastPartIn returns nil if the checker has not run in a stream yet.
+func (r *Reading) lastPartIn(stream string, family *checker) *part {
+	for _, p := range slices.Backward(r.parts) {
+		if p.checker == family && r.streamOf(p.first) == stream {
+			return p
+		}
+	}
+	return nil
 }
 
 // unknownFile stands for all files that are not in the workspace.

@@ -15,7 +15,7 @@ type sign struct {
 	// that [HasSignShape] knows. The scanner keeps only such lines, since it has no time to run patterns.
 	starts []string
 	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir,
-	// counts (as in "2 failed, 1 passed"), filter (a pattern for the names of tests), subtest (which is set for one of
+	// project, counts (as in "2 failed, 1 passed"), filter (a pattern for the names of tests), subtest (which is set for one of
 	// pytest's) and list (which of cargo's lists begins).
 	pattern string
 	means   meaning
@@ -45,9 +45,12 @@ const (
 	jvmSuccess      = `^BUILD SUCCESS`
 	pytestNode      = `(?P<file>\S.*?\.\w+)::(?P<test>[^ \[]+(?:\[.*?\])?)`
 	nextestResult   = ` \[.*?\] (?:\(.*?\) )?(?P<unit>\S+) (?P<test>\S+)$`
-	vitestFile      = `(?:\|\S+\| )?(?P<file>.+\.[cm]?[jt]sx?)`
+	vitestFile      = VitestProject + `(?P<file>.+\.[cm]?[jt]sx?)`
 	nodeTime        = ` \(\d+\.\d+ms\)`
 )
+
+// VitestProject matches the name that vitest may put before a file: between bars, or in colour between spaces.
+const VitestProject = `(?:[| ](?P<project>[^| ][^|]*?)[| ] )?`
 
 var signs = []sign{
 	// go test, and gotestsum.
@@ -128,7 +131,7 @@ var signs = []sign{
 	{"vitest", []string{"Tests  "}, `^ +Tests  (?P<counts>.*)`, ends},
 
 	// jest. Only its last line says which pattern a watcher has used.
-	{"jest", []string{"PASS "}, `^ ?PASS +(?:\S+ +)??(?P<file>.+\.[cm]?[jt]sx?)(?: \(.*\))?$`, passed},
+	{"jest", []string{"PASS "}, `^ ?PASS +(?P<file>.+\.[cm]?[jt]sx?)(?: \(.*\))?$`, passed},
 	{"jest", []string{"FAIL "}, `^ ?FAIL +(?P<file>.+\.[cm]?[jt]sx?)(?: \(.*\))?$`, 0},
 	{"jest", []string{"○ skipped "}, `^ +○ skipped (?P<test>.+)$`, skipped | routine},
 	{"jest", []string{"Tests:  "}, `^Tests: +(?P<counts>.*total)$`, 0},

@@ -85,7 +85,8 @@ func (r *Reading) familyOf(problem Problem) *checker {
 // partOf returns the run of a checker in which a problem was reported, or nil.
 func (r *Reading) partOf(family *checker, problem Problem) (found *part) {
 	for _, p := range r.parts {
-		if p.checker != family {
+		stream := r.streamOf(p.first)
+		if p.checker != family || stream != "" && stream != r.streamOf(problem.Line) {
 			continue
 		}
 		isOwn := p.call != nil && holdsAny(p.call.scopes, problem.File) ||

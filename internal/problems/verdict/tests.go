@@ -58,7 +58,7 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 		base.Ran = 0
 	case p.checker.unitOf != nil && !r.passed(p) && (p.checker.name != goTest || base.Unsure):
 		base.Scopes = p.failedUnits()
-	case hasFiles:
+	case hasFiles && !r.run.Lossy:
 		// A configuration may leave out what the line seems to ask for, so this is only for tests of no known file.
 		base.Filters = append(slices.Clone(base.Filters), only("file", ""))
 	}

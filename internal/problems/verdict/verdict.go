@@ -22,6 +22,7 @@ type Run struct {
 	Command record.Command
 	Steps   []cmdline.Step
 	Lines   []string // those that were kept, without labels
+	Streams []string // for each line, the label of the process that printed it beside others, or ""
 	Lossy   bool     // Lines that reported problems may be missing.
 	Rebuilt bool     // A watcher has announced this build.
 	Disk    Disk
@@ -34,6 +35,8 @@ type Disk interface {
 	// File finds a file, and Package the directory of a Go package, as the line with that index spells it.
 	File(name string, line int) string
 	Package(name string, line int) string
+	// Project finds the directory of one of vitest's projects.
+	Project(name string, line int) string
 	// Dir is where the output says that a line was printed, as an absolute path where the command ran.
 	Dir(line int) string
 	// Source reads a file that one of the others has found.

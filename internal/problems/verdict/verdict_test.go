@@ -45,6 +45,7 @@ func (p project) Path(path string) string {
 
 func (p project) File(name string, _ int) string    { return p.Path(cmdline.Resolve(string(p), name)) }
 func (p project) Package(name string, _ int) string { return p.File(name, 0) }
+func (p project) Project(string, int) string        { return "" }
 func (p project) Dir(int) string                    { return string(p) }
 func (p project) Source(path string) *testcode.File { return testcode.New(readText(path)) }
 
