@@ -141,6 +141,7 @@ var formats = []format{
 	},
 	{starts: []string{"FAIL: ", "ERROR: test"}, contains: " (", after: 4},
 	{starts: []string{"[ RUN "}, rank: routineRank},
+	{starts: []string{"rootdir: "}, read: (*parser).readPytestRoot, rank: directoryRank},
 	{starts: []string{"FAILED "}, contains: "::", read: (*parser).readPytestSummary},
 	{starts: []string{"╰───"}, read: (*parser).readBoxEnd, after: 8},
 	{starts: []string{"E   "}, read: (*parser).readPytestLine, after: 4},

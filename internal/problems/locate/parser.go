@@ -32,6 +32,7 @@ type parser struct {
 	goTest       goTestState
 	pytest       pytestState
 	unnamedTests []*finding // pytest's failures that wait for their names
+	pytestRoot   string
 	boxedFrames  []site
 	listedFile   string
 	rustSource   string // the file of the binary that cargo runs
@@ -138,6 +139,9 @@ func (p *parser) report(f *finding) *finding {
 	f.severity = cmp.Or(f.severity, record.Error)
 	f.at = min(p.at, len(p.lines)-1)
 	f.directories = slices.Concat(f.directories, p.dirs[f.at])
+	if f.tool == "pytest" && p.pytestRoot != "" {
+		f.directories = slices.Concat(f.directories, []string{p.pytestRoot})
+	}
 	if p.section.isOpen && p.section.project != "" {
 		f.directories = slices.Concat([]string{packageMark + p.section.project}, f.directories)
 	}

@@ -236,3 +236,8 @@ func (p *parser) readPytestSummary() {
 	f.testFile = m[1]
 	f.test = m[2]
 }
+
+// readPytestRoot notes the project that pytest runs in, which tells one from the next in a loop over several.
+func (p *parser) readPytestRoot() {
+	p.pytestRoot, _, _ = strings.Cut(strings.TrimPrefix(p.trimmed(0), "rootdir: "), ",")
+}

@@ -21,6 +21,7 @@ type call struct {
 	dir    string // where it works, as the command spells that
 
 	hidesFilter bool // The value of a filter is a variable.
+	isMerged    bool // It stands for any one of several.
 	isIdle      bool
 	scopes      []record.Scope
 	selection   []record.Filter

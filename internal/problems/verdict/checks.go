@@ -57,7 +57,7 @@ func (r *Reading) maySelectUnseen(p *part) bool {
 	if p.checker.kind != record.TestProblem {
 		return false
 	}
-	if p.call != nil && p.origin != scripted {
+	if p.call != nil && (p.origin != scripted || !p.call.conditions.Unsure && !p.call.isMerged) {
 		return p.call.hidesFilter
 	}
 	return r.hasOwnArguments()
@@ -175,6 +175,10 @@ func (r *Reading) failingChecks(p *part, check record.Check) []record.Check {
 	}
 	if cut := p.cutMessages(); len(cut) > 0 {
 		check.Filters = append(slices.Clone(check.Filters), except("message", cut...))
+	}
+	if len(check.Scopes) == 0 && check.Line != "" { // Its files are not known, so it gets the rule for any tool.
+		same := record.Conditions{Steps: check.Steps, Line: check.Line}
+		return []record.Check{{Conditions: same, Filters: append(slices.Clone(check.Filters), only("checker", check.Checker))}}
 	}
 	return withScopes(check)
 }

@@ -92,7 +92,8 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 	if cmdline.OneOf(program, interpreters) && len(words) > 0 && filepath.IsAbs(words[0]) {
 		return dir, words
 	}
-	if strings.Contains(step.Args[0], "/") && !strings.Contains(step.Args[0], "bin/") {
+	isInstalled := strings.Contains(step.Args[0], "bin/") && !strings.HasPrefix(filepath.Clean(step.Args[0]), "bin/")
+	if strings.Contains(step.Args[0], "/") && !isInstalled {
 		program = cmdline.Resolve(dir, step.Args[0])
 	}
 	return dir, append([]string{program}, words...)

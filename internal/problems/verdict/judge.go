@@ -15,6 +15,7 @@ import (
 type Judge struct {
 	files    map[string]*testcode.File
 	patterns map[string]*regexp.Regexp
+	imports  map[string][]string
 }
 
 // Covers reports whether a run that made a check would have reported a problem, were that still there.
@@ -28,10 +29,10 @@ func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 	isFamily := check.Checker == subject.Checker || check.Checker == "pytest" && subject.Checker == "unittest" ||
 		check.Checker == "unittest" && subject.Checker == "pytest" && (check.Named || j.isTestCase(subject))
 	isOtherUnit := check.Unit != "" && subject.Unit != "" && check.Unit != subject.Unit
-	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) || !j.passesAll(check.Filters, &problem) {
+	if !isFamily || isOtherUnit || !reaches(check.Scopes, subject) && !j.isImported(check, subject) {
 		return false
 	}
-	if hasBuiltOtherwise(check, subject) {
+	if !j.passesAll(check.Filters, &problem) || hasBuiltOtherwise(check, subject) {
 		return false
 	}
 	if check.Named {

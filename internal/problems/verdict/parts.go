@@ -69,6 +69,7 @@ const (
 // split makes a part for each tool that the output shows, and for each silent one on the line.
 func (r *Reading) split() {
 	open := map[*checker]*part{}
+	var chained []*call
 	echoes := !isDryRun(r.run.Steps)
 	for i, line := range r.run.Lines {
 		text := strings.TrimLeft(line, " ")
@@ -76,7 +77,14 @@ func (r *Reading) split() {
 			continue
 		}
 		if !r.readSigns(open, i, text) && echoes {
-			for _, c := range r.echoedCalls(i, line) {
+			calls := r.echoedCalls(i, line)
+			for _, c := range calls {
+				isTwin := func(other *call) bool { return other != c && other.family == c.family }
+				if slices.ContainsFunc(calls, isTwin) { // Nothing shows where one's output ends, or that the next has run.
+					delete(open, c.family)
+					chained = append(chained, c)
+					continue
+				}
 				p := &part{checker: c.family, call: c, origin: echoed, first: i, last: i}
 				open[c.family] = p
 				r.parts = append(r.parts, p)
@@ -90,6 +98,7 @@ func (r *Reading) split() {
 		calls = append(calls, callsOf(step, r.run.Disk)...)
 	}
 	r.assign(calls, typed)
+	r.assign(chained, scripted)
 	if len(calls) == 0 {
 		r.assign(r.scriptedCalls(), scripted)
 	}
@@ -360,6 +369,7 @@ func merge(calls []*call) *call {
 	}
 	merged := *calls[len(calls)-1]
 	merged.scopes = nil
+	merged.isMerged = true
 	for _, c := range calls[:len(calls)-1] {
 		merged.selection = slices.Concat(merged.selection, c.selection)
 		merged.conditions.Narrower = slices.Concat(merged.conditions.Narrower, c.conditions.Narrower)

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -42,7 +41,7 @@ var echoStarts = sync.OnceValue(func() []string {
 // echoedCalls reads a line of the output as a command. A line that only looks like one does no harm, unless it
 // also names files that exist, or its tool prints next.
 func (r *Reading) echoedCalls(index int, line string) (calls []*call) {
-	hasStart := func(start string) bool { return strings.HasPrefix(line, start) }
+	hasStart := func(start string) bool { return strings.HasPrefix(line+" ", start) }
 	isEcho := hasStart("cd ") || slices.ContainsFunc(echoStarts(), hasStart)
 	if !isEcho || !r.mayEcho() {
 		return nil
@@ -88,7 +87,7 @@ func mayEcho(step cmdline.Step) bool {
 func (r *Reading) callsIn(script, dir string) (calls []*call) {
 	for _, step := range r.mainStep().Exports.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
 		for _, outer := range r.run.Steps {
-			step.Assignments = slices.Concat(assignments(outer), step.Assignments)
+			step.Assignments = slices.Concat(assignments(outer), makeAssignments(outer), step.Assignments)
 		}
 		calls = append(calls, callsOf(step, r.run.Disk)...)
 	}
@@ -118,8 +117,8 @@ func (r *Reading) scriptedCalls() (calls []*call) {
 		case words[0] == "npm" && len(words) > 1:
 			dir = projectOf(dir, "package.json")
 			script = packageScript(dir, words[1], words[2:])
-		case strings.HasSuffix(words[0], ".sh"):
-			script = readText(words[0])
+		case filepath.IsAbs(words[0]):
+			script = shellScript(words[0], words[1:])
 		}
 		if script != "" {
 			calls = append(calls, r.callsIn(script, dir)...)
@@ -128,26 +127,22 @@ func (r *Reading) scriptedCalls() (calls []*call) {
 	return calls
 }
 
-var makeRule = lazy.Regexp(`(?m)^([\w/-][\w./ -]*):(?:[^=\n].*)?\n((?:\t.*(?:\n|$))*)`)
+var (
+	shellHeader     = lazy.Regexp(`^#!.*\b(?:ba|da|z)?sh\b`)
+	allArguments    = lazy.Regexp(`"\$\{?@\}?"|\$[@*]`)
+	scriptDirectory = lazy.Regexp(`\$\(dirname (?:-- )?"?\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"?\)`)
+)
 
-// recipe returns the lines of the targets, or of the first one, each in a subshell as make runs them.
-func recipe(dir string, targets []string) string {
-	var script strings.Builder
-	makefile := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
-	for i, rule := range makeRule().FindAllStringSubmatch(strings.ReplaceAll(makefile, "\\\n", " "), -1) {
-		isWanted := slices.ContainsFunc(targets, func(target string) bool { return cmdline.OneOf(target, rule[1]) })
-		if !isWanted && (len(targets) > 0 || i > 0) {
-			continue
-		}
-		for line := range strings.Lines(rule[2]) {
-			line = strings.TrimLeft(line, "\t@")
-			if strings.HasPrefix(line, "-") { // Its failure is ignored.
-				line = strings.TrimSpace(line[1:]) + " || true\n"
-			}
-			script.WriteString("(" + strings.TrimSpace(line) + "\n) && ")
-		}
+// shellScript returns the text of a script with its arguments and its directory filled in, or "" for another file.
+func shellScript(path string, args []string) string {
+	script := readText(path)
+	if !strings.HasSuffix(path, ".sh") && !shellHeader().MatchString(script) {
+		return ""
 	}
-	return strings.TrimSuffix(script.String(), " && ")
+	if !strings.Contains(script, "shift") {
+		script = allArguments().ReplaceAllLiteralString(script, withArguments("", args))
+	}
+	return scriptDirectory().ReplaceAllLiteralString(script, filepath.Dir(path))
 }
 
 func packageScript(dir, name string, args []string) string {

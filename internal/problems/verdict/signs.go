@@ -75,6 +75,7 @@ var signs = []sign{
 
 	// pytest.
 	{"pytest", []string{"="}, `^=+ test session starts =+$`, opens},
+	{"pytest", []string{"rootdir: "}, `^rootdir: (?P<dir>[^,]+)`, 0},
 	{"pytest", []string{"="}, `^=+ (?:FAILURES|ERRORS) =+$`, 0},
 	{"pytest", nil, `^` + pytestNode + ` PASSED`, passed | inOrder | routine},
 	{"pytest", nil, `^` + pytestNode + ` (?:SKIPPED|XFAIL)`, skipped | inOrder},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // Add takes one of the run's problems, and fills in its Subject. If the problem is a known tool's, that also gives
@@ -63,7 +64,8 @@ func (r *Reading) familyOf(problem Problem) *checker {
 	var candidates []*checker
 	for _, p := range r.parts {
 		readsIt := cmdline.OneOf(filepath.Ext(problem.Path), p.checker.extensions) || filepath.Ext(problem.Path) == ""
-		if p.call != nil && readsIt && p.checker.extensions != "" && (p.origin != echoed || p.first < problem.Line) {
+		isAtWork := (p.origin != echoed || p.first < problem.Line) && (!p.green || problem.Line < p.last)
+		if p.call != nil && readsIt && p.checker.extensions != "" && isAtWork {
 			candidates = append(candidates, p.checker)
 		}
 	}
@@ -136,12 +138,17 @@ func (r *Reading) neededOptions(problem Problem) (needed []string) {
 	return needed
 }
 
+// goTypeError knows the compiler's usual messages, for when gotestsum or vet passes them on as its own.
+var goTypeError = lazy.Regexp(`undefined|^cannot |and not used|^missing return|^too many |^not enough |` +
+	`^invalid operation|^syntax error|^unknown field|^assignment mismatch|redeclared`)
+
 // isInTests reports whether a compiler finds a problem only when it also reads the tests.
 func (r *Reading) isInTests(problem Problem) bool {
 	path := filepath.ToSlash(problem.File)
 	switch problem.Subject.Checker {
 	case "go": // A message that is not the compiler's is from the vet that `go test` runs.
-		isVets := problem.Tool == "" && slices.Contains(problem.Subject.Wider, withTests)
+		isCompilers := problem.Tool != "" || goTypeError().MatchString(problem.Message)
+		isVets := !isCompilers && slices.Contains(problem.Subject.Wider, withTests)
 		return isVets || strings.HasSuffix(path, "_test.go")
 	case "jvm":
 		return strings.Contains(path, "/src/test/") && slices.Contains(problem.Subject.Wider, withTests)

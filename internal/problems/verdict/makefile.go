@@ -1,0 +1,120 @@
+package verdict
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
+
+// This file reads what a plain makefile runs. What takes make itself to work out is left as it is written, so that it
+// reads as a word that is computed.
+
+var (
+	makeRule       = lazy.Regexp(`(?m)^([\w/-][\w./ -]*):([^=\n].*)?\n((?:\t.*(?:\n|$))*)`)
+	makeAssignment = lazy.Regexp(`(?m)^ *(?:export |override )?(\w+) *([:?+!]*)= *(.*)$`)
+	makeReference  = lazy.Regexp(`\$[({](\w+)[)}]`)
+	makeCondition  = lazy.Regexp(`(?ms)^if.*?^endif`)
+)
+
+// These bound the work. A makefile with more is generated, and not plain.
+const (
+	maxPlainBytes = 32 << 10
+	maxTargets    = 32
+	maxLineBytes  = 2 << 10
+	maxNesting    = 3 // of variables, which may refer to themselves
+)
+
+// makefile is one that is run with some arguments.
+type makefile struct {
+	rules     [][]string // each as makeRule matches it
+	variables map[string]string
+	made      map[string]bool
+}
+
+// recipe returns the lines that make runs for its arguments, each in a subshell as it does.
+func recipe(dir string, args []string) string {
+	text := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
+	text = strings.ReplaceAll(text, "\\\n", " ")
+	rules := makeRule().FindAllStringSubmatch(text, -1)
+	m := makefile{rules: rules, variables: plainVariables(text), made: map[string]bool{}}
+	var targets []string
+	for _, arg := range args {
+		if name, value, isAssignment := strings.Cut(arg, "="); isAssignment {
+			m.variables[name] = value
+		} else {
+			targets = append(targets, arg)
+		}
+	}
+	if len(targets) == 0 && len(m.rules) > 0 {
+		targets = strings.Fields(m.rules[0][1])[:1]
+	}
+	return strings.Join(m.lines(targets), " && ")
+}
+
+// plainVariables returns those that are set once, and under no condition.
+func plainVariables(text string) map[string]string {
+	if len(text) > maxPlainBytes {
+		text = ""
+	}
+	counts := map[string]int{}
+	for _, m := range makeAssignment().FindAllStringSubmatch(text, -1) {
+		counts[m[1]]++
+	}
+	variables := map[string]string{}
+	for _, m := range makeAssignment().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1) {
+		if counts[m[1]] == 1 && m[2] != "!" {
+			variables[m[1]], _, _ = strings.Cut(m[3], "#")
+		}
+	}
+	return variables
+}
+
+// lines returns those of some targets, after those of their prerequisites.
+func (m makefile) lines(targets []string) (lines []string) {
+	for _, target := range targets {
+		at := slices.IndexFunc(m.rules, func(rule []string) bool { return cmdline.OneOf(target, rule[1]) })
+		if at < 0 || m.made[target] || len(m.made) == maxTargets {
+			continue
+		}
+		m.made[target] = true
+		prerequisites, _, _ := strings.Cut(m.rules[at][2], "#")
+		// One that may be a file may be up to date.
+		isFile := func(name string) bool { return strings.ContainsAny(name, "./") }
+		lines = append(lines, m.lines(slices.DeleteFunc(strings.Fields(m.expand(prerequisites)), isFile))...)
+		for line := range strings.Lines(m.rules[at][3]) {
+			line = strings.TrimSpace(strings.TrimLeft(m.expand(line), "\t@"))
+			if rest, mayFail := strings.CutPrefix(line, "-"); mayFail {
+				line = rest + " || true"
+			}
+			lines = append(lines, "("+line+"\n)")
+		}
+	}
+	return lines
+}
+
+func (m makefile) expand(text string) string {
+	room := maxLineBytes
+	for range maxNesting {
+		text = makeReference().ReplaceAllStringFunc(text, func(reference string) string {
+			value, isKnown := m.variables[reference[len("$("):len(reference)-1]]
+			if !isKnown || len(value) > room {
+				return reference
+			}
+			room -= len(value)
+			return value
+		})
+	}
+	return text
+}
+
+// makeAssignments returns the variables among make's arguments that a tool reads. make exports them.
+func makeAssignments(step cmdline.Step) []string {
+	return slices.DeleteFunc(slices.Clone(step.Args[1:]), func(word string) bool {
+		isRead := func(t tool) bool { return t.variable != "" && strings.HasPrefix(word, t.variable+"=") }
+		return step.Program() != "make" || !slices.ContainsFunc(tools, isRead)
+	})
+}
