@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
@@ -66,6 +67,12 @@ func (v invocation) workingDirectory() string {
 		return directories[0]
 	}
 	return v[0].Dir
+}
+
+// runsOnly reports whether all steps that matter run one program.
+func (v invocation) runsOnly(program string) bool {
+	isOther := func(step cmdline.Step) bool { return step.Program() != program && !verdict.IsNoise(step) }
+	return !slices.ContainsFunc(v, isOther)
 }
 
 // mentions reports whether any word of the line contains the text.

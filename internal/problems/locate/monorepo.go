@@ -53,16 +53,23 @@ func splitLabels(lines []string) []labelled {
 
 var npmScript = &expression{source: `^> (\S+)@\S* \S+$`}
 
-// readPackageName reads the line with which npm starts a script.
+// readPackageName reads the line with which npm starts a script. The package holds for the script's own line, which
+// is the next. Nothing shows where a script ends, so it holds after that only if nothing but another script can follow.
 func (p *parser) readPackageName() {
+	state := &p.directories
 	if !strings.HasPrefix(p.line(0), "> ") || p.labels[p.at] != "" {
 		return
 	}
+	isPackage := func(directory string) bool { return strings.HasPrefix(directory, packageMark) }
+	outer := slices.DeleteFunc(slices.Clone(state.current), isPackage)
 	if m := npmScript.groups(p.line(0)); m != nil {
-		isPackage := func(directory string) bool { return strings.HasPrefix(directory, packageMark) }
-		outer := slices.DeleteFunc(slices.Clone(p.directories.current), isPackage)
-		p.directories.current = slices.Insert(outer, 0, packageMark+m[1])
+		state.current = slices.Insert(outer, 0, packageMark+m[1])
+		return
 	}
+	if state.isChained || !p.invocation.runsOnly("npm") {
+		state.current = outer
+	}
+	state.isChained = state.isChained || strings.Contains(p.line(0), "npm ") && strings.ContainsAny(p.line(0), "&;")
 }
 
 // packageOptions has the words after which a package manager is told the package to work in.

@@ -10,7 +10,9 @@ import (
 type directoryState struct {
 	entered []string // the directories that make and ninja have entered, innermost first
 	current []string // entered, after any directory that a recipe or script has named since
-	settled int      // how many findings npm has already given a directory
+	// isChained says that a script of npm's runs another, and perhaps more after that.
+	isChained bool
+	settled   int // how many findings npm has already given a directory
 }
 
 // maxEntered bounds the work for output that enters directories and never leaves them.

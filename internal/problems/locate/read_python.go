@@ -240,4 +240,7 @@ func (p *parser) readPytestSummary() {
 // readPytestRoot notes the project that pytest runs in, which tells one from the next in a loop over several.
 func (p *parser) readPytestRoot() {
 	p.pytestRoot, _, _ = strings.Cut(strings.TrimPrefix(p.trimmed(0), "rootdir: "), ",")
+	if _, isRoundKnown := relativeTo(p.pytestRoot, p.invocation.workingDirectory()); isRoundKnown {
+		p.pytestRoot = ""
+	}
 }

@@ -189,6 +189,14 @@ func (f *File) headers(line int) (found []int) {
 	return found
 }
 
+var opensGroup = lazy.Regexp(`^\s*(?:RSpec\.)?(?:describe|context|suite)\b`)
+
+// IsOnlyInGroups reports whether nothing but groups of tests, such as describe, are round a line.
+func (f *File) IsOnlyInGroups(line int) bool {
+	isOther := func(header int) bool { return !opensGroup().MatchString(f.Lines[header]) }
+	return !slices.ContainsFunc(f.headers(line), isOther)
+}
+
 // FunctionAt returns the name of the outermost function that holds a line, or "".
 func (f *File) FunctionAt(line int) string {
 	if line < 0 || line >= len(f.Lines) {

@@ -145,7 +145,8 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	return c
 }
 
-// setting lists what the line gives its tests besides selectors: variables, and options of the project's own.
+// setting lists what the line gives its tests besides selectors: variables, a configuration, and options of the
+// project's own.
 func (c *call) setting() (hashes []string) {
 	if c.checker == goTest { // All that may skip one of its tests can be read, so Variables is enough.
 		return nil
@@ -155,6 +156,9 @@ func (c *call) setting() (hashes []string) {
 			hashes = append(hashes, hash([]string{assignment}))
 		}
 	}
+	for _, file := range c.values("-c --config") {
+		hashes = append(hashes, configurationMark+hash([]string{c.path(file)}))
+	}
 	for _, arg := range c.args {
 		name, _, _ := strings.Cut(arg, "=")
 		if c.checker == "pytest" && strings.HasPrefix(name, "--") && !cmdline.OneOf(name, c.valued+" "+pytestOptions) {
@@ -162,6 +166,19 @@ func (c *call) setting() (hashes []string) {
 		}
 	}
 	return hashes
+}
+
+// configurationMark starts the setting that stands for a file of configuration.
+const configurationMark = "configuration "
+
+// configurationOf returns "" for a run that was not given one.
+func configurationOf(conditions record.Conditions) string {
+	for _, setting := range conditions.Setting {
+		if strings.HasPrefix(setting, configurationMark) {
+			return setting
+		}
+	}
+	return ""
 }
 
 // pytestOptions are its own, and those of its usual plugins, that take no value.

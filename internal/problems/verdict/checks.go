@@ -27,14 +27,15 @@ func (r *Reading) conditions(p *part) record.Conditions {
 	conditions.Line = r.line.Line
 	conditions.Ran = p.counts.ran()
 	conditions.Skipped = p.counts.skipped
-	isExplained := p.call != nil && (len(p.call.selection) > 0 || len(conditions.Narrower) > 0 ||
-		p.call.has("--lf --last-failed --sw --stepwise"))
+	isExplained := p.call != nil && p.call.filtersTests()
 	if conditions.Unsure && (p.counts.filtered > 0 && !isExplained || r.maySelectUnseen(p)) {
 		conditions.Narrower = slices.Concat(conditions.Narrower, []string{"selected by " + r.line.Line})
 	} else if p.counts.filtered > 0 && !isExplained {
 		conditions.Narrower = []string{configured}
 	}
 	switch {
+	case p.counts.failed > 0 && p.call != nil && p.call.has(stepwise): // It has begun at its own last failure.
+		conditions.Narrower = slices.Concat(conditions.Narrower, []string{stepwise})
 	case p.checker.name == "go" && p.signed, p.checker.name == "rustc" && p.unit == "test":
 		conditions.Wider = slices.Concat(conditions.Wider, []string{withTests})
 	case p.isDoctests():
@@ -44,6 +45,17 @@ func (r *Reading) conditions(p *part) record.Conditions {
 		conditions.Wider = slices.DeleteFunc(slices.Clone(conditions.Wider), isDocs)
 	}
 	return conditions
+}
+
+const stepwise = "--sw --stepwise"
+
+// filtersTests reports whether a call explains why a summary counts some tests as filtered out. Those of the files
+// that pytest is told to ignore are not counted.
+func (c *call) filtersTests() bool {
+	isCounted := func(filter record.Filter) bool { return !filter.Not || filter.Syntax != "node" }
+	isCountedOption := func(option string) bool { return !strings.HasPrefix(option, "--ignore-glob") }
+	return slices.ContainsFunc(c.selection, isCounted) || slices.ContainsFunc(c.conditions.Narrower, isCountedOption) ||
+		c.has("--deselect --lf --last-failed "+stepwise)
 }
 
 // mainStep returns the step that has most likely run the tools which the line does not name.
@@ -176,9 +188,8 @@ func (r *Reading) failingChecks(p *part, check record.Check) []record.Check {
 	if cut := p.cutMessages(); len(cut) > 0 {
 		check.Filters = append(slices.Clone(check.Filters), except("message", cut...))
 	}
-	if len(check.Scopes) == 0 && check.Line != "" { // Its files are not known, so it gets the rule for any tool.
-		same := record.Conditions{Steps: check.Steps, Line: check.Line}
-		return []record.Check{{Conditions: same, Filters: append(slices.Clone(check.Filters), only("checker", check.Checker))}}
+	if len(check.Scopes) == 0 { // Its line does not say which files it has read, but its errors name some.
+		check.Scopes = p.failedFiles()
 	}
 	return withScopes(check)
 }
@@ -216,9 +227,15 @@ func codeAndMessage(location record.Location) string {
 	return location.Code + " " + first
 }
 
-func (p *part) failedUnits() (scopes []record.Scope) {
+func (p *part) failedUnits() []record.Scope { return p.failedScopes(p.checker.unitOf) }
+
+func (p *part) failedFiles() []record.Scope {
+	return p.failedScopes(func(file string) record.Scope { return record.Scope{Path: file} })
+}
+
+func (p *part) failedScopes(scopeOf func(file string) record.Scope) (scopes []record.Scope) {
 	for _, problem := range p.problems {
-		if unit := p.checker.unitOf(problem.File); isError(problem) && !slices.Contains(scopes, unit) {
+		if unit := scopeOf(problem.File); isError(problem) && !slices.Contains(scopes, unit) {
 			scopes = append(scopes, unit)
 		}
 	}

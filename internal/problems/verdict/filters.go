@@ -53,6 +53,9 @@ var syntaxes = map[string]syntax{
 	}},
 	"failure": {matches: plainly(func(value string, s *record.Subject) bool { return s.Test == value })},
 	"file":    {matches: plainly(func(value string, s *record.Subject) bool { return s.Path == value })},
+	"configuration": {matches: plainly(func(value string, s *record.Subject) bool {
+		return configurationOf(s.Conditions) == value || configurationOf(s.Conditions) == ""
+	})},
 	"checker": {matches: plainly(func(value string, s *record.Subject) bool { return s.Checker == value })},
 	"path": {matches: func(j *Judge, value string, problem *record.Location) match {
 		return j.matches(value, filepath.ToSlash(problem.Subject.Path))

@@ -73,8 +73,10 @@ func goImports(dir string) (dirs []string) {
 
 // isInLibrary reports whether a file is in the part of its crate that other crates use.
 func isInLibrary(path string) bool {
-	rest, isSource := strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(crateOf(path).Path)+"/src/")
-	return isSource && rest != "main.rs" && !strings.HasPrefix(rest, "bin/")
+	sources := filepath.Join(crateOf(path).Path, "src")
+	rest, isSource := strings.CutPrefix(path, sources+separator)
+	module, _, _ := strings.Cut(strings.TrimSuffix(rest, ".rs"), separator)
+	return isSource && (module == "lib" || hasWord(readText(filepath.Join(sources, "lib.rs")), "mod "+module))
 }
 
 var (

@@ -152,7 +152,7 @@ func (j *Judge) source(path string) *testcode.File {
 	return j.files[path]
 }
 
-// definition finds a problem's test in its file. For one whose title is made up when it runs, the marked line stands in.
+// definition finds a problem's test in its file. If its title is made up when it runs, the marked line stands in.
 func (j *Judge) definition(problem *record.Location) (testcode.Block, bool) {
 	source := j.source(problem.Subject.Path)
 	if block, found := source.Find(problem.Subject.Test); found || problem.Path != problem.Subject.Path {

@@ -15,9 +15,10 @@ import (
 
 var (
 	makeRule       = lazy.Regexp(`(?m)^([\w/-][\w./ -]*):([^=\n].*)?\n((?:\t.*(?:\n|$))*)`)
-	makeAssignment = lazy.Regexp(`(?m)^ *(?:export |override )?(\w+) *([:?+!]*)= *(.*)$`)
+	makeAssignment = lazy.Regexp(`(?m)^ *(?:export |override )?([\w.]+) *([:?+!]*)= *(.*)$`)
+	anyAssignment  = lazy.Regexp(`(?m)^(?:[^\t#=\n]*: )? *(?:export |override )?([\w.]+) *[:?+!]*=`)
 	makeReference  = lazy.Regexp(`\$[({](\w+)[)}]`)
-	makeCondition  = lazy.Regexp(`(?ms)^if.*?^endif`)
+	makeCondition  = lazy.Regexp(`(?ms)^if(?:n?eq|n?def)\b.*?^endif.*?\n`)
 )
 
 // These bound the work. A makefile with more is generated, and not plain.
@@ -30,17 +31,18 @@ const (
 
 // makefile is one that is run with some arguments.
 type makefile struct {
+	dir       string
 	rules     [][]string // each as makeRule matches it
 	variables map[string]string
 	made      map[string]bool
 }
 
-// recipe returns the lines that make runs for its arguments, each in a subshell as it does.
-func recipe(dir string, args []string) string {
+// recipe returns the lines that make is sure to run for its arguments, each in a subshell as it does.
+func recipe(dir string, args, environment []string) string {
 	text := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
 	text = strings.ReplaceAll(text, "\\\n", " ")
-	rules := makeRule().FindAllStringSubmatch(text, -1)
-	m := makefile{rules: rules, variables: plainVariables(text), made: map[string]bool{}}
+	rules := makeRule().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1)
+	m := makefile{dir: dir, rules: rules, variables: plainVariables(text, environment), made: map[string]bool{}}
 	var targets []string
 	for _, arg := range args {
 		if name, value, isAssignment := strings.Cut(arg, "="); isAssignment {
@@ -49,25 +51,35 @@ func recipe(dir string, args []string) string {
 			targets = append(targets, arg)
 		}
 	}
-	if len(targets) == 0 && len(m.rules) > 0 {
+	if len(targets) == 0 && strings.Contains(text, defaultGoal) {
+		targets = strings.Fields(m.variables[defaultGoal])
+	} else if len(targets) == 0 && len(m.rules) > 0 {
 		targets = strings.Fields(m.rules[0][1])[:1]
 	}
 	return strings.Join(m.lines(targets), " && ")
 }
 
-// plainVariables returns those that are set once, and under no condition.
-func plainVariables(text string) map[string]string {
+const defaultGoal = ".DEFAULT_GOAL"
+
+// plainVariables returns those that are set once, for all targets and under no condition.
+func plainVariables(text string, environment []string) map[string]string {
 	if len(text) > maxPlainBytes {
 		text = ""
 	}
 	counts := map[string]int{}
-	for _, m := range makeAssignment().FindAllStringSubmatch(text, -1) {
+	for _, m := range anyAssignment().FindAllStringSubmatch(text, -1) {
 		counts[m[1]]++
 	}
 	variables := map[string]string{}
 	for _, m := range makeAssignment().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1) {
-		if counts[m[1]] == 1 && m[2] != "!" {
-			variables[m[1]], _, _ = strings.Cut(m[3], "#")
+		if counts[m[1]] != 1 || m[2] == "!" {
+			continue
+		}
+		variables[m[1]], _, _ = strings.Cut(m[3], "#")
+		for _, variable := range environment {
+			if value, isGiven := strings.CutPrefix(variable, m[1]+"="); isGiven && m[2] == "?" {
+				variables[m[1]] = value
+			}
 		}
 	}
 	return variables
@@ -76,16 +88,18 @@ func plainVariables(text string) map[string]string {
 // lines returns those of some targets, after those of their prerequisites.
 func (m makefile) lines(targets []string) (lines []string) {
 	for _, target := range targets {
-		at := slices.IndexFunc(m.rules, func(rule []string) bool { return cmdline.OneOf(target, rule[1]) })
-		if at < 0 || m.made[target] || len(m.made) == maxTargets {
+		if m.made[target] || len(m.made) == maxTargets {
 			continue
 		}
 		m.made[target] = true
-		prerequisites, _, _ := strings.Cut(m.rules[at][2], "#")
-		// One that may be a file may be up to date.
-		isFile := func(name string) bool { return strings.ContainsAny(name, "./") }
-		lines = append(lines, m.lines(slices.DeleteFunc(strings.Fields(m.expand(prerequisites)), isFile))...)
-		for line := range strings.Lines(m.rules[at][3]) {
+		var own []string
+		for _, rule := range m.rules {
+			if cmdline.OneOf(target, rule[1]) {
+				lines = append(lines, m.lines(m.prerequisites(rule[2]))...)
+				own = slices.AppendSeq(own, strings.Lines(rule[3]))
+			}
+		}
+		for _, line := range own {
 			line = strings.TrimSpace(strings.TrimLeft(m.expand(line), "\t@"))
 			if rest, mayFail := strings.CutPrefix(line, "-"); mayFail {
 				line = rest + " || true"
@@ -94,6 +108,17 @@ func (m makefile) lines(targets []string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// prerequisites reads what follows a rule's colon. It leaves out the files, which may have been up to date.
+func (m makefile) prerequisites(text string) []string {
+	text, _, _ = strings.Cut(text, "#")
+	if strings.Contains(text, "=") {
+		return nil
+	}
+	return slices.DeleteFunc(strings.Fields(m.expand(text)), func(name string) bool {
+		return exists(filepath.Join(m.dir, name))
+	})
 }
 
 func (m makefile) expand(text string) string {

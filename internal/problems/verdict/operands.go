@@ -127,7 +127,8 @@ func pytestNodes(c *call, operands []string) {
 	// A path that is asked for is not ignored, though the configuration may say so.
 	for i, filter := range c.selection {
 		c.selection[i].Values = slices.DeleteFunc(filter.Values, func(ignored string) bool {
-			isInside := func(scope record.Scope) bool { return holds(record.Scope{Path: ignored, Deep: true}, scope.Path) }
+			tree := record.Scope{Path: ignored, Deep: true}
+			isInside := func(scope record.Scope) bool { return holds(tree, scope.Path) }
 			return filter.Not && slices.ContainsFunc(c.scopes, isInside)
 		})
 	}
@@ -200,8 +201,8 @@ func filesWithLines(c *call, operands []string) {
 	if !slices.Equal(files, operands) {
 		c.selection = append(c.selection, only("line", places...))
 	}
-	if len(operands) == 1 && endsInLine().MatchString(operands[0]) {
-		c.conditions.Narrower = nil // A test that is asked for by its line runs whatever its tags are.
+	if len(operands) == 1 && endsInLine().MatchString(operands[0]) || c.has("-e --example") {
+		c.conditions.Narrower = nil // A test that is asked for by its line or its name runs whatever its tags are.
 	}
 }
 

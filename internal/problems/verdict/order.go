@@ -95,11 +95,21 @@ func (j *Judge) turnOf(subject record.Subject) (found turn, isDefined bool) {
 		// An inherited test runs with the class that inherits it. Those of unittest's classes run by name.
 		isClass := func(line string) bool { return class != "" && hasWord(line, "class "+class) }
 		found.line = max(block.First, slices.IndexFunc(source.Lines, isClass))
-		found.isPutOff = j.isTestCase(subject)
+		found.isPutOff = j.isTestCase(subject) || j.mayRunByParameter(subject)
 	case "mocha", "rspec":
 		found.depth = len(source.Lines[block.First]) - len(strings.TrimLeft(source.Lines[block.First], " \t"))
+		isDefined = isDefined && source.IsOnlyInGroups(block.First) // A shared one runs where it is included.
 	default:
 		return found, false
 	}
 	return found, isDefined
+}
+
+// mayRunByParameter reports whether pytest may have sorted a test by the parameter of a fixture that tests share.
+func (j *Judge) mayRunByParameter(subject record.Subject) bool {
+	hasScope := func(file *testcode.File) bool {
+		return slices.ContainsFunc(file.Lines, func(line string) bool { return strings.Contains(line, "scope=") })
+	}
+	files := append(j.helpers(subject), j.source(subject.Path))
+	return strings.Contains(subject.Test, "[") && slices.ContainsFunc(files, hasScope)
 }

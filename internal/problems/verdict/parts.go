@@ -80,7 +80,7 @@ func (r *Reading) split() {
 			calls := r.echoedCalls(i, line)
 			for _, c := range calls {
 				isTwin := func(other *call) bool { return other != c && other.family == c.family }
-				if slices.ContainsFunc(calls, isTwin) { // Nothing shows where one's output ends, or that the next has run.
+				if slices.ContainsFunc(calls, isTwin) { // Nothing shows that the second has run.
 					delete(open, c.family)
 					chained = append(chained, c)
 					continue
@@ -156,6 +156,10 @@ func (r *Reading) readSign(open map[*checker]*part, index int, s *sign, groups m
 		path = cmp.Or(path, r.run.Disk.File(name, index))
 	} else {
 		p.dir = cmp.Or(groups["dir"], p.dir)
+	}
+	// pytest's paths start where it runs. Its root stands for that, unless it holds the directory that is known.
+	if root := groups["root"]; root != "" && !holds(record.Scope{Path: root, Deep: true}, r.run.Disk.Dir(index)) {
+		p.dir = root
 	}
 	isElsewhere := path == "" && groups["file"]+groups["package"] != ""
 	if isElsewhere || len(p.files) >= maxFiles {
@@ -328,51 +332,4 @@ func spellUnit(unit string) string {
 		return m[1]
 	}
 	return strings.ReplaceAll(unit[strings.LastIndexByte(unit, ':')+1:], "-", "_")
-}
-
-// assign gives the parts that have no line yet their calls. A call that no part shows gets a silent part.
-func (r *Reading) assign(calls []*call, from origin) {
-	for _, family := range checkers {
-		own := slices.DeleteFunc(slices.Clone(calls), func(c *call) bool { return c.family != family })
-		if len(own) == 0 {
-			continue
-		}
-		var waiting []*part
-		isShown := false
-		for _, p := range r.parts {
-			isShown = isShown || p.checker == family
-			if p.checker == family && p.call == nil {
-				waiting = append(waiting, p)
-			}
-		}
-		for i, p := range waiting {
-			p.origin = from
-			if len(waiting) == len(own) {
-				p.call = own[i]
-			} else {
-				p.call = merge(own)
-			}
-		}
-		if isShown && (from == scripted || len(own) == 1 || len(own) == len(waiting)) {
-			continue
-		}
-		for _, c := range own {
-			r.parts = append(r.parts, &part{checker: family, call: c, origin: from, first: wholeRun, last: wholeRun})
-		}
-	}
-}
-
-// merge stands for any one of several calls: it selects only what they all do, and has no scope.
-func merge(calls []*call) *call {
-	if len(calls) == 1 {
-		return calls[0]
-	}
-	merged := *calls[len(calls)-1]
-	merged.scopes = nil
-	merged.isMerged = true
-	for _, c := range calls[:len(calls)-1] {
-		merged.selection = slices.Concat(merged.selection, c.selection)
-		merged.conditions.Narrower = slices.Concat(merged.conditions.Narrower, c.conditions.Narrower)
-	}
-	return &merged
 }

@@ -41,8 +41,9 @@ var echoStarts = sync.OnceValue(func() []string {
 // echoedCalls reads a line of the output as a command. A line that only looks like one does no harm, unless it
 // also names files that exist, or its tool prints next.
 func (r *Reading) echoedCalls(index int, line string) (calls []*call) {
-	hasStart := func(start string) bool { return strings.HasPrefix(line+" ", start) }
-	isEcho := hasStart("cd ") || slices.ContainsFunc(echoStarts(), hasStart)
+	hasStart := func(start string) bool { return strings.HasPrefix(line, start) }
+	isBareProgram := slices.Contains(echoStarts(), line+" ")
+	isEcho := isBareProgram || hasStart("cd ") || slices.ContainsFunc(echoStarts(), hasStart)
 	if !isEcho || !r.mayEcho() {
 		return nil
 	}
@@ -113,7 +114,7 @@ func (r *Reading) scriptedCalls() (calls []*call) {
 		switch {
 		case IsNoise(step):
 		case words[0] == "make":
-			script = recipe(dir, words[1:])
+			script = recipe(dir, words[1:], variablesOf(step))
 		case words[0] == "npm" && len(words) > 1:
 			dir = projectOf(dir, "package.json")
 			script = packageScript(dir, words[1], words[2:])
@@ -139,7 +140,7 @@ func shellScript(path string, args []string) string {
 	if !strings.HasSuffix(path, ".sh") && !shellHeader().MatchString(script) {
 		return ""
 	}
-	if !strings.Contains(script, "shift") {
+	if !strings.Contains(script, "shift") && !strings.Contains(script, "set --") {
 		script = allArguments().ReplaceAllLiteralString(script, withArguments("", args))
 	}
 	return scriptDirectory().ReplaceAllLiteralString(script, filepath.Dir(path))

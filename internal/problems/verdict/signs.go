@@ -14,9 +14,9 @@ type sign struct {
 	// starts are the texts that the line may start with, after its indentation. With none, it must have a shape
 	// that [HasSignShape] knows. The scanner keeps only such lines, since it has no time to run patterns.
 	starts []string
-	// pattern sees the line with its indentation. It may have the named groups file, package, unit, test, dir,
-	// project, counts (as in "2 failed, 1 passed"), filter (a pattern for the names of tests), subtest (which is set for one of
-	// pytest's) and list (which of cargo's lists begins).
+	// pattern sees the line with its indentation. It may have the named groups file, package, project, unit, test,
+	// dir, root (pytest's), counts (as in "2 failed, 1 passed"), filter (a pattern for the names of tests), subtest
+	// (which is set for one of pytest's) and list (which of cargo's lists begins).
 	pattern string
 	means   meaning
 }
@@ -75,7 +75,7 @@ var signs = []sign{
 
 	// pytest.
 	{"pytest", []string{"="}, `^=+ test session starts =+$`, opens},
-	{"pytest", []string{"rootdir: "}, `^rootdir: (?P<dir>[^,]+)`, 0},
+	{"pytest", []string{"rootdir: "}, `^rootdir: (?P<root>[^,]+)`, 0},
 	{"pytest", []string{"="}, `^=+ (?:FAILURES|ERRORS) =+$`, 0},
 	{"pytest", nil, `^` + pytestNode + ` PASSED`, passed | inOrder | routine},
 	{"pytest", nil, `^` + pytestNode + ` (?:SKIPPED|XFAIL)`, skipped | inOrder},

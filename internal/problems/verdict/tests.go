@@ -61,6 +61,8 @@ func (r *Reading) testChecks(p *part) (checks []record.Check) {
 	case hasFiles && !r.run.Lossy:
 		// A configuration may leave out what the line seems to ask for, so this is only for tests of no known file.
 		base.Filters = append(slices.Clone(base.Filters), only("file", ""))
+	case !base.Unsure: // Another configuration may have other tests.
+		base.Filters = append(slices.Clone(base.Filters), only("configuration", configurationOf(base.Conditions)))
 	}
 	return append(checks, withScopes(p.exceptUnchecked(base, p.files...))...)
 }
