@@ -43,6 +43,7 @@ func merge(calls []*call) *call {
 	}
 	merged := *calls[len(calls)-1]
 	merged.scopes = nil
+	merged.follows = nil
 	merged.isMerged = true
 	for _, c := range calls[:len(calls)-1] {
 		merged.selection = slices.Concat(merged.selection, c.selection)

@@ -20,6 +20,9 @@ type call struct {
 	split  cmdline.Args
 	dir    string // where it works, as the command spells that
 
+	// follows are the calls of its script that must have passed for it to run.
+	follows []*call
+
 	hidesFilter bool // The value of a filter is a variable.
 	isMerged    bool // It stands for any one of several.
 	isIdle      bool

@@ -39,6 +39,8 @@ func (r *Reading) passed(p *part) bool {
 		}))
 	case p.call.step.Then != "" && p.call.step.Then != "&&":
 		return false // The script may have gone on after its failure.
+	case slices.ContainsFunc(r.parts, p.hasLedTo):
+		return true
 	case p.origin == scripted:
 		isShellScript := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool {
 			_, words := plainWords(step)
@@ -56,6 +58,11 @@ func (r *Reading) passed(p *part) bool {
 	})
 	isExplained := p.checker.name == cCompiler && slices.ContainsFunc(r.problems, isError)
 	return r.linePassed() || !Interrupted(r.run.Command) && (isFollowed || isExplained)
+}
+
+// hasLedTo reports whether a part has printed that could run only after this one had passed.
+func (p *part) hasLedTo(next *part) bool {
+	return next.call != nil && slices.Contains(next.call.follows, p.call) && (next.signed || len(next.problems) > 0)
 }
 
 // isDone reports whether pnpm has said that one of several scripts has passed.

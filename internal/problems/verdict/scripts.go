@@ -86,11 +86,22 @@ func mayEcho(step cmdline.Step) bool {
 }
 
 func (r *Reading) callsIn(script, dir string) (calls []*call) {
+	var passed []*call // those that have, if the next step runs
+	isAlternative := false
 	for _, step := range r.mainStep().Exports.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
 		for _, outer := range r.run.Steps {
 			step.Assignments = slices.Concat(assignments(outer), makeAssignments(outer), step.Assignments)
 		}
-		calls = append(calls, callsOf(step, r.run.Disk)...)
+		own := callsOf(step, r.run.Disk)
+		for _, c := range own {
+			c.follows = passed
+		}
+		calls = append(calls, own...)
+		passed = slices.Concat(passed, own)
+		if step.Then != "&&" || isAlternative {
+			passed = nil
+		}
+		isAlternative = step.Then == "||"
 	}
 	return calls
 }
