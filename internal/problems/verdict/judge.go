@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"go/build"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,9 +14,10 @@ import (
 // Judge compares checks with problems. It remembers the files that it reads, so use one for a moment only.
 // The zero value is ready.
 type Judge struct {
-	files    map[string]*testcode.File
-	patterns map[string]*regexp.Regexp
-	imports  map[string][]string
+	files      map[string]*testcode.File
+	patterns   map[string]*regexp.Regexp
+	imports    map[string][]string
+	goPackages map[string]*build.Package
 }
 
 // Covers reports whether a run that made a check would have reported a problem, were that still there.
@@ -38,7 +40,10 @@ func (j *Judge) Covers(check record.Check, problem record.Location) bool {
 	if check.Named {
 		return true
 	}
-	if !isSubset(subject.Wider, check.Wider) || j.isNarrowedOut(check, subject) {
+	isLacking := func(option string) bool {
+		return !slices.Contains(check.Wider, option) && !j.changesNothing(option, subject)
+	}
+	if slices.ContainsFunc(subject.Wider, isLacking) || j.isNarrowedOut(check, subject) {
 		return false
 	}
 	return problem.Kind != record.TestProblem || !j.mayHavePassedOver(check, subject)
@@ -142,14 +147,21 @@ func matchesGlob(glob, path string) bool {
 	return matched
 }
 
+// remember returns what a map has for a key, and computes that the first time.
+func remember[T any](known *map[string]T, key string, compute func() T) T {
+	if value, isKnown := (*known)[key]; isKnown {
+		return value
+	}
+	if *known == nil {
+		*known = map[string]T{}
+	}
+	value := compute()
+	(*known)[key] = value
+	return value
+}
+
 func (j *Judge) source(path string) *testcode.File {
-	if j.files == nil {
-		j.files = map[string]*testcode.File{}
-	}
-	if j.files[path] == nil {
-		j.files[path] = testcode.New(readText(path))
-	}
-	return j.files[path]
+	return remember(&j.files, path, func() *testcode.File { return testcode.New(readText(path)) })
 }
 
 // definition finds a problem's test in its file. If its title is made up when it runs, the marked line stands in.
@@ -165,15 +177,10 @@ func (j *Judge) definition(problem *record.Location) (testcode.Block, bool) {
 
 // pattern returns nil for a source that is not RE2.
 func (j *Judge) pattern(source string) *regexp.Regexp {
-	if j.patterns == nil {
-		j.patterns = map[string]*regexp.Regexp{}
-	}
-	compiled, known := j.patterns[source]
-	if !known {
-		compiled, _ = regexp.Compile(source)
-		j.patterns[source] = compiled
-	}
-	return compiled
+	return remember(&j.patterns, source, func() *regexp.Regexp {
+		compiled, _ := regexp.Compile(source)
+		return compiled
+	})
 }
 
 // isTestCase reports whether a Python test is a method of one of unittest's classes.

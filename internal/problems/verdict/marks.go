@@ -16,7 +16,7 @@ import (
 // the problem did not have.
 func (j *Judge) isNarrowedOut(check record.Check, subject record.Subject) bool {
 	return slices.ContainsFunc(check.Narrower, func(option string) bool {
-		if slices.Contains(subject.Narrower, option) {
+		if slices.Contains(subject.Narrower, option) || j.changesNothing(option, subject) {
 			return false
 		}
 		switch name, value, _ := strings.Cut(option, " "); {

@@ -108,6 +108,7 @@ func goPackages(c *call, operands []string) {
 
 // goProgram leaves out the arguments of the program that `go run` starts.
 func goProgram(c *call, operands []string) {
+	c.isIdle = c.has(c.idle) || c.isIdle && len(c.split.Operands) == 0 // A --help after the package is the program's.
 	files := slices.IndexFunc(operands, func(word string) bool { return !strings.HasSuffix(word, ".go") })
 	if files >= 0 {
 		operands = operands[:max(files, 1)]
@@ -210,6 +211,9 @@ func filesWithLines(c *call, operands []string) {
 func cargoPackages(c *call, _ []string) {
 	for _, manifest := range c.values("--manifest-path") {
 		c.dir = cmdline.Resolve(c.dir, filepath.Dir(manifest))
+	}
+	if slices.Contains(c.step.Args, "run") && slices.Contains(c.step.Args, "--") && c.checker == "rustc" {
+		c.isIdle = false // A --help after that is the program's.
 	}
 	runsTests := len(c.step.Args) > 1 && cmdline.OneOf(c.step.Args[1], "test t nextest")
 	if runsTests || c.has("--tests --all-targets --test") {
