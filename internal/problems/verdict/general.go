@@ -49,14 +49,17 @@ var jobCount = lazy.Regexp(`^(?:-j|--jobs=?)\S*$`)
 // plainWords spells a step in one way. Paths become absolute, a script loses its interpreter, and a package's
 // script is run by `npm NAME`. dir is where it works.
 func plainWords(step cmdline.Step) (dir string, words []string) {
+	step = throughCMake(step)
 	dir = step.Dir
 	program := plainName(step.Args[0])
-	isMake := strings.HasSuffix(program, "make") && program != "cmake"
+	isMake := strings.HasSuffix(program, "make") && program != "cmake" || program == "ninja"
 	isPackageManager := cmdline.OneOf(program, "npm yarn pnpm bun")
 	args := step.Args[1:]
 	for i := 0; i < len(args); i++ {
 		name, value, isJoined := strings.Cut(args[i], "=")
 		switch {
+		case program == "ninja" && name == "-k":
+			i++
 		case cmdline.OneOf(name, noiseOptions), isMake && cmdline.OneOf(name, makeNoise):
 		case isPackageManager && len(words) == 0 && cmdline.OneOf(name, "run run-script -s"):
 		case isPackageManager && len(words) == 0 && name == "t":
@@ -76,6 +79,8 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 		}
 	}
 	switch {
+	case program == "ninja":
+		return dir, append([]string{program}, words...)
 	case isMake:
 		return dir, append([]string{"make"}, words...)
 	case isPackageManager:
@@ -97,6 +102,21 @@ func plainWords(step cmdline.Step) (dir string, words []string) {
 		program = cmdline.Resolve(dir, step.Args[0])
 	}
 	return dir, append([]string{program}, words...)
+}
+
+// throughCMake turns `cmake --build DIR` into the step that it runs there.
+func throughCMake(step cmdline.Step) cmdline.Step {
+	if step.Program() != "cmake" || len(step.Args) < 3 || step.Args[1] != "--build" {
+		return step
+	}
+	step.Dir = cmdline.Resolve(step.Dir, step.Args[2])
+	builder := "make"
+	if exists(filepath.Join(step.Dir, "build.ninja")) {
+		builder = "ninja"
+	}
+	isNoise := func(word string) bool { return cmdline.OneOf(word, "--target -t --parallel") || number(word) > 0 }
+	step.Args = append([]string{builder}, slices.DeleteFunc(slices.Clone(step.Args[3:]), isNoise)...)
+	return step
 }
 
 // lineConditions hashes the steps that matter, and the line that they make.

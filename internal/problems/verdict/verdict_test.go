@@ -69,7 +69,7 @@ func (p project) clears(passing, failing, tool, file string) bool {
 
 func TestWhatAPassingLineHasChecked(t *testing.T) {
 	p := newProject(t, "go.mod", "a/a.go", "a/a_test.go", "b/b.go", "tool/go.mod", "tool/t.go", "src/a.c", "src/b.c",
-		"app/a.py", "app/b.py", "run.sh", "package.json", "web/a.js")
+		"app/a.py", "app/b.py", "run.sh", "package.json", "web/a.js", "out/build.ninja")
 	for _, c := range []struct {
 		failing, tool, file string
 		clear, keep         []string
@@ -100,6 +100,11 @@ func TestWhatAPassingLineHasChecked(t *testing.T) {
 			[]string{"./run.sh", "./run.sh two", "X=1 ./run.sh one", "./run.sh one >log; true", "echo ./run.sh one"},
 		},
 		{"npm test", "", "web/a.js", []string{"cd web; pnpm run test", "npm run -s test"}, []string{"npm run build"}},
+		{
+			"ninja -C out -k 0", "gcc", "src/a.c",
+			[]string{"cd out; ninja -j2", "cmake --build out --parallel 4", "cmake --build out --target all"},
+			[]string{"ninja -C out docs", "ninja -n -C out", "cmake --build src", "cmake --build out -t clean"},
+		},
 		{"make -k -C src", "", "src/a.c", []string{"cd src; make -j 4 all"}, []string{"make", "make -n -C src"}},
 	} {
 		for want, lines := range map[bool][]string{true: c.clear, false: c.keep} {
