@@ -65,9 +65,8 @@ func (j *Judge) changesNothing(option string, subject record.Subject) bool {
 	}
 	dir := filepath.Dir(subject.Path)
 	given := append(ownPackages(dir, j.goPackage(dir).TestImports, j.goPackage(dir).XTestImports), dir)
-	hasTag := func(dir string) bool {
-		return slices.ContainsFunc(j.goPackage(dir).AllTags, func(tag string) bool { return slices.Contains(tags, tag) })
-	}
+	isNamed := func(tag string) bool { return slices.Contains(tags, tag) }
+	hasTag := func(dir string) bool { return slices.ContainsFunc(j.goPackage(dir).AllTags, isNamed) }
 	return !isComputed(option) && !slices.ContainsFunc(append(neededBy(given, j.goImports), given...), hasTag)
 }
 
