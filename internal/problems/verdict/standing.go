@@ -28,7 +28,7 @@ func (c configuration) standingArguments(dir string) (args []string) {
 	for key := range strings.FieldsSeq(c.options) {
 		for _, value := range c.values(dir, key) {
 			value, _, _ = strings.Cut(value, "\n")
-			if value != "false" {
+			if value = strings.TrimSpace(value); !strings.EqualFold(value, "false") {
 				args = append(args, "--"+key+"="+append(quotedTexts(value), value)[0])
 			}
 		}

@@ -23,7 +23,7 @@ func TestStandingArguments(t *testing.T) {
 		{"pytest", "tox.ini", "[pytest]\naddopts =\n    -q\n    -m \"not slow\"\nmarkers = slow\n", marks},
 		{"rspec", ".rspec", "--require helper\n--tag ~slow\n", []string{"--require", "helper", "--tag", "~slow"}},
 		{"mocha", ".mocharc.json", `{"bail": true, "invert": false, "grep": "a b"}`, []string{"--bail=true", "--grep=a b"}},
-		{"mocha", ".mocharc.yml", "bail: true\nfgrep: a b\n", []string{"--bail=true", "--fgrep=a b"}},
+		{"mocha", ".mocharc.yml", "bail: true\ninvert: False\nfgrep: a b  \n", []string{"--bail=true", "--fgrep=a b"}},
 		{"mocha", ".mocharc.cjs", "module.exports = {\n  grep: 'a b',\n  ui: 'bdd',\n};\n", []string{"--grep=a b"}},
 		{"mocha", "package.json", `{"jest": {"bail": true}, "mocha": {"recursive": true}}`, []string{"--recursive=true"}},
 	} {
