@@ -64,7 +64,7 @@ func (j *Judge) changesNothing(option string, subject record.Subject) bool {
 		return false
 	}
 	dir := filepath.Dir(subject.Path)
-	given := append(ownPackages(dir, j.goPackage(dir).TestImports, j.goPackage(dir).XTestImports), dir)
+	given := append(j.goTestImports(dir), dir)
 	isNamed := func(tag string) bool { return slices.Contains(tags, tag) }
 	hasTag := func(dir string) bool { return slices.ContainsFunc(j.goPackage(dir).AllTags, isNamed) }
 	return !isComputed(option) && !slices.ContainsFunc(append(neededBy(given, j.goImports), given...), hasTag)
@@ -80,6 +80,12 @@ func (j *Judge) goPackage(dir string) *build.Package {
 func (j *Judge) goImports(dir string) []string {
 	return remember(&j.imports, "go "+dir, func() []string { return ownPackages(dir, j.goPackage(dir).Imports) })
 }
+
+func (j *Judge) goTestImports(dir string) []string {
+	return ownPackages(dir, j.goPackage(dir).TestImports, j.goPackage(dir).XTestImports)
+}
+
+var goModule = lazy.Regexp(`(?m)^module +"?([^\s"]+)`)
 
 // ownPackages returns the directories of the imported packages that are in the same module as dir.
 func ownPackages(dir string, imports ...[]string) (dirs []string) {

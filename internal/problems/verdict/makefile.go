@@ -18,6 +18,7 @@ var (
 	makeAssignment = lazy.Regexp(`(?m)^ *(?:export |override )?([\w.]+) *([:?+!]*)= *(.*)$`)
 	anyAssignment  = lazy.Regexp(`(?m)^(?:[^\t#=\n]*: )? *(?:export |override )?([\w.]+) *[:?+!]*=`)
 	makeReference  = lazy.Regexp(`\$[({](\w+)[)}]`)
+	makeSetsUnseen = lazy.Regexp(`(?m)^ *(?:[-s]?include|define) |\$\((?:eval|foreach) `)
 	makeCondition  = lazy.Regexp(`(?ms)^if(?:n?eq|n?def)\b.*?^endif.*?\n`)
 )
 
@@ -59,9 +60,14 @@ func recipe(dir string, args, environment []string) string {
 	return strings.Join(m.lines(targets), " && ")
 }
 
-const defaultGoal = ".DEFAULT_GOAL"
+const (
+	defaultGoal = ".DEFAULT_GOAL"
+	// presetVariables have a value though nobody is seen to give them one.
+	presetVariables = "MAKE MAKECMDGOALS CC CXX AR RM SHELL CURDIR PWD HOME PATH"
+)
 
-// plainVariables returns those that are set once, for all targets and under no condition.
+// plainVariables returns those that are set once, for all targets and under no condition, and those that the makefile
+// leaves to its user.
 func plainVariables(text string, environment []string) map[string]string {
 	if len(text) > maxPlainBytes {
 		text = ""
@@ -71,18 +77,33 @@ func plainVariables(text string, environment []string) map[string]string {
 		counts[m[1]]++
 	}
 	variables := map[string]string{}
+	isUnseen := func(variable string) bool { return strings.HasPrefix(variable, cmdline.Unseen) }
+	if !makeSetsUnseen().MatchString(text) && !slices.ContainsFunc(environment, isUnseen) {
+		for _, m := range makeReference().FindAllStringSubmatch(text, -1) {
+			if counts[m[1]] == 0 && !cmdline.OneOf(m[1], presetVariables) {
+				variables[m[1]] = valueIn(environment, m[1], "")
+			}
+		}
+	}
 	for _, m := range makeAssignment().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1) {
 		if counts[m[1]] != 1 || m[2] == "!" {
 			continue
 		}
 		variables[m[1]], _, _ = strings.Cut(m[3], "#")
-		for _, variable := range environment {
-			if value, isGiven := strings.CutPrefix(variable, m[1]+"="); isGiven && m[2] == "?" {
-				variables[m[1]] = value
-			}
+		if m[2] == "?" {
+			variables[m[1]] = valueIn(environment, m[1], variables[m[1]])
 		}
 	}
 	return variables
+}
+
+func valueIn(environment []string, name, otherwise string) string {
+	for _, variable := range environment {
+		if value, isGiven := strings.CutPrefix(variable, name+"="); isGiven {
+			return value
+		}
+	}
+	return otherwise
 }
 
 // lines returns those of some targets, after those of their prerequisites.

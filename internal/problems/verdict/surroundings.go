@@ -106,13 +106,8 @@ func (j *Judge) mayHaveSkippedByVariable(check record.Check, subject record.Subj
 	})
 }
 
-var (
-	goModule = lazy.Regexp(`(?m)^module +"?([^\s"]+)`)
-	goImport = lazy.Regexp(`^(?:import)?\s+(?:\S+ )?"(\S+)"$`)
-)
-
 // helpers returns the other files that may skip a test: pytest's conftest.py, or for Go the package's tests and
-// the packages of the module that the test's file imports.
+// the packages of the module that they import.
 func (j *Judge) helpers(subject record.Subject) (files []*testcode.File) {
 	dir := filepath.Dir(subject.Path)
 	var paths []string
@@ -123,12 +118,8 @@ func (j *Judge) helpers(subject record.Subject) (files []*testcode.File) {
 	}
 	if subject.Checker == goTest {
 		paths = filesIn(dir, "_test.go")
-		root := projectOf(dir, "go.mod")
-		module := goModule().FindStringSubmatch(readText(filepath.Join(root, "go.mod")))
-		for _, line := range j.source(subject.Path).Lines {
-			if m := goImport().FindStringSubmatch(line); m != nil && module != nil {
-				paths = append(paths, helperPackage(root, module[1], m[1])...)
-			}
+		for _, imported := range j.goTestImports(dir) {
+			paths = append(paths, helperFiles(imported)...)
 		}
 	}
 	for _, path := range paths {
@@ -137,13 +128,9 @@ func (j *Judge) helpers(subject record.Subject) (files []*testcode.File) {
 	return files
 }
 
-// helperPackage returns the files of an imported package, if it is the module's own and helps with tests.
-func helperPackage(root, module, imported string) []string {
-	within, isOwn := strings.CutPrefix(imported, module+"/")
-	if !isOwn {
-		return nil
-	}
-	paths := slices.DeleteFunc(filesIn(filepath.Join(root, within), ".go"), func(path string) bool {
+// helperFiles returns the files of a package, if it helps with tests.
+func helperFiles(dir string) []string {
+	paths := slices.DeleteFunc(filesIn(dir, ".go"), func(path string) bool {
 		return strings.HasSuffix(path, "_test.go")
 	})
 	if !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(readText(path), `"testing"`) }) {
