@@ -109,8 +109,11 @@ func TestDiagnosticsFollowTheEditorAndTheDisk(t *testing.T) {
 	edit(3, 19, "x")
 	s.marked("main.c")
 	s.notify("textDocument/didClose", object{"textDocument": s.document("main.c")})
-	s.run("gcc -c main.c")
 	s.marked("main.c", 2)
+	again := s.run("gcc -c main.c")
+	s.await("the second run's diagnostic", func() bool {
+		return slices.ContainsFunc(s.diagnostics("main.c"), func(d wire.Diagnostic) bool { return d.Data.CommandID == again.ID })
+	})
 	s.do(wire.TerminalClose, object{"terminalId": s.id})
 	s.home.Put("main.c", "\n"+brokenC)
 	s.marked("main.c", 3)

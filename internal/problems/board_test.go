@@ -181,6 +181,19 @@ func TestAChangeWithNoEventIsSeenWhenACommandEnds(t *testing.T) {
 	f.expect("moved away")
 }
 
+func TestACommandThatEndsDuringASaveLosesNoProblem(t *testing.T) {
+	f := newFixture(t, "a\n")
+	f.watcher.close() // Only the ends of commands read the file.
+	f.report("1", "make", 0, 1)
+	for i, text := range []string{"", "new\na\n"} {
+		f.save(text)
+		f.Set(record.Analysis{Command: record.Command{ID: fmt.Sprint("true", i), Line: "true", EndedAt: time.Now()}})
+	}
+	if got := f.lines(); !slices.Equal(got, []int{2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestALatin1LineEqualsTheEditorsCopy(t *testing.T) {
 	f := newFixture(t, "caf\xe9\n")
 	f.Set(record.Analysis{Locations: []record.Location{{Place: record.Place{Path: f.path, Line: 1, Text: "caf\xe9"}}}})

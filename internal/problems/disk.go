@@ -16,6 +16,9 @@ const byteOrderMark = "\ufeff"
 // stamp tells versions of a file apart. That of a missing file is zero.
 type stamp struct{ modified, size int64 }
 
+// isEmptyFile is true for a moment while an editor saves a file in place.
+func (s stamp) isEmptyFile() bool { return s.modified != 0 && s.size == 0 }
+
 func stampOf(path string) stamp {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -2,6 +2,7 @@ package problems
 
 import (
 	"slices"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -129,9 +130,16 @@ func (b *Board) reload(paths []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, path := range paths {
-		if f := b.files[path]; f != nil && len(f.marks) > 0 {
-			f.load(path)
+		f := b.files[path]
+		if f == nil || len(f.marks) == 0 {
+			continue
 		}
+		// The delay may have begun with another file's change, and have ended in the middle of this one's save.
+		if now := stampOf(path); now.isEmptyFile() && time.Since(time.Unix(0, now.modified)).Abs() < debounceDelay {
+			b.watcher.note(path)
+			continue
+		}
+		f.load(path)
 	}
 	b.publishChanges()
 }
@@ -139,7 +147,10 @@ func (b *Board) reload(paths []string) {
 // reloadStale reads the files that changed with no event, as when a directory further up was moved.
 func (b *Board) reloadStale() (changed bool) {
 	for path, f := range b.files {
-		if len(f.marks) > 0 && f.stamp != stampOf(path) {
+		if len(f.marks) == 0 {
+			continue
+		}
+		if now := stampOf(path); now != f.stamp && !now.isEmptyFile() { // An empty one is left to the watcher.
 			f.load(path)
 			changed = true
 		}
