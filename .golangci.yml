@@ -39,6 +39,7 @@ linters:
           allow:
             - github.com/termlsp/termlsp/internal/cmdline
             - github.com/termlsp/termlsp/internal/fuzzy
+            - github.com/termlsp/termlsp/internal/problems/suggest
             - github.com/termlsp/termlsp/internal/problems/testcode
             - github.com/termlsp/termlsp/internal/problems/verdict
             - github.com/termlsp/termlsp/internal/record

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/loop"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -22,7 +22,9 @@ type codeAction struct {
 	Title       string            `json:"title"`
 	Kind        string            `json:"kind"`
 	Diagnostics []wire.Diagnostic `json:"diagnostics,omitzero"`
-	Command     editorCommand     `json:"command"`
+	IsPreferred bool              `json:"isPreferred,omitzero"`
+	Edit        object            `json:"edit,omitzero"`
+	Command     editorCommand     `json:"command,omitzero"`
 }
 
 type codeActionParams struct {
@@ -34,51 +36,82 @@ type codeActionParams struct {
 }
 
 // commandNames are those that executeCommand takes for the verbs that act on a command.
-var commandNames = map[analysis.Verb]string{
-	analysis.Rerun:      wire.CommandRerun,
-	analysis.Explain:    wire.CommandExplain,
-	analysis.ShowOutput: wire.CommandOutput,
-	analysis.Dismiss:    wire.CommandClear,
+var commandNames = map[loop.Verb]string{
+	loop.Autofix:     wire.CommandAutofix,
+	loop.RerunTest:   wire.CommandRerunTest,
+	loop.RerunFailed: wire.CommandRerunFailed,
+	loop.Rerun:       wire.CommandRerun,
+	loop.Mend:        wire.CommandMend,
+	loop.Explain:     wire.CommandExplain,
+	loop.ShowOutput:  wire.CommandOutput,
+	loop.Dismiss:     wire.CommandClear,
 }
 
 func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
-	firstLine := p.Range.Start.Line + 1
-	lastLine := p.Range.End.Line + 1
-	if lastLine > firstLine && p.Range.End.Character == 0 { // A selection of whole lines ends at the next one's start.
-		lastLine--
+	if only := p.Context.Only; len(only) > 0 && !slices.Contains(only, quickFixKind) && !slices.Contains(only, "") {
+		return func(context.Context) ([]codeAction, error) { return nil, nil }, nil
 	}
-	var subjects []analysis.Subject
-	if only := p.Context.Only; len(only) == 0 || slices.Contains(only, quickFixKind) || slices.Contains(only, "") {
-		subjects = s.Analyzer.SubjectsAt(s.sourceFile(p.TextDocument.URI), firstLine, lastLine)
+	place := loop.Place{
+		Path: s.sourceFile(p.TextDocument.URI), First: p.Range.Start.Line + 1, Last: p.Range.End.Line + 1,
+		Cursor: func(line string) int { return s.client.encoding.Offset(line, p.Range.Start.Character) },
 	}
-	return func(ctx context.Context) (converted []codeAction, _ error) {
-		for _, subject := range subjects {
-			actions, err := s.Analyzer.Actions(ctx, subject)
-			if err != nil {
-				return nil, err
-			}
-			for _, action := range actions {
-				converted = append(converted, s.fromAction(subject, action))
-			}
-		}
-		return converted, nil
+	if place.Last > place.First && p.Range.End.Character == 0 { // A selection of whole lines ends at the next one's start.
+		place.Last--
+	}
+	versions := s.versionsNow()
+	list := s.Loop.ActionsAt(place)
+	return func(ctx context.Context) ([]codeAction, error) {
+		actions, err := list(ctx)
+		return wire.Each(actions, func(action loop.Action) codeAction { return s.fromAction(action, versions) }), err
 	}, nil
 }
 
-func (s *server) fromAction(subject analysis.Subject, action analysis.Action) codeAction {
-	var command editorCommand
+func (s *server) fromAction(action loop.Action, versions map[string]int) codeAction {
+	converted := codeAction{Title: printable(action.Title), Kind: quickFixKind, IsPreferred: action.IsPreferred}
+	if len(action.Diagnostics) > 0 {
+		converted.Diagnostics = wire.Each(action.Diagnostics, s.diagnostic)
+	}
+	command := editorCommand{Command: commandNames[action.Verb], Arguments: []any{action.CommandID}}
 	switch {
+	case action.Verb == loop.ApplyEdit:
+		converted.Edit = s.workspaceEdit(action.Edit, versions)
+		return converted
 	case action.Fix.Kind == record.EditorCommand:
+		command = editorCommand{}
 		_ = json.Unmarshal(action.Fix.Action, &command) // It was decoded once when its provider sent it.
-	case action.Verb == analysis.ApplyFix:
+	case action.Verb == loop.ApplyFix:
 		command = editorCommand{Command: wire.CommandFix, Arguments: []any{action.Fix.ID}}
-	default:
-		command = editorCommand{Command: commandNames[action.Verb], Arguments: []any{subject.Command.ID}}
+	case action.ProblemID != "":
+		command.Arguments = append(command.Arguments, action.ProblemID)
 	}
-	command.Title = action.Title
-	converted := codeAction{Title: action.Title, Kind: quickFixKind, Command: command}
-	if len(subject.Diagnostics) > 0 {
-		converted.Diagnostics = wire.Each(subject.Diagnostics, s.diagnostic)
-	}
+	command.Title = converted.Title
+	converted.Command = command
 	return converted
+}
+
+// workspaceEdit names the version of each open file, if the editor takes that, so that it refuses an edit which the
+// user has overtaken.
+func (s *server) workspaceEdit(edit record.Edit, versions map[string]int) object {
+	var paths []string
+	edits := map[string][]wire.TextEdit{}
+	for _, change := range edit.Changes {
+		if edits[change.Path] == nil {
+			paths = append(paths, change.Path)
+		}
+		edits[change.Path] = append(edits[change.Path], s.client.encoding.TextEdit(change))
+	}
+	changes := object{}
+	var documentChanges []object
+	for _, path := range paths {
+		document := object{"uri": s.address(path), "version": nil}
+		if version, isOpen := versions[path]; isOpen {
+			document["version"] = version
+		}
+		changes[s.address(path)] = edits[path]
+		documentChanges = append(documentChanges, object{"textDocument": document, "edits": edits[path]})
+	}
+	if s.client.documentChanges {
+		return object{"documentChanges": documentChanges}
+	}
+	return object{"changes": changes}
 }

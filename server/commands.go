@@ -2,7 +2,8 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
+	"fmt"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -20,34 +21,80 @@ type executeParams struct {
 	Arguments []any  `json:"arguments"`
 }
 
-// executeCommand takes the id of a command or a fix as its one argument, or else acts on the last failure.
+// executeCommand also shows a refusal, to a client that may only log it.
 func (s *server) executeCommand(p executeParams) (work[none], error) {
-	var id string
-	if len(p.Arguments) > 0 {
-		text, isText := p.Arguments[0].(string)
-		if !isText {
+	shown := func(err error) error {
+		if err != nil && !s.extended.Load() && !errors.Is(err, context.Canceled) {
+			s.showMessage(protocol.MessageTypeWarning, err.Error())
+		}
+		return err
+	}
+	rest, err := s.startCommand(p)
+	if err != nil || rest == nil {
+		return nil, shown(err)
+	}
+	return func(ctx context.Context) (none, error) { return nil, shown(rest(ctx)) }, nil
+}
+
+// startCommand takes the id of a command or a fix, and perhaps that of a problem. It returns any slow part.
+func (s *server) startCommand(p executeParams) (rest func(context.Context) error, _ error) {
+	var ids [2]string
+	for i, argument := range p.Arguments[:min(len(p.Arguments), len(ids))] {
+		text, isText := argument.(string)
+		if !isText && i == 0 {
 			return nil, rpc.BadParams("arguments[0] must be the id of a command or a fix")
 		}
-		id = text
+		ids[i] = text
 	}
+	id, problemID := ids[0], ids[1]
 	switch p.Command {
 	case wire.CommandFix:
-		return func(ctx context.Context) (none, error) { return nil, s.fix(ctx, id) }, nil
+		return func(ctx context.Context) error { return s.fix(ctx, id) }, nil
+	case wire.CommandAutofix:
+		return func(ctx context.Context) error { return s.Loop.Autofix(ctx, id, problemID) }, nil
 	case wire.CommandRerun:
-		return afterReceipt(s.Analyzer.Rerun(id))
+		return func(ctx context.Context) error { return s.Loop.Rerun(ctx, id) }, nil
+	case wire.CommandRerunTest, wire.CommandRerunFailed:
+		all := p.Command == wire.CommandRerunFailed
+		return func(ctx context.Context) error { return s.Loop.RerunTest(ctx, id, problemID, all) }, nil
+	case wire.CommandMend:
+		return nil, s.mendInBackground(id, problemID)
+	case wire.CommandApplyPatch:
+		return s.applyPatch, nil
 	case wire.CommandExplain:
 		return nil, s.explainInBackground(id)
 	case wire.CommandOutput:
-		text, err := s.Analyzer.Transcript(id)
-		if err == nil {
-			err = s.showPage("output", ".log", text)
-		}
-		return nil, err
+		return nil, s.showOutput(id, problemID)
 	case wire.CommandClear:
-		s.Analyzer.Dismiss(id)
+		s.Loop.Dismiss(id)
 		return nil, nil
 	}
 	return nil, rpc.BadParams("command must be one of %s", strings.Join(wire.EditorCommands(), ", "))
+}
+
+// showOutput opens a command's output at a problem, or with "" at its first.
+func (s *server) showOutput(commandID, problemID string) error {
+	text, err := s.Analyzer.Transcript(commandID)
+	if err != nil {
+		return err
+	}
+	output := page{name: "output", extension: ".log", text: text}
+	if _, problem, err := s.Loop.Problem(commandID, problemID); err == nil {
+		output.line = s.Analyzer.LineOf(problem.Location, text)
+	}
+	return s.showPage(output)
+}
+
+// showFirstProblem takes the editor to a command's first problem, at the wish of its terminal.
+func (s *server) showFirstProblem(commandID string) {
+	_, problem, err := s.Loop.Problem(commandID, "")
+	if err != nil {
+		s.warn(err.Error())
+		return
+	}
+	start := s.diagnostic(problem).Range.Start
+	params := object{"uri": s.address(problem.Path), "takeFocus": true, "selection": wire.Range{Start: start, End: start}}
+	s.showDocument(params, fmt.Sprintf("the first problem is at %s:%d", problem.Path, problem.Line))
 }
 
 // fix applies a fix, or with "" the best one for the last failure.
@@ -85,26 +132,12 @@ func (s *server) explainInBackground(id string) error {
 		markdown, err := question.Send(ctx, nil)
 		if err == nil {
 			line := analysis.Title(s.Guard.Mask(command.Line))
-			err = s.showPage("explanation", ".md", "    $ "+line+"\n\n"+strings.TrimSpace(markdown)+"\n")
+			text := "    $ " + line + "\n\n" + strings.TrimSpace(markdown) + "\n"
+			err = s.showPage(page{name: "explanation", extension: ".md", text: text})
 		}
 		if err != nil && ctx.Err() == nil {
 			s.showMessage(protocol.MessageTypeError, err.Error())
 		}
 	})
 	return nil
-}
-
-// beginProgress shows that work is under way, if the editor can, and returns what ends that.
-func (s *server) beginProgress(ctx context.Context, title string) (end func()) {
-	if !s.client.progress {
-		return func() {}
-	}
-	ctx, cancel := context.WithTimeout(ctx, editorTimeout)
-	defer cancel()
-	token := "termlsp-" + rand.Text()
-	if s.conn.Call("window/workDoneProgress/create", object{"token": token})(ctx, nil) != nil {
-		return func() {}
-	}
-	s.conn.Notify(wire.Progress, object{"token": token, "value": object{"kind": "begin", "title": title}})
-	return func() { s.conn.Notify(wire.Progress, object{"token": token, "value": object{"kind": "end"}}) }
 }

@@ -38,6 +38,7 @@ var sent = map[string]route{
 	wire.TerminalSendText:          sends[wire.SendTextParams](reflect.TypeFor[none]()),
 	wire.QuickFixDidFind:           sends[wire.FoundParams](nil),
 	wire.QuickFixResolve:           sends[wire.ResolveParams](reflect.TypeFor[wire.Resolved]()),
+	wire.CheckDidChange:            sends[wire.CheckStatus](nil),
 	wire.CommandConfirm:            sends[wire.ConfirmParams](reflect.TypeFor[wire.Approval]()),
 	wire.PlanDidProgress:           sends[wire.PlanProgress](nil),
 	wire.Progress:                  sends[wire.ProgressParams](nil),

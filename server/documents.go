@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 
 	"go.lsp.dev/protocol"
@@ -12,8 +13,9 @@ import (
 
 type documentParams struct {
 	TextDocument struct {
-		URI  string `json:"uri"`
-		Text string `json:"text"`
+		URI     string `json:"uri"`
+		Text    string `json:"text"`
+		Version int    `json:"version"`
 	} `json:"textDocument"`
 	ContentChanges []struct {
 		Range *wire.Range `json:"range"`
@@ -26,6 +28,7 @@ func (s *server) didOpen(p documentParams) error {
 	if file := s.sourceFile(p.TextDocument.URI); file != "" {
 		s.setAddress(file, p.TextDocument.URI)
 		s.Board.Show(file, p.TextDocument.Text)
+		s.setVersion(file, p.TextDocument.Version)
 	}
 	return nil
 }
@@ -46,7 +49,26 @@ func (s *server) didChange(p documentParams) error {
 			s.Board.Show(file, change.Text)
 		}
 	}
+	s.setVersion(file, p.TextDocument.Version)
 	return nil
+}
+
+func (s *server) didSave(p documentParams) error {
+	s.Loop.Saved(s.ctx, path(p.TextDocument.URI), func(refusal error) { s.warn(refusal.Error()) })
+	return nil
+}
+
+func (s *server) setVersion(file string, version int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.versions[file] = version
+}
+
+// versionsNow must be called before an edit is made, so that no version is newer than the text that it rests on.
+func (s *server) versionsNow() map[string]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.versions)
 }
 
 func (s *server) didClose(p documentParams) error {
@@ -92,6 +114,7 @@ func (s *server) setAddress(file, address string) {
 		defer s.mu.Unlock()
 		if address == "" {
 			delete(s.uris, file)
+			delete(s.versions, file)
 		} else {
 			s.uris[file] = address
 		}

@@ -60,11 +60,12 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	s.initOptions = dotted(params.Options)
 	s.Settings.SetClient(s.initOptions)
 	s.Core.SetRoots(slices.Clone(s.roots))
+	sync := object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental, "save": object{}}
 	return object{
 		"serverInfo": object{"name": "termlsp", "version": s.version, "editorId": s.Core.ID()},
 		"capabilities": object{
 			"positionEncoding":       s.client.encoding,
-			"textDocumentSync":       object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental},
+			"textDocumentSync":       sync,
 			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
 			"executeCommandProvider": object{"commands": wire.EditorCommands()},
 			"workspace": object{
@@ -77,12 +78,23 @@ func (s *server) initialize(params initializeParams) (object, error) {
 
 // client is what the editor has said that it can do.
 type client struct {
-	encoding wire.Encoding
-	progress bool
+	encoding        wire.Encoding
+	progress        bool
+	documentChanges bool
+	appliesEdits    bool
+	asks            bool // It answers window/showMessageRequest.
+	showsChecks     bool // It has a place of its own for a check's status.
 }
 
 func clientWith(capabilities any) client {
-	c := client{encoding: wire.UTF16, progress: member(capabilities, "window", "workDoneProgress") == true}
+	c := client{
+		encoding:        wire.UTF16,
+		progress:        member(capabilities, "window", "workDoneProgress") == true,
+		documentChanges: member(capabilities, "workspace", "workspaceEdit", "documentChanges") == true,
+		appliesEdits:    member(capabilities, "workspace", "applyEdit") == true,
+		asks:            member(capabilities, "window", "showMessage") != nil,
+		showsChecks:     member(capabilities, "experimental", "termlsp", "checkStatus") == true,
+	}
 	offered, _ := member(capabilities, "general", "positionEncodings").([]any)
 	for _, name := range slices.Backward(offered) { // The editor's favourite is first, so it is taken last.
 		if name == string(wire.UTF8) || name == string(wire.UTF16) || name == string(wire.UTF32) {

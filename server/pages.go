@@ -48,12 +48,22 @@ func (p *pages) remove() {
 	p.dir.Remove()
 }
 
-func (s *server) showPage(name, extension, text string) error {
-	file, err := s.pages.write(name, extension, text)
+// page is a text to show.
+type page struct {
+	name, extension, text string
+	line                  int // the index of the one to open it at
+}
+
+func (s *server) showPage(p page) error {
+	file, err := s.pages.write(p.name, p.extension, p.text)
 	if err != nil {
-		return fmt.Errorf("cannot write the %s: %w", name, err)
+		return fmt.Errorf("cannot write the %s: %w", p.name, err)
 	}
-	s.showDocument(object{"uri": wire.FileURI(file), "takeFocus": false}, "the "+name+" is in "+file)
+	params := object{"uri": wire.FileURI(file), "takeFocus": false}
+	if p.line > 0 {
+		params["selection"] = wire.Range{Start: wire.Position{Line: p.line}, End: wire.Position{Line: p.line}}
+	}
+	s.showDocument(params, "the "+p.name+" is in "+file)
 	return nil
 }
 

@@ -16,6 +16,7 @@ func (s *server) allRoutes() map[string]route {
 		"workspace/didChangeWorkspaceFolders": notification(s.didChangeWorkspaceFolders),
 		"textDocument/didOpen":                notification(s.didOpen),
 		"textDocument/didChange":              notification(s.didChange),
+		"textDocument/didSave":                notification(s.didSave),
 		"textDocument/didClose":               notification(s.didClose),
 		"textDocument/codeAction":             slowRequest(s.codeAction),
 		"workspace/executeCommand":            slowRequest(s.executeCommand),

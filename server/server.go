@@ -16,6 +16,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/loop"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
@@ -53,9 +54,12 @@ type server struct {
 	listening   bool
 	exitError   error
 
-	mu      sync.Mutex
-	streams map[streamKey]*stream
-	uris    map[string]string // how the editor spells its open files
+	mu       sync.Mutex
+	streams  map[streamKey]*stream
+	uris     map[string]string // how the editor spells its open files
+	versions map[string]int    // of the open files
+
+	statuses chan loop.Status // those that are yet to be shown as progress
 }
 
 // Serve speaks the protocol until the client leaves or ctx ends, and then closes every terminal.
@@ -65,13 +69,17 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	defer stop()
 	s := &server{
 		version: version, ctx: ctx, conn: rpc.New(ctx, in, out),
-		streams: map[streamKey]*stream{}, uris: map[string]string{},
+		streams: map[streamKey]*stream{}, uris: map[string]string{}, versions: map[string]int{},
+		statuses: make(chan loop.Status, maxWaitingStatuses),
 	}
 	s.routes = s.allRoutes()
 	s.App = app.New(app.Options{
 		Role: app.EditorSidecar, Settings: config.NewUserStore(s.showProblem), Warn: s.warn,
-		Listener: events{s}, Editor: s, OnFixes: s.notifyFixes, OnProblems: s.publish,
+		Listener: events{s}, Editor: s, OnFixes: s.notifyFixes, OnProblems: s.publish, OnStatus: s.tellStatus,
+		Explains: true,
 	})
+	s.Links.Show = s.showFirstProblem
+	s.inBackground(s.showStatuses)
 	defer context.AfterFunc(signalled, s.Runner.Hurry)()
 	s.conn.Serve(s.handle)
 	s.closeTerminals()

@@ -85,7 +85,9 @@ func (s *server) report(p wire.ReportParams) (result wire.Command, err error) {
 }
 
 func (s *server) beginCommand(p wire.BeginCommandParams) error {
-	return s.withObserved(p.TerminalID, func(t *terminal.Local) { t.Begin(p.CommandLine, s.optionalDir(p.Cwd)) })
+	return s.withObserved(p.TerminalID, func(t *terminal.Local) {
+		t.Begin(record.Command{Line: p.CommandLine, Cwd: s.optionalDir(p.Cwd), Vouched: p.Vouched})
+	})
 }
 
 func (s *server) endCommand(p wire.EndCommandParams) error {

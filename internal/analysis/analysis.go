@@ -42,6 +42,7 @@ type Analyzer struct {
 	history   *history.Store
 	board     *problems.Board
 	onFixes   func(record.Command, []record.Fix)
+	observers []Observer
 	engine    quickfix.Engine
 	patterns  sync.Map       // the settings' patterns, compiled
 	working   sync.WaitGroup // counts the trackers whose terminal is open, or has commands left to analyse
@@ -60,6 +61,16 @@ func New(options Options) *Analyzer {
 		history: options.History, board: options.Board, onFixes: options.OnFixes,
 	}
 }
+
+// Observer hears, with no lock held, of the commands of every terminal.
+type Observer interface {
+	// Analysed comes as it does for a Follower. hasCleared says that the news has cleared a check's problem.
+	Analysed(news record.Analysis, hasCleared bool)
+	Closed(terminalID string)
+}
+
+// Observe adds an observer. Call it before any terminal opens.
+func (a *Analyzer) Observe(observer Observer) { a.observers = append(a.observers, observer) }
 
 // Wait waits, for a while at most, until every terminal has closed and all its commands have been analysed.
 func (a *Analyzer) Wait(timeout time.Duration) {
@@ -87,8 +98,8 @@ func (a *Analyzer) trackerOf(id string) *Tracker {
 	return nil
 }
 
-// settingsDir is the directory whose settings hold for a command. One on another host has none here.
-func (a *Analyzer) settingsDir(command record.Command) string {
+// SettingsDir is the directory whose settings hold for a command. One on another host has none here.
+func (a *Analyzer) SettingsDir(command record.Command) string {
 	if command.Host != "" {
 		return a.workspace.Root()
 	}
@@ -96,7 +107,7 @@ func (a *Analyzer) settingsDir(command record.Command) string {
 }
 
 func (a *Analyzer) settingsFor(command record.Command) config.Settings {
-	return a.settings.For(a.settingsDir(command))
+	return a.settings.For(a.SettingsDir(command))
 }
 
 // Pattern compiles a pattern of the settings, which have checked it already. "" gives nil.

@@ -207,7 +207,7 @@ func TestOutputIsStoredOnlyIfTheSettingsAllowItAtTheEndToo(t *testing.T) {
 	a := newApp(t, "")
 	observed := a.Observe()
 	for _, project := range []string{"", `history.output = "none"`} {
-		observed.Local.Begin("cat rows", "")
+		observed.Local.Begin(record.Command{Line: "cat rows"})
 		observed.Local.Feed([]byte("rows"))
 		a.Home.Put(".termlsp.toml", project)
 		observed.Local.End(new(1))

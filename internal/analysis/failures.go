@@ -13,7 +13,7 @@ import (
 
 // noteOutcome keeps the last failure that the person has seen, until the same line succeeds.
 func (a *Analyzer) noteOutcome(command record.Command) {
-	if command.ByAgent || command.IsPage() {
+	if command.ByAgent || command.IsPage() || command.IsLog() {
 		return
 	}
 	a.mu.Lock()
@@ -21,14 +21,9 @@ func (a *Analyzer) noteOutcome(command record.Command) {
 	a.failureStands = command.Failed() && *command.ExitCode != record.Interrupted
 	if a.failureStands {
 		a.lastFailure = &command
-	} else if command.Succeeded() && a.lastFailure != nil && isRerun(command, *a.lastFailure) {
+	} else if command.Succeeded() && a.lastFailure != nil && command.Repeats(*a.lastFailure) {
 		a.lastFailure = nil
 	}
-}
-
-// isRerun reports whether two commands are the same line in the same place.
-func isRerun(a, b record.Command) bool {
-	return a.Cwd == b.Cwd && a.Host == b.Host && slices.Equal(strings.Fields(a.Line), strings.Fields(b.Line))
 }
 
 // failure returns the last failure, or nil, and whether it still stands.
@@ -36,6 +31,14 @@ func (a *Analyzer) failure() (last *record.Command, stands bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.lastFailure, a.failureStands
+}
+
+// StandingFailure returns the last command, if that has failed and has not been dismissed.
+func (a *Analyzer) StandingFailure() (failure record.Command, stands bool) {
+	if last, stands := a.failure(); stands {
+		return *last, true
+	}
+	return failure, false
 }
 
 // Recall finds a command, or with "" the last failure. That one, and those that have diagnostics, outlive
@@ -70,39 +73,6 @@ func (a *Analyzer) Dismiss(id string) {
 	a.writeJournal(problems.Entry{Verdict: a.board.Clear(id, a.workspace.Roots())})
 }
 
-// Rerun types a command again: in its own terminal, or if that has closed, in one that waits in the same
-// directory.
-func (a *Analyzer) Rerun(id string) terminal.Receipt {
-	command, err := a.Recall(id)
-	if err != nil {
-		return terminal.Done(err)
-	}
-	if command.IsPage() {
-		return terminal.Done(record.Refuse(record.Disabled, "that is a page, not a command; reload it in its tab"))
-	}
-	t := a.trackerOf(command.ID)
-	if t == nil {
-		t = a.atPromptIn(command.Cwd)
-	}
-	if t == nil {
-		return terminal.Done(record.Refuse(record.TerminalNotFound,
-			"the command's terminal has closed, and no other is at a prompt in %s", command.Cwd))
-	}
-	return t.terminal.Type(terminal.Suggestion{
-		Line: command.Line, Dir: command.Cwd, ParentID: command.ParentID,
-		Execute: command.Trusted && t.policyAllows(command.Line, command.Cwd),
-	})
-}
-
-func (a *Analyzer) atPromptIn(dir string) *Tracker {
-	for _, t := range a.openTrackers() {
-		if info := t.terminal.Info(); info.Cwd == dir && info.State == record.Prompt {
-			return t
-		}
-	}
-	return nil
-}
-
 // Transcript is a command with its output, masked so that it may be written to disk.
 func (a *Analyzer) Transcript(id string) (string, error) {
 	command, err := a.Recall(id)
@@ -121,4 +91,21 @@ func (a *Analyzer) Transcript(id string) (string, error) {
 	}
 	text := fmt.Sprintf("$ %s\n%s", command.Line, command.Output)
 	return fmt.Sprintf("%s\n\n[%s, in %s]\n", strings.TrimSuffix(text, "\n"), status, command.Cwd), nil
+}
+
+// LineOf returns the index of the line in a transcript at which a problem's report starts, or 0.
+func (a *Analyzer) LineOf(problem record.Location, transcript string) int {
+	heading := strings.Join(strings.Fields(a.guard.Mask(problem.Heading)), "")
+	isIt := func(line string) bool { return strings.Contains(strings.Join(strings.Fields(line), ""), heading) }
+	return max(0, slices.IndexFunc(strings.Split(transcript, "\n"), isIt))
+}
+
+// Title shortens a command line to fit a menu or a message.
+func Title(line string) string {
+	const maxChars = 100
+	chars := []rune(strings.Join(strings.Fields(line), " "))
+	if len(chars) > maxChars {
+		return string(chars[:maxChars-1]) + "…"
+	}
+	return string(chars)
 }

@@ -138,5 +138,5 @@ func (a *Analyzer) Apply(fixID string, execute bool) terminal.Receipt {
 
 // MayRun reports whether Apply would run a fix, if it is asked to.
 func (t *Tracker) MayRun(fix record.Fix) bool {
-	return !policy.HasPlaceholder(fix.Line) && t.policyAllows(fix.Line, fix.Dir)
+	return !policy.HasPlaceholder(fix.Line) && t.analyzer.Allows(fix.Line, t.terminal.Info().Shell, fix.Dir)
 }

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"log/slog"
+	"reflect"
 
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/privacy"
@@ -27,6 +28,11 @@ func (t *Tracker) journal(analysis record.Analysis, settings config.History) {
 	mayQuote := settings.Output != "none" && a.settingsFor(command).History.Output != "none"
 	found := problems.WithoutSource(analysis.Locations)
 	if mayQuote && len(found) > 0 && a.guard.ReleaseQuotes(command, &found) {
+		for i, problem := range problems.WithoutSource(analysis.Locations) {
+			if !reflect.DeepEqual(found[i].Edits, problem.Edits) { // It would write the mask into the source.
+				found[i].Edits = nil
+			}
+		}
 		command.Output = ""
 		command.TypedAhead = ""
 		entry.Command = &command

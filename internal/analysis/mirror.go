@@ -50,6 +50,8 @@ func (f sentFinder) locations(record.Command) ([]record.Location, []record.Check
 	return f.Locations, f.Verdict
 }
 
+func (f sentFinder) environment() []string { return f.Environment }
+
 // inFolders keeps the locations that are in an editor's folders, under the names that the editor knows.
 func inFolders(folders workspace.Folders, locations []record.Location) (kept []record.Location) {
 	if len(folders) == 0 {
@@ -64,15 +66,8 @@ func inFolders(folders workspace.Folders, locations []record.Location) (kept []r
 		return place.Path != "" && place.HasSpan()
 	}
 	for _, location := range locations {
-		all := location.Related
-		location.Related = nil
-		for _, related := range all {
-			if admit(&related.Place) {
-				location.Related = append(location.Related, related)
-			}
-		}
-		if admit(&location.Place) {
-			kept = append(kept, location)
+		if admitted, isInside := location.WithPlaces(admit); isInside {
+			kept = append(kept, admitted)
 		}
 	}
 	return kept

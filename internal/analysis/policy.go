@@ -34,8 +34,8 @@ func (a *Analyzer) withRules(request policy.Request) policy.Request {
 	return request
 }
 
-// policyAllows reports whether a line may run in the terminal when a person has only picked it from a list.
-func (t *Tracker) policyAllows(line, dir string) bool {
-	verdict := t.analyzer.Assess(policy.Request{Line: line, Shell: t.terminal.Info().Shell, Cwd: dir})
+// Allows reports whether a line may run when a person has only picked it from a list.
+func (a *Analyzer) Allows(line, shell, dir string) bool {
+	verdict := a.Assess(policy.Request{Line: line, Shell: shell, Cwd: dir})
 	return verdict.Risk < record.HighRisk && !verdict.RequiresConfirmation
 }

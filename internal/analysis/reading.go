@@ -51,7 +51,7 @@ func (t *Tracker) Read(command record.Command) terminal.Reader {
 		t.page = &pageReader{tracker: t}
 		return t.page
 	}
-	settings := t.settings.For(t.analyzer.settingsDir(command))
+	settings := t.settings.For(t.analyzer.SettingsDir(command))
 	var patterns []locate.Pattern
 	for _, p := range settings.Diagnostics.Patterns {
 		severity := record.Severity(slices.Index(severities, p.Severity))
@@ -124,6 +124,15 @@ func (f ownFinder) locations(command record.Command) ([]record.Location, []recor
 	return f.reader.locate(command, f.findings)
 }
 
+// environment has the PATH, which holds any virtual environment, and what typed lines have exported.
+func (f ownFinder) environment() []string {
+	variables := f.reader.exports.Known()
+	if f.names.Path != "" {
+		variables = append(variables, "PATH="+f.names.Path)
+	}
+	return variables
+}
+
 // locate looks on the disk for the files that the output names, and works out what the command has checked.
 func (r *outputReader) locate(command record.Command, findings locate.Findings) ([]record.Location, []record.Check) {
 	t := r.tracker
@@ -151,7 +160,7 @@ func (t *Tracker) rootsFor(command record.Command) []string {
 	if roots := t.analyzer.workspace.Roots(); len(roots) > 0 {
 		return roots
 	}
-	dir := t.analyzer.settingsDir(command)
+	dir := t.analyzer.SettingsDir(command)
 	var roots []string
 	if t.follower != nil {
 		roots = t.follower.Workspaces(dir)

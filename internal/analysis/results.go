@@ -32,6 +32,7 @@ type finder interface {
 	// fixes also reports whether a line that the shell did not know was a slip of the finger, and so no password.
 	fixes(record.Command) (fixes []record.Fix, isSlip bool)
 	locations(record.Command) (locations []record.Location, verdict []record.Check)
+	environment() []string
 }
 
 // expect makes room for the result of a command that has just ended, so that a request which comes at once
@@ -66,6 +67,9 @@ func (t *Tracker) complete(r *result, find finder) record.Analysis {
 
 	analysis := record.Analysis{Command: t.analyzer.guard.Judged(r.command)}
 	analysis.Locations, analysis.Verdict = find.locations(analysis.Command)
+	if len(analysis.Locations) > 0 || slices.ContainsFunc(analysis.Verdict, record.Check.IsOfTool) {
+		analysis.Environment = find.environment()
+	}
 	t.mu.Lock()
 	r.locations = analysis.Locations
 	analysis.Fixes = r.fixes

@@ -67,12 +67,17 @@ func (t *Tracker) Changed(info record.Terminal) {
 
 // Started is like Changed.
 func (t *Tracker) Started(command record.Command) {
-	t.tellFollower(func(f Follower) { f.Analysed(record.Analysis{Command: command}) })
+	if t.terminal.Local != nil { // A mirror's start comes through Reflect.
+		t.queue.add(func() { t.publish(record.Analysis{Command: command}) })
+	}
 }
 
 // Closed is like Changed.
 func (t *Tracker) Closed(info record.Terminal) {
 	t.tellFollower(func(f Follower) { f.Ended(info.ExitCode) })
+	for _, observer := range t.analyzer.observers {
+		t.queue.add(func() { observer.Closed(info.ID) })
+	}
 	t.queue.add(t.analyzer.working.Done)
 }
 
@@ -84,11 +89,12 @@ func (t *Tracker) tellFollower(tell func(Follower)) {
 }
 
 func (t *Tracker) publish(analysis record.Analysis) {
-	if t.analyzer.board != nil {
-		t.analyzer.board.Set(analysis)
-	}
+	hasCleared := t.analyzer.board != nil && t.analyzer.board.Set(analysis)
 	if t.follower != nil {
 		t.follower.Analysed(analysis)
+	}
+	for _, observer := range t.analyzer.observers {
+		observer.Analysed(analysis, hasCleared)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
+	"github.com/termlsp/termlsp/internal/loop"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
@@ -48,6 +49,10 @@ type Options struct {
 	// OnFixes and OnProblems hear of a command's fixes and a file's diagnostics, whenever they change.
 	OnFixes    func(record.Command, []record.Fix)
 	OnProblems func(path string, diagnostics []problems.Diagnostic)
+	// OnStatus hears how an editor's newest check stands. With it, the app has a Loop.
+	OnStatus func(loop.Status)
+	// Explains says that the process lives long enough to explain a failure by what has changed since a pass.
+	Explains bool
 	// Console says where the console works.
 	Console console.Place
 }
@@ -66,6 +71,7 @@ type App struct {
 	Links   *link.Hub
 	Runner  *runner.Runner
 	Console *console.Console
+	Loop    *loop.Loop
 
 	history *history.Store
 }
@@ -100,8 +106,18 @@ func New(options Options) *App {
 	a.Assistant = &assist.Assistant{
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard, Analyzer: a.Analyzer, Core: a.Core,
 	}
+	if options.Explains {
+		a.Analyzer.Observe(a.Assistant)
+	}
 	if isSidecar {
 		a.addSidecar(options)
+	}
+	if options.OnStatus != nil {
+		a.Loop = &loop.Loop{
+			Settings: a.Settings, Guard: a.Guard, Board: a.Board, Analyzer: a.Analyzer, Core: a.Core,
+			Assistant: a.Assistant, OnStatus: options.OnStatus,
+		}
+		a.Analyzer.Observe(a.Loop)
 	}
 	return a
 }

@@ -29,7 +29,8 @@ type Assistant struct {
 	Analyzer  *analysis.Analyzer
 	Core      *core.Core
 
-	chats chats
+	chats  chats
+	passes passes
 }
 
 // Topic names what to explain: a command, else a text, else the terminal's selection, else its newest command.
@@ -49,7 +50,7 @@ func (a *Assistant) Explain(topic Topic) (*Question, error) {
 		return nil, err
 	}
 	v.audience = privacy.Explainer
-	return &Question{view: v, write: prompt.Explain}, v.check()
+	return &Question{view: v, write: prompt.Explain, showsChanges: true}, v.check()
 }
 
 func (a *Assistant) viewOfCommand(commandID, selection string) (view, error) {

@@ -21,6 +21,8 @@ type Question struct {
 	view  view
 	write writer
 	asked string // the user's own words, to be remembered with the answer
+	// showsChanges adds the project's diff, which goes only with a question that the user has asked about a failure.
+	showsChanges bool
 }
 
 // writer turns a scene into a prompt that fits a budget.
@@ -30,7 +32,14 @@ type writer func(prompt.Scene, clip.Budget) prompt.Prompt
 func (q *Question) Prompt() prompt.Prompt {
 	settings := q.view.settings()
 	scene := q.view.scene(settings)
-	scene.Sources = q.view.sources()
+	if focus := q.view.focus; focus != nil {
+		a := q.view.assistant
+		locations := q.view.locations()
+		scene.Sources = prompt.Sources(locations, focus.Cwd, a.Guard.Masker())
+		if q.showsChanges && q.view.check() == nil {
+			scene.Changes = a.changesBefore(*focus, locations)
+		}
+	}
 	return q.write(scene, clip.Window(settings.Window()))
 }
 

@@ -149,21 +149,14 @@ func (v view) shell() string {
 	return ""
 }
 
-// sources shows the lines that the focus complains about, from the files that may go to a model.
-func (v view) sources() string {
-	if v.focus == nil {
-		return ""
-	}
+// locations lists what the focus complains about, in the files that may go to a model.
+func (v view) locations() []record.Location {
 	var tracker *analysis.Tracker
 	if v.terminal != nil {
 		tracker = v.terminal.Analysis
 	}
-	guard := v.assistant.Guard
 	locations := v.assistant.Analyzer.CurrentLocations(tracker, v.focus.ID)
-	locations = slices.DeleteFunc(locations, func(location record.Location) bool {
-		return guard.CheckDir(filepath.Dir(location.Path), privacy.Model) != nil
-	})
-	return prompt.Sources(locations, v.focus.Cwd, guard.Masker())
+	return slices.DeleteFunc(locations, func(found record.Location) bool { return v.assistant.MaySend(found.Path) != nil })
 }
 
 // allText is all the terminal's text that a model may have seen, and so may have copied a command from.

@@ -77,6 +77,13 @@ func (e Exports) With(entries ...string) Exports {
 	return e[max(0, len(e)-maxExports):]
 }
 
+// Known returns the entries whose value is not left to the shell.
+func (e Exports) Known() []string {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		return strings.HasPrefix(entry, Unseen) || strings.ContainsAny(entry, "$`~\x00")
+	})
+}
+
 // without takes a variable that a line has set to be as it was before, which is most often so.
 func (e Exports) without(names []string) Exports {
 	for _, name := range names {

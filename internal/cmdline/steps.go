@@ -17,6 +17,8 @@ type Step struct {
 	Args  []string // the end of Words, from the program on; at least one
 	Dir   string   // the shell's directory at the time
 
+	// Quoted are those of its words that would be computed, were they not in quotes.
+	Quoted []string
 	// Assignments are those that stand before Words, as typed.
 	Assignments []string
 	// Exports are those in force when it starts.
@@ -63,6 +65,11 @@ func appendSteps(steps []Step, command record.Command, wrappers []string, export
 		step := Step{Words: words, Args: args, Dir: call.Dir, Then: operatorAfter(command.Line, calls[i:])}
 		step.Assignments = call.assignments
 		step.Exports = before
+		for _, word := range call.Words {
+			if word.Literal && strings.ContainsAny(word.Text, "$`") {
+				step.Quoted = append(step.Quoted, word.Text)
+			}
+		}
 		step.Redirected = slices.ContainsFunc(call.Redirects, func(r Redirect) bool { return r.Op != "<" })
 		for _, redirect := range call.Redirects {
 			if redirect.Op == "<" {

@@ -37,6 +37,7 @@ type Settings struct {
 	AI          AI `key:"ai"`
 	Diagnostics Diagnostics
 	Fixes       Fixes
+	Rerun       Rerun
 	Shell       Shell
 	History     History
 	Run         Run
@@ -165,6 +166,13 @@ type FixRule struct {
 	URL string `key:"url" check:"urlTemplate"`
 	// A template for the text shown with the fix.
 	Description string `check:"line"`
+}
+
+// Rerun says when an editor's sidecar repeats a check by itself.
+type Rerun struct {
+	// Whether saving a file in the editor reruns the last build, test or linter. Only your own file can switch it on,
+	// since an editor may have its settings from the project.
+	OnSave bool `default:"false" project:"lower" client:"lower"`
 }
 
 // Shell controls the help at the prompt of `termlsp shell`.

@@ -29,7 +29,8 @@ const (
 // Listener hears of every terminal's events. It must neither block nor call the core.
 type Listener interface {
 	terminal.Listener
-	// Opened tells of a terminal that the face did not open: an agent's, a tab, or one that has linked itself.
+	// Opened tells of a terminal that the face did not open: an agent's, a tab, one that has linked itself,
+	// or one for a rerun.
 	Opened(record.Terminal)
 }
 
@@ -133,6 +134,13 @@ func (c *Core) Observe(options terminal.Options) (t *Terminal, launch *terminal.
 	return t, launch, err
 }
 
+// OpenLog opens a terminal that stands for a log.
+func (c *Core) OpenLog(options terminal.Options) (*Terminal, error) {
+	return c.add(options, func(options terminal.Options, host terminal.Host) (*terminal.Terminal, error) {
+		return terminal.NewLog(options, host), nil
+	})
+}
+
 // opener opens one kind of terminal.
 type opener func(terminal.Options, terminal.Host) (*terminal.Terminal, error)
 
@@ -167,7 +175,7 @@ func (c *Core) add(options terminal.Options, open opener) (*Terminal, error) {
 	if isPersons {
 		t.Focus()
 	}
-	if !isPersons || isMirror {
+	if !isPersons || isMirror || options.Announced {
 		c.options.Listener.Opened(info)
 	}
 	return t, nil

@@ -25,7 +25,7 @@ func (c *Core) OpenTab(dir string) (Tab, error) {
 func (t Tab) Rename(title string) { t.Local.Rename(title) }
 
 // Load ends the page that was shown, and with it its diagnostics, and starts another.
-func (t Tab) Load(address string) { t.Local.Begin(address, "") }
+func (t Tab) Load(address string) { t.Local.Begin(record.Command{Line: address}) }
 
 // Print adds to what the page has logged.
 func (t Tab) Print(text string) {

@@ -33,6 +33,8 @@ type Hub struct {
 	Confirm record.Confirmer
 	// Admits, if set before Listen, says whether others' terminals may link now.
 	Admits func() bool
+	// Show, if set before Listen, takes the editor to a command's first problem. It must not block.
+	Show func(commandID string)
 
 	core      *core.Core
 	guard     *privacy.Guard

@@ -16,6 +16,7 @@ const (
 	methodAnalysis = "link/analysis"
 	methodData     = "link/data"
 	methodExit     = "link/exit"
+	methodShow     = "link/show" // The user wants to see a command's first problem.
 )
 
 // A sidecar sends these to a terminal's owner. An invitation comes over the owner's own socket.
@@ -42,6 +43,8 @@ type hello struct {
 type data struct{ Raw, Text []byte }
 
 type exit struct{ ExitCode *int }
+
+type show struct{ CommandID string }
 
 type watch struct{ Raw, Text bool }
 

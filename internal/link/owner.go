@@ -52,7 +52,12 @@ func (c *caller) methods() rpc.Methods {
 		methodSecrets:  c.afterHello(notification(h.guard.Secrets.Add)),
 		methodAnalysis: c.afterHello(notification(func(news record.Analysis) { c.attachment.Analysed(news) })),
 		methodData:     c.afterHello(notification(func(output data) { c.attachment.Relay(output.Raw, output.Text) })),
-		methodExit:     notification(func(end exit) { c.exitCode = end.ExitCode }),
+		methodShow: c.afterHello(notification(func(wish show) {
+			if h.Show != nil {
+				h.Show(wish.CommandID)
+			}
+		})),
+		methodExit: notification(func(end exit) { c.exitCode = end.ExitCode }),
 	}
 }
 

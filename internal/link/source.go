@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -187,6 +188,38 @@ func (s *Source) Workspaces(dir string) (folders []string) {
 		}
 	}
 	return folders
+}
+
+// HasEditor reports whether an editor is linked that sees a directory.
+func (s *Source) HasEditor(dir string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.editors(dir)) > 0
+}
+
+// Show asks the editors that see a command to go to its first problem, and reports whether there is any.
+func (s *Source) Show(command record.Command) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	editors := s.editors(command.Cwd)
+	for _, sub := range editors {
+		sub.conn.Notify(methodShow, show{CommandID: command.ID})
+	}
+	return len(editors) > 0
+}
+
+// editors lists those that see a directory, or only the one in which the terminal is.
+func (s *Source) editors(dir string) (editors []*subscriber) {
+	for path, sub := range s.subscribers {
+		switch {
+		case !strings.HasPrefix(nameOf(path), editorSockets) || !sub.sees(dir):
+		case sub.scope.Whole:
+			return []*subscriber{sub}
+		default:
+			editors = append(editors, sub)
+		}
+	}
+	return editors
 }
 
 func (s *Source) sync() {

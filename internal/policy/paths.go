@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -87,6 +88,12 @@ func (p pathEntry) isPrefixOf(parts []string, patterns bool) bool {
 		}
 	}
 	return true
+}
+
+// HoldsSecrets reports whether a file is one of those that are known to, such as .env or a private key.
+func HoldsSecrets(file string) bool {
+	d := newDisk("")
+	return d.classify(filepath.ToSlash(file))&secretFile != 0
 }
 
 // classify judges an absolute path, both as it is written and as its links resolve.

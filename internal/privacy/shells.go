@@ -30,7 +30,7 @@ var shellError = sync.OnceValue(func() *regexp.Regexp {
 
 // listsCommands matches a line that prints earlier lines, or what a model has said about one.
 var listsCommands = sync.OnceValue(func() *regexp.Regexp {
-	const termlsp = `\btermlsp(?:\.exe)?['"]?\s+(?:fix|history|explain)\b`
+	const termlsp = `\btermlsp(?:\.exe)?['"]?\s+(?:fix|history|explain|errors)\b`
 	const atuin = `atuin\s+(?:history|search)`
 	builtins := ofAnyShell(func(s *shellint.Shell) string { return s.History.ListPattern })
 	commands := `(?:^|[;&|(]\s*)(?:builtin\s+)?(?:` + builtins + "|" + atuin + `)(?:$|[\s;|)])`

@@ -3,12 +3,11 @@
 //
 // Start at [Board.Set], which takes what package locate has found in a command's output.
 // Each location gets a mark (file.go), which follows its line through the changes on disk (watcher.go) and
-// in the editor (editor.go). The journal (journal.go) brings what no terminal is left to tell.
+// in the editor (editor.go). publish.go makes diagnostics of the marks. The journal (journal.go) brings what no
+// terminal is left to tell.
 package problems
 
 import (
-	"maps"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +19,7 @@ import (
 // Diagnostic is a location as it stands now, with the command that it came from.
 type Diagnostic struct {
 	record.Location
+	ID                     string // tells it from the command's other problems
 	CommandID, CommandLine string
 }
 
@@ -49,10 +49,12 @@ type run struct {
 // entry is a location as the command printed it, with the marks that follow its lines.
 type entry struct {
 	record.Location
-	marks []*mark // its own mark, then one for each of Related
+	id    string
+	marks []*mark // one for each of its Places
 	// awaitsCheck says that it has gone with another command's report of the same problem. If that comes back, a
 	// check of this one's subject still ends it.
 	awaitsCheck bool
+	isChecked   bool // A later run has checked it, or the user has cleared it.
 }
 
 // entryKey finds an entry again when a running command reports it once more.
@@ -80,7 +82,8 @@ func New(publish func(path string, diagnostics []Diagnostic)) *Board {
 }
 
 // Set shows a command's problems, in place of those that it has had so far, and drops the others that it has checked.
-func (b *Board) Set(analysis record.Analysis) {
+// It reports whether that has cleared a problem of a compiler, a test or a linter.
+func (b *Board) Set(analysis record.Analysis) (hasCleared bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	isChanged := analysis.Command.Ended() && b.reloadStale()
@@ -88,13 +91,15 @@ func (b *Board) Set(analysis record.Analysis) {
 	if b.replace(&judge, analysis) {
 		isChanged = true
 	}
-	if len(analysis.Verdict) > 0 && b.take(&judge, Verdict{CommandID: analysis.Command.ID, Checks: analysis.Verdict}) {
-		isChanged = true
+	var cleared []record.ProblemKind
+	if len(analysis.Verdict) > 0 {
+		cleared = b.take(&judge, Verdict{CommandID: analysis.Command.ID, Checks: analysis.Verdict})
 	}
-	if isChanged {
+	if isChanged || len(cleared) > 0 {
 		b.dropEnded()
 		b.publishChanges()
 	}
+	return slices.ContainsFunc(cleared, record.ProblemKind.IsOfCheck)
 }
 
 // replace gives a command's run its new entries, and reports whether it had or has any.
@@ -114,10 +119,11 @@ func (b *Board) replace(judge *verdict.Judge, analysis record.Analysis) bool {
 	for _, location := range analysis.Locations {
 		e := known[keyOf(location)]
 		switch {
-		case e == nil || len(e.Related) != len(location.Related) && e.marks[0].live():
+		case e == nil || len(e.marks) != len(location.Places()) && e.marks[0].live():
 			e = b.newEntry(location, loaded)
 			if b.verdicts.apply(judge, later, id, location) {
 				e.marks[0].drop()
+				e.isChecked = true
 			}
 		case e.marks[0].live():
 			e.Location = location // More of its message may have been printed.
@@ -134,23 +140,24 @@ func (b *Board) replace(judge *verdict.Judge, analysis record.Analysis) bool {
 func (r *run) lastSeen() time.Time { return r.entries[len(r.entries)-1].SeenAt }
 
 // take keeps a verdict for the problems that come late, and is otherwise like dropChecked.
-func (b *Board) take(judge *verdict.Judge, v Verdict) (isChanged bool) {
+func (b *Board) take(judge *verdict.Judge, v Verdict) []record.ProblemKind {
 	b.verdicts.add(v)
 	return b.dropChecked(judge, v)
 }
 
-// dropChecked drops the problems that a verdict covers, and reports whether there were any.
-func (b *Board) dropChecked(judge *verdict.Judge, v Verdict) (isChanged bool) {
+// dropChecked drops the problems that a verdict covers, and returns the kind of each.
+func (b *Board) dropChecked(judge *verdict.Judge, v Verdict) (cleared []record.ProblemKind) {
 	for _, r := range b.runs {
 		for _, e := range r.entries {
 			if e.isOpen() && b.verdicts.apply(judge, []Verdict{v}, r.command.ID, e.Location) {
 				e.marks[0].drop()
 				e.awaitsCheck = false
-				isChanged = true
+				e.isChecked = true
+				cleared = append(cleared, e.Kind)
 			}
 		}
 	}
-	return isChanged
+	return cleared
 }
 
 // dropEnded drops the other reports of the problems that have ended, and the runs that have nothing left to show.
@@ -184,12 +191,12 @@ func (b *Board) isHidden(r *run) bool {
 }
 
 func (b *Board) newEntry(location record.Location, loaded map[string]bool) *entry {
-	e := &entry{Location: location, marks: []*mark{b.newMark(location.Place, loaded)}}
+	e := &entry{Location: location, id: checksum(placeKey(location) + location.Path + location.Message)}
+	for _, place := range location.Places() {
+		e.marks = append(e.marks, b.newMark(place, loaded))
+	}
 	if own := e.marks[0]; own.onDisk == gone {
 		own.moveTo(twinIndex(own.file.disk, location))
-	}
-	for _, related := range location.Related {
-		e.marks = append(e.marks, b.newMark(related.Place, loaded))
 	}
 	return e
 }
@@ -222,137 +229,5 @@ func (b *Board) Readdress(path string, rename func()) {
 	rename()
 }
 
-// In lists a file's diagnostics, those of the newest command first.
-func (b *Board) In(path string) []Diagnostic {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.published[path]
-}
-
-// All lists every file's diagnostics, the worst first.
-func (b *Board) All() (all []Diagnostic) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, path := range slices.Sorted(maps.Keys(b.published)) {
-		all = append(all, b.published[path]...)
-	}
-	slices.SortStableFunc(all, func(a, b Diagnostic) int { return int(a.Severity - b.Severity) })
-	return all
-}
-
-// Of lists a command's locations as they stand on disk.
-func (b *Board) Of(commandID string) (command record.Command, locations []record.Location, found bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, r := range b.runs {
-		if r.command.ID != commandID {
-			continue
-		}
-		for _, e := range r.entries {
-			if location := e.Location; e.marks[0].live() {
-				location.Line = e.marks[0].onDisk + 1
-				locations = append(locations, location)
-			}
-		}
-		return r.command, locations, true
-	}
-	return command, nil, false
-}
-
 // Close stops watching the disk.
 func (b *Board) Close() { b.watcher.close() }
-
-// publishChanges publishes the files whose diagnostics have changed, and stops following those with no marks left.
-func (b *Board) publishChanges() {
-	current := b.collect()
-	for _, path := range slices.Sorted(maps.Keys(b.files)) {
-		if !reflect.DeepEqual(current[path], b.published[path]) {
-			b.publish(path, current[path])
-		}
-		f := b.files[path]
-		if len(f.marks) > 0 {
-			continue
-		}
-		f.disk = nil
-		if f.editor == nil {
-			delete(b.files, path)
-		}
-		b.watcher.forget(path)
-	}
-	b.published = current
-}
-
-// collect returns the live diagnostics by path, and leaves each file with only the marks that they use.
-// A problem that several commands report is listed once, for the newest.
-func (b *Board) collect() map[string][]Diagnostic {
-	type problem struct {
-		identity
-		line int
-	}
-	current := map[string][]Diagnostic{}
-	described := b.bestReports()
-	shownBy := map[problem]*run{}
-	for _, f := range b.files {
-		f.marks = f.marks[:0]
-	}
-	for _, r := range slices.Backward(b.runs) {
-		for _, e := range r.entries {
-			if !e.marks[0].live() {
-				continue
-			}
-			for _, m := range e.marks {
-				if m.live() {
-					m.file.marks = append(m.file.marks, m)
-				}
-			}
-			if !e.marks[0].isShown() {
-				continue
-			}
-			d := Diagnostic{Location: e.shown(), CommandID: r.command.ID, CommandLine: r.command.Line}
-			key := problem{identity: identityOf(d.Location), line: d.Line}
-			if best := described[testOf(e.Location)]; e.Unplaced && best != e {
-				continue
-			}
-			if shownBy[key] == nil || shownBy[key] == r {
-				shownBy[key] = r
-				current[d.Path] = append(current[d.Path], d)
-			}
-		}
-	}
-	return current
-}
-
-type testKey struct{ path, test string }
-
-func testOf(location record.Location) testKey {
-	return testKey{path: location.Subject.Path, test: location.Test}
-}
-
-// bestReports returns for each failed test a report that has a line of its own, or else its newest.
-func (b *Board) bestReports() map[testKey]*entry {
-	best := map[testKey]*entry{}
-	for _, r := range b.runs {
-		for _, e := range r.entries {
-			key := testOf(e.Location)
-			if e.Test != "" && e.marks[0].live() && (best[key] == nil || best[key].Unplaced) {
-				best[key] = e
-			}
-		}
-	}
-	return best
-}
-
-// shown returns the location with the line numbers that the user sees now, and without the related places
-// whose lines have changed.
-func (e *entry) shown() record.Location {
-	location := e.Location
-	location.Line = e.marks[0].shown() + 1
-	location.Related = nil
-	for i, related := range e.Related {
-		if m := e.marks[i+1]; m.isShown() {
-			related.Line = m.shown() + 1
-			location.Related = append(location.Related, related)
-		}
-	}
-	return location
-}

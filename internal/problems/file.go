@@ -44,6 +44,14 @@ func (m *mark) shown() int {
 	return m.inEditor
 }
 
+// shownLines is the version that the user sees.
+func (f *file) shownLines() []string {
+	if f.editor != nil {
+		return f.editor
+	}
+	return f.disk
+}
+
 // file returns the entry for a path, which it adds if there is none.
 func (b *Board) file(path string) *file {
 	if b.files[path] == nil {

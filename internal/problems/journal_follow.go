@@ -90,15 +90,8 @@ type sourceLines map[string]map[string]string
 // restore undoes WithoutSource. It leaves out the places whose line is no longer in its file.
 func (s sourceLines) restore(problems []record.Location) (found []record.Location) {
 	for _, problem := range problems {
-		all := problem.Related
-		problem.Related = nil
-		for _, related := range all {
-			if s.fill(&related.Place) {
-				problem.Related = append(problem.Related, related)
-			}
-		}
-		if s.fill(&problem.Place) {
-			found = append(found, problem)
+		if restored, isThere := problem.WithPlaces(s.fill); isThere {
+			found = append(found, restored)
 		}
 	}
 	return found

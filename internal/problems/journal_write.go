@@ -84,13 +84,11 @@ func checksum(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 // which a board finds that line again.
 func WithoutSource(problems []record.Location) []record.Location {
 	problems = slices.Clone(problems)
-	for i := range problems {
-		problem := &problems[i]
-		problem.Text = checksum(toUTF8(problem.Text))
-		problem.Related = slices.Clone(problem.Related)
-		for j, related := range problem.Related {
-			problem.Related[j].Text = checksum(toUTF8(related.Text))
-		}
+	for i, problem := range problems {
+		problems[i], _ = problem.WithPlaces(func(place *record.Place) bool {
+			place.Text = checksum(toUTF8(place.Text))
+			return true
+		})
 	}
 	return problems
 }
@@ -105,6 +103,8 @@ func shortened(problems []record.Location) []record.Location {
 	for i := range problems {
 		problems[i].Message, _, _ = strings.Cut(problems[i].Message, "\n")
 		problems[i].Related = nil
+		problems[i].Heading = ""
+		problems[i].Edits = nil
 		room -= len(encode(problems[i]))
 		if room < 0 {
 			return problems[:i]

@@ -7,4 +7,6 @@ type Analysis struct {
 	Locations []Location
 	// Verdict is all that the command is known to have checked.
 	Verdict []Check
+	// Environment is what is known of its shell's variables, as NAME=value, for a rerun in another.
+	Environment []string `json:",omitempty"`
 }

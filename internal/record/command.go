@@ -3,6 +3,7 @@ package record
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,9 @@ const (
 
 // BrowserShell is the Shell of a command that is a page in a tab.
 const BrowserShell = "browser"
+
+// LogShell is the Shell of a command that stands for a log, which some other run has printed.
+const LogShell = "log"
 
 // State is what a terminal's shell is doing.
 type State string
@@ -62,6 +66,7 @@ type Command struct {
 	FirstOutputAt time.Time // zero if it has printed nothing
 	EndedAt       time.Time // zero while it runs
 	Trusted       bool
+	Vouched       bool   // It is not Trusted, but the editor that has reported it is sure of its line.
 	RequestID     string // the id of the agent's request, if it has one
 	ByAgent       bool   // A program ran it, not a person.
 	ParentID      string // the command that its shell is nested in
@@ -91,8 +96,16 @@ func (c Command) Ended() bool { return !c.EndedAt.IsZero() }
 // DirAfter returns where the command has left the shell, or where it runs if it has not ended.
 func (c Command) DirAfter() string { return cmp.Or(c.EndCwd, c.Cwd) }
 
+// Repeats reports whether two commands are the same line in the same place.
+func (c Command) Repeats(other Command) bool {
+	return c.Cwd == other.Cwd && c.Host == other.Host && slices.Equal(strings.Fields(c.Line), strings.Fields(other.Line))
+}
+
 // IsPage reports whether the command is a page in a tab, whose Line is its address.
 func (c Command) IsPage() bool { return c.Shell == BrowserShell }
+
+// IsLog reports whether the command is a log that `termlsp scan` has read.
+func (c Command) IsLog() bool { return c.Shell == LogShell }
 
 // Private reports whether the user hid the line as shells let them: with a leading space, or a private mode.
 func (c Command) Private() bool { return c.Incognito || strings.HasPrefix(c.Line, " ") }

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Severity says how bad a finding is. The values are those of LSP.
 type Severity int
@@ -40,9 +43,55 @@ type Location struct {
 	// after edits that nobody has followed.
 	Twin, Twins int `json:",omitempty"`
 
+	// Heading is the line of output with which its report starts.
+	Heading string `json:",omitempty"`
+	// Edits are the tool's own suggestions, of which one may be applied.
+	Edits []Edit `json:",omitempty"`
+	// Fixable says that the tool has offered to fix it itself.
+	Fixable bool `json:",omitempty"`
+
 	// Subject is what a run that begins after SeenAt has to check, for the problem to go.
 	Subject Subject
 	SeenAt  time.Time
+}
+
+// Places lists the location's own place, those of Related, and those of its edits' changes.
+func (l Location) Places() []Place {
+	places := []Place{l.Place}
+	for _, related := range l.Related {
+		places = append(places, related.Place)
+	}
+	for _, edit := range l.Edits {
+		for _, change := range edit.Changes {
+			places = append(places, change.Place)
+		}
+	}
+	return places
+}
+
+// WithPlaces returns a copy in which adjust has seen each place, in the order of Places. A related place that it
+// refuses is left out, and so is an edit with any such. kept is its answer for the location's own.
+func (l Location) WithPlaces(adjust func(*Place) bool) (adjusted Location, kept bool) {
+	adjusted = l
+	adjusted.Related = nil
+	adjusted.Edits = nil
+	kept = adjust(&adjusted.Place)
+	for _, related := range l.Related {
+		if adjust(&related.Place) {
+			adjusted.Related = append(adjusted.Related, related)
+		}
+	}
+	for _, edit := range l.Edits {
+		edit.Changes = slices.Clone(edit.Changes)
+		isWhole := true
+		for i := range edit.Changes {
+			isWhole = adjust(&edit.Changes[i].Place) && isWhole
+		}
+		if isWhole {
+			adjusted.Edits = append(adjusted.Edits, edit)
+		}
+	}
+	return adjusted, kept
 }
 
 // ProblemKind says which sort of check has found a problem.
@@ -57,6 +106,11 @@ const (
 	ConflictProblem ProblemKind = "conflict"
 	OtherProblem    ProblemKind = "other"
 )
+
+// IsOfCheck reports whether a problem of this kind comes from a command that is run to find problems.
+func (k ProblemKind) IsOfCheck() bool {
+	return k == CompileProblem || k == TestProblem || k == LintProblem
+}
 
 // Related is another Place that explains a Location: a compiler's note, or a frame of a stack.
 type Related struct {

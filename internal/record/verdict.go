@@ -40,6 +40,9 @@ type Check struct {
 	Conditions
 }
 
+// IsOfTool reports whether a compiler, a test runner or a linter that termlsp knows has made the check.
+func (c Check) IsOfTool() bool { return c.Checker != "" && c.Checker != "git" }
+
 // Conditions are how a run was made, as far as that decides what it could find.
 type Conditions struct {
 	Steps []string `json:",omitempty"` // a hash of each program on the line, without what does not matter

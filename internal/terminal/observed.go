@@ -31,6 +31,12 @@ func NewTab(options Options, host Host) *Terminal {
 	return newLocal(record.Tab, options, host).terminal()
 }
 
+// NewLog returns a terminal that is told what a log says, through Report.
+func NewLog(options Options, host Host) *Terminal {
+	options.Shell = record.LogShell
+	return newLocal(record.Observed, options, host).terminal()
+}
+
 // Rename gives the terminal another name.
 func (t *Local) Rename(name string) {
 	t.mu.Lock()
@@ -41,15 +47,17 @@ func (t *Local) Rename(name string) {
 	}
 }
 
-// Begin starts a command whose boundaries the caller knows. An empty cwd leaves the last one.
-func (t *Local) Begin(line, cwd string) {
+// Begin starts a command whose boundaries the caller knows. It takes Line, Vouched and Cwd, of which an empty
+// one leaves the last.
+func (t *Local) Begin(command record.Command) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.isSuperseded() || t.isOver() { // A tab that an editor has closed may go on loading pages.
 		t.endReported(nil)
 		return
 	}
-	t.beginReported(line, cwd)
+	t.beginReported(command.Line, command.Cwd)
+	t.own().run.command.Vouched = command.Vouched
 }
 
 // End ends the command that Begin started, if there is one.

@@ -71,6 +71,8 @@ type Options struct {
 	Cols, Rows int
 	// Incognito makes every command private, as for a `termlsp run` that was itself private.
 	Incognito bool
+	// Announced says that the face has not asked for it, and is to be told of it.
+	Announced bool
 }
 
 // Limits bound what a terminal keeps.

@@ -15,11 +15,20 @@ const (
 	CommandExplain = "termlsp.explain"
 	CommandOutput  = "termlsp.output"
 	CommandClear   = "termlsp.clear"
+
+	CommandRerunTest   = "termlsp.rerunTest"
+	CommandRerunFailed = "termlsp.rerunFailed"
+	CommandAutofix     = "termlsp.autofix"
+	CommandMend        = "termlsp.mend"
+	CommandApplyPatch  = "termlsp.applyPatch"
 )
 
 // EditorCommands lists the commands of workspace/executeCommand.
 func EditorCommands() []string {
-	return []string{CommandFix, CommandRerun, CommandExplain, CommandOutput, CommandClear}
+	return []string{
+		CommandFix, CommandRerun, CommandExplain, CommandOutput, CommandClear,
+		CommandRerunTest, CommandRerunFailed, CommandAutofix, CommandMend, CommandApplyPatch,
+	}
 }
 
 // Encoding is the unit in which an editor counts columns.
@@ -110,17 +119,33 @@ type DiagnosticData struct {
 
 // Diagnostic converts a location. address gives the URI of a file.
 func (e Encoding) Diagnostic(l record.Location, address func(path string) string) Diagnostic {
-	span := func(p record.Place) Range {
-		return Range{Position{p.Line - 1, e.Column(p.Text[:p.Start])}, Position{p.Line - 1, e.Column(p.Text[:p.End])}}
-	}
 	d := Diagnostic{
-		Range: span(l.Place), Severity: int(l.Severity), Code: l.Code, Source: "termlsp", Message: l.Message,
+		Range: e.span(l.Place), Severity: int(l.Severity), Code: l.Code, Source: "termlsp", Message: l.Message,
 	}
 	for _, related := range l.Related {
-		location := Location{URI: address(related.Path), Range: span(related.Place)}
+		location := Location{URI: address(related.Path), Range: e.span(related.Place)}
 		d.Related = append(d.Related, RelatedInformation{Location: location, Message: related.Message})
 	}
 	return d
+}
+
+func (e Encoding) span(p record.Place) Range {
+	return Range{Position{p.Line - 1, e.Column(p.Text[:p.Start])}, Position{p.Line - 1, e.Column(p.Text[:p.End])}}
+}
+
+// TextEdit is LSP's.
+type TextEdit struct {
+	Range   Range  `json:"range"`
+	NewText string `json:"newText"`
+}
+
+// TextEdit converts a change.
+func (e Encoding) TextEdit(change record.Change) TextEdit {
+	edit := TextEdit{Range: e.span(change.Place), NewText: change.NewText}
+	if change.TakesLineEnd {
+		edit.Range.End = Position{Line: change.Line}
+	}
+	return edit
 }
 
 // FileURI is the usual URI of a file.

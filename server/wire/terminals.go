@@ -136,6 +136,9 @@ type BeginCommandParams struct {
 	TerminalID  string `json:"terminalId" need:"true"`
 	CommandLine string `json:"commandLine"`
 	Cwd         string `json:"cwd"`
+	// Whether no program's output can have forged the line, as when VS Code calls it trusted. A rerun then runs it,
+	// where it would otherwise only type it.
+	Vouched bool `json:"vouched,omitzero"`
 }
 
 // EndCommandParams give a command's end.

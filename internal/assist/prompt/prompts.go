@@ -82,15 +82,19 @@ type Section struct{ Title, Text string }
 // and earlier ones get more than later ones.
 func Task(system string, scene Scene, sections []Section, task string, budget clip.Budget) Prompt {
 	task = budget.Less(role, system).Part(taskShare).Clip(task)
-	left := budget.Less(role, system, task)
-	var quoted strings.Builder
+	task = quoted(sections, budget.Less(role, system, task)) + "\n## Task\n" + task
+	return Prompt{System: role + system, User: scene.Markdown(budget.Less(role, system, task)) + task}
+}
+
+// quoted gives each section a share of what the earlier ones have left.
+func quoted(sections []Section, left clip.Budget) string {
+	var all strings.Builder
 	for _, s := range sections {
 		text := section(s.Title, s.Text, left.Part(sectionShare))
-		quoted.WriteString(text)
+		all.WriteString(text)
 		left = left.Less(text)
 	}
-	task = quoted.String() + "\n## Task\n" + task
-	return Prompt{System: role + system, User: scene.Markdown(budget.Less(role, system, task)) + task}
+	return all.String()
 }
 
 func build(system string, scene Scene, task string, budget clip.Budget) Prompt {

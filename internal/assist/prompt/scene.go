@@ -21,10 +21,11 @@ type Scene struct {
 	Focus                  *record.Command  // the command that is asked about
 	Pages                  []record.Command // what the browser's tabs have logged
 	Selection              string
-	Screen                 string // the newest text of a terminal that has no commands
-	Facts                  string // what was checked on disk, as Markdown
-	Conversation           string // earlier questions and answers, as Markdown
-	Sources                string // the lines that Focus complains about, as Markdown
+	Screen                 string    // the newest text of a terminal that has no commands
+	Facts                  string    // what was checked on disk, as Markdown
+	Conversation           string    // earlier questions and answers, as Markdown
+	Sources                string    // the lines that Focus complains about, as Markdown
+	Changes                []Section // the diffs of what has changed in the project before Focus failed
 }
 
 // The parts of a scene take their room in this order. Each may take this share of what is left by then,
@@ -34,6 +35,7 @@ const (
 	selectionShare = 0.5 // or all, if there are no commands
 	factsShare     = 0.25
 	sourcesShare   = 0.35
+	changesShare   = 0.4
 	focusShare     = 0.8 // or all, if there are no other commands
 	pagesShare     = 0.4 // divided among the pages
 )
@@ -58,6 +60,7 @@ func (s Scene) Markdown(budget clip.Budget) string {
 	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && noRecent, selectionShare)))
 	facts := take(left.Part(factsShare).Clip(s.Facts))
 	sources := take(wholeSections(s.Sources, left.Part(sourcesShare)))
+	changes := take(quoted(s.Changes, left.Part(changesShare)))
 	focus := take(s.focus(share(noRecent, focusShare)))
 	var pages strings.Builder
 	for _, page := range s.Pages {
@@ -65,7 +68,8 @@ func (s Scene) Markdown(budget clip.Budget) string {
 		pages.WriteString(take(section("A browser tab's console", page.Line+"\n"+page.Output, room)))
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
-	return budget.Clip(header + s.recent(left) + screen + pages.String() + earlier + focus + sources + facts + selection)
+	before := header + s.recent(left) + screen + pages.String() + earlier
+	return budget.Clip(before + changes + focus + sources + facts + selection)
 }
 
 func (s Scene) focus(budget clip.Budget) string {

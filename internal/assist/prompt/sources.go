@@ -37,10 +37,7 @@ func Sources(locations []record.Location, cwd string, redact func(string) string
 		if !ok {
 			continue
 		}
-		name := location.Path
-		if relative, err := filepath.Rel(cwd, name); err == nil && filepath.IsLocal(relative) {
-			name = relative
-		}
+		name := nameFrom(cwd, location.Path)
 		fence := fenceFor(lines)
 		fmt.Fprintf(&text, "\n## Source of %q, line %d\n%s\n%s%s\n", redact(name), location.Line, fence, lines, fence)
 		shown = append(shown, location)
@@ -48,31 +45,49 @@ func Sources(locations []record.Location, cwd string, redact func(string) string
 	return text.String()
 }
 
+// nameFrom spells a file as seen from a directory.
+func nameFrom(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
 // excerpt numbers the lines around one line of a source, and marks that one. It fails if the source is too short.
 func excerpt(source string, marked int, redact func(string) string) (text string, ok bool) {
-	lines := strings.Split(source, "\n")
-	if marked > len(lines) {
-		return "", false
+	first := max(1, marked-contextLines)
+	lines := releasedLines(source, first, marked+contextLines, redact)
+	var out strings.Builder
+	for i, line := range lines {
+		marker := " "
+		if first+i == marked {
+			marker = ">"
+		}
+		fmt.Fprintf(&out, "%s%4d | %s\n", marker, first+i, strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], ""))
 	}
+	return out.String(), first+len(lines) > marked
+}
+
+// Mask is what stands for a secret.
+const Mask = "[REDACTED]"
+
+// releasedLines returns those of the lines from first to last that a source has, masked.
+func releasedLines(source string, first, last int, redact func(string) string) (released []string) {
+	lines := strings.Split(source, "\n")
 	// One line of a secret such as a private key looks harmless alone. So the whole source is redacted,
 	// and a line is shown only in a form that is still to be found in the result.
 	clean := redact(source)
-	var out strings.Builder
-	for number := max(1, marked-contextLines); number <= min(len(lines), marked+contextLines); number++ {
+	for number := max(1, first); number <= min(len(lines), last); number++ {
 		line := strings.TrimRight(lines[number-1], "\r")
 		if !strings.Contains(clean, line) {
 			line = redact(line)
 		}
 		if !strings.Contains(clean, line) {
-			line = "[REDACTED]"
+			line = Mask
 		}
-		marker := " "
-		if number == marked {
-			marker = ">"
-		}
-		fmt.Fprintf(&out, "%s%4d | %s\n", marker, number, strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], ""))
+		released = append(released, line)
 	}
-	return out.String(), true
+	return released
 }
 
 // wholeSections drops sections from the end until the rest fits, so that no fence is left open.

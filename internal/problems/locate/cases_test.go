@@ -142,6 +142,17 @@ func describe(root string, locations []record.Location) string {
 		for _, r := range l.Related {
 			fmt.Fprintf(&text, "\t%s %s\n", place(r.Place), r.Message)
 		}
+		for _, edit := range l.Edits {
+			fmt.Fprintf(&text, "\tedit: %s\n", edit.Title)
+			for _, c := range edit.Changes {
+				end := map[bool]string{true: "⏎"}[c.TakesLineEnd]
+				fmt.Fprintf(&text, "\t\t%s:%d %s«%s%s → %s»%s\n", c.Path, c.Line, c.Text[:c.Start], c.Text[c.Start:c.End], end,
+					strings.NewReplacer("\r", "␍", "\n", "⏎").Replace(c.NewText), c.Text[c.End:])
+			}
+		}
+		if l.Fixable {
+			text.WriteString("\tfixable\n")
+		}
 	}
 	short := strings.ReplaceAll(text.String(), root+string(filepath.Separator), "")
 	return strings.ReplaceAll(short, root, workspaceMark)

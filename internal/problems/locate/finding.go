@@ -46,6 +46,9 @@ type finding struct {
 	message, tool, code string
 	details             []string // the lines under the message
 	at                  int      // the index of its line
+	lines               []string // the output from there on
+	heading             string   // the line with which its report starts
+	isFixable           bool     // Its tool has offered to fix it.
 
 	// kind is empty if the form of the report does not tell.
 	kind record.ProblemKind

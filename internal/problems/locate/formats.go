@@ -35,6 +35,8 @@ type lineFormat struct {
 
 	// stack says that the error was thrown at run time, so that it is not shown if the file is a library's.
 	stack bool
+	// isFixable says that the tool is a formatter.
+	isFixable bool
 }
 
 // nextLine lets a message go on at once.
@@ -77,7 +79,8 @@ var lineFormats = []lineFormat{
 	{
 		// Diff in /src/a.rs:3:
 		tool: "rustfmt", starts: []string{"Diff in "}, message: "rustfmt would change this", below: nextLine,
-		pattern: &expression{source: `^Diff in (?P<file>.+?)(?::| at line )(?P<line>\d+):$`},
+		isFixable: true,
+		pattern:   &expression{source: `^Diff in (?P<file>.+?)(?::| at line )(?P<line>\d+):$`},
 	},
 	{
 		// Build file '/src/build.gradle' line: 3
@@ -167,6 +170,7 @@ var formats = []format{
 		read:   (*parser).readPointer, before: linesBeforePointer, after: linesAfterPointer,
 	},
 	{starts: []string{"on "}, contains: " line ", read: (*parser).readPointer, before: 4, after: linesAfterPointer},
+	{starts: []string{"help: "}, after: linesOfFailure, rank: warningRank},
 	{starts: []string{"::: "}, read: (*parser).readPointer, after: linesAfterPointer, rank: warningRank},
 
 	{starts: []string{"thread '"}, read: (*parser).readRustPanic, after: linesOfFailure},
@@ -182,6 +186,15 @@ var formats = []format{
 
 	// The C compilers.
 	{starts: []string{"In file included from "}, read: (*parser).readIncluded, after: 6, rank: warningRank},
+
+	// Formatters.
+	{starts: []string{"would reformat ", "Would reformat: "}, read: (*parser).readFormatter},
+	{starts: []string{"ERROR: "}, contains: " Imports are incorrectly ", read: (*parser).readFormatter},
+	{starts: []string{"× Formatter would", "✖ Formatter would"}, read: (*parser).readFormatter, before: 2},
+	{starts: []string{"Code style issues found "}, read: (*parser).readPrettierSummary, before: maxLocations},
+	// A linter's offer to fix what it has found, which may come long after that.
+	{starts: []string{"i Safe fix: ", "ℹ Safe fix: "}, rank: verdictRank},
+	{starts: []string{"warning: `"}, contains: " (run `cargo ", rank: verdictRank},
 
 	// Perl's syntax errors, which go on after the line number.
 	{starts: []string{"syntax error at "}, read: (*parser).readProse, before: 3, after: 12},

@@ -73,6 +73,8 @@ func parse(b build, command record.Command, invocation invocation) *parser {
 	}
 	p.noteDirectories()
 	p.readForeignConflicts()
+	p.readListedGoFiles()
+	p.noteFixable()
 	return p
 }
 
@@ -138,6 +140,16 @@ func (p *parser) report(f *finding) *finding {
 	p.noteDirectories()
 	f.severity = cmp.Or(f.severity, record.Error)
 	f.at = min(p.at, len(p.lines)-1)
+	if f.code == unformatted && f.checker == "" { // Only ruff gives a position for that.
+		f.tool = "ruff"
+		f.checker = "ruff format"
+		f.isFixable = true
+	}
+	f.lines = p.linesFrom(f.at)
+	f.heading = p.lines[f.at]
+	if p.section.isOpen && p.section.header < f.at {
+		f.heading = p.lines[p.section.header]
+	}
 	f.directories = slices.Concat(f.directories, p.dirs[f.at])
 	if f.tool == "pytest" && p.pytestRoot != "" {
 		f.directories = slices.Concat(f.directories, []string{p.pytestRoot})

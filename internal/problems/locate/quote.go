@@ -2,7 +2,8 @@ package locate
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/termlsp/termlsp/internal/problems/suggest"
 )
 
 // quote is a source line as a tool showed it. It tells files of one name apart, and its underline
@@ -31,7 +32,7 @@ func newQuote(source, under string) quote {
 
 // quoteWithMarks takes a source line, and the line of ^ and ~ under it.
 func quoteWithMarks(source, marks string) quote {
-	q := quote{text: withoutSpace(source)}
+	q := quote{text: suggest.Visible(source)}
 	var marked []int
 	for _, run := range carets.regexp().FindAllStringIndex(marks, -1) {
 		if marked == nil || !strings.Contains(marks[marked[0]:marked[1]], "^") {
@@ -41,17 +42,8 @@ func quoteWithMarks(source, marks string) quote {
 	if marked == nil {
 		return q
 	}
-	cell := 0
-	for i, char := range source {
-		if cell < marked[1] && !unicode.IsSpace(char) {
-			size := runeBytes(source, i)
-			q.end += size
-			if cell < marked[0] {
-				q.start += size
-			}
-		}
-		cell += cellWidth(char, cell)
-	}
+	q.start = len(suggest.Visible(source[:cells.offset(source, marked[0]+1)]))
+	q.end = len(suggest.Visible(source[:cells.offset(source, marked[1]+1)]))
 	q.end = max(q.end, q.start+1)
 	return q
 }

@@ -147,6 +147,7 @@ func (p *parser) readLineFormat() bool {
 		f.tool = format.tool
 		f.kind = format.kind
 		f.stack = format.stack
+		f.isFixable = format.isFixable
 		f.said = group["severity"] != "" && !format.stack
 		if format.below != nil {
 			f.setBlock(append([]string{f.message}, p.blockAfter(format.below)...))

@@ -141,7 +141,7 @@ type snippet struct {
 }
 
 var (
-	underlineLabel = &expression{source: `^[ \d]*[|│·:][ |│_/-]*(?:[~-]*\^[\^~-]*|╰─+|` + "`" + `-+) +(\S.*\pL.*)$`}
+	underlineLabel = &expression{source: `^[ \d]*[|│·:][ |│_/-]*(?:[~-]*\^[\^~-]*|╰─+|` + "`" + `-+) +(?:-+ +)*(\S.*\pL.*)$`}
 	remark         = &expression{source: `^(?:= ?)?((?:help|note|hint|docs): .*|ℹ .*)$`}
 	// idleRemark only says why a rule is on.
 	idleRemark = &expression{source: `further information|on by default|implied by|to override|^docs: |originates in`}
@@ -169,7 +169,7 @@ func (p *parser) snippetAt(from int) (s snippet) {
 	return s
 }
 
-var snippetRow = &expression{source: `^(?:\.\.\.$|--> |::: |[\d ]*[-+~│·] |\d+:)`}
+var snippetRow = &expression{source: `^(?:\.\.\.(?: +\|.*)?$|--> |::: |[\d ]*[-+~│·] |\d+:)`}
 
 // isInSnippet reports whether a snippet goes on at an offset. biome's do so after a blank line.
 func (p *parser) isInSnippet(offset int) bool {

@@ -141,21 +141,24 @@ func (p *parser) readPytestLine() {
 		*state = pytestState{isIdle: true}
 	case strings.HasPrefix(text, conftestFailed):
 		file := strings.Trim(text[len(conftestFailed):], "'.")
-		p.section = section{runner: "pytest", tests: []string{""}, file: file, first: p.at + 1, isOpen: true}
-		p.startPytestFailure()
+		p.startPytestSection(file, "")
 	case state.isIdle && !strings.HasPrefix(text, "="):
 	case title != nil:
 		test := strings.ReplaceAll(title[2], ".", "::") + title[3]
 		if strings.Contains(text, "_ [doctest] ") {
 			test = title[2]
 		}
-		p.section = section{runner: "pytest", tests: []string{test}, file: title[1], first: p.at + 1, isOpen: true}
-		p.startPytestFailure()
+		p.startPytestSection(title[1], test)
 	case state.failure != nil && strings.Contains(text, " above exception"):
 		p.startPytestFailure()
 	case strings.HasPrefix(text, "="), strings.HasPrefix(text, "-"):
 		*state = pytestState{isIdle: pytestIdle.matches(text)}
 	}
+}
+
+func (p *parser) startPytestSection(file, test string) {
+	p.section = section{runner: "pytest", tests: []string{test}, file: file, header: p.at, first: p.at + 1, isOpen: true}
+	p.startPytestFailure()
 }
 
 func (p *parser) startPytestFailure() {

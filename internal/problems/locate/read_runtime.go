@@ -125,8 +125,13 @@ func (p *parser) readRubyStack(first statement) {
 	if m == nil || m[4] == "" {
 		return
 	}
+	next := 1
+	if p.line(1) == "" && underline.matches(p.line(3)) {
+		first.quote = newQuote(p.line(2), p.line(3))
+		next = 4
+	}
 	f := p.report(&finding{sites: []site{first.site}, message: m[4], tool: "ruby", stack: true})
-	if suggestion := p.nextText(1); strings.HasPrefix(suggestion, "Did you mean") {
+	if suggestion := p.nextText(next); strings.HasPrefix(suggestion, "Did you mean") {
 		f.details = []string{suggestion}
 	}
 	// The message, a quote of the source and suggestions may come before the callers.

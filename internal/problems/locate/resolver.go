@@ -54,7 +54,12 @@ func onlyLogs(source string) bool { return logCall.matches(source) && !failCall.
 type found struct {
 	record.Related
 	file *file
+	// isAsQuoted is false if the tool has quoted another text for the line.
+	isAsQuoted bool
 }
+
+// maxHeadingBytes is enough to tell one line of an output from the others.
+const maxHeadingBytes = 160
 
 // locate marks the first of a finding's sites that is in the workspace, and relates the others to it.
 func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool) {
@@ -63,6 +68,7 @@ func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool)
 		return nil, false
 	}
 	var subject *file
+	onStack := places
 	if f.kind == record.TestProblem {
 		places, subject = r.inTest(f, places, reading)
 	}
@@ -77,6 +83,11 @@ func (r *resolver) locate(f *finding, reading *verdict.Reading) (*problem, bool)
 		Place: marked.Place, Severity: f.severity, Message: cloneValid(f.text(r.linesRound(marked))),
 		Tool: f.tool, Code: cloneValid(f.code), Kind: f.guessKind(), Test: cloneValid(f.test),
 	}}
+	p.Heading = cloneValid(clip(strings.TrimSpace(f.heading), maxHeadingBytes))
+	p.Fixable = f.isFixable
+	if len(onStack) > 0 {
+		p.Edits = r.edits(f, onStack[0], p.Message)
+	}
 	if f.checker == "pytest" && f.test != "" && subject == nil {
 		p.file = ""
 	}
@@ -104,7 +115,7 @@ func (r *resolver) linesRound(place found) (lines []string) {
 // places keeps the sites that are in the workspace.
 func (r *resolver) places(f *finding, sites []site) (places []found) {
 	for _, s := range sites {
-		if place, ok := r.place(f, s); ok && (len(places) == 0 || place != places[len(places)-1]) {
+		if place, ok := r.place(f, s); ok && (len(places) == 0 || place.Related != places[len(places)-1].Related) {
 			places = append(places, place)
 		}
 	}
@@ -156,7 +167,8 @@ func (r *resolver) place(f *finding, s site) (found, bool) {
 	}
 	start, end := s.span(text)
 	place := record.Place{Path: file.path, Line: s.line, Start: start, End: end, Text: strings.Clone(text)}
-	return found{Related: record.Related{Place: place, Message: cloneValid(s.label)}, file: file}, true
+	related := record.Related{Place: place, Message: cloneValid(s.label)}
+	return found{Related: related, file: file, isAsQuoted: s.quote.fits(text)}, true
 }
 
 // candidateKey is all that the candidates for a site depend on.

@@ -134,6 +134,7 @@ type section struct {
 	runner, file string
 	project      string   // the package in which vitest has run the file
 	tests        []string // vitest names all the tests that have failed with one error.
+	header       int      // the index of its first line
 	first        int      // the index of the first line after the header
 	role         headerRole
 	isOpen       bool
@@ -193,7 +194,7 @@ func (p *parser) startSection(h header, group map[string]string) {
 		return // It is a list within a message.
 	}
 	s := section{
-		runner: h.runner, file: group["file"], project: group["project"], first: p.at + 1, role: h.does,
+		runner: h.runner, file: group["file"], project: group["project"], header: p.at, first: p.at + 1, role: h.does,
 		tests: []string{group["test"] + group["more"]}, isOpen: h.does != namesFile,
 	}
 	if h.runner == "jest" || h.does != startsFailure {

@@ -68,7 +68,7 @@ var headlineForms = []*expression{
 	// F401 [*] text    [MISSING_EXPORT] text    invalid-syntax: text
 	{source: `^(?P<code>[A-Z]{1,5}\d{3,5})(?:/\S+)?:? (?:\[\*\] )?(?P<message>.*)$`},
 	{source: `^\[(?P<code>[A-Z]+(?:_[A-Z]+)+|[a-z]+:[\w-]+)\] (?:Error: )?(?P<message>.*)$`},
-	{source: `^(?P<code>[a-z]+(?:-[a-z]+)+)(?::| \[\*\]) (?:\[\*\] )?(?P<message>.*)$`},
+	{source: `^(?P<code>[a-z]+(?:-[a-z]+)+|unformatted)(?::| \[\*\]) (?:\[\*\] )?(?P<message>.*)$`},
 }
 
 // parseHeadline reports whether a text starts with a severity or a rule's code.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/termlsp/termlsp/internal/problems/suggest"
 	"github.com/termlsp/termlsp/internal/problems/testcode"
 )
 
@@ -40,9 +41,10 @@ type file struct {
 	real     string // with symlinks resolved
 	loaded   bool
 	text     string
-	source   *testcode.File // nil until it is needed
-	starts   []int32        // the offsets of the lines, as far as they have been needed
-	indexed  bool           // whether starts has them all
+	source   *testcode.File  // nil until it is needed
+	editable *suggest.Source // likewise
+	starts   []int32         // the offsets of the lines, as far as they have been needed
+	indexed  bool            // whether starts has them all
 }
 
 func newWorkspace(roots []string) *workspace {

@@ -129,7 +129,7 @@ func newCall(t *tool, step cmdline.Step, args []string, disk Disk) *call {
 	for _, option := range t.filters {
 		c.addFilter(option)
 	}
-	operands := slices.DeleteFunc(slices.Clone(c.split.Operands), isComputed)
+	operands := slices.DeleteFunc(slices.Clone(c.split.Operands), c.isComputed)
 	hasOthers := len(operands) < len(c.split.Operands) || slices.Contains(step.Words, "xargs")
 	c.conditions.Unsure = c.conditions.Unsure || hasOthers
 	if len(operands) == 0 && t.fallback != "" && !hasOthers {
@@ -188,6 +188,12 @@ func configurationOf(conditions record.Conditions) string {
 const pytestOptions = "--lf --last-failed --ff --failed-first --sw --stepwise --pdb --cov --no-cov --no-header " +
 	"--verbose --quiet --exitfirst --showlocals --disable-warnings --strict-markers --deselect --ignore"
 
+// isComputed is like the function, but knows the words that the user has quoted.
+func (c *call) isComputed(word string) bool {
+	isIt := func(quoted string) bool { return strings.HasSuffix(quoted, word) } // It may be the value in --name=value.
+	return isComputed(word) && !slices.ContainsFunc(c.step.Quoted, isIt)
+}
+
 // isComputed reports whether a word's value is known only to the shell or the make that ran it.
 func isComputed(word string) bool {
 	if at := strings.IndexByte(word, '$'); at >= 0 && at+1 < len(word) {
@@ -201,7 +207,7 @@ func (c *call) addFilter(option filterOption) {
 	if len(values) == 0 {
 		return
 	}
-	if slices.ContainsFunc(values, isComputed) {
+	if slices.ContainsFunc(values, c.isComputed) {
 		c.conditions.Unsure = true
 		c.hidesFilter = true
 		return

@@ -89,7 +89,9 @@ func (r *Reading) callsIn(script, dir string) (calls []*call) {
 	var passed []*call // those that have, if the next step runs
 	isAlternative := false
 	for _, step := range r.mainStep().Exports.Steps(record.Command{Line: script, Shell: "bash", Cwd: dir}) {
+		step.Quoted = nil // make fills in its variables within quotes too, and the user's arguments have all been quoted.
 		for _, outer := range r.run.Steps {
+			step.Quoted = append(step.Quoted, outer.Quoted...)
 			step.Assignments = slices.Concat(assignments(outer), makeAssignments(outer), step.Assignments)
 		}
 		own := callsOf(step, r.run.Disk)
@@ -120,23 +122,69 @@ func (r *Reading) scriptedCalls() (calls []*call) {
 		return nil
 	}
 	for _, step := range r.run.Steps {
-		dir, words := plainWords(step)
-		script := ""
-		switch {
-		case IsNoise(step):
-		case words[0] == "make":
-			script = recipe(dir, words[1:], variablesOf(step))
-		case words[0] == "npm" && len(words) > 1:
-			dir = projectOf(dir, "package.json")
-			script = packageScript(dir, words[1], words[2:])
-		case filepath.IsAbs(words[0]):
-			script = shellScript(words[0], words[1:])
-		}
-		if script != "" {
-			calls = append(calls, r.callsIn(script, dir)...)
+		if script := ScriptOf(step); script.Text != "" {
+			calls = append(calls, r.callsIn(script.withArguments(), script.Dir)...)
 		}
 	}
 	return calls
+}
+
+// ScriptKind says what runs a script.
+type ScriptKind uint8
+
+// The kinds of script.
+const (
+	Recipe ScriptKind = iota + 1
+	PackageScript
+	ShellScript
+)
+
+// Script is the lines that a step runs on the user's behalf.
+type Script struct {
+	Kind      ScriptKind
+	Text, Dir string // Text is empty if it cannot be read.
+	Name      string // of a package's script
+	args      []string
+}
+
+// ScriptOf reads the recipe, the package's script or the shell script that a step runs.
+func ScriptOf(step cmdline.Step) Script {
+	dir, words := plainWords(step)
+	switch {
+	case IsNoise(step):
+	case words[0] == "make":
+		return Script{Kind: Recipe, Text: recipe(dir, words[1:], variablesOf(step)), Dir: dir}
+	case words[0] == "npm" && len(words) > 1:
+		script := InPackage(dir, words[1])
+		script.args = words[2:]
+		return script
+	case filepath.IsAbs(words[0]):
+		return Script{Kind: ShellScript, Text: shellScript(words[0]), Dir: dir, args: words[1:]}
+	}
+	return Script{}
+}
+
+// InPackage reads a script of the package that holds a directory.
+func InPackage(dir, name string) Script {
+	dir = projectOf(dir, "package.json")
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &manifest) // A broken one has no scripts.
+	return Script{Kind: PackageScript, Text: manifest.Scripts[name], Dir: dir, Name: name}
+}
+
+// PassesArguments reports whether "$@" in a shell script is what the script was given.
+func (s Script) PassesArguments() bool {
+	return s.Kind == ShellScript && !strings.Contains(s.Text, "shift") && !strings.Contains(s.Text, "set --")
+}
+
+func (s Script) withArguments() string {
+	switch {
+	case s.Kind == PackageScript:
+		return withArguments(s.Text, s.args)
+	case s.PassesArguments():
+		return allArguments().ReplaceAllLiteralString(s.Text, withArguments("", s.args))
+	}
+	return s.Text
 }
 
 var (
@@ -145,26 +193,13 @@ var (
 	scriptDirectory = lazy.Regexp(`\$\(dirname (?:-- )?"?\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"?\)`)
 )
 
-// shellScript returns the text of a script with its arguments and its directory filled in, or "" for another file.
-func shellScript(path string, args []string) string {
+// shellScript returns the text of a script with its directory filled in, or "" for another file.
+func shellScript(path string) string {
 	script := readText(path)
 	if !strings.HasSuffix(path, ".sh") && !shellHeader().MatchString(script) {
 		return ""
 	}
-	if !strings.Contains(script, "shift") && !strings.Contains(script, "set --") {
-		script = allArguments().ReplaceAllLiteralString(script, withArguments("", args))
-	}
 	return scriptDirectory().ReplaceAllLiteralString(script, filepath.Dir(path))
-}
-
-func packageScript(dir, name string, args []string) string {
-	var manifest struct{ Scripts map[string]string }
-	err := json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &manifest)
-	script := manifest.Scripts[name]
-	if err != nil || script == "" {
-		return ""
-	}
-	return withArguments(script, args)
 }
 
 // maxFileBytes bounds what is read of a script, a manifest or a test.

@@ -183,7 +183,7 @@ var tools = []tool{
 		fallback: "./...",
 	},
 	{
-		commands: []string{"cargo build,b,check,c,run,r,clippy,test,t,nextest,bench"}, checker: "rustc",
+		commands: []string{"cargo build,b,check,c,run,r,clippy,test,t,nextest,bench,fix"}, checker: "rustc",
 		valued: cargoValued, narrower: cargoVariants + " --exclude --doc", wider: cargoWider, operands: cargoPackages,
 	},
 	{commands: []string{"rustc"}, checker: "rustc", valued: "-o --edition --crate-type -C -L", operands: namedPaths},
@@ -244,6 +244,21 @@ var tools = []tool{
 		commands: []string{"ruff check"}, checker: "ruff", valued: "--config --output-format --exclude --extend-select",
 		idle: "--show-files --show-settings --statistics --diff --fix-only --add-noqa", narrower: "--exclude",
 		wider: "--select --extend-select --preview", filters: codeFilters, fallback: ".",
+	},
+	{
+		commands: []string{"ruff format"}, checker: "ruff format", valued: "--config --exclude --line-length",
+		narrower: "--exclude --range", fallback: ".",
+	},
+	{
+		commands: []string{"black"}, checker: "black", valued: "--config --exclude -l --line-length -t --target-version",
+		narrower: "--exclude --line-ranges", operands: namedPaths,
+	},
+	{commands: []string{"isort"}, checker: "isort", valued: "--profile --settings-path -l", operands: namedPaths},
+	{commands: []string{"gofmt"}, checker: "gofmt", valued: "-r", operands: namedPaths},
+	{commands: []string{"go fmt"}, checker: "gofmt", idle: "-n", operands: goPackages, fallback: "."},
+	{
+		commands: []string{"biome format,check,ci"}, checker: "biome format", valued: "--only --skip --reporter",
+		narrower: "--changed --staged --formatter-enabled", fallback: ".",
 	},
 	{
 		commands: []string{"flake8"}, checker: "flake8", valued: "--config --max-line-length --exclude --format",

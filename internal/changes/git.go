@@ -1,0 +1,94 @@
+package changes
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// git runs git in a work tree, without any of the programs that the repository's configuration may name.
+type git struct {
+	top       string
+	overrides [][2]string
+}
+
+func newGit(ctx context.Context, top string) git {
+	g := git{top: top, overrides: [][2]string{
+		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"protocol.allow", "never"},
+	}}
+	// It fails if there is no filter.
+	keys, _ := g.list(ctx, "", "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
+	for _, key := range keys {
+		g.overrides = append(g.overrides, [2]string{key, ""})
+	}
+	return g
+}
+
+func (g git) output(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = g.top
+	cmd.Stdin = strings.NewReader(input)
+	cmd.WaitDelay = time.Second
+	// Inside a hook or a rebase, the variables would name another index or repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_CONFIG_GLOBAL=")
+	})
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
+		fmt.Sprint("GIT_CONFIG_COUNT=", len(g.overrides)))
+	for i, override := range g.overrides {
+		cmd.Env = append(cmd.Env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, override[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, override[1]))
+	}
+	var out bytes.Buffer
+	cmd.Stdout = &out
+	err := cmd.Run()
+	return out.String(), err
+}
+
+// list is for a command that ends each entry with a NUL.
+func (g git) list(ctx context.Context, input string, args ...string) ([]string, error) {
+	out, err := g.output(ctx, input, args...)
+	return strings.FieldsFunc(out, func(char rune) bool { return char == 0 }), err
+}
+
+// head is empty before the first commit.
+func (g git) head(ctx context.Context) string {
+	out, _ := g.output(ctx, "", "rev-parse", "--verify", "--quiet", "HEAD")
+	return strings.TrimSpace(out)
+}
+
+// dirty lists the files that differ from the last commit, and the new ones that are not ignored.
+func (g git) dirty(ctx context.Context) ([]string, error) {
+	const statusWidth = len("?? ")
+	entries, err := g.list(ctx, "", "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
+	for i, entry := range entries {
+		entries[i] = entry[min(statusWidth, len(entry)):]
+	}
+	return entries, err
+}
+
+// ignored returns those of some files that git's patterns match, even if they have been added by force.
+func (g git) ignored(ctx context.Context, names []string) []string {
+	matched, _ := g.list(ctx, strings.Join(names, "\x00"), "check-ignore", "--no-index", "--stdin", "-z") // It fails for none.
+	return matched
+}
+
+// committed returns a file as a commit has it, which is empty if it has none. It reports false for a large one.
+func (g git) committed(ctx context.Context, commit, name string) (text string, ok bool) {
+	object := commit + ":" + name
+	out, err := g.output(ctx, "", "cat-file", "-s", object)
+	if commit == "" || err != nil {
+		return "", ctx.Err() == nil
+	}
+	var size int
+	if _, err := fmt.Sscan(out, &size); err != nil || size > maxFileBytes {
+		return "", false
+	}
+	text, err = g.output(ctx, "", "cat-file", "blob", object)
+	return text, err == nil
+}
