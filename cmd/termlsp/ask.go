@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/assist"
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/tty"
@@ -24,13 +26,21 @@ import (
 )
 
 func explainCommand() *cobra.Command {
-	return &cobra.Command{
+	var unsent bool
+	cmd := &cobra.Command{
 		Use:     "explain",
 		Short:   "Have the model explain the last command, or the text on standard input",
 		Example: "  termlsp explain\n  make 2>&1 | termlsp explain",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return askAboutInput("") },
+		RunE: func(*cobra.Command, []string) error {
+			if unsent {
+				return withInput("", preview)
+			}
+			return withInput("", ask)
+		},
 	}
+	cmd.Flags().BoolVar(&unsent, "preview", false, "print the prompt, and send nothing")
+	return cmd
 }
 
 func askCommand() *cobra.Command {
@@ -43,7 +53,7 @@ func askCommand() *cobra.Command {
 			if question == "" {
 				return errors.New("give a question, as in: termlsp ask why did that fail")
 			}
-			return askAboutInput(question)
+			return withInput(question, ask)
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -82,15 +92,39 @@ func isQuestion(line string) bool {
 	return is
 }
 
-func askAboutInput(question string) error {
+// withInput makes a request of a question and any text on standard input.
+func withInput(question string, handle func(wrapper.Request) error) error {
 	if isTerminal(os.Stdin) {
-		return ask(wrapper.Request{Question: question})
+		return handle(wrapper.Request{Question: question})
 	}
 	text, err := headAndTail(os.Stdin)
 	if err != nil {
 		return fmt.Errorf("cannot read standard input: %w", err)
 	}
-	return ask(wrapper.Request{Question: question, Text: text})
+	return handle(wrapper.Request{Question: question, Text: text})
+}
+
+// preview prints what ask would send.
+func preview(request wrapper.Request) error {
+	ctx, stop := untilSignalled()
+	defer stop()
+	var unsent prompt.Prompt
+	client, err := wrapper.Connect(nil)
+	switch {
+	case err == nil:
+		unsent, err = client.Preview(ctx, request)
+	case request != wrapper.Request{}:
+		var question *assist.Question
+		if question, err = questionAlone(request); err == nil {
+			unsent = question.Prompt()
+		}
+	default:
+		err = fmt.Errorf("%w; pipe in the text to explain", err)
+	}
+	if err == nil {
+		fmt.Printf("# System\n\n%s\n\n# User\n\n%s\n", unsent.System, buffer.Plain(unsent.User))
+	}
+	return err
 }
 
 // headAndTail reads all of a text, and returns it without its middle if it is very long.
@@ -163,19 +197,20 @@ func ask(request wrapper.Request) error {
 }
 
 // askAlone asks the model from this process, outside a wrapped shell.
-func askAlone(ctx context.Context, request wrapper.Request, onText func(string)) (err error) {
-	assistant := app.New(app.Options{Settings: userSettings()}).Assistant
-	var question *assist.Question
-	if request.Question == "" {
-		question, err = assistant.Explain(assist.Topic{Text: request.Text})
-	} else {
-		question, err = assistant.Ask("", request.Question, request.Text)
+func askAlone(ctx context.Context, request wrapper.Request, onText func(string)) error {
+	question, err := questionAlone(request)
+	if err == nil {
+		_, err = question.Send(ctx, onText)
 	}
-	if err != nil {
-		return err
-	}
-	_, err = question.Send(ctx, onText)
 	return err
+}
+
+func questionAlone(request wrapper.Request) (*assist.Question, error) {
+	assistant := app.New(app.Options{Settings: userSettings()}).Assistant
+	if request.Question == "" {
+		return assistant.Explain(assist.Topic{Text: request.Text})
+	}
+	return assistant.Ask("", request.Question, request.Text)
 }
 
 // offerFix asks whether to take a fix. It reads a whole line, so that no key for the shell is taken for a yes.

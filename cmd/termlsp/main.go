@@ -81,6 +81,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand(),
 		consoleCommand(), planCommand(), mcpCommand(), policyCommand(), runCommand(), historyCommand(),
+		errorsCommand(), scanCommand(),
 		doctorCommand(), setupCommand(), integrationCommand(), manualCommand(), injectCommand(), withheldCommand(),
 	)
 	return root

@@ -19,7 +19,7 @@ import (
 
 // TestExtension packages the VSIX, and runs test/scenarios.mts on it in code-server.
 func TestExtension(t *testing.T) {
-	for _, program := range []string{"node", "npm", "code-server", "chromium", "bash", "gcc", "git", "pgrep"} {
+	for _, program := range []string{"node", "npm", "code-server", "chromium", "bash", "gcc", "git", "pgrep", "python3"} {
 		testenv.Need(t, program)
 	}
 	testenv.Need(t, "./node_modules/.bin/esbuild") // from `npm ci`

@@ -76,41 +76,6 @@ func TestAnOwnersAndAMirrorsCommandEndAlike(t *testing.T) {
 	}
 }
 
-func TestTheActionsAtAPlace(t *testing.T) {
-	a := newApp(t, "")
-	observed := a.Observe()
-	want := func(when string, line int, want ...string) {
-		t.Helper()
-		var titles []string
-		for _, subject := range a.Analyzer.SubjectsAt(a.Home.Path("main.c"), line, line) {
-			actions, err := a.Analyzer.Actions(t.Context(), subject)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, action := range actions {
-				titles = append(titles, action.Title)
-			}
-		}
-		if !slices.Equal(titles, want) {
-			t.Errorf("%s: got %q, want %q", when, titles, want)
-		}
-	}
-	always := []string{"Fix: run ls -l", "Rerun make", "Explain with AI: make", "Show the output of make"}
-	failure := a.Ran(observed, "make", 2, gccError).Command
-	want("on the error", 1, append(always, "Clear the errors of make")...)
-	want("elsewhere", 2, append(always, "Dismiss the failure of make")...)
-
-	a.Ran(observed, "ls", 0, "")
-	want("on the error, after another command", 1, append(always, "Clear the errors of make")...)
-	want("elsewhere, after another command", 2)
-
-	a.Analyzer.Dismiss(failure.ID)
-	want("once cleared", 1)
-
-	a.Ran(observed, " make", 2, "")
-	want("for a private command", 1, "Fix: run  ls -l", "Rerun make", "Dismiss the failure of make")
-}
-
 func TestTheLastFailureOutlivesItsTerminalButNotItsSuccess(t *testing.T) {
 	a := newApp(t, "")
 	first := a.Observe()

@@ -16,6 +16,7 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 	}
 	settings := t.analyzer.settingsFor(command)
 	sent = t.analyzer.admitted(sent, settings.Diagnostics)
+	sent.Locations = keeping(sent.Locations, func(place *record.Place) bool { return place.HasSpan() })
 	if !settings.Fixes.Enabled {
 		sent.Fixes = nil
 	}
@@ -53,20 +54,24 @@ func (f sentFinder) locations(record.Command) ([]record.Location, []record.Check
 func (f sentFinder) environment() []string { return f.Environment }
 
 // inFolders keeps the locations that are in an editor's folders, under the names that the editor knows.
-func inFolders(folders workspace.Folders, locations []record.Location) (kept []record.Location) {
+func inFolders(folders workspace.Folders, locations []record.Location) []record.Location {
 	if len(folders) == 0 {
 		return locations
 	}
 	spellings := map[string]string{} // Finding one takes a look at each directory of the path.
-	admit := func(place *record.Place) bool {
+	return keeping(locations, func(place *record.Place) bool {
 		if _, known := spellings[place.Path]; !known {
 			spellings[place.Path], _ = folders.Respell(place.Path)
 		}
 		place.Path = spellings[place.Path]
-		return place.Path != "" && place.HasSpan()
-	}
+		return place.Path != ""
+	})
+}
+
+// keeping returns what is left of some locations, with only the places that admit keeps.
+func keeping(locations []record.Location, admit func(*record.Place) bool) (kept []record.Location) {
 	for _, location := range locations {
-		if admitted, isInside := location.WithPlaces(admit); isInside {
+		if admitted, isKept := location.WithPlaces(admit); isKept {
 			kept = append(kept, admitted)
 		}
 	}

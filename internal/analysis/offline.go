@@ -18,7 +18,7 @@ const maxBacklog = 64
 
 // offlineFixes are those of the user's rules, and then the engine's.
 func (t *Tracker) offlineFixes(command record.Command, names record.Names, settings config.Fixes) []record.Fix {
-	if !settings.Enabled || t.queue.backlog() > maxBacklog {
+	if !settings.Enabled || command.IsLog() || t.queue.backlog() > maxBacklog {
 		return nil
 	}
 	a := t.analyzer

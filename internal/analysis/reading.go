@@ -52,14 +52,16 @@ func (t *Tracker) Read(command record.Command) terminal.Reader {
 		return t.page
 	}
 	settings := t.settings.For(t.analyzer.SettingsDir(command))
-	var patterns []locate.Pattern
-	for _, p := range settings.Diagnostics.Patterns {
+	scanner := locate.NewScanner(t.analyzer.patternsOf(settings.Diagnostics))
+	return &outputReader{Scanner: scanner, tracker: t, settings: settings, exports: t.exports, interval: scanInterval}
+}
+
+func (a *Analyzer) patternsOf(settings config.Diagnostics) (patterns []locate.Pattern) {
+	for _, p := range settings.Patterns {
 		severity := record.Severity(slices.Index(severities, p.Severity))
-		patterns = append(patterns, locate.NewPattern(t.analyzer.Pattern(p.Pattern), severity))
+		patterns = append(patterns, locate.NewPattern(a.Pattern(p.Pattern), severity))
 	}
-	return &outputReader{
-		Scanner: locate.NewScanner(patterns), tracker: t, settings: settings, exports: t.exports, interval: scanInterval,
-	}
+	return patterns
 }
 
 func (r *outputReader) Printed() {

@@ -9,6 +9,9 @@ import (
 
 // IsUnknown reports whether a command's shell has no use for its line, which may then be a password.
 func IsUnknown(command record.Command, names record.Names) bool {
+	if command.IsLog() {
+		return false
+	}
 	// Only our scripts tell the PATH, and PowerShell finds cmdlets that it does not list.
 	namesAreExact := names.Path != "" && command.Host == "" && !shellint.Find(command.Shell).HasCmdlets
 	names = withPath(names)

@@ -40,6 +40,7 @@ func (e *editor) marked(name string, lines ...int) []wire.Diagnostic {
 
 type action struct {
 	Title   string
+	Edit    object
 	Command struct {
 		Command   string
 		Arguments []any
@@ -77,7 +78,7 @@ func compiling(t *testing.T, settings, capabilities object) shell {
 	testenv.Need(t, "gcc")
 	home := testenv.NewHome(t)
 	home.Put("main.c", brokenC)
-	capabilities["experimental"] = object{"termlsp": object{}}
+	capabilities["experimental"] = object{"termlsp": object{"checkStatus": true}}
 	s := startServer(t, home).initialize(settings, capabilities).open(nil)
 	s.run("gcc -c main.c")
 	return s
@@ -163,7 +164,6 @@ func TestCodeActions(t *testing.T) {
 	rerun := s.finishing(func() { s.choose("main.c", 2, "Rerun gcc -c main.c") })
 	same(t, "the rerun's status", *rerun.ExitCode, 0)
 	s.marked("main.c")
-	same(t, "with no failure", s.refused("workspace/executeCommand", object{"command": wire.CommandRerun}).Data.Reason, "commandNotFound")
 	same(t, "an unknown command", s.refused("workspace/executeCommand", object{"command": "termlsp.x"}).Code, -32602)
 }
 

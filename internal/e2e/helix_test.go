@@ -23,7 +23,7 @@ func editorHome(t *testing.T, program string, model *llmtest.Server, settings st
 	t.Parallel()
 	home := promptHome(t, model, settings+"\nai.autoHelp = false")
 	path := []string{home.Path("~/bin")}
-	for _, name := range []string{program, "tmux", "gcc", "git", "bash", "env"} {
+	for _, name := range []string{program, "tmux", "gcc", "git", "bash", "env", "python3"} {
 		path = append(path, filepath.Dir(testenv.Need(t, name)))
 	}
 	home.Env = append(home.Env, "PATH="+strings.Join(path, ":"))
@@ -68,13 +68,17 @@ func (p *pane) hides(text string) {
 	p.waitFor("end of "+text, func(screen string) bool { return !strings.Contains(screen, text) })
 }
 
+// look puts the screen into the test's log, for a person to look at with -v.
+func (p *pane) look(name string) { p.t.Logf("%s:\n%s", name, p.tmux("capture-pane", "-p")) }
+
 const helixError = `^●\s+3\s+return totl;`
 
 // startHelix sets it up as the manual says, with the manual's key bindings.
 func startHelix(t *testing.T, home *testenv.Home) *pane {
 	t.Helper()
-	home.Put("~/.config/helix/languages.toml", "[[language]]\nname = 'c'\nlanguage-servers = [] # clangd would report the same\n")
-	holds(t, cli(t, home, "", "setup", "helix", "c", "--write").stdout, "Added termlsp")
+	home.Put("~/.config/helix/languages.toml", "[[language]]\nname = 'c'\nlanguage-servers = [] # clangd would report the same\n"+
+		"[[language]]\nname = 'python'\nlanguage-servers = []\n")
+	holds(t, cli(t, home, "", "setup", "helix", "c", "python", "--write").stdout, "Added termlsp")
 	manual, err := os.ReadFile("../../editors/helix/README.md")
 	if err != nil {
 		t.Fatal(err)
@@ -91,12 +95,12 @@ func TestHelixDiagnosticsAndActions(t *testing.T) {
 	model := llmtest.New(t, llmtest.Reply{Text: "A name is misspelt."}, llmtest.Reply{Text: "It is a selection."})
 	home := editorHome(t, "hx", model, "")
 	hx, sh := startHelix(t, home), wrapped(t, home)
-	sh.enter("gcc main.c", "explains this")
+	sh.keys("gcc main.c\r")
 	hx.matches(helixError)
 
 	hx.keys("]d a")
 	hx.shows("Explain with AI: gcc main.c")
-	hx.keys("\t\r")
+	hx.keys("\t\t\t\r")
 	hx.shows("A name is misspelt.")
 	hx.keys(":q\r to")
 	hx.shows("[exit code 1")
@@ -133,6 +137,55 @@ func TestHelixDiagnosticsAndActions(t *testing.T) {
 	})
 	hx.keys("\r")
 	sh.shows("No commits yet")
+}
+
+func TestHelixGoesFromAnErrorToGreen(t *testing.T) {
+	home := editorHome(t, "hx", llmtest.New(t, llmtest.Reply{Text: mendingReply}), "")
+	putPrices(t, home)
+	hx, sh := startHelix(t, home), wrapped(t, home)
+	hx.keys(" tr")
+	hx.shows("no build, test or linter has run")
+	sh.keys("gcc main.c\r")
+	hx.shows("gcc main.c: 1 error")
+	sh.enter("gcc main.c", "Ctrl-G goes to the first in your editor")
+	sh.keys("\a")
+	hx.shows(" 3:10")
+	hx.keys(" a")
+	hx.shows("Change `totl` to `total`")
+	hx.look("edit")
+	hx.keys("\r")
+	hx.matches(`^ +3 +return total;`)
+	hx.keys(":w\r")
+	hx.shows("written")
+	hx.keys(" tr")
+	hx.shows("gcc main.c: passed")
+	hx.look("passed")
+
+	hx.keys(":o test_prices.py\r")
+	hx.shows("class Prices")
+	sh.keys(runTests + "\r")
+	hx.shows("unittest: 2 failed")
+	hx.matches(`^● +7 `)
+	hx.keys("7gg a")
+	hx.shows("Rerun the test test_prices.Prices.test_tax")
+	hx.look("tests")
+	hx.keys("\t\t\t\r")
+	hx.shows("+TAX = 20")
+	hx.look("patch")
+	hx.keys(":q\r a")
+	hx.shows("Apply the AI's patch")
+	hx.keys("\r")
+	hx.hides("Apply the AI's patch")
+	hx.keys(":wa\r")
+	until(t, "saved patch", func() bool { return strings.HasPrefix(home.Read("prices.py"), "TAX = 20") })
+	hx.keys(" a")
+	hx.shows("Rerun the test")
+	hx.keys("\r")
+	sh.shows("Ran 1 test")
+	hx.matches(`^ +7 `)
+	hx.matches(`^● +10 `)
+	hx.shows("test_tax: passed")
+	hx.look("one test")
 }
 
 func TestHelixRecovers(t *testing.T) {

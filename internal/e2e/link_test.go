@@ -60,7 +60,7 @@ func TestEachEditorSeesItsOwnWorkspace(t *testing.T) {
 
 func TestALateEditorHasTheProblemsOfAnEarlyOne(t *testing.T) {
 	t.Parallel()
-	home := promptHome(t, nil, "")
+	home := promptHome(t, nil, "shell.hints = false")
 	names := []string{"stays.sh", "cleared.sh", "mended.sh"}
 	early, first := newEditor(t, home, nil), wrapped(t, home)
 	for _, name := range names {

@@ -63,7 +63,7 @@ func TestNeovimDiagnosticsAndFixes(t *testing.T) {
 
 	home.Put("main.c", mendedC)
 	n.keys("3Ggra")
-	n.pick("1", "Rerun gcc main.c")
+	n.pick("2", "Rerun gcc main.c")
 	n.matches(`^✓ ready> gcc main.c +[\d.]+m?s`)
 	n.matches(`^ +return totl;`)
 
@@ -83,6 +83,47 @@ func TestNeovimDiagnosticsAndFixes(t *testing.T) {
 	n.matches(`^  ready> git stauts *\n.*\n-- TERMINAL`)
 	n.ex("Termlsp run stty size") // in place of that line, and as wide as the signs leave it
 	n.matches(`^✓ ready> stty size.*\n  \d+ 78`)
+}
+
+func TestNeovimGoesFromAnErrorToGreen(t *testing.T) {
+	home := editorHome(t, "nvim", llmtest.New(t, llmtest.Reply{Text: mendingReply}), "")
+	putPrices(t, home)
+	n := startNeovim(t, home, `require('termlsp').setup({ height = 7 })
+		vim.o.statusline = "%t %l:%c [%{v:lua.require'termlsp'.status()}]"`)
+	n.open()
+	n.keys("gcc main.c\r")
+	n.shows("1 error · Ctrl-G goes to the first")
+	n.keys("\a")
+	n.shows("main.c 3:10 [1 error]")
+	n.keys("gra")
+	n.shows("Type number")
+	n.look("edit")
+	n.pick("1", "Change `totl` to `total`")
+	n.matches(`^ *return total;`)
+	n.ex("write | Termlsp run git status")
+	n.matches(`nothing added.*\n.*ready>`)
+	n.ex("Termlsp run")
+	n.shows("[passed]")
+	n.look("passed")
+
+	n.ex("edit test_prices.py | Termlsp run " + runTests)
+	n.shows("[2 failed]")
+	n.keys("7Ggra")
+	n.pick("4", "Mend with AI")
+	n.shows("apply the AI's patch?")
+	n.look("patch")
+	n.shows("+TAX = 20")
+	n.pick("1", "Apply")
+	until(t, "saved patch", func() bool {
+		n.ex("wall | only")
+		return strings.HasPrefix(home.Read("prices.py"), "TAX = 20")
+	})
+	n.keys("7Ggra")
+	n.pick("1", "Rerun the test test_prices.Prices.test_tax")
+	n.shows("[passed]")
+	n.matches(`^ +self.assertEqual\(prices.TAX`)
+	n.matches(`^E +self.assertEqual\(prices.POST`)
+	n.look("one test")
 }
 
 func TestNeovimMarksInAnyTerminal(t *testing.T) {

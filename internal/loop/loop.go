@@ -144,25 +144,32 @@ func (l *Loop) Closed(terminalID string) {
 	}
 }
 
-// lastCheck returns the check that has ended last. One that only the journal has brought counts too.
+// lastCheck returns the check that has ended last. One that only the journal has brought counts too. While there is
+// none, a command that has looked like one will do, though it has found nothing.
 func (l *Loop) lastCheck() (last record.Command, found bool) {
-	candidates := l.Board.Checks()
+	checks := l.Board.Checks()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	candidates = slices.DeleteFunc(candidates, func(command record.Command) bool {
+	checks = slices.DeleteFunc(checks, func(command record.Command) bool {
 		return command.ByAgent || command.IsLog() || l.run(command.ID) != nil
 	})
+	var presumed []record.Command
 	for _, r := range l.runs {
-		if r.isCheck && !r.request.isFix {
-			candidates = append(candidates, r.Command)
+		switch {
+		case r.request.isFix || !r.Ended():
+		case r.isCheck:
+			checks = append(checks, r.Command)
+		case r.isShown:
+			presumed = append(presumed, r.Command)
 		}
 	}
-	for _, command := range candidates {
-		if command.EndedAt.After(last.EndedAt) {
-			last = command
-		}
+	if len(checks) == 0 {
+		checks = presumed
 	}
-	return last, last.Ended()
+	if len(checks) == 0 {
+		return last, false
+	}
+	return slices.MaxFunc(checks, func(a, b record.Command) int { return a.EndedAt.Compare(b.EndedAt) }), true
 }
 
 // originOf returns the command that the user has typed, of which the loop has made another. It may be that very one.
@@ -189,7 +196,7 @@ func (l *Loop) failedWith(command record.Command, checker string) (failed []reco
 	for _, id := range ids {
 		for _, test := range l.Board.Failed(id) {
 			isSame := func(other record.Location) bool {
-				return other.Test == test.Test && other.Subject.Path == test.Subject.Path
+				return other.Subject.Test == test.Subject.Test && other.Subject.Path == test.Subject.Path
 			}
 			if test.Subject.Checker == checker && !slices.ContainsFunc(failed, isSame) {
 				failed = append(failed, test)

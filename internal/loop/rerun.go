@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/policy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/problems/narrow"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -24,7 +25,7 @@ func (l *Loop) Rerun(ctx context.Context, commandID string) error {
 	if commandID != "" || !found {
 		var err error
 		if command, err = l.Analyzer.Recall(commandID); err != nil && commandID == "" {
-			return record.Refuse(record.CommandNotFound, "no build, test or linter has failed in this workspace yet")
+			return record.Refuse(record.CommandNotFound, "no build, test or linter has run in this workspace yet")
 		} else if err != nil {
 			return err
 		}
@@ -39,7 +40,16 @@ func (l *Loop) Rerun(ctx context.Context, commandID string) error {
 }
 
 // RerunTest runs the test of one of a command's problems, or with all every test of its runner that still fails.
+// With no command, it takes the newest that has a failed test.
 func (l *Loop) RerunTest(ctx context.Context, commandID, problemID string, all bool) error {
+	if commandID == "" {
+		test, found := l.newestFailedTest()
+		if !found {
+			return record.Refuse(record.CommandNotFound, "no test has failed in this workspace")
+		}
+		commandID = test.CommandID
+		problemID = test.ID
+	}
 	command, problem, err := l.Problem(commandID, problemID)
 	if err != nil {
 		return err
@@ -53,6 +63,17 @@ func (l *Loop) RerunTest(ctx context.Context, commandID, problemID string, all b
 		return record.Refuse(record.Disabled, "it is not known how %s would select a test", analysis.Title(command.Line))
 	}
 	return l.start(ctx, command, request{line: line})
+}
+
+func (l *Loop) newestFailedTest() (test problems.Diagnostic, found bool) {
+	for _, command := range slices.Backward(l.Board.Checks()) {
+		for _, d := range l.Board.Shown(command.ID) {
+			if d.Test != "" {
+				return d, true
+			}
+		}
+	}
+	return test, false
 }
 
 // Autofix has the tool that has found a problem fix its file.

@@ -46,20 +46,17 @@ func (l *Loop) scheduleSave(delay time.Duration) {
 func (l *Loop) continueSaves(ended *run) {
 	switch {
 	case l.saves.due == nil || !ended.isShown:
-	case wasStopped(ended.Command):
+	case ended.WasStopped():
 		l.saves.due = nil
 	default:
 		l.scheduleSave(saveDelay)
 	}
 }
 
-func wasStopped(command record.Command) bool {
-	return command.ExitCode == nil || *command.ExitCode == record.Interrupted
-}
-
 func (l *Loop) rerunForSave(ctx context.Context, refuse func(error)) {
 	check, found := l.lastCheck()
-	isWanted := found && ctx.Err() == nil && l.Settings.For(check.Cwd).Rerun.OnSave
+	// One that the user has stopped may be a watcher, which is not to come back by itself.
+	isWanted := found && !check.WasStopped() && ctx.Err() == nil && l.Settings.For(check.Cwd).Rerun.OnSave
 	if !l.takeSave(check, isWanted) {
 		return
 	}

@@ -35,10 +35,10 @@ func statusOf(news record.Analysis) Status {
 		if tally != "" {
 			status.Text += ", " + tally
 		}
-	case problems.HasErrors(news.Locations): // Behind a pipe, the exit code says nothing.
-	case command.ExitCode == nil || *command.ExitCode == record.Interrupted:
+	case command.WasStopped():
 		status.State = Stopped
 		status.Text = string(Stopped)
+	case problems.HasErrors(news.Locations): // Behind a pipe, the exit code says nothing.
 	case command.Succeeded():
 		status.State = Passed
 		status.Text = string(Passed)

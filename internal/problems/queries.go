@@ -14,7 +14,9 @@ import (
 func (b *Board) In(path string) []Diagnostic {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.reloadStale() {
+	if f := b.files[path]; f != nil && len(f.marks) > 0 {
+		f.stamp = stamp{} // A change within one tick of the disk's clock may have left its stamp as it was.
+		b.reloadStale()
 		b.publishChanges()
 	}
 	return b.published[path]

@@ -90,6 +90,9 @@ func (c Command) Failed() bool { return c.ExitCode != nil && *c.ExitCode != 0 }
 // Succeeded reports whether the command is known to have succeeded.
 func (c Command) Succeeded() bool { return c.ExitCode != nil && *c.ExitCode == 0 }
 
+// WasStopped reports whether a command that has ended was interrupted, or lost its terminal.
+func (c Command) WasStopped() bool { return c.ExitCode == nil || *c.ExitCode == Interrupted }
+
 // Ended reports whether the command is over.
 func (c Command) Ended() bool { return !c.EndedAt.IsZero() }
 

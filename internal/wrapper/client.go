@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
@@ -86,6 +87,12 @@ func (c *Client) IsQuestion(ctx context.Context, line string) (is bool, err erro
 func (c *Client) Ask(ctx context.Context, request Request) (fixes []record.Fix, err error) {
 	err = c.call(ctx, methodAsk, request, &fixes)
 	return fixes, err
+}
+
+// Preview returns what Ask would send.
+func (c *Client) Preview(ctx context.Context, request Request) (unsent prompt.Prompt, err error) {
+	err = c.call(ctx, methodPreview, request, &unsent)
+	return unsent, err
 }
 
 // Accept has a fix typed at the next prompt.

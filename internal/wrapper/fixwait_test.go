@@ -11,7 +11,7 @@ import (
 
 func TestHowLongAPromptWaitsForItsFix(t *testing.T) {
 	const ms, never = time.Millisecond, time.Hour
-	var waiter fixWaiter
+	var w waiter
 	for _, c := range []struct {
 		name, timeout string
 		fixAt, keyAt  time.Duration
@@ -32,7 +32,7 @@ func TestHowLongAPromptWaitsForItsFix(t *testing.T) {
 			untilKey, cancel := context.WithTimeout(t.Context(), c.keyAt)
 			defer cancel()
 			began, found := time.Now(), time.After(c.fixAt)
-			fixes := waiter.await(untilKey, func(ctx context.Context) ([]record.Fix, error) {
+			fixes := await(untilKey, &w, func(ctx context.Context) ([]record.Fix, error) {
 				select {
 				case <-found:
 					return []record.Fix{{}}, nil

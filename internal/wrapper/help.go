@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/wrapper/render"
@@ -89,7 +90,7 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 		return
 	}
 	settings := w.Settings.For(w.directory())
-	fixes := w.fixWaiter.await(ctx, func(ctx context.Context) ([]record.Fix, error) {
+	fixes := await(ctx, &w.fixWaiter, func(ctx context.Context) ([]record.Fix, error) {
 		return w.terminal.Analysis.OfflineFixes(ctx, failure.ID)
 	})
 	best := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Kind == record.TerminalCommand })
@@ -100,32 +101,72 @@ func (w *wrapper) help(ctx context.Context, failure *record.Command, warnings []
 		return
 	}
 	isSure := hasFix && fixes[best].Relevance == record.High
-	if !isSure && hasModel && !quickfix.NeedsNoHelp(*failure) {
-		if w.explain(ctx, screen, *failure, settings.AI.AutoHelp, hasFix) {
+	wantsModel := !isSure && hasModel && !quickfix.NeedsNoHelp(*failure) &&
+		w.Guard.Check(*failure, privacy.Explainer) == nil
+	isExplained := false
+	if wantsModel && settings.AI.AutoHelp {
+		var hasHint bool
+		if isExplained, hasHint = w.explain(ctx, screen, *failure); hasHint {
 			return
 		}
 	}
-	if hasFix && settings.Shell.Hints {
-		w.hint(screen, failure.ID, fixes[best])
+	if hasFix {
+		if settings.Shell.Hints {
+			w.hint(screen, failure.ID, fixes[best])
+		}
+		return
+	}
+	tally := ""
+	if settings.Shell.Hints {
+		tally = w.tally(ctx, *failure)
+	}
+	switch {
+	case tally != "" && w.source.HasEditor(failure.Cwd):
+		w.offerFirstProblem(screen, *failure, tally)
+	case wantsModel && !isExplained:
+		w.offerExplanation(screen, failure.ID, tally)
+	case tally != "":
+		screen.Offer(tally, "termlsp errors", listsThem)
 	}
 }
 
-// explain asks the model about a failure, or offers to. It reports whether it has given the fix key a use.
-func (w *wrapper) explain(
-	ctx context.Context, screen *render.Screen, failure record.Command, autoHelp, hasFix bool,
-) bool {
+const listsThem = "has the list"
+
+// tally counts a failure's errors, or is empty if it has none.
+func (w *wrapper) tally(ctx context.Context, failure record.Command) string {
+	found := await(ctx, &w.problemWaiter, func(ctx context.Context) ([]record.Location, error) {
+		analysis, err := w.terminal.Analysis.Result(ctx, failure)
+		return analysis.Locations, err
+	})
+	if failure.WasStopped() || !problems.HasErrors(found) {
+		return ""
+	}
+	return problems.Tally(found)
+}
+
+// offerFirstProblem has the fix key take the editor there.
+func (w *wrapper) offerFirstProblem(screen *render.Screen, failure record.Command, tally string) {
+	show := func() error {
+		if !w.source.Show(failure) {
+			return record.Refuse(record.TerminalNotFound, "the editor has closed")
+		}
+		return nil
+	}
+	if key := w.bindKey(failure.ID, show, ""); key != "" {
+		screen.Offer(tally, key, "goes to the first in your editor")
+	} else {
+		screen.Offer(tally, "termlsp errors", listsThem)
+	}
+}
+
+// explain asks the model about a failure. hasHint says that its answer has given the fix key a use.
+func (w *wrapper) explain(ctx context.Context, screen *render.Screen, failure record.Command) (isDone, hasHint bool) {
 	question, err := w.Assistant.Help(w.terminal, failure)
-	sendNow := autoHelp && err == nil // A line that the shell does not know is sent only on request.
-	switch {
-	case w.Guard.Check(failure, privacy.Explainer) != nil:
-		return false
-	case !sendNow && hasFix:
-		return false
-	case !sendNow:
-		w.offerExplanation(screen, failure.ID)
-		return true
-	case ctx.Err() != nil:
-		return false
+	if err != nil { // A line that the shell does not know is sent only on request.
+		return false, false
+	}
+	if ctx.Err() != nil {
+		return true, false
 	}
 	box := screen.Box("any key skips")
 	answer, err := question.Send(ctx, box.Add)
@@ -135,11 +176,11 @@ func (w *wrapper) explain(
 	}
 	fixes := question.Suggestions(answer)
 	if len(fixes) == 0 {
-		return false
+		return true, false
 	}
 	w.terminal.Analysis.ListFixes(failure.ID, fixes)
 	w.hint(screen, failure.ID, fixes[0])
-	return true
+	return true, true
 }
 
 // hint shows a fix, and has the fix key type it.
@@ -149,11 +190,11 @@ func (w *wrapper) hint(screen *render.Screen, commandID string, fix record.Fix) 
 }
 
 // offerExplanation has the fix key run `termlsp explain`, and says so.
-func (w *wrapper) offerExplanation(screen *render.Screen, commandID string) {
+func (w *wrapper) offerExplanation(screen *render.Screen, commandID, tally string) {
 	line := shellint.Quote("sh", ProgramName()) + " explain"
 	suggestion := terminal.Suggestion{Line: line, Dir: w.directory(), Execute: true}
 	run := func() error { return w.terminal.Type(suggestion).Err(context.Background()) }
-	screen.Offer(w.bindKey(commandID, run, "termlsp explain"), "explains this")
+	screen.Offer(tally, w.bindKey(commandID, run, "termlsp explain"), "explains this")
 }
 
 // bindKey gives the fix key an action, and returns the key's name. If the key is the shell's, or another command
@@ -176,6 +217,6 @@ func (w *wrapper) apply(fixID string, execute bool) error {
 // isHelpCommand reports whether a command only asked termlsp for help, and so needs no help itself.
 func isHelpCommand(command record.Command) bool {
 	words := strings.Fields(command.Line)
-	subcommands := []string{"fix", "explain", "ask", "history"}
+	subcommands := []string{"fix", "explain", "ask", "history", "errors", "scan"}
 	return len(words) > 1 && strings.Contains(words[0], "termlsp") && slices.Contains(subcommands, words[1])
 }

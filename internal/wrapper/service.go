@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/assist"
+	"github.com/termlsp/termlsp/internal/assist/prompt"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
@@ -17,6 +18,7 @@ const (
 	methodClassify = "prompt/classify"
 	methodAsk      = "prompt/ask"
 	methodAccept   = "prompt/accept"
+	methodPreview  = "prompt/preview"
 	methodPiece    = "prompt/piece" // The wrapper sends this one, with each piece of an answer.
 )
 
@@ -46,7 +48,8 @@ func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
 		methodAsk: slowMethod(func(ctx context.Context, request Request) ([]record.Fix, error) {
 			return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, textParams{Text: text}) })
 		}),
-		methodAccept: rpc.Method(w.accept),
+		methodPreview: slowMethod(w.preview),
+		methodAccept:  rpc.Method(w.accept),
 	}
 }
 
@@ -112,6 +115,14 @@ func (w *wrapper) answer(ctx context.Context, request Request, onText func(strin
 		fixes[i].NeedsReview = !w.terminal.Analysis.MayRun(fix)
 	}
 	return fixes, err
+}
+
+func (w *wrapper) preview(_ context.Context, request Request) (prompt.Prompt, error) {
+	question, err := w.question(request)
+	if err != nil {
+		return prompt.Prompt{}, err
+	}
+	return question.Prompt(), nil
 }
 
 func (w *wrapper) question(request Request) (*assist.Question, error) {

@@ -41,14 +41,14 @@ const drainTimeout = 500 * time.Millisecond
 type wrapper struct {
 	core.NopListener
 	*app.App
-	source       *link.Source
-	terminal     *core.Terminal
-	outer        *outer
-	out          *output
-	signals      chan os.Signal
-	shell        config.Shell // the settings as they were when the shell started
-	fixWaiter    fixWaiter
-	noteActivity func() // puts off the shrinking of an idle process
+	source                   *link.Source
+	terminal                 *core.Terminal
+	outer                    *outer
+	out                      *output
+	signals                  chan os.Signal
+	shell                    config.Shell // the settings as they were when the shell started
+	fixWaiter, problemWaiter waiter
+	noteActivity             func() // puts off the shrinking of an idle process
 
 	mu     sync.Mutex
 	marks  marks
@@ -100,7 +100,7 @@ func newWrapper(id, dir string) *wrapper {
 	w := &wrapper{out: newOutput(os.Stdout), marks: newMarks(id), dir: dir}
 	w.prompt.warned = map[string]bool{}
 	settings := config.NewUserStore(func(problem config.Problem) { w.warn(problem.String()) })
-	w.App = app.New(app.Options{Role: app.Owner, Settings: settings, Warn: w.warn, Listener: w})
+	w.App = app.New(app.Options{Role: app.Owner, Settings: settings, Warn: w.warn, Listener: w, Explains: true})
 	w.source = link.NewSource(w.Guard, id, session())
 	w.Core.Follow(func(*terminal.Local) analysis.Follower { return w.source })
 	w.source.TextWanted = w.watch

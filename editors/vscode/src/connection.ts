@@ -15,7 +15,7 @@ class QuietClient extends LanguageClient {
 
 const extendedProtocol: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { termlsp: {} };
+    capabilities.experimental = { termlsp: { checkStatus: true } };
   },
   initialize() {},
   getState: () => ({ kind: "static" }),

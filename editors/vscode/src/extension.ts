@@ -15,6 +15,9 @@ import { Status } from "./status";
 import { Terminals } from "./terminals";
 import { Watcher } from "./watch";
 
+/** The server's commands that type into a terminal. */
+const typing = ["termlsp.fix", "termlsp.autofix", "termlsp.rerun", "termlsp.rerunTest", "termlsp.rerunFailed"];
+
 let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -26,7 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (command === "termlsp.explain") return actions.explainCommand(id);
       await next(command, args);
       if (command === "termlsp.clear") status.dismiss(id);
-      else if (id && command !== "termlsp.output") terminals.reveal(id).catch(logError);
+      else if (id && typing.includes(command)) terminals.reveal(id, command !== "termlsp.fix").catch(logError);
     },
   });
   active = server;

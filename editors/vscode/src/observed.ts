@@ -47,7 +47,7 @@ export class Observed {
 
   began(execution: vscode.TerminalShellExecution): void {
     this.ended(null);
-    const { value: commandLine, confidence } = execution.commandLine;
+    const { value: commandLine, confidence, isTrusted } = execution.commandLine;
     // Where the shell names no command, VS Code reads one off the screen.
     // It may then get a line that was abandoned with Ctrl-C, or a line together with its output.
     const isCertain = confidence === vscode.TerminalShellExecutionCommandLineConfidence.High;
@@ -57,7 +57,8 @@ export class Observed {
     const exitCode = new Promise<number | null>((resolve) => (this.finish = resolve));
     this.enqueue(async (terminalId) => {
       const cwd = execution.cwd?.fsPath ?? "";
-      await this.connection.notify("terminal/beginCommand", { terminalId, commandLine, cwd });
+      const vouched = isTrusted && isCertain;
+      await this.connection.notify("terminal/beginCommand", { terminalId, commandLine, cwd, vouched });
       // The output of a terminal that is killed never ends, so it is not waited for then.
       const relayed = (async () => { for await (const text of output) await this.feed(terminalId, text); })();
       await Promise.race([relayed, exitCode.then(() => (this.terminal.exitStatus ? undefined : relayed))]);
@@ -84,7 +85,7 @@ export class Observed {
   type(line: string, execute: boolean): void {
     if (this.finish) throw new Error("the terminal is not at a prompt");
     if (!typeable(line)) throw new Error("the line holds control or invisible characters, so it is not typed");
-    this.terminal.show();
+    this.terminal.show(execute); // A line that runs needs no key, so the focus stays where it is.
     // VS Code does not say what is on the prompt. Ctrl-E Ctrl-U cuts it, and Ctrl-Y brings it back.
     if (/^(bash|zsh|fish|gitbash|wsl)$/.test(this.terminal.state.shell ?? "")) {
       this.terminal.sendText(`\x05\x15${line}`, execute);

@@ -33,6 +33,13 @@ export interface Fix {
   command?: EditorCommand;
 }
 
+export interface Check {
+  state: string;
+  text: string;
+  commandId: string;
+  commandLine: string;
+}
+
 export interface Confirmation {
   command: string;
   cwd: string;
@@ -75,7 +82,7 @@ export interface Requests {
 }
 
 export interface Notifications {
-  "terminal/beginCommand": TerminalRef & { commandLine: string; cwd: string };
+  "terminal/beginCommand": TerminalRef & { commandLine: string; cwd: string; vouched: boolean };
   "terminal/feed": TerminalRef & { data: string };
   "terminal/endCommand": TerminalRef & { exitCode: number | null };
   "terminal/didFocus": TerminalRef;
@@ -89,6 +96,7 @@ export interface ServerNotifications {
   "terminal/didExecuteCommand": Command;
   "terminal/didWriteData": TerminalRef & { data?: string; droppedBytes?: number };
   "quickFix/didFind": TerminalRef & { commandId: string; fixes: Fix[] };
+  "check/didChange": Check;
 }
 
 export interface ServerRequests {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Command, Fix } from "./protocol";
+import type { Check, Command, Fix } from "./protocol";
 import type { Server } from "./server";
 import { label, oneLine } from "./text";
 
@@ -10,10 +10,17 @@ export function failed({ exitCode }: Command): boolean {
   return exitCode !== null && exitCode !== 0 && !interruptions.includes(exitCode);
 }
 
-/** The status bar item. It shows the last failure, until a command succeeds in that terminal or it closes. */
+/** The icons of the states of a check that are worth showing. */
+const checkIcons: Record<string, string | undefined> = { running: "sync~spin", passed: "pass", failed: "error" };
+
+/**
+ * The status bar item. It shows how the newest check stands. Any other failure takes its place, until a command
+ * succeeds in that terminal or it closes.
+ */
 export class Status {
   failure?: Command;
   private fix?: Fix;
+  private check?: Check;
   private readonly item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left, 40);
 
   constructor(
@@ -36,7 +43,17 @@ export class Status {
         connection.on("terminal/didClose", ({ id }) => {
           if (id === this.failure?.terminalId) this.set(undefined);
         });
-        connection.onDidEnd(() => { this.set(undefined); });
+        connection.on("check/didChange", (check) => {
+          const isNew = check.commandId !== this.check?.commandId;
+          this.check = check;
+          // A newer check is the news, though a watcher's further reports are not.
+          if (isNew && check.commandId !== this.failure?.id) this.set(undefined);
+          this.draw();
+        });
+        connection.onDidEnd(() => {
+          this.check = undefined;
+          this.set(undefined);
+        });
       }),
     );
   }
@@ -52,12 +69,20 @@ export class Status {
   }
 
   private draw(): void {
-    const { item, failure, fix, server: { problem } } = this;
-    item.backgroundColor = problem || failure ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    const { item, failure, fix, check, server: { problem } } = this;
+    const icon = checkIcons[check?.state ?? ""];
+    const isOwnFailure = failure?.id === check?.commandId && !fix;
+    const showsCheck = check && icon && (!failure || isOwnFailure);
+    const isBad = problem ?? (showsCheck ? check.state === "failed" : failure);
+    item.backgroundColor = isBad ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     if (problem) {
       item.text = "$(debug-disconnect) termlsp";
       item.tooltip = `${problem}\nClick to try again.`;
       item.command = "termlsp.restart";
+    } else if (showsCheck) {
+      item.text = `$(${icon}) ${label(check.commandLine, 30)}: ${check.text}`;
+      item.tooltip = `${oneLine(check.commandLine, 300)}\nClick to run the last check again.`;
+      item.command = "termlsp.rerun";
     } else if (failure) {
       const hint = fix ? ` $(lightbulb) ${label(fix.terminalCommand ?? fix.title, 30)}` : "";
       item.text = `$(error) ${label(failure.commandLine, 30)}${hint}`;

@@ -88,8 +88,8 @@ export class Terminals {
   }
 
   /** Shows the terminal of a command or a fix, whose ids start with their terminal's. */
-  async reveal(id: string): Promise<void> {
-    (await this.find((terminalId) => id.startsWith(`${terminalId}-`)))?.show();
+  async reveal(id: string, preserveFocus: boolean): Promise<void> {
+    (await this.find((terminalId) => id.startsWith(`${terminalId}-`)))?.show(preserveFocus);
   }
 
   type(terminal: vscode.Terminal, line: string, execute: boolean): void {

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { Agent } from "./agent.mjs";
 import { Editor, extensions, setMachineSettings } from "./editor.mjs";
-import { exists, given, home, model, put, until, work } from "./world.mjs";
+import { exists, given, home, model, put, read, until, work } from "./world.mjs";
 
 const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    printf("%d\\n", cuont);\n}\n';
 put(`${home}/.bashrc`, "PS1='$((++prompts))$ '\n");
@@ -19,6 +19,8 @@ setMachineSettings({ "termlsp.path": `${home}/missing` });
 const editor = await Editor.start();
 const { page, status, toasts, picks, answer } = editor;
 after(() => editor.close());
+
+const actions = page.locator(".action-widget .monaco-list-row.action");
 
 let spoiled = false;
 
@@ -40,7 +42,7 @@ function scenario(name: string, body: () => Promise<void>): void {
 }
 
 const statusSays = (text: string | RegExp) => status.filter({ hasText: text }).waitFor();
-const healthy = () => status.locator(".codicon-terminal").waitFor();
+const healthy = () => status.locator(".codicon-terminal, .codicon-pass").waitFor();
 const fixesLoaded = () => page.locator('.quick-input-box input[placeholder="Pick a fix"]').waitFor();
 
 async function oneMessage(text: string): Promise<void> {
@@ -125,26 +127,51 @@ scenario("a compile error is a diagnostic until a run passes", async () => {
   await compileFailsThenPasses();
 });
 
-scenario("a code action puts the command back on the prompt", async () => {
+scenario("a compiler's edit is applied, and one key runs it again", async () => {
   put("main.c", broken);
   await page.locator(".view-line", { hasText: "cuont" }).waitFor();
   await editor.run("clear");
   await editor.run("gcc main.c");
+  await statusSays("gcc main.c: 1 error");
   await page.locator(".squiggly-error").waitFor();
   await page.locator(".view-line span span", { hasText: "cuont" }).click();
-  await page.keyboard.press("F8");
-  await page.locator(".marker-widget", { hasText: "undeclared" }).waitFor();
-  await editor.screenshot("vscode");
-  await page.keyboard.press("Escape");
   await page.keyboard.press("Control+.");
-  await page.locator(".action-widget .monaco-list-row", { hasText: "Rerun gcc main.c" }).waitFor();
-  await editor.screenshot("actions");
-  await page.keyboard.press("Enter");
-  await editor.shows(/\$ gcc main.c$/);
-  put("main.c", broken.replace("cuont", "count"));
+  await actions.first().waitFor();
+  assert.match(await actions.first().innerText(), /Change `cuont` to `count`/);
+  await editor.screenshot("vscode");
   await page.keyboard.press("Enter");
   await editor.errors(0);
-  await healthy();
+  await page.keyboard.press("Control+S");
+  await until("the saved file", () => read("main.c") === broken.replace("cuont", "count"));
+  await page.keyboard.press("Shift+Alt+R");
+  await statusSays("gcc main.c: passed");
+  await editor.screenshot("passed");
+});
+
+scenario("one failed test is run again, and its mark goes", async () => {
+  put("prices.py", "TAX = 19\nSHIPPING = 4\n");
+  put("test_prices.py", "import unittest\nimport prices\n\n\nclass Prices(unittest.TestCase):\n" +
+    "    def test_tax(self):\n        self.assertEqual(prices.TAX, 20)\n\n" +
+    "    def test_shipping(self):\n        self.assertEqual(prices.SHIPPING, 5)\n");
+  await editor.quickOpen("test_prices.py");
+  await editor.run("clear");
+  await editor.run("python3 -B -m unittest");
+  await editor.errors(2);
+  await statusSays("2 failed");
+  put("prices.py", "TAX = 20\nSHIPPING = 5\n");
+  await page.locator(".view-line span span", { hasText: "TAX" }).click();
+  await page.keyboard.press("Control+.");
+  await actions.filter({ hasText: "Rerun the 2 failed tests" }).waitFor();
+  assert.match(await actions.first().innerText(), /Rerun the test test_prices.Prices.test_tax/);
+  await editor.screenshot("actions");
+  await page.keyboard.press("Enter");
+  await editor.shows(/Ran 1 test/);
+  await editor.errors(1);
+  await statusSays("passed");
+  await editor.command("termlsp: Rerun the Failed Tests");
+  await editor.errors(0);
+  await editor.quickOpen("main.c");
+  await editor.focusTerminal();
 });
 
 scenario("a typo is fixed by key, with no model", typoIsFixed);

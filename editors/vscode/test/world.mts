@@ -23,6 +23,8 @@ export function put(name: string, content: string | object): void {
   fs.writeFileSync(file, text, { mode: text.startsWith("#!") ? 0o700 : 0o600 });
 }
 
+export const read = (name: string): string => fs.readFileSync(path.resolve(work, name), "utf8");
+
 export const exists = (name: string): boolean => fs.existsSync(path.resolve(work, name));
 
 /** Polls for what gives no event. */

@@ -4,12 +4,14 @@ package apptest
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 
 	"github.com/termlsp/termlsp/internal/app"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
+	"github.com/termlsp/termlsp/internal/loop"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -20,18 +22,30 @@ type App struct {
 	Home   *testenv.Home
 	Editor *Typist
 	t      testing.TB
+	status atomic.Pointer[loop.Status]
 }
 
 // New builds an app with the user's settings, in TOML, and closes it when the test ends. listener may be nil.
 func New(t testing.TB, settings string, listener core.Listener) *App {
 	home := testenv.NewHome(t)
 	home.Enter()
-	a := &App{Home: home, Editor: &Typist{}, t: t}
+	a := &App{Home: home, Editor: &Typist{Lines: make(chan string, 16)}, t: t}
 	store := config.NewStore(home.Put("~/config.toml", settings), func(problem config.Problem) { t.Error(problem) })
-	a.App = app.New(app.Options{Role: app.EditorSidecar, Settings: store, Listener: listener, Editor: a.Editor})
+	a.App = app.New(app.Options{
+		Role: app.EditorSidecar, Settings: store, Listener: listener, Editor: a.Editor, Explains: true,
+		OnStatus: func(status loop.Status) { a.status.Store(&status) },
+	})
 	t.Cleanup(a.Close)
 	a.Core.SetRoots([]string{home.Work})
 	return a
+}
+
+// Status returns the newest check's, in its few words.
+func (a *App) Status() string {
+	if status := a.status.Load(); status != nil {
+		return status.Text
+	}
+	return ""
 }
 
 // Observe opens a terminal in the workspace, whose commands the test reports with Ran.
@@ -67,7 +81,11 @@ func (a *App) Attach() (*core.Attachment, *Owner) {
 }
 
 // Typist notes the lines that it is asked to type. One that was to run ends in a newline.
-type Typist struct{ Typed []string }
+type Typist struct {
+	Typed []string
+	// Lines has the same, for a test that waits for them. It may be nil.
+	Lines chan string
+}
 
 // SendText is part of core.Editor.
 func (t *Typist) SendText(_, text string, execute bool) terminal.Receipt {
@@ -75,6 +93,10 @@ func (t *Typist) SendText(_, text string, execute bool) terminal.Receipt {
 		text += "\n"
 	}
 	t.Typed = append(t.Typed, text)
+	select {
+	case t.Lines <- text:
+	default:
+	}
 	return terminal.Done(nil)
 }
 

@@ -103,6 +103,9 @@ func (c testCase) context() locate.Context {
 		Command: record.Command{Line: c.header("command"), Cwd: filepath.Join(c.root, c.header("cwd")), Host: c.header("host")},
 		Roots:   []string{c.root},
 	}
+	if c.header("command") == "termlsp scan" {
+		context.Command.Shell = record.LogShell
+	}
 	if code, err := strconv.Atoi(c.header("exit")); err == nil {
 		context.Command.ExitCode = &code
 	}

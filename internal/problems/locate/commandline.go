@@ -56,6 +56,20 @@ func (v invocation) onlyDisplays() bool {
 	return !slices.ContainsFunc(v, func(step cmdline.Step) bool { return !displays(step) })
 }
 
+// listsProblems reports whether the line's output comes from `termlsp errors` or `termlsp scan`. Those problems are
+// known already, and what is piped into a scan is that one's to judge.
+func (v invocation) listsProblems() bool {
+	for _, step := range v {
+		if step.Program() == "termlsp" && len(step.Args) > 1 && cmdline.OneOf(step.Args[1], "errors scan") {
+			return true
+		}
+		if step.Then != "|" && !verdict.IsNoise(step) {
+			return false
+		}
+	}
+	return false
+}
+
 var loopKeyword = &expression{source: `\b(?:while|until)\b`}
 
 // loops reports whether the line runs its programs again and again.

@@ -42,6 +42,9 @@ type build struct {
 // gap stands for lines that were not kept. No displayed line can hold it.
 const gap = "\x00"
 
+// writtenGap is a gap in a text that people may read.
+const writtenGap = "[… lines with no errors are left out]"
+
 // builds returns at least one. The text that was still visible may hold more restarts.
 func (f Findings) builds() (builds []build) {
 	for _, e := range append(slices.Clone(f.earlier), f.current) {
@@ -51,6 +54,9 @@ func (f Findings) builds() (builds []build) {
 				builds = append(builds, b)
 				b = build{excerpt: excerpt{number: b.number + 1, announced: true}, patterns: f.patterns}
 				continue
+			}
+			if line == writtenGap {
+				line = gap
 			}
 			b.lines = append(b.lines, line)
 			b.numbers = append(b.numbers, number)

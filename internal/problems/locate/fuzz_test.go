@@ -46,11 +46,14 @@ func checkLocations(context locate.Context, output string, scrolled int, report 
 			l.Message == "" || !utf8.ValidString(l.Message) || strings.Contains(l.Message, "\x00") && !strings.Contains(output, "\x00") {
 			report("bad location %+v", l)
 		}
-		for _, related := range append(l.Related, record.Related{Place: l.Place}) {
-			p := related.Place
-			if !strings.HasPrefix(p.Path, root) || p.Line < 1 || p.Start < 0 || p.Start > p.End || p.End > len(p.Text) ||
-				!utf8.ValidString(p.Text[p.Start:p.End]) || !utf8.ValidString(related.Message) {
-				report("bad place %+v", related)
+		for _, p := range l.Places() {
+			if !strings.HasPrefix(p.Path, root) || p.Line < 1 || !p.HasSpan() || !utf8.ValidString(p.Text[p.Start:p.End]) {
+				report("bad place %+v", p)
+			}
+		}
+		for _, related := range l.Related {
+			if !utf8.ValidString(related.Message) {
+				report("bad message %q", related.Message)
 			}
 		}
 	}
@@ -67,6 +70,24 @@ func TestPiecesOfOutputsInAnyOrderGiveSoundLocations(t *testing.T) {
 		context.Command.Line = rapid.SampledFrom(commands).Draw(t, "command")
 		output := strings.Join(rapid.SliceOfN(piece, 1, 12).Draw(t, "pieces"), "\n")
 		checkLocations(context, output, rapid.IntRange(0, 100).Draw(t, "scrolled"), t.Fatalf)
+	})
+}
+
+func TestASuggestionThatIsGarbledGivesSoundEdits(t *testing.T) {
+	files, _ := filepath.Glob("testdata/edit-*.txtar")
+	var cases []testCase
+	for _, file := range files {
+		cases = append(cases, loadCase(t, file))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		c := cases[rapid.IntRange(0, len(cases)-1).Draw(t, "case")]
+		output, _ := c.section(outputSection)
+		for range 40 {
+			at := rapid.IntRange(0, len(output)).Draw(t, "at")
+			cut := min(len(output), at+rapid.IntRange(0, 3).Draw(t, "cut"))
+			output = output[:at] + rapid.StringOfN(rapid.RuneFrom([]rune(" ^~-+|_.19\n日")), 0, 3, -1).Draw(t, "text") + output[cut:]
+		}
+		checkLocations(c.context(), strings.ToValidUTF8(output, ""), 0, t.Fatalf)
 	})
 }
 

@@ -17,8 +17,10 @@ type resolver struct {
 	invocation         invocation
 	pathMaps           []PathMap // longest From first, each To absolute
 	remote             bool      // whether the command ran on another host
-	running            bool      // whether it is still running
-	index              index     // nil until names is called
+	isLog              bool
+	isElsewhere        bool  // The output is a log's, or may be a container's.
+	mayBeStale         bool  // The files may have changed since it was printed, as while a command runs.
+	index              index // nil until names is called
 	candidates         map[candidateKey]*candidates
 	packageDirectories map[string]string
 }
@@ -28,7 +30,9 @@ func newResolver(context Context, invocation invocation) *resolver {
 		workspace:          newWorkspace(context.Roots),
 		invocation:         invocation,
 		remote:             context.Command.Host != "",
-		running:            context.Command.ExitCode == nil,
+		isLog:              context.Command.IsLog(),
+		isElsewhere:        context.Command.IsLog() || invocation.usesContainers(),
+		mayBeStale:         context.Command.ExitCode == nil || context.Command.IsLog(),
 		candidates:         map[candidateKey]*candidates{},
 		packageDirectories: map[string]string{},
 	}
@@ -161,6 +165,7 @@ func (f *finding) disprovedBy(source string) bool {
 // place finds a site's file, and the span to mark in its line.
 func (r *resolver) place(f *finding, s site) (found, bool) {
 	file := r.find(f, s)
+	s.line = r.lineOf(file, s)
 	text, ok := r.line(file, s.line)
 	if !ok || (f.stack || f.confidence == guessed) && r.isLibrary(file) {
 		return found{}, false
@@ -217,9 +222,18 @@ func (r *resolver) findPath(f *finding, s site) *file {
 		return nil
 	}
 	path := fromURL(s.path)
+	if r.isLog { // It may be from Windows.
+		path = strings.ReplaceAll(path, `\`, "/")
+	}
 	c := r.candidatesFor(f, path)
 	if s.inPackage {
 		return r.findInPackage(s, c.bases)
+	}
+	isHere := len(c.direct) > 0 && (!r.isElsewhere || isRooted(path) && c.direct[0].path != "")
+	if !isHere {
+		if found := r.findForeign(f, s, path); found != nil {
+			return found
+		}
 	}
 	if len(c.direct) > 0 && c.direct[0].path == "" {
 		return nil // The tool meant a file outside the workspace.
@@ -236,8 +250,7 @@ func (r *resolver) findPath(f *finding, s site) *file {
 			return fitting[0]
 		}
 	}
-	// While a watcher runs, a line that differs from its quote has been edited since.
-	if len(c.direct) > 0 && !r.running {
+	if len(c.direct) > 0 && !r.mayBeStale {
 		return c.direct[0]
 	}
 	return nil
@@ -245,7 +258,7 @@ func (r *resolver) findPath(f *finding, s site) *file {
 
 // fits reports whether a file has the site's line, with any text that the tool quoted.
 func (r *resolver) fits(f *file, s site) bool {
-	text, ok := r.line(f, s.line)
+	text, ok := r.line(f, r.lineOf(f, s))
 	return ok && (s.quote.text == "" || s.quote.fits(text))
 }
 

@@ -45,10 +45,13 @@ type checkKey struct {
 // Read returns the problems that stand in a command's output, in order, and what the command has checked.
 func (r *Run) Read(findings Findings, context Context) ([]record.Location, []record.Check) {
 	invocation := parseCommandLine(context.Command, context.Exports)
-	if invocation.onlyDisplays() {
+	builds := findings.builds()
+	if context.Command.IsLog() {
+		return r.readLog(builds[0], context, invocation)
+	}
+	if invocation.onlyDisplays() || invocation.listsProblems() {
 		return nil, nil
 	}
-	builds := findings.builds()
 	for _, b := range builds[:len(builds)-1] {
 		if b.number >= r.build {
 			r.settle(b, context, invocation)
@@ -58,6 +61,12 @@ func (r *Run) Read(findings Findings, context Context) ([]record.Location, []rec
 	current, checks, _ := r.readBuild(last, context, invocation)
 	locations := slices.Concat(r.standing, current)
 	return withoutRepeats(locations[max(0, len(locations)-maxLocations):]), slices.Concat(r.checks, checks)
+}
+
+// readLog lets a log check nothing but the last of its name, since what has passed on another machine may fail here.
+func (r *Run) readLog(b build, context Context, invocation invocation) ([]record.Location, []record.Check) {
+	locations, _, reading := r.readBuild(b, context, invocation)
+	return withoutRepeats(locations), []record.Check{{At: context.Command.StartedAt, Conditions: reading.OwnLine()}}
 }
 
 // settle reads a build that another has followed. Its problems stand only if their tool will say when they go.
@@ -125,7 +134,7 @@ func (r *Run) readBuild(b build, context Context, v invocation) ([]record.Locati
 	keepsAll := !verdict.Interrupted(context.Command) && c.reading.MayHaveFailed() && !loops(context.Command)
 	var locations []record.Location
 	for _, found := range c.problems {
-		if keepsAll || !sightings[keyOf(found.finding)].checked {
+		if keepsAll || context.Command.IsLog() || !sightings[keyOf(found.finding)].checked {
 			locations = append(locations, found.Location)
 		}
 	}

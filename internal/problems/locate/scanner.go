@@ -17,6 +17,9 @@ const (
 // Scanner keeps the lines of one command that may name a location, and their neighbours.
 // It is not safe for concurrent use.
 type Scanner struct {
+	// IgnoresRestarts makes one build of all the lines.
+	IgnoresRestarts bool
+
 	patterns []Pattern
 	starts   *startIndex
 
@@ -42,7 +45,9 @@ func (s *Scanner) Line(line []byte) {
 	}
 	line = line[:min(len(line), maxLineBytes)]
 	c := s.starts.classify(line)
-	if c.format == &restart {
+	if c.format == &restart && s.IgnoresRestarts {
+		return
+	} else if c.format == &restart {
 		s.Clear()
 		s.count++
 		s.current.first++
@@ -96,6 +101,18 @@ func (s *Scanner) Snapshot(visible string) Findings {
 	current := s.excerpt()
 	current.passages = append(current.passages, passage{first: s.count + 1, text: visible})
 	return Findings{patterns: s.patterns, earlier: s.earlier, current: current}
+}
+
+// Text returns the kept lines of the last build, for another scanner, which takes the gaps in them for such.
+func (s *Scanner) Text() string {
+	var text strings.Builder
+	for _, line := range s.excerpt().lines {
+		if line == gap {
+			line = writtenGap
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
 }
 
 func (s *Scanner) excerpt() excerpt {

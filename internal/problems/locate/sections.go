@@ -64,7 +64,7 @@ var sectionHeaders = []header{
 	},
 	{
 		runner: "unittest", clues: []string{"FAIL: ", "ERROR: "},
-		pattern: &expression{source: `^(?:FAIL|ERROR): \w+ \((?:unittest\.loader\..*|(?P<test>[\w.]+))` +
+		pattern: &expression{source: `^(?:FAIL|ERROR): [\pL\w]+ \((?:unittest\.loader\..*|(?P<test>[\pL\w.]+))` +
 			`\)(?P<more> .*)?$`},
 	},
 	{

@@ -1,6 +1,7 @@
 package narrow
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
@@ -36,13 +37,21 @@ func Fix(command record.Command, problem record.Location) (line string, ok bool)
 	return j.run(command)
 }
 
+var globCharacters = strings.NewReplacer("[", `\[`, "]", `\]`, "*", `\*`, "?", `\?`)
+
 // fixFile trades the options that only check for the one that writes, which may be none.
 func fixFile(checking, writing string) func(*call) bool {
 	return func(c *call) bool {
 		c.drop(checking + " " + writing)
 		c.dropOperands()
 		c.add(strings.Fields(writing)...)
-		c.add(c.files()...)
+		file := c.files()[0]
+		// The linters from npm take a name for a pattern, and so does the shell through which npx starts them.
+		others, _ := filepath.Glob(filepath.Join(c.dir, file)) // A name that is no pattern matches nothing.
+		if len(others) > 0 && others[0] != c.problems[0].Subject.Path && cmdline.OneOf(c.Checker, "prettier eslint stylelint") {
+			file = globCharacters.Replace(file)
+		}
+		c.add(file)
 		return true
 	}
 }

@@ -32,6 +32,8 @@ type job struct {
 	needsBuild bool
 
 	shell string // the user's, which the result is quoted for
+	// These stood before the script from which the tool's line is taken, as typed.
+	assignments, wrappers string
 }
 
 func (j job) run(command record.Command) (line string, ok bool) {
@@ -85,7 +87,7 @@ func (j job) rewrite(text, shell, dir string, depth int) (string, bool) {
 		if !j.edit(best) {
 			return "", false
 		}
-		return j.replace(line, best.parsed, best.text())
+		return j.replace(line, best.parsed, j.withSetUp(line, best.parsed, best.text()))
 	}
 	for _, parsed := range line.Calls {
 		if text, ok := j.throughScript(line, parsed, depth); ok {
@@ -93,6 +95,11 @@ func (j job) rewrite(text, shell, dir string, depth int) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// withSetUp puts before a call's new words all that is to stand there.
+func (j job) withSetUp(line *cmdline.Line, parsed *cmdline.Call, words string) string {
+	return j.assignments + line.Text[parsed.Start:parsed.Words[0].Start] + j.wrappers + words
 }
 
 // containerTools run the rest of their line in a container, which most likely has the project as its directory.
@@ -132,7 +139,7 @@ func (j job) usesOf(words []string, dir string) []verdict.Use {
 	return verdict.UsesOf(words)
 }
 
-// replace puts a text in the place of a call's words, and leaves out the steps that the job does not need.
+// replace puts a text in the place of a call, and leaves out the steps that the job does not need.
 func (j job) replace(line *cmdline.Line, target *cmdline.Call, text string) (string, bool) {
 	var kept strings.Builder
 	from := 0
@@ -148,12 +155,12 @@ func (j job) replace(line *cmdline.Line, target *cmdline.Call, text string) (str
 		case isPipe(line.Text[end:other.Start]):
 			end = other.End
 		case line.Text[target.Statement.Start] == '(' && line.Text[tail-1] == ')':
-			return kept.String() + line.Text[from:target.Words[0].Start] + text + line.Text[endOfWords(target):end] + ")", true
+			return kept.String() + line.Text[from:target.Start] + text + line.Text[endOfWords(target):end] + ")", true
 		default:
 			return "", false
 		}
 	}
-	return kept.String() + line.Text[from:target.Words[0].Start] + text + line.Text[endOfWords(target):tail], true
+	return kept.String() + line.Text[from:target.Start] + text + line.Text[endOfWords(target):tail], true
 }
 
 func isPipe(between string) bool { return cmdline.OneOf(strings.TrimSpace(between), "| |&") }

@@ -15,7 +15,7 @@ import (
 // maxDepth is how many scripts may run one another.
 const maxDepth = 3
 
-// throughScript returns what to put in the place of a call's words.
+// throughScript returns what to put in the place of a call.
 func (j job) throughScript(line *cmdline.Line, parsed *cmdline.Call, depth int) (string, bool) {
 	step := stepOf(parsed)
 	script := verdict.ScriptOf(step)
@@ -23,8 +23,10 @@ func (j job) throughScript(line *cmdline.Line, parsed *cmdline.Call, depth int) 
 		return "", false
 	}
 	if text, ok := j.appended(line, parsed, script); ok {
-		return text, true
+		return j.withSetUp(line, parsed, text), true
 	}
+	j.assignments += line.Text[parsed.Start:parsed.Words[0].Start]
+	j.wrappers += line.Text[parsed.Words[0].Start:parsed.Words[len(step.Words)-len(step.Args)].Start]
 	if text, ok := j.takenOut(script, depth); ok {
 		return InDir(j.shell, parsed.Dir, script.Dir, text)
 	}
@@ -102,31 +104,44 @@ func endOfScriptsName(parsed *cmdline.Call, script verdict.Script) int {
 	return -1
 }
 
-// takenOut narrows the script's own line. That of a shell script may need what the lines before it have set up.
+// takenOut narrows the script's own line, after those that build what it needs. A shell script has no such lines, since
+// each may rest on the variables of those before it.
 func (j job) takenOut(script verdict.Script, depth int) (string, bool) {
-	if script.Kind == verdict.ShellScript {
-		return "", false
-	}
-	for text := range strings.Lines(script.Text) {
-		text = strings.TrimSpace(text)
-		if strings.ContainsAny(text, "$`") { // Only make, or npm, knows what it stands for.
-			continue
-		}
+	var steps []string
+	for _, text := range script.Lines {
 		if script.Kind == verdict.PackageScript {
 			text = withPackageRunner(text, script.Dir)
 		}
-		narrowed, ok := j.rewrite(text, "bash", script.Dir, depth+1)
-		if !ok {
+		narrowed, hasTool := j.rewrite(text, "bash", script.Dir, depth+1)
+		isNeeded := func(parsed *cmdline.Call) bool { return !j.isNeedless(parsed) && !verdict.IsNoise(stepOf(parsed)) }
+		isBuild := j.needsBuild && slices.ContainsFunc(cmdline.Parse(text, "bash", script.Dir, "").Calls, isNeeded)
+		switch {
+		case !hasTool && !isBuild:
 			continue
+		case strings.ContainsAny(text, "$`"): // Only make, or npm, knows what that stands for.
+			return "", false
+		case hasTool:
+			text = narrowed
 		}
-		calls := cmdline.Parse(narrowed, "bash", script.Dir, "").Calls
-		if len(calls) > 1 && calls[0].Moves() { // The user's shell must stay where it is.
-			rest := narrowed[calls[1].Statement.Start:]
-			return InDir(j.shell, script.Dir, calls[1].Dir, rest)
+		step, ok := j.standingAlone(text, script.Dir)
+		steps = append(steps, step)
+		if !ok || hasTool {
+			return strings.Join(steps, " && "), ok
 		}
-		return narrowed, true
 	}
 	return "", false
+}
+
+// standingAlone makes a script's line fit to be one step of the user's, whose shell must stay where it is.
+func (j job) standingAlone(text, dir string) (string, bool) {
+	calls := cmdline.Parse(text, "bash", dir, "").Calls
+	switch {
+	case len(calls) == 0:
+		return "", false
+	case len(calls) > 1 && calls[0].Moves():
+		return InDir(j.shell, dir, calls[1].Dir, text[calls[1].Statement.Start:])
+	}
+	return text, !slices.ContainsFunc(calls, (*cmdline.Call).Moves)
 }
 
 // withPackageRunner puts npx before each of a line's programs that is a package's, since npm has those on its PATH.

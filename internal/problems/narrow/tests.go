@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
@@ -223,10 +224,20 @@ func selectNode(c *call) bool {
 	c.dropOperands()
 	hasSubtests := func(problem record.Location) bool { return nodeSubtest().MatchString(files.Text(problem.Subject.Path)) }
 	if !slices.ContainsFunc(c.problems, hasSubtests) {
-		c.add("--test-name-pattern", c.anyOf(exactName))
+		c.add("--test-name-pattern", c.anyOf(nodeName))
 	}
 	c.add(c.files()...)
 	return true
+}
+
+// nodeName adds a test's groups only where its own title is not enough, since older versions of Node know no such name.
+func nodeName(problem record.Location) string {
+	source := testcode.New(files.Text(problem.Subject.Path))
+	titles := []string{problem.Subject.Test}
+	if problem.Path == problem.Subject.Path && source.SharesTitle(problem.Subject.Test) {
+		titles = append(source.GroupsAt(problem.Line-1), titles...)
+	}
+	return regexp.QuoteMeta(strings.Join(titles, " "))
 }
 
 // madeUpTitle is that of an example which has none until it has run.

@@ -30,8 +30,9 @@ var (
 		// rustc, when it is brief
 		"help: [^:]*similar name[^:]*: `(" + name + ")`",
 	}, "|"))
-	quotedName = lazy.Regexp(openingQuote + `"?(` + name + `)"?` + closingQuote)
-	bareName   = lazy.Regexp(`[\pL\pN_$@/-]+[!?]?`)
+	quotedName    = lazy.Regexp(openingQuote + `"?(` + name + `)"?` + closingQuote)
+	bareName      = lazy.Regexp(`[\pL\pN_$@/-]+[!?]?`)
+	namesArgument = lazy.Regexp(`^ ?=[^=]`)
 	// notCode is a string or a comment, as most languages write them.
 	notCode = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:#|//) .*`)
 )
@@ -55,7 +56,7 @@ func correctedWord(report Report) []record.Edit {
 		if wrong == "" {
 			continue
 		}
-		start, isClear := chooseUse(place, wrong, correction)
+		start, isClear := chooseUse(report, wrong, correction)
 		if !isClear {
 			return nil
 		}
@@ -112,7 +113,9 @@ func usesOf(name, line string) (offsets []int) {
 }
 
 // chooseUse tells which use of a name the error is about. Each test narrows them down, if any passes it.
-func chooseUse(place record.Place, wrong, correction string) (offset int, isClear bool) {
+func chooseUse(report Report, wrong, correction string) (offset int, isClear bool) {
+	place := report.Place
+	isKeyword := strings.Contains(report.Message, "keyword argument")
 	line := place.Text
 	isWholeLine := place.End-place.Start == len(strings.TrimSpace(line))
 	strs := notCode().FindAllStringIndex(line, -1)
@@ -121,6 +124,7 @@ func chooseUse(place record.Place, wrong, correction string) (offset int, isClea
 		func(at int) bool {
 			return !slices.ContainsFunc(strs, func(span []int) bool { return span[0] <= at && at < span[1] })
 		},
+		func(at int) bool { return isKeyword == namesArgument().MatchString(line[at+len(wrong):]) },
 		func(at int) bool { return !isWholeLine && at+len(wrong) == place.End }, // Python underlines `a.b` for b.
 	}
 	uses := usesOf(wrong, line)

@@ -197,6 +197,27 @@ func (f *File) IsOnlyInGroups(line int) bool {
 	return !slices.ContainsFunc(f.headers(line), isOther)
 }
 
+// SharesTitle reports whether several tests have a title, each in a group of its own.
+func (f *File) SharesTitle(text string) bool {
+	isOther := func(t title) bool { return t.text != text }
+	return len(slices.DeleteFunc(slices.Clone(f.titles()), isOther)) > 1
+}
+
+var groupTitle = lazy.Regexp(`^\s*(?:describe|suite)\(\s*(?:'([^'\\]+)'|"([^"\\]+)")`)
+
+// GroupsAt returns the titles of the groups round a line, outermost first.
+func (f *File) GroupsAt(line int) (titles []string) {
+	if line < 0 || line >= len(f.Lines) {
+		return nil
+	}
+	for _, header := range slices.Backward(f.headers(line)) {
+		if m := groupTitle().FindStringSubmatch(f.Lines[header]); m != nil {
+			titles = append(titles, m[1]+m[2])
+		}
+	}
+	return titles
+}
+
 // FunctionAt returns the name of the outermost function that holds a line, or "".
 func (f *File) FunctionAt(line int) string {
 	if line < 0 || line >= len(f.Lines) {

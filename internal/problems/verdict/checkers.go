@@ -57,7 +57,7 @@ var checkers = []*checker{
 	{name: "jest", kind: record.TestProblem, root: "package.json", spelling: spellTitles},
 	{name: "vitest", kind: record.TestProblem, spelling: spellTitles},
 	{name: "mocha", kind: record.TestProblem},
-	{name: "node", kind: record.TestProblem},
+	{name: "node", kind: record.TestProblem, spelling: spellTAP},
 	{name: "rspec", kind: record.TestProblem},
 	{name: "junit", kind: record.TestProblem, tools: "java gradle", unitOf: moduleOf, spelling: spellJUnit},
 	{name: "gtest", kind: record.TestProblem},
@@ -156,6 +156,9 @@ func spellRust(test string) string { return doctestLine().ReplaceAllString(test,
 func spellTitles(test string) string {
 	return strings.NewReplacer(" › ", " ", " > ", " ").Replace(test)
 }
+
+// spellTAP takes off the backslashes that only TAP puts into a name.
+func spellTAP(test string) string { return strings.NewReplacer(`\#`, "#", `\\`, `\`).Replace(test) }
 
 // spellJUnit turns Maven's "shop.CartTest.adds(int)[2]" and Gradle's "CartTest > adds(int) > [2]" into "CartTest.adds".
 func spellJUnit(test string) string {

@@ -38,8 +38,8 @@ type makefile struct {
 	made      map[string]bool
 }
 
-// recipe returns the lines that make is sure to run for its arguments, each in a subshell as it does.
-func recipe(dir string, args, environment []string) string {
+// recipe returns the lines that make is sure to run for its arguments.
+func recipe(dir string, args, environment []string) []string {
 	text := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
 	text = strings.ReplaceAll(text, "\\\n", " ")
 	rules := makeRule().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1)
@@ -57,7 +57,15 @@ func recipe(dir string, args, environment []string) string {
 	} else if len(targets) == 0 && len(m.rules) > 0 {
 		targets = strings.Fields(m.rules[0][1])[:1]
 	}
-	return strings.Join(m.lines(targets), " && ")
+	return m.lines(targets)
+}
+
+// inSubshells joins a recipe's lines as make runs them.
+func inSubshells(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(lines, "\n) && (") + "\n)"
 }
 
 const (
@@ -125,7 +133,7 @@ func (m makefile) lines(targets []string) (lines []string) {
 			if rest, mayFail := strings.CutPrefix(line, "-"); mayFail {
 				line = rest + " || true"
 			}
-			lines = append(lines, "("+line+"\n)")
+			lines = append(lines, line)
 		}
 	}
 	return lines

@@ -22,7 +22,7 @@ func TestARecipeHasItsLineOnceWhateverElseTheMakefileHas(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "Makefile"), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := recipe(dir, []string{"test", "DIR=a"}, nil); strings.Count(got, "(pytest -q a\n)") != 1 {
+		if got := inSubshells(recipe(dir, []string{"test", "DIR=a"}, nil)); strings.Count(got, "(pytest -q a\n)") != 1 {
 			t.Fatalf("got %q", got)
 		}
 	})

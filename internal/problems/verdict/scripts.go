@@ -142,8 +142,9 @@ const (
 // Script is the lines that a step runs on the user's behalf.
 type Script struct {
 	Kind      ScriptKind
-	Text, Dir string // Text is empty if it cannot be read.
-	Name      string // of a package's script
+	Text, Dir string   // Text is empty if it cannot be read.
+	Lines     []string // the parts of Text that each have a shell to themselves; none for a shell script
+	Name      string   // of a package's script
 	args      []string
 }
 
@@ -153,7 +154,8 @@ func ScriptOf(step cmdline.Step) Script {
 	switch {
 	case IsNoise(step):
 	case words[0] == "make":
-		return Script{Kind: Recipe, Text: recipe(dir, words[1:], variablesOf(step)), Dir: dir}
+		lines := recipe(dir, words[1:], variablesOf(step))
+		return Script{Kind: Recipe, Text: inSubshells(lines), Lines: lines, Dir: dir}
 	case words[0] == "npm" && len(words) > 1:
 		script := InPackage(dir, words[1])
 		script.args = words[2:]
@@ -169,7 +171,8 @@ func InPackage(dir, name string) Script {
 	dir = projectOf(dir, "package.json")
 	var manifest struct{ Scripts map[string]string }
 	_ = json.Unmarshal([]byte(readText(filepath.Join(dir, "package.json"))), &manifest) // A broken one has no scripts.
-	return Script{Kind: PackageScript, Text: manifest.Scripts[name], Dir: dir, Name: name}
+	text := manifest.Scripts[name]
+	return Script{Kind: PackageScript, Text: text, Lines: []string{text}, Dir: dir, Name: name}
 }
 
 // PassesArguments reports whether "$@" in a shell script is what the script was given.

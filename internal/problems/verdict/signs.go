@@ -93,9 +93,9 @@ var signs = []sign{
 	},
 
 	// unittest.
-	{"unittest", nil, `^\w+ \((?P<test>[\w.]+)\) \.\.\. ok$`, passed | routine},
-	{"unittest", []string{"test"}, `^\w+ \((?P<test>[\w.]+)\) \.\.\. (?:skipped|expected failure)`, skipped},
-	{"unittest", []string{"FAIL: ", "ERROR: "}, `^(?:FAIL|ERROR): \w+ \((?P<test>[\w.]+)\)`, failed},
+	{"unittest", nil, `^[\pL\w]+ \((?P<test>[\pL\w.]+)\) \.\.\. ok$`, passed | routine},
+	{"unittest", []string{"test"}, `^[\pL\w]+ \((?P<test>[\pL\w.]+)\) \.\.\. (?:skipped|expected failure)`, skipped},
+	{"unittest", []string{"FAIL: ", "ERROR: "}, `^(?:FAIL|ERROR): [\pL\w]+ \((?P<test>[\pL\w.]+)\)`, failed},
 	{"unittest", []string{"Ran "}, `^Ran (?P<counts>\d+ tests?) in `, ends},
 	{"unittest", []string{"OK (", "FAILED ("}, `^(?:OK|FAILED) \((?P<counts>.*=\d+)\)$`, trails},
 

@@ -112,7 +112,11 @@ func (p *part) exceptUnchecked(check record.Check, files ...*file) record.Check 
 	var names, unloaded []string
 	for _, f := range p.files {
 		if slices.Contains(files, f) || f.isUnnamed() {
-			names = slices.Concat(names, f.skipped, withoutParents(f.failed))
+			// jest names a test that its filter leaves out by its own title, which one that has run may have too.
+			isLeftOut := func(title string) bool {
+				return len(p.filters) > 0 && p.call != nil && p.call.disk.Source(f.path).SharesTitle(title)
+			}
+			names = slices.Concat(names, slices.DeleteFunc(slices.Clone(f.skipped), isLeftOut), withoutParents(f.failed))
 		}
 	}
 	for _, problem := range p.problems {

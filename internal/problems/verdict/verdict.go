@@ -112,6 +112,9 @@ func (r *Reading) Checks() []Check {
 // wholeRun is the Line of a check that no single line shows.
 const wholeRun = -1
 
+// OwnLine returns the conditions of a check that covers all that the same line has found.
+func (r *Reading) OwnLine() record.Conditions { return r.line }
+
 // Lose says that some of the run's problems will not be added.
 func (r *Reading) Lose() { r.run.Lossy = true }
 

@@ -104,5 +104,10 @@ func (s *Screen) Hint(fix record.Fix, how string) {
 	s.write(s.paint(dim, "fix: ") + s.paint(cyan, line) + s.paint(dim, tail) + s.lineEnd)
 }
 
-// Offer writes what a key or a command would do.
-func (s *Screen) Offer(how, what string) { s.write(s.paint(dim, how+" "+what) + s.lineEnd) }
+// Offer writes what a key or a command would do, after the count of the problems if there are any.
+func (s *Screen) Offer(tally, how, what string) {
+	if tally != "" {
+		tally += " · "
+	}
+	s.write(s.paint(dim, tally+how+" "+what) + s.lineEnd)
+}

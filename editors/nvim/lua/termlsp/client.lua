@@ -86,13 +86,16 @@ local function launcher(program)
   end
 end
 
+--- Neovim's own handlers get these too, unless ours has returned something.
+local shared = { ['$/progress'] = true, ['window/showDocument'] = true }
+
 ---@return table<string, lsp.Handler>
 local function lsp_handlers()
   local handlers = {}
   for method, handle in pairs(M.handlers) do
     handlers[method] = function(err, params, context)
       local result = handle(params)
-      if method == '$/progress' and not result then
+      if shared[method] and not result then
         return vim.lsp.handlers[method](err, params, context)
       end
       return result
@@ -120,7 +123,7 @@ function M.start()
     cmd = launcher(program),
     root_dir = require('termlsp.workspace').root(),
     init_options = next(settings) and settings or nil,
-    capabilities = { experimental = { termlsp = vim.empty_dict() } },
+    capabilities = { experimental = { termlsp = { checkStatus = true } } },
     handlers = lsp_handlers(),
     on_init = function(started)
       local callbacks = waiting

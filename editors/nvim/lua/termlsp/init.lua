@@ -2,6 +2,7 @@
 require('termlsp.session')
 
 local assist = require('termlsp.assist')
+local checks = require('termlsp.checks')
 local client = require('termlsp.client')
 local config = require('termlsp.config')
 local lists = require('termlsp.lists')
@@ -15,6 +16,7 @@ local M = {
   quickfix = lists.quickfix,
   context = lists.context,
   watch = require('termlsp.watch').pick,
+  status = checks.status,
   restart = client.restart,
   request = client.request,
   register_fix_provider = require('termlsp.providers').register,
@@ -32,13 +34,13 @@ function M.setup(options)
   end
 end
 
----@param line? string without one, the last command runs again
+---@param line? string without one, the last build, test or linter runs again
 ---@param mods? string
 function M.run(line, mods)
   if line and line ~= '' then
     shell.type(line, true, mods)
   else
-    shell.rerun()
+    checks.rerun()
   end
 end
 

@@ -1,5 +1,6 @@
 -- Joins the server's messages and Neovim's events to the modules that act on them.
 local assist = require('termlsp.assist')
+local checks = require('termlsp.checks')
 local client = require('termlsp.client')
 local config = require('termlsp.config')
 local confirm = require('termlsp.confirm')
@@ -39,6 +40,8 @@ client.handlers = {
   ['terminal/didStartCommand'] = relay('CommandStart', terminals.command_started, watch.started),
   ['terminal/didExecuteCommand'] = relay('CommandEnd', marks.finished),
   ['quickFix/didFind'] = relay('Fixes'),
+  ['check/didChange'] = relay('Check', checks.changed),
+  ['window/showDocument'] = checks.leave_terminal,
   ['terminal/didWriteData'] = watch.received,
   ['quickFix/resolve'] = providers.resolve,
   ['command/confirm'] = confirm.ask,
@@ -60,6 +63,7 @@ client.handlers = {
   stopped = function()
     vim.tbl_map(watch.closed, terminals.known)
     terminals.forget()
+    checks.changed(nil)
     assist.interrupted()
     confirm.refuse_all()
   end,

@@ -122,10 +122,4 @@ function M.last_command(callback)
   end)
 end
 
-function M.rerun()
-  M.last_command(function(command)
-    client.request('workspace/executeCommand', { command = 'termlsp.rerun', arguments = { command.id } })
-  end)
-end
-
 return M

@@ -19,6 +19,12 @@
 ---@field durationMs number
 ---@field parentId? string
 
+---@class termlsp.Check
+---@field state 'none'|'running'|'passed'|'failed'|'stopped'
+---@field text string
+---@field commandId string
+---@field commandLine string
+
 ---@class termlsp.ProvidedFix
 ---@field title? string
 ---@field description? string
