@@ -58,6 +58,7 @@ func (s *server) tellStatus(status loop.Status) {
 
 // showStatuses turns each run of a check into a progress, whose last message is its outcome.
 func (s *server) showStatuses(ctx context.Context) {
+	const maxTitleChars = 48 // Helix has one line for the title and the message.
 	var token, commandID string
 	for {
 		var status loop.Status
@@ -71,7 +72,7 @@ func (s *server) showStatuses(ctx context.Context) {
 			token = ""
 		}
 		commandID = status.CommandID
-		title := printable(analysis.Title(s.Guard.Mask(status.Line)))
+		title := printable(analysis.Shorten(status.Line, maxTitleChars))
 		if token != "" {
 			s.tellProgress(token, object{"kind": "report", "message": status.Text})
 		} else if status.State != loop.None {
@@ -79,7 +80,7 @@ func (s *server) showStatuses(ctx context.Context) {
 			s.tellProgress(token, object{"kind": "begin", "title": title, "message": status.Text})
 		}
 		if status.State != loop.Running {
-			s.tellProgress(token, object{"kind": "end", "message": title + ": " + status.Text})
+			s.tellProgress(token, object{"kind": "end", "message": status.Text})
 			token = ""
 		}
 	}

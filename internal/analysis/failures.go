@@ -103,6 +103,11 @@ func (a *Analyzer) LineOf(problem record.Location, transcript string) int {
 // Title shortens a command line to fit a menu or a message.
 func Title(line string) string {
 	const maxChars = 100
+	return Shorten(line, maxChars)
+}
+
+// Shorten makes one line of a text, with at most so many characters.
+func Shorten(line string, maxChars int) string {
 	chars := []rune(strings.Join(strings.Fields(line), " "))
 	if len(chars) > maxChars {
 		return string(chars[:maxChars-1]) + "…"

@@ -69,7 +69,10 @@ func (p *pane) hides(text string) {
 }
 
 // look puts the screen into the test's log, for a person to look at with -v.
-func (p *pane) look(name string) { p.t.Logf("%s:\n%s", name, p.tmux("capture-pane", "-p")) }
+func (p *pane) look(name string) {
+	p.t.Helper()
+	p.t.Logf("%s:\n%s", name, p.tmux("capture-pane", "-p"))
+}
 
 const helixError = `^●\s+3\s+return totl;`
 
@@ -146,7 +149,7 @@ func TestHelixGoesFromAnErrorToGreen(t *testing.T) {
 	hx.keys(" tr")
 	hx.shows("no build, test or linter has run")
 	sh.keys("gcc main.c\r")
-	hx.shows("gcc main.c: 1 error")
+	hx.shows("gcc main.c ⋅ 1 error")
 	sh.enter("gcc main.c", "Ctrl-G goes to the first in your editor")
 	sh.keys("\a")
 	hx.shows(" 3:10")
@@ -158,13 +161,13 @@ func TestHelixGoesFromAnErrorToGreen(t *testing.T) {
 	hx.keys(":w\r")
 	hx.shows("written")
 	hx.keys(" tr")
-	hx.shows("gcc main.c: passed")
+	hx.shows("gcc main.c ⋅ passed")
 	hx.look("passed")
 
 	hx.keys(":o test_prices.py\r")
 	hx.shows("class Prices")
 	sh.keys(runTests + "\r")
-	hx.shows("unittest: 2 failed")
+	hx.shows("unittest ⋅ 2 failed")
 	hx.matches(`^● +7 `)
 	hx.keys("7gg a")
 	hx.shows("Rerun the test test_prices.Prices.test_tax")
@@ -184,7 +187,7 @@ func TestHelixGoesFromAnErrorToGreen(t *testing.T) {
 	sh.shows("Ran 1 test")
 	hx.matches(`^ +7 `)
 	hx.matches(`^● +10 `)
-	hx.shows("test_tax: passed")
+	hx.shows("⋅ passed")
 	hx.look("one test")
 }
 

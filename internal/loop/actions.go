@@ -67,7 +67,10 @@ func (l *Loop) ActionsAt(place Place) func(context.Context) ([]Action, error) {
 	diagnostics := l.diagnosticsAt(place)
 	actions := editActions(diagnostics)
 	if edit, isThere := l.proposedAt(place.Path, diagnostics); isThere {
-		actions = slices.Insert(actions, 0, Action{Verb: ApplyEdit, Title: edit.Title, Edit: edit})
+		actions = slices.Insert(actions, 0, Action{
+			Verb: ApplyEdit, Title: edit.Title, Edit: edit,
+			Diagnostics: diagnostics, IsPreferred: true, // Helix sorts by these.
+		})
 	}
 	subjects := l.subjectsOf(diagnostics)
 	return func(ctx context.Context) ([]Action, error) {
@@ -210,8 +213,5 @@ func fixTitle(line string, runs bool) string {
 func headline(d problems.Diagnostic) string {
 	const maxChars = 60
 	first, _, _ := strings.Cut(d.Message, "\n")
-	if chars := []rune(first); len(chars) > maxChars {
-		return string(chars[:maxChars-1]) + "…"
-	}
-	return first
+	return analysis.Shorten(first, maxChars)
 }

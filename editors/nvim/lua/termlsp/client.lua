@@ -87,7 +87,7 @@ local function launcher(program)
 end
 
 --- Neovim's own handlers get these too, unless ours has returned something.
-local shared = { ['$/progress'] = true, ['window/showDocument'] = true }
+local shared = { ['$/progress'] = true, ['window/showDocument'] = true, ['window/showMessageRequest'] = true }
 
 ---@return table<string, lsp.Handler>
 local function lsp_handlers()

@@ -42,6 +42,9 @@ client.handlers = {
   ['quickFix/didFind'] = relay('Fixes'),
   ['check/didChange'] = relay('Check', checks.changed),
   ['window/showDocument'] = checks.leave_terminal,
+  ['window/showMessageRequest'] = function()
+    vim.cmd.redraw() -- The question is about a patch that has only just been opened.
+  end,
   ['terminal/didWriteData'] = watch.received,
   ['quickFix/resolve'] = providers.resolve,
   ['command/confirm'] = confirm.ask,
