@@ -18,26 +18,67 @@ const bufferBytes = 256 << 10
 
 // Read gives each line to a function, which must not keep it. It returns the exit code that the log tells of, or nil.
 func Read(log io.Reader, take func(line []byte)) (exitCode *int, _ error) {
-	// PowerShell's > writes UTF-16.
-	lines := bufio.NewReaderSize(transform.NewReader(log, unicode.BOMOverride(transform.Nop)), bufferBytes)
+	// PowerShell's > writes UTF-16. The decoder reads only a little at a time, so it has a buffer on each side.
+	decoded := transform.NewReader(bufio.NewReaderSize(log, bufferBytes), unicode.BOMOverride(transform.Nop))
+	lines := bufio.NewReaderSize(decoded, bufferBytes)
 	if err := checkText(lines); err != nil {
 		return nil, err
 	}
+	// Cleaning takes about as long as the caller's work, so the two run side by side.
+	const batches = 3
+	empty, full := make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		empty <- &batch{}
+	}
 	var c cleaner
-	for isRest := false; ; {
-		line, isCut, err := lines.ReadLine()
-		if errors.Is(err, io.EOF) {
-			return c.exitCode, nil
-		} else if err != nil {
-			return nil, err
+	var err error
+	go func() {
+		defer close(full)
+		for err == nil {
+			b := <-empty
+			err = b.fill(lines, &c)
+			full <- b
 		}
-		if !isRest {
-			if text, isOutput := c.clean(line); isOutput {
-				take(text)
+	}()
+	for b := range full {
+		start := 0
+		for _, end := range b.ends {
+			take(b.text[start:end])
+			start = end
+		}
+		empty <- b
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return c.exitCode, nil
+}
+
+// batch is some cleaned lines, one after another.
+type batch struct {
+	text []byte
+	ends []int
+}
+
+func (b *batch) fill(lines *bufio.Reader, c *cleaner) error {
+	b.text = b.text[:0]
+	b.ends = b.ends[:0]
+	for len(b.text)+len(b.ends) < bufferBytes {
+		line, isCut, err := lines.ReadLine()
+		if err != nil {
+			return err
+		}
+		if text, isOutput := c.clean(line); isOutput {
+			b.text = append(b.text, text...)
+			b.ends = append(b.ends, len(b.text))
+		}
+		for isCut {
+			if _, isCut, err = lines.ReadLine(); err != nil {
+				return err
 			}
 		}
-		isRest = isCut
 	}
+	return nil
 }
 
 // archives are the forms in which logs are downloaded, by how each starts.

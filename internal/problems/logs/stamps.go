@@ -27,6 +27,17 @@ var outcomes = []struct {
 // ownLines are how the lines start that no tool has printed.
 var ownLines = []string{"##[endgroup]", "::endgroup::", "[Pipeline] ", "section_start:", "section_end:"}
 
+// startsOwnLine has the first bytes of both tables, which spares most lines a look at them.
+var startsOwnLine = func() (table [256]bool) {
+	for _, start := range ownLines {
+		table[start[0]] = true
+	}
+	for _, outcome := range outcomes {
+		table[outcome.start[0]] = true
+	}
+	return table
+}()
+
 // clean reports false for a line that is the service's own.
 func (c *cleaner) clean(line []byte) (text []byte, isOutput bool) {
 	line = bytes.TrimRight(line, "\r")
@@ -35,8 +46,10 @@ func (c *cleaner) clean(line []byte) (text []byte, isOutput bool) {
 		line = bytes.TrimRight(c.plain, "\r")
 	}
 	line = line[stampWidth(line):]
-	line = line[bytes.LastIndexByte(line, '\r')+1:] // A progress bar, or GitLab's section, has been drawn over.
-	if len(line) == 0 || line[0] == ' ' {
+	if bytes.IndexByte(line, '\r') >= 0 { // A progress bar, or GitLab's section, has been drawn over.
+		line = line[bytes.LastIndexByte(line, '\r')+1:]
+	}
+	if len(line) == 0 || !startsOwnLine[line[0]] {
 		return line, true
 	}
 	for _, start := range ownLines {
