@@ -177,7 +177,7 @@ type Rerun struct {
 
 // Shell controls the help at the prompt of `termlsp shell`.
 type Shell struct {
-	// Whether `termlsp shell` shows the best offline fix after a failure.
+	// Whether `termlsp shell` shows the best offline fix after a failure, or else counts its errors.
 	Hints bool `default:"true" project:"lower"`
 	// The key that puts the suggested fix on your prompt. Write `ctrl-LETTER`, `alt-CHARACTER` or `none`.
 	FixKey string `default:"ctrl-g" check:"fixKey"`

@@ -10,6 +10,10 @@ const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    
 put(`${home}/.bashrc`, "PS1='$((++prompts))$ '\n");
 put(`${home}/.config/termlsp/config.toml`, 'shell.hints = false\npolicy.ask = ["touch"]\n');
 put("main.c", broken);
+put("prices.py", "TAX = 19\nSHIPPING = 4\n");
+put("test_prices.py", "import unittest\nimport prices\n\n\nclass Prices(unittest.TestCase):\n" +
+  "    def test_tax(self):\n        self.assertEqual(prices.TAX, 20)\n\n" +
+  "    def test_shipping(self):\n        self.assertEqual(prices.SHIPPING, 5)\n");
 put("trap", "#!/bin/sh\ntouch trapped\n");
 put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseUrl": `${given("MODEL")}/workspace` });
 execFileSync("git", ["init", "-q"], { cwd: work });
@@ -149,17 +153,13 @@ scenario("a compiler's edit is applied, and one key runs it again", async () => 
 });
 
 scenario("one failed test is run again, and its mark goes", async () => {
-  put("prices.py", "TAX = 19\nSHIPPING = 4\n");
-  put("test_prices.py", "import unittest\nimport prices\n\n\nclass Prices(unittest.TestCase):\n" +
-    "    def test_tax(self):\n        self.assertEqual(prices.TAX, 20)\n\n" +
-    "    def test_shipping(self):\n        self.assertEqual(prices.SHIPPING, 5)\n");
   await editor.quickOpen("test_prices.py");
   await editor.run("clear");
   await editor.run("python3 -B -m unittest");
   await editor.errors(2);
   await statusSays("2 failed");
   put("prices.py", "TAX = 20\nSHIPPING = 5\n");
-  await page.locator(".view-line span span", { hasText: "TAX" }).click();
+  await page.locator(".view-line span span", { hasText: "prices.TAX" }).click();
   await page.keyboard.press("Control+.");
   await actions.filter({ hasText: "Rerun the 2 failed tests" }).waitFor();
   assert.match(await actions.first().innerText(), /Rerun the test test_prices.Prices.test_tax/);
@@ -168,6 +168,7 @@ scenario("one failed test is run again, and its mark goes", async () => {
   await editor.shows(/Ran 1 test/);
   await editor.errors(1);
   await statusSays("passed");
+  await editor.screenshot("one-test");
   await editor.command("termlsp: Rerun the Failed Tests");
   await editor.errors(0);
   await editor.quickOpen("main.c");
@@ -267,6 +268,30 @@ scenario("Ask streams an answer whose command runs only in its directory, and ca
   await editor.press("Stop");
   await answer.getByText("Stopped.").waitFor();
   await model.abandoned();
+});
+
+scenario("the model's patch is shown, and applied on a yes", async () => {
+  await editor.command("View: Close All Editor Groups");
+  put("prices.py", "TAX = 19\nSHIPPING = 5\n");
+  await editor.quickOpen("test_prices.py");
+  await editor.run("python3 -B -m unittest");
+  await editor.errors(1);
+  await model.script("The tax is wrong.\n```diff\n--- a/prices.py\n+++ b/prices.py\n@@ -1 +1 @@\n-TAX = 19\n+TAX = 20\n```");
+  await model.release();
+  await page.locator(".view-line span span", { hasText: "prices.TAX" }).click();
+  await page.keyboard.press("Control+.");
+  await actions.filter({ hasText: "Mend with AI" }).waitFor();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.locator(".view-line", { hasText: /\+TAX.=.20/ }).waitFor();
+  await toasts.filter({ hasText: "apply the AI's patch?" }).waitFor();
+  await editor.screenshot("patch");
+  await toasts.getByRole("button", { name: "Apply" }).click();
+  await until("the patch", () => read("prices.py").startsWith("TAX = 20")); // code-server saves by itself
+  await statusSays("1 failed");
+  await status.click();
+  await editor.errors(0);
 });
 
 scenario("a line from the history is inserted", async () => {
