@@ -12,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
@@ -81,6 +82,15 @@ func (a *Assistant) lastPass(failure record.Command, problem record.Location) *p
 // lockFiles are long, and say nothing that their manifests do not.
 var lockFiles = []string{"package-lock.json", "pnpm-lock.yaml", "go.sum"}
 
+var sourceFile = lazy.Regexp(`\.(?:[ch](?:pp|xx)?|cc|hh|go|rs|pyi?|[cm]?[jt]sx?|vue|svelte|rb|java|kt|cs|swift|php|exs?|lua|zig)$`)
+
+// isIgnored reports whether a file is kept out of the repository, as one with local secrets often is.
+func isIgnored(path string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(gitTimeout))
+	defer cancel()
+	return changes.IsIgnored(ctx, path)
+}
+
 // changesBefore describes what has changed since a failure's check last passed. If that is not known, it takes the
 // last commit. A command with no problems gets none, since its failure is hardly the source's.
 func (a *Assistant) changesBefore(failure record.Command, found []record.Location) []prompt.Section {
@@ -107,5 +117,7 @@ func (a *Assistant) changesBefore(failure record.Command, found []record.Locatio
 		isLockFile := filepath.Ext(path) == ".lock" || slices.Contains(lockFiles, filepath.Base(path))
 		return !isLockFile && (len(folders) == 0 || folders.Holds(path)) && a.MaySend(path) == nil
 	})
+	// A new file may be anything that a command has written, so only source goes.
+	files = slices.DeleteFunc(files, func(f changes.File) bool { return f.Before == "" && !sourceFile().MatchString(f.Path) })
 	return prompt.Changes(files, since, failure.Cwd, a.Guard.Masker())
 }

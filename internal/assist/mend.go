@@ -28,7 +28,7 @@ type MendQuestion struct {
 
 // Mending is a model's patch that has fitted the files.
 type Mending struct {
-	Diff string // with the model's reason above it
+	Diff string // masked, with the model's reason above it
 	// Edit fits the patch again, to the files as they are by then.
 	Edit func() (record.Edit, error)
 }
@@ -58,7 +58,9 @@ func (a *Assistant) Mend(command record.Command, problem record.Location, read f
 		for _, related := range problem.Related {
 			places = append(places, related.Place)
 		}
-		places = slices.DeleteFunc(places, func(place record.Place) bool { return a.MaySend(place.Path) != nil })
+		places = slices.DeleteFunc(places, func(place record.Place) bool {
+			return a.MaySend(place.Path) != nil || isIgnored(place.Path)
+		})
 		return prompt.Mend(scene, prompt.Problem{
 			Message: a.Guard.Mask(problem.Message), Places: places, Dir: command.Cwd, Read: read, Redact: a.Guard.Masker(),
 		}, budget)
@@ -93,12 +95,14 @@ func (q *MendQuestion) Send(ctx context.Context) (Mending, error) {
 	if err != nil {
 		return Mending{}, record.Refuse(record.ProviderError, "%v", err)
 	}
+	mask := q.view.assistant.Guard.Masker() // The diff goes to a file.
 	var diff strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(reason)) {
 		diff.WriteString("# " + strings.TrimSpace(line) + "\n")
 	}
 	for _, f := range files {
-		diff.WriteString(prompt.Diff(f.Source.Path, q.command.Cwd, strings.Join(f.Source.Lines, "\n"), strings.Join(f.After, "\n")))
+		before, after := strings.Join(f.Source.Lines, "\n"), strings.Join(f.After, "\n")
+		diff.WriteString(prompt.Diff(f.Source.Path, q.command.Cwd, mask(before), mask(after)))
 	}
 	return Mending{Diff: diff.String(), Edit: func() (record.Edit, error) { return q.edit(parsed) }}, nil
 }

@@ -29,7 +29,7 @@ func brokenSincePass(t *testing.T, script ...llmtest.Reply) (*apptest.App, *llmt
 	later := time.Now().Add(time.Second) // A file system's clock may be coarse.
 	for name, text := range map[string]string{
 		"rate.h": "#define TAX 1\n#define KEY \"" + token + "\"\n", "build.log": "ignored text\n", ".env": "NAME=private text\n",
-		"id_rsa": "key text\n",
+		"id_rsa": "key text\n", "out.txt": "a command's text\n", "tax.h": "int added;\n",
 	} {
 		if err := os.Chtimes(a.Home.Put(name, text), later, later); err != nil {
 			t.Fatal(err)
@@ -43,6 +43,7 @@ func wantChanges(t *testing.T, text string) {
 	for part, want := range map[string]bool{
 		"since this check last passed": true, "-#define RATE 1\n+#define TAX 1": true, "return RATE;": true,
 		"written earlier": false, token: false, "ignored text": false, ".env": false, "key text": false,
+		"a command's text": false, "+int added;": true,
 	} {
 		if strings.Contains(text, part) != want {
 			t.Errorf("%q should be in the prompt: %v\n%s", part, want, text)
@@ -69,6 +70,7 @@ func TestAPatchIsCheckedBeforeItIsShown(t *testing.T) {
 	}
 	cases := [][2]string{
 		{patch("main.c", "\treturn RATE;", "\treturn TAX;"), "# It was renamed.\n--- a/main.c\n+++ b/main.c\n@@ -1,3 +1,3 @@\n"},
+		{patch("rate.h", "#define TAX 1", "#define RATE 1"), "# It was renamed.\n--- a/rate.h\n+++ b/rate.h\n@@ -1,2 +1,2 @@\n-#define TAX 1\n+#define RATE 1\n #define KEY \"ghp_[REDACTED]"},
 		{patch("main.c", "return 1;", "return 2;"), "does not apply"},
 		{patch("nowhere.c", "a", "b"), "no file"},
 		{patch("../outside.c", "a", "b"), "outside the workspace"},
@@ -86,6 +88,8 @@ func TestAPatchIsCheckedBeforeItIsShown(t *testing.T) {
 	if err := os.Symlink(a.Home.Put("../outside.c", "a\n"), a.Home.Path("link.c")); err != nil {
 		t.Fatal(err)
 	}
+	ignored := record.Related{Place: record.Place{Path: a.Home.Path("build.log"), Line: 1}}
+	failure.Locations[0].Related = append(failure.Locations[0].Related, ignored)
 	for _, c := range cases {
 		question, err := a.Assistant.Mend(failure.Command, failure.Locations[0], a.Board.Text)
 		if err != nil {

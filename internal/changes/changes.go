@@ -123,6 +123,12 @@ func (b *Baseline) text(ctx context.Context, g git, name string) (text string, i
 	return g.committed(ctx, b.commit, name)
 }
 
+// IsIgnored reports whether git's patterns match a file. Outside a work tree none is.
+func IsIgnored(ctx context.Context, path string) bool {
+	top := gitdir.Find(filepath.Dir(path)).Top
+	return top != "" && len(newGit(ctx, top).ignored(ctx, []string{path})) > 0
+}
+
 // modified is zero for a file that is not there.
 func modified(path string) time.Time {
 	info, err := os.Lstat(path)

@@ -77,11 +77,15 @@ func (e Exports) With(entries ...string) Exports {
 	return e[max(0, len(e)-maxExports):]
 }
 
-// Known returns the entries whose value is not left to the shell.
-func (e Exports) Known() []string {
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
-		return strings.HasPrefix(entry, Unseen) || strings.ContainsAny(entry, "$`~\x00")
-	})
+// Known returns the entries whose value is not left to the shell. If any other but PATH is, it adds [Unseen].
+func (e Exports) Known() (known []string) {
+	for _, entry := range e.drop("PATH") {
+		if strings.HasPrefix(entry, Unseen) || strings.ContainsAny(entry, "$`~\x00") {
+			entry = Unseen
+		}
+		known = append(known, entry)
+	}
+	return known
 }
 
 // without takes a variable that a line has set to be as it was before, which is most often so.

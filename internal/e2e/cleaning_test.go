@@ -33,7 +33,7 @@ func TestAllRecoversFromACleaner(t *testing.T) {
 	clean := func() { until(t, "cleaning", func() bool { return os.RemoveAll(runtimeDir(home)) == nil }) }
 
 	p := wrapped(t, home)
-	p.enter("bash job.sh", "command not found")
+	p.enter("bash job.sh", "termlsp errors has the list")
 	clean()
 	e := newAgent(t, home, nil)
 	e.marked("job.sh", 2) // The shell has been idle since the cleaning.

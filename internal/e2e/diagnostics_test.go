@@ -135,7 +135,7 @@ func TestAFileOpenedThroughALink(t *testing.T) {
 	s.marked("link.c", 3)
 	s.marked("main.c")
 	s.run("true")
-	same(t, "actions on the diagnostic", len(s.actions("link.c", 3)), 4)
+	same(t, "actions on the diagnostic", len(s.actions("link.c", 3)), 3)
 	above := object{"start": object{"line": 1, "character": 0}, "end": object{"line": 2, "character": 0}}
 	same(t, "actions with the line above selected",
 		len(call[[]action](s.editor, "textDocument/codeAction", object{"textDocument": s.document("link.c"), "range": above})), 0)

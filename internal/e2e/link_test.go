@@ -42,7 +42,7 @@ func TestEachEditorSeesItsOwnWorkspace(t *testing.T) {
 	early, atHome := editorAt(t, home, home.Path("b")), editorAt(t, home, filepath.Dir(home.Dir))
 	p := wrapped(t, home)
 	p.enter("cd a", "cd a")
-	p.enter("bash job.sh", "command not found")
+	p.enter("bash job.sh", "termlsp errors has the list")
 	p.enter("cd ../b", "cd ../b")
 	p.enter("echo only-b", "only-b")
 	early.heard("echo only-b")

@@ -103,6 +103,39 @@ func TestARerunFindsATerminal(t *testing.T) {
 	s.marked("test_prices.py")
 }
 
+func TestAHiddenRunCanBeStoppedAndNeverLacksAVariable(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	putPrices(t, home)
+	home.Put("test.env", "export DB=test\n")
+	s := newEditor(t, home, nil).open(nil)
+	rerun := object{"command": wire.CommandRerun}
+	started := func(count int) {
+		s.await("a start", func() bool { return len(seen[wire.Command](s.editor, wire.TerminalDidStartCommand)) == count })
+	}
+	s.run(runTests)
+	s.marked("test_prices.py", 10, 7)
+	s.write("cat\r")
+	started(2)
+	home.Put("prices.py", "import signal\nopen('hangs', 'w').write('yes')\nsignal.pause()\n")
+	s.do("workspace/executeCommand", rerun)
+	until(t, "run that hangs", func() bool { return home.Read("hangs") != "" })
+	mendPrices(home)
+	s.do("workspace/executeCommand", rerun)
+	s.marked("test_prices.py")
+
+	putPrices(t, home)
+	s.write("\x04")
+	s.await("the end of cat", func() bool { return len(s.executed()) == 4 })
+	s.awaitPrompt()
+	s.run("source test.env")
+	s.run(runTests)
+	s.marked("test_prices.py", 10, 7)
+	s.write("cat\r")
+	started(7)
+	holds(t, s.refused("workspace/executeCommand", rerun).Message, "no other shell would have its variables")
+}
+
 func TestASaveRunsTheCheck(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)

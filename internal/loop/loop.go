@@ -54,6 +54,10 @@ type run struct {
 type request struct {
 	line string
 	at   time.Time
+	// plain is the line and its directory, without the subshell that a shell elsewhere needs.
+	plain record.Command
+	// onlyTypes leaves the line at a prompt, for the user to read.
+	onlyTypes bool
 	// origin is the command, typed by the user, that the line was made of.
 	origin record.Command
 	isFix  bool // It rewrites files, so it is not to be repeated unasked.
@@ -74,6 +78,9 @@ func (l *Loop) Analysed(news record.Analysis, hasCleared bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	r := l.follow(command)
+	if r.Ended() { // It has been stopped, and another may have taken its place.
+		return
+	}
 	hasGiven := slices.ContainsFunc(news.Locations, func(found record.Location) bool { return found.Kind.IsOfCheck() })
 	r.Command = command
 	r.Output = ""
@@ -112,6 +119,7 @@ func (l *Loop) follow(command record.Command) *run {
 		return known
 	}
 	r := &run{Command: command}
+	r.EndedAt = time.Time{} // Its end is yet to be taken.
 	r.isShown = slices.ContainsFunc(l.runs, func(earlier *run) bool { return earlier.isCheck && earlier.Repeats(command) })
 	if l.requested != nil && strings.TrimSpace(l.requested.line) == strings.TrimSpace(command.Line) {
 		r.request = *l.requested
@@ -206,9 +214,10 @@ func (l *Loop) failedWith(command record.Command, checker string) (failed []reco
 	return failed
 }
 
-// Dismiss drops a command's diagnostics and its status, or with "" all.
+// Dismiss drops a command's diagnostics and its status, or with "" all. It also stops a run that nobody can see.
 func (l *Loop) Dismiss(commandID string) {
 	l.Analyzer.Dismiss(commandID)
+	_ = l.stopOwn() // A fix is left to finish.
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.status.State != Running && (commandID == "" || commandID == l.status.CommandID) {

@@ -155,6 +155,8 @@ func TestWhatIsNotRunAgain(t *testing.T) {
 	d.want("with nothing run", string(record.ReasonOf(d.Loop.Rerun(t.Context(), ""))), "commandNotFound")
 	d.run("make", 2, gccError)
 	d.want("a line that needs a yes", d.typed(d.Loop.Rerun(t.Context(), "")), "make")
+	d.run("cc main.c && git commit -m x", 1, gccError)
+	d.want("a line that does more than check", d.typed(d.Loop.Rerun(t.Context(), "")), "cc main.c && git commit -m x")
 	d.Ran(d.terminal, "cc main.c", 1, gccError)
 	d.want("a line that nobody vouches for", d.typed(d.Loop.Rerun(t.Context(), "")), "cc main.c")
 	d.begin("cc main.c")
@@ -191,10 +193,12 @@ func TestSavesMakeOneRunAtATime(t *testing.T) {
 	d.want("after the run under way", d.typed(nil), "cc main.c\n")
 	d.run("cc main.c", 1, gccError)
 
-	d.run("make", 2, gccError)
-	save()
-	if err := <-refusals; !strings.Contains(err.Error(), "approval") || len(d.Editor.Lines) > 0 {
-		t.Errorf("got %v, and %d more lines", err, len(d.Editor.Lines))
+	for line, why := range map[string]string{"make": "approval", "git commit -m x": "more than check"} {
+		d.run(line, 2, gccError)
+		save()
+		if err := <-refusals; !strings.Contains(err.Error(), why) || len(d.Editor.Lines) > 0 {
+			t.Errorf("got %v, and %d more lines", err, len(d.Editor.Lines))
+		}
 	}
 }
 

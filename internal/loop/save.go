@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/analysis"
+	"github.com/termlsp/termlsp/internal/problems/narrow"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 )
@@ -62,7 +63,9 @@ func (l *Loop) rerunForSave(ctx context.Context, refuse func(error)) {
 	}
 	err := record.Refuse(record.Disabled,
 		"%s is not run on save, since it would need your approval", analysis.Title(check.Line))
-	if l.mayRun(check, check.Line) {
+	if narrow.Ships(check) {
+		err = record.Refuse(record.Disabled, "%s is not run on save, since it does more than check", analysis.Title(check.Line))
+	} else if l.mayRun(check, check.Line) {
 		err = l.start(ctx, check, request{line: check.Line})
 	}
 	l.mu.Lock()

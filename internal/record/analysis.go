@@ -7,6 +7,7 @@ type Analysis struct {
 	Locations []Location
 	// Verdict is all that the command is known to have checked.
 	Verdict []Check
-	// Environment is what is known of its shell's variables, as NAME=value, for a rerun in another.
+	// Environment is what is known of its shell's variables, as NAME=value, for a rerun in another. An entry
+	// with no value says that there are more.
 	Environment []string `json:",omitempty"`
 }

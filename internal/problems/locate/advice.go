@@ -40,7 +40,9 @@ func (r *resolver) edits(f *finding, raised found, message string) []record.Edit
 		}
 		return in.editable
 	}
-	return suggest.Edits(suggest.Report{Tool: f.tool, Message: message, Place: raised.Place, Lines: f.lines, Open: open})
+	return suggest.Edits(suggest.Report{
+		Tool: f.tool, Message: message, Place: raised.Place, IsThrown: f.stack || f.test != "", Lines: f.lines, Open: open,
+	})
 }
 
 // fixPromises are how linters say that they can fix a problem: in its own report, or in their summary, which does

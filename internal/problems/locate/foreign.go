@@ -20,10 +20,18 @@ func (v invocation) usesContainers() bool {
 
 // installed matches the paths of a system's or a language's own files, which only happen to end like a project's.
 var installed = &expression{source: `^/(?:usr/(?:local/)?(?:lib|include|share|go|bin|bundle)|lib|rustc|nix|` +
-	`Library|Applications)\w{0,2}/|/(?:hostedtoolcache|toolchains|gems|pkg/mod|lib/python[\d.]+|_deps|third_party)/`}
+	`Library|Applications|opt/(?:homebrew|\w*conda)|opt/[^/]+/include)\w{0,2}/|` +
+	`/(?:hostedtoolcache|toolchains|gems|pkg/mod|registry/src|git/checkouts|lib/python[\d.]+|_deps|_actions|_temp|` +
+	`\.(?:conan2?|m2|gradle|cache|npm|rustup))/`}
+
+// checkout matches the directory into which GitHub or Jenkins has put the repository.
+var checkout = &expression{source: `^(?:/\w+/runner/work|/__w|[A-Z]:/a)/[^/]+/[^/]+/|^.*(?i:jenkins).*?/workspace/[^/]+/`}
 
 // minTellingQuote is the length from which a quoted line is hardly another file's by chance.
 const minTellingQuote = 10
+
+// maxTopParts is how deep a project usually is, as in /usr/src/app or /builds/group/project.
+const maxTopParts = 3
 
 // findForeign tries the readings of a path that only another machine has.
 func (r *resolver) findForeign(f *finding, s site, path string) *file {
@@ -52,7 +60,7 @@ func hasDrive(path string) bool {
 type likeness struct {
 	file    *file
 	shared  int  // how many parts at their ends are the same
-	isWhole bool // Those are all that the file has within the workspace.
+	isWhole bool // Those include all that the file has within the workspace.
 }
 
 // byEnd returns the one file that fits best, if enough speaks for it.
@@ -70,20 +78,25 @@ func (r *resolver) byEnd(s site, path string) *file {
 	}
 	var best []likeness
 	for _, candidate := range r.fitting(r.endingLike(parts), s) {
-		next := likenessOf(candidate, parts)
+		next := r.likenessOf(candidate, parts)
 		if len(best) == 0 || next.shared > best[0].shared || next.shared == best[0].shared && next.isWhole {
 			best = []likeness{next}
 		} else if next.shared == best[0].shared && !best[0].isWhole {
 			best = append(best, next)
 		}
 	}
+	isQuoted := len(s.quote.text) >= minTellingQuote
+	if top := checkout.regexp().FindString(path); top != "" && !isQuoted { // All below it has to be the same here.
+		least = strings.Count(path[len(top):], "/") + 1
+	}
 	if len(best) != 1 || best[0].shared < least {
 		return nil
 	}
 	hasDirectory := best[0].shared > 1
 	isAtTop := len(parts) <= 2 // It is like /app/main.py, where /app may be any directory here.
-	isBelieved := len(s.quote.text) >= minTellingQuote && (r.isElsewhere || r.remote || hasDirectory) ||
-		hasDirectory && best[0].isWhole || r.isElsewhere && (hasDirectory || best[0].isWhole || isAtTop)
+	mayBeAtTop := best[0].isWhole && (len(parts) <= maxTopParts+1 || checkout.matches(path))
+	isBelieved := isQuoted && (r.isElsewhere || r.remote || hasDirectory) ||
+		hasDirectory && best[0].isWhole || r.isElsewhere && (hasDirectory || mayBeAtTop || isAtTop)
 	if !isBelieved {
 		return nil
 	}
@@ -104,13 +117,16 @@ func (r *resolver) endingLike(parts []string) []*file {
 	return slices.DeleteFunc(r.existing(paths), func(f *file) bool { return f.path == "" })
 }
 
-func likenessOf(f *file, parts []string) likeness {
+func (r *resolver) likenessOf(f *file, parts []string) likeness {
 	own := strings.Split(f.relative, "/")
+	if r.isElsewhere { // This is the project's own output, and the workspace may be a directory within it.
+		own = strings.Split(filepath.ToSlash(f.real), "/")
+	}
 	l := likeness{file: f}
 	for l.shared < min(len(own), len(parts)) && own[len(own)-1-l.shared] == parts[len(parts)-1-l.shared] {
 		l.shared++
 	}
-	l.isWhole = l.shared == len(own)
+	l.isWhole = l.shared > strings.Count(f.relative, "/")
 	return l
 }
 

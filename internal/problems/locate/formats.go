@@ -147,7 +147,7 @@ var formats = []format{
 	{starts: []string{"rootdir: "}, read: (*parser).readPytestRoot, rank: directoryRank},
 	{starts: []string{"FAILED "}, contains: "::", read: (*parser).readPytestSummary},
 	{starts: []string{"╰───"}, read: (*parser).readBoxEnd, after: 8},
-	{starts: []string{"E   "}, read: (*parser).readPytestLine, after: 4},
+	{starts: []string{"E   "}, read: (*parser).readPytestLine, before: 2, after: 4},
 	{
 		starts: []string{
 			pytestTitleStart, "During handling of the above", "The above exception was", conftestFailed, ">>>>>",
@@ -201,7 +201,7 @@ var formats = []format{
 
 	// Where a build tool, a script or a package manager says that it is.
 	{
-		starts: []string{"cd ", "+ cd ", "npm error path ", "npm ERR! path "},
+		starts: []string{"cd ", "+ cd ", "$ cd ", "npm error path ", "npm ERR! path "},
 		read:   (*parser).readDirectory, rank: directoryRank,
 	},
 	{

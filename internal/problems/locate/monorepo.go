@@ -66,7 +66,7 @@ func (p *parser) readPackageName() {
 		state.current = slices.Insert(outer, 0, packageMark+m[1])
 		return
 	}
-	if state.isChained || !p.invocation.runsOnly("npm") {
+	if state.isChained || !p.invocation.runsOnly("npm") && !p.command.IsLog() {
 		state.current = outer
 	}
 	state.isChained = state.isChained || strings.Contains(p.line(0), "npm ") && strings.ContainsAny(p.line(0), "&;")

@@ -20,7 +20,7 @@ const maxEntered = 16
 
 var (
 	directoryChange = &expression{source: "^\\S+: (Entering|Leaving) directory [`'‘\"](.*)['’\"]$"}
-	echoedDirectory = &expression{source: `^(?:\+ cd (\S+)$|cd "?([^"&;]+?)"? *(?:&&|;)|> \S+@\S* \S+ (/.*)$)`}
+	echoedDirectory = &expression{source: `^(?:[+$] cd (\S+)$|cd "?([^"&;]+?)"? *(?:&&|;)|> \S+@\S* \S+ (/.*)$)`}
 	npmDirectory    = &expression{source: `^npm \S+ path (.*)$`}
 
 	recipeFailure = &expression{source: `^\S+: \*\*\* \[(.+?):(\d+): (.*)\] (.*)$`}

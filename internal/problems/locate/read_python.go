@@ -214,9 +214,22 @@ func (p *parser) readPytestFrame(s statement) bool {
 			break
 		}
 	}
+	if p.command.IsLog() && m[1] == "" {
+		s.quote = p.pytestQuote()
+	}
 	s.label = inFunction(m[1])
 	state.failure.sites = slices.Insert(state.failure.sites, 0, s.site)
 	return true
+}
+
+// pytestQuote returns the line that pytest has pointed at, above a frame's position.
+func (p *parser) pytestQuote() quote {
+	for offset := -1; offset >= -linesOfFailure && p.line(offset) != gap && !pytestTitle.matches(p.line(offset)); offset-- {
+		if source, isIt := strings.CutPrefix(p.line(offset), ">  "); isIt {
+			return newQuote(source, "")
+		}
+	}
+	return quote{}
 }
 
 var pytestSummary = &expression{source: `^FAILED (\S.*?\.\w+)::([^ \[]+(?:\[.*?\])?)(?: - (.*))?$`}

@@ -197,6 +197,9 @@ var jestDetour = &expression{source: `\)(?:\.\./)+`}
 func (r *resolver) find(f *finding, s site) *file {
 	const maxReadings = 12
 	var readings []string
+	if strings.HasSuffix(f.testFile, "/"+s.path) { // A frame's path may start at its package, and the title's above that.
+		readings = append(readings, f.testFile)
+	}
 	for rest, more := s.path, true; more && len(readings) < maxReadings; _, rest, more = strings.Cut(rest, " ") {
 		readings = append(readings, rest)
 		if !s.mayFollowWords {

@@ -97,7 +97,7 @@ func TestOnlyLinesInTheWorkspace(t *testing.T) {
 	}
 }
 
-func TestRemotePathsNeedAMap(t *testing.T) {
+func TestARemoteNamesakeNeedsAMap(t *testing.T) {
 	context := project(t)
 	context.Command.Host = "box"
 	local := filepath.Join(context.Roots[0], "main.c")

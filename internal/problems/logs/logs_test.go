@@ -49,7 +49,7 @@ func TestALineComesOutAsItWentIn(t *testing.T) {
 }
 
 func TestAnyLineCanBeRead(t *testing.T) {
-	pieces := []string{"\x1b", "^[[", "[", "]", "\t", "\r", " ", "2026-01-05T", "10:00:00", " 01O", "##[", "8mha:", "a", "\ufeff"}
+	pieces := []string{"\x1b", "^[[", "[", "]", "\t", "\r", " ", "2026-01-05T", "10:00:00", " 01O", "##[", "|", "8mha:", "a", "\ufeff"}
 	rapid.Check(t, func(t *rapid.T) {
 		line := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		if got, _, err := read("first\n" + line + "\nlast"); err != nil || got[len(got)-1] != "last" {
@@ -63,6 +63,13 @@ func TestFormsOfFile(t *testing.T) {
 	for _, log := range []string{"é\nb", "\ufeffé\r\nb\r\n", utf16, "[Pipeline] sh\n10%\ré\n##[endgroup]\nb\n"} {
 		if got, _, err := read(log); !slices.Equal(got, []string{"é", "b"}) {
 			t.Errorf("%q gave %q, %v", log, got, err)
+		}
+	}
+	for line, want := range map[string]string{
+		`grep "^[[:space:]]*x" ^[[1mf`: `grep "^[[:space:]]*x" f`, "web-1  | 2026-01-05T10:00:00.1Z   at f": "web-1  |   at f",
+	} {
+		if got, _, _ := read(line); got[0] != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 	if got, _, _ := read(strings.Repeat("x", 1<<20) + "\nnext\n"); len(got) != 2 || got[1] != "next" {

@@ -45,7 +45,7 @@ func (c *cleaner) clean(line []byte) (text []byte, isOutput bool) {
 		c.plain = appendPlain(c.plain[:0], line)
 		line = bytes.TrimRight(c.plain, "\r")
 	}
-	line = line[stampWidth(line):]
+	line = withoutComposeTime(line[stampWidth(line):])
 	if bytes.IndexByte(line, '\r') >= 0 { // A progress bar, or GitLab's section, has been drawn over.
 		line = line[bytes.LastIndexByte(line, '\r')+1:]
 	}
@@ -89,6 +89,18 @@ func stampWidth(line []byte) int {
 		return step + width
 	}
 	return 0
+}
+
+// withoutComposeTime takes out the time that docker compose puts after its label. It writes over the line.
+func withoutComposeTime(line []byte) []byte {
+	const maxLabelBytes = 48
+	label := bytes.IndexByte(line[:min(len(line), maxLabelBytes)], '|') + len("| ")
+	if label < len("| ") || label > len(line) || !fits(line[label:], "0000-00-00T") {
+		return line
+	}
+	width := timeWidth(line[label:])
+	copy(line[width:], line[:label])
+	return line[width:]
 }
 
 // timeWidth knows "2026-01-05T10:00:00.123Z " and "10:00:00 ", each perhaps in brackets.
@@ -159,6 +171,21 @@ const escape = 0x1b
 // spelledEscape is how gh prints the start of a colour, so that no log can command its terminal.
 var spelledEscape = []byte("^[[")
 
+// indexOfSpelledColour passes over the like of ^[[:space:]] in quoted source. It is -1 if there is none.
+func indexOfSpelledColour(line []byte) int {
+	for from := 0; ; {
+		at := bytes.Index(line[from:], spelledEscape)
+		if at < 0 {
+			return -1
+		}
+		at += from
+		from = at + len(spelledEscape)
+		if rest := bytes.TrimLeft(line[from:], "0123456789;"); hasPrefix(rest, "m") || hasPrefix(rest, "K") {
+			return at
+		}
+	}
+}
+
 // jenkinsNote starts the data that Jenkins hides in a line, up to the next escape.
 const jenkinsNote = "8mha:"
 
@@ -169,7 +196,7 @@ func appendPlain(plain, line []byte) []byte {
 		at := bytes.IndexByte(line, escape)
 		width := 1
 		if at < 0 {
-			at = bytes.Index(line, spelledEscape)
+			at = indexOfSpelledColour(line)
 			width = len("^[")
 		}
 		if at < 0 || at+width == len(line) {

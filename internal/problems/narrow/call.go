@@ -9,19 +9,21 @@ import (
 	"github.com/termlsp/termlsp/internal/problems/testcode"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/shellint"
 )
 
 // call is a tool's arguments, to be edited.
 type call struct {
 	verdict.Use
-	problems []record.Location
-	shell    string
-	parsed   *cmdline.Call
-	program  string // the tool's name
-	head     string // the words up to that, as typed
-	dir      string // where it works, with links resolved
-	args     []arg
+	problems     []record.Location
+	shell        string
+	parsed       *cmdline.Call
+	program      string   // the tool's name
+	head         string   // the words up to that, as typed
+	redirections []string // those that stood between its arguments
+	dir          string   // where it works, with links resolved
+	args         []arg
 	// isStuck says that an argument was to go, or to come before, which a script has written.
 	isStuck bool
 }
@@ -40,13 +42,21 @@ const (
 	option role = iota
 	verb
 	operand
-	divider // --
+	divider  // --
+	variable // It may hold anything.
 )
 
-// flagsWithoutValue are common long options after which an operand is sure to be one.
+// flagsWithoutValue are common options after which an operand is sure to be one.
 const flagsWithoutValue = "--verbose --quiet --silent --check --diff --fix --write --coverage --watch --watchAll " +
 	"--test --run --ci --runInBand --lf --last-failed --ff --exitfirst --showlocals --pdb --release --lib --workspace " +
-	"--all --all-features --all-targets --exact --nocapture --recursive --fail-fast --failfast --cache --preview"
+	"--all --all-features --all-targets --exact --nocapture --recursive --fail-fast --failfast --cache --preview " +
+	"--runTestsByPath -v -q -race -short -cover -json -failfast -benchmem -trimpath"
+
+var (
+	// takesPath matches the options whose value may well look like an operand.
+	takesPath    = lazy.Regexp(`(?i)^--(?:cov$|.*(?:dirs?|files?|paths?|config|root|env)$)`)
+	onlyVariable = lazy.Regexp(`^"?\$\{?\w+\}?"?$`)
+)
 
 func newCall(j job, line *cmdline.Line, parsed *cmdline.Call, use verdict.Use, program int) *call {
 	c := &call{
@@ -55,10 +65,21 @@ func newCall(j job, line *cmdline.Line, parsed *cmdline.Call, use verdict.Use, p
 		head:    line.Text[parsed.Words[0].Start:parsed.Words[program].End],
 	}
 	c.read(parsed.Words[program+1:], false)
+	c.redirections = between(line, parsed.Words[program:])
 	for _, dir := range cmdline.SplitArgs(textsOf(parsed.Words), "-C --directory").Values("-C --directory") {
 		c.dir = realPath(cmdline.Resolve(c.dir, dir))
 	}
 	return c
+}
+
+// between returns what a line has between some words.
+func between(line *cmdline.Line, words []cmdline.Word) (texts []string) {
+	for i := 1; i < len(words); i++ {
+		if text := strings.Trim(line.Text[words[i-1].End:words[i].Start], " \t\\\n"); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // read takes more words apart.
@@ -83,22 +104,25 @@ func (c *call) read(words []cmdline.Word, isFixed bool) {
 			}
 		case len(c.all(verb)) < c.Verbs:
 			a.role = verb
+		case onlyVariable().MatchString(a.raw):
+			a.role = variable
 		}
 		c.args = append(c.args, a)
 		words = words[width:]
 	}
 }
 
-// mayBeValue reports whether a word belongs to the long option before it, which the table lacks.
+// mayBeValue reports whether a word belongs to the option before it, which the table lacks.
 func (c *call) mayBeValue(option, word string) bool {
-	isUnknown := strings.HasPrefix(option, "--") && !strings.HasPrefix(option, "--no-") &&
-		!cmdline.OneOf(option, flagsWithoutValue)
-	if !isUnknown || cmdline.IsOption(word) || len(c.all(verb)) < c.Verbs {
+	isFlag := strings.HasPrefix(option, "--no-") || cmdline.OneOf(option, flagsWithoutValue)
+	if isFlag || cmdline.IsOption(word) || len(c.all(verb)) < c.Verbs {
 		return false
 	}
 	path, _, _ := strings.Cut(word, "::")
-	isSource := filepath.Ext(path) == filepath.Ext(c.problems[0].Subject.Path) && !strings.Contains(path, "config")
-	return option == "--cov" || !c.holdsProblem(path) && !isSource && !testcode.IsTestFile(path+"/")
+	isSource := filepath.Ext(path) == filepath.Ext(c.problems[0].Subject.Path)
+	looksLikeOperand := c.holdsProblem(path) || isSource || testcode.IsTestFile(path+"/") || strings.HasSuffix(word, "...")
+	isCluster := !strings.HasPrefix(option, "--") && c.Checker != "go test" // Such letters seldom take a value.
+	return takesPath().MatchString(option) || !looksLikeOperand && !isCluster
 }
 
 func (c *call) holdsProblem(operand string) bool {
@@ -227,7 +251,9 @@ func (c *call) files() []string {
 }
 
 // text is the call's words as they are now.
-func (c *call) text() string { return strings.Join(append([]string{c.head}, c.ownWords()...), " ") }
+func (c *call) text() string {
+	return strings.Join(slices.Concat([]string{c.head}, c.ownWords(), c.redirections), " ")
+}
 
 // ownWords leaves out a script's.
 func (c *call) ownWords() (words []string) {

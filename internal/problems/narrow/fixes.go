@@ -42,8 +42,11 @@ var globCharacters = strings.NewReplacer("[", `\[`, "]", `\]`, "*", `\*`, "?", `
 // fixFile trades the options that only check for the one that writes, which may be none.
 func fixFile(checking, writing string) func(*call) bool {
 	return func(c *call) bool {
+		if c.program == "go" { // `go fmt` takes none of gofmt's options.
+			return false
+		}
 		c.drop(checking + " " + writing)
-		c.dropOperands()
+		c.dropIf(func(a arg) bool { return a.role == operand || a.role == variable })
 		c.add(strings.Fields(writing)...)
 		file := c.files()[0]
 		// The linters from npm take a name for a pattern, and so does the shell through which npx starts them.
@@ -65,6 +68,9 @@ func fixWithBiome(verb string) func(*call) bool {
 
 // formatCrate does the whole crate, since cargo cannot do less.
 func formatCrate(c *call) bool {
+	if c.program == "rustfmt" {
+		return fixFile("--check", "")(c)
+	}
 	c.drop("--check")
 	if c.endOfOwn() == len(c.args)-1 {
 		c.dropPassedOn()
@@ -74,11 +80,11 @@ func formatCrate(c *call) bool {
 
 // fixCrate does the whole crate too. Work in progress is never committed, and cargo would refuse it.
 func fixCrate(c *call) bool {
-	switch name := c.all(verb)[0]; {
+	switch name := strings.Join(c.all(verb), " "); {
 	case name == "clippy":
 		c.drop("--fix")
 		c.add("--fix")
-	case name == "nextest":
+	case name == "" || name == "nextest": // With no verb, it is rustc itself.
 		return false
 	default:
 		c.setVerb("fix")

@@ -24,7 +24,7 @@ type job struct {
 	problems []record.Location // at least one
 	// edit changes the tool's arguments, and reports whether it could.
 	edit func(*call) bool
-	// bare is the tool's usual line, for a command in which it cannot be found. It is empty if the tool needs more.
+	// bare is the tool's usual line, for a command in which it cannot be found. It may be empty.
 	bare string
 	// mayAppend says that more arguments do the job even if the tool has operands that cannot be taken away.
 	mayAppend bool
@@ -75,8 +75,14 @@ func (j job) runBare(command record.Command) (string, bool) {
 
 // rewrite returns a line up to the end of the tool's call, since what follows may rest on the whole run: `&& git push`.
 func (j job) rewrite(text, shell, dir string, depth int) (string, bool) {
-	home, _ := os.UserHomeDir() // Without one, a path under ~ is just not found.
+	home, _ := os.UserHomeDir()      // Without one, a path under ~ is just not found.
+	if strings.Contains(text, "`") { // Between backticks, no quote keeps a name from the shell.
+		return "", false
+	}
 	line := cmdline.Parse(text, shell, dir, home)
+	if slices.ContainsFunc(line.Calls, takesOverArguments) {
+		return "", false
+	}
 	var best *call
 	for _, parsed := range line.Calls {
 		if c := j.toolIn(line, parsed); c != nil && (best == nil || c.nearness() > best.nearness()) {
@@ -95,6 +101,14 @@ func (j job) rewrite(text, shell, dir string, depth int) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// takesOverArguments reports whether a call has a wrapper that adds arguments of its own, or gives them to another shell.
+func takesOverArguments(parsed *cmdline.Call) bool {
+	step := stepOf(parsed)
+	return slices.ContainsFunc(step.Words[:len(step.Words)-len(step.Args)], func(word string) bool {
+		return cmdline.OneOf(filepath.Base(word), "xargs parallel watch entr script su sg")
+	})
 }
 
 // withSetUp puts before a call's new words all that is to stand there.
@@ -174,7 +188,7 @@ func (j job) isNeedless(parsed *cmdline.Call) bool {
 		return false
 	}
 	onlyChecks := func(use verdict.Use) bool { return use.Kind == record.TestProblem || use.Kind == record.LintProblem }
-	return !j.needsBuild || slices.ContainsFunc(verdict.UsesOf(step.Args), onlyChecks)
+	return !j.needsBuild || ships(step) || slices.ContainsFunc(verdict.UsesOf(step.Args), onlyChecks)
 }
 
 func stepOf(parsed *cmdline.Call) cmdline.Step {

@@ -23,8 +23,9 @@ func project(t *testing.T) *testenv.Home {
 		"package.json": `{"scripts": {"test": "jest src", "unit": "npm run test", "both": "jest --ci && eslint .",
 			"lint": "eslint --max-warnings 0 .", "node": "tsc && node --test web", "all": "pnpm -r test"}}`,
 		"web/package.json": `{"scripts": {"test": "vitest run"}}`,
-		"Makefile":         "test:\n\t@CI=1 pytest -x tests\n\techo done\nsub:\n\tcd tests && pytest\nfull: gen lint test\ngen:\n\tcd src && ./gen\nlint:\n\truff check\nodd:\n\tpytest $(shell ls)\n",
-		"pass.sh":          "#!/bin/sh\n. venv/bin/activate\npytest -q \"$@\"\n", "own.sh": "#!/bin/sh\npytest tests \"$@\"\n",
+		"Makefile":         "test:\n\t@CI=1 pytest -x tests\n\techo done\nsub:\n\tcd tests && pytest\nfull: gen lint test\ngen:\n\tcd src && ./gen\nlint:\n\truff check\nremark:\n\tmkdir out # for reports\n\tpytest\nship: test\n\tgit push\nodd:\n\tpytest $(shell ls)\n",
+		"exports/Makefile": "export URL = a b\nall:\n\tpytest ..\n", "includes/Makefile": "include .env\nall:\n\tpytest ..\n",
+		"pass.sh": "#!/bin/sh\n. venv/bin/activate\npytest -q \"$@\"\n", "own.sh": "#!/bin/sh\npytest tests \"$@\"\n",
 	} {
 		home.Put(name, text)
 	}
@@ -58,7 +59,8 @@ func TestTests(t *testing.T) {
 		{"go test -run=A ./cart -args -update", goTest, `go test -run '^TestA$/^b_\(c\)$' ./cart -args -update`},
 		{"go -C cart test", "go test|cart/cart_test.go|TestA", `go -C cart test -run '^TestA$' .`},
 		{"gotestsum -f dots", goTest + "\ngo test|a_test.go|TestB", `gotestsum -f dots -- -run '^TestA$/^b_\(c\)$|^TestB$' ./cart .`},
-		{"just check", "go test|cart/cart_test.go|TestA", `go test -run '^TestA$' ./cart`},
+		{"just check", goTest, ""},
+		{"go test -cpuprofile cpu.out ./cart -golden dir", "go test|cart/cart_test.go|TestA", `go test -cpuprofile cpu.out -golden dir -run '^TestA$' ./cart`},
 
 		{"DB=x uv run pytest -xq -k 'a or b' tests", pyTest, "DB=x uv run pytest -xq " + pyNode},
 		{"python -m pytest --db-url pg --verbose tests/test_b.py tests --cov", pyTest, "python -m pytest --db-url pg --verbose " + pyNode + " --cov"},
@@ -75,6 +77,13 @@ func TestTests(t *testing.T) {
 		{"A=1 uv run make test", pyTest, "A=1 CI=1 uv run pytest -x " + pyNode},
 		{"A=1 make sub", pyTest, "(cd tests && A=1 pytest 'test_a.py::T::test_a[x y]')"},
 		{"make full", pyTest, "(cd src && ./gen) && CI=1 pytest -x " + pyNode},
+		{"make -C exports DB=1", pyTest, "(cd exports && URL='a b' DB=1 pytest '../tests/test_a.py::T::test_a[x y]')"},
+		{"make -C includes", pyTest, ""},
+		{"make remark", pyTest, ""},
+		{"pytest >out --confcutdir . $ARGS", pyTest, "pytest --confcutdir . $ARGS " + pyNode + " >out"},
+		{"git commit -am wip; pytest", pyTest, "pytest " + pyNode},
+		{"echo `pytest`", pyTest, ""},
+		{"watch pytest", pyTest, ""},
 		{"make odd", pyTest, ""},
 		{"./pass.sh tests -s", pyTest, "./pass.sh -s " + pyNode},
 		{"./own.sh", pyTest, ""},
@@ -127,6 +136,9 @@ func TestFix(t *testing.T) {
 		{"npm run lint", "eslint|a b.js", "npx eslint --max-warnings 0 --fix 'a b.js'"},
 		{"prettier -c .", "prettier|-x.js", "prettier --write ./-x.js"},
 		{"npx prettier -c .", "prettier|[id].js", `npx prettier --write '\[id\].js'`},
+		{"ls src/*.py | xargs black --check", "black|src/a.py", "black src/a.py"},
+		{"rustc src/lib.rs", "rustc|src/lib.rs", "cargo fix --allow-dirty --allow-no-vcs"},
+		{"rustfmt --edition 2021 --check src/*.rs", "rustfmt|src/lib.rs", "rustfmt --edition 2021 src/lib.rs"},
 		{"biome ci", "biome|a.js", "biome lint --write a.js"},
 		{"cargo fmt --all -- --check", "rustfmt|src/lib.rs", "cargo fmt --all"},
 		{"cargo run --release -- serve", "rustc|src/lib.rs", "cargo fix --release --allow-dirty --allow-no-vcs"},
@@ -135,6 +147,19 @@ func TestFix(t *testing.T) {
 	} {
 		if got, _ := narrow.Fix(record.Command{Line: c.line, Shell: "bash", Cwd: home.Work}, problem(home, c.problem)); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.line, got, c.want)
+		}
+	}
+}
+
+func TestShips(t *testing.T) {
+	home := project(t)
+	for line, want := range map[string]bool{
+		"pytest && git push": true, "git commit -m wip": true, "make ship": true, "mvn deploy": true, "./scripts/deploy.sh": true,
+		"npm run release:beta": true, "cargo publish": true, "cargo test --release push": false, "make test": false,
+		"gcc a.c && ./a.out": false, "ruff check $(git ls-files)": false, "go test ./deploy": false, "pre-commit run": false,
+	} {
+		if narrow.Ships(record.Command{Line: line, Shell: "bash", Cwd: home.Work}) != want {
+			t.Errorf("%s: want %v", line, want)
 		}
 	}
 }

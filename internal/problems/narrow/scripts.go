@@ -7,6 +7,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/problems/verdict"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // This file reaches a tool that npm, make or a shell script runs. It passes arguments through the script where
@@ -79,6 +80,7 @@ func (j job) appended(line *cmdline.Line, parsed *cmdline.Call, script verdict.S
 		head += " --"
 	}
 	c.head = head
+	c.redirections = between(line, parsed.Words[own-1:])
 	c.read(parsed.Words[own:], false)
 	isDone := j.edit(c)
 	return c.text(), isDone && !c.isStuck
@@ -107,21 +109,29 @@ func endOfScriptsName(parsed *cmdline.Call, script verdict.Script) int {
 // takenOut narrows the script's own line, after those that build what it needs. A shell script has no such lines, since
 // each may rest on the variables of those before it.
 func (j job) takenOut(script verdict.Script, depth int) (string, bool) {
+	for _, variable := range script.Variables {
+		name, value, _ := strings.Cut(variable, "=")
+		j.assignments += name + "=" + shellint.Quote(j.shell, value) + " "
+	}
 	var steps []string
 	for _, text := range script.Lines {
 		if script.Kind == verdict.PackageScript {
 			text = withPackageRunner(text, script.Dir)
 		}
 		narrowed, hasTool := j.rewrite(text, "bash", script.Dir, depth+1)
-		isNeeded := func(parsed *cmdline.Call) bool { return !j.isNeedless(parsed) && !verdict.IsNoise(stepOf(parsed)) }
+		isNeeded := func(parsed *cmdline.Call) bool {
+			return len(parsed.Redirects) > 0 || !j.isNeedless(parsed) && !verdict.IsNoise(stepOf(parsed))
+		}
 		isBuild := j.needsBuild && slices.ContainsFunc(cmdline.Parse(text, "bash", script.Dir, "").Calls, isNeeded)
 		switch {
 		case !hasTool && !isBuild:
 			continue
-		case strings.ContainsAny(text, "$`"): // Only make, or npm, knows what that stands for.
+		case strings.ContainsAny(text, "$#"): // Only make or npm knows a variable, and a comment would take in the rest.
 			return "", false
 		case hasTool:
 			text = narrowed
+		case j.assignments+j.wrappers != "": // A build would need them too.
+			return "", false
 		}
 		step, ok := j.standingAlone(text, script.Dir)
 		steps = append(steps, step)

@@ -45,8 +45,7 @@ func Tests(command record.Command, failed []record.Location) (line string, ok bo
 	j.checker = failed[0].Subject.Checker
 	j.problems = failed
 	j.needsBuild = true
-	// What tox or a script has set up for a runner is unknown, and these two need nothing.
-	if !command.IsLog() && j.checker != "go test" && j.checker != "cargo test" {
+	if !command.IsLog() { // What tox or a script has set up for the runner would be lost.
 		j.bare = ""
 	}
 	line, ok = j.run(command)
@@ -283,11 +282,17 @@ func selectJUnit(c *call) bool {
 	if slices.Contains(names, "") || !isMaven && len(modules) > 1 {
 		return false
 	}
+	task := "test"
+	for _, goal := range c.all(operand) { // Gradle's other suites have tasks of their own.
+		if strings.HasSuffix(goal, "Test") {
+			task = goal[strings.LastIndexByte(goal, ':')+1:]
+		}
+	}
 	c.drop(c.Selecting)
 	// A goal such as install or deploy must not follow from one test.
 	c.dropOperands()
 	if !isMaven {
-		c.add(strings.ReplaceAll(modules[0], "/", ":") + ":test")
+		c.add(strings.ReplaceAll(modules[0], "/", ":") + ":" + task)
 		for _, name := range names {
 			c.add("--tests", name)
 		}

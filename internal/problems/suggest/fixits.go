@@ -22,6 +22,7 @@ var (
 	compilerMarks  = lazy.Regexp(`^[ ~]*\^[ ~^]*$`)
 	labelPointers  = lazy.Regexp(`^[ |]*\|$`)
 	removalMarks   = lazy.Regexp(`^ *-+$`)
+	assignment     = lazy.Regexp(`^\s*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=[^=])`)
 	namedHeader    = lazy.Regexp(`(?:#include |include .|the header )(<[\w./]+>)`)
 )
 
@@ -226,7 +227,8 @@ func (r remark) change(q quote, underline string, cell int, text string) (record
 			old = q.line[at:max(at, min(at+len(old), q.after(runAt(underline, cell, "^~").end)))]
 		}
 		isWhole := !endsWord(old) || !startsWord(q.line[at+len(old):]) || !kind.isNamed
-		if old != "" && isWhole {
+		isSetAsCall := strings.HasSuffix(text, "()") && assignment().MatchString(q.line[at+len(old):])
+		if old != "" && isWhole && !isSetAsCall {
 			return q.source.replace(q.number, at, at+len(old), text), true
 		}
 	}

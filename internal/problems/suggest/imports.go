@@ -10,15 +10,37 @@ import (
 
 // This file finds the place for a line that a tool only names.
 
-// addInclude puts a header after the first that the file has, since a later one may be under a condition.
+var (
+	blockComment = lazy.Regexp(`(?s)/\*.*?\*/`)
+	directive    = lazy.Regexp(`^\s*#\s*(\w+)\s*(\w*)`)
+)
+
+// addInclude puts a header after the first ones that are under no condition, or else at the top.
 func addInclude(source *Source, header string) []record.Edit {
 	if source == nil {
 		return nil
 	}
-	isInclude := func(line string) bool { return strings.HasPrefix(line, "#include") }
-	at := slices.IndexFunc(source.Lines, isInclude) + 1
-	for at > 0 && at < len(source.Lines) && isInclude(source.Lines[at]) {
-		at++
+	code := blockComment().ReplaceAllStringFunc(strings.Join(source.Lines, "\n"), func(comment string) string {
+		return strings.Repeat("\n", strings.Count(comment, "\n"))
+	})
+	at, depth := 0, 0
+	last := make([]string, 3)
+	for i, line := range strings.Split(code, "\n") {
+		m := directive().FindStringSubmatch(line)
+		if at > 0 && (m == nil || m[1] != "include") {
+			break
+		}
+		switch {
+		case m == nil:
+			continue
+		case strings.HasPrefix(m[1], "if"):
+			depth++
+		case m[1] == "endif", m[1] == "define" && last[1] == "ifndef" && last[2] == m[2] && strings.HasSuffix(source.Path, "h"):
+			depth = max(0, depth-1) // A header's guard is no condition.
+		case m[1] == "include" && depth == 0:
+			at = i + 1
+		}
+		last = m
 	}
 	return addLine(source, at, "#include "+header)
 }

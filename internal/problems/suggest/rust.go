@@ -15,7 +15,7 @@ var (
 	rustPointer = lazy.Regexp(`^ *(?:-->|:::) (.+):(\d+):(\d+)$`)
 	rustRow     = lazy.Regexp(`^ *(\d*) ([-+~|])(?: (.*))?$`)
 	// placeholder is what stands in a suggestion for something that only its reader can know.
-	placeholder = lazy.Regexp(`/\*|(?:^|[^\w:])<[\w ]+>(?:[^:]|$)|\.\.\.|\(\.\.\)|[|,] \.\.\)|\{ \.\. \}|<T(?:, \w)*>`)
+	placeholder = lazy.Regexp(`/\*|!\[\.\.\]|(?:^|[^\w:])<[\w ]+>(?:[^:]|$)|\.\.\.|\(\.\.\)|[|,] \.\.\)|\{ \.\. \}|<T(?:, \w)*>`)
 	// partOfHelp is advice that is of no use without the advice next to it.
 	partOfHelp = lazy.Regexp(`^help: (?:\.\.\.|and |then |.*\.\.\.$)`)
 )
@@ -153,6 +153,10 @@ func (s rustSection) changeAt(q quote, underline string, cell int, help string) 
 	}
 	textOf := func(r run) string { return q.line[q.before(r.start):max(q.before(r.start), q.after(r.end))] }
 	replace := func(r run, text string) []record.Change {
+		isOneOfMany := strings.HasPrefix(help, "convert the identifier") && len(q.source.usesOf(textOf(r))) > 1
+		if isOneOfMany || isShownOtherwise(textOf(r)) || balance([]string{textOf(r)}) != balance([]string{text}) {
+			return nil
+		}
 		return []record.Change{q.source.replace(q.number, q.before(r.start), q.before(r.start)+len(textOf(r)), text)}
 	}
 	insert := func(text string) []record.Change {
@@ -170,7 +174,9 @@ func (s rustSection) changeAt(q quote, underline string, cell int, help string) 
 		return nil
 	}
 	code := m[1]
-	if underline[cell] == '-' && unlikeness([]string{textOf(all)}, m[1:]) < unlikeness([]string{textOf(own)}, m[1:]) {
+	isRound := underline[all.start] == '-' && underline[all.end-1] == '-' && own != all
+	isMoreAlike := unlikeness([]string{textOf(all)}, m[1:]) < unlikeness([]string{textOf(own)}, m[1:])
+	if underline[cell] == '-' && (isRound || isMoreAlike) {
 		return replace(all, code)
 	}
 	// A span with no width is drawn as one with one cell.

@@ -20,6 +20,8 @@ type Report struct {
 	Tool    string
 	Message string
 	Place   record.Place // where the error was raised
+	// IsThrown says that the message is a program's or a test's, and so may quote any text.
+	IsThrown bool
 	// Lines are the output from the report's position on, without labels or tabs. Other reports may follow it.
 	Lines []string
 	// Open returns a file of the workspace as the output spells it, or with "" that of Place. It is nil for any other.

@@ -30,9 +30,12 @@ var (
 		// rustc, when it is brief
 		"help: [^:]*similar name[^:]*: `(" + name + ")`",
 	}, "|"))
-	quotedName    = lazy.Regexp(openingQuote + `"?(` + name + `)"?` + closingQuote)
-	bareName      = lazy.Regexp(`[\pL\pN_$@/-]+[!?]?`)
-	namesArgument = lazy.Regexp(`^ ?=[^=]`)
+	quotedName        = lazy.Regexp(openingQuote + `"?(` + name + `)"?` + closingQuote)
+	bareName          = lazy.Regexp(`[\pL\pN_$@/-]+[!?]?`)
+	namesArgument     = lazy.Regexp(`^ ?=[^=]`)
+	interpretersError = lazy.Regexp(`\b(?:Name|Attribute|Import|Type|Syntax|NoMethod|Key|Load|UnboundLocal)Error\b`)
+	assertion         = lazy.Regexp(`AssertionError|\b(?:assert|[Ee]xpected:?) `)
+	aboutValue        = lazy.Regexp(`has no attribute|key not found|cannot load such file`)
 	// notCode is a string or a comment, as most languages write them.
 	notCode = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:#|//) .*`)
 )
@@ -49,9 +52,13 @@ func correctedWord(report Report) []record.Edit {
 	if _, exists := source.line(report.Place.Line); at == nil || !exists {
 		return nil
 	}
+	complaint := report.Message[:at[0]]
+	if report.IsThrown && (!interpretersError().MatchString(complaint) || assertion().MatchString(complaint)) {
+		return nil
+	}
 	right := strings.Join(meant().FindStringSubmatch(report.Message)[1:], "")
 	place := report.Place
-	for _, names := range suspects(report.Message[:at[0]], place) {
+	for _, names := range suspects(complaint, place) {
 		wrong, correction := likeliest(names, right, place.Text)
 		if wrong == "" {
 			continue
@@ -60,9 +67,55 @@ func correctedWord(report Report) []record.Edit {
 		if !isClear {
 			return nil
 		}
-		return editOf("Use "+correction, source.replace(place.Line, start, start+len(wrong), correction))
+		return editOf("Change `"+wrong+"` to `"+correction+"` in this file", renaming(report, start, wrong, correction)...)
 	}
 	return nil
+}
+
+var (
+	importError = lazy.Regexp(`has no exported member|cannot import name`)
+	// These are what stands round a name that is both a property and a variable, as in `{ a, b }`.
+	beforeShorthand = lazy.Regexp(`(?:^|[{,])\s*$`)
+	afterShorthand  = lazy.Regexp(`^\s*(?:[,}]|$)`)
+)
+
+// renaming changes one use of a name, or all in the file if that one is what gives the others their meaning.
+func renaming(report Report, start int, wrong, correction string) (changes []record.Change) {
+	source := report.Open("")
+	place := report.Place
+	before, after := place.Text[:start], place.Text[start+len(wrong):]
+	isShorthand := report.Tool == "tsc" && strings.Contains(strings.ToLower(report.Message), "propert") &&
+		beforeShorthand().MatchString(before) && afterShorthand().MatchString(after)
+	switch {
+	case importError().MatchString(report.Message) && !strings.HasPrefix(after, " as "):
+		for _, use := range source.usesOf(wrong) {
+			if !strings.HasSuffix(use.Text[:use.Start], ".") && isCode(use.Text, use.Start) {
+				changes = append(changes, source.replace(use.Line, use.Start, use.End, correction))
+			}
+		}
+		return changes
+	case isShorthand:
+		correction += ": " + wrong
+	}
+	return []record.Change{source.replace(place.Line, start, start+len(wrong), correction)}
+}
+
+func isCode(line string, at int) bool {
+	holdsIt := func(span []int) bool { return span[0] <= at && at < span[1] }
+	return !slices.ContainsFunc(notCode().FindAllStringIndex(line, -1), holdsIt)
+}
+
+// usesOf returns the places at which a file has a name as a word of its own.
+func (s *Source) usesOf(name string) (uses []record.Place) {
+	for i, line := range s.Lines {
+		if !strings.Contains(line, name) {
+			continue
+		}
+		for _, at := range usesOf(name, line) {
+			uses = append(uses, record.Place{Line: i + 1, Start: at, End: at + len(name), Text: line})
+		}
+	}
+	return uses
 }
 
 // suspects lists the names that may be the wrong one, in groups of falling certainty.
@@ -118,12 +171,9 @@ func chooseUse(report Report, wrong, correction string) (offset int, isClear boo
 	isKeyword := strings.Contains(report.Message, "keyword argument")
 	line := place.Text
 	isWholeLine := place.End-place.Start == len(strings.TrimSpace(line))
-	strs := notCode().FindAllStringIndex(line, -1)
 	tests := []func(at int) bool{
 		func(at int) bool { return place.Start < at+len(wrong) && at < place.End },
-		func(at int) bool {
-			return !slices.ContainsFunc(strs, func(span []int) bool { return span[0] <= at && at < span[1] })
-		},
+		func(at int) bool { return isCode(line, at) },
 		func(at int) bool { return isKeyword == namesArgument().MatchString(line[at+len(wrong):]) },
 		func(at int) bool { return !isWholeLine && at+len(wrong) == place.End }, // Python underlines `a.b` for b.
 	}
@@ -133,6 +183,9 @@ func chooseUse(report Report, wrong, correction string) (offset int, isClear boo
 		uses = slices.DeleteFunc(uses, func(at int) bool {
 			return strings.HasSuffix(line[:at], qualifier) || strings.HasSuffix(line[:at], ".")
 		})
+	}
+	if aboutValue().MatchString(report.Message) { // A variable of that name only holds the wrong value.
+		uses = slices.DeleteFunc(uses, func(at int) bool { return at == 0 || !strings.Contains(`.:"'/`, line[at-1:at]) })
 	}
 	for _, passes := range tests {
 		if fewer := slices.DeleteFunc(slices.Clone(uses), func(at int) bool { return !passes(at) }); len(fewer) > 0 {

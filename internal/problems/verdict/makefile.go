@@ -40,8 +40,7 @@ type makefile struct {
 
 // recipe returns the lines that make is sure to run for its arguments.
 func recipe(dir string, args, environment []string) []string {
-	text := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
-	text = strings.ReplaceAll(text, "\\\n", " ")
+	text := makefileIn(dir)
 	rules := makeRule().FindAllStringSubmatch(makeCondition().ReplaceAllString(text, ""), -1)
 	m := makefile{dir: dir, rules: rules, variables: plainVariables(text, environment), made: map[string]bool{}}
 	var targets []string
@@ -58,6 +57,35 @@ func recipe(dir string, args, environment []string) []string {
 		targets = strings.Fields(m.rules[0][1])[:1]
 	}
 	return m.lines(targets)
+}
+
+func makefileIn(dir string) string {
+	text := cmp.Or(readText(filepath.Join(dir, "Makefile")), readText(filepath.Join(dir, "makefile")))
+	return strings.ReplaceAll(text, "\\\n", " ")
+}
+
+var (
+	anyExport   = lazy.Regexp(`(?m)^(?:[^\t#\n]*: *| *)(?:export\b|[-s]?include |\.ONESHELL|\.EXPORT_ALL|PATH\b).*`)
+	plainExport = lazy.Regexp(`^export (\w+) *:?= *([^$#]*)$`)
+)
+
+// exported returns the variables that make gives to a recipe, unless only make can tell.
+func exported(dir string, args []string) (variables []string, areKnown bool) {
+	text := makefileIn(dir)
+	unconditional := anyExport().FindAllString(makeCondition().ReplaceAllString(text, ""), -1)
+	for _, line := range anyExport().FindAllString(text, -1) {
+		m := plainExport().FindStringSubmatch(line)
+		if m == nil || !slices.Contains(unconditional, line) {
+			return nil, false
+		}
+		variables = append(variables, m[1]+"="+m[2])
+	}
+	for _, arg := range args {
+		if cmdline.IsAssignment(arg) {
+			variables = append(variables, arg)
+		}
+	}
+	return variables, !slices.ContainsFunc(variables, isComputed)
 }
 
 // inSubshells joins a recipe's lines as make runs them.

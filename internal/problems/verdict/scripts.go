@@ -143,7 +143,8 @@ const (
 type Script struct {
 	Kind      ScriptKind
 	Text, Dir string   // Text is empty if it cannot be read.
-	Lines     []string // the parts of Text that each have a shell to themselves; none for a shell script
+	Lines     []string // the parts of Text that can be run by themselves, given Variables
+	Variables []string // as NAME=value
 	Name      string   // of a package's script
 	args      []string
 }
@@ -155,7 +156,12 @@ func ScriptOf(step cmdline.Step) Script {
 	case IsNoise(step):
 	case words[0] == "make":
 		lines := recipe(dir, words[1:], variablesOf(step))
-		return Script{Kind: Recipe, Text: inSubshells(lines), Lines: lines, Dir: dir}
+		script := Script{Kind: Recipe, Text: inSubshells(lines), Dir: dir}
+		if variables, areKnown := exported(dir, words[1:]); areKnown {
+			script.Lines = lines
+			script.Variables = variables
+		}
+		return script
 	case words[0] == "npm" && len(words) > 1:
 		script := InPackage(dir, words[1])
 		script.args = words[2:]

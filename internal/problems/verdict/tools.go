@@ -240,6 +240,7 @@ var tools = []tool{
 		narrower: cargoVariants + " --exclude -A", wider: cargoWider + " -W", operands: cargoPackages,
 	},
 	{commands: []string{"cargo fmt"}, checker: "rustfmt", valued: cargoValued, operands: cargoPackages},
+	{commands: []string{"rustfmt"}, checker: "rustfmt", valued: "--edition --config --config-path", operands: namedPaths},
 	{
 		commands: []string{"ruff check"}, checker: "ruff", valued: "--config --output-format --exclude --extend-select",
 		idle: "--show-files --show-settings --statistics --diff --fix-only --add-noqa", narrower: "--exclude",
@@ -271,7 +272,7 @@ var tools = []tool{
 	},
 	{
 		commands: []string{"eslint"}, checker: "eslint",
-		valued:   "-c --config -f --format --ext --max-warnings --rule --ignore-pattern",
+		valued:   "-c --config -f --format -o --ext --max-warnings --rule --ignore-pattern",
 		idle:     "--print-config --init -v",
 		narrower: "--ignore-pattern", errorsOnly: "--quiet", wider: "--rule", fallback: ".",
 	},
