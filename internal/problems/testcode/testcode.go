@@ -17,7 +17,8 @@ var (
 	testPath = lazy.Regexp(`(?i:(?:^|/)(?:tests?|specs?|__tests__|e2e|testing|test_?(?:utils?|helpers?))/)|` +
 		`(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|IT|Spec)\.\w+$`)
 	titled = lazy.Regexp(`^[xf]?(?:it|test|specify|example|scenario|\w+\.Run)\b[\w.]*[ (]\s*` +
-		"(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`)")
+		`(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)"|` + "`([^`]+)`)")
+	escaped = lazy.Regexp(`\\(['"\\])`)
 	// opensBlock tells a header from a line of a long string, a comment, or the end of a list of parameters.
 	opensBlock = lazy.Regexp(`^\s*[\w@].*(?:[:{(\[,|]|\bdo|=>)\s*(?:(?:#|//).*)?$|^\s*(?:def|class|module) `)
 )
@@ -88,7 +89,7 @@ func endsWord(char rune) bool {
 func (f *File) indexTitles() (titles []title) {
 	for i, line := range f.Lines {
 		if m := titled().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-			titles = append(titles, title{text: m[1] + m[2] + m[3], line: i})
+			titles = append(titles, title{text: escaped().ReplaceAllString(m[1]+m[2], "$1") + m[3], line: i})
 		}
 	}
 	return titles

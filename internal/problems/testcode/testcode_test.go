@@ -32,6 +32,7 @@ const script = `describe('cart', () => {
     check(1);
   });
   it.only("only adds", () => {});
+  it('doesn\'t add "\\"', () => {});
 });
 `
 
@@ -57,6 +58,7 @@ func TestFindingATest(t *testing.T) {
 		{python, "TestB::test_twice", Block{14, 17}, 14, 2},
 		{script, "cart › adds", Block{1, 2}, 2, 1},
 		{script, "cart only adds", Block{4, 4}, 4, 0},
+		{script, `cart doesn't add "\"`, Block{5, 5}, 5, 1},
 		{goTests, "TestA/one_item", Block{3, 7}, 5, 0},
 		{goTests, "TestA/unnamed", Block{3, 7}, 3, 0},
 	} {
