@@ -50,7 +50,8 @@ func (a *Assistant) Analysed(news record.Analysis, hasCleared bool) {
 	a.passes.mu.Lock()
 	defer a.passes.mu.Unlock()
 	recent := slices.DeleteFunc(a.passes.recent, func(old *pass) bool { return old.Repeats(command) })
-	a.passes.recent = append(recent[max(0, len(recent)+1-maxPasses):], p)
+	recent = append(recent, p)
+	a.passes.recent = recent[max(0, len(recent)-maxPasses):]
 	go panics.Recover(func() {
 		defer close(p.taken)
 		ctx, cancel := context.WithTimeout(context.Background(), timeouts.Limit(gitTimeout))

@@ -65,10 +65,10 @@ func (d desk) actions(name string, line int) []loop.Action {
 	return actions
 }
 
-func (d desk) wantActions(when, name string, line int, want ...string) {
+func (d desk) wantActions(when string, line int, want ...string) {
 	d.t.Helper()
 	var titles []string
-	for _, action := range d.actions(name, line) {
+	for _, action := range d.actions("main.c", line) {
 		titles = append(titles, action.Title)
 	}
 	if !slices.Equal(titles, want) {
@@ -102,26 +102,26 @@ func TestTheActionsAtAPlace(t *testing.T) {
 	d := newDesk(t, "")
 	d.run("make", 2, gccError)
 	onMark := []string{"Change `cuont` to `count`", "Fix: run ls -l", "Rerun make", "Show the output of make", "Clear the errors of make"}
-	d.wantActions("on the error", "main.c", 1, onMark...)
-	d.wantActions("elsewhere", "main.c", 2, "Fix: run ls -l", "Rerun make", "Show the output of make", "Dismiss the failure of make")
+	d.wantActions("on the error", 1, onMark...)
+	d.wantActions("elsewhere", 2, "Fix: run ls -l", "Rerun make", "Show the output of make", "Dismiss the failure of make")
 	if first := d.actions("main.c", 1)[0]; !first.IsPreferred {
 		t.Errorf("%+v is not preferred", first)
 	}
 	d.run("false", 1, "")
-	d.wantActions("on the error, after another failure", "main.c", 1, onMark...)
+	d.wantActions("on the error, after another failure", 1, onMark...)
 	d.run("ls", 0, "")
-	d.wantActions("elsewhere, after a success", "main.c", 2)
+	d.wantActions("elsewhere, after a success", 2)
 	d.Loop.Dismiss("")
-	d.wantActions("once cleared", "main.c", 1)
+	d.wantActions("once cleared", 1)
 	d.want("the status once cleared", d.Status(), "")
 	d.run(" make", 2, "")
-	d.wantActions("for a private command", "main.c", 1, "Fix: run  ls -l", "Rerun make", "Dismiss the failure of make")
+	d.wantActions("for a private command", 1, "Fix: run  ls -l", "Rerun make", "Dismiss the failure of make")
 }
 
 func TestAModelAddsItsActions(t *testing.T) {
 	d := newDesk(t, model)
 	d.run("cc main.c", 1, "main.c:1:5: error: no\n")
-	d.wantActions("on the error", "main.c", 1,
+	d.wantActions("on the error", 1,
 		"Rerun cc main.c", "Mend with AI: no", "Explain with AI: cc main.c", "Show the output of cc main.c", "Clear the errors of cc main.c")
 }
 

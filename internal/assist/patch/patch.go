@@ -62,7 +62,7 @@ func Parse(reply string) (Patch, error) {
 			p = append(p, Hunk{File: file, Line: start})
 			isInHunk = true
 		case !isInHunk, strings.HasPrefix(line, `\`): // That is "\ No newline at end of file".
-		case line == "" || strings.Contains(" -+", line[:1]):
+		case line == "" || strings.ContainsAny(line[:1], " -+"):
 			last := &p[len(p)-1]
 			last.Lines = append(last.Lines, Line{Sign: (line + " ")[0], Text: line[min(1, len(line)):]})
 		default:

@@ -79,8 +79,8 @@ func TestFormsOfFile(t *testing.T) {
 
 func TestWhatIsNoLog(t *testing.T) {
 	for log, want := range map[string]string{
-		"": "empty", " \n": "empty", "\x7fELF" + string(bytes.Repeat([]byte{0, 1, 'a'}, 50)): "binary", "\x1f\x8b\x08": "zcat",
-		"PK\x03\x04": "unzip",
+		"": "empty", "\t \n": "empty", "\x7fELF" + string(bytes.Repeat([]byte{0, 1, 'a'}, 50)): "binary",
+		"\x1f\x8b\x08": "zcat", "PK\x03\x04": "unzip",
 	} {
 		if _, _, err := read(log); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", log, err, want)

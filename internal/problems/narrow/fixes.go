@@ -80,11 +80,11 @@ func formatCrate(c *call) bool {
 
 // fixCrate does the whole crate too. Work in progress is never committed, and cargo would refuse it.
 func fixCrate(c *call) bool {
-	switch name := strings.Join(c.all(verb), " "); {
-	case name == "clippy":
+	switch name := strings.Join(c.all(verb), " "); name {
+	case "clippy":
 		c.drop("--fix")
 		c.add("--fix")
-	case name == "" || name == "nextest": // With no verb, it is rustc itself.
+	case "", "nextest": // With no verb, it is rustc itself.
 		return false
 	default:
 		c.setVerb("fix")

@@ -197,7 +197,7 @@ func (r remark) changes(q quote, underline string, fixes []string) []record.Chan
 		return nil
 	}
 	var changes []record.Change
-	for _, text := range strings.Fields(first) {
+	for text := range strings.FieldsSeq(first) {
 		cell += strings.Index(first[cell:], text)
 		change, isKnown := r.change(q, underline, cell, text)
 		if !isKnown {

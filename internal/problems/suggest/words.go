@@ -178,14 +178,13 @@ func chooseUse(report Report, wrong, correction string) (offset int, isClear boo
 		func(at int) bool { return !isWholeLine && at+len(wrong) == place.End }, // Python underlines `a.b` for b.
 	}
 	uses := usesOf(wrong, line)
-	if strings.HasSuffix(correction, wrong) { // One that has been given its qualifier is right.
-		qualifier := strings.TrimSuffix(correction, wrong)
+	if qualifier, isQualified := strings.CutSuffix(correction, wrong); isQualified { // A use that has it is right.
 		uses = slices.DeleteFunc(uses, func(at int) bool {
 			return strings.HasSuffix(line[:at], qualifier) || strings.HasSuffix(line[:at], ".")
 		})
 	}
 	if aboutValue().MatchString(report.Message) { // A variable of that name only holds the wrong value.
-		uses = slices.DeleteFunc(uses, func(at int) bool { return at == 0 || !strings.Contains(`.:"'/`, line[at-1:at]) })
+		uses = slices.DeleteFunc(uses, func(at int) bool { return at == 0 || !strings.ContainsAny(line[at-1:at], `.:"'/`) })
 	}
 	for _, passes := range tests {
 		if fewer := slices.DeleteFunc(slices.Clone(uses), func(at int) bool { return !passes(at) }); len(fewer) > 0 {
