@@ -92,7 +92,7 @@ var sectionHeaders = []header{
 		pattern: &expression{source: `^(?P<test>[\w.$]+\.\w+(?:[(\[{].*?)?) +(?:-- )?Time elapsed: .* <<< ` +
 			`(?:FAILURE|ERROR)!$`},
 	},
-	{runner: "junit", clues: []string{" FAILED"}, pattern: &expression{source: `^(?P<test>\w+ > .*) FAILED$`}},
+	{runner: "junit", clues: []string{" FAILED"}, pattern: &expression{source: `^(?P<test>\w.* > .*) FAILED$`}},
 	{
 		runner: "gtest", does: startsTest, clues: []string{"[ RUN "},
 		pattern: &expression{source: `^\[ RUN +\] (?P<test>\S+)$`},

@@ -50,7 +50,8 @@ const (
 const flagsWithoutValue = "--verbose --quiet --silent --check --diff --fix --write --coverage --watch --watchAll " +
 	"--test --run --ci --runInBand --lf --last-failed --ff --exitfirst --showlocals --pdb --release --lib --workspace " +
 	"--all --all-features --all-targets --exact --nocapture --recursive --fail-fast --failfast --cache --preview " +
-	"--runTestsByPath -v -q -race -short -cover -json -failfast -benchmem -trimpath"
+	"--runTestsByPath --keepdb --noinput --buffer --reverse --debug-sql --debug-mode --timing --locals " +
+	"-v -q -race -short -cover -json -failfast -benchmem -trimpath"
 
 var (
 	// takesPath matches the options whose value may well look like an operand.
@@ -203,7 +204,7 @@ func (c *call) passOn(words ...string) {
 // addOperands keeps an option that may take a value from taking the first.
 func (c *call) addOperands(words ...string) {
 	at := c.endOfOwn()
-	for at > 0 && c.args[at-1].raw == "--cov" {
+	for at > 0 && cmdline.OneOf(c.args[at-1].raw, "--cov --parallel --shuffle") {
 		at--
 	}
 	c.insert(at, words)

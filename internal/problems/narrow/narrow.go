@@ -137,18 +137,12 @@ func (j job) toolIn(line *cmdline.Line, parsed *cmdline.Call) *call {
 	return nil
 }
 
-// usesOf also knows the lines that run unittest without naming it.
+// usesOf also knows a module that runs its own tests with unittest.
 func (j job) usesOf(words []string, dir string) []verdict.Use {
-	if at := slices.IndexFunc(words, func(word string) bool { return strings.HasSuffix(word, ".py") }); at >= 0 {
-		isDjango := filepath.Base(words[at]) == "manage.py" && slices.Contains(words[at:], "test")
-		isModule := realPath(cmdline.Resolve(dir, words[at])) == j.problems[0].Subject.Path && !slices.Contains(words, "-m")
-		use := verdict.Use{Checker: "unittest", Program: at, Selecting: "-k", Valued: "-k --settings --tag --parallel"}
-		if isDjango {
-			use.Verbs = 1
-		}
-		if j.checker == use.Checker && (isDjango || isModule) {
-			return []verdict.Use{use}
-		}
+	at := slices.IndexFunc(words, func(word string) bool { return strings.HasSuffix(word, ".py") })
+	isModule := at >= 0 && realPath(cmdline.Resolve(dir, words[at])) == j.problems[0].Subject.Path
+	if j.checker == "unittest" && isModule && !slices.Contains(words, "-m") {
+		return []verdict.Use{{Checker: j.checker, Program: at, Selecting: "-k", Valued: "-k"}}
 	}
 	return verdict.UsesOf(words)
 }

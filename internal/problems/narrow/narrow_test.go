@@ -92,6 +92,9 @@ func TestTests(t *testing.T) {
 		{"python -m unittest -v", "unittest|tests/test_a.py|tests.test_a.T.test_a (i=2)", "python -m unittest -v tests.test_a.T.test_a"},
 		{"python -m unittest discover -s tests", "unittest|tests/test_a.py|test_a.T.test_a", "python -m unittest discover -s tests -k '*test_a.T.test_a'"},
 		{"python tests/test_a.py", "unittest|tests/test_a.py|__main__.T.test_a", "python tests/test_a.py T.test_a"},
+		{"python manage.py test shop -v 2 --parallel 4", "unittest|tests/test_a.py|shop.T.test_a", "python manage.py test -v 2 --parallel 4 shop.T.test_a"},
+		{"./manage.py test shop --parallel", "unittest|tests/test_a.py|shop.T.test_a", "./manage.py test shop.T.test_a --parallel"},
+		{"./manage.py test --keepdb billing", "unittest|tests/test_a.py|shop.T.test_a", "./manage.py test --keepdb shop.T.test_a"},
 		{"./manage.py test shop", "unittest|tests/test_a.py|shop.tests.T.test_a", "./manage.py test shop.tests.T.test_a"},
 
 		{"cargo +nightly test a -- --nocapture", "cargo test|src/lib.rs|tests::a||shop", "cargo +nightly test --lib -- --nocapture --exact tests::a"},

@@ -111,7 +111,7 @@ func selectUnittest(c *call) bool {
 	c.drop("-k")
 	if !slices.Contains(c.all(operand), "discover") && !c.has("-s --start-directory") {
 		c.dropOperands()
-		c.add(names...)
+		c.addOperands(names...)
 		return true
 	}
 	// The names count from the directory in which the search starts. Without a *, any that holds one would do.
@@ -259,21 +259,17 @@ func selectRSpec(c *call) bool {
 	return true
 }
 
-var (
-	mavenTest  = lazy.Regexp(`^([\w.$]+)\.(\w+)`)
-	gradleTest = lazy.Regexp(`^(\w+(?: > \w+)*?) > ([^>(\[]+?)(?:[(\[].*)?$`)
-)
-
 func selectJUnit(c *call) bool {
 	isMaven := strings.HasPrefix(c.program, "mvn")
 	names := c.each(func(problem record.Location) string {
-		if m := mavenTest().FindStringSubmatch(problem.Test); m != nil && isMaven {
-			return m[1] + "#" + m[2]
+		switch class, method := testcode.New(files.Text(problem.Subject.Path)).JUnitName(problem.Test); {
+		case class == "":
+			return ""
+		case isMaven:
+			return class + "#" + method
+		default:
+			return "*" + class + "." + method
 		}
-		if m := gradleTest().FindStringSubmatch(problem.Test); m != nil && !isMaven {
-			return "*" + strings.ReplaceAll(m[1], " > ", "$") + "." + m[2]
-		}
-		return ""
 	})
 	modules := c.each(func(problem record.Location) string {
 		module, _, _ := strings.Cut("/"+c.relative(problem.Subject.Path), "/src/")

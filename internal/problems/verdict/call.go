@@ -51,9 +51,12 @@ func toolWords(args []string) []string {
 	program := plainName(args[0])
 	rest := args[1:]
 	module := slices.Index(rest, "-m")
+	django := slices.IndexFunc(rest, func(word string) bool { return filepath.Base(word) == "manage.py" })
 	switch {
 	case cmdline.OneOf(program, "python py pypy coverage") && module >= 0 && module+1 < len(rest):
 		return toolWords(rest[module+1:])
+	case cmdline.OneOf(program, "python py pypy coverage") && django >= 0:
+		return toolWords(rest[django:])
 	case cmdline.OneOf(program, "yarn pnpm ccache sccache nyc c8") && len(rest) > 0 && !cmdline.IsOption(rest[0]):
 		return toolWords(rest)
 	case program == "go" && len(rest) > 1 && rest[0] == "tool":

@@ -131,7 +131,7 @@ func (c *checker) spell(test string) string {
 var (
 	pytestSubtest = lazy.Regexp(`^([^ \[]+(?:\[.*?\])?) [(\[].*`)
 	doctestLine   = lazy.Regexp(` \(line \d+\).*| - should panic$`)
-	junitName     = lazy.Regexp(`^(?:[a-z_]\w*\.)*(\w+)(?:\$\w+| > \w+)*(?:\.| > )([^(\[]+)`)
+	junitName     = lazy.Regexp(`^(?:[a-z_]\w*\.)*(\w+(?:\$\w+| > \w+)*)(?:\.| > )([^(\[]+)`)
 )
 
 // spellPytest drops the parameters of a subtest, which runs only as a part of its test.
@@ -163,7 +163,7 @@ func spellTAP(test string) string { return strings.NewReplacer(`\#`, "#", `\\`, 
 // spellJUnit turns Maven's "shop.CartTest.adds(int)[2]" and Gradle's "CartTest > adds(int) > [2]" into "CartTest.adds".
 func spellJUnit(test string) string {
 	if m := junitName().FindStringSubmatch(test); m != nil {
-		return m[1] + "." + m[2]
+		return strings.ReplaceAll(m[1], " > ", "$") + "." + m[2]
 	}
 	return test
 }

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -39,7 +40,7 @@ var syntaxes = map[string]syntax{
 	"substring": {byName: true, matches: plainly(isPartOfName)},
 	"within":    {byName: true, matches: plainly(isWithin)},
 	"dotted":    {byName: true, matches: plainly(matchesDotted)},
-	"junit":     {byName: true, matches: plainly(matchesJUnit)},
+	"junit":     {byName: true, matches: matchesJUnit},
 	"regexp":    {byName: true, matches: matchesRegexp},
 	"go":        {byName: true, matches: matchesGo},
 	"keywords":  {byName: true, matches: matchesKeywords},
@@ -221,24 +222,29 @@ func matchesPylint(_ *Judge, value string, problem *record.Location) match {
 }
 
 // matchesJUnit takes Maven's "CartTest#adds+sub*,Other" and Gradle's "shop.CartTest.adds" or "*Cart*".
-func matchesJUnit(value string, s *record.Subject) bool {
-	class, method, _ := strings.Cut(s.Test, ".")
-	_, inPackage, _ := strings.Cut(filepath.ToSlash(filepath.Dir(s.Path))+"/", "/src/test/")
+func matchesJUnit(j *Judge, value string, problem *record.Location) match {
+	path := problem.Subject.Path
+	class, method := j.source(path).JUnitName(problem.Test)
+	class = class[strings.LastIndexByte(class, '.')+1:]
+	outermost, _, _ := strings.Cut(cmp.Or(class, problem.Subject.Unit), "$") // It runs those that are nested in it.
+	_, inPackage, _ := strings.Cut(filepath.ToSlash(filepath.Dir(path))+"/", "/src/test/")
 	_, inPackage, _ = strings.Cut(inPackage, "/") // This drops java/ or kotlin/.
-	prefix := strings.ReplaceAll(inPackage, "/", ".")
-	names := []string{class, class + "." + method, prefix + class, prefix + class + "." + method}
+	var names []string
+	for _, name := range []string{outermost, class, class + "." + method} {
+		names = append(names, name, strings.ReplaceAll(inPackage, "/", ".")+name)
+	}
 	if strings.Contains(value, "!") {
-		return false
+		return no
 	}
 	for pattern := range strings.SplitSeq(value, ",") {
 		if owner, methods, found := strings.Cut(pattern, "#"); found {
 			pattern = owner + ".{" + strings.ReplaceAll(methods, "+", ",") + "}"
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return matchesGlob(pattern, name) }) {
-			return true
+			return yes
 		}
 	}
-	return false
+	return no
 }
 
 // matchesLine takes a path, with the lines of tests or of groups.

@@ -152,22 +152,54 @@ func unittestNames(c *call, operands []string) {
 	if operands[0] == "discover" {
 		start := slices.Concat(c.values("-s --start-directory"), operands[1:], []string{"."})
 		paths(c, start[:1])
-		c.selection = append(c.selection, only("packages", c.path(start[0])))
-		c.selection = append(c.selection, only("path", `[/\\]test[^/\\]*$`))
+		c.discover(c.path(start[0]))
 		return
 	}
 	var nodes []string
 	for _, operand := range operands {
-		words := strings.Split(strings.TrimSuffix(operand, ".py"), ".")
-		for length := len(words); length > 0; length-- {
-			if file := filepath.Join(words[:length]...) + ".py"; c.path(file) != "" {
-				nodes = append(nodes, strings.Join(append([]string{file}, words[length:]...), "::"))
-				break
-			}
+		if node := c.dottedNode(operand); node != "" {
+			nodes = append(nodes, node)
 		}
 	}
 	if len(nodes) > 0 {
 		pytestNodes(c, nodes)
+	}
+}
+
+// discover keeps the tests that unittest finds by itself from some directories.
+func (c *call) discover(starts ...string) {
+	c.selection = append(c.selection, only("packages", starts...), only("path", `[/\\]test[^/\\]*$`))
+}
+
+// dottedNode spells a dotted name as pytest would, or returns "" if its file is not there.
+func (c *call) dottedNode(name string) string {
+	words := strings.Split(strings.TrimSuffix(name, ".py"), ".")
+	for length := len(words); length > 0; length-- {
+		if file := filepath.Join(words[:length]...) + ".py"; c.path(file) != "" {
+			return strings.Join(append([]string{file}, words[length:]...), "::")
+		}
+	}
+	return ""
+}
+
+// djangoLabels takes what unittest does, and the directories or packages to search.
+func djangoLabels(c *call, operands []string) {
+	var nodes, starts []string
+	for _, label := range operands {
+		readings := []string{label, strings.ReplaceAll(label, ".", "/")}
+		if at := slices.IndexFunc(readings, func(name string) bool { return isDirectory(c.path(name)) }); at >= 0 {
+			nodes = append(nodes, readings[at])
+			starts = append(starts, c.path(readings[at]))
+		} else if node := c.dottedNode(label); node != "" {
+			nodes = append(nodes, node)
+		}
+	}
+	if len(nodes) == 0 {
+		return
+	}
+	pytestNodes(c, nodes)
+	if len(starts) == len(nodes) {
+		c.discover(starts...)
 	}
 }
 

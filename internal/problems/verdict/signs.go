@@ -164,7 +164,7 @@ var signs = []sign{
 	{"junit", []string{"Tests run: "}, `^Tests run: .* in (?P<unit>[\w.$]+)$`, 0},
 	{"junit", []string{"Tests run: "}, `^Tests (?P<counts>run: .*Skipped: \d+)(?:, Flakes: \d+)?$`, ends},
 	{"junit", []string{"Tests are skipped"}, `^Tests are skipped`, ends | stops},
-	{"junit", nil, `^(?P<test>\w+ > .*) FAILED$`, failed},
+	{"junit", nil, `^(?P<test>\w.* > .*) FAILED$`, failed},
 	{"junit", nil, `^(?P<counts>\d+ tests? completed, .*)`, ends},
 	{"junit", []string{"BUILD SUCCESS"}, jvmSuccess, passed | ends | trails},
 	{"jvm", []string{"BUILD SUCCESS"}, jvmSuccess, passed | ends},

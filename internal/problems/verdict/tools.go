@@ -100,6 +100,13 @@ var tools = []tool{
 		operands: unittestNames, fallback: "discover",
 	},
 	{
+		commands: []string{"manage.py,django-admin,django test"}, checker: "unittest",
+		valued: "-v --verbosity --settings --pythonpath --testrunner -t --top-level-directory -p --pattern --tag " +
+			"--exclude-tag --durations",
+		stops: "--failfast", shuffles: "--shuffle --parallel -r --reverse", narrower: "-p --pattern --tag --exclude-tag",
+		filters: []filterOption{{names: "-k", syntax: "dotted"}}, operands: djangoLabels, fallback: ".",
+	},
+	{
 		commands: []string{"cargo test,t", "cargo nextest run,r"}, checker: cargoTest, valued: cargoValued,
 		idle: "--no-run --list", narrower: "--ignored -E --filterset --partition --exclude",
 		wider: "--features -F --all-features", filters: cargoFilters, operands: cargoTests,

@@ -129,8 +129,9 @@ func TestSelectors(t *testing.T) {
 		{"dotted", "/p/test_a.py", "T::test_b", []string{"T.test", "*_b"}, []string{"U", "test_b*"}},
 		{"regexp", "/p/a.js", "sum adds", []string{"m a", "/^SUM/i"}, []string{"^adds", "(?!x)"}},
 		{"junit", java, "CartTest.adds", []string{"Cart*", "X,CartTest#a*+b", "shop.CartTest.adds", "shop.*"}, []string{"Cart", "CartTest#b", "!X"}},
+		{"junit", java, "CartTest$Full.adds", []string{"CartTest", "shop.CartTest$Full#adds"}, []string{"CartTest#adds", "*$Empty.adds"}},
 	} {
-		problem := record.Location{Subject: record.Subject{Path: c.path, Test: c.test}}
+		problem := record.Location{Test: c.test, Subject: record.Subject{Path: c.path, Test: c.test}}
 		for want, values := range map[bool][]string{true: c.selects, false: c.passesOver} {
 			for _, value := range values {
 				if got := new(Judge).passes(record.Filter{Syntax: c.syntax, Values: []string{value}}, &problem); got != want {
