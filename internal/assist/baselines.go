@@ -83,7 +83,8 @@ func (a *Assistant) lastPass(failure record.Command, problem record.Location) *p
 // lockFiles are long, and say nothing that their manifests do not.
 var lockFiles = []string{"package-lock.json", "pnpm-lock.yaml", "go.sum"}
 
-var sourceFile = lazy.Regexp(`\.(?:[ch](?:pp|xx)?|cc|hh|go|rs|pyi?|[cm]?[jt]sx?|vue|svelte|rb|java|kt|cs|swift|php|exs?|lua|zig)$`)
+var sourceFile = lazy.Regexp(`\.(?:[ch](?:pp|xx)?|cc|hh|go|rs|pyi?|[cm]?[jt]sx?|vue|svelte|` +
+	`rb|java|kt|cs|swift|php|exs?|lua|zig)$`)
 
 // isIgnored reports whether a file is kept out of the repository, as one with local secrets often is.
 func isIgnored(path string) bool {
@@ -119,6 +120,7 @@ func (a *Assistant) changesBefore(failure record.Command, found []record.Locatio
 		return !isLockFile && (len(folders) == 0 || folders.Holds(path)) && a.MaySend(path) == nil
 	})
 	// A new file may be anything that a command has written, so only source goes.
-	files = slices.DeleteFunc(files, func(f changes.File) bool { return f.Before == "" && !sourceFile().MatchString(f.Path) })
+	isNewData := func(f changes.File) bool { return f.Before == "" && !sourceFile().MatchString(f.Path) }
+	files = slices.DeleteFunc(files, isNewData)
 	return prompt.Changes(files, since, failure.Cwd, a.Guard.Masker())
 }

@@ -48,7 +48,9 @@ func (a *Assistant) MaySend(path string) error {
 }
 
 // Mend prepares the question. read returns a file as the user sees it.
-func (a *Assistant) Mend(command record.Command, problem record.Location, read func(string) string) (*MendQuestion, error) {
+func (a *Assistant) Mend(
+	command record.Command, problem record.Location, read func(string) string,
+) (*MendQuestion, error) {
 	v := a.view(a.Core.TerminalOf(command.ID))
 	v.focus = &command
 	v.commands = nil // The room is better spent on the source.

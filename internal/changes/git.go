@@ -74,7 +74,8 @@ func (g git) dirty(ctx context.Context) ([]string, error) {
 
 // ignored returns those of some files that git's patterns match, even if they have been added by force.
 func (g git) ignored(ctx context.Context, names []string) []string {
-	matched, _ := g.list(ctx, strings.Join(names, "\x00"), "check-ignore", "--no-index", "--stdin", "-z") // It fails for none.
+	// It fails if none is ignored.
+	matched, _ := g.list(ctx, strings.Join(names, "\x00"), "check-ignore", "--no-index", "--stdin", "-z")
 	return matched
 }
 

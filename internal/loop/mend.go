@@ -58,7 +58,8 @@ func (l *Loop) proposedAt(path string, diagnostics []problems.Diagnostic) (edit 
 		return edit, false
 	}
 	edit, err := last.Edit()
-	isForMark := slices.ContainsFunc(diagnostics, func(d problems.Diagnostic) bool { return d.CommandID == last.commandID })
+	isOfLast := func(d problems.Diagnostic) bool { return d.CommandID == last.commandID }
+	isForMark := slices.ContainsFunc(diagnostics, isOfLast)
 	isForFile := slices.ContainsFunc(edit.Changes, func(change record.Change) bool { return change.Path == path })
 	return edit, err == nil && (isForMark || isForFile && len(diagnostics) == 0)
 }

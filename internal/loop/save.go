@@ -64,7 +64,8 @@ func (l *Loop) rerunForSave(ctx context.Context, refuse func(error)) {
 	err := record.Refuse(record.Disabled,
 		"%s is not run on save, since it would need your approval", analysis.Title(check.Line))
 	if narrow.Ships(check) {
-		err = record.Refuse(record.Disabled, "%s is not run on save, since it does more than check", analysis.Title(check.Line))
+		err = record.Refuse(record.Disabled, "%s is not run on save, since it does more than check",
+			analysis.Title(check.Line))
 	} else if l.mayRun(check, check.Line) {
 		err = l.start(ctx, check, request{line: check.Line})
 	}

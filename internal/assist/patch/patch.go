@@ -113,6 +113,7 @@ func (h Hunk) side(sign byte) (lines []string) {
 // Adds reports whether any new line holds a text.
 func (p Patch) Adds(text string) bool {
 	return slices.ContainsFunc(p, func(h Hunk) bool {
-		return slices.ContainsFunc(h.Lines, func(line Line) bool { return line.Sign == '+' && strings.Contains(line.Text, text) })
+		addsIt := func(line Line) bool { return line.Sign == '+' && strings.Contains(line.Text, text) }
+		return slices.ContainsFunc(h.Lines, addsIt)
 	})
 }

@@ -25,7 +25,8 @@ var installed = &expression{source: `^/(?:usr/(?:local/)?(?:lib|include|share|go
 	`\.(?:conan2?|m2|gradle|cache|npm|rustup))/`}
 
 // checkout matches the directory into which GitHub or Jenkins has put the repository.
-var checkout = &expression{source: `^(?:/\w+/runner/work|/__w|[A-Z]:/a)/[^/]+/[^/]+/|^.*(?i:jenkins).*?/workspace/[^/]+/`}
+var checkout = &expression{source: `^(?:/\w+/runner/work|/__w|[A-Z]:/a)/[^/]+/[^/]+/|` +
+	`^.*(?i:jenkins).*?/workspace/[^/]+/`}
 
 // minTellingQuote is the length from which a quoted line is hardly another file's by chance.
 const minTellingQuote = 10

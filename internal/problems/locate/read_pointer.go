@@ -141,8 +141,9 @@ type snippet struct {
 }
 
 var (
-	underlineLabel = &expression{source: `^[ \d]*[|│·:][ |│_/-]*(?:[~-]*\^[\^~-]*|╰─+|` + "`" + `-+) +(?:-+ +)*(\S.*\pL.*)$`}
-	remark         = &expression{source: `^(?:= ?)?((?:help|note|hint|docs): .*|ℹ .*)$`}
+	underlineLabel = &expression{source: `^[ \d]*[|│·:][ |│_/-]*(?:[~-]*\^[\^~-]*|╰─+|` + "`" +
+		`-+) +(?:-+ +)*(\S.*\pL.*)$`}
+	remark = &expression{source: `^(?:= ?)?((?:help|note|hint|docs): .*|ℹ .*)$`}
 	// idleRemark only says why a rule is on.
 	idleRemark = &expression{source: `further information|on by default|implied by|to override|^docs: |originates in`}
 	rustLint   = &expression{source: "rust-clippy/.*#(\\w+)$|`#\\[(?:warn|deny)\\((\\w+)\\)\\]`"}

@@ -51,7 +51,8 @@ func fixFile(checking, writing string) func(*call) bool {
 		file := c.files()[0]
 		// The linters from npm take a name for a pattern, and so does the shell through which npx starts them.
 		others, _ := filepath.Glob(filepath.Join(c.dir, file)) // A name that is no pattern matches nothing.
-		if len(others) > 0 && others[0] != c.problems[0].Subject.Path && cmdline.OneOf(c.Checker, "prettier eslint stylelint") {
+		takesGlobs := cmdline.OneOf(c.Checker, "prettier eslint stylelint")
+		if takesGlobs && len(others) > 0 && others[0] != c.problems[0].Subject.Path {
 			file = globCharacters.Replace(file)
 		}
 		c.add(file)

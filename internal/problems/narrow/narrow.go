@@ -103,7 +103,7 @@ func (j job) rewrite(text, shell, dir string, depth int) (string, bool) {
 	return "", false
 }
 
-// takesOverArguments reports whether a call has a wrapper that adds arguments of its own, or gives them to another shell.
+// takesOverArguments reports whether a call's wrapper adds arguments of its own, or gives them to another shell.
 func takesOverArguments(parsed *cmdline.Call) bool {
 	step := stepOf(parsed)
 	return slices.ContainsFunc(step.Words[:len(step.Words)-len(step.Args)], func(word string) bool {

@@ -24,7 +24,8 @@ const (
 	gitReaders  = "status diff ls-files log show rev-parse describe grep"
 )
 
-var shippingWord = lazy.Regexp(`^(?:\./)?(?:\w+[/:_-])*(?:deploy|publish|release|push|commit|upload|migrate)(?:$|[.:_A-Z-])`)
+var shippingWord = lazy.Regexp(`^(?:\./)?(?:\w+[/:_-])*(?:deploy|publish|release|push|commit|upload|migrate)` +
+	`(?:$|[.:_A-Z-])`)
 
 func ships(step cmdline.Step) bool {
 	operands := cmdline.SplitArgs(step.Args[1:], cmdline.GlobalOptions(step.Program())).Operands

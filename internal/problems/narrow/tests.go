@@ -221,7 +221,7 @@ var nodeSubtest = lazy.Regexp(`\b(?:t|ctx|context)\.test\(`)
 func selectNode(c *call) bool {
 	c.drop(c.Selecting)
 	c.dropOperands()
-	hasSubtests := func(problem record.Location) bool { return nodeSubtest().MatchString(files.Text(problem.Subject.Path)) }
+	hasSubtests := func(p record.Location) bool { return nodeSubtest().MatchString(files.Text(p.Subject.Path)) }
 	if !slices.ContainsFunc(c.problems, hasSubtests) {
 		c.add("--test-name-pattern", c.anyOf(nodeName))
 	}

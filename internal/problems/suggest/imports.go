@@ -35,7 +35,8 @@ func addInclude(source *Source, header string) []record.Edit {
 			continue
 		case strings.HasPrefix(m[1], "if"):
 			depth++
-		case m[1] == "endif", m[1] == "define" && last[1] == "ifndef" && last[2] == m[2] && strings.HasSuffix(source.Path, "h"):
+		case m[1] == "endif",
+			m[1] == "define" && last[1] == "ifndef" && last[2] == m[2] && strings.HasSuffix(source.Path, "h"):
 			depth = max(0, depth-1) // A header's guard is no condition.
 		case m[1] == "include" && depth == 0:
 			at = i + 1

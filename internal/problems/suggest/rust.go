@@ -15,7 +15,8 @@ var (
 	rustPointer = lazy.Regexp(`^ *(?:-->|:::) (.+):(\d+):(\d+)$`)
 	rustRow     = lazy.Regexp(`^ *(\d*) ([-+~|])(?: (.*))?$`)
 	// placeholder is what stands in a suggestion for something that only its reader can know.
-	placeholder = lazy.Regexp(`/\*|!\[\.\.\]|(?:^|[^\w:])<[\w ]+>(?:[^:]|$)|\.\.\.|\(\.\.\)|[|,] \.\.\)|\{ \.\. \}|<T(?:, \w)*>`)
+	placeholder = lazy.Regexp(`/\*|!\[\.\.\]|(?:^|[^\w:])<[\w ]+>(?:[^:]|$)|\.\.\.|\(\.\.\)|` +
+		`[|,] \.\.\)|\{ \.\. \}|<T(?:, \w)*>`)
 	// partOfHelp is advice that is of no use without the advice next to it.
 	partOfHelp = lazy.Regexp(`^help: (?:\.\.\.|and |then |.*\.\.\.$)`)
 )
