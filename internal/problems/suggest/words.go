@@ -57,6 +57,9 @@ func correctedWord(report Report) []record.Edit {
 		return nil
 	}
 	right := strings.Join(meant().FindStringSubmatch(report.Message)[1:], "")
+	if isAboutAttribute(report) { // Python 3.15 quotes the dot before one, which the line has already.
+		right = strings.TrimPrefix(right, ".")
+	}
 	place := report.Place
 	for _, names := range suspects(complaint, place) {
 		wrong, correction := likeliest(names, right, place.Text)
@@ -71,6 +74,8 @@ func correctedWord(report Report) []record.Edit {
 	}
 	return nil
 }
+
+func isAboutAttribute(report Report) bool { return strings.Contains(report.Message, "has no attribute") }
 
 var (
 	importError = lazy.Regexp(`has no exported member|cannot import name`)
@@ -180,7 +185,7 @@ func chooseUse(report Report, wrong, correction string) (offset int, isClear boo
 	uses := usesOf(wrong, line)
 	if qualifier, isQualified := strings.CutSuffix(correction, wrong); isQualified { // A use that has it is right.
 		uses = slices.DeleteFunc(uses, func(at int) bool {
-			return strings.HasSuffix(line[:at], qualifier) || strings.HasSuffix(line[:at], ".")
+			return strings.HasSuffix(line[:at], qualifier) || strings.HasSuffix(line[:at], ".") && !isAboutAttribute(report)
 		})
 	}
 	if aboutValue().MatchString(report.Message) { // A variable of that name only holds the wrong value.
