@@ -75,7 +75,9 @@ func correctedWord(report Report) []record.Edit {
 	return nil
 }
 
-func isAboutAttribute(report Report) bool { return strings.Contains(report.Message, "has no attribute") }
+func isAboutAttribute(report Report) bool {
+	return strings.Contains(report.Message, "has no attribute")
+}
 
 var (
 	importError = lazy.Regexp(`has no exported member|cannot import name`)
