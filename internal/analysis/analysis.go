@@ -82,6 +82,14 @@ func (a *Analyzer) Wait(timeout time.Duration) {
 	awaitFor(done, timeout)
 }
 
+// Drain is Tracker.Drain for every open terminal.
+func (a *Analyzer) Drain(timeout time.Duration) {
+	for _, t := range a.openTrackers() {
+		t.terminal.Running() // A terminal announces a command's end, and queues it, under the lock that this waits for.
+		t.Drain(timeout)
+	}
+}
+
 func (a *Analyzer) openTrackers() []*Tracker {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -89,9 +89,10 @@ func TestAPatchIsCheckedBeforeItIsShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	ignored := record.Related{Place: record.Place{Path: a.Home.Path("build.log"), Line: 1}}
-	failure.Locations[0].Related = append(failure.Locations[0].Related, ignored)
+	problem := failure.Locations[0]
+	problem.Related = []record.Related{ignored}
 	for _, c := range cases {
-		question, err := a.Assistant.Mend(failure.Command, failure.Locations[0], a.Board.Text)
+		question, err := a.Assistant.Mend(failure.Command, problem, a.Board.Text)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -165,6 +165,15 @@ func TestWhatIsNotRunAgain(t *testing.T) {
 	d.want("the status", d.Status(), "stopped")
 }
 
+func TestARerunStraightAfterTheEnd(t *testing.T) {
+	d := newDesk(t, "")
+	exitCode := 1
+	d.begin("cc main.c")
+	d.terminal.Local.Feed([]byte(strings.Repeat("main.c:1:5: error: no\r\n", 5000)))
+	d.terminal.Local.End(&exitCode)
+	d.want("before it has been analysed", d.typed(d.Loop.Rerun(t.Context(), "")), "cc main.c\n")
+}
+
 func TestALinterFixesASavedFileOnce(t *testing.T) {
 	d := newDesk(t, "")
 	file := d.Home.Put("a.py", "import os\n")

@@ -12,6 +12,7 @@ import (
 
 // Rerun runs a command again. "" is the last check, or else the last failure.
 func (l *Loop) Rerun(ctx context.Context, commandID string) error {
+	l.catchUp()
 	command, found := l.lastCheck()
 	if commandID != "" || !found {
 		var err error

@@ -18,6 +18,7 @@ import (
 	"github.com/termlsp/termlsp/internal/problems/narrow"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/files"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -31,6 +32,7 @@ func (l *Loop) start(ctx context.Context, command record.Command, next request) 
 		return record.Refuse(record.Disabled, "the line holds control or invisible characters, so it is not typed")
 	}
 	next.plain = record.Command{Cwd: command.Cwd, Line: next.line}
+	l.catchUp()
 	if err := l.stopOwn(); err != nil {
 		return err
 	}
@@ -68,6 +70,12 @@ func (l *Loop) start(ctx context.Context, command record.Command, next request) 
 		return fmt.Errorf("%w, and no other shell would have its variables", refusal)
 	}
 	return refusal
+}
+
+// catchUp waits until the loop knows what the user does. It hears of a command's end only once that has been analysed.
+func (l *Loop) catchUp() {
+	const timeout = 2 * time.Second
+	l.Analyzer.Drain(timeouts.Limit(timeout))
 }
 
 // hasOwnVariables reports whether a shell had exports of the user's, or was in a virtual environment.
