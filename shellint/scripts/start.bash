@@ -19,7 +19,7 @@ unset TERMLSP_BASH_RC TERMLSP_BASH_PROFILE TERMLSP_BASH_POSIX TERMLSP_OLD_ENV
 
 # The script is read before the user's files, so that their aliases do not get into our functions.
 __termlsp_injected=yes
-source "${BASH_SOURCE[0]%/*}/termlsp.bash"
+source "${BASH_SOURCE[0]%start.bash}termlsp.bash" # In Git Bash, the path has backslashes.
 declare PROMPT_COMMAND # It gets no value, but shows later whether the user's files have unset it.
 
 if [[ $__termlsp_profile == not-login ]]; then

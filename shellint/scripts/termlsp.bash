@@ -266,6 +266,7 @@ __termlsp_end() {
   esac && __termlsp_report "$names"
   ((status == 0)) || [[ -n $__termlsp_told_key ]] || __termlsp_tell_key
   __termlsp_send "D;$status"
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_end "$status"
   [[ -n $__termlsp_exec_defined ]] && builtin unset -f exec
   __termlsp_state=36#ended __termlsp_debug_wrapped=0 __termlsp_exec_defined='' __termlsp_line='' __termlsp_word=''
   builtin return "$status"
@@ -278,6 +279,7 @@ __termlsp_prompt() {
   case $__termlsp_state in 36#ended) ;; *) __termlsp_end ;; esac
   [[ ${PROMPT_COMMAND[*]-} == "$__termlsp_only_our_hooks" && -n ${PROMPT_COMMAND[999]-} ]] || __termlsp_after_hooks
   [[ -n $__termlsp_enter_paused ]] && __termlsp_resume_enter_hook
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_prompt
   __termlsp_send A
   if [[ ! -t 9 && ( -f /dev/fd/9 || /dev/fd/9 -ef /dev/null ) ]]; then # Descriptor 9 is the shell's standard error.
     __termlsp_hide_marks
@@ -388,6 +390,7 @@ __termlsp_on_enter() {
   __termlsp_word=${READLINE_LINE:0:256} __termlsp_word=${__termlsp_word%% *}
   [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
   __termlsp_state=36#entered __termlsp_line=$READLINE_LINE
+  [[ -z $__termlsp_in_pane || -z $__termlsp_line ]] || __termlsp_pane_release_key
   [[ ${PWD-} == "$__termlsp_told_cwd" ]] || __termlsp_report '' # A key may have changed the directory.
   if [[ $__termlsp_line != *[\!^\\\;[:cntrl:]]* ]]; then
     __termlsp_send "E;$__termlsp_line"
@@ -572,6 +575,13 @@ __termlsp_start() {
   fi
   __termlsp_is_writable PROMPT_COMMAND || __termlsp_prompt
 }
+
+# In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
+__termlsp_in_pane=''
+if [[ -n $__termlsp_self && -r ${TERMLSP_PANE-}/pane.bash ]]; then
+  # shellcheck source=/dev/null
+  builtin source "$TERMLSP_PANE/pane.bash"
+fi
 
 [[ $__termlsp_shell_flags != *a* ]] || builtin set -a
 # When this file is injected, start.bash makes the call, after the user's files.
