@@ -5,7 +5,9 @@ package tty
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,27 +39,44 @@ func HoldKeys(file *os.File) (restore func()) {
 	})
 }
 
+// RawKeys returns a reader of all the keys of a terminal that is raw. On Unix the file is that already.
+func RawKeys(file *os.File) io.Reader { return file }
+
 // KeysWaiting reports whether keys have been typed that nobody has read.
 func KeysWaiting(file *os.File) bool {
 	for {
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, 0)
+		ready, err := readable(file, 0)
 		if !errors.Is(err, unix.EINTR) {
-			return ready > 0
+			return ready
 		}
 	}
 }
 
 // waitReadable waits until a read would not block, or until ctx ends.
 func waitReadable(ctx context.Context, file *os.File) error {
-	const pollIntervalMs = 200 // A poll cannot be cancelled, so ctx is checked this often.
+	const interval = 200 * time.Millisecond // The wait cannot be cancelled, so ctx is checked this often.
 	for ctx.Err() == nil {
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, pollIntervalMs)
+		ready, err := readable(file, interval)
 		failed := err != nil && !errors.Is(err, unix.EINTR) // The read will report it.
-		if ready > 0 || failed {
+		if ready || failed {
 			break
 		}
 	}
 	return ctx.Err()
+}
+
+// readable reports whether a file has something to read within some time. It uses select on every system, because
+// on macOS poll does not know /dev/tty, and returns at once as if it were ready.
+func readable(file *os.File, within time.Duration) (bool, error) {
+	fd := int(file.Fd())
+	if fd < 0 || fd >= unix.FD_SETSIZE {
+		return false, unix.EBADF
+	}
+	var files unix.FdSet
+	files.Set(fd)
+	timeout := unix.NsecToTimeval(within.Nanoseconds())
+	ready, err := unix.Select(fd+1, &files, nil, nil, &timeout)
+	return err == nil && ready > 0, err
 }
 
 // changeModes edits a terminal's modes. It does nothing in a background job, which would be stopped for trying.

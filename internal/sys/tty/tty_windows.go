@@ -2,6 +2,7 @@ package tty
 
 import (
 	"context"
+	"io"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -24,6 +25,21 @@ func Cook(file *os.File) (restore func()) {
 
 // HoldKeys has nothing to do: a console echoes keys only as they are read.
 func HoldKeys(*os.File) (restore func()) { return func() {} }
+
+// RawKeys returns a reader of all the keys of a console that is raw. The file's own Read takes Ctrl-Z for the end of
+// the input.
+func RawKeys(file *os.File) io.Reader {
+	var modes uint32
+	console := windows.Handle(file.Fd())
+	if windows.GetConsoleMode(console, &modes) != nil {
+		return file
+	}
+	return &consoleReader{readUnits: func(units []uint16) (int, error) {
+		var count uint32
+		err := windows.ReadConsole(console, &units[0], uint32(len(units)), &count, nil)
+		return int(count), err
+	}}
+}
 
 // KeysWaiting cannot tell keys from a console's other events, and reports none.
 func KeysWaiting(*os.File) bool { return false }
