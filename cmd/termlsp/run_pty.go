@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
 
@@ -101,8 +102,9 @@ func waitForEnd(ctx context.Context, t *core.Terminal) {
 func passKeys(t *core.Terminal) {
 	const readSize = 4 << 10
 	keys := make([]byte, readSize)
+	keyboard := tty.RawKeys(os.Stdin)
 	for {
-		n, err := os.Stdin.Read(keys)
+		n, err := keyboard.Read(keys)
 		if t.Write(keys[:n]).Err(context.Background()) != nil || err != nil {
 			return
 		}

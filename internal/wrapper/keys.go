@@ -3,15 +3,13 @@ package wrapper
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/termlsp/termlsp/internal/sys/panics"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 )
 
 // The bytes of the keys that the wrapper looks for.
@@ -25,8 +23,9 @@ const (
 func (w *wrapper) passKeys() {
 	const readSize, retryInterval = 32 << 10, 10 * time.Millisecond
 	keys := make([]byte, readSize)
+	keyboard := tty.RawKeys(os.Stdin)
 	for {
-		n, err := os.Stdin.Read(keys)
+		n, err := keyboard.Read(keys)
 		taken := false
 		panics.Recover(func() { taken = n > 0 && w.onKeys(keys[:n]) })
 		// A write fails while the program has yet to read a long paste.
@@ -51,14 +50,15 @@ var terminalReports = sync.OnceValue(func() *regexp.Regexp {
 
 // onKeys makes any help give way to the user. It reports whether the keys were the fix key, and have been used.
 func (w *wrapper) onKeys(keys []byte) (taken bool) {
-	if keys[0] == escape && terminalReports().Match(keys) {
+	keys = keyPresses(keys)
+	if len(keys) == 0 || keys[0] == escape && terminalReports().Match(keys) {
 		return false
 	}
 	w.out.release()
 	w.mu.Lock()
 	action := w.prompt.keyAction
 	// In a search of the history the line can look empty, and Ctrl-G is the way out.
-	if w.prompt.searching || action == nil || !slices.Contains(encodings(w.shell.FixKeyBytes()), string(keys)) {
+	if w.prompt.searching || string(keys) != w.shell.FixKeyBytes() {
 		action = nil
 	}
 	if bytes.ContainsAny(keys, searchKeys) {
@@ -69,19 +69,4 @@ func (w *wrapper) onKeys(keys []byte) (taken bool) {
 	w.prompt.accepted = nil
 	w.mu.Unlock()
 	return action != nil && action() == nil
-}
-
-// encodings lists the ways in which a terminal sends a Ctrl or Alt key: the traditional one, kitty's and xterm's.
-func encodings(key string) []string {
-	const alt, ctrl = 3, 5 // as both protocols number the modifiers
-	if key == "" {
-		return nil
-	}
-	modifier := ctrl
-	char := rune(key[0]) - 1 + 'a'
-	if len(key) > 1 {
-		modifier = alt
-		char, _ = utf8.DecodeRuneInString(key[1:])
-	}
-	return []string{key, fmt.Sprintf("\x1b[%d;%du", char, modifier), fmt.Sprintf("\x1b[27;%d;%d~", modifier, char)}
 }
