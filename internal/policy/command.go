@@ -196,7 +196,7 @@ func (j *judge) pathArguments(args []string) {
 		}
 		arg = j.expandTilde(strings.TrimPrefix(arg, "@"))
 		switch {
-		case isOption(arg), strings.ContainsAny(arg, " \n"), oneOf(option, "--env-file --exclude --ignore"):
+		case isOption(arg), isProse(arg), oneOf(option, "--env-file --exclude --ignore"):
 		case !known(arg) && !strings.Contains(arg, "/"):
 		case known(arg) && oneOf(option, outputOptions):
 			j.write(arg)
@@ -207,6 +207,13 @@ func (j *judge) pathArguments(args []string) {
 			}
 		}
 	}
+}
+
+// isProse tells a text, such as a message, from a path. A path may have a space too, as many on macOS do.
+func isProse(arg string) bool {
+	startsAsPath := isAbs(arg) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") ||
+		strings.HasPrefix(arg, "Library/")
+	return strings.Contains(arg, "\n") || strings.Contains(arg, " ") && !startsAsPath
 }
 
 // unlistedWrapper allows for a wrapper that the table lacks, as in `some-tool rm -rf x`. It looks only

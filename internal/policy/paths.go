@@ -111,12 +111,18 @@ func (d *disk) classify(name string) pathKind {
 	return k
 }
 
+// dataVolume is a second name, and no symbolic link, for the part of macOS's root that can be written.
+const dataVolume = "/system/volumes/data"
+
 // lookUpPath finds the kinds of a clean, absolute path in the table.
 func (d *disk) lookUpPath(name string) (k pathKind) {
 	if name == "/" {
 		return system | topLevel | holdsProtected
 	}
 	folded := strings.ToLower(name)
+	if within(folded, dataVolume) {
+		return d.lookUpPath(path.Join("/", folded[len(dataVolume):]))
+	}
 	if len(folded) > 1 && folded[1] == ':' {
 		folded = "/c:" + folded[2:]
 	}

@@ -189,6 +189,7 @@ func (t *tableSet) addPlaces(section, line string) {
 	}
 	for word := range strings.FieldsSeq(line) {
 		p := pathEntry{kind: k}
+		word = strings.ReplaceAll(word, "␣", " ")
 		word, p.except = strings.CutPrefix(word, "!")
 		word, p.exact = strings.CutSuffix(word, "$")
 		spellings := []string{word}
