@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/rpc"
@@ -67,7 +66,7 @@ func listen(name string, serve func(net.Conn), restored func()) (*Listener, erro
 }
 
 // bind gives the socket its real name at once, since systemd-tmpfiles spares only the names that the kernel
-// lists. A peer that calls before it listens removes it as stale, and then it is restored.
+// lists.
 func (l *Listener) bind() error {
 	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: l.Path, Net: "unix"})
 	if err != nil {
@@ -122,14 +121,11 @@ func (l *Listener) Close() {
 	}
 }
 
-// Dial connects to a socket of this user's. One that nobody listens on is removed.
+// Dial connects to a socket of this user's. One whose process has gone is removed.
 func Dial(path string) (net.Conn, error) {
 	conn, err := net.DialTimeout("unix", path, timeouts.Limit(dialTimeout))
 	if err != nil {
-		info, statErr := os.Lstat(path)
-		if errors.Is(err, syscall.ECONNREFUSED) && statErr == nil && info.Mode()&os.ModeSocket != 0 {
-			os.Remove(path)
-		}
+		rundir.RemoveIfStale(path, err)
 		return nil, err
 	}
 	if !sameUser(conn.(*net.UnixConn)) {

@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// errRefused is the error of a call to a socket that nobody listens on.
+const errRefused = syscall.ECONNREFUSED
+
 // defaultDir ignores XDG_RUNTIME_DIR and TMPDIR, which differ between an editor and a tmux pane.
 func defaultDir() string { return fmt.Sprintf("/tmp/termlsp-%d", os.Getuid()) }
 

@@ -3,7 +3,12 @@ package rundir
 import (
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/windows"
 )
+
+// errRefused is the error of a call to a socket that nobody listens on. Windows never gives syscall.ECONNREFUSED.
+const errRefused = windows.WSAECONNREFUSED
 
 // defaultDir is below the user's profile, whose access list already keeps others out.
 func defaultDir() string { return filepath.Join(os.Getenv("LOCALAPPDATA"), "termlsp", "run") }

@@ -7,14 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
-
-// SocketSuffix ends the name of a socket. Its process has an Owned directory whose Name is the rest.
-const SocketSuffix = ".sock"
 
 // Sweep removes what killed processes have left: their Owned directories, and the sockets that go with those.
 // The user may have chosen a directory that holds other things too, so a name alone is never enough.
@@ -28,10 +24,7 @@ func Sweep() {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if isOwned(path) {
-			ifAbandoned(path, func() {
-				os.Remove(socketOf(path))
-				removeOwned(path)
-			})
+			sweepOwned(path)
 		} else if isLegacyDir(path) {
 			legacy = append(legacy, path)
 		}
@@ -44,8 +37,12 @@ func Sweep() {
 	}
 }
 
-func socketOf(owned string) string {
-	return filepath.Join(filepath.Dir(owned), strings.TrimPrefix(filepath.Base(owned), ownedPrefix)+SocketSuffix)
+// sweepOwned removes an Owned directory and its socket, if their process has gone.
+func sweepOwned(path string) {
+	ifAbandoned(path, func() {
+		os.Remove(socketOf(path))
+		removeOwned(path)
+	})
 }
 
 // A legacy directory is one that the first release makes, with neither a marker nor a lock. These patterns match
@@ -84,5 +81,5 @@ func isLiveLegacySocket(dir string, entry os.DirEntry) bool {
 	if err == nil {
 		conn.Close()
 	}
-	return !errors.Is(err, syscall.ECONNREFUSED)
+	return !errors.Is(err, errRefused)
 }
