@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Folders are a workspace's absolute directories.
@@ -49,9 +50,19 @@ func (f Folders) Spellings() (all []string) {
 	return slices.Compact(all)
 }
 
-// resolved follows the links in as much of a path as exists.
+// disk is all that this package asks of the file system, so that a test can imitate another system's.
+var disk = struct {
+	followLinks func(path string) (string, error)
+	storedPath  func(path string) string
+}{filepath.EvalSymlinks, storedPath}
+
+// resolved follows the links in as much of a path as exists, and gives that part its letter case on the disk. Where
+// case is ignored, as on macOS, a shell keeps the one that was typed.
 func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := disk.followLinks(path); err == nil {
+		if stored := disk.storedPath(target); strings.EqualFold(stored, target) { // A hard link has other names too.
+			return stored
+		}
 		return target
 	}
 	if parent := filepath.Dir(path); parent != path {
