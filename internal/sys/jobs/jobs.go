@@ -19,7 +19,8 @@ type process struct {
 	terminal                    string // that terminal's path, such as /dev/pts/3
 	name                        string
 	started                     Moment
-	running, stopped, dead      bool
+	running                     bool // Only Linux has this in its table, so ask isRunning.
+	stopped, dead               bool
 	killedBy                    syscall.Signal // known only while it is a zombie
 	ignored                     uint64         // a bit for each signal that it ignores, the lowest for signal 1
 }

@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -75,4 +77,14 @@ func program(p process) string { return p.name }
 // inputWaitOf knows nothing: macOS does not say what a thread is blocked in.
 func inputWaitOf(int, string) inputWait { return inputWait{} }
 func listens(int) bool                  { return false }
-func directory(int) string              { return "" }
+
+func isRunning(p process) bool { return procInfo(procPIDInfo).isRunning(p.pid) }
+func directory(pid int) string { return procInfo(procPIDInfo).directory(pid) }
+
+// procPIDInfo makes the system call itself, since only cgo could reach libproc.
+func procPIDInfo(pid, flavor int, buffer []byte) bool {
+	const aboutOneProcess = 2
+	size, _, failure := syscall.Syscall6(syscall.SYS_PROC_INFO, aboutOneProcess, uintptr(pid), uintptr(flavor), 0,
+		uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)))
+	return failure == 0 && int(size) == len(buffer)
+}

@@ -92,6 +92,8 @@ func processes() (all []process) {
 	return all
 }
 
+func isRunning(p process) bool { return p.running }
+
 func environment(pid int) []string {
 	return strings.Split(readProc(procDir(pid)+"/environ"), "\x00")
 }

@@ -3,6 +3,7 @@ package jobs
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 	"unsafe"
@@ -24,7 +25,8 @@ func ExitCode(state *os.ProcessState) int { return state.ExitCode() }
 // signal reports false if the process has just ended, or is another user's.
 func signal(pid int, number syscall.Signal) bool {
 	if number == syscall.SIGINT {
-		return windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(-pid)) == nil
+		isGroup := pid < 0 // The event cannot be sent to one process.
+		return isGroup && windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(-pid)) == nil
 	}
 	p, err := os.FindProcess(pid)
 	if err != nil {
@@ -42,15 +44,50 @@ func resume(int)                {}
 func suspend(int) bool          { return false }
 func isOtherUsers(process) bool { return false }
 
+// lookup must agree with processes in every field. A shell whose name differed between the two would be taken for
+// one that has become the command's program, and be ended with it.
 func lookup(pid int) (p process, found bool) {
+	const stillActive = 259
 	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
 	if err != nil {
 		return p, false
 	}
 	defer windows.CloseHandle(handle) //nolint:errcheck // It was only read.
 	var started, ended, kernel, user windows.Filetime
-	err = windows.GetProcessTimes(handle, &started, &ended, &kernel, &user)
-	return process{pid: pid, group: pid, started: Moment{time: started.Nanoseconds(), pid: pid}}, err == nil
+	if windows.GetProcessTimes(handle, &started, &ended, &kernel, &user) != nil {
+		return p, false
+	}
+	parent := parentOf(handle)
+	var exitCode uint32
+	err = windows.GetExitCodeProcess(handle, &exitCode)
+	return process{
+		pid:     pid,
+		parent:  parent,
+		group:   pid,
+		session: parent, // An orphan keeps its parent's id, so that can stand in for a session.
+		name:    nameOf(handle),
+		started: Moment{time: started.Nanoseconds(), pid: pid},
+		dead:    err == nil && exitCode != stillActive, // It can be opened for as long as anybody has a handle to it.
+	}, true
+}
+
+func parentOf(handle windows.Handle) int {
+	var info windows.PROCESS_BASIC_INFORMATION
+	size := uint32(unsafe.Sizeof(info))
+	err := windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&info), size, nil)
+	if err != nil {
+		return 0
+	}
+	return int(info.InheritedFromUniqueProcessId)
+}
+
+func nameOf(handle windows.Handle) string {
+	var path [4 * windows.MAX_PATH]uint16
+	length := uint32(len(path))
+	if windows.QueryFullProcessImageName(handle, 0, &path[0], &length) != nil {
+		return ""
+	}
+	return filepath.Base(windows.UTF16ToString(path[:length]))
 }
 
 func processes() (all []process) {
@@ -62,15 +99,13 @@ func processes() (all []process) {
 	entry := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
 	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
 		if p, found := lookup(int(entry.ProcessID)); found {
-			p.parent = int(entry.ParentProcessID)
-			p.session = p.parent // An orphan keeps its parent's id, so that can stand in for a session.
-			p.name = windows.UTF16ToString(entry.ExeFile[:])
 			all = append(all, p)
 		}
 	}
 	return all
 }
 
+func isRunning(process) bool            { return false }
 func arguments(int) []string            { return nil }
 func program(p process) string          { return p.name }
 func environment(int) []string          { return nil }

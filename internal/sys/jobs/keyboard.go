@@ -22,7 +22,7 @@ type inputWait struct{ known, reading, watching bool }
 func (j Job) Computing() bool {
 	shell, found := j.currentShell()
 	return found && slices.ContainsFunc(processes(), func(p process) bool {
-		return p.running && (p.pid == shell.pid || -p.group == shell.interruptTarget())
+		return (p.pid == shell.pid || -p.group == shell.interruptTarget()) && isRunning(p)
 	})
 }
 
@@ -40,7 +40,7 @@ func (j Job) Keyboard() (k Keyboard) {
 			continue
 		}
 		wait := inputWaitOf(p.pid, shell.terminal)
-		k.Asleep = k.Asleep && !p.running
+		k.Asleep = k.Asleep && !isRunning(p)
 		k.Opaque = k.Opaque || !wait.known
 		k.Reading = k.Reading || wait.reading
 		k.Watching = k.Watching || wait.watching

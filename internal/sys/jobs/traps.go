@@ -40,27 +40,34 @@ func (e *Ending) trapsInterrupt(p process) bool {
 	if isSubshell && slices.Equal(words, arguments(e.job.shell.pid)) {
 		return false // An interactive bash's subshell skips its trap, if the program has handled the key.
 	}
-	text := strings.Join(words, "\n") + "\n" + readScript(p, words[1:])
+	text := strings.Join(words, "\n") + "\n" + readScript(words[1:], startDirectories(p, environment(p.pid)))
 	if isSubshell {
 		return subshellTrap().MatchString(text)
 	}
 	return scriptTrap(e.HandlerPatterns).MatchString(text)
 }
 
-// readScript reads the first file that a shell's arguments name, from the directory that it started in.
-func readScript(p process, words []string) string {
-	dirs := []string{directory(p.pid)}
-	for _, entry := range environment(p.pid) {
+// startDirectories lists the directories in which a process may have started, the likeliest first. macOS hides the
+// environment of its own shells. Then the parent tells, which as a rule is waiting where it started the process.
+func startDirectories(p process, environment []string) (dirs []string) {
+	for _, entry := range environment {
 		if started, found := strings.CutPrefix(entry, "PWD="); found {
-			dirs = slices.Insert(dirs, 0, started)
+			dirs = append(dirs, started)
 		}
 	}
+	dirs = append(dirs, directory(p.parent), directory(p.pid))
+	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+}
+
+// readScript reads the first file that a shell's arguments name, from any of the directories.
+func readScript(words, dirs []string) string {
 	for _, word := range words {
-		for _, dir := range dirs {
-			path := word
-			if !filepath.IsAbs(word) {
-				path = filepath.Join(dir, word)
-			}
+		bases := dirs
+		if filepath.IsAbs(word) {
+			bases = []string{""}
+		}
+		for _, base := range bases {
+			path := filepath.Join(base, word)
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				return readHead(path)
 			}
