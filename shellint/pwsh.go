@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// pwsh is PowerShell 7.
+// pwsh is PowerShell 7. Windows PowerShell 5.1 passes for it if the user loads the script there, so the scripts keep to
+// what that can run.
 var pwsh = Shell{
 	Name:        "pwsh",
 	otherNames:  []string{"pwsh-preview"},
@@ -88,7 +89,7 @@ func pwshScript(d Dialect, line, dir string, env map[string]string) string {
 	const script = `%s$global:LASTEXITCODE = 0
 try {
 %s
-if (-not $?) { exit ($LASTEXITCODE ? $LASTEXITCODE : 1) }
+if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }
 } finally {
 %s}
 `

@@ -1,4 +1,4 @@
-# termlsp's integration for PowerShell 7. It starts no process.
+# termlsp's integration for PowerShell 7. It starts no process, and uses nothing that Windows PowerShell 5.1 lacks.
 #
 # It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
 #
@@ -32,7 +32,15 @@ $env:TERMLSP_NONCE = $env:TERMLSP_SELF = $env:TERMLSP_SCRIPT = $env:TERMLSP_INBO
 function global:__termlsp_send([string]$Body, [string]$Value = '') {
     $Value = $Value.Replace('\', '\\')
     $Value = [regex]::Replace($Value, '[\x00-\x1f;]', { '\x{0:x2}' -f [int][char]$args[0].Value })
-    [Console]::Write("`e]633;$Body$Value;n=$($global:__termlsp.Nonce)`a")
+    $mark = "$([char]27)]633;$Body$Value;n=$($global:__termlsp.Nonce)`a"
+    $encoding = [Console]::OutputEncoding
+    if ($encoding.WebName -eq 'utf-8' -or $mark -cnotmatch '[^\x00-\x7f]') { return [Console]::Write($mark) }
+    try { # The code page of a console on Windows would turn most letters into question marks.
+        [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
+        [Console]::Write($mark)
+    } finally {
+        [Console]::OutputEncoding = $encoding
+    }
 }
 
 # Appends the variables that may hold secrets to the inbox, if any has changed.
@@ -52,7 +60,8 @@ function global:__termlsp_tell_variables {
     }
     if ($state.Told['Variables'] -ceq $report.Append("`0").ToString()) { return }
     $file = [IO.File]::Open("$($state.Inbox)/variables", 'Append', 'Write', 'ReadWrite, Delete')
-    $file.Write([Text.Encoding]::UTF8.GetBytes($report.ToString()))
+    $bytes = [Text.Encoding]::UTF8.GetBytes($report.ToString())
+    $file.Write($bytes, 0, $bytes.Length)
     $file.Dispose()
     $state.Told['Variables'] = $report.ToString()
 }
@@ -80,7 +89,9 @@ function global:__termlsp_report {
     }
     __termlsp_tell_variables
     if ($env:TERMLSP_KEY -and -not $state.Told['FixKey'] -and (Get-Module PSReadLine)) {
-        $bound = Get-PSReadLineKeyHandler -Chord ($env:TERMLSP_KEY -replace '^(\w+)-', '$1+') -ErrorAction Ignore
+        $chord = $env:TERMLSP_KEY -replace '^ctrl-', 'Ctrl+' -replace '^alt-', 'Alt+'
+        # The PSReadLine of 5.1 has no -Chord. A key of vi's command mode stands in angle brackets.
+        $bound = (Get-PSReadLineKeyHandler -Bound).Where({ $_.Key -cin $chord, "<$chord>" })
         $now['FixKey'] = if ($bound -and $bound.Group -eq 'Custom') { 'user' } else { 'preset' }
     }
     foreach ($key in $now.Keys) {
