@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -206,7 +205,7 @@ func (l *Loop) runAlone(command record.Command, next request) error {
 		Name: "termlsp rerun", Cwd: command.Cwd, Cols: cols, Rows: rows, Incognito: command.Incognito, Announced: true,
 	}
 	if shellint.Name(shellint.DefaultProgram()) != command.Shell && command.Shell != "" {
-		if options.Shell, err = exec.LookPath(command.Shell); err != nil {
+		if options.Shell, err = terminal.FindShell(command.Shell); err != nil {
 			return record.Refuse(record.SpawnFailed, "no terminal is free, and %s is not on the editor's PATH", command.Shell)
 		}
 	}

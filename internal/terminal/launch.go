@@ -34,9 +34,13 @@ func Prepare(
 	if filepath.Base(shell) != shell && !filepath.IsAbs(shell) {
 		program = filepath.Join(cwd, shell)
 	}
-	program, err = exec.LookPath(program)
+	program, err = FindShell(program)
 	if err != nil {
 		return Launch{}, record.Refuse(record.SpawnFailed, "cannot start the shell %q: %v", shell, cause(err))
+	}
+	if thisMachine.startsWSL(program) {
+		// That bash runs on Linux. It could not open our script by its path here, and so would read no rc file at all.
+		return Launch{Program: program, Launch: shellint.Injection{Args: args, Line: line}.Launch()}, nil
 	}
 	scripts, err := installScripts()
 	if err != nil {

@@ -97,7 +97,7 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 	if !isDir(dir) {
 		return record.Refuse(record.SpawnFailed, "there is no directory %s", dir)
 	}
-	if _, err := exec.LookPath(s.shell); err != nil || !isSystemShell(s.shell) {
+	if _, err := terminal.FindShell(s.shell); err != nil || !isSystemShell(s.shell) {
 		return record.Refuse(record.SpawnFailed,
 			"%q is not a shell that is installed on PATH or listed in /etc/shells", s.shell)
 	}
