@@ -18,7 +18,7 @@ import (
 )
 
 // shells lists every shell that termlsp knows. Messages name them in this order.
-var shells = []*Shell{&posix, &bash, &zsh, &fish, &pwsh, &cmd}
+var shells = []*Shell{&posix, &bash, &zsh, &fish, &nu, &pwsh, &cmd}
 
 // Shell describes one shell. Its values are shared, and must not be modified.
 type Shell struct {
@@ -43,6 +43,9 @@ type Shell struct {
 
 	// builtins are the shell's own commands beyond commonBuiltins, apart by white space.
 	builtins string
+	// HasOwnCommands is set if the shell has none of commonBuiltins, and its builtins only share their names with
+	// programs such as ls and rm. They take other flags, and CallOperator before a name runs the program instead.
+	HasOwnCommands bool
 	// keywords are the words that start a block, apart by white space.
 	keywords string
 	// reserved are the other words of its grammar that may start a line, apart by white space.
@@ -182,7 +185,12 @@ const commonBuiltins = `. : [ alias bg break builtin cd command continue echo ev
 	jobs kill popd printf pushd pwd read return set source test time trap true type ulimit umask unalias unset wait`
 
 // Builtins returns the commands that the shell runs without a program on PATH.
-func (s *Shell) Builtins() []string { return strings.Fields(commonBuiltins + " " + s.builtins) }
+func (s *Shell) Builtins() []string {
+	if s.HasOwnCommands {
+		return strings.Fields(s.builtins)
+	}
+	return strings.Fields(commonBuiltins + " " + s.builtins)
+}
 
 // IsKeyword reports whether a word starts a block in any shell, as "if" and "foreach" do.
 func IsKeyword(word string) bool {

@@ -1,0 +1,239 @@
+# termlsp's integration for Nushell. It starts no process.
+#
+# It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
+#
+#   mark          meaning                   sent by
+#   A             The prompt starts.        the last pre_prompt hook
+#   B             The input starts.         the prompt's indicators, which are ours only while no command runs
+#   E;LINE        This is the exact line.   the first pre_execution hook
+#   C             The output starts.        the first pre_execution hook, and again after the user's have printed
+#   P;NAME=VALUE  A property has a value.   the hooks that send A and D
+#   D;STATUS      The command has ended.    the first env_change hook, before any of the user's prints
+#
+# The state is in $env.__termlsp. That is a record, which Nushell exports to no program. What is secret in it is kept
+# in closures, which do not show when $env is printed. The commands below are not seen outside this block.
+# Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
+if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != null or $env.TERM? not-in [dumb linux]) {
+    const secret_names = '(?i)key|token|secret|pass|pw(?!d$)|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+
+    # Returns the text of a mark.
+    def mark [body: string] { $"\e]633;($body);n=(do $env.__termlsp.nonce)\a" }
+
+    def send [...bodies: string] { print --no-newline --raw ($bodies | each {|body| mark $body } | str join) }
+
+    def escape [value: string] {
+        mut text = $value | str replace --all '\' '\\' | str replace --all ';' '\x3b'
+        if $text !~ '[\x00-\x1f]' { return $text }
+        for code in ['07' '09' '0a' '0d' '18' '1a' '1b'] {
+            $text = $text | str replace --all (char --unicode $code) ('\x' + $code)
+        }
+        $text
+    }
+
+    # Sends the directory and PATH. They are sent every time, since `overlay hide` takes our state back to an
+    # earlier one, in which a note of what termlsp has been told would be wrong.
+    def tell-place [] {
+        let path = [$env.PATH?] | flatten | compact | str replace --regex '^~(?=/|$)' $nu.home-dir | str join (char esep)
+        send $"P;Cwd=(escape $env.PWD)" $"P;Path=(escape $path)"
+    }
+
+    # Sends the names of aliases and commands, if any may have come or gone.
+    def --env tell-names [] {
+        let version = [(scope engine-stats).num_decls (overlay list)]
+        if $version == $env.__termlsp.names_version { return }
+        $env.__termlsp.names_version = $version
+        let aliases = (scope aliases).name
+        let commands = (help commands | where command_type? not-in [built-in keyword external alias]).name
+        let first_words = $commands | str replace --regex ' .*' '' | uniq
+        send $"P;Aliases=(escape ($aliases | str join ' '))" $"P;Functions=(escape ($first_words | str join ' '))"
+    }
+
+    # Reports the variables that may hold secrets. A value is cut beyond the longest that termlsp masks.
+    def --env tell-variables [] {
+        let file = $env.__termlsp.inbox | path join variables
+        if $env.__termlsp.inbox == '' or not ($file | path exists) { return }
+        let names = $env | columns | where $it =~ $secret_names or $it == XDG_CONFIG_HOME
+        let exported = $names | each {|name| {name: $name, value: ($env | get $name)} }
+        let entries = $exported | append (do $env.__termlsp.variables) | each {|variable|
+            let texts = [$variable.value] | flatten | where ($it | describe) in [string int]
+            if $texts != [] { $"($variable.name)=($texts | str join ' ' | str substring ..20000)(char nul)" }
+        }
+        let report = $entries | append (char nul) | str join
+        if $report == (do $env.__termlsp.told_variables) { return }
+        $report | save --append --raw $file
+        $env.__termlsp.told_variables = {|| $report }
+    }
+
+    # Keeps those of the variables of `let` and `mut` that may hold secrets. It takes the table of `scope variables`.
+    def --env keep-variables [] {
+        let found = $in | where name =~ $secret_names | each { {name: ($in.name | str trim --char '$'), value: $in.value} }
+        $env.__termlsp.variables = {|| $found }
+    }
+
+    # Tells `termlsp shell` whether the user has bound its key for fixes.
+    def tell-key [] {
+        let key = $env.TERMLSP_KEY | str replace ctrl- control- | str replace - ' char_'
+        let bound = $env.config.keybindings | any {|it|
+            $it.event? != null and ($"($it.modifier) ($it.keycode)" | str downcase) == $key
+        }
+        send (if $bound { 'P;FixKey=user' } else { 'P;FixKey=preset' })
+    }
+
+    def hello [] {
+        send $"P;Hello=nu;(escape ((sys host).hostname? | default ''))"
+        if not $nu.history-enabled { send 'P;Private=1' }
+    }
+
+    # Returns the lines that a key's event runs.
+    def key-commands [event] {
+        match $event {
+            {cmd: $line} => [$line]
+            {until: $events} => (key-commands $events)
+            [..$events] => ($events | each {|event| key-commands $event } | flatten)
+            _ => []
+        }
+    }
+
+    # Ends each indicator with the mark B, until give-back is called. Programs get an indicator that is a string, so
+    # ours are closures.
+    def --env borrow [] {
+        if $env.__termlsp.borrowed != null { give-back }
+        mut borrowed = {}
+        let end = mark B
+        for it in [[name stock];
+            [PROMPT_INDICATOR '> '] [PROMPT_INDICATOR_VI_INSERT ': '] [PROMPT_INDICATOR_VI_NORMAL '> ']
+        ] {
+            let own = $env | get --optional $it.name
+            let ours = match ($own | describe) {
+                closure => {|| [(do $own) $end] | flatten | str join }
+                string => {|| $own + $end }
+                _ => {|| $it.stock + $end }
+            }
+            $borrowed = $borrowed | insert $it.name {own: $own, ours: [$ours]}
+            load-env {$it.name: $ours}
+        }
+        $env.__termlsp.borrowed = $borrowed
+        # The editor of Ctrl-O gets the variables that the shell was started with, unless it has others of those names.
+        load-env {TERMLSP_NONCE: '', TERMLSP_SELF: ''}
+    }
+
+    def --env give-back [] {
+        for it in ($env.__termlsp.borrowed | default {} | transpose name value) {
+            if [($env | get --optional $it.name)] != $it.value.ours { continue } # A hook has set another.
+            load-env {$it.name: $it.value.own}
+        }
+        $env.__termlsp.borrowed = null
+        load-env {TERMLSP_NONCE: null, TERMLSP_SELF: null}
+    }
+
+    # For a line such as `exec nu`, termlsp starts the new shell, so that it is integrated.
+    def exec-integrated [line: string] {
+        const pattern = '^\s*exec +(?<shell>[\w/.-]*(?:sh|\bnu)|\$env\.SHELL|\$nu\.current-exe)(?<flags>(?: +-[-\w]+)*) *$'
+        for it in ($line | parse --regex $pattern) {
+            let shell = match $it.shell {
+                '$env.SHELL' => ($env.SHELL? | default '')
+                '$nu.current-exe' => $nu.current-exe
+                $name => $name
+            }
+            if not ($env.__termlsp.self | path exists) or (which $"^($shell)") == [] { return }
+            load-env {TERMLSP_NONCE: (do $env.__termlsp.nonce), TERMLSP_INBOX: $env.__termlsp.inbox}
+            exec $env.__termlsp.self inject -- $shell ...($it.flags | split row ' ' | where $it != '')
+        }
+    }
+
+    def --env begin [] {
+        give-back
+        let line = commandline
+        if $line !~ '(?m)^\s*[^#\s]' or $line in (key-commands $env.config.keybindings.event?) { return }
+        $env.__termlsp.line = {|| $line }
+        $env.__termlsp_ran = [(date now)] # This change makes our env_change hook run.
+        send $"P;Cwd=(escape $env.PWD)" $"E;(escape $line)" C
+        if ($env.config.hooks.pre_execution | length) > 2 { send 'P;Aside' }
+    }
+
+    def resume [] {
+        if $env.__termlsp.line == null { return }
+        if ($env.config.hooks.pre_execution | length) > 2 { send C }
+        exec-integrated (do $env.__termlsp.line)
+    }
+
+    def --env finish [] {
+        if $env.__termlsp.line == null { return }
+        $env.__termlsp.line = null
+        # Nushell has a signal as its negative, and termlsp as other shells do.
+        let code = $env.LAST_EXIT_CODE? | default 0 | if $in < 0 { 128 - $in } else { $in }
+        try {
+            tell-place
+            tell-names
+            tell-variables
+            if $code != 0 and $env.TERMLSP_KEY? != null { tell-key }
+        }
+        send $"D;($code)"
+        arrange-hooks
+    }
+
+    def --env prompt [] {
+        if $env.__termlsp.names_version == null { hello }
+        arrange-hooks
+        try {
+            tell-place # A hook, such as direnv's, may have changed these.
+            tell-names
+            tell-variables
+        }
+        borrow
+        send A
+    }
+
+    # Puts our hooks round the user's, if a line or a hook has changed them.
+    def --env arrange-hooks [] {
+        if $env.config.hooks == $env.__termlsp.hooks { return }
+        let theirs = {|hooks| $hooks | where ($it | describe) !~ '^record<termlsp:' }
+        let ending = [
+            # Only a hook that is text sees the variables of the prompt. It is parsed each time, so it runs seldom.
+            {
+                termlsp: true
+                condition: {|| $env.__termlsp.line != null and (do $env.__termlsp.line) =~ '\b(let|mut|const|source)\b|\$\w+ *\+*=' }
+                code: 'scope variables | do --env $env.__termlsp.keep_variables'
+            }
+            {termlsp: true, code: {|| finish }}
+        ]
+        mut hooks = $env.config.hooks
+        # The variables' hooks run in no fixed order, so each list starts with ours.
+        for it in ($hooks.env_change | upsert __termlsp_ran [] | transpose name hooks) {
+            $hooks.env_change = $hooks.env_change | upsert $it.name ($ending ++ (do $theirs $it.hooks))
+        }
+        $hooks.pre_prompt = [...(do $theirs $hooks.pre_prompt) {termlsp: true, code: {|| finish; prompt }}]
+        $hooks.pre_execution = [
+            {termlsp: true, code: {|| begin }} ...(do $theirs $hooks.pre_execution) {termlsp: true, code: {|| resume }}
+        ]
+        $env.config.hooks = $hooks
+        $env.__termlsp.hooks = $env.config.hooks
+    }
+
+    let nonce = $env.TERMLSP_NONCE? | default (random chars --length 26)
+    $env.__termlsp = {
+        nonce: {|| $nonce }
+        self: ($env.TERMLSP_SELF? | default '')
+        inbox: ($env.TERMLSP_INBOX? | default '')
+        line: null              # While a line runs, this returns it.
+        borrowed: null          # At the prompt, this has the user's indicators and ours.
+        hooks: null             # These are the hooks as we last arranged them.
+        names_version: null     # This changes when the names of commands may have.
+        variables: {|| [] }     # This returns what keep-variables has found.
+        told_variables: {|| '' }
+        keep_variables: {|| keep-variables }
+    }
+    load-env {TERMLSP_NONCE: null, TERMLSP_SELF: null}
+    if $env.TERMLSP_SOCKET? == null { $env.TERMLSP_INBOX = null } # Under `termlsp shell`, nested shells use it too.
+
+    if $env.TERMLSP_ONCE? == null {
+        arrange-hooks
+    } else { # The shell runs one line, and shows no prompt.
+        $env.TERMLSP_ONCE = null
+        hello
+        tell-place
+        tell-names
+        tell-variables
+        send C
+    }
+}
