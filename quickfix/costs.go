@@ -136,6 +136,8 @@ const (
 const (
 	// costPasted has no rival. It need only be below maxHighCost.
 	costPasted = 0.2
+	// costTranslate is for a line that was typed as for another shell. It comes after any one typo in a flag.
+	costTranslate = 1.2
 	// costQuoteName is for words that together name a file, which is hardly ever chance.
 	costQuoteName = 0.1
 	// costQuotePhrase is for a message or a pattern of several words. It comes before a swap in one of them.

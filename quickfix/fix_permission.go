@@ -165,7 +165,11 @@ func (a *analyzer) withSudo(call *cmdline.Call, by support) []proposal {
 		return nil // Only a program can be run by sudo.
 	}
 	// It goes before any assignments, since it would drop them from the environment.
-	return []proposal{a.edit(call, emptySpan(call.Start), "sudo ", costPermission, "it needs root").supported(by)}
+	start := emptySpan(call.Start)
+	if call.SkipsBuiltin { // So does sudo, which would take the operator for a part of the name.
+		start.End = call.Words[0].Start
+	}
+	return []proposal{a.edit(call, start, "sudo ", costPermission, "it needs root").supported(by)}
 }
 
 // redirectWithSudo has tee or cat open a file. It is the shell that opens a redirection, so sudo

@@ -19,7 +19,7 @@ func (a *analyzer) rank(proposals []proposal) (fixes []record.Fix) {
 	slices.SortStableFunc(proposals, byCost)
 	proposals = proposals[:min(len(proposals), maxRanked)]
 	for i, p := range proposals {
-		proposals[i] = a.dropFinished(a.recheck(p))
+		proposals[i] = a.translate(a.dropFinished(a.recheck(p)))
 	}
 	slices.SortStableFunc(proposals, byCost)
 	offered := slices.DeleteFunc(slices.Clone(proposals), func(p proposal) bool { return !a.mayOffer(p) })
@@ -43,7 +43,7 @@ func (a *analyzer) rememberedFixes() (fixes []record.Fix) {
 				p.guesses = append(p.guesses, guess{text: s.Text})
 			}
 		}
-		if a.mayOffer(p) {
+		if p = a.translate(p); a.mayOffer(p) {
 			fixes = append(fixes, a.grade(p))
 		}
 	}
@@ -55,7 +55,7 @@ func (a *analyzer) mayOffer(p proposal) bool {
 	if line == strings.TrimSpace(a.command.Line) {
 		return false
 	}
-	return policy.Typeable(line) && policy.Typeable(p.why) && !a.isUnsafe(p)
+	return policy.Typeable(line) && policy.Typeable(p.why) && !a.isUnsafe(p) && !a.isMisread(p)
 }
 
 // grade is the one place that decides how sure a fix is. It is of high relevance only if something

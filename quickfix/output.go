@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/quickfix/internal/grammar"
 )
 
@@ -35,8 +36,30 @@ func newOutput(full string) output {
 	for i, line := range lines {
 		lines[i] = strings.ToValidUTF8(line[:min(len(line), maxLineBytes)], "")
 	}
+	lines = append(lines, spelledOutLabels(lines)...)
 	text := strings.Join(lines, "\n")
 	return output{lines: lines, text: text, lower: strings.ToLower(text), full: full}
+}
+
+// labelledSource matches a source line with a part of it underlined and labelled, as Nushell draws its errors.
+var labelledSource = lazy.Regexp(`^ *\d+ [│|] (.*)\n *[·:] ( *)([─^]*[┬|][─^]*)\n *[·:] +(?:╰──|\x60--) (.*)`)
+
+// spelledOutLabels returns a line of the usual form, "word: complaint", for each word that is only underlined.
+func spelledOutLabels(lines []string) (spelled []string) {
+	for i := 2; i < len(lines); i++ {
+		if !containsAny(lines[i], "╰── ", "`-- ") {
+			continue
+		}
+		groups := labelledSource().FindStringSubmatch(strings.Join(lines[i-2:i+1], "\n"))
+		if groups == nil {
+			continue
+		}
+		source, start := []rune(groups[1]), len(groups[2])
+		if end := start + utf8.RuneCountInString(groups[3]); end <= len(source) {
+			spelled = append(spelled, string(source[start:end])+": "+groups[4])
+		}
+	}
+	return spelled
 }
 
 // contains reports whether the output holds one of some phrases, which must be in lower case.

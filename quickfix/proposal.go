@@ -79,7 +79,7 @@ func allSupported(by support, proposals []proposal) []proposal {
 func (a *analyzer) edit(
 	call *cmdline.Call, span cmdline.Span, raw string, cost float64, why string, args ...any,
 ) proposal {
-	if span.Start == call.Start && strings.HasPrefix(raw, "'") {
+	if span.Start == call.Start && strings.IndexAny(raw, `'"`) == 0 {
 		raw = a.shell.CallOperator + raw
 	}
 	return proposal{

@@ -13,6 +13,7 @@ func (a *analyzer) propose() []proposal {
 		return pasted
 	}
 	found := slices.Concat(
+		a.fixPOSIXLine(),
 		a.fixQuotes(),
 		a.fixKnownErrors(),
 		a.fixRejectedPush(),

@@ -102,6 +102,7 @@ func Runnable(name string, command record.Command, names record.Names) bool {
 		return true
 	}
 	env := newEnvironment(nil, command, TerminalFacts{Names: names})
+	name = strings.TrimPrefix(name, env.shell.ProgramPrefix())
 	if env.onOtherHost() {
 		return slices.Contains(env.shellCommands(), name)
 	}

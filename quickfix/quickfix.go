@@ -11,7 +11,7 @@
 //     (proposal.go) is a new line with a cost (costs.go) and with what supports it. The kinds that
 //     replace a mistyped word share match.go and choose.go.
 //  3. Check again. The cheapest proposals are analyzed in their turn, so that a second typo in the
-//     line is fixed too (recheck.go).
+//     line is fixed too (recheck.go). translate.go then rewrites them for a shell that is far from POSIX.
 //  4. Filter. safety.go drops a proposal that could lose data, and registries.go one that would
 //     install a package which nothing vouches for.
 //  5. Grade. grade.go sorts what is left, and decides each fix's relevance and whether it needs review.

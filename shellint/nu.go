@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // nu is Nushell.
@@ -35,6 +37,7 @@ var nu = Shell{
 		RunsParens:       true,
 		Source:           "overlay use",
 		ActivateScript:   "activate.nu",
+		Block:            "do { %s }",
 	},
 	builtins: `alias all ansi any append ast attr bits break bytes cal cd char chunk-by chunks clear collect columns
 		commandline compact complete config const continue cp date debug decode def default describe detect do drop du
@@ -47,10 +50,19 @@ var nu = Shell{
 		skip sleep slice sort sort-by source source-env split start stor str sys table take tee term timeit to touch
 		transpose true try tutor ulimit umask uname uniq uniq-by unlet update upsert url use values version view watch
 		where which while whoami window with-env wrap zip`,
-	HasOwnCommands: true,
-	keywords:       "if while for",
-	NotFound:       "external command failed",
-	ErrorPattern:   `^Error: nu::(?:parser::|shell::external_command)`,
+	Departures: &Departures{
+		misread: lazy.Regexp(`\|\||[&<>\\\x60]|\$[A-Z({?]`),
+		SharedFlags: map[string]string{
+			"cp": "-r -f -i -n -u -v --recursive", "mv": "-f -i -n -u -v", "rm": "-r -f -rf -i -v --recursive --force",
+			"ls": "-a -l -la -al -d --all", "mkdir": "-v", "touch": "-a -c -m", "which": "-a", "echo": "", "kill": "",
+		},
+		NeedlessFlags:  map[string]string{"mkdir": "-p"},
+		ParseError:     "nu::parser::",
+		RefusalPattern: "The `(\\S+)` command doesn't have flag|help: Usage: (\\S+)",
+	},
+	keywords:     "if while for",
+	NotFound:     "external command failed",
+	ErrorPattern: `^Error: nu::(?:parser::|shell::external_command)`,
 
 	History: History{
 		FilePattern:          `nushell/history\.(?:txt|sqlite3)\b`,

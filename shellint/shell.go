@@ -43,9 +43,8 @@ type Shell struct {
 
 	// builtins are the shell's own commands beyond commonBuiltins, apart by white space.
 	builtins string
-	// HasOwnCommands is set if the shell has none of commonBuiltins, and its builtins only share their names with
-	// programs such as ls and rm. They take other flags, and CallOperator before a name runs the program instead.
-	HasOwnCommands bool
+	// Departures is set for a shell that does not read even simple POSIX lines. It has none of commonBuiltins.
+	Departures *Departures
 	// keywords are the words that start a block, apart by white space.
 	keywords string
 	// reserved are the other words of its grammar that may start a line, apart by white space.
@@ -186,7 +185,7 @@ const commonBuiltins = `. : [ alias bg break builtin cd command continue echo ev
 
 // Builtins returns the commands that the shell runs without a program on PATH.
 func (s *Shell) Builtins() []string {
-	if s.HasOwnCommands {
+	if s.Departures != nil {
 		return strings.Fields(s.builtins)
 	}
 	return strings.Fields(commonBuiltins + " " + s.builtins)

@@ -25,6 +25,8 @@ type Syntax struct {
 	Source string
 	// ActivateScript is the file in a Python environment's bin directory that this shell sources to enter it.
 	ActivateScript string
+	// Block, if set, is the format of a statement that runs the commands %s and then undoes their cd.
+	Block string
 	// relativePrefix goes before the relative path of a script.
 	relativePrefix string
 }

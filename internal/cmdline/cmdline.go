@@ -43,6 +43,10 @@ type Call struct {
 	Statement Span   // the outermost pipeline, loop or group that holds it
 	Dir       string // where it runs, after any cd before it
 
+	// SkipsBuiltin says that an operator before the first word, as in Nushell's ^ls, asks for the program of that
+	// name. The operator is in the call's span, and no part of the word.
+	SkipsBuiltin bool
+
 	assignments []string // those before its words, as typed
 	// substituted says that another call takes its output, as cat does in `cat $(ls)`.
 	substituted bool
@@ -66,8 +70,8 @@ type Line struct {
 const maxParseBytes = 4096
 
 // Parse reads a line that starts in dir. A line that cannot be read has no calls. The simple lines
-// of fish and PowerShell are read as bash's are. A cd to a directory that does not exist is taken
-// to have failed.
+// of fish, Nushell and PowerShell are read as bash's are. A cd to a directory that does not exist is
+// taken to have failed.
 func Parse(text, shell, dir, home string) *Line {
 	line := &Line{Text: text, shell: shellint.Find(shell), home: home, checkDirs: true}
 	if len(text) <= maxParseBytes {
@@ -166,6 +170,7 @@ func (w *walker) call(simple *syntax.CallExpr, redirects []*syntax.Redirect) {
 	for _, word := range simple.Args {
 		call.Words = append(call.Words, w.word(word))
 	}
+	call.Words[0], call.SkipsBuiltin = call.Words[0].withoutPrefix(w.line.shell.ProgramPrefix())
 	for _, redirect := range redirects {
 		if redirect.Hdoc != nil {
 			continue

@@ -94,6 +94,18 @@ func (l *Line) unescape(raw string, quoted bool) string {
 	return text.String()
 }
 
+// withoutPrefix returns the rest of a word that starts with an unquoted prefix, or else the word as it is.
+func (w Word) withoutPrefix(prefix string) (rest Word, found bool) {
+	if prefix == "" || w.Raw == prefix || !strings.HasPrefix(w.Raw, prefix) {
+		return w, false
+	}
+	w.Start += len(prefix)
+	w.Raw = w.Raw[len(prefix):]
+	w.Text = w.Text[len(prefix):]
+	w.value = w.value[len(prefix):]
+	return w, true
+}
+
 // Cut splits a word such as --name=value at its first =, if no quote comes before that.
 func (w Word) Cut() (name, value Word, found bool) {
 	at := strings.IndexByte(w.Raw, '=')

@@ -7,6 +7,7 @@ package narrow
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -207,10 +208,13 @@ func InDir(shell, current, dir, line string) (string, bool) {
 		dir = notAnOption(relative)
 	}
 	indent := line[:len(line)-len(strings.TrimLeft(line, " "))] // It keeps the line private.
-	moved := "cd " + shellint.Quote(shell, dir) + " && " + line[len(indent):]
+	syntax := shellint.Find(shell).Syntax
+	moved := syntax.And("cd "+syntax.Quote(dir), line[len(indent):])
 	switch {
 	case strings.Contains(line, " #"): // A comment would take in the bracket.
 		return "", false
+	case syntax.Block != "":
+		return indent + fmt.Sprintf(syntax.Block, moved), true
 	case shell == "fish":
 		return indent + "fish -c " + shellint.Quote(shell, moved), true
 	case shell == "" || cmdline.OneOf(shell, "bash zsh sh"):

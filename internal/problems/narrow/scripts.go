@@ -136,7 +136,7 @@ func (j job) takenOut(script verdict.Script, depth int) (string, bool) {
 		step, ok := j.standingAlone(text, script.Dir)
 		steps = append(steps, step)
 		if !ok || hasTool {
-			return strings.Join(steps, " && "), ok
+			return shellint.Find(j.shell).And(steps...), ok
 		}
 	}
 	return "", false
@@ -146,7 +146,7 @@ func (j job) takenOut(script verdict.Script, depth int) (string, bool) {
 func (j job) standingAlone(text, dir string) (string, bool) {
 	calls := cmdline.Parse(text, "bash", dir, "").Calls
 	switch {
-	case len(calls) == 0:
+	case len(calls) == 0 || shellint.Find(j.shell).Misreadings(text) > 0:
 		return "", false
 	case len(calls) > 1 && calls[0].Moves():
 		return InDir(j.shell, dir, calls[1].Dir, text[calls[1].Statement.Start:])
