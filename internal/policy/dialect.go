@@ -22,6 +22,7 @@ type dialect struct {
 	zshExpansions bool   // A pattern's qualifier can run code, and =ls stands for the path of ls.
 	setAssigns    bool   // Its set assigns a variable, and does not change options.
 	joinsArgs     bool   // All the arguments after its -c or /c together are the script.
+	scriptOptions string // These options take a script, besides -c and --command.
 	steering      string // These variables change what commands do, beyond those in tables/names.txt.
 }
 
@@ -41,6 +42,7 @@ var dialects = map[string]dialect{
 	},
 
 	"fish":       {plain: &fishSyntax, setAssigns: true},
+	"nu":         {plain: &nuSyntax, scriptOptions: "--commands -e --execute"},
 	"pwsh":       {plain: &powerShellSyntax, joinsArgs: true},
 	"powershell": {plain: &powerShellSyntax, joinsArgs: true},
 	"cmd":        {plain: &cmdSyntax, joinsArgs: true},
@@ -48,7 +50,6 @@ var dialects = map[string]dialect{
 	// All that is known of these is that they are shells, and take a script with -c.
 	"csh":  {},
 	"tcsh": {},
-	"nu":   {},
 }
 
 // plainSyntax says which characters have a meaning beyond quoting and separating.
@@ -60,6 +61,13 @@ type plainSyntax struct {
 	backslashEscapes bool // If it does not, it separates the parts of a path.
 	noSingleQuotes   bool
 	noComments       bool
+
+	// programPrefix may stand before a command's name, to run the program in place of a builtin.
+	programPrefix string
+	// specialText has a meaning wherever it stands, even in quotes.
+	specialText string
+	// ownCommands are the builtins that read, write, send or run what their words need not name.
+	ownCommands string
 }
 
 // PowerShell takes typographic quotes and dashes for plain ones, and cmd expands % and ^.
@@ -70,6 +78,16 @@ const (
 
 var (
 	fishSyntax = plainSyntax{special: "$()<>{}`\\&", inDoubleQuotes: `$\`, backslashEscapes: true}
+
+	nuSyntax = plainSyntax{
+		special:        "$()<>{}[]`\\&#",
+		inDoubleQuotes: `\`,
+		programPrefix:  "^",
+		specialText:    "...", // As a part of a path, it goes up two directories.
+		ownCommands: `alias config const def do each explore export export-env extern hide hide-env history http job let
+			load-env module mut nu-check open overlay par-each plugin run run-external save source-env start stor tee
+			use watch where with-env`,
+	}
 
 	powerShellSyntax = plainSyntax{
 		special:        windowsSpecial,

@@ -58,13 +58,14 @@ func (j *judge) startShell(name string, args []string) {
 			args[i] = "-" + arg[1:]
 		}
 	}
-	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file --command -C --init-command")
+	scriptOptions := "--command " + dialects[name].scriptOptions
+	p := cmdline.SplitLeading(args, "-o -O --rcfile --init-file -C --init-command "+scriptOptions)
 	options := args[:len(args)-len(p.Operands)]
 	hasInitCommand := !dialects[name].hasGrammar() && len(p.Values("--rcfile --init-file -C --init-command")) > 0
 	if hasInitCommand || hasOption(options, "--rcfile --init-file") {
 		j.note(opaque, name+" with other start-up commands")
 	}
-	scripts := p.Values("--command")
+	scripts := p.Values(scriptOptions)
 	if hasOption(options, "-c") {
 		scripts = append(scripts, first(p.Operands))
 	}

@@ -1,6 +1,9 @@
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // plainScript judges a line for a shell that we cannot parse. Only plain words are understood.
 func (j *judge) plainScript(text string) {
@@ -15,6 +18,9 @@ func (j *judge) plainScript(text string) {
 	}
 	// In an unknown shell a backslash may escape, as in r\m, and what follows a # may still run.
 	if j.shell.plain == nil && strings.ContainsAny(text, `\#`) {
+		j.note(opaque, j.shell.name+" beyond simple words")
+	}
+	if special := j.shell.words().specialText; special != "" && strings.Contains(withoutPackagePatterns(text), special) {
 		j.note(opaque, j.shell.name+" beyond simple words")
 	}
 	stdin := j.stdin
@@ -42,13 +48,20 @@ func (j *judge) plainScript(text string) {
 		}
 		j.commands++
 		program := strings.ToLower(first(words))
-		if strings.Contains(program, "=") || tables().lists["foreign-keyword"].has(program) {
+		isOwn := slices.Contains(strings.Fields(j.shell.words().ownCommands), program)
+		if len(words) > 0 {
+			words[0] = strings.TrimPrefix(words[0], j.shell.words().programPrefix)
+		}
+		if isOwn || strings.Contains(program, "=") || tables().lists["foreign-keyword"].has(program) {
 			j.note(opaque, j.shell.name+" beyond simple words")
 		}
 		j.optionally(func() { j.run(words) })
 	}
 	j.stdin = stdin
 }
+
+// withoutPackagePatterns drops Go's ./... from a line. No shell expands that.
+func withoutPackagePatterns(line string) string { return strings.ReplaceAll(line+" ", " ./... ", " ") }
 
 // pipeMark comes before the words of a command that reads from the one before.
 const pipeMark = "\x02"
