@@ -117,14 +117,14 @@ func injectNu(in Injection, env map[string]string) (args []string, ok bool) {
 	const valued = `--config --env-config --plugin-config --plugins -I --include-path -m --table-mode --error-style
 		--log-level --log-target --experimental-options`
 	const harmless = "--interactive --login --no-config-file --no-history --no-std-lib"
-	load := "source " + quoteNu(filepath.Join(in.Scripts, "termlsp.nu"))
+	// The script comes before any line of the user's, which may fail.
+	lines := []string{"source " + quoteNu(filepath.Join(in.Scripts, "termlsp.nu"))}
 	for rest := in.Args; len(rest) > 0; rest = rest[1:] {
 		arg := rest[0]
 		name, _, hasValue := strings.Cut(arg, "=")
 		switch isValued := slices.Contains(strings.Fields(valued), name); {
 		case (arg == "-e" || arg == "--execute") && len(rest) > 1:
-			// The script comes first, since the user's line may fail.
-			load += "\n" + rest[1]
+			lines = append(lines, rest[1])
 			rest = rest[1:]
 		case isValued && !hasValue && len(rest) > 1:
 			args = append(args, arg, rest[1])
@@ -136,11 +136,13 @@ func injectNu(in Injection, env map[string]string) (args []string, ok bool) {
 			return nil, false
 		}
 	}
+	load := strings.Join(lines, "\n")
 	if in.Line == "" {
 		return append(args, "--execute", load), true
 	}
 	env["TERMLSP_ONCE"] = "1"
-	return slices.Concat(nuConfigArgs(in), args, in.lineArgs(load+"\n")), true
+	// An error quotes the line before its own, so that one is empty.
+	return slices.Concat(nuConfigArgs(in), args, in.lineArgs(load+"\n\n")), true
 }
 
 // nuConfigArgs names the user's files, which Nushell does not read by itself when it is given a line.

@@ -17,6 +17,7 @@ func TestRealShellsReadTheWordsBack(t *testing.T) {
 		"", "plain", "two words", "it's", `"a"`, `it's "$HOME"`, "it's!", `a\`, `a\\'b`, "`date`", "$(date)", "(a)", "{a,b}", "[a]", "*", "?",
 		"~", "~/a", "a=~", "#a", "a;b", "a&b", "a|b", "<a>", "=ls", "%self", "@a", "a,b", "a:b", "^a", "line\nbreak", "a\tb", "é日本", "‘a’ “b”",
 		"-a.b", "-a:b", "--a=b", "--", "-", "007", "1e3", "0x10", "1kb", "+1", "1.50", "a\u00a0b", "–a",
+		"...", "a/...", "./...", "true", "o>", "r#a", "1..3",
 	}
 	for _, shell := range append(Shells(), "dash") {
 		for _, program := range []string{"./show", "./show it", "a=b"} {

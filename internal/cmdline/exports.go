@@ -39,7 +39,7 @@ func (e Exports) After(command record.Command, names record.Names) Exports {
 	return after
 }
 
-// afterCall knows the syntax of bash, zsh, fish and PowerShell.
+// afterCall knows the syntax of bash, zsh, fish, Nushell and PowerShell.
 func (e Exports) afterCall(call *Call) Exports {
 	words := Unwrap(call.values(), SameShell)
 	args := SplitLeading(words[1:], "")
@@ -49,9 +49,11 @@ func (e Exports) afterCall(call *Call) Exports {
 		})
 	}
 	names := args.Operands
-	switch name, isPowerShells := strings.CutPrefix(words[0], "$env:"); {
-	case isPowerShells:
-		return e.With(name + strings.Join(words[1:], ""))
+	switch {
+	case strings.HasPrefix(words[0], "$env:"), strings.HasPrefix(words[0], "$env.") && slices.Contains(words, "="):
+		return e.With(words[0][len("$env:"):] + strings.Join(words[1:], ""))
+	case words[0] == "hide-env":
+		return e.without(names)
 	case len(names) == 0:
 	case words[0] == "unset", words[0] == "export" && hasFlag("n", ""), words[0] == "set" && hasFlag("e", "--erase"):
 		return e.without(names)

@@ -199,7 +199,7 @@ func TestAStopKeepsTheShellAndItsJobs(t *testing.T) {
 }
 
 func TestAStoppedLineDoesNotGoOnInOtherShells(t *testing.T) {
-	inEachShell(t, "fish pwsh", func(t *testing.T, name, _ string) {
+	inEachShell(t, "fish nu pwsh", func(t *testing.T, name, _ string) {
 		e, _ := agentIn(t, "bash")
 		e.prints("sh -c true", "shell", name)
 		id := e.runs("sh deaf.sh; touch rest", "shell", name, "yieldMs", 1000).RequestID

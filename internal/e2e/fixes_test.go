@@ -34,6 +34,7 @@ func TestFixesInEachShell(t *testing.T) {
 		"bash": `frobnicate() { :; }; PATH=$PWD/bin:$PATH`,
 		"zsh":  `frobnicate() { :; }; PATH=$PWD/bin:$PATH`,
 		"fish": `function frobnicate; end; set PATH $PWD/bin $PATH`,
+		"nu":   `def frobnicate [] {}; $env.PATH ++= [($env.PWD + /bin)]`,
 		"pwsh": `function frobnicate {}; $env:PATH = "$PWD/bin:$env:PATH"`,
 	} {
 		t.Run(name, func(t *testing.T) {

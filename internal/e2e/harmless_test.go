@@ -102,6 +102,7 @@ func TestANestedShellGivesUntrustedRecords(t *testing.T) {
 		"bash": {"~/.bashrc", `eval "$(%s integration bash)"`},
 		"zsh":  {"~/.zshrc", `eval "$(%s integration zsh)"`},
 		"fish": {"~/.config/fish/config.fish", "%s integration fish | source"},
+		"nu":   {"~/.config/nushell/config.nu", "try { $env.config.hooks.env_change.NU_VERSION = [(%s integration nu)] }"},
 		"pwsh": {"~/.config/powershell/profile.ps1", "%s integration pwsh | Out-String | Invoke-Expression"},
 	} {
 		t.Run(name, func(t *testing.T) {

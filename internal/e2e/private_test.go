@@ -149,7 +149,7 @@ func TestWhatAPrivateLineStartsIsPrivate(t *testing.T) {
 
 func TestAPasswordAtThePromptOfAnyTerminal(t *testing.T) {
 	slips := []string{"Tr0ub4dorHorse", "Zlue Sky42", "correct horse battery staple", "qzx/wv99"}
-	inEachShell(t, "bash zsh fish pwsh", func(t *testing.T, _, program string) {
+	inEachShell(t, "bash zsh fish nu pwsh", func(t *testing.T, _, program string) {
 		home := promptHome(t, nil, "")
 		home.Put("Makefile", "all:\n\t@echo 'build.sh: line 2: syntax error'; exit 127\n")
 		s := newEditor(t, home, nil).open(object{"shell": program, "cols": 200})

@@ -26,6 +26,8 @@ func promptHome(t *testing.T, model *llmtest.Server, settings string) *testenv.H
 	home.Put("~/.zshrc", "PS1='ready> '\n")
 	home.Put("~/.config/fish/config.fish", "set fish_greeting; set fish_autosuggestion_enabled 0; function fish_prompt; echo 'ready> '; end\n")
 	home.Put("~/.config/powershell/profile.ps1", "function prompt { 'ready> ' }; Set-PSReadLineOption -PredictionSource None\n")
+	home.Put("~/.config/nushell/config.nu", "$env.config.show_banner = false; $env.config.show_hints = false\n"+
+		"load-env {PROMPT_COMMAND: ready, PROMPT_COMMAND_RIGHT: ''}\n")
 	home.Put("notes.txt", "the notes\n")
 	if model != nil {
 		settings += fmt.Sprintf("\nai.provider = 'openai'\nai.model = 'm'\nai.baseUrl = '%s'\n", model.URL)
@@ -61,7 +63,7 @@ func inEachShell(t *testing.T, names string, test func(t *testing.T, name, progr
 }
 
 func TestTheHintAndItsKey(t *testing.T) {
-	inEachShell(t, "bash zsh fish pwsh", func(t *testing.T, _, program string) {
+	inEachShell(t, "bash zsh fish nu pwsh", func(t *testing.T, _, program string) {
 		p := wrapped(t, promptHome(t, nil, ""), "--shell", program)
 		p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
 		p.keys(fixKey)
@@ -76,7 +78,7 @@ func TestTheHintAndItsKey(t *testing.T) {
 }
 
 func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+	inEachShell(t, "bash zsh fish nu", func(t *testing.T, name, program string) {
 		home := promptHome(t, nil, "")
 		p := wrapped(t, home, "--shell", program)
 		p.enter("head ntoes.txt", "Ctrl-G")
@@ -86,13 +88,11 @@ func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
 		p.enter("\x15echo next", "next")
 		lacks(t, p.screen(), "ready> head notes.txt")
 
-		rc, binding := "~/."+name+"rc", map[string]string{
+		binding := map[string]string{
 			"bash": `bind '"\C-g": "own binding"'`, "zsh": `bindkey -s '^G' 'own binding'`, "fish": `bind \cg 'commandline -i "own binding"'`,
+			"nu": `$env.config.keybindings ++= [{modifier: Control, keycode: char_g, mode: emacs, event: {edit: insertstring, value: "own binding"}}]`,
 		}[name]
-		if name == "fish" {
-			rc = "~/.config/fish/config.fish"
-		}
-		home.Put(rc, home.Read(rc)+binding)
+		addToRC(home, name, binding)
 		p = wrapped(t, home, "--shell", program)
 		p.enter("head ntoes.txt", "fix: head notes.txt termlsp fix")
 		p.keys(fixKey)

@@ -98,7 +98,7 @@ func TestAnAgentsTextArrivesExactly(t *testing.T) {
 }
 
 func TestAgentsInOtherShells(t *testing.T) {
-	inEachShell(t, "fish pwsh dash", func(t *testing.T, name, _ string) {
+	inEachShell(t, "fish nu pwsh dash", func(t *testing.T, name, _ string) {
 		home := testenv.NewHome(t)
 		home.Env = append(home.Env, "GITHUB_TOKEN=from-the-environment")
 		home.Put("sub/fail.sh", `echo "$PAGER [$GITHUB_TOKEN] $ONCE"; exit 7`)

@@ -15,6 +15,7 @@ import (
 // rcFiles names each shell's start-up file, as promptHome makes it.
 var rcFiles = map[string]string{
 	"bash": "~/.bashrc", "zsh": "~/.zshrc", "fish": "~/.config/fish/config.fish", "pwsh": "~/.config/powershell/profile.ps1",
+	"nu": "~/.config/nushell/config.nu",
 }
 
 func addToRC(home *testenv.Home, shell, text string) {
@@ -53,13 +54,15 @@ func TestSecretsThatAShellHolds(t *testing.T) {
 	ways := map[string][]string{
 		"bash": posix, "zsh": posix,
 		"fish": {"set -gx RC_TOKEN fromthestartfile", "set -gx SUB_TOKEN (head sub)", "read -g db_password < read", "load"},
+		"nu":   {"$env.RC_TOKEN = 'fromthestartfile'", "$env.SUB_TOKEN = ^head sub", "let db_password = head read", "load"},
 		"pwsh": {"$env:RC_TOKEN = 'fromthestartfile'", "$env:SUB_TOKEN = cat sub", "$dbPassword = cat read", "load"},
 	}
 	functions := map[string]string{
 		"bash": "load() { STRIPE_SECRET=(a $(cat loaded)); }", "zsh": "load() { STRIPE_SECRET=(a $(cat loaded)) }",
 		"fish": "function load; set -g STRIPE_SECRET a (cat loaded); end", "pwsh": "function load { $env:STRIPE_SECRET = cat loaded }",
+		"nu": "def --env load [] { $env.STRIPE_SECRET = [a (cat loaded)] }",
 	}
-	inEachShell(t, "bash zsh fish pwsh", func(t *testing.T, name, program string) {
+	inEachShell(t, "bash zsh fish nu pwsh", func(t *testing.T, name, program string) {
 		home := promptHome(t, nil, "")
 		addToRC(home, name, ways[name][0]+"\n"+functions[name])
 		values := []string{"fromthestartfile", "fromasubstitution", "fromthekeyboard", "fromafunction"}
@@ -86,11 +89,11 @@ func TestSecretsThatAShellHolds(t *testing.T) {
 }
 
 func TestSecretsAreLearntAfterExecAndAfterACleaning(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+	inEachShell(t, "bash zsh fish nu", func(t *testing.T, name, program string) {
 		home := promptHome(t, nil, "")
 		home.Put("one", "afteranexec")
 		home.Put("two", "afteracleaning")
-		set := map[string]string{"fish": "set -g A_TOKEN (head %)"}[name]
+		set := map[string]string{"fish": "set -g A_TOKEN (head %)", "nu": "$env.A_TOKEN = ^head %"}[name]
 		if set == "" {
 			set = "A_TOKEN=$(head %)"
 		}

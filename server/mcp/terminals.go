@@ -36,7 +36,7 @@ func (s *server) listTerminals(context.Context, call, struct{}) (listResult, err
 type openArguments struct {
 	Name  string `json:"name,omitempty"`
 	Cwd   string `json:"cwd,omitempty"`
-	Shell string `json:"shell,omitempty" jsonschema:"such as bash, zsh, fish or pwsh"`
+	Shell string `json:"shell,omitempty" jsonschema:"such as bash, zsh, fish, nu or pwsh"`
 }
 
 func (s *server) openTerminal(ctx context.Context, _ call, args openArguments) (*terminalInfo, error) {

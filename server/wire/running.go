@@ -53,7 +53,7 @@ type RunOptions struct {
 	TerminalID string `json:"terminalId,omitzero"`
 	// Left out: where the last `cd` led.
 	Cwd string `json:"cwd,omitzero"`
-	// By default `$SHELL`, or bash if that is fish or PowerShell.
+	// By default `$SHELL`, or bash if that is fish, Nushell or PowerShell.
 	Shell string `json:"shell,omitzero"`
 	// Variables for this command alone.
 	Env map[string]string `json:"env,omitzero"`

@@ -15,6 +15,7 @@
 # Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != null or $env.TERM? not-in [dumb linux]) {
     const secret_names = '(?i)key|token|secret|pass|pw(?!d$)|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+    const assignment = '\b(let|mut|const|source)\b|\$\w+ *\+*='
 
     # Returns the text of a mark.
     def mark [body: string] { $"\e]633;($body);n=(do $env.__termlsp.nonce)\a" }
@@ -33,8 +34,8 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
     # Sends the directory and PATH. They are sent every time, since `overlay hide` takes our state back to an
     # earlier one, in which a note of what termlsp has been told would be wrong.
     def tell-place [] {
-        let path = [$env.PATH?] | flatten | compact | str replace --regex '^~(?=/|$)' $nu.home-dir | str join (char esep)
-        send $"P;Cwd=(escape $env.PWD)" $"P;Path=(escape $path)"
+        let dirs = [] | append $env.PATH? | str replace --regex '^~(?=/|$)' $nu.home-dir
+        send $"P;Cwd=(escape $env.PWD)" $"P;Path=(escape ($dirs | str join (char esep)))"
     }
 
     # Sends the names of aliases and commands, if any may have come or gone.
@@ -55,10 +56,10 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         let names = $env | columns | where $it =~ $secret_names or $it == XDG_CONFIG_HOME
         let exported = $names | each {|name| {name: $name, value: ($env | get $name)} }
         let entries = $exported | append (do $env.__termlsp.variables) | each {|variable|
-            let texts = [$variable.value] | flatten | where ($it | describe) in [string int]
-            if $texts != [] { $"($variable.name)=($texts | str join ' ' | str substring ..20000)(char nul)" }
+            let values = [] | append $variable.value | where ($it | describe) in [string int]
+            $values | each {|value| $"($variable.name)=($value | into string | str substring ..20000)(char nul)" }
         }
-        let report = $entries | append (char nul) | str join
+        let report = $entries | flatten | append (char nul) | str join
         if $report == (do $env.__termlsp.told_variables) { return }
         $report | save --append --raw $file
         $env.__termlsp.told_variables = {|| $report }
@@ -66,7 +67,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
 
     # Keeps those of the variables of `let` and `mut` that may hold secrets. It takes the table of `scope variables`.
     def --env keep-variables [] {
-        let found = $in | where name =~ $secret_names | each { {name: ($in.name | str trim --char '$'), value: $in.value} }
+        let found = $in | where name =~ $secret_names | select name value | str trim --char '$' name
         $env.__termlsp.variables = {|| $found }
     }
 
@@ -128,8 +129,8 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
 
     # For a line such as `exec nu`, termlsp starts the new shell, so that it is integrated.
     def exec-integrated [line: string] {
-        const pattern = '^\s*exec +(?<shell>[\w/.-]*(?:sh|\bnu)|\$env\.SHELL|\$nu\.current-exe)(?<flags>(?: +-[-\w]+)*) *$'
-        for it in ($line | parse --regex $pattern) {
+        const shells = '[\w/.-]*(?:sh|\bnu)|\$env\.SHELL|\$nu\.current-exe'
+        for it in ($line | parse --regex ('^\s*exec +(?<shell>' + $shells + ')(?<flags>(?: +-[-\w]+)*) *$')) {
             let shell = match $it.shell {
                 '$env.SHELL' => ($env.SHELL? | default '')
                 '$nu.current-exe' => $nu.current-exe
@@ -141,11 +142,14 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         }
     }
 
+    def frozen-jobs [] { (job list | where type == frozen).id }
+
     def --env begin [] {
         give-back
         let line = commandline
         if $line !~ '(?m)^\s*[^#\s]' or $line in (key-commands $env.config.keybindings.event?) { return }
         $env.__termlsp.line = {|| $line }
+        $env.__termlsp.frozen = frozen-jobs
         $env.__termlsp_ran = [(date now)] # This change makes our env_change hook run.
         send $"P;Cwd=(escape $env.PWD)" $"E;(escape $line)" C
         if ($env.config.hooks.pre_execution | length) > 2 { send 'P;Aside' }
@@ -162,13 +166,14 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         $env.__termlsp.line = null
         # Nushell has a signal as its negative, and termlsp as other shells do.
         let code = $env.LAST_EXIT_CODE? | default 0 | if $in < 0 { 128 - $in } else { $in }
+        let is_suspended = $code == 0 and (frozen-jobs | any {|id| $id not-in $env.__termlsp.frozen })
         try {
             tell-place
             tell-names
             tell-variables
             if $code != 0 and $env.TERMLSP_KEY? != null { tell-key }
         }
-        send $"D;($code)"
+        send (if $is_suspended { 'D' } else { $"D;($code)" })
         arrange-hooks
     }
 
@@ -192,7 +197,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
             # Only a hook that is text sees the variables of the prompt. It is parsed each time, so it runs seldom.
             {
                 termlsp: true
-                condition: {|| $env.__termlsp.line != null and (do $env.__termlsp.line) =~ '\b(let|mut|const|source)\b|\$\w+ *\+*=' }
+                condition: {|| $env.__termlsp.line != null and (do $env.__termlsp.line) =~ $assignment }
                 code: 'scope variables | do --env $env.__termlsp.keep_variables'
             }
             {termlsp: true, code: {|| finish }}
@@ -216,6 +221,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         self: ($env.TERMLSP_SELF? | default '')
         inbox: ($env.TERMLSP_INBOX? | default '')
         line: null              # While a line runs, this returns it.
+        frozen: []              # These jobs were suspended before that line.
         borrowed: null          # At the prompt, this has the user's indicators and ours.
         hooks: null             # These are the hooks as we last arranged them.
         names_version: null     # This changes when the names of commands may have.
