@@ -1,6 +1,7 @@
 package shellint
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -14,12 +15,14 @@ var bash = Shell{
 	StartUpFiles: []string{"~/.bash_profile", "~/.bashrc"},
 
 	Integration: &Integration{
-		script:        scriptFile{source: "termlsp.bash", target: "termlsp.bash"},
-		starter:       scriptFile{source: "start.bash", target: "start.bash"},
-		inject:        injectBash,
-		RCFile:        "~/.bashrc",
-		evalOutput:    `eval "$(%s)"`,
-		autostartText: bashAutostart,
+		script:       scriptFile{source: "termlsp.bash", target: "termlsp.bash"},
+		starter:      scriptFile{source: "start.bash", target: "start.bash"},
+		extras:       atTop("pane.bash", "join.bash", "posix.bash"),
+		inject:       injectBash,
+		isRepeatable: isBashRepeatable,
+		RCFile:       "~/.bashrc",
+		evalOutput:   `eval "$(%s)"`,
+		autostart:    scriptFile{source: "autostart.bash"},
 	},
 
 	Syntax: posixSyntax,
@@ -49,16 +52,6 @@ var bash = Shell{
 	},
 }
 
-// bashAutostart asks ps about old versions, because before bash 5, $0 does not name the script yet.
-const bashAutostart = `if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-}` +
-	` && ( ! -f $0 || $0 -ef $BASH ) ]] &&
-  [[ $BASH_VERSION != [34].* || $(command ps -o args= -p $$ 2>/dev/null) != *' -i '[^-]* ]]; then
-  set --
-  shopt -q login_shell && set -- -l
-  [[ -o history ]] || set -- "$@" +o history
-  exec SELF shell --shell "$BASH" -- "$@"
-fi`
-
 // bashSetUp has a job's end announced at once, where it would otherwise land in the next run's output.
 // Its trap relies on bash dropping the whole line when a builtin gets too many arguments. Resetting the
 // trap and raising SIGINT would be plainer, but ends bash 4. The trap must not fork, since the stop would
@@ -80,20 +73,25 @@ func injectBash(in Injection, env map[string]string) (args []string, ok bool) {
 	if !ok {
 		return nil, false
 	}
+	isApples := runtime.GOOS == "darwin" && in.Program == "/bin/bash"
 	env["TERMLSP_BASH_RC"] = options.rcFile
-	if options.login {
+	if options.posix { // This is how kitty and Ghostty load a script of their own, which then reads the user's files.
+		if file, _ := in.Lookup("ENV"); !filepath.IsAbs(file) || isApples {
+			return nil, false
+		}
+		env["TERMLSP_BASH_RC"] = filepath.Join(in.Scripts, "posix.bash")
+	} else if options.login {
 		env["TERMLSP_BASH_PROFILE"] = options.profile
 	}
 
 	// A login shell ignores --init-file, and with --init-file bash reads the system's rc file even under
 	// --norc. In POSIX mode it reads $ENV and nothing else, unless it is Apple's bash.
 	starter := filepath.Join(in.Scripts, "start.bash")
-	isApples := runtime.GOOS == "darwin" && in.Program == "/bin/bash"
 	args = options.long
-	if (options.login || options.rcFile == "") && !isApples {
+	if (options.login || options.posix || options.rcFile == "") && !isApples {
 		in.borrow(env, "ENV", starter)
 		env["TERMLSP_BASH_POSIX"] = "yes"
-		if _, set := in.Lookup("HISTFILE"); !set {
+		if _, set := in.Lookup("HISTFILE"); !set && !options.posix {
 			env["TERMLSP_BASH_POSIX"] = "histfile" // POSIX mode has another default, which the script corrects.
 		}
 		args = append(args, "--posix")
@@ -106,9 +104,20 @@ func injectBash(in Injection, env map[string]string) (args []string, ok bool) {
 	return slices.Concat(args, options.short, in.lineArgs("")), true
 }
 
+// isBashRepeatable fails for an rc file that can be read only once, such as a pipe, or that has removed itself.
+func isBashRepeatable(args []string) bool {
+	options, _ := parseBashArgs(args)
+	if options.rcFile == "~" || options.rcFile == "" {
+		return true
+	}
+	info, err := os.Stat(options.rcFile)
+	return err == nil && info.Mode().IsRegular() && !strings.HasPrefix(options.rcFile, "/dev/fd/")
+}
+
 // bashOptions is what the user's arguments ask of bash.
 type bashOptions struct {
 	login   bool
+	posix   bool
 	rcFile  string // "~" for the usual file, and empty for none
 	profile string // "read" or "skip"
 
@@ -125,6 +134,8 @@ func parseBashArgs(args []string) (options bashOptions, ok bool) {
 		switch {
 		case arg == "--login":
 			options.login = true
+		case arg == "--posix":
+			options.posix = true
 		case arg == "--norc":
 			options.rcFile = ""
 		case arg == "--noprofile":

@@ -81,6 +81,12 @@ func (d Dialect) Prepare(signal string, env map[string]string) string {
 	if d.setUp != "" {
 		fmt.Fprintf(&script, d.setUp, signal)
 	}
+	return script.String() + d.Export(env)
+}
+
+// Export returns the lines that export variables.
+func (d Dialect) Export(env map[string]string) string {
+	var script strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		fmt.Fprintf(&script, d.export+"\n", name, d.value(env[name]))
 	}

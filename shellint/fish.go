@@ -13,11 +13,12 @@ var fish = Shell{
 	StartUpFiles: []string{"~/.config/fish/config.fish"},
 
 	Integration: &Integration{
-		script:        scriptFile{source: "termlsp.fish", target: "termlsp.fish"},
-		inject:        injectFish,
-		RCFile:        "config.fish",
-		evalOutput:    "%s | source",
-		autostartText: fishAutostart,
+		script:     scriptFile{source: "termlsp.fish", target: "termlsp.fish"},
+		extras:     atTop("pane.fish"),
+		inject:     injectFish,
+		RCFile:     "config.fish",
+		evalOutput: "%s | source",
+		autostart:  scriptFile{source: "autostart.fish"},
 	},
 
 	Syntax: Syntax{
@@ -53,14 +54,6 @@ var fish = Shell{
 		unset:   "set -gu %[1]s 2>/dev/null", // This also hides a universal variable, without erasing it.
 	},
 }
-
-// fishAutostart asks ps whether fish was given a command or a script, since no variable tells.
-const fishAutostart = `if status is-interactive; and isatty 1; and not ps -o args= -p $fish_pid 2>/dev/null` +
-	` | string match -qr ' (-\w*c|--command)\b|^\S+( -[il]+| --interactive| --login)+ [^-]'
-  set -l flags; status is-login; and set flags -l
-  test -n "$fish_private_mode"; and set -a flags --private
-  exec SELF shell --shell (status fish-path) -- $flags </dev/tty
-end`
 
 func quoteFish(word string) string {
 	if suitsDoubleQuotes(word) {

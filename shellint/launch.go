@@ -36,7 +36,7 @@ type Launch struct {
 func (in Injection) Launch() Launch {
 	shell := ForProgram(in.Program)
 	if shell.Integration != nil {
-		env := map[string]string{NonceVariable: in.Nonce, "TERMLSP_SELF": in.Self}
+		env := map[string]string{NonceVariable: in.Nonce, SelfVariable: in.Self}
 		if args, ok := shell.Integration.inject(in, env); ok {
 			return Launch{Args: args, Env: env, Integrated: true}
 		}

@@ -8,8 +8,8 @@ import (
 
 func TestArgumentsThatBypassTheScriptAreLeftAlone(t *testing.T) {
 	for line, integrated := range map[string]bool{
-		"/usr/bin/bash-5.2 -il -o vi": true, "bash --rcfile mine": true, "zsh -l": true, "fish -l -C x": true, "PWSH.EXE -NoLogo": true,
 		"nu -il --config mine.nu": true, "nu -e ls": true, "nu -c ls": false, "nu job.nu": false, "nu --lsp": false,
+		"/usr/bin/bash-5.2 -il -o vi": true, "bash --rcfile mine": true, "zsh -l -o vi": true, "zsh -o no_rcs": false, "fish -l -C x": true, "PWSH.EXE -NoLogo": true,
 		"bash -lc ls": false, "bash job.sh": false, "bash --posix": false, "zsh -f": false, "fish -c ls": false, "pwsh -File x": false, "dash -i": false,
 	} {
 		words := strings.Fields(line)

@@ -55,6 +55,10 @@ const (
 	IgnorePatterns
 	// Wrapped gives the id of the terminal that `termlsp shell` has made of this one.
 	Wrapped
+	// KeyPressed says that the user has pressed the key for fixes, in a pane where no wrapper sees the keys.
+	KeyPressed
+	// Sync has a token, by which the program that wrote it can tell when all earlier output has been read.
+	Sync
 )
 
 // Mark is one parsed OSC 633, 133 or 7.
@@ -89,6 +93,8 @@ var properties = map[string]Kind{
 	"Ignored":        Ignored,
 	"HistIgnore":     IgnorePatterns,
 	"TermlspWrapped": Wrapped,
+	"FixKeyPressed":  KeyPressed,
+	"TermlspSync":    Sync,
 }
 
 // signature starts the last field of our own marks, which holds the nonce.

@@ -24,37 +24,39 @@ type Integration struct {
 	script scriptFile
 	// starter, if the shell needs one, stands in for its start-up files, and reads those and then script.
 	starter scriptFile
+	// extras are the other files that it may read: for a pane of tmux, and for the ways of autostart.
+	extras []scriptFile
 	// scriptNames are other names by which a user may ask for the script.
 	scriptNames []string
 	// inject returns the arguments that make the shell load its script, and adds the variables to env.
 	// It fails if the user's arguments would bypass the script.
 	inject func(in Injection, env map[string]string) (args []string, ok bool)
+	// isRepeatable, if set, reports whether a second shell with some arguments would read what the first has.
+	isRepeatable func(args []string) bool
 
 	// RCFile is how help texts name the file in which the user loads the script by hand.
 	RCFile string
 	// evalOutput is the line that runs what the command %s prints.
 	evalOutput string
-	// autostartText starts `termlsp shell` in place of an interactive shell that runs no script or command.
-	// SELF stands for termlsp's program.
-	autostartText string
+	// autostart is the file that [Shell.Autostart] fills in. It is not installed.
+	autostart scriptFile
 }
 
 // scriptFile is a file of the scripts directory, with the path at which Install puts it.
 type scriptFile struct{ source, target string }
 
+// atTop lists files that Install puts in the directory itself.
+func atTop(names ...string) (files []scriptFile) {
+	for _, name := range names {
+		files = append(files, scriptFile{source: name, target: name})
+	}
+	return files
+}
+
 func (f scriptFile) read() ([]byte, error) { return embedded.ReadFile("scripts/" + f.source) }
 
 // EvalOutput returns the line for an rc file that runs what a command prints.
 func (i *Integration) EvalOutput(command string) string { return fmt.Sprintf(i.evalOutput, command) }
-
-// Autostart returns the lines that put an interactive shell under `termlsp shell`, where self is termlsp's
-// program. It returns "" for a shell that has none.
-func (s *Shell) Autostart(self string) string {
-	if s.Integration == nil {
-		return ""
-	}
-	return strings.ReplaceAll(s.Integration.autostartText, "SELF", s.Quote(self))
-}
 
 // Script returns the text that integrates a shell from its rc file.
 func Script(shell string) (string, error) {
@@ -74,6 +76,7 @@ func scriptFiles() []scriptFile {
 	for _, s := range shells {
 		if s.Integration != nil {
 			all = append(all, s.Integration.script, s.Integration.starter)
+			all = append(all, s.Integration.extras...)
 		}
 	}
 	return slices.DeleteFunc(all, func(f scriptFile) bool { return f.source == "" })

@@ -19,7 +19,10 @@ const (
 	InboxFile     = "variables"
 )
 
-// `termlsp shell` sets these for the scripts, and for the termlsp commands that run in its shell.
+// SelfVariable names termlsp's program to a starting shell, whose script takes it out of the environment.
+const SelfVariable = "TERMLSP_SELF"
+
+// The process that owns a wrapped terminal sets these for the scripts, and for the termlsp commands that run there.
 const (
 	// SocketVariable is the path of the socket on which the wrapper answers.
 	SocketVariable = "TERMLSP_SOCKET"
@@ -31,6 +34,22 @@ const (
 	KeyVariable = "TERMLSP_KEY"
 	// AskVariable says which lines may be questions: "all", or those whose first word is "unknown".
 	AskVariable = "TERMLSP_ASK"
+	// PaneVariable is set only in a pane of tmux that is followed through its pipe. It names the directory of the
+	// scripts, from which the shell reads what it must do there in the wrapper's place.
+	PaneVariable = "TERMLSP_PANE"
+)
+
+// DueFile, in the directory of InboxVariable, tells a shell in a pane that there is help for its next prompt.
+const DueFile = "due"
+
+// The lines of `termlsp autostart` get one or both of these, and the shell then takes them out of its environment.
+const (
+	// ScriptsVariable names the directory of the scripts, for a shell that is to load its own.
+	ScriptsVariable = "TERMLSP_SCRIPTS"
+	// StartVariable holds how the terminal has started the shell, so that it can be started in that way again.
+	StartVariable = "TERMLSP_START"
+	// ProfileVariable names the descriptor from which a zsh reads what its login profile has done.
+	ProfileVariable = "TERMLSP_PROFILE"
 )
 
 // LineVariable carries a line from a script to `termlsp prompt`. As an argument, other users could see it.

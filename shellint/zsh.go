@@ -14,12 +14,13 @@ var zsh = Shell{
 	StartUpFiles: []string{"~/.zshenv", "~/.zprofile", "~/.zshrc"},
 
 	Integration: &Integration{
-		script:        scriptFile{source: "termlsp.zsh", target: "zsh/termlsp.zsh"},
-		starter:       scriptFile{source: "start.zsh", target: "zsh/.zshenv"},
-		inject:        injectZsh,
-		RCFile:        "~/.zshrc",
-		evalOutput:    `eval "$(%s)"`,
-		autostartText: zshAutostart,
+		script:     scriptFile{source: "termlsp.zsh", target: "zsh/termlsp.zsh"},
+		starter:    scriptFile{source: "start.zsh", target: "zsh/.zshenv"},
+		extras:     append(atTop("pane.zsh"), scriptFile{source: "profile.zsh", target: "zsh/.zprofile"}),
+		inject:     injectZsh,
+		RCFile:     "~/.zshrc",
+		evalOutput: `eval "$(%s)"`,
+		autostart:  scriptFile{source: "autostart.zsh"},
 	},
 
 	Syntax: posixSyntax,
@@ -50,11 +51,6 @@ var zsh = Shell{
 		listJobs:     func(d Dialect, file string) string { return fmt.Sprintf(zshListJobs, d.value(file)) },
 	},
 }
-
-const zshAutostart = `if [[ -o interactive && -t 0 && -t 1` +
-	` && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-}${__termlsp_nonce-} ]]; then
-  if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
-fi`
 
 // zshSetUp turns off check_jobs, under which `exit` only warns while a job runs.
 const zshSetUp = `builtin setopt no_check_jobs
@@ -97,10 +93,13 @@ func zshToHistIgnore(pattern string) string {
 
 // injectZsh points ZDOTDIR at our .zshenv, which puts the variable back and goes on with the user's files.
 func injectZsh(in Injection, env map[string]string) (args []string, ok bool) {
-	for _, arg := range in.Args {
-		// -c runs a command, -f reads no start-up file, and -o may do the same.
-		areHarmlessFlags := isShortFlags(arg) && !strings.ContainsAny(arg, "cfo")
-		if !areHarmlessFlags && !slices.Contains([]string{"--login", "--interactive", "--no-globalrcs"}, arg) {
+	for rest := in.Args; len(rest) > 0; rest = rest[1:] {
+		// -c runs a command. -f reads no start-up file, and nor does the option that it stands for.
+		switch arg := rest[0]; {
+		case (arg == "-o" || arg == "+o") && len(rest) > 1 && !strings.Contains(strings.ToLower(rest[1]), "rcs"):
+			rest = rest[1:]
+		case isShortFlags(arg) && !strings.ContainsAny(arg, "cfo"):
+		case !slices.Contains([]string{"--login", "--interactive", "--no-globalrcs"}, arg):
 			return nil, false
 		}
 	}

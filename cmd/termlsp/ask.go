@@ -60,13 +60,16 @@ func askCommand() *cobra.Command {
 	return cmd
 }
 
-// promptCommand is what the scripts call for a line that may be a question.
+// promptCommand is what the scripts call for a line that may be a question, and in a pane of tmux for help.
 func promptCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "prompt check|answer",
+		Use:    "prompt check|answer|help",
 		Hidden: true,
 		Args:   cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if args[0] == "help" {
+				return helpInPane()
+			}
 			line := os.Getenv(shellint.LineVariable)
 			if args[0] == "answer" {
 				return ask(wrapper.Request{Question: strings.TrimPrefix(line, assist.QuestionPrefix)})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
+	"github.com/termlsp/termlsp/internal/autostart"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -73,7 +74,8 @@ func withheldCommand() *cobra.Command {
 	return cmd
 }
 
-// injectCommand replaces this process with an integrated shell. The scripts run it in place of `exec bash`.
+// injectCommand replaces this process with an integrated shell. The scripts run it in place of `exec bash`,
+// and an old bash's autostart to begin again.
 func injectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "inject -- SHELL [ARGUMENT...]",
@@ -83,6 +85,11 @@ func injectCommand() *cobra.Command {
 			nonce := os.Getenv(shellint.NonceVariable)
 			if err := os.Unsetenv(shellint.NonceVariable); err != nil {
 				return err
+			}
+			if start, ok := autostart.Take(); ok {
+				args = append([]string{start.Shell}, start.Args...)
+				env, _ := start.Environment()
+				autostart.Adopt(env)
 			}
 			program, err := exec.LookPath(args[0])
 			if err != nil {

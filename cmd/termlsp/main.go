@@ -41,7 +41,7 @@ const (
 
 func main() {
 	footprint.Shrink()
-	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(files.Log(xdg.LogFile()), nil))))
+	startLog()
 	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -51,6 +51,11 @@ func main() {
 		warn(err.Error())
 		os.Exit(ownFailure)
 	}
+}
+
+// startLog sends the log to the file that the environment names now.
+func startLog() {
+	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(files.Log(xdg.LogFile()), nil))))
 }
 
 func rootCommand() *cobra.Command {
@@ -81,7 +86,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand(),
 		consoleCommand(), planCommand(), mcpCommand(), policyCommand(), runCommand(), historyCommand(),
-		errorsCommand(), scanCommand(),
+		errorsCommand(), scanCommand(), joinCommand(), followCommand(),
 		doctorCommand(), setupCommand(), integrationCommand(), manualCommand(), injectCommand(), withheldCommand(),
 	)
 	return root

@@ -13,6 +13,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/autostart"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -63,7 +64,7 @@ func run(line string, options runOptions) error {
 	a := app.New(app.Options{Role: app.Owner, Settings: userSettings(), Warn: warn})
 	id := terminal.NewID()
 	source := link.NewSource(a.Guard, id, 0)
-	if options.json || !followed() { // Otherwise the outer terminal reports the output already.
+	if options.json || !autostart.IsFollowed() { // Otherwise the outer terminal reports the output already.
 		a.Core.Follow(func(t *terminal.Local) analysis.Follower {
 			source.Start(t)
 			return source

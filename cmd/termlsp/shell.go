@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/autostart"
 	"github.com/termlsp/termlsp/internal/wrapper"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -22,6 +21,10 @@ func shellCommand() *cobra.Command {
 			options.Args = args
 			if options.Shell == "" {
 				options.Shell = shellint.DefaultProgram()
+			}
+			if start, ok := autostart.Take(); ok {
+				options.Shell, options.Args = start.Shell, start.Args
+				options.Env, options.Handed = start.Environment()
 			}
 			return wrap(options)
 		},
@@ -49,41 +52,11 @@ func wrap(options wrapper.Options) error {
 		return exitStatus(exitCode)
 	}
 	warn("starting a plain shell: " + err.Error())
+	if options.Env != nil {
+		autostart.Adopt(options.Env)
+	}
 	// RunPlain returns only if its shell cannot be started, and then the next is tried.
 	_ = wrapper.RunPlain(options.Shell, options.Args)
 	_ = wrapper.RunPlain(shellint.DefaultProgram(), nil)
 	return wrapper.RunPlain("sh", nil)
-}
-
-func autostartCommand() *cobra.Command {
-	shells := slices.DeleteFunc(shellint.Shells(), func(name string) bool {
-		return shellint.Find(name).Autostart("termlsp") == ""
-	})
-	return &cobra.Command{
-		Use:       "autostart SHELL",
-		Short:     "Print the lines that put every interactive shell under `termlsp shell`",
-		Long:      "Put one of these lines first in your rc file, after whatever puts termlsp on PATH.",
-		Example:   rcExamples("termlsp autostart", shells, ""),
-		ValidArgs: shells,
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			self, err := os.Executable()
-			if err != nil {
-				return err
-			}
-			if followed() || wrapper.Tried() || os.Getenv("TERM") == "dumb" {
-				return nil
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), shellint.Find(args[0]).Autostart(self))
-			return err
-		},
-	}
-}
-
-// followed reports whether a termlsp already follows the terminal that this process runs in.
-func followed() bool {
-	isManaged := os.Getenv("TERM_PROGRAM") == "termlsp"
-	isStarting := os.Getenv(shellint.NonceVariable) != ""
-	isWrapped := wrapper.Tried() && os.Getenv(shellint.SocketVariable) != ""
-	return isManaged || isStarting || isWrapped
 }

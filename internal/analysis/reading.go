@@ -117,6 +117,9 @@ type ownFinder struct {
 }
 
 func (f ownFinder) fixes(command record.Command) (fixes []record.Fix, isSlip bool) {
+	if command.HasNested { // Its exit code and its last words are those of another command.
+		return nil, false
+	}
 	t := f.reader.tracker
 	fixes = t.offlineFixes(command, f.names, f.reader.settings.Fixes)
 	return fixes, command.Unknown && len(fixes) > 0 && !privacy.FollowsSecretPrompt(t.terminal.Commands(), command)
@@ -139,7 +142,8 @@ func (f ownFinder) environment() []string {
 func (r *outputReader) locate(command record.Command, findings locate.Findings) ([]record.Location, []record.Check) {
 	t := r.tracker
 	settings := r.settings.Diagnostics
-	if isIgnored(command, settings) || t.terminal.Local.HasWrapper() {
+	// The commands of a nested shell or a wrapper have problems of their own, which would never be cleared here.
+	if isIgnored(command, settings) || command.HasNested || t.terminal.Local.HasWrapper() {
 		return nil, nil
 	}
 	context := t.locateContext(command, settings)

@@ -141,6 +141,13 @@ func (c *Core) OpenLog(options terminal.Options) (*Terminal, error) {
 	})
 }
 
+// FollowPane opens a terminal for a pane of tmux. The caller starts the reading, with Local.Start.
+func (c *Core) FollowPane(options terminal.Options, pane terminal.Pane) (*Terminal, error) {
+	return c.add(options, func(options terminal.Options, host terminal.Host) (*terminal.Terminal, error) {
+		return terminal.Follow(options, pane, host)
+	})
+}
+
 // opener opens one kind of terminal.
 type opener func(terminal.Options, terminal.Host) (*terminal.Terminal, error)
 

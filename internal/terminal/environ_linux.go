@@ -5,18 +5,13 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/sys/unix"
+	proc "github.com/termlsp/termlsp/internal/sys/process"
 )
 
-// foregroundEnviron returns the variables of the job that has the terminal.
-func (p *process) foregroundEnviron() (entries []string) {
+// foregroundEnviron returns the variables of the job that has a shell's terminal.
+func foregroundEnviron(shellPID int) (entries []string) {
 	const mostProcesses = 16 // A launcher, its shell and the server are among the first.
-	group := 0
-	if conn, err := p.pty.SyscallConn(); err == nil {
-		// It fails once the PTY has closed.
-		_ = conn.Control(func(fd uintptr) { group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP) })
-	}
-	pids := []string{fmt.Sprint(int32(group))}
+	pids := []string{fmt.Sprint(proc.Foreground(shellPID))}
 	for i := 0; i < min(len(pids), mostProcesses); i++ {
 		// A process may have ended, or be another user's.
 		environ, _ := os.ReadFile("/proc/" + pids[i] + "/environ")

@@ -3,4 +3,4 @@
 package terminal
 
 // foregroundEnviron knows nothing, since only Linux shows the variables of every program.
-func (*process) foregroundEnviron() []string { return nil }
+func foregroundEnviron(int) []string { return nil }

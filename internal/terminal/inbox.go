@@ -36,13 +36,21 @@ func openInbox(launch Launch) *inbox {
 	if !launch.Integrated {
 		return nil
 	}
+	in := newInbox()
+	if in != nil {
+		launch.Env[shellint.InboxVariable] = filepath.Dir(in.path)
+	}
+	return in
+}
+
+// newInbox returns nil if it cannot make one.
+func newInbox() *inbox {
 	in := &inbox{}
 	if err := in.create(); err != nil {
 		slog.Warn("a shell cannot tell of its secrets", "error", err)
 		in.close()
 		return nil
 	}
-	launch.Env[shellint.InboxVariable] = filepath.Dir(in.path)
 	return in
 }
 

@@ -68,7 +68,7 @@ func (t *Local) pollModes(running *run) (due bool) {
 	}
 	k := &running.keyboard
 	now := time.Now()
-	raw, secret := t.process.inputModes()
+	raw, secret := t.port.inputModes()
 	k.rawAt = time.Time{}
 	if raw && !t.screen.Alternate() && !t.screen.AtLineStart() {
 		k.rawAt = now
@@ -93,7 +93,7 @@ func (t *Local) pollModes(running *run) (due bool) {
 
 // readEnviron tells of the variables that the running job has. A shell reports only once the line has
 // ended, and never what the line gives to one program. Reading can block, so the lock is not held.
-func (t *Local) readEnviron() { t.host.JobVariables(t.process.foregroundEnviron()) }
+func (t *Local) readEnviron() { t.host.JobVariables(foregroundEnviron(t.Info().PID)) }
 
 // endedAskingForSecret reports whether a command that has ended still wanted a password: it got no
 // answer, or failed straight after one.
@@ -120,7 +120,7 @@ func (t *Local) noteKeys(keys []byte) {
 	k := &own.run.keyboard
 	end := bytes.IndexAny(keys, "\r\n")
 	k.answered = k.answered || end >= 0
-	if raw, secret := t.process.inputModes(); raw || secret {
+	if raw, secret := t.port.inputModes(); raw || secret {
 		k.line = nil
 		return
 	}
@@ -134,13 +134,19 @@ func (t *Local) noteKeys(keys []byte) {
 	if end < 0 {
 		return
 	}
-	typed := record.Command{Line: string(k.line), Shell: own.shell, Cwd: own.cwd}
+	t.noteTypedLine(string(k.line))
 	k.line = nil
+}
+
+// noteTypedLine keeps a line that was typed and echoed while the own shell's command ran, if it may be a password.
+func (t *Local) noteTypedLine(line string) {
+	own := t.own()
+	typed := record.Command{Line: line, Shell: own.shell, Cwd: own.cwd}
 	if len(typed.Line) < shortestPassword || len(typed.Line) >= longestPassword {
 		return
 	}
 	command := &own.run.command
-	mayAnswer := k.midLine && !privacy.LooksLikePassword(typed.Line)
+	mayAnswer := own.run.keyboard.midLine && !privacy.LooksLikePassword(typed.Line)
 	hasRoom := strings.Count(command.TypedAhead, "\n") < maxTypedAhead
 	if !mayAnswer && hasRoom && t.host.IsUnknown(typed, own.names) {
 		command.TypedAhead += typed.Line + "\n"

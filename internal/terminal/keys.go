@@ -57,3 +57,5 @@ func (q *keyQueue) drain(data []byte) {
 		q.mu.Unlock()
 	}
 }
+
+func (p *process) send(keys []byte) error { return p.keys.add(keys, maxWaitingKeyBytes) }

@@ -42,7 +42,7 @@ func Prepare(
 		// That bash runs on Linux. It could not open our script by its path here, and so would read no rc file at all.
 		return Launch{Program: program, Launch: shellint.Injection{Args: args, Line: line}.Launch()}, nil
 	}
-	scripts, err := installScripts()
+	scripts, err := InstallScripts()
 	if err != nil {
 		return Launch{}, record.Refuse(record.SpawnFailed, "%v", err)
 	}
@@ -59,8 +59,8 @@ func Prepare(
 	return Launch{Program: program, Launch: injection.Launch()}, nil
 }
 
-// installScripts returns the directory that holds the shells' scripts.
-func installScripts() (string, error) {
+// InstallScripts returns the directory that holds the shells' scripts.
+func InstallScripts() (string, error) {
 	private, err := rundir.Ensure()
 	if err != nil {
 		return "", err

@@ -11,9 +11,9 @@ import (
 // Local is a terminal whose bytes this process parses. Its fields are guarded by the log's lock.
 type Local struct {
 	*Log
-	process  *process // nil unless the PTY is ours
-	inbox    *inbox   // nil unless the shell has our script
-	onlyLine string   // what the shell runs in place of a prompt
+	port     port   // nil if the caller feeds the terminal
+	inbox    *inbox // nil unless the shell has our script
+	onlyLine string // what the shell runs in place of a prompt
 
 	scanner   shellint.Scanner
 	screen    *buffer.Screen
@@ -24,6 +24,17 @@ type Local struct {
 	tap       func([]byte)
 	expected  *Suggestion // typed, and not yet started
 	unechoed  bool        // keys were sent, and nothing has been printed since
+}
+
+// port is a PTY that this process reads and types into by itself: its own [process], or a pane of tmux.
+type port interface {
+	// follow passes on all the output, and returns the shell's exit code if that is known.
+	follow(consume func([]byte)) *int
+	send(keys []byte) error
+	// inputModes says whether the terminal passes on each key, or takes a line without showing it.
+	inputModes() (raw, secret bool)
+	resize(cols, rows int) error
+	hangUp()
 }
 
 func newLocal(kind record.Kind, options Options, host Host) *Local {
@@ -99,13 +110,13 @@ func (t *Local) Resize(cols, rows int) error {
 	defer t.mu.Unlock()
 	t.screen.Resize(cols, rows)
 	if t.HasPTY() {
-		return t.process.resize(cols, rows)
+		return t.port.resize(cols, rows)
 	}
 	return nil
 }
 
-// HasPTY reports whether the PTY is this process's, so that it can type there itself.
-func (t *Local) HasPTY() bool { return t.process != nil }
+// HasPTY reports whether this process can type into the terminal by itself.
+func (t *Local) HasPTY() bool { return t.port != nil }
 
 // HasWrapper reports whether a linked `termlsp shell` runs in the terminal, and reports its commands too.
 func (t *Local) HasWrapper() bool { return t.host.HasWrapper() }
@@ -113,7 +124,7 @@ func (t *Local) HasWrapper() bool { return t.host.HasWrapper() }
 // Close is part of Device. It hangs up on the shell if that is ours.
 func (t *Local) Close() {
 	if t.HasPTY() {
-		t.process.hangUp()
+		t.port.hangUp()
 	} else {
 		t.end(nil)
 	}

@@ -17,6 +17,8 @@ const hangUpTimeout = time.Second
 // Spawn says how to start the shell of a managed or a wrapped terminal.
 type Spawn struct {
 	Env map[string]string
+	// Inherited, when set, is the environment to start from, in place of this process's.
+	Inherited []string
 	// Withheld, when set, chooses variables of ours that the shell does not get.
 	Withheld func(name string) bool
 	// Displayed says that an emulator shows the terminal, and answers its queries.
@@ -68,7 +70,7 @@ func Create(options Options, spawn Spawn, host Host) (*Terminal, error) {
 	options.PID = started.pid()
 	t := newLocal(kind, options, host)
 	t.nonce = nonce
-	t.process = started
+	t.port = started
 	t.inbox = inbox
 	t.onlyLine = spawn.Line
 	if !launch.Integrated { // No mark will ever say more.
@@ -83,13 +85,13 @@ func Create(options Options, spawn Spawn, host Host) (*Terminal, error) {
 	return t.terminal(), nil
 }
 
-// Start follows the shell of a terminal from Create until it ends.
+// Start follows the shell of a terminal from Create or Follow until it ends.
 func (t *Local) Start() {
 	if t.onlyLine != "" {
 		t.beginOnlyLine()
 	}
 	go func() {
-		exitCode := t.process.follow(func(data []byte) {
+		exitCode := t.port.follow(func(data []byte) {
 			panics.Recover(func() { t.consume(data) }) // If the reading stopped, the shell would hang.
 		})
 		t.end(exitCode)
@@ -120,15 +122,22 @@ func (t *Local) consume(data []byte) {
 // environment is ours, less what describes the terminal that we were started from.
 func environment(spawn Spawn, cwd string) map[string]string {
 	env := map[string]string{}
-	for _, entry := range os.Environ() {
+	inherited := spawn.Inherited
+	if inherited == nil {
+		inherited = os.Environ()
+	}
+	for _, entry := range inherited {
 		name, value, found := strings.Cut(entry, "=")
 		if found && name != "" && (spawn.Withheld == nil || !spawn.Withheld(name)) {
 			env[name] = value
 		}
 	}
 	ofOuterTerminal := []string{
-		"COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE",
 		shellint.NonceVariable, shellint.KeyVariable, shellint.AskVariable, shellint.InboxVariable,
+		shellint.PaneVariable,
+	}
+	if spawn.Inherited == nil { // Otherwise the shell is to run that terminal's own script, which needs these.
+		ofOuterTerminal = append(ofOuterTerminal, "COLUMNS", "LINES", "VSCODE_INJECTION", "VSCODE_NONCE")
 	}
 	for _, name := range ofOuterTerminal {
 		delete(env, name)

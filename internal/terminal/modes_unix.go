@@ -4,7 +4,6 @@ package terminal
 
 import "github.com/termlsp/termlsp/internal/sys/tty"
 
-// inputModes says whether the terminal passes on each key, or takes a line without showing it.
 func (p *process) inputModes() (raw, secret bool) {
 	if conn, err := p.pty.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { raw, secret = tty.InputOf(int(fd)) }) // It fails once the PTY has closed.

@@ -14,7 +14,7 @@ import (
 // session is one shell, as its marks describe it.
 type session struct {
 	nonce    string // what it signs with; empty while it has signed nothing
-	trusted  bool   // the nonce is the one that we gave it
+	trusted  bool   // the nonce is one that we gave it
 	shell    string
 	host     string // empty for this machine's own shell
 	parentID string
@@ -38,6 +38,10 @@ func (t *Local) own() *session { return t.sessions[0] }
 
 // innermost is the shell that the person types into.
 func (t *Local) innermost() *session { return t.sessions[len(t.sessions)-1] }
+
+// NestedNonce returns a nonce for a shell that has proved, outside the output, that it starts in this terminal.
+// Such a shell is as trusted as the terminal's own.
+func (t *Local) NestedNonce() string { return t.nonce + shellint.NewNonce() }
 
 // sender decides which shell a mark speaks for, if any. This is what keeps printed text from
 // ending or altering a signed command.
@@ -68,7 +72,11 @@ func (t *Local) sender(mark shellint.Mark) *session {
 	// A new shell has said hello: either a command has started it, or it is an observed terminal's own.
 	switch inner := t.innermost(); {
 	case inner.run != nil && len(t.sessions) < maxSessions:
-		nested := &session{nonce: mark.Nonce, host: mark.Host, parentID: inner.run.command.ID}
+		nested := &session{nonce: mark.Nonce, parentID: inner.run.command.ID}
+		nested.trusted = t.nonce != "" && strings.HasPrefix(mark.Nonce, t.nonce)
+		if !nested.trusted {
+			nested.host = foreignHost(mark.Host)
+		}
 		nested.withinPrivate = inner.run.command.Private()
 		inner.run.command.HasNested = true
 		t.sessions = append(t.sessions, nested)
@@ -202,10 +210,15 @@ func (s *session) changeDirectory(mark shellint.Mark) {
 	if s.nonce != "" {
 		return
 	}
-	s.host = mark.Host // An unsigned mark is OSC 7, which names the host.
-	if s.host == "localhost" || shortHost(s.host) == shortHost(hostname()) {
-		s.host = ""
+	s.host = foreignHost(mark.Host) // An unsigned mark is OSC 7, which names the host.
+}
+
+// foreignHost returns a host's name, or "" if it names this machine.
+func foreignHost(host string) string {
+	if host == "localhost" || shortHost(host) == shortHost(hostname()) {
+		return ""
 	}
+	return host
 }
 
 func shortHost(host string) string {

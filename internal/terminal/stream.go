@@ -98,6 +98,9 @@ func (t *Local) marked(mark shellint.Mark, raw []byte) {
 	t.screen.Interrupt()
 	if mark.Kind == shellint.Wrapped {
 		t.host.WrapperAnnounced(mark.Text)
+		if r := t.innermost().run; r != nil { // It may be `poetry shell`, whose shell has a PTY of its own.
+			r.command.HasNested = true
+		}
 	}
 	from := t.sender(mark)
 	if from != nil {

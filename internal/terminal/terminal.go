@@ -1,10 +1,10 @@
 // Package terminal follows one terminal: bytes go in, and text and commands come out.
 //
 // A [Terminal] is a [Log], which holds what has happened, and a [Device], which takes input. There are two
-// devices. A [Local] parses the bytes in this process. It reads them from a PTY of ours (managed.go), or is fed
-// them (observed.go) by an editor, a browser's tab, or an agent's process that has no PTY. A [Mirror] copies a
-// terminal that another process parses. To see how marks become commands, read stream.go, session.go and run.go,
-// in that order.
+// devices. A [Local] parses the bytes in this process. It reads them from a PTY of ours (managed.go) or from
+// tmux (pane_unix.go), or is fed them (observed.go) by an editor, a browser's tab, or an agent's process that has no
+// PTY. A [Mirror] copies a terminal that another process parses. To see how marks become commands, read stream.go,
+// session.go and run.go, in that order.
 package terminal
 
 import (

@@ -49,7 +49,7 @@ func (t *Local) Write(keys []byte) Receipt {
 		t.unechoed = true
 	}
 	t.noteKeys(keys)
-	return Done(t.process.keys.add(keys, maxWaitingKeyBytes))
+	return Done(t.port.send(keys))
 }
 
 // Type is part of Device.
@@ -81,7 +81,7 @@ func (t *Local) accept(suggestion Suggestion) error {
 		return nil
 	}
 	t.unechoed = true
-	return t.process.keys.add(t.keysFor(suggestion), maxWaitingKeyBytes)
+	return t.port.send(t.keysFor(suggestion))
 }
 
 func (t *Local) checkPrompt(suggestion Suggestion) error {

@@ -100,6 +100,12 @@ func (c *Client) Accept(ctx context.Context, fix record.Fix, execute bool) error
 	return c.call(ctx, methodAccept, acceptParams{FixID: fix.ID, Execute: execute}, nil)
 }
 
+// Nest returns the nonce for a shell that starts inside this terminal's.
+func (c *Client) Nest(ctx context.Context) (nonce string, err error) {
+	err = c.call(ctx, methodNest, struct{}{}, &nonce)
+	return nonce, err
+}
+
 // ProgramName returns the name by which another program can start this one.
 func ProgramName() string {
 	if _, err := exec.LookPath("termlsp"); err != nil {

@@ -58,13 +58,13 @@ func (w *wrapper) onKeys(keys []byte) (taken bool) {
 	w.mu.Lock()
 	action := w.prompt.keyAction
 	// In a search of the history the line can look empty, and Ctrl-G is the way out.
-	if w.prompt.searching || string(keys) != w.shell.FixKeyBytes() {
+	if w.searching || string(keys) != w.shell.FixKeyBytes() {
 		action = nil
 	}
 	if bytes.ContainsAny(keys, searchKeys) {
-		w.prompt.searching = true
+		w.searching = true
 	} else if bytes.ContainsAny(keys, ctrlG) {
-		w.prompt.searching = false
+		w.searching = false
 	}
 	w.prompt.accepted = nil
 	w.mu.Unlock()

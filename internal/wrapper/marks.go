@@ -20,8 +20,13 @@ type marks struct {
 	shellMarks bool
 }
 
-func newMarks(id string) marks {
+// newMarks is told whether the shell runs the terminal's own script too.
+func newMarks(id string, runsTerminalsScript bool) marks {
 	m := marks{id: id, vscodeNonce: os.Getenv("VSCODE_NONCE")}
+	if runsTerminalsScript && os.Getenv("VSCODE_INJECTION") != "" {
+		m.vscodeNonce = ""
+		m.shellMarks = true
+	}
 	m.host, _ = os.Hostname() // Terminals take an empty name for the local host.
 	if os.Getenv("KITTY_WINDOW_ID") != "" || os.Getenv("TERM_PROGRAM") == "ghostty" {
 		m.promptOptions = ";redraw=0" // Else they wipe the prompt on a resize, and bash redraws only its last line.

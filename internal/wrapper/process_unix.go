@@ -3,6 +3,7 @@
 package wrapper
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -137,4 +138,21 @@ func terminalName() string {
 		}
 	}
 	return ""
+}
+
+// silenceStandardFiles connects standard input and output to /dev/null.
+func silenceStandardFiles() error {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	return errors.Join(unix.Dup2(int(null.Fd()), unix.Stdin), unix.Dup2(int(null.Fd()), unix.Stdout))
+}
+
+// continueOwner wakes this terminal's owner, in case it was stopped together with its guard.
+func continueOwner() {
+	if pid, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable)); pid > 0 {
+		_ = unix.Kill(pid, unix.SIGCONT) // If it has gone, the call to it fails too.
+	}
 }

@@ -63,3 +63,8 @@ func RunPlain(shell string, args []string) error {
 	}
 	return err
 }
+
+// silenceStandardFiles is only for the pipe of a tmux, which Windows does not have.
+func silenceStandardFiles() error { return errors.ErrUnsupported }
+
+func continueOwner() {}

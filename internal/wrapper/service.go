@@ -12,13 +12,14 @@ import (
 	"github.com/termlsp/termlsp/internal/rpc"
 )
 
-// The termlsp commands that run in a wrapped shell call these methods of their wrapper.
+// The termlsp commands that run in a wrapped shell call these methods of its owner.
 const (
 	methodFixes    = "prompt/fixes"
 	methodClassify = "prompt/classify"
 	methodAsk      = "prompt/ask"
 	methodAccept   = "prompt/accept"
 	methodPreview  = "prompt/preview"
+	methodNest     = "prompt/nest"
 	methodPiece    = "prompt/piece" // The wrapper sends this one, with each piece of an answer.
 )
 
@@ -41,15 +42,16 @@ type acceptParams struct {
 	Execute bool
 }
 
-func (w *wrapper) methods(conn *rpc.Conn) rpc.Methods {
+func (o *owner) methods(conn *rpc.Conn) rpc.Methods {
 	return rpc.Methods{
-		methodFixes:    slowMethod(w.fixes),
-		methodClassify: slowMethod(w.isQuestion),
+		methodFixes:    slowMethod(o.fixes),
+		methodClassify: slowMethod(o.isQuestion),
 		methodAsk: slowMethod(func(ctx context.Context, request Request) ([]record.Fix, error) {
-			return w.answer(ctx, request, func(text string) { conn.Notify(methodPiece, textParams{Text: text}) })
+			return o.answer(ctx, request, func(text string) { conn.Notify(methodPiece, textParams{Text: text}) })
 		}),
-		methodPreview: slowMethod(w.preview),
-		methodAccept:  rpc.Method(w.accept),
+		methodPreview: slowMethod(o.preview),
+		methodAccept:  rpc.Method(o.accept),
+		methodNest:    rpc.Method(func(struct{}) (any, error) { return o.terminal.Local.NestedNonce(), nil }),
 	}
 }
 
@@ -61,28 +63,28 @@ func slowMethod[P, R any](handle func(context.Context, P) (R, error)) func([]byt
 }
 
 // accept keeps a fix for the next prompt, since the command that asks for it is still running.
-func (w *wrapper) accept(params acceptParams) (any, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.prompt.accepted = func() error { return w.apply(params.FixID, params.Execute) }
+func (o *owner) accept(params acceptParams) (any, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.prompt.accepted = func() error { return o.apply(params.FixID, params.Execute) }
 	return nil, nil
 }
 
-func (w *wrapper) isQuestion(ctx context.Context, line textParams) (bool, error) {
+func (o *owner) isQuestion(ctx context.Context, line textParams) (bool, error) {
 	// A line with the prefix is a question even if no model may be asked, so that the user is told why not.
 	hasPrefix := strings.HasPrefix(line.Text, assist.QuestionPrefix)
-	return (hasPrefix || w.mayAsk(line.Text)) && w.Assistant.IsQuestion(ctx, w.terminal, line.Text), nil
+	return (hasPrefix || o.mayAsk(line.Text)) && o.Assistant.IsQuestion(ctx, o.terminal, line.Text), nil
 }
 
-func (w *wrapper) mayAsk(line string) bool {
-	dir := w.directory()
+func (o *owner) mayAsk(line string) bool {
+	dir := o.directory()
 	typed := record.Command{Line: line, Cwd: dir}
-	return w.Settings.For(dir).AI.Provider != "" && w.Guard.Check(typed, privacy.Model) == nil
+	return o.Settings.For(dir).AI.Provider != "" && o.Guard.Check(typed, privacy.Model) == nil
 }
 
 // lastCommand returns the newest command that did more than ask for help.
-func (w *wrapper) lastCommand() (record.Command, error) {
-	for _, command := range slices.Backward(w.terminal.Commands()) {
+func (o *owner) lastCommand() (record.Command, error) {
+	for _, command := range slices.Backward(o.terminal.Commands()) {
 		if !isHelpCommand(command) {
 			return command, nil
 		}
@@ -90,13 +92,13 @@ func (w *wrapper) lastCommand() (record.Command, error) {
 	return record.Command{}, record.Refuse(record.CommandNotFound, "no command has run in this shell yet")
 }
 
-func (w *wrapper) fixes(ctx context.Context, params fixesParams) (result Fixes, err error) {
-	command, err := w.lastCommand()
+func (o *owner) fixes(ctx context.Context, params fixesParams) (result Fixes, err error) {
+	command, err := o.lastCommand()
 	if err != nil {
 		return result, err
 	}
-	found, err := w.Assistant.Result(ctx, w.terminal, command, params.AI)
-	w.terminal.Analysis.ListFixes(command.ID, found.Fixes) // `termlsp fix NUMBER` must find the model's fixes too.
+	found, err := o.Assistant.Result(ctx, o.terminal, command, params.AI)
+	o.terminal.Analysis.ListFixes(command.ID, found.Fixes) // `termlsp fix NUMBER` must find the model's fixes too.
 	result = Fixes{Fixes: found.Fixes, Unknown: command.Unknown}
 	if found.ModelError != nil {
 		result.AIError = found.ModelError.Error()
@@ -104,38 +106,38 @@ func (w *wrapper) fixes(ctx context.Context, params fixesParams) (result Fixes, 
 	return result, err
 }
 
-func (w *wrapper) answer(ctx context.Context, request Request, onText func(string)) ([]record.Fix, error) {
-	question, err := w.question(request)
+func (o *owner) answer(ctx context.Context, request Request, onText func(string)) ([]record.Fix, error) {
+	question, err := o.question(request)
 	if err != nil {
 		return nil, err
 	}
 	answer, err := question.Send(ctx, onText)
 	fixes := question.Suggestions(answer)
 	for i, fix := range fixes { // A yes only types a fix that needs review, and runs any other.
-		fixes[i].NeedsReview = !w.terminal.Analysis.MayRun(fix)
+		fixes[i].NeedsReview = !o.terminal.Analysis.MayRun(fix)
 	}
 	return fixes, err
 }
 
-func (w *wrapper) preview(_ context.Context, request Request) (prompt.Prompt, error) {
-	question, err := w.question(request)
+func (o *owner) preview(_ context.Context, request Request) (prompt.Prompt, error) {
+	question, err := o.question(request)
 	if err != nil {
 		return prompt.Prompt{}, err
 	}
 	return question.Prompt(), nil
 }
 
-func (w *wrapper) question(request Request) (*assist.Question, error) {
-	topic := assist.Topic{TerminalID: w.terminal.ID(), Text: request.Text}
+func (o *owner) question(request Request) (*assist.Question, error) {
+	topic := assist.Topic{TerminalID: o.terminal.ID(), Text: request.Text}
 	if request.Question != "" {
-		return w.Assistant.Ask(topic.TerminalID, request.Question, request.Text)
+		return o.Assistant.Ask(topic.TerminalID, request.Question, request.Text)
 	}
 	if request.Text == "" {
-		command, err := w.lastCommand()
+		command, err := o.lastCommand()
 		if err != nil {
 			return nil, err
 		}
 		topic.CommandID = command.ID
 	}
-	return w.Assistant.Explain(topic)
+	return o.Assistant.Explain(topic)
 }

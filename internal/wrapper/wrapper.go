@@ -1,29 +1,21 @@
-// Package wrapper is `termlsp shell`: it stands between a terminal and the user's shell, unseen
-// but for its help at the prompt, and links the two to editors.
+// Package wrapper owns a person's terminal, gives help at its prompt, and links it to editors.
 //
-// Start at Run. Keys go to the shell through keys.go, and its output comes back through output.go, which can hold
-// a prompt back while help.go writes above it. Commands such as `termlsp fix` run in the wrapped shell, and
-// reach their wrapper through client.go and service.go.
+// It does so in one of two ways. `termlsp shell` stands between a terminal and the shell: start at [Run]. Keys go to
+// the shell through keys.go, and its output comes back through output.go, which can hold a prompt back for help. In
+// tmux nothing stands between, and a process follows the pane through its pipe: start at [Attach] and [Follow].
+//
+// Both are an owner (owner.go), whose help is in help.go. Commands such as `termlsp fix` run in the shell, and reach
+// the owner through client.go and service.go.
 package wrapper
 
 import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
-	"sync"
-	"time"
 
-	"github.com/termlsp/termlsp/internal/analysis"
-	"github.com/termlsp/termlsp/internal/app"
-	"github.com/termlsp/termlsp/internal/cmdline"
-	"github.com/termlsp/termlsp/internal/config"
-	"github.com/termlsp/termlsp/internal/core"
-	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/record"
-	"github.com/termlsp/termlsp/internal/sys/footprint"
-	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -32,28 +24,22 @@ type Options struct {
 	Shell  string
 	Args   []string
 	Resume bool
+	// Env, when set, is the environment that the terminal gave its shell, whose start this one repeats.
+	Env []string
+	// Handed, when set, is a file that the shell inherits, and that the wrapper has no use for.
+	Handed *os.File
 }
 
-// drainTimeout is how long the last command has to be analysed once the shell has ended.
-const drainTimeout = 500 * time.Millisecond
-
-// wrapper is the core's listener for the one terminal that it has.
+// wrapper is an owner that stands between the terminal and the shell.
 type wrapper struct {
-	core.NopListener
-	*app.App
-	source                   *link.Source
-	terminal                 *core.Terminal
-	outer                    *outer
-	out                      *output
-	signals                  chan os.Signal
-	shell                    config.Shell // the settings as they were when the shell started
-	fixWaiter, problemWaiter waiter
-	noteActivity             func() // puts off the shrinking of an idle process
+	owner
+	outer   *outer
+	out     *output
+	signals chan os.Signal
 
-	mu     sync.Mutex
-	marks  marks
-	prompt promptState
-	dir    string
+	// These are guarded by the owner's lock.
+	marks     marks
+	searching bool // The user is searching the shell's history.
 }
 
 // Run wraps a shell until it ends, and returns its exit code. An error means that none was started.
@@ -62,8 +48,10 @@ func Run(options Options) (exitCode int, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
-	id := terminal.NewID()
-	w := newWrapper(id, dir)
+	w := &wrapper{out: newOutput(os.Stdout)}
+	w.init(w, dir, session())
+	w.marks = newMarks(w.id, options.Env != nil)
+	w.source.TextWanted = w.watch
 	listener, err := w.source.Listen(w.methods)
 	if err != nil {
 		return 0, err
@@ -75,15 +63,18 @@ func Run(options Options) (exitCode int, err error) {
 	}
 	defer w.outer.restore()
 	w.signals = catchSignals()
-	w.shell = w.Settings.For(dir).Shell
 	cols, rows := w.outer.size()
 	w.terminal, err = w.Core.Create(
-		terminal.Options{ID: id, Shell: options.Shell, Args: options.Args, Cwd: dir, Cols: cols, Rows: rows},
-		terminal.Spawn{Displayed: true, Outer: os.Stdin, Suspended: w.outer.suspend, Env: w.environment(listener.Path)},
+		terminal.Options{ID: w.id, Shell: options.Shell, Args: options.Args, Cwd: dir, Cols: cols, Rows: rows},
+		terminal.Spawn{
+			Displayed: true, Outer: os.Stdin, Suspended: w.outer.suspend,
+			Inherited: options.Env, Env: w.environment(listener.Path),
+		},
 	)
 	if err != nil {
 		return 0, err
 	}
+	options.Handed.Close()
 	w.outer.makeRaw()
 	if options.Resume {
 		w.resume()
@@ -95,69 +86,54 @@ func Run(options Options) (exitCode int, err error) {
 	return w.wait(), nil
 }
 
-// newWrapper builds a wrapper for the terminal that will have an id.
-func newWrapper(id, dir string) *wrapper {
-	w := &wrapper{out: newOutput(os.Stdout), marks: newMarks(id), dir: dir}
-	w.prompt.warned = map[string]bool{}
-	settings := config.NewUserStore(func(problem config.Problem) { w.warn(problem.String()) })
-	w.App = app.New(app.Options{Role: app.Owner, Settings: settings, Warn: w.warn, Listener: w, Explains: true})
-	w.source = link.NewSource(w.Guard, id, session())
-	w.Core.Follow(func(*terminal.Local) analysis.Follower { return w.source })
-	w.source.TextWanted = w.watch
-	w.noteActivity = footprint.ShrinkWhenIdle()
-	return w
-}
-
-// environment returns the variables that tell the shell's script about its wrapper.
-func (w *wrapper) environment(socket string) map[string]string {
-	env := map[string]string{shellint.SocketVariable: socket, shellint.PIDVariable: strconv.Itoa(os.Getpid())}
-	if w.shell.FixKeyBytes() != "" {
-		env[shellint.KeyVariable] = w.shell.FixKey
-	}
-	switch { // This says which lines the script should have checked for being questions.
-	case w.shell.NaturalLanguage == "off":
-	case len(w.shell.Classifiers) > 0:
-		env[shellint.AskVariable] = "all"
-	default:
-		env[shellint.AskVariable] = "unknown"
-	}
-	return env
-}
-
 // watch has the terminal's output passed on, as text too if an editor wants that.
 func (w *wrapper) watch(asText bool) {
-	watcher := terminal.Watcher{Mark: w.onMark, Pace: w.out.flush}
+	watcher := w.watcher(asText)
+	relay := watcher.Raw
 	watcher.Raw = func(data []byte) {
 		w.out.add(data)
-		w.source.Data(w.directory(), data, nil)
+		relay(data)
 	}
-	if asText {
-		watcher.Text = func(text []byte) { w.source.Data(w.directory(), nil, text) }
-	}
+	watcher.Mark = w.onMark
+	watcher.Pace = w.out.flush
 	w.terminal.Watch(watcher)
 }
 
-func (w *wrapper) directory() string {
+// onMark holds a prompt back for the help that is due, and passes the mark on. It is called with the terminal locked.
+func (w *wrapper) onMark(mark terminal.Marked) {
+	w.noteMark(mark)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.dir
+	if mark.Signed && mark.Kind == shellint.PromptStart {
+		w.searching = false
+		if due := w.takeDue(); !due.isEmpty() {
+			w.out.hold(func(ctx context.Context) {
+				screen := w.screen()
+				screen.MidLine = !mark.AtLineStart
+				w.help(ctx, screen, due)
+			})
+		}
+	}
+	w.out.add(w.marks.translate(mark))
+}
+
+func (w *wrapper) screen() *render.Screen {
+	cols, _ := w.outer.size()
+	return render.New(os.Stdout, cols, true)
 }
 
 // wait waits for the shell to end, and then gives the terminal back and closes the links.
 func (w *wrapper) wait() (exitCode int) {
 	exitCode = w.followSignals()
 	w.out.finish()
-	info := w.terminal.Info()
-	if info.ExitCode != nil {
-		exitCode = *info.ExitCode
+	if reported := w.terminal.Info().ExitCode; reported != nil {
+		exitCode = *reported
 	}
 	if exitCode > signalExitBase { // A shell that was killed could not undo the modes that it had set.
 		w.out.write(w.terminal.Local.ResetModes())
 	}
 	w.outer.restore()
-	w.terminal.Analysis.Drain(timeouts.Limit(drainTimeout))
-	w.source.Close(info.ExitCode)
-	w.Close()
+	w.close()
 	return exitCode
 }
 
@@ -180,34 +156,19 @@ func (w *wrapper) resume() {
 	}
 }
 
-// Changed follows the shell into its directory, since tmux and others look at that of this process.
-func (w *wrapper) Changed(info record.Terminal) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if info.Cwd != w.dir {
-		w.dir = info.Cwd
-		_ = os.Chdir(info.Cwd) // The directory may have been deleted.
-	}
-}
-
-// Started withdraws the help for the command before.
+// Started ends any help, and marks the command's start for the terminal.
 func (w *wrapper) Started(command record.Command) {
+	w.owner.Started(command)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.prompt.keyAction = nil
-	w.prompt.accepted = nil
-	w.prompt.failure = nil
 	w.out.add(w.marks.started(command))
 	w.out.release()
 }
 
-// Executed notes a failure for the next prompt.
+// Executed marks the command's end for the terminal.
 func (w *wrapper) Executed(command record.Command) {
-	w.noteActivity()
+	w.owner.Executed(command)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if command.Failed() || cmdline.MayHideFailure(command) {
-		w.prompt.failure = &command
-	}
 	w.out.add(w.marks.executed(command))
 }

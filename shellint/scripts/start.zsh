@@ -5,7 +5,8 @@ if [[ -n ${TERMLSP_OLD_ZDOTDIR+set} ]]; then
 else
   builtin unset ZDOTDIR
 fi
-builtin unset TERMLSP_OLD_ZDOTDIR
+builtin typeset -g __termlsp_profile="${TERMLSP_PROFILE-}"
+builtin unset TERMLSP_OLD_ZDOTDIR TERMLSP_PROFILE
 
 # The script is read before the user's files, so that their aliases do not get into our functions.
 builtin typeset -g __termlsp_injected=yes
@@ -13,4 +14,11 @@ builtin source -- "${${(%):-%x}:h}/termlsp.zsh"
 
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
   builtin source -- "${ZDOTDIR-$HOME}/.zshenv"
+fi
+
+# A shell that repeats another's start reads our .zprofile, and no other.
+if [[ -n $__termlsp_profile && -o login && -o rcs ]]; then
+  [[ -z ${ZDOTDIR+set} ]] || builtin typeset -g __termlsp_zdotdir="$ZDOTDIR"
+  builtin typeset -g __termlsp_global_rcs="${options[globalrcs]}" ZDOTDIR="${${(%):-%x}:h}"
+  builtin unsetopt global_rcs
 fi

@@ -108,6 +108,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         end
         string split \n -- $argv[1] | string match -qrv '^\s*(#|$)'; or return # The line has only comments.
         set -g __termlsp_running_generation $status_generation
+        set -q __termlsp_in_pane; and __termlsp_pane_release_key
         __termlsp_tell Cwd $PWD # A key may have changed it.
         __termlsp_send_value 'E;' $argv[1]
         if functions -q fish_should_add_to_history; and not fish_should_add_to_history $argv[1] &>/dev/null
@@ -140,6 +141,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_report
         test "$code" != 0; and test -n "$TERMLSP_KEY"; and __termlsp_tell_key
         __termlsp_send "D;$code"
+        set -q __termlsp_in_pane; and __termlsp_pane_end "$code" $argv[1]
     end
 
     # Tells `termlsp shell` whether the user has bound its key for fixes, alone or in a chord.
@@ -215,6 +217,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         __termlsp_tell Cwd $PWD
         __termlsp_tell Path "$PATH"
         __termlsp_tell_variables # A handler, such as direnv's, may have changed them.
+        set -q __termlsp_in_pane; and __termlsp_pane_prompt
         __termlsp_send A
         functions -q fish_prompt; or begin
             __termlsp_send B
@@ -227,5 +230,10 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
             set -l lines (__termlsp_user_prompt $argv) # It runs first, so that it sees the command's $status.
             string join -- \n $lines[1..-2] "$lines[-1]"(__termlsp_send B)
         end
+    end
+
+    # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
+    if test -n "$__termlsp_self" -a -r "$TERMLSP_PANE/pane.fish"
+        source $TERMLSP_PANE/pane.fish
     end
 end

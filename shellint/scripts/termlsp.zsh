@@ -35,9 +35,15 @@ builtin unset TERMLSP_NONCE TERMLSP_SELF
 # Marks are written to the terminal by its name, since the user may redirect any descriptor.
 builtin typeset -g __termlsp_tty=/dev/tty
 { builtin true >/dev/tty } 2>/dev/null || __termlsp_tty=/dev/stdout
-builtin typeset -g __termlsp_open=$'\e]633;' __termlsp_close=";n=$__termlsp_nonce"$'\a'
-builtin typeset -g __termlsp_aside_mark="%{${__termlsp_open}P;Aside$__termlsp_close%}"
-builtin typeset -g __termlsp_edited_mark="${__termlsp_open}P;Edited$__termlsp_close"
+builtin typeset -g __termlsp_open=$'\e]633;'
+
+# Has all marks signed with the nonce from now on.
+__termlsp_sign() {
+  builtin typeset -g __termlsp_close=";n=$__termlsp_nonce"$'\a'
+  builtin typeset -g __termlsp_aside_mark="%{${__termlsp_open}P;Aside$__termlsp_close%}"
+  builtin typeset -g __termlsp_edited_mark="${__termlsp_open}P;Edited$__termlsp_close"
+}
+__termlsp_sign
 
 builtin typeset -g __termlsp_state=prompt
 builtin typeset -g __termlsp_typed=          # This is the line that has been entered.
@@ -158,6 +164,7 @@ __termlsp_end() {
   [[ $__termlsp_state != prompt ]] || return 0
   [[ $__termlsp_state == entered ]] && code=1 # The line did not parse, and $? is an earlier one's.
   [[ -n $__termlsp_exec_defined ]] && builtin unfunction exec
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_end $code
   __termlsp_state=prompt __termlsp_typed= __termlsp_exec_defined=
   __termlsp_unmark
   __termlsp_report
@@ -208,6 +215,7 @@ __termlsp_prompt() {
     __termlsp_question=
     TERMLSP_LINE=$question $__termlsp_self prompt answer </dev/tty >/dev/tty 2>&1
   fi
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_prompt
   __termlsp_send A
   [[ -o zle ]] || __termlsp_send B
 }
@@ -254,6 +262,7 @@ __termlsp_line_finish() {
 __termlsp_preexec() {
   builtin emulate -L zsh -o no_xtrace -o extended_glob
   __termlsp_state=running
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_release_key
   __termlsp_unmark
   [[ $1 == *PROMPT_EOL_MARK* ]] || __termlsp_mark_output_end
   # An rc file that is read again can remove the hooks and the widgets both.
@@ -339,6 +348,12 @@ __termlsp_start() {
   __termlsp_hello
   __termlsp_prompt
 }
+
+# In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
+builtin typeset -g __termlsp_in_pane=
+if [[ -n $__termlsp_self && -r ${TERMLSP_PANE-}/pane.zsh ]]; then
+  builtin source -- "$TERMLSP_PANE/pane.zsh"
+fi
 
 # The integration starts at the first prompt, after every theme has loaded. An rc file may overwrite a
 # hook, but not a scheduled command.

@@ -1,5 +1,5 @@
 // Package drain reads all that a process wrote and then stops, even if a background job that the process
-// left behind still holds its output open. [All] is its only function.
+// left behind still holds its output open. That is [All]. A [Backlog] reads ahead of a slow consumer.
 package drain
 
 import (

@@ -24,3 +24,9 @@ func InputOf(fd int) (raw, secret bool) {
 	raw = modes.Lflag&unix.ICANON == 0
 	return raw, !raw && modes.Lflag&unix.ECHO == 0
 }
+
+// Unread returns how many typed bytes a read from a terminal would get. Unless that is raw, only whole lines count.
+func Unread(fd int) int {
+	count, _ := unix.IoctlGetInt(fd, getUnread) // A terminal that has gone has none.
+	return count
+}

@@ -3,3 +3,5 @@ package tty
 import "golang.org/x/sys/unix"
 
 const getModes, setModes = unix.TCGETS, unix.TCSETS
+
+const getUnread = unix.TIOCINQ

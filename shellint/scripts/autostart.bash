@@ -1,0 +1,16 @@
+# shellcheck shell=bash disable=SC1091,SC2093
+# `termlsp autostart bash` prints this, without its comments. See Autostart, in autostart.go.
+if [[ $- == *i* && -t 0 && -t 1 && -z ${BASH_EXECUTION_STRING-}${__termlsp_nonce-} &&
+  ( ! -f $0 || $0 -ef $BASH ) ]]; then
+  builtin eval "$(SELF join $$ bash)"
+  # Start-up files are read from line 0. A shell in which the user has sourced this keeps its environment.
+  [[ -z ${TERMLSP_START-} || " ${BASH_LINENO[*]-}" == *' 0' ]] || TERMLSP_START=late
+  if [[ -n ${TERMLSP_SCRIPTS-} ]]; then
+    builtin source "$TERMLSP_SCRIPTS/join.bash"
+  elif [[ -n ${TERMLSP_START-} ]]; then
+    set --
+    shopt -q login_shell && set -- -l
+    [[ -o history ]] || set -- "$@" +o history
+    exec SELF shell --shell "$BASH" -- "$@"
+  fi
+fi

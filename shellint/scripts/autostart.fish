@@ -1,0 +1,18 @@
+# `termlsp autostart fish` prints this, without its comments. See Autostart, in autostart.go.
+if status is-interactive; and isatty 1; and not set -q __termlsp_nonce; and not set -q TERMLSP_NONCE
+    SELF join $fish_pid fish | source
+    if set -q TERMLSP_SCRIPTS
+        set -l scripts $TERMLSP_SCRIPTS
+        set -eg TERMLSP_SCRIPTS
+        set -eg TERMLSP_START
+        source $scripts/termlsp.fish
+    else if set -q TERMLSP_START
+        # A shell in which the user has sourced this keeps its environment. fish sets the variable for its first prompt.
+        set -qg CMD_DURATION; and set TERMLSP_START late
+        set -l flags
+        status is-login; and set flags -l
+        test -n "$fish_private_mode"; and set -a flags --private
+        # Standard input is the pipe to `source`. Unlike /dev/tty, standard output tells which terminal this is.
+        exec SELF shell --shell (status fish-path) -- $flags <&1
+    end
+end

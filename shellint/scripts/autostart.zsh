@@ -1,0 +1,73 @@
+# `termlsp autostart zsh` prints this, without its comments. See Autostart, in autostart.go.
+if [[ -n ${__termlsp_nonce-} ]]; then
+  (( ! ${+functions[__termlsp_resume]} )) || __termlsp_resume
+elif [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-} ]]; then
+  builtin eval "$(SELF join $$ zsh)"
+  if [[ -n ${TERMLSP_SCRIPTS-} ]]; then
+    () {
+      builtin emulate -L zsh -o no_aliases
+      builtin typeset -g __termlsp_injected=yes
+      builtin source -- $TERMLSP_SCRIPTS/zsh/termlsp.zsh
+      builtin unset TERMLSP_SCRIPTS TERMLSP_START
+    }
+  elif [[ -n ${TERMLSP_START-} ]]; then
+    # Prints what the profile may have made, for profile.zsh: first what is needed at once, and then a function that
+    # sets all variables. A name with an underscore may be the terminal's, and stand for an open file.
+    __termlsp_print_state() {
+      builtin local -a __termlsp_options
+      __termlsp_options=($(builtin setopt))
+      builtin emulate -L zsh -o extended_glob
+      builtin local __termlsp_name
+      builtin local -a __termlsp_names
+      for __termlsp_name in ${(k)functions:#__termlsp_*}; do
+        builtin print -rn -- "builtin functions -- ${(q)__termlsp_name} >/dev/null || "
+        builtin functions -- $__termlsp_name
+      done
+      for __termlsp_name in ${(k)parameters[(I)[[:alpha:]_]*]}; do
+        case $__termlsp_name:$parameters[$__termlsp_name] in
+          (__termlsp_*|TERMLSP_START:*|*ZDOTDIR*|(_|PWD|OLDPWD|SHLVL|TTY|COLUMNS|LINES):*|*:*(readonly|undefined)*)) ;;
+          (*:*export*|(path|fpath|cdpath|manpath|HISTSIZE|SAVEHIST|PS<1-4>|RPS1|WORDCHARS|LANG|LC_*):*|*~*:*special*))
+            __termlsp_names+=($__termlsp_name) ;;
+        esac
+      done
+      builtin print -r -- '__termlsp_set_variables() {'
+      for __termlsp_name in ${(o)__termlsp_names}; do
+        if [[ $parameters[$__termlsp_name] == *export* ]]; then
+          builtin print -rn -- '{ '
+        elif [[ $__termlsp_name == _* ]]; then
+          builtin print -rn -- "[[ -z \$1 ]] || (( \$+$__termlsp_name )) || { "
+        else
+          builtin print -rn -- '[[ -z $1 ]] || { '
+        fi
+        builtin typeset -p -- $__termlsp_name
+        [[ ${(P)__termlsp_name} != $TTY ]] || builtin print -r -- "$__termlsp_name=\$TTY"
+        builtin print -r -- '} always { TRY_BLOCK_ERROR=0 }'
+      done
+      builtin print -r -- '}'
+      builtin alias -L
+      builtin alias -sL
+      builtin hash -dL
+      ! builtin zmodload -e zsh/zutil || builtin zstyle -L
+      builtin print -r -- __termlsp_options=\( ${__termlsp_options:#(no|)(interactive|login|monitor|shinstdin|zle)} \)
+    }
+    () {
+      builtin local __termlsp_file __termlsp_first=${${funcfiletrace[@]: -1}%:*} __termlsp_fd
+      if [[ $ZSH_EVAL_CONTEXT != file* ]]; then
+        # A shell in which the user has sourced this keeps its environment.
+        TERMLSP_START=late
+      elif [[ -o login && $__termlsp_first == *zshrc ]]; then
+        exec {__termlsp_fd}<<<"$(__termlsp_print_state 2>/dev/null)"
+        builtin export TERMLSP_PROFILE=$__termlsp_fd
+      fi
+      # Where the system hides the shell's first environment, this finds the terminal's own start-up files again.
+      for __termlsp_file in $__termlsp_first ${(v)functions_source[(I)_(ghostty|ksi)_deferred_init]-}; do
+        [[ $TERMLSP_START != late && -r ${__termlsp_file:h}/.zshenv ]] || continue
+        [[ ! ${__termlsp_file:h} -ef ${ZDOTDIR:-$HOME} ]] || continue
+        [[ -z ${ZDOTDIR-} ]] || builtin export GHOSTTY_ZSH_ZDOTDIR=$ZDOTDIR KITTY_ORIG_ZDOTDIR=$ZDOTDIR
+        builtin export ZDOTDIR=${__termlsp_file:h}
+        break
+      done
+    }
+    if [[ -o login ]]; then exec SELF shell --shell zsh -- -l; else exec SELF shell --shell zsh; fi
+  fi
+fi
