@@ -120,7 +120,7 @@ func TestANestedShellGivesUntrustedRecords(t *testing.T) {
 			s.write("exit 5\r")
 			s.await("end of the nested shell", func() bool { return len(s.executed()) == 3 })
 			outer := s.executed()[2]
-			same(t, "nested", []any{inner.Output, *inner.ExitCode, inner.Trusted, inner.ParentID, inner.Host != ""}, []any{"inside", 4, false, outer.ID, true})
+			same(t, "nested", []any{inner.Output, *inner.ExitCode, inner.Trusted, inner.ParentID, inner.Host}, []any{"inside", 4, false, outer.ID, ""})
 			same(t, "outer", []any{outer.CommandLine, *outer.ExitCode, outer.Trusted}, []any{name, 5, true})
 		})
 	}

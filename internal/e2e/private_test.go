@@ -170,13 +170,13 @@ func TestAPasswordAtThePromptOfAnyTerminal(t *testing.T) {
 }
 
 func TestAPasswordThatMissedItsQuestion(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, _ string, start starter) {
 		model := llmtest.New(t, llmtest.Reply{Text: prose})
 		home := promptHome(t, model, "")
 		// It asks in no language that is known, and gives up when it is told to.
 		home.Put("ask", `stty -echo; printf 'Kennwort? '; timeout --foreground 1 cat; stty echo; echo`)
 		home.Put("slow", `echo working; until test -e go; do sleep 0.01; done; echo failed; exit 2`)
-		p := wrapped(t, home, "--shell", program)
+		p := start(home)
 		p.enter("sh ask", "Kennwort?")
 		p.keys("my dog has fleas 99\r")
 		p.shows("may be a password")

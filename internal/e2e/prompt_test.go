@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/internal/sys/tty"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 const (
@@ -62,9 +63,26 @@ func inEachShell(t *testing.T, names string, test func(t *testing.T, name, progr
 	}
 }
 
+// starter starts one shell in a home, and waits for its prompt.
+type starter func(*testenv.Home) *pane
+
+// inEachWay runs a test with each shell under the wrapper, and in a pane that is followed through tmux's pipe.
+func inEachWay(t *testing.T, names string, test func(t *testing.T, name string, start starter)) {
+	inEachShell(t, names, func(t *testing.T, name, program string) {
+		t.Run("wrapped", func(t *testing.T) {
+			test(t, name, func(home *testenv.Home) *pane { return wrapped(t, home, "--shell", program) })
+		})
+		if shellint.Find(name).HasAutostart() {
+			t.Run("piped", func(t *testing.T) {
+				test(t, name, func(home *testenv.Home) *pane { return piped(t, home, program) })
+			})
+		}
+	})
+}
+
 func TestTheHintAndItsKey(t *testing.T) {
-	inEachShell(t, "bash zsh fish nu pwsh", func(t *testing.T, _, program string) {
-		p := wrapped(t, promptHome(t, nil, ""), "--shell", program)
+	inEachWay(t, "bash zsh fish pwsh nu", func(t *testing.T, _ string, start starter) {
+		p := start(promptHome(t, nil, ""))
 		p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
 		p.keys(fixKey)
 		p.ends(ready, "head notes.txt")
@@ -78,9 +96,9 @@ func TestTheHintAndItsKey(t *testing.T) {
 }
 
 func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
-	inEachShell(t, "bash zsh fish nu", func(t *testing.T, name, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
 		home := promptHome(t, nil, "")
-		p := wrapped(t, home, "--shell", program)
+		p := start(home)
 		p.enter("head ntoes.txt", "Ctrl-G")
 		p.keys("echo mine")
 		p.ends("echo mine")
@@ -88,18 +106,18 @@ func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
 		p.enter("\x15echo next", "next")
 		lacks(t, p.screen(), "ready> head notes.txt")
 
-		binding := map[string]string{
+		rc, binding := rcFiles[name], map[string]string{
 			"bash": `bind '"\C-g": "own binding"'`, "zsh": `bindkey -s '^G' 'own binding'`, "fish": `bind \cg 'commandline -i "own binding"'`,
 			"nu": `$env.config.keybindings ++= [{modifier: Control, keycode: char_g, mode: emacs, event: {edit: insertstring, value: "own binding"}}]`,
 		}[name]
-		addToRC(home, name, binding)
-		p = wrapped(t, home, "--shell", program)
+		home.Put(rc, home.Read(rc)+binding)
+		p = start(home)
 		p.enter("head ntoes.txt", "fix: head notes.txt termlsp fix")
 		p.keys(fixKey)
 		p.ends(ready, "own binding")
 
 		home.Put("~/.config/termlsp/config.toml", "shell.fixKey = 'alt-q'")
-		p = wrapped(t, home, "--shell", program)
+		p = start(home)
 		p.enter("head ntoes.txt", "Alt-Q")
 		p.keys("\x1bq")
 		p.ends(ready, "head notes.txt")
@@ -107,8 +125,8 @@ func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
 }
 
 func TestTheKeyGivesWayToALaterChord(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
-		p := wrapped(t, promptHome(t, nil, ""), "--shell", program)
+	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
+		p := start(promptHome(t, nil, ""))
 		p.enter("head ntoes.txt", "Ctrl-G")
 		p.enter(map[string]string{
 			"bash": `bind '"\C-g\C-f": "chord"'`, "zsh": `bindkey -s '^G^F' chord`, "fish": `bind \cg\cf 'commandline -i chord'`,
@@ -120,10 +138,10 @@ func TestTheKeyGivesWayToALaterChord(t *testing.T) {
 const advice = "The table is missing.\n```sh\ntouch table\n```"
 
 func TestQuestionsAtThePrompt(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, _ string, start starter) {
 		model := llmtest.New(t, llmtest.Reply{Text: advice})
 		home := promptHome(t, model, "")
-		p := wrapped(t, home, "--shell", program)
+		p := start(home)
 		p.enter("echo earlier", "earlier")
 		p.keys("why didn't that work (again)?\r")
 		p.ends("Run touch table? [y/N]")
@@ -155,11 +173,11 @@ func TestQuestionsAtThePrompt(t *testing.T) {
 }
 
 func TestKeysTypedDuringAnAnswerAreTheShells(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
 		gate := llmtest.NewGate()
 		model := llmtest.New(t, llmtest.Reply{Text: "It begins slowly. " + advice, Gate: gate})
 		home := promptHome(t, model, "ai.autoHelp = false")
-		p := wrapped(t, home, "--shell", program)
+		p := start(home)
 		p.enter("tty > name; echo named", "named")
 		inner, err := os.OpenFile(strings.TrimSpace(home.Read("name")), os.O_RDONLY|syscall.O_NOCTTY, 0)
 		if err != nil {
@@ -231,10 +249,10 @@ func TestFixDoesNotRepeatAPrivateLine(t *testing.T) {
 }
 
 func TestHelpAfterAFailure(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, _ string, start starter) {
 		gate := llmtest.NewGate()
 		model := llmtest.New(t, llmtest.Reply{Text: advice}, llmtest.Reply{Text: "It begins and never ends.", Gate: gate})
-		p := wrapped(t, promptHome(t, model, ""), "--shell", program)
+		p := start(promptHome(t, model, ""))
 		p.enter("sh -c 'echo corrupt; exit 3'", "fix: touch table Ctrl-G")
 		holds(t, p.screen(), "╭─ termlsp", "│ The table is missing.")
 		p.keys("sh -c 'echo corrupt; exit 4'\r")

@@ -177,11 +177,11 @@ func TestReportingVariablesLeavesTheShellAlone(t *testing.T) {
 }
 
 func TestSettingsThatAnRcFileMovesRestrictItsShell(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
 		home := promptHome(t, nil, "")
 		addToRC(home, name, "export XDG_CONFIG_HOME=$HOME/dotfiles")
 		home.Put("~/dotfiles/termlsp/config.toml", "history.exclude = ['hush']\nrun.enabled = false")
-		p := wrapped(t, home, "--shell", program)
+		p := start(home)
 		p.enter("echo hush", "hush")
 		p.enter("echo the end", "the end")
 		awaitStored(t, home, "the end")

@@ -39,10 +39,13 @@ func TestShells(t *testing.T) {
 		shells, _, _ := strings.Cut(name, "-")
 		for shellName := range strings.SplitSeq(shells, "+") {
 			for i, program := range programs(shellName) {
-				for _, kind := range []string{"managed", "wrapped"} {
+				for _, kind := range []string{"managed", "wrapped", "piped"} {
+					if kind == "piped" && !shellint.Find(shellName).HasAutostart() {
+						continue
+					}
 					t.Run(fmt.Sprintf("%s/%s#%d/%s", name, shellName, i, kind), func(t *testing.T) {
 						t.Parallel()
-						play(t, file, testenv.Need(t, program), kind == "wrapped")
+						play(t, file, testenv.Need(t, program), kind)
 					})
 				}
 			}
@@ -50,7 +53,7 @@ func TestShells(t *testing.T) {
 	}
 }
 
-func play(t *testing.T, file, program string, wrapped bool) {
+func play(t *testing.T, file, program, kind string) {
 	archive, err := txtar.ParseFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +64,16 @@ func play(t *testing.T, file, program string, wrapped bool) {
 	for _, f := range archive.Files {
 		home.Put(f.Name, string(f.Data))
 	}
-	p := player{shell: shell{editor: newEditor(t, home, nil)}, program: program, wrapped: wrapped, create: object{"shell": filepath.Base(program), "cols": 80, "rows": 24}}
+	if name := shellint.Name(program); kind == "piped" {
+		rc := rcFiles[name]
+		for _, f := range archive.Files {
+			if filepath.Base(f.Name) == filepath.Base(rc) { // The case may have moved it.
+				rc = f.Name
+			}
+		}
+		addAutostart(home, name, rc)
+	}
+	p := player{shell: shell{editor: newEditor(t, home, nil)}, program: program, kind: kind, create: object{"shell": filepath.Base(program), "cols": 80, "rows": 24}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		if line = strings.TrimSuffix(line, "\n"); line != "" && line[0] != '#' && !p.step(strings.Cut(line, " ")) {
 			break
@@ -75,7 +87,7 @@ func play(t *testing.T, file, program string, wrapped bool) {
 type player struct {
 	shell
 	program string
-	wrapped bool
+	kind    string
 	create  object
 	count   int // of records so far
 	last    wire.Command
@@ -133,17 +145,27 @@ func (p *player) step(verb, text string, _ bool) bool {
 
 func (p *player) press(keys string) {
 	if p.id == "" {
-		if args, _ := p.create["args"].([]string); p.wrapped {
-			p.launches()
-			newPane(p.t, p.home, append([]string{binary, "shell", "--shell", filepath.Base(p.program), "--"}, args...)...)
-			p.shell = p.linked()
-		} else {
-			p.shell = p.open(p.create)
-		}
+		p.start()
 		p.do(wire.TerminalSubscribe, object{"terminalId": p.id})
 	}
 	p.checkOutput()
 	p.write(keys)
+}
+
+func (p *player) start() {
+	if p.kind == "managed" {
+		p.shell = p.open(p.create)
+		return
+	}
+	name := filepath.Base(p.program)
+	command := []string{binary, "shell", "--shell", name, "--"}
+	if p.kind == "piped" {
+		command = []string{name}
+	}
+	args, _ := p.create["args"].([]string)
+	p.launches()
+	newPane(p.t, p.home, append(command, args...)...)
+	p.shell = p.linked()
 }
 
 // prompts counts the prompts that have been drawn whole.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // pane is a program in a tmux server of its own.
@@ -72,6 +73,27 @@ func (p *pane) ends(lines ...string) {
 	want := squeeze(strings.Join(lines, "\n"))
 	p.waitFor(want, func(screen string) bool { return strings.HasSuffix(squeeze(screen), want) })
 }
+
+// addAutostart puts the line first in a shell's rc file. It names termlsp by its path, since a profile may reset PATH.
+func addAutostart(home *testenv.Home, name, file string) {
+	line := shellint.Find(name).Integration.EvalOutput(binary+" autostart "+name) + "\n"
+	if text := home.Read(file); !strings.Contains(text, line) {
+		home.Put(file, line+text)
+	}
+}
+
+// piped starts a shell with autostart in a pane, which termlsp then follows through tmux's pipe.
+func piped(t *testing.T, home *testenv.Home, program string) *pane {
+	t.Helper()
+	name := shellint.Name(program)
+	addAutostart(home, name, rcFiles[name])
+	p := newPane(t, home, program)
+	p.ends(ready)
+	same(t, "the pane is piped", p.get("pane_pipe"), "1")
+	return p
+}
+
+func (p *pane) get(format string) string { return p.tmux("display", "-p", "#{"+format+"}") }
 
 // launches makes the wrapped terminals that start from now on the editor's own.
 func (e *editor) launches() {

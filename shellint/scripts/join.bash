@@ -1,14 +1,21 @@
-# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2128,SC2154,SC2178
+# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2128,SC2154,SC2178,SC2319
 # The lines of autostart read this in a bash that termlsp follows as it is: in a pane of tmux, or nested in another
 # shell. The rest of the rc file is still to come, so the integration is turned on only at the first prompt.
-__termlsp_scripts=$TERMLSP_SCRIPTS
-builtin unset TERMLSP_SCRIPTS
+#
+# bash has no hook for that moment which an rc file cannot remove. So there are two: element 999 of PROMPT_COMMAND,
+# and a DEBUG trap that watches over it. Where they will not do, the shell begins again, with the script injected.
+__termlsp_scripts=$TERMLSP_SCRIPTS __termlsp_first_start=${TERMLSP_START:-late}
+builtin unset TERMLSP_SCRIPTS TERMLSP_START
 
-# Before 5.1 no hook is safe from the rest of the rc file. So the shell begins again, with the script injected.
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) && [[ ${TERMLSP_START:-late} != late ]]; then
-  exec "$TERMLSP_SELF" inject -- "$BASH"
-fi
-builtin unset TERMLSP_START
+# Returns only if the shell cannot be started again as it was. $1 is termlsp, and $2 the nonce. A hook's standard
+# error has been dropped, so the new shell gets the terminal back for its own.
+__termlsp_begin_again() {
+  [[ $__termlsp_first_start == late ]] ||
+    TERMLSP_START=$__termlsp_first_start TERMLSP_NONCE=$2 builtin exec "$1" inject -- "$BASH" 2>&1
+}
+
+# Before 5.1, PROMPT_COMMAND has no elements.
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || __termlsp_begin_again "$TERMLSP_SELF" "${TERMLSP_NONCE-}"
 
 # The user's aliases must not get into our functions.
 __termlsp_injected=yes
@@ -20,45 +27,70 @@ else
   builtin source "$__termlsp_scripts/termlsp.bash"
 fi
 
-# Only a command outside any function can see or remove the DEBUG trap.
-__termlsp_begin='if [[ -n $__termlsp_waiting ]]; then
-  [[ $(builtin trap -p DEBUG) != "trap -- ${__termlsp_watch@Q} DEBUG" ]] || builtin trap - DEBUG
-  __termlsp_stop_waiting
-  __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop
-fi 2>/dev/null; '$__termlsp_last_hook
-__termlsp_watch='if ! __termlsp_keep_waiting "$_" 2>/dev/null; then builtin eval "$__termlsp_begin"; fi'
+# This is "yes" until the integration is on, or "again" once the rc file has removed our element.
 __termlsp_waiting=(yes)
+__termlsp_is_last=(yes) # No other element came after ours.
 
-# The DEBUG trap calls this, to put back the hook that the rc file has removed. It fails if it is too late for that.
-__termlsp_keep_waiting() {
-  [[ -n $__termlsp_waiting && " ${PROMPT_COMMAND[*]-}" != *"$__termlsp_begin"* ]] || builtin return 0
-  __termlsp_waiting=again
-  ((${#BASH_SOURCE[@]} > 1)) || builtin return 1 # No file is being read any more.
-  if __termlsp_is_writable PROMPT_COMMAND; then PROMPT_COMMAND[999]=$__termlsp_begin; fi
-}
-
-# Leaves PROMPT_COMMAND as the rc file has meant it. It stays an array if that file would remove our hooks when it is
-# read again, which tells __termlsp_start to guard them.
-__termlsp_stop_waiting() {
-  builtin local index first="${PROMPT_COMMAND-}" waited="$__termlsp_waiting"
-  __termlsp_waiting=''
-  __termlsp_is_writable PROMPT_COMMAND || builtin return 0
-  for index in "${!PROMPT_COMMAND[@]}"; do
-    [[ ${PROMPT_COMMAND[index]} != "$__termlsp_begin" ]] || builtin unset "PROMPT_COMMAND[$index]"
-  done
-  if [[ $waited == yes && ${PROMPT_COMMAND[*]-} == "$first" ]]; then
-    builtin unset PROMPT_COMMAND
-    PROMPT_COMMAND=$first
-  elif [[ $waited == again && -z ${PROMPT_COMMAND+set} ]]; then
-    PROMPT_COMMAND[0]=''
+# The DEBUG trap calls this before each command. It fails once no start-up file is being read any more.
+__termlsp_watch_start_up() {
+  [[ -n $__termlsp_waiting ]] || builtin return 0
+  ((${#BASH_SOURCE[@]} > 1)) || builtin return 1
+  case $BASH_COMMAND in
+    trap\ *DEBUG* | unset\ *PROMPT_COMMAND*) __termlsp_begin_again "$__termlsp_self" "$__termlsp_nonce" ;;
+  esac
+  if ! __termlsp_has_element && __termlsp_is_writable PROMPT_COMMAND; then
+    __termlsp_waiting=again
+    PROMPT_COMMAND[999]=__termlsp_first_prompt
   fi
 }
 
+__termlsp_has_element() { [[ " ${PROMPT_COMMAND[*]-}" == *' __termlsp_first_prompt'* ]]; }
+
+# Turns the integration on. $1 is as for __termlsp_start.
+__termlsp_stop_waiting() {
+  builtin local hook first="${PROMPT_COMMAND-}" waited="$__termlsp_waiting"
+  builtin local -a hooks
+  __termlsp_waiting=''
+  [[ ${PROMPT_COMMAND[*]-} == *__termlsp_first_prompt ]] || __termlsp_is_last=''
+  __termlsp_has_element || waited=lost
+  if __termlsp_is_writable PROMPT_COMMAND; then
+    for hook in "${PROMPT_COMMAND[@]}"; do
+      [[ $hook == __termlsp_first_prompt ]] || hooks+=("$hook")
+    done
+    PROMPT_COMMAND=("${hooks[@]}")
+    # It stays an array only if the rc file has made it one, by which __termlsp_start knows to guard the hooks.
+    if [[ $waited == yes && ${PROMPT_COMMAND[*]-} == "$first" ]]; then
+      builtin unset PROMPT_COMMAND
+      PROMPT_COMMAND=$first
+    fi
+  fi
+  __termlsp_start "$1" || __termlsp_noop
+  [[ $waited != lost ]] || __termlsp_first_prompt 2>&1 # It must not take standard error for dropped.
+}
+
+# This is our element. bash has copied all the elements by now, so it has to do the last hook's work too.
+__termlsp_first_prompt() {
+  builtin local code="$?"
+  [[ -z $__termlsp_waiting ]] || __termlsp_stop_waiting "$(builtin trap -p DEBUG RETURN)" 2>/dev/null
+  __termlsp_set_status "$code" && __termlsp_noop
+  builtin eval "$__termlsp_last_hook"
+  if [[ -z $__termlsp_is_last ]]; then # A later element may replace PS1, and so our marks.
+    __termlsp_is_last=yes __termlsp_state=36#prompt
+    __termlsp_send B
+  fi
+}
+
+__termlsp_set_status() { builtin return "$1"; }
+
+# Only a function that is traced can see the DEBUG trap, and change it for good.
+builtin declare -ft __termlsp_first_prompt __termlsp_stop_waiting
+
 if ((__termlsp_version >= 501)) && { __termlsp_is_writable PROMPT_COMMAND; } 2>/dev/null; then
-  PROMPT_COMMAND[999]=$__termlsp_begin
-  # With its output closed, `trap -p` fails if the user has a trap.
-  # shellcheck disable=SC2064
-  if builtin trap -p DEBUG >&- 2>/dev/null; then builtin trap -- "$__termlsp_watch" DEBUG; fi
+  PROMPT_COMMAND[999]=__termlsp_first_prompt
+  if [[ -n $__termlsp_is_untrapped ]]; then
+    builtin trap -- '{ __termlsp_watch_start_up "$_" ||
+      { builtin trap - DEBUG; __termlsp_stop_waiting "$(builtin trap -p RETURN)"; }; } 2>/dev/null' DEBUG
+  fi
 else
   { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop; } 2>/dev/null
 fi
