@@ -96,7 +96,7 @@ func TestTheHintAndItsKey(t *testing.T) {
 }
 
 func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
-	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
+	inEachWay(t, "bash zsh fish nu", func(t *testing.T, name string, start starter) {
 		home := promptHome(t, nil, "")
 		p := start(home)
 		p.enter("head ntoes.txt", "Ctrl-G")
