@@ -21,8 +21,8 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Start each installed shell, and say what works and what to do",
 		Long: "Start each installed shell with your own start-up files, " +
-			"run a few harmless commands in it, and check their records.\n" +
-			"They stay out of your history, and no model is called. The exit code is 1 if anything is broken.",
+			"run a few harmless commands in it, and check their records. Check your settings and the history too.\n" +
+			"The commands stay out of your history, and no model is called. The exit code is 1 if anything is broken.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := untilSignalled()
@@ -30,6 +30,7 @@ func doctorCommand() *cobra.Command {
 			d := doctor{printer: newPrinter(os.Stdout), timeout: timeout}
 			d.line("termlsp %s\n", cmd.Root().Version)
 			d.checkSettings()
+			d.checkHistory(ctx)
 			d.checkShells(ctx)
 			d.checkAgents()
 			d.line("\nLog: %s", xdg.LogFile())
@@ -39,14 +40,14 @@ func doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().DurationVar(&timeout, "timeout", 20*time.Second, "how long each shell may take")
+	cmd.Flags().DurationVar(&timeout, "timeout", 20*time.Second, "how long each shell, and the history, may take")
 	return cmd
 }
 
 // doctor runs the checks, and prints a line for each.
 type doctor struct {
 	printer
-	timeout time.Duration // for each shell
+	timeout time.Duration // for each shell, and for the history
 	broken  bool          // A check has failed.
 }
 

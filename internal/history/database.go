@@ -140,14 +140,17 @@ func (d *database) stat(mode access) (fs.FileInfo, error) {
 // dataSourceName returns the URL that opens the file. It holds only settings of the connection, so that
 // opening a file never changes it.
 func dataSourceName(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
 	pragmas := []string{
 		"busy_timeout(5)", "synchronous(normal)", "cache_size(-512)", "wal_autocheckpoint(256)",
 		"journal_size_limit(1048576)",
 	}
-	options := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}
+	return fileURL(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas})
+}
+
+func fileURL(path string, options url.Values) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
 	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // On Windows it starts with a drive.
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }

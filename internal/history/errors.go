@@ -15,6 +15,7 @@ import (
 var (
 	errLocked    = errors.New("it is locked by another program")
 	errDamaged   = errors.New("it is corrupt")
+	errOutOfStep = errors.New("its search index does not match its commands")
 	errForeign   = errors.New("it is another program's database")
 	errNewer     = errors.New("it was written by a newer termlsp")
 	errNoHome    = errors.New("there is no home directory")
@@ -53,7 +54,7 @@ func (s *Store) explain(doing string, err error) error {
 	case isDamaged(err):
 		err = errDamaged
 		advice = moveAway
-	case errors.Is(err, errForeign):
+	case errors.Is(err, errForeign), errors.Is(err, errOutOfStep):
 		advice = moveAway
 	case errors.Is(err, errNewer):
 		advice = "upgrade termlsp, or " + moveAway
