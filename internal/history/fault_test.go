@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -34,6 +35,9 @@ func versionOne(t *testing.T) *fixture {
 }
 
 func TestAVersionOneFileOpens(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the file's index has the paths of Unix")
+	}
 	f := versionOne(t)
 	f.add(ran("npm run new", 0, ""))
 	same(t, "lines", f.lines(Query{Text: "npm", Under: []string{"/p"}}), []string{"npm run new", "npm test", "npm ci", "npm test"})

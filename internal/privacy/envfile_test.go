@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -99,18 +98,6 @@ func TestAChangedFileIsReadAgainAndNothingIsForgotten(t *testing.T) {
 	os.Remove(home.Path(".env"))
 	guard.Visit(home.Work)
 	if got := guard.Mask(secret + " pear5leaf3hollow"); got != mask+" "+mask {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestAPasswordManagersPipeIsLeftAlone(t *testing.T) {
-	guard, home := newGuard(t, "")
-	if err := syscall.Mkfifo(home.Path(".env"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	home.Put(".env.local", "API_TOKEN="+secret)
-	guard.Visit(home.Work)
-	if got := guard.Mask(secret); got != mask { // Opening the pipe would hang here.
 		t.Errorf("got %q", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +58,12 @@ func NewHome(t testing.TB) *Home {
 		"GORACE=atexit_sleep_ms=0",
 		"TERMLSP_PATIENCE=10s", // No result may depend on how busy the machine is.
 	}
+	if runtime.GOOS == "windows" { // It has another name for the home, and no program starts without the rest.
+		h.Env = append(h.Env, "USERPROFILE="+h.Dir, "TMP="+os.TempDir())
+		for _, name := range []string{"SystemRoot", "ComSpec", "PATHEXT"} {
+			h.Env = append(h.Env, name+"="+os.Getenv(name))
+		}
+	}
 	// Without the last two, fish reads every man page when it first starts.
 	const completions = "/fish/generated_completions"
 	for _, dir := range []string{h.Work, h.Dir + "/.local/share" + completions, h.Dir + "/.cache" + completions} {
@@ -71,6 +78,9 @@ func NewHome(t testing.TB) *Home {
 func (h *Home) Enter() {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
+		if name == "" { // Windows keeps each drive's directory in a variable such as =C:.
+			continue
+		}
 		h.t.Setenv(name, "") // This has the variable restored.
 		os.Unsetenv(name)
 	}
