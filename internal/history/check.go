@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"path/filepath"
 
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -21,10 +22,10 @@ func Check(ctx context.Context, path string) (commands int, err error) {
 		return 0, s.explain("cannot use", errNoHome)
 	}
 	before, err := s.database.stat(ifExists)
-	if before == nil {
-		return 0, s.explain("cannot use", err)
+	if err == nil {
+		err = checkAccess(path)
 	}
-	if err := checkAccess(path); err != nil {
+	if err != nil || before == nil {
 		return 0, s.explain("cannot use", err)
 	}
 	// Even a reader would create the write-ahead log. If there is none then nobody has the file open, and it can be
@@ -42,6 +43,9 @@ func Check(ctx context.Context, path string) (commands int, err error) {
 
 // checkAccess finds a file that the user cannot read or write, as after a termlsp that ran under sudo.
 func checkAccess(path string) error {
+	if err := mayCreateIn(filepath.Dir(path)); errors.Is(err, fs.ErrPermission) { // The write-ahead log is made there.
+		return errDirectory
+	}
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		file, err := os.OpenFile(path+suffix, os.O_RDWR, 0)
 		if err == nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -76,14 +77,14 @@ func TestCheckFindsEachFault(t *testing.T) {
 		"an index that disagrees": {edit(func(content []byte) []byte {
 			return bytes.Replace(content, []byte("make target100bash/p"), []byte("make target100bash/q"), 1)
 		}), corrupt},
-		"the search index's terms":     {run(`UPDATE search_data SET block = zeroblob(99) WHERE id > 10`), corrupt},
-		"the search index's structure": {run(`UPDATE search_data SET block = x'ffffffffffffff' WHERE id = 10`), corrupt},
-		"the search index's settings":  {run(`DELETE FROM search_config`), corrupt},
-		"no search index":              {run(`DROP TABLE search`), corrupt},
-		"an emptied search index":      {run(`INSERT INTO search (search) VALUES ('delete-all')`), outOfStep},
-		"commands deleted by hand":     {run(`DELETE FROM commands WHERE seq > 100`), outOfStep},
-		"a newer version":              {run(`PRAGMA user_version = 99`), "upgrade termlsp"},
-		"another program's":            {run(`PRAGMA application_id = 7`), "another program's database; move it away"},
+		"the search's terms":       {run(`UPDATE search_data SET block = zeroblob(99) WHERE id > 10`), corrupt},
+		"the search's structure":   {run(`UPDATE search_data SET block = x'ffffffffffffff' WHERE id = 10`), corrupt},
+		"the search's settings":    {run(`DELETE FROM search_config`), corrupt},
+		"no search index":          {run(`DROP TABLE search`), corrupt},
+		"an emptied search index":  {run(`INSERT INTO search (search) VALUES ('delete-all')`), outOfStep},
+		"commands deleted by hand": {run(`DELETE FROM commands WHERE seq > 100`), outOfStep},
+		"a newer version":          {run(`PRAGMA user_version = 99`), "upgrade termlsp"},
+		"another program's":        {run(`PRAGMA application_id = 7`), "another program's database; move it away"},
 		"a directory": {func(t *testing.T, path string) {
 			must(t, os.Remove(path))
 			must(t, os.Mkdir(path, 0o700))
@@ -113,6 +114,14 @@ func TestCheckFindsAFileThatIsNotTheUsers(t *testing.T) {
 	}
 	if _, err := checked(t, f.path); err == nil || !strings.Contains(err.Error(), "a file that you can write") {
 		t.Errorf("got %v", err)
+	}
+	if runtime.GOOS == "windows" {
+		return // A directory has no mode there.
+	}
+	must(t, os.Chmod(filepath.Dir(f.path), 0o500))
+	t.Cleanup(func() { must(t, os.Chmod(filepath.Dir(f.path), 0o700)) })
+	if _, err := checked(t, f.path); !errors.Is(err, errDirectory) {
+		t.Errorf("in a directory that cannot be written: got %v", err)
 	}
 }
 

@@ -18,6 +18,7 @@ var (
 	errOutOfStep = errors.New("its search index does not match its commands")
 	errForeign   = errors.New("it is another program's database")
 	errNewer     = errors.New("it was written by a newer termlsp")
+	errDirectory = errors.New("you cannot write its directory")
 	errNoHome    = errors.New("there is no home directory")
 	errQueueFull = errors.New("commands came faster than they could be written, and some were left out")
 	errClosed    = errors.New("it is closed")
@@ -58,6 +59,8 @@ func (s *Store) explain(doing string, err error) error {
 		advice = moveAway
 	case errors.Is(err, errNewer):
 		advice = "upgrade termlsp, or " + moveAway
+	case errors.Is(err, errDirectory):
+		advice = "change the directory's owner or mode"
 	case errors.Is(err, errNoHome):
 		advice = "set HOME or XDG_STATE_HOME"
 	case errors.Is(err, errQueueFull):

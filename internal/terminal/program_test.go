@@ -40,7 +40,7 @@ func TestWhichBashWindowsGets(t *testing.T) {
 		{"WSL's comes first", "bash", []string{wslBash}, []string{gitBash}, gitBash},
 		{"the Store's comes first", "Bash.exe", []string{storeBash}, []string{gitBash}, gitBash},
 		{"none is on PATH", "bash", nil, []string{gitBash}, gitBash},
-		{"the Git on PATH", "bash", []string{wslBash, "/d/tools/git/cmd/git.exe"}, []string{gitBash, portable}, portable},
+		{"Git on PATH", "bash", []string{wslBash, "/d/tools/git/cmd/git.exe"}, []string{gitBash, portable}, portable},
 		{"from inside Git Bash", "bash", []string{"/d/tools/git/mingw64/bin/git.exe"}, []string{portable}, portable},
 		{"the user's own choice", "bash", []string{msys, wslBash}, []string{gitBash}, msys},
 		{"WSL's by its path", wslBash, []string{wslBash}, []string{gitBash}, wslBash},

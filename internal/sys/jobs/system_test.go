@@ -72,7 +72,8 @@ func until(t *testing.T, what string, holds func() bool) {
 func TestAWaitingShellIsNoPartOfItsJob(t *testing.T) {
 	pid, _ := startChild(t, "sleep", "")
 	job := Of(pid)
-	if listed := readTable()[pid]; job.shell.parent != os.Getpid() || listed.name == "" || listed.name != job.shell.name {
+	listed := readTable()[pid]
+	if job.shell.parent != os.Getpid() || listed.name == "" || listed.name != job.shell.name {
 		t.Errorf("it is looked up as %+v, and listed as %+v", job.shell, listed)
 	}
 	if job.Running() {
