@@ -7,8 +7,8 @@ if status is-interactive; and isatty 1; and not set -q __termlsp_nonce; and not 
         set -eg TERMLSP_START
         source $scripts/termlsp.fish
     else if set -q TERMLSP_START
-        # A shell in which the user has sourced this keeps its environment. fish sets the variable for its first prompt.
-        set -qg CMD_DURATION; and set TERMLSP_START late
+        # A shell in which the user has sourced this keeps its environment.
+        string match -q 'fish*' -- (status current-command); or set TERMLSP_START late
         set -l flags
         status is-login; and set flags -l
         test -n "$fish_private_mode"; and set -a flags --private

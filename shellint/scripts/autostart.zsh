@@ -51,7 +51,7 @@ elif [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIP
       builtin print -r -- __termlsp_options=\( ${__termlsp_options:#(no|)(interactive|login|monitor|shinstdin|zle)} \)
     }
     () {
-      builtin local __termlsp_file __termlsp_first=${${funcfiletrace[@]: -1}%:*} __termlsp_fd
+      builtin local __termlsp_file __termlsp_first=${${funcsourcetrace[@]: -1}%:*} __termlsp_fd
       if [[ $ZSH_EVAL_CONTEXT != file* ]]; then
         # A shell in which the user has sourced this keeps its environment.
         TERMLSP_START=late

@@ -314,15 +314,23 @@ __termlsp_first_precmd() {
 
 # Adds our function to a widget, and again whenever somebody replaces that widget. Each wrapper
 # has a name of its own and calls only what was there before it, so none can form a loop.
+#
+# In zle-line-init ours comes first, since another may not return until the line has been entered. That is how
+# oh-my-posh makes its prompt transient.
 __termlsp_wrap_widget() {
   local widget=zle-line-$1 ours=__termlsp_line_$1
   [[ -n $widgets[$widget] && $widgets[$widget] == "$__termlsp_widgets[$1]" ]] && return
   local wrapper=__termlsp_widget_$((++__termlsp_wrapper_count))
   if [[ $widgets[$widget] == user:azhw:* ]] && (( $+functions[add-zle-hook-widget] )); then
     add-zle-hook-widget line-$1 $ours
+    local -a hooks # Each is NUMBER:WIDGET, and they run in the order of that text.
+    builtin zstyle -a $widget widgets hooks
+    [[ $1 == finish ]] || builtin zstyle $widget widgets 0:$ours ${hooks:#*:$ours}
   elif [[ -n $widgets[$widget] ]]; then
+    local theirs="builtin zle $wrapper -- \"\$@\""
     builtin zle -A $widget $wrapper
-    functions[$wrapper]="builtin zle $wrapper -- \"\$@\"; $ours"
+    functions[$wrapper]="$theirs; $ours"
+    [[ $1 == finish ]] || functions[$wrapper]="$ours; $theirs"
     builtin zle -N $widget $wrapper
   else
     builtin zle -N $widget $ours

@@ -79,8 +79,12 @@ func (p Pane) Pipe(ctx context.Context, session int, command string) (tty string
 
 // Leave takes away what Pipe has told tmux, unless another pane still needs it.
 func (p Pane) Leave(ctx context.Context) {
-	// This fails if the pane or the server has gone, and with it what was to be removed.
-	_, _ = p.run(ctx, []string{"if", "-F", "#{S:#{W:#{P:#{" + pipedOption + "}}}}", "", "set-hook -gu " + hook})
+	const isUnfollowed = "#{||:#{pane_dead},#{==:#{pane_pipe},0}}"
+	// This fails if the server has gone, and with it what was to be removed.
+	_, _ = p.run(ctx,
+		[]string{"if", "-F", "-t", p.id, isUnfollowed, "set -pu -t " + p.id + " " + pipedOption},
+		[]string{"if", "-F", "#{S:#{W:#{P:#{" + pipedOption + "}}}}", "", "set-hook -gu " + hook},
+	)
 }
 
 // run runs commands one after the other, with no command of another client's between them.
