@@ -15,7 +15,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/tmux"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -33,7 +33,7 @@ func Lines(shell *shellint.Shell, isKept bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	origin := process.OriginOf(os.Getppid())
+	origin := proc.OriginOf(os.Getppid())
 	_, isInTmux := tmux.Own()
 	_, isLent := lentTerminal(origin)
 	mayJoin := isInTmux || isLent || isManaged() || wrapper.Tried()
@@ -49,7 +49,7 @@ func Lines(shell *shellint.Shell, isKept bool) (string, error) {
 
 // Join returns the variables for an interactive shell that is reading its rc file.
 func Join(shell *shellint.Shell, pid int) Variables {
-	origin := process.OriginOf(pid)
+	origin := proc.OriginOf(pid)
 	start, isWanted := howToRestart(origin, shell)
 	if !isWanted {
 		return nil
@@ -81,7 +81,7 @@ func Rejoin(shell *shellint.Shell, pid int) (Variables, error) {
 
 // howToRestart returns the value of shellint.StartVariable, or "" if a second start would lose something. isWanted is
 // false for a shell that termlsp is to leave alone.
-func howToRestart(origin process.Origin, shell *shellint.Shell) (start string, isWanted bool) {
+func howToRestart(origin proc.Origin, shell *shellint.Shell) (start string, isWanted bool) {
 	isBeingInjected := os.Getenv(shellint.NonceVariable) != ""
 	if isBeingInjected || os.Getenv("TERM") == "dumb" {
 		return "", false
@@ -101,12 +101,12 @@ func howToRestart(origin process.Origin, shell *shellint.Shell) (start string, i
 	return first.encode(), true
 }
 
-func isShell(origin process.Origin, shell *shellint.Shell) bool {
+func isShell(origin proc.Origin, shell *shellint.Shell) bool {
 	return len(origin.Args) > 0 && shellint.ForProgram(origin.Program) == shell
 }
 
 // joinAsItIs returns nil unless the shell can be followed without a wrapper of its own.
-func joinAsItIs(origin process.Origin, shell *shellint.Shell, pid int) (Variables, error) {
+func joinAsItIs(origin proc.Origin, shell *shellint.Shell, pid int) (Variables, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -172,9 +172,9 @@ var userSwitches = []string{"sudo", "sudo-rs", "doas", "su", "runuser"}
 
 // lentTerminal reports whether a shell was started by `sudo -s` or the like, in a terminal that termlsp may follow. It
 // also returns the first of those programs, which has the environment of the shell that ran it, unless that is hidden.
-func lentTerminal(shell process.Origin) (lender process.Origin, isLent bool) {
+func lentTerminal(shell proc.Origin) (lender proc.Origin, isLent bool) {
 	for next := shell.Parent; next > 1; next = lender.Parent {
-		origin := process.OriginOf(next)
+		origin := proc.OriginOf(next)
 		if len(origin.Args) == 0 || !slices.Contains(userSwitches, filepath.Base(origin.Args[0])) {
 			break
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -33,7 +33,7 @@ const (
 )
 
 // startOf describes a shell's start, given the environment that it has now.
-func startOf(origin process.Origin, now []string) Start {
+func startOf(origin proc.Origin, now []string) Start {
 	name, isLogin := strings.CutPrefix(origin.Args[0], "-")
 	start := Start{Shell: name, Args: origin.Args[1:]}
 	if isLogin {

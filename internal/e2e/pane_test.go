@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
-	"github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -21,7 +21,7 @@ func (p *pane) follower() int {
 	until(p.t, "the follower's id", func() bool { return strings.HasSuffix(p.home.Read("follower"), "\n") })
 	p.ends("> follower", ready)
 	pid, _ := strconv.Atoi(strings.TrimSpace(p.home.Read("follower")))
-	if args := process.OriginOf(pid).Args; len(args) < 2 || args[1] != "follow" {
+	if args := proc.OriginOf(pid).Args; len(args) < 2 || args[1] != "follow" {
 		p.t.Fatalf("process %d is %q", pid, args)
 	}
 	return pid
@@ -109,8 +109,8 @@ func TestAStoppedFollowerLeavesTmuxNothingToKeep(t *testing.T) {
 
 	p.keys("\x04")
 	p.ends("200000", ready)
-	signalProcess(t, process.OriginOf(follower).Parent, syscall.SIGSTOP)
-	defer signalProcess(t, process.OriginOf(follower).Parent, syscall.SIGCONT)
+	signalProcess(t, proc.OriginOf(follower).Parent, syscall.SIGSTOP)
+	defer signalProcess(t, proc.OriginOf(follower).Parent, syscall.SIGCONT)
 	signalProcess(t, follower, syscall.SIGSTOP)
 	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
 }
@@ -123,7 +123,7 @@ func TestThePipeIsTheUsersWheneverTheyWantIt(t *testing.T) {
 		toggle := []string{"pipe-pane", "-o", "cat >> " + home.Path("log")}
 		follower := p.follower()
 		p.tmux(toggle...)
-		<-process.Ended(follower)
+		<-proc.Ended(follower)
 		p.enter("head ntoes.txt; echo first", "first")
 		p.enter("echo second", "second")
 		until(t, "the user's log", func() bool { return strings.Contains(home.Read("log"), "second\r\n") })
@@ -175,9 +175,9 @@ func TestNothingOutlivesThePane(t *testing.T) {
 			p := piped(t, home, "bash")
 			p.tmux("new-window", "-d", "cat")
 			follower := p.follower()
-			guard := process.OriginOf(follower).Parent
+			guard := proc.OriginOf(follower).Parent
 			end(p)
-			until(t, "the end of both", func() bool { return !process.Lives(follower) && !process.Lives(guard) })
+			until(t, "the end of both", func() bool { return !proc.Lives(follower) && !proc.Lives(guard) })
 			left, _ := os.ReadDir(home.Path("../run"))
 			lacks(t, fmt.Sprint(left), "own-", ".sock")
 			lacks(t, p.tmux("show-hooks", "-g"), "termlsp")

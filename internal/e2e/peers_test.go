@@ -70,27 +70,30 @@ func typist(b *testing.B, cmd *exec.Cmd) func(line string, printed ...string) {
 		_ = cmd.Wait()
 	})
 	chunk := make([]byte, 64<<10)
-	upTo := func(texts ...string) {
-		for kept := 0; len(texts) > 0; {
-			n, err := master.Read(chunk[kept:])
-			if err != nil {
-				b.Fatalf("%v: %v", cmd.Args, err)
-			}
-			rest := chunk[:kept+n]
-			for len(texts) > 0 && bytes.Contains(rest, []byte(texts[0])) {
-				_, rest, _ = bytes.Cut(rest, []byte(texts[0]))
-				texts = texts[1:]
-			}
-			kept = copy(chunk, rest[max(0, len(rest)-len(ready)):])
-		}
-	}
-	upTo(ready)
+	awaitTexts(b, master, chunk, ready)
 	return func(line string, printed ...string) {
 		fmt.Fprint(master, line+"\r")
 		if len(printed) == 0 {
 			printed = []string{"\n"}
 		}
-		upTo(append(printed, ready)...)
+		awaitTexts(b, master, chunk, append(printed, ready)...)
+	}
+}
+
+// awaitTexts reads through chunk until it has seen some short texts, in their order.
+func awaitTexts(b *testing.B, master *os.File, chunk []byte, texts ...string) {
+	const longest = 16
+	for kept := 0; len(texts) > 0; {
+		n, err := master.Read(chunk[kept:])
+		if err != nil {
+			b.Fatalf("no %q: %v", texts[0], err)
+		}
+		rest := chunk[:kept+n]
+		for len(texts) > 0 && bytes.Contains(rest, []byte(texts[0])) {
+			_, rest, _ = bytes.Cut(rest, []byte(texts[0]))
+			texts = texts[1:]
+		}
+		kept = copy(chunk, rest[max(0, len(rest)-longest):])
 	}
 }
 
@@ -121,9 +124,91 @@ func BenchmarkPeers(b *testing.B) {
 	for _, part := range []struct {
 		name string
 		run  func(*testing.B)
-	}{{"flood", floodPeers}, {"prompt", promptPeers}, {"start", startPeers}, {"fix", fixPeers}, {"idle", idleWrapper}, {"scaling", scaling}} {
+	}{{"flood", floodPeers}, {"pane", panePeers}, {"first", firstPromptPeers}, {"prompt", promptPeers}, {"hint", hintPeers}, {"start", startPeers}, {"fix", fixPeers}, {"idle", idleWrapper}, {"scaling", scaling}} {
 		b.Run(part.name, part.run)
 	}
+}
+
+var floods = [][2]string{
+	{"plain", "2026-01-01T10:00:%02d INFO request served path=/api/items/%d status=200 elapsed=12ms cache=miss\n"},
+	{"coloured", "\x1b[2m10:00:%02d\x1b[0m \x1b[32m✓\x1b[0m \x1b[1;34mcompiled\x1b[0m src/module%d.ts \x1b[38;5;244m(12 ms)\x1b[0m\n"},
+}
+
+// flood returns 100 MB of lines in a format.
+func flood(format string) string {
+	var text strings.Builder
+	for i := 0; text.Len() < 100e6; i++ {
+		fmt.Fprintf(&text, format, i%60, i)
+	}
+	return text.String()
+}
+
+func inTmux(b *testing.B, home *testenv.Home) func(string, ...string) {
+	return typist(b, home.Command("tmux", "-S", "../tmux", "-f", "/dev/null", "new", "bash", ";", "set", "destroy-unattached", "on"))
+}
+
+// floodInTmux returns what shows the file log in a tmux, or nil if there is no tmux.
+func floodInTmux(b *testing.B, home *testenv.Home) func() {
+	enter, round := inTmux(b, home), 0
+	if enter == nil {
+		return nil
+	}
+	return func() { // tmux repaints earlier prompts, so a word of each round's own marks the end.
+		round++
+		enter(fmt.Sprintf("cat log; echo END''%d", round), fmt.Sprint("END", round))
+	}
+}
+
+func autostartPeersHome(b *testing.B) *testenv.Home {
+	home := peersHome(b)
+	home.Env = append(home.Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	home.Put("~/.bashrc", `eval "$(termlsp autostart bash)"; PS1='ready> '`)
+	return home
+}
+
+func panePeers(b *testing.B) {
+	alone, followed := peersHome(b), autostartPeersHome(b)
+	newEditor(b, followed, nil)
+	peers := []peer{{"tmux alone", floodInTmux(b, alone)}, {"followed through its pipe", floodInTmux(b, followed)}}
+	for _, kind := range floods {
+		alone.Put("log", flood(kind[1]))
+		followed.Put("log", alone.Read("log"))
+		compare("100 MB in tmux, "+kind[0]+", best of 5", 5, 0, peers...)
+	}
+}
+
+func firstPromptPeers(b *testing.B) {
+	var cmd *exec.Cmd
+	var master *os.File
+	open := func(home *testenv.Home) func() {
+		return func() {
+			cmd = home.Command("bash")
+			master, _ = pty.Start(cmd)
+			awaitTexts(b, master, make([]byte, 4096), ready)
+		}
+	}
+	end := func() {
+		master.Close()
+		_ = cmd.Wait()
+	}
+	compareTidily("a new terminal's first prompt, median of 100", 100, 0.5, end,
+		peer{"bare bash", open(peersHome(b))}, peer{"with autostart", open(autostartPeersHome(b))})
+}
+
+func hintPeers(b *testing.B) {
+	typo := func(enter func(string, ...string), answer string) func() {
+		if round := 0; enter != nil { // tmux repaints earlier hints, so each round has its own.
+			return func() {
+				round++
+				enter(fmt.Sprint("gerp x", round), strings.ReplaceAll(answer, "#", fmt.Sprint(round)))
+			}
+		}
+		return nil
+	}
+	compare("the prompt after a typo, median of 200", 200, 0.5,
+		peer{"bare bash", typo(typist(b, peersHome(b).Command("bash")), "found")},
+		peer{"wrapped, with its hint", typo(typist(b, peersHome(b).Command(binary, "shell")), "grep x#")},
+		peer{"in tmux, with its hint", typo(inTmux(b, autostartPeersHome(b)), "grep x#")})
 }
 
 func floodPeers(b *testing.B) {
@@ -135,28 +220,14 @@ func floodPeers(b *testing.B) {
 	}
 	managed := newEditor(b, home, nil).open(object{"cols": 200, "rows": 24})
 	bare, relay, ours, xterm := typist(b, home.Command("bash")), typist(b, home.Command(buildPeer(b, "relay"))), typist(b, home.Command(binary, "shell")), typist(b, node)
-	tmux := typist(b, home.Command("tmux", "-S", "../tmux", "-f", "/dev/null", "new", "bash", ";", "set", "destroy-unattached", "on"))
-	var inTmux func()
-	if round := 0; tmux != nil { // it repaints earlier prompts, so a word of each round's own marks the end
-		inTmux = func() {
-			round++
-			tmux(fmt.Sprintf("cat log; echo END''%d", round), fmt.Sprint("END", round))
-		}
-	}
-	for _, kind := range [][2]string{
-		{"plain", "2026-01-01T10:00:%02d INFO request served path=/api/items/%d status=200 elapsed=12ms cache=miss\n"},
-		{"coloured", "\x1b[2m10:00:%02d\x1b[0m \x1b[32m✓\x1b[0m \x1b[1;34mcompiled\x1b[0m src/module%d.ts \x1b[38;5;244m(12 ms)\x1b[0m\n"},
-	} {
-		var text strings.Builder
-		for i := 0; text.Len() < 100e6; i++ {
-			fmt.Fprintf(&text, kind[1], i%60, i)
-		}
-		home.Put("log", text.String())
+	tmux := floodInTmux(b, home)
+	for _, kind := range floods {
+		home.Put("log", flood(kind[1]))
 		const line = "cat log"
 		compare("100 MB, "+kind[0]+", best of 5", 5, 0,
 			peer{"bare PTY", entering(bare, line)}, peer{"termlsp, managed", func() { managed.run(line) }},
 			peer{"a relay that only copies", entering(relay, line)}, peer{"termlsp shell", entering(ours, line)},
-			peer{"tmux", inTmux}, peer{"node-pty and xterm.js", entering(xterm, line)})
+			peer{"tmux", tmux}, peer{"node-pty and xterm.js", entering(xterm, line)})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
+	"github.com/termlsp/termlsp/internal/sys/tty"
 )
 
 func TestFullScreenProgramsAndJobControl(t *testing.T) {
@@ -187,5 +188,24 @@ func BenchmarkEcho(b *testing.B) {
 				upTo("z")
 			}
 		})
+	}
+}
+
+func TestATerminalThatGuardsPasswordsSeesThePrompt(t *testing.T) {
+	t.Parallel()
+	home := promptHome(t, nil, "")
+	home.Put("ask", `stty -echo; trap 'stty echo; echo gave up; exit' INT; printf 'Password: '; read -r word; stty echo; echo "[$word]"`)
+	p := newPane(t, home, "TERM_PROGRAM=ghostty", binary, "shell")
+	p.ends(ready)
+	isSecret := func() bool {
+		_, secret := tty.Input(p.get("pane_tty"))
+		return secret
+	}
+	for keys, want := range map[string]string{"openx\x7f sesame\r": "[open sesame]", "open\x03": "gave up", "\x04": "[]"} {
+		p.keys("clear; sh ask\r")
+		until(t, "the modes of a password prompt", isSecret)
+		p.keys(keys)
+		p.ends(want, ready)
+		same(t, "the modes stay", isSecret(), false)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	proc "github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 )
 
 // foregroundEnviron returns the variables of the job that has a shell's terminal.

@@ -69,6 +69,9 @@ func (t *Local) pollModes(running *run) (due bool) {
 	k := &running.keyboard
 	now := time.Now()
 	raw, secret := t.port.inputModes()
+	if t.watcher.Secret != nil {
+		t.watcher.Secret(secret)
+	}
 	k.rawAt = time.Time{}
 	if raw && !t.screen.Alternate() && !t.screen.AtLineStart() {
 		k.rawAt = now

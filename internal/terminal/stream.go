@@ -14,6 +14,8 @@ type Watcher struct {
 	Text func(text []byte) // without escapes
 	// Mark gets each mark once it has taken effect. If it is set, Raw gets only the bytes between the marks.
 	Mark func(Marked)
+	// Secret hears, again and again while a command runs, whether that reads a line without showing it.
+	Secret func(bool)
 	// Pace is called between reads, with no lock held. It may block to slow the shell down.
 	Pace func()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/termlsp/termlsp/internal/link"
-	"github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/internal/sys/tmux"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
@@ -79,7 +79,7 @@ func (f *follower) open(pane handover) error {
 	}
 	f.terminal, err = f.Core.FollowPane(
 		terminal.Options{ID: f.id, Shell: pane.Shell, PID: pane.SessionID, Cwd: f.directory()},
-		terminal.Pane{Output: pipe, Keys: pipe, TTY: pane.TTY, Ended: process.Ended(pane.ShellPID)},
+		terminal.Pane{Output: pipe, Keys: pipe, TTY: pane.TTY, Ended: proc.Ended(pane.ShellPID)},
 	)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ func (w *wrapper) passKeys() {
 	keyboard := tty.RawKeys(os.Stdin)
 	for {
 		n, err := keyboard.Read(keys)
+		w.outer.showSecret(false) // The line has been entered, and the next key may be for another reader.
 		taken := false
 		panics.Recover(func() { taken = n > 0 && w.onKeys(keys[:n]) })
 		// A write fails while the program has yet to read a long paste.

@@ -3,9 +3,12 @@ package wrapper
 import (
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/term"
+
+	"github.com/termlsp/termlsp/internal/sys/tty"
 )
 
 // signalExitBase plus a signal's number is the exit code of a process that the signal has ended.
@@ -15,6 +18,31 @@ const signalExitBase = 128
 type outer struct {
 	mu    sync.Mutex
 	saved *term.State
+	// endSecret makes the terminal raw again. It is nil unless the terminal has the modes of a password prompt.
+	endSecret func()
+}
+
+// guardPasswords are the terminals that tell a password prompt by the modes of their PTY. They then show a key, or
+// keep other programs from seeing the keyboard.
+var guardPasswords = []string{"ghostty", "iTerm.app", "Apple_Terminal", "WezTerm"}
+
+// showSecret gives such a terminal the modes of a password prompt for as long as the shell's PTY has them.
+func (o *outer) showSecret(isSecret bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch {
+	case isSecret && o.endSecret == nil && slices.Contains(guardPasswords, os.Getenv("TERM_PROGRAM")):
+		o.endSecret = tty.FeignSecret(os.Stdin)
+	case !isSecret && o.endSecret != nil:
+		o.endSecret()
+		o.endSecret = nil
+	}
+}
+
+func (o *outer) showsSecret() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.endSecret != nil
 }
 
 // newOuter saves the modes of the terminal, for restore.
@@ -36,6 +64,7 @@ func (o *outer) makeRaw() {
 func (o *outer) restore() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.endSecret = nil
 	_ = term.Restore(int(os.Stdin.Fd()), o.saved)
 }
 

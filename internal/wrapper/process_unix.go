@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -31,7 +32,13 @@ func (w *wrapper) followSignals() (exitCode int) {
 		case <-w.terminal.Done():
 			return exitCode
 		case received := <-w.signals:
-			switch number := received.(syscall.Signal); number {
+			number := received.(syscall.Signal)
+			if key, isKeys := tty.KeyOfSignal[number]; isKeys && w.outer.showsSecret() {
+				w.outer.showSecret(false)
+				w.terminal.Write([]byte{key})
+				continue
+			}
+			switch number {
 			case unix.SIGCONT: // Whoever had the terminal meanwhile has changed its modes.
 				w.outer.makeRaw()
 				fallthrough
@@ -53,7 +60,7 @@ func catchSignals() chan os.Signal {
 	const backlog = 16 // A signal that finds the channel full is lost.
 	signals := make(chan os.Signal, backlog)
 	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT, unix.SIGHUP, unix.SIGTERM, unix.SIGPIPE,
-		unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2)
+		unix.SIGINT, unix.SIGQUIT, unix.SIGTSTP, unix.SIGUSR1, unix.SIGUSR2)
 	return signals
 }
 

@@ -95,6 +95,7 @@ func (w *wrapper) watch(asText bool) {
 		relay(data)
 	}
 	watcher.Mark = w.onMark
+	watcher.Secret = w.outer.showSecret
 	watcher.Pace = w.out.flush
 	w.terminal.Watch(watcher)
 }
@@ -168,6 +169,7 @@ func (w *wrapper) Started(command record.Command) {
 // Executed marks the command's end for the terminal.
 func (w *wrapper) Executed(command record.Command) {
 	w.owner.Executed(command)
+	w.outer.showSecret(false)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.out.add(w.marks.executed(command))

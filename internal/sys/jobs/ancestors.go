@@ -1,13 +1,17 @@
 package jobs
 
-import "os"
+import (
+	"os"
+
+	"github.com/termlsp/termlsp/internal/sys/proc"
+)
 
 // AncestorEnvironments gives the environments with which this process's ancestors were started, nearest
 // first. That of another user's process is empty, and so is every one on Windows.
 func AncestorEnvironments() (environments [][]string) {
 	const maxDepth = 64 // Windows keeps the id of a parent that has ended, so a line of them can be a loop.
 	for pid := os.Getppid(); pid > 0 && len(environments) < maxDepth; {
-		environments = append(environments, environment(pid))
+		environments = append(environments, proc.Env(pid))
 		p, _ := lookup(pid)
 		pid = p.parent
 	}

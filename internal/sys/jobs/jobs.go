@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"syscall"
+
+	"github.com/termlsp/termlsp/internal/sys/proc"
 )
 
 // process is a row of the system's process table.
@@ -132,7 +134,7 @@ func (j Job) lineage(p process, all table) (line []process) {
 
 // marked reports whether a process has inherited the command's tag or marker.
 func (j Job) marked(p process) bool {
-	return j.tag.isOn(p.pid) || j.marker != "" && slices.Contains(environment(p.pid), j.marker)
+	return j.tag.isOn(p.pid) || j.marker != "" && slices.Contains(proc.Env(p.pid), j.marker)
 }
 
 // leftInSession reports whether an orphan was started by the command, as far as its session and group

@@ -1,9 +1,7 @@
 package jobs
 
 import (
-	"encoding/binary"
 	"fmt"
-	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -52,24 +50,6 @@ func processes() (all []process) {
 		all = append(all, describe(&infos[i]))
 	}
 	return all
-}
-
-// environment returns the arguments too, which do no harm to a search for an entry.
-func environment(pid int) []string {
-	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // It has ended, or is another user's.
-	return strings.Split(string(raw), "\x00")
-}
-
-// arguments reads kern.procargs2, in which they follow their count and the program's path.
-func arguments(pid int) []string {
-	const countBytes = 4
-	raw, _ := unix.SysctlRaw("kern.procargs2", pid) // It has ended, or is another user's.
-	if len(raw) < countBytes {
-		return nil
-	}
-	count := int(binary.NativeEndian.Uint32(raw))
-	words := strings.FieldsFunc(string(raw[countBytes:]), func(r rune) bool { return r == 0 })
-	return words[min(1, len(words)):min(1+count, len(words))]
 }
 
 func program(p process) string { return p.name }

@@ -94,14 +94,6 @@ func processes() (all []process) {
 
 func isRunning(p process) bool { return p.running }
 
-func environment(pid int) []string {
-	return strings.Split(readProc(procDir(pid)+"/environ"), "\x00")
-}
-
-func arguments(pid int) []string {
-	return strings.FieldsFunc(readProc(procDir(pid)+"/cmdline"), func(r rune) bool { return r == 0 })
-}
-
 // program names what a process runs. For a script that is the interpreter, whereas the process's
 // name is that of the script.
 func program(p process) string {

@@ -106,9 +106,7 @@ func processes() (all []process) {
 }
 
 func isRunning(process) bool            { return false }
-func arguments(int) []string            { return nil }
 func program(p process) string          { return p.name }
-func environment(int) []string          { return nil }
 func modes(string) (raw, secret bool)   { return false, false }
 func inputWaitOf(int, string) inputWait { return inputWait{} }
 func listens(int) bool                  { return false }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/proc"
 )
 
 // members lists the job's living processes, oldest first, so that a script is signalled before the
@@ -111,7 +113,7 @@ func (e *Ending) spareHosts(members []process, all table) {
 // isUnderSpared reports whether a process was started under one that is spared. A daemon from a
 // pane of tmux or screen has left both its parent and its session, so that only its environment tells.
 func (e *Ending) isUnderSpared(p process) bool {
-	entries := environment(p.pid)
+	entries := proc.Env(p.pid)
 	for _, other := range e.spared {
 		id := strconv.Itoa(other.pid)
 		namesIt := func(entry string) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/sys/lazy"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 )
 
 // A shell that waits for a program catches SIGINT whether or not it has a trap, so only its text can tell.
@@ -32,15 +33,15 @@ var subshellTrap = lazy.Regexp(`\(\s*` + trapPattern)
 
 // trapsInterrupt reports whether a shell seems to have a trap for Ctrl-C. A subshell inherits none.
 func (e *Ending) trapsInterrupt(p process) bool {
-	words := arguments(p.pid)
+	words := proc.Args(p.pid)
 	if len(words) == 0 {
 		return false
 	}
-	isSubshell := slices.Equal(words, arguments(p.parent))
-	if isSubshell && slices.Equal(words, arguments(e.job.shell.pid)) {
+	isSubshell := slices.Equal(words, proc.Args(p.parent))
+	if isSubshell && slices.Equal(words, proc.Args(e.job.shell.pid)) {
 		return false // An interactive bash's subshell skips its trap, if the program has handled the key.
 	}
-	text := strings.Join(words, "\n") + "\n" + readScript(words[1:], startDirectories(p, environment(p.pid)))
+	text := strings.Join(words, "\n") + "\n" + readScript(words[1:], startDirectories(p, proc.Env(p.pid)))
 	if isSubshell {
 		return subshellTrap().MatchString(text)
 	}

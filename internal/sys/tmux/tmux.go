@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/termlsp/termlsp/internal/sys/process"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 )
 
 // ErrTaken says that the pane has a pipe already. It can have only one.
@@ -102,7 +102,7 @@ func (p Pane) run(ctx context.Context, commands ...[]string) (string, error) {
 
 // program prefers the server's own, since an rc file may not have put tmux on PATH yet.
 func (p Pane) program() string {
-	if program, err := exec.LookPath(process.OriginOf(p.server).Program); err == nil {
+	if program, err := exec.LookPath(proc.OriginOf(p.server).Program); err == nil {
 		return program
 	}
 	return "tmux"

@@ -55,3 +55,6 @@ func Escapes(file *os.File) {
 
 // waitReadable does not wait: here Ctrl-C ends the read itself.
 func waitReadable(ctx context.Context, _ *os.File) error { return ctx.Err() }
+
+// FeignSecret has nothing to do: no terminal on Windows sees a console's modes.
+func FeignSecret(*os.File) (restore func()) { return func() {} }

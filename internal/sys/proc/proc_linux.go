@@ -1,4 +1,4 @@
-package process
+package proc
 
 import (
 	"bytes"
@@ -12,13 +12,22 @@ import (
 
 // OriginOf returns how a process was started.
 func OriginOf(pid int) Origin {
-	// Each call fails if the process has ended, and some if it is another user's.
-	dir := "/proc/" + strconv.Itoa(pid)
-	program, _ := os.Readlink(dir + "/exe")
-	args, _ := os.ReadFile(dir + "/cmdline")
-	env, _ := os.ReadFile(dir + "/environ")
+	program, _ := os.Readlink(path(pid, "exe")) // It has ended, or is another user's.
 	parent, _ := status(pid)
-	return Origin{Parent: parent, Program: program, Args: splitTerminated(args), Env: splitTerminated(env)}
+	return Origin{Parent: parent, Program: program, Args: Args(pid), Env: Env(pid)}
+}
+
+// Args is as in Origin.
+func Args(pid int) []string { return splitTerminated(read(pid, "cmdline")) }
+
+// Env is as in Origin.
+func Env(pid int) []string { return splitTerminated(read(pid, "environ")) }
+
+func path(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+func read(pid int, name string) []byte {
+	text, _ := os.ReadFile(path(pid, name)) // It has ended, or is another user's.
+	return text
 }
 
 // Foreground returns the process group that has the terminal of a process, or 0.
@@ -28,7 +37,7 @@ func Foreground(pid int) int {
 }
 
 func status(pid int) (parent, foreground int) {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // Both are 0 if it has ended.
+	stat := read(pid, "stat")
 	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
 	var skipped string
 	_, _ = fmt.Sscan(string(afterName), &skipped, &parent, &skipped, &skipped, &skipped, &foreground)

@@ -1,4 +1,4 @@
-package process
+package proc
 
 import (
 	"errors"
@@ -15,6 +15,12 @@ func OriginOf(pid int) Origin {
 	}
 	return origin
 }
+
+// Args is as in Origin.
+func Args(pid int) []string { return OriginOf(pid).Args }
+
+// Env is as in Origin.
+func Env(pid int) []string { return OriginOf(pid).Env }
 
 // notifyEnd waits for a process to end, or fails if the system cannot report that.
 func notifyEnd(pid int) error {

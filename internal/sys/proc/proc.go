@@ -1,5 +1,5 @@
-// Package process tells how another process was started, and when it ends.
-package process
+// Package proc tells how another process was started, and when it ends.
+package proc
 
 import (
 	"encoding/binary"
