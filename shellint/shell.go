@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // shells lists every shell that termlsp knows. Messages name them in this order.
@@ -55,6 +56,9 @@ type Shell struct {
 	// EchoesExpansion is set if the script reports a line as it was typed, and the shell then prints the
 	// line again when history expansion, such as !!, has changed it.
 	EchoesExpansion bool
+
+	// CursorTimeout, if set, is how long the shell waits at a prompt to hear where the cursor is. Then it asks again.
+	CursorTimeout time.Duration
 
 	// NotFound is what the shell says in English about an unknown command, in lower case.
 	NotFound string

@@ -65,7 +65,7 @@ func TestKeysInWin32InputMode(t *testing.T) {
 		w.shell.FixKey = "ctrl-g"
 		w.prompt.keyAction = func() error { return nil }
 		gaveWay := false
-		w.out.hold(func(ctx context.Context) { gaveWay = ctx.Err() != nil })
+		w.out.hold(0, func(ctx context.Context) { gaveWay = ctx.Err() != nil })
 		var taken []string
 		for _, keys := range c.reads {
 			if w.onKeys([]byte(keys)) {

@@ -1,9 +1,11 @@
 package wrapper
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/sys/panics"
 )
@@ -16,7 +18,8 @@ type output struct {
 	released sync.Cond // is signalled when holding ends
 	pending  []byte
 	holds    []hold
-	holding  bool // giveHelp is running, and does the writing
+	holding  bool      // giveHelp is running, and does the writing
+	askedAt  time.Time // when the shell last asked where the cursor is, behind a hold
 }
 
 // hold is help that is due at a place in the pending bytes.
@@ -24,6 +27,8 @@ type hold struct {
 	at     int
 	help   func()
 	cancel context.CancelFunc
+	// cursorTimeout is as in shellint.Shell.
+	cursorTimeout time.Duration
 }
 
 // maxHeld is how much may wait behind help. More than a prompt means that the shell has work to show.
@@ -42,14 +47,19 @@ func (o *output) add(data []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.pending = append(o.pending, data...)
+	if len(o.holds) > 0 && bytes.Contains(data, []byte(cursorQuery)) {
+		o.askedAt = time.Now()
+	}
 }
 
 // hold has help run at this place in the output. Its context ends when it should make way.
-func (o *output) hold(help func(context.Context)) {
+func (o *output) hold(cursorTimeout time.Duration, help func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.holds = append(o.holds, hold{at: len(o.pending), help: func() { help(ctx) }, cancel: cancel})
+	o.holds = append(o.holds, hold{
+		at: len(o.pending), help: func() { help(ctx) }, cancel: cancel, cursorTimeout: cursorTimeout,
+	})
 }
 
 // release asks all help to make way.
@@ -115,9 +125,29 @@ func (o *output) giveHelp() {
 		next.cancel()
 		o.mu.Lock()
 		o.holds = o.holds[1:]
+		if next.cursorTimeout > 0 {
+			o.dropLateQueries(next.cursorTimeout)
+		}
 	}
 	o.holding = false
 	o.released.Broadcast()
+}
+
+// cursorQuery asks a terminal where its cursor is.
+const cursorQuery = "\x1b[6n"
+
+// dropLateQueries drops the held queries that the shell has given up on, or soon will. It would take their answers
+// for those to its later queries, and from then on draw each prompt over the output before it.
+func (o *output) dropLateQueries(timeout time.Duration) {
+	const (
+		answerTime = 300 * time.Millisecond // This is enough for a terminal at the far end of ssh.
+		plainText  = "\x1b[0m"              // It is as long as the query, so the holds keep their places.
+	)
+	late := o.pending
+	if time.Since(o.askedAt) < timeout-answerTime {
+		late = late[:max(0, bytes.LastIndex(late, []byte(cursorQuery)))]
+	}
+	copy(late, bytes.ReplaceAll(late, []byte(cursorQuery), []byte(plainText)))
 }
 
 // finish writes the rest, once the shell has ended.

@@ -61,6 +61,14 @@ type due struct {
 
 func (d due) isEmpty() bool { return d.failure == nil && d.warnings == nil }
 
+// cursorTimeout is that of the shell in which the command has failed. Warnings alone never hold a prompt for long.
+func (d due) cursorTimeout() time.Duration {
+	if d.failure == nil {
+		return 0
+	}
+	return shellint.Find(d.failure.Shell).CursorTimeout
+}
+
 // init builds the program for a terminal that starts in dir. listener is the wrapper or the follower that the owner is
 // part of, and session is as in core.Identity.
 func (o *owner) init(listener core.Listener, dir string, session int) {

@@ -108,7 +108,7 @@ func (w *wrapper) onMark(mark terminal.Marked) {
 	if mark.Signed && mark.Kind == shellint.PromptStart {
 		w.searching = false
 		if due := w.takeDue(); !due.isEmpty() {
-			w.out.hold(func(ctx context.Context) {
+			w.out.hold(due.cursorTimeout(), func(ctx context.Context) {
 				screen := w.screen()
 				screen.MidLine = !mark.AtLineStart
 				w.help(ctx, screen, due)
