@@ -55,6 +55,8 @@ const (
 	IgnorePatterns
 	// Wrapped gives the id of the terminal that `termlsp shell` has made of this one.
 	Wrapped
+	// Bound says that the line which follows is also the command of a key, in a shell that cannot tell which ran it.
+	Bound
 	// KeyPressed says that the user has pressed the key for fixes, in a pane where no wrapper sees the keys.
 	KeyPressed
 	// Sync has a token, by which the program that wrote it can tell when all earlier output has been read.
@@ -93,6 +95,7 @@ var properties = map[string]Kind{
 	"Ignored":        Ignored,
 	"HistIgnore":     IgnorePatterns,
 	"TermlspWrapped": Wrapped,
+	"Bound":          Bound,
 	"FixKeyPressed":  KeyPressed,
 	"TermlspSync":    Sync,
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
@@ -22,10 +23,12 @@ var nu = Shell{
 		script:      scriptFile{source: "termlsp.nu", target: "termlsp.nu"},
 		scriptNames: []string{"nushell"},
 		inject:      injectNu,
-		RCFile:      "config.nu",
+		RCFile:      "config.nu, at its end",
 		// Nushell has no eval, but it runs a hook that is text. A hook on a variable that never changes runs just once,
 		// before the first prompt, and never in a script. An error would end config.nu, hence the try.
-		evalOutput: "try { $env.config.hooks.env_change.NU_VERSION = [(%s)] }",
+		evalOutput:   "try { $env.config.hooks.env_change.NU_VERSION = [(%s)] }",
+		autostart:    scriptFile{source: "autostart.nu"},
+		isRepeatable: isRepeatableInNu,
 	},
 
 	Syntax: Syntax{
@@ -60,9 +63,10 @@ var nu = Shell{
 		ParseError:     "nu::parser::",
 		RefusalPattern: "The `(\\S+)` command doesn't have flag|help: Usage: (\\S+)",
 	},
-	keywords:     "if while for",
-	NotFound:     "external command failed",
-	ErrorPattern: `^Error: nu::(?:parser::|shell::external_command)`,
+	CursorTimeout: 2 * time.Second,
+	keywords:      "if while for",
+	NotFound:      "external command failed",
+	ErrorPattern:  `^Error: nu::(?:parser::|shell::external_command)`,
 
 	History: History{
 		FilePattern:          `nushell/history\.(?:txt|sqlite3)\b`,
@@ -123,7 +127,7 @@ func injectNu(in Injection, env map[string]string) (args []string, ok bool) {
 		arg := rest[0]
 		name, _, hasValue := strings.Cut(arg, "=")
 		switch isValued := slices.Contains(strings.Fields(valued), name); {
-		case (arg == "-e" || arg == "--execute") && len(rest) > 1:
+		case isExecuteFlag(arg) && len(rest) > 1:
 			lines = append(lines, rest[1])
 			rest = rest[1:]
 		case isValued && !hasValue && len(rest) > 1:
@@ -144,6 +148,17 @@ func injectNu(in Injection, env map[string]string) (args []string, ok bool) {
 	// An error quotes the line before its own, so that one is empty.
 	return slices.Concat(nuConfigArgs(in), args, in.lineArgs(load+"\n\n")), true
 }
+
+// onlyLoads matches a line that loads one file, as a terminal's own integration does.
+var onlyLoads = lazy.Regexp(`^(?:use|source|overlay use) [^;|\n]*$`)
+
+// isRepeatableInNu fails for most lines of --execute, since the first shell has run that before its first prompt.
+func isRepeatableInNu(args []string) bool {
+	at := slices.IndexFunc(args, isExecuteFlag)
+	return at < 0 || at+1 < len(args) && onlyLoads().MatchString(args[at+1])
+}
+
+func isExecuteFlag(arg string) bool { return arg == "-e" || arg == "--execute" }
 
 // nuConfigArgs names the user's files, which Nushell does not read by itself when it is given a line.
 func nuConfigArgs(in Injection) (args []string) {

@@ -48,6 +48,8 @@ const (
 	ScriptsVariable = "TERMLSP_SCRIPTS"
 	// StartVariable holds how the terminal has started the shell, so that it can be started in that way again.
 	StartVariable = "TERMLSP_START"
+	// GreetedVariable says that the shell which this one replaces has shown its greeting already.
+	GreetedVariable = "TERMLSP_GREETED"
 	// ProfileVariable names the descriptor from which a zsh reads what its login profile has done.
 	ProfileVariable = "TERMLSP_PROFILE"
 )

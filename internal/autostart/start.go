@@ -111,6 +111,7 @@ func isOurs(entry string) bool {
 	return slices.Contains([]string{
 		shellint.ProfileVariable, shellint.InboxVariable, shellint.PaneVariable, shellint.SocketVariable,
 		shellint.TTYVariable, shellint.PIDVariable, shellint.KeyVariable, shellint.AskVariable,
+		shellint.GreetedVariable,
 	}, name)
 }
 

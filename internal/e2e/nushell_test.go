@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -84,4 +86,65 @@ func TestRunReadsNushellsConfig(t *testing.T) {
 	addToRC(home, "nu", "print greeting; alias shout = tr a-z A-Z")
 	got := cli(t, home, "", "run", "--json", "--shell", testenv.Need(t, "nu"), "$env.WORD | shout")
 	same(t, "output", decode[runResult](t, []byte(got.stdout)).Command.Output, "LOUD")
+}
+
+// Nushell asks again where the cursor is if its prompt is held for long, and runs its hooks each time.
+func TestALongExplanationLeavesNushellsScreenWhole(t *testing.T) {
+	t.Parallel()
+	gate := llmtest.NewGate()
+	home := promptHome(t, llmtest.New(t, llmtest.Reply{Text: prose, Gate: gate}), "")
+	addToRC(home, "nu", "$env.config.hooks.pre_prompt ++= [{|| 'x' | save --append prompts }]")
+	p := wrapped(t, home, "--shell", testenv.Need(t, "nu"))
+	p.keys("sh -c 'echo corrupt; exit 3'\r")
+	until(t, "the third try", func() bool { return len(home.Read("prompts")) > 3 })
+	gate.Open()
+	p.ends(ready)
+	p.enter("print one two three", "three")
+	p.enter("print four", "four")
+	p.ends("one", "two", "three", ready, "print four", "four", ready)
+	holds(t, p.screen(), "corrupt", "The build stopped")
+}
+
+func TestNushellsAutostartOutsideTmux(t *testing.T) {
+	t.Parallel()
+	program := testenv.Need(t, "nu")
+	home := promptHome(t, nil, "")
+	home.Put("mine.nu", "$env.MINE = 'loaded'")
+	addToRC(home, "nu", "$env.config.show_banner = 'short'")
+	addAutostart(home, "nu", rcFiles["nu"])
+	start := func(args ...string) *pane {
+		p := newPane(t, home, append([]string{"env", "-u", "TMUX", "-u", "TMUX_PANE", program}, args...)...)
+		p.ends(ready)
+		return p
+	}
+	p := start("--login", "--execute", "source mine.nu")
+	p.enter("print $nu.is-login $env.MINE $env.SHLVL", "true", "loaded", "1")
+	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+	same(t, "banners", strings.Count(p.screen(), "Startup Time"), 1)
+
+	start("--execute", "'x' | save --append once")
+	same(t, "runs of a line that was given", home.Read("once"), "x")
+	out, _ := home.Command(program, "--login", "-c", "print plain").CombinedOutput()
+	same(t, "a command's output", string(out), "plain\n")
+
+	home.Put(rcFiles["nu"], strings.Replace(home.Read(rcFiles["nu"]), binary, "uninstalled", 1))
+	lacks(t, start().screen(), "Error")
+}
+
+func TestNushellInAPane(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("the shell looks for its follower in /proc")
+	}
+	p := piped(t, promptHome(t, nil, ""), testenv.Need(t, "nu"))
+	p.enter("kill --force ($env.TERMLSP_PID | into int); while ($'/proc/($env.TERMLSP_PID)/cwd' | path exists) {}; 'killed'",
+		"killed")
+	until(t, "a new follower", func() bool {
+		p.enter("print again", "again")
+		return p.get("pane_pipe") == "1"
+	})
+	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+	p.keys(fixKey)
+	p.ends(ready, "head notes.txt")
+	p.enter("\x15print $env.LAST_EXIT_CODE ($env.config.keybindings | length)", "1", "0")
 }

@@ -103,7 +103,7 @@ func TestTheKeyLeavesTypedInputAndBindingsAlone(t *testing.T) {
 		p.keys("echo mine")
 		p.ends("echo mine")
 		p.keys(fixKey)
-		p.enter("\x15echo next", "next")
+		p.enter("; echo next", "next")
 		lacks(t, p.screen(), "ready> head notes.txt")
 
 		rc, binding := rcFiles[name], map[string]string{

@@ -27,6 +27,7 @@ type session struct {
 	modes          privacy.Modes // of a shell that does not say so itself
 	withinPrivate  bool          // it was started by a private command
 	ignored        bool          // it keeps the line that has been entered out of its history
+	runsKey        bool          // it runs the command of a key, which is no line that was entered
 	ignorePatterns string        // bash's HISTIGNORE
 }
 
@@ -138,6 +139,8 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		s.private = mark.Text == "1"
 	case shellint.IgnorePatterns:
 		s.ignorePatterns = mark.Text
+	case shellint.Bound:
+		s.runsKey = !t.screen.AtLineStart() // Enter would have left the prompt's line.
 	case shellint.Ignored:
 		s.ignored = true
 	}
@@ -152,6 +155,7 @@ func (t *Local) prompt(s *session, kind shellint.Kind) {
 	if kind == shellint.PromptStart {
 		s.input.reset()
 		s.ignored = false
+		s.runsKey = false
 		return
 	}
 	t.screen.LeaveAlternate()
@@ -165,6 +169,10 @@ func (t *Local) outputStart(s *session, line string) {
 	t.info.Integrated = true
 	if s.run != nil {
 		t.resume(s.run)
+		return
+	}
+	if s.runsKey {
+		s.input.reset()
 		return
 	}
 	known := line != "" || s.input.lineIsKnown || s.input.echo != nil
@@ -183,7 +191,7 @@ func (t *Local) commandEnd(s *session, exitCode *int) {
 		t.finish(s, exitCode)
 		return
 	}
-	if s.nonce == "" || exitCode != nil && *exitCode == record.Interrupted {
+	if s.nonce == "" || s.runsKey || exitCode != nil && *exitCode == record.Interrupted {
 		return
 	}
 	// The shell refused the line, as for a syntax error, or had no way to say that it started.

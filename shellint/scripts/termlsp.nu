@@ -1,4 +1,4 @@
-# termlsp's integration for Nushell. It starts no process.
+# termlsp's integration for Nushell. It starts no process at an ordinary prompt.
 #
 # It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
 #
@@ -15,6 +15,7 @@
 # Variables that may hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
 if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != null or $env.TERM? not-in [dumb linux]) {
     const secret_names = '(?i)key|token|secret|pass|pw(?!d$)|psk|pat(?!h$)|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+    const key_command = ' do --env $env.__termlsp.on_key' # The space keeps it out of a history such as atuin's.
     const assignment = '\b(let|mut|const|source)\b|\$\w+ *\+*='
 
     # Returns the text of a mark.
@@ -71,11 +72,17 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         $env.__termlsp.variables = {|| $found }
     }
 
-    # Tells `termlsp shell` whether the user has bound its key for fixes.
+    # Returns the key for fixes, as a keybinding names it.
+    def fix-key [] {
+        let key = $env.TERMLSP_KEY | split row --number 2 '-'
+        {modifier: ($key.0 | str replace ctrl control), keycode: $"char_($key.1)"}
+    }
+
+    # Tells termlsp whether the user has bound that key.
     def tell-key [] {
-        let key = $env.TERMLSP_KEY | str replace ctrl- control- | str replace - ' char_'
+        let key = fix-key
         let bound = $env.config.keybindings | any {|it|
-            $it.event? != null and ($"($it.modifier) ($it.keycode)" | str downcase) == $key
+            $it.event? != null and ($it | select modifier keycode | str downcase modifier keycode) == $key
         }
         send (if $bound { 'P;FixKey=user' } else { 'P;FixKey=preset' })
     }
@@ -142,15 +149,85 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         }
     }
 
+    # In a pane of tmux no wrapper stands before the shell, so the shell has more to do. pane.bash says why, and what
+    # the exit codes mean. Only these commands start a process.
+    def --env pane-prompt [] {
+        let pane = $env.__termlsp.pane
+        $env.__termlsp.pane.wants_help = false
+        if not (is-followed) { rejoin; return }
+        if not $pane.wants_help and not ($env.__termlsp.inbox | path join due | path exists) { return }
+        match (run-self prompt help).exit_code {
+            0 => { lend-key }
+            3 => { rejoin }
+        }
+    }
+
+    # Runs termlsp, which shows its help on standard error.
+    def run-self [...args: string] {
+        try {
+            {stdout: (^$env.__termlsp.self ...$args), exit_code: 0}
+        } catch {|error|
+            {exit_code: ($error.exit_code? | default 127)}
+        }
+    }
+
+    # `kill` would start a process, and macOS has no /proc. There, whichever termlsp starts next removes an inbox that
+    # has lost its owner.
+    def is-followed [] {
+        let follower = $env.__termlsp.pane.follower
+        if $follower == null or not ($env.__termlsp.inbox | path exists) { return false }
+        ($"/proc/($follower)/cwd" | path exists) or not ('/proc/self' | path exists)
+    }
+
+    def --env rejoin [] {
+        $env.__termlsp.pane.follower = null
+        if $env.__termlsp.pane.failures >= 3 { return }
+        let joined = run-self join '--again' '--plain' ($nu.pid | into string) nu
+        if $joined.exit_code not-in [0 1] { $env.__termlsp.pane.failures += 1 }
+        if $joined.exit_code != 0 { return }
+        for it in ($joined.stdout | lines | parse '{name}={value}') { load-env {$it.name: $it.value} }
+        let nonce = $env.TERMLSP_NONCE
+        $env.TERMLSP_NONCE = null
+        $env.__termlsp = $env.__termlsp | merge {
+            nonce: {|| $nonce }
+            inbox: $env.TERMLSP_INBOX
+            pane: {follower: $env.TERMLSP_PID, failures: 0, wants_help: false}
+            names_version: null
+            told_variables: {|| '' }
+        }
+    }
+
+    # Binds the key for fixes until the next command. Ctrl-G goes on doing what Nushell has it for.
+    def --env lend-key [] {
+        release-key
+        let key = fix-key
+        let stock = if $env.TERMLSP_KEY == ctrl-g { [{edit: redo}] } else { [] }
+        let event = [...$stock {send: executehostcommand, cmd: $key_command}]
+        $env.config.keybindings ++= [{name: termlsp, ...$key, mode: [emacs vi_insert], event: $event}]
+    }
+
+    def --env release-key [] {
+        if termlsp not-in $env.config.keybindings.name? { return }
+        $env.config.keybindings = $env.config.keybindings | where name? != termlsp
+    }
+
+    # On an empty line, tells termlsp of the key, which acts once Nushell has drawn the prompt again.
+    def --env on-key [] {
+        $env.__termlsp.kept_code = $env.LAST_EXIT_CODE # Nushell takes this for a command that has succeeded.
+        if (commandline) == '' { send 'P;FixKeyPressed' }
+    }
+
     def frozen-jobs [] { (job list | where type == frozen).id }
 
     def --env begin [] {
         give-back
+        $env.__termlsp_ran = [(date now)] # This change makes our env_change hook run.
         let line = commandline
-        if $line !~ '(?m)^\s*[^#\s]' or $line in (key-commands $env.config.keybindings.event?) { return }
+        if $line !~ '(?m)^\s*[^#\s]' or $line == $key_command { return }
+        if $line in (key-commands $env.config.keybindings.event?) { send 'P;Bound' } # The hooks run for a key too.
+        release-key
         $env.__termlsp.line = {|| $line }
         $env.__termlsp.frozen = frozen-jobs
-        $env.__termlsp_ran = [(date now)] # This change makes our env_change hook run.
         send $"P;Cwd=(escape $env.PWD)" $"E;(escape $line)" C
         if ($env.config.hooks.pre_execution | length) > 2 { send 'P;Aside' }
     }
@@ -162,22 +239,30 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
     }
 
     def --env finish [] {
+        if $env.__termlsp.kept_code != null {
+            $env.LAST_EXIT_CODE = $env.__termlsp.kept_code
+            $env.__termlsp.kept_code = null
+        }
         if $env.__termlsp.line == null { return }
+        let line = do $env.__termlsp.line
         $env.__termlsp.line = null
         # Nushell has a signal as its negative, and termlsp as other shells do.
         let code = $env.LAST_EXIT_CODE? | default 0 | if $in < 0 { 128 - $in } else { $in }
         let is_suspended = $code == 0 and (frozen-jobs | any {|id| $id not-in $env.__termlsp.frozen })
+        let may_have_failed = $code != 0 or $line =~ '[|;]' # A pipeline or a list may hide a failure.
+        if $env.__termlsp.pane != null { $env.__termlsp.pane.wants_help = $may_have_failed }
         try {
             tell-place
             tell-names
             tell-variables
-            if $code != 0 and $env.TERMLSP_KEY? != null { tell-key }
+            if $may_have_failed and ($env.TERMLSP_KEY? | is-not-empty) { tell-key }
         }
         send (if $is_suspended { 'D' } else { $"D;($code)" })
         arrange-hooks
     }
 
     def --env prompt [] {
+        if $env.__termlsp.pane != null { try { pane-prompt } }
         if $env.__termlsp.names_version == null { hello }
         arrange-hooks
         try {
@@ -227,10 +312,23 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         names_version: null     # This changes when the names of commands may have.
         variables: {|| [] }     # This returns what keep-variables has found.
         told_variables: {|| '' }
+        kept_code: null         # This was the exit code when the key for fixes was pressed.
+        pane: null              # In a pane of tmux, this has the id of the process that follows it, and more.
+
+        # Text that is parsed later reaches these commands through the state.
         keep_variables: {|| keep-variables }
+        on_key: {|| on-key }
+        prompt: {|| prompt }
+    }
+    if $env.__termlsp.self != '' and ($env.TERMLSP_PANE? | is-not-empty) {
+        $env.__termlsp.pane = {follower: $env.TERMLSP_PID?, failures: 0, wants_help: false}
+    }
+    if $env.TERMLSP_GREETED? != null { # Autostart has replaced a shell that had shown the banner.
+        $env.config.show_banner = false
+        $env.TERMLSP_GREETED = null
     }
     load-env {TERMLSP_NONCE: null, TERMLSP_SELF: null}
-    if $env.TERMLSP_SOCKET? == null { $env.TERMLSP_INBOX = null } # Under `termlsp shell`, nested shells use it too.
+    if ($env.TERMLSP_SOCKET? | is-empty) { $env.TERMLSP_INBOX = null } # Under `termlsp shell`, nested shells use it too.
 
     if $env.TERMLSP_ONCE? == null {
         arrange-hooks
