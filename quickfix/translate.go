@@ -24,7 +24,7 @@ func (a *analyzer) fixPOSIXLine() []proposal {
 	if !a.wasRefused() {
 		return nil
 	}
-	why := "this is how " + a.shell.Name + " writes it"
+	const why = "this shell writes it so"
 	p := a.translate(proposal{line: a.line.Text, why: why, cost: costTranslate, support: byGrammar})
 	if p.line == a.line.Text || a.shell.Misreadings(p.line) > 0 {
 		return nil

@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	"runtime"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -131,20 +131,28 @@ func TestNushellsAutostartOutsideTmux(t *testing.T) {
 	lacks(t, start().screen(), "Error")
 }
 
-func TestNushellInAPane(t *testing.T) {
-	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("the shell looks for its follower in /proc")
-	}
-	p := piped(t, promptHome(t, nil, ""), testenv.Need(t, "nu"))
-	p.enter("kill --force ($env.TERMLSP_PID | into int); while ($'/proc/($env.TERMLSP_PID)/cwd' | path exists) {}; 'killed'",
-		"killed")
-	until(t, "a new follower", func() bool {
-		p.enter("print again", "again")
-		return p.get("pane_pipe") == "1"
+func TestTheKeyLeavesNoTraceInNushell(t *testing.T) {
+	inEachWay(t, "nu", func(t *testing.T, _ string, start starter) {
+		home := autostartHome(t, "nu")
+		editor := newEditor(t, home, nil)
+		p := start(home)
+		for _, shell := range []string{"the terminal's own", "a nested one"} {
+			p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+			p.keys(fixKey)
+			p.ends(ready, "head notes.txt")
+			p.enter("\x15print $env.LAST_EXIT_CODE ($env.config.keybindings | length)", "1", "0")
+			line := `print "in ` + shell + `"`
+			p.enter(line, "in "+shell)
+			same(t, "trust in "+shell, editor.awaitRecord(line).Trusted, true)
+			p.enter("nu", "nu")
+		}
+		lacks(t, fmt.Sprint(editor.executed()), "on_key")
 	})
-	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
-	p.keys(fixKey)
-	p.ends(ready, "head notes.txt")
-	p.enter("\x15print $env.LAST_EXIT_CODE ($env.config.keybindings | length)", "1", "0")
+}
+
+func TestAgentsOfANushellUserGetBash(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	home.Env = append(home.Env, "SHELL="+testenv.Need(t, "nu"))
+	same(t, "output", newAgent(t, home, nil).runs("true && echo $((6 * 7))").Command.Output, "42")
 }

@@ -17,9 +17,9 @@ import (
 func (p *pane) follower() int {
 	p.t.Helper()
 	os.Remove(p.home.Path("follower"))
-	p.keys("printenv TERMLSP_PID > follower\r")
+	p.keys("sh -c 'printenv TERMLSP_PID > follower'\r")
 	until(p.t, "the follower's id", func() bool { return strings.HasSuffix(p.home.Read("follower"), "\n") })
-	p.ends("> follower", ready)
+	p.ends("> follower'", ready)
 	pid, _ := strconv.Atoi(strings.TrimSpace(p.home.Read("follower")))
 	if args := proc.OriginOf(pid).Args; len(args) < 2 || args[1] != "follow" {
 		p.t.Fatalf("process %d is %q", pid, args)
@@ -77,7 +77,7 @@ func TestAnEditorTypesIntoAPaneThatIsInCopyMode(t *testing.T) {
 }
 
 func TestAPaneOutlivesItsFollower(t *testing.T) {
-	inEachShell(t, "bash zsh fish", func(t *testing.T, _, program string) {
+	inEachShell(t, "bash zsh fish nu", func(t *testing.T, _, program string) {
 		home := promptHome(t, nil, "")
 		editor := newEditor(t, home, nil)
 		p := piped(t, home, program)

@@ -9,9 +9,9 @@ if $env.__termlsp? == null and (is-terminal --stdout) {
             let remove = {||
                 $env.config.hooks.pre_prompt = $env.config.hooks.pre_prompt | where ($it | describe) !~ '<termlsp:'
             }
-            let load = $"source ($env.TERMLSP_SCRIPTS | path join termlsp.nu | to json)"
-            let prompt = 'if $env.__termlsp? != null { do --env $env.__termlsp.prompt }'
-            $env.config.hooks.pre_prompt ++= [{termlsp: true, code: $remove} {termlsp: true, code: $"($load); ($prompt)"}]
+            let script = $env.TERMLSP_SCRIPTS | path join termlsp.nu | to json
+            let load = $"source ($script); if $env.__termlsp? != null { do --env $env.__termlsp.prompt }"
+            $env.config.hooks.pre_prompt ++= [{termlsp: true, code: $remove} {termlsp: true, code: $load}]
             load-env {TERMLSP_SCRIPTS: null, TERMLSP_START: null}
         } else if $env.TERMLSP_START? != null {
             # A shell in which the user has sourced this keeps its environment. Nushell starts with this duration.

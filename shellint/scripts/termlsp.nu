@@ -156,20 +156,14 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         $env.__termlsp.pane.wants_help = false
         if not (is-followed) { rejoin; return }
         if not $pane.wants_help and not ($env.__termlsp.inbox | path join due | path exists) { return }
-        match (run-self prompt help).exit_code {
+        match (show-help) {
             0 => { lend-key }
             3 => { rejoin }
         }
     }
 
-    # Runs termlsp, which shows its help on standard error.
-    def run-self [...args: string] {
-        try {
-            {stdout: (^$env.__termlsp.self ...$args), exit_code: 0}
-        } catch {|error|
-            {exit_code: ($error.exit_code? | default 127)}
-        }
-    }
+    # Has termlsp show its help, on standard error, and returns its exit code.
+    def show-help [] { try { let _ = ^$env.__termlsp.self prompt help; 0 } catch {|error| $error.exit_code? } }
 
     # `kill` would start a process, and macOS has no /proc. There, whichever termlsp starts next removes an inbox that
     # has lost its owner.
@@ -182,7 +176,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
     def --env rejoin [] {
         $env.__termlsp.pane.follower = null
         if $env.__termlsp.pane.failures >= 3 { return }
-        let joined = run-self join '--again' '--plain' ($nu.pid | into string) nu
+        let joined = ^$env.__termlsp.self join --again --plain $nu.pid nu | complete
         if $joined.exit_code not-in [0 1] { $env.__termlsp.pane.failures += 1 }
         if $joined.exit_code != 0 { return }
         for it in ($joined.stdout | lines | parse '{name}={value}') { load-env {$it.name: $it.value} }
@@ -219,6 +213,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
 
     def frozen-jobs [] { (job list | where type == frozen).id }
 
+    # Marks the start of a line. The user's hooks run next, and then resume does.
     def --env begin [] {
         give-back
         $env.__termlsp_ran = [(date now)] # This change makes our env_change hook run.
@@ -238,6 +233,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         exec-integrated (do $env.__termlsp.line)
     }
 
+    # Marks the end of the line that has run, if one has.
     def --env finish [] {
         if $env.__termlsp.kept_code != null {
             $env.LAST_EXIT_CODE = $env.__termlsp.kept_code
@@ -246,8 +242,8 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         if $env.__termlsp.line == null { return }
         let line = do $env.__termlsp.line
         $env.__termlsp.line = null
-        # Nushell has a signal as its negative, and termlsp as other shells do.
-        let code = $env.LAST_EXIT_CODE? | default 0 | if $in < 0 { 128 - $in } else { $in }
+        let status = $env.LAST_EXIT_CODE
+        let code = if $status < 0 { 128 - $status } else { $status } # Nushell has a signal as its negative.
         let is_suspended = $code == 0 and (frozen-jobs | any {|id| $id not-in $env.__termlsp.frozen })
         let may_have_failed = $code != 0 or $line =~ '[|;]' # A pipeline or a list may hide a failure.
         if $env.__termlsp.pane != null { $env.__termlsp.pane.wants_help = $may_have_failed }
@@ -258,10 +254,13 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
             if $may_have_failed and ($env.TERMLSP_KEY? | is-not-empty) { tell-key }
         }
         send (if $is_suspended { 'D' } else { $"D;($code)" })
+        $env.LAST_EXIT_CODE = $status # An error that is caught would change it.
         arrange-hooks
     }
 
+    # Marks the start of a prompt.
     def --env prompt [] {
+        let status = $env.LAST_EXIT_CODE
         if $env.__termlsp.pane != null { try { pane-prompt } }
         if $env.__termlsp.names_version == null { hello }
         arrange-hooks
@@ -272,6 +271,7 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         }
         borrow
         send A
+        $env.LAST_EXIT_CODE = $status
     }
 
     # Puts our hooks round the user's, if a line or a hook has changed them.
@@ -328,7 +328,8 @@ if $nu.is-interactive and $env.__termlsp? == null and ($env.TERMLSP_NONCE? != nu
         $env.TERMLSP_GREETED = null
     }
     load-env {TERMLSP_NONCE: null, TERMLSP_SELF: null}
-    if ($env.TERMLSP_SOCKET? | is-empty) { $env.TERMLSP_INBOX = null } # Under `termlsp shell`, nested shells use it too.
+    # Under `termlsp shell`, nested shells use the inbox too.
+    if ($env.TERMLSP_SOCKET? | is-empty) { $env.TERMLSP_INBOX = null }
 
     if $env.TERMLSP_ONCE? == null {
         arrange-hooks
