@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +43,7 @@ func (d *doctor) checkShells(ctx context.Context) {
 }
 
 func (d *doctor) checkShell(ctx context.Context, program, name string) {
-	took, err := d.runProbe(ctx, program, name)
+	took, err := d.runProbes(ctx, program, name)
 	if err != nil {
 		d.report(red, name, "%s: %v", program, err)
 		return
@@ -50,13 +52,36 @@ func (d *doctor) checkShell(ctx context.Context, program, name string) {
 		program, duration(took))
 }
 
-// The probe is the line that each shell runs. It reads the same in all of them, and its leading space
-// keeps it out of the history.
-const (
-	probeLine     = ` /bin/sh -c 'echo termlsp; exit 3'`
-	probeOutput   = "termlsp"
-	probeExitCode = 3
-)
+// probe is a line that a shell runs, and what its record should hold.
+type probe struct {
+	what     string // names it in a message
+	line     string // is typed after a space, which keeps it out of the history
+	output   string
+	exitCode int
+}
+
+// commonProbes read the same in every shell. They need no program but /bin/sh, since PATH may lack any.
+var commonProbes = []probe{
+	{"a failing command", `/bin/sh -c 'echo termlsp; exit 3'`, "termlsp", 3},
+	{"a silent command", `/bin/sh -c 'exit 4'`, "", 4},
+	{"a pipeline", `/bin/sh -c 'echo one' | /bin/sh -c 'read word; echo $word two'`, "one two", 0},
+	{"a line with quotes", `/bin/sh -c 'printf %s $0$1' 'a;b\c' "d"`, `a;b\cd`, 0},
+}
+
+// ownProbes are for the shells whose language has more to try.
+var ownProbes = map[string][]probe{
+	"bash": {{"a subshell", "(exit 5)", "", 5}, {"a list of builtins", "true && false", "", 1}},
+	"zsh":  {{"a subshell", "(exit 5)", "", 5}, {"a list of builtins", "true && false", "", 1}},
+	"fish": {{"a list of builtins", "true; and false", "", 1}},
+	"pwsh": {{"a cmdlet", "Write-Output 'a;b'", "a;b", 0}},
+}
+
+func probesFor(shell string) []probe {
+	if runtime.GOOS == "windows" && shell == "pwsh" { // Only Git's shells have a /bin/sh there.
+		return ownProbes[shell]
+	}
+	return slices.Concat(commonProbes, ownProbes[shell])
+}
 
 const (
 	startUpAdvice = "Check whether a start-up file waits for input, exits or starts another program, such as tmux.\n" +
@@ -65,8 +90,8 @@ const (
 		"Try again without it, and please report which it is."
 )
 
-// runProbe starts a shell and runs the probe in it. It returns how long the first prompt took.
-func (d *doctor) runProbe(ctx context.Context, program, name string) (time.Duration, error) {
+// runProbes starts a shell and runs the probes in it. It returns how long the first prompt took.
+func (d *doctor) runProbes(ctx context.Context, program, name string) (time.Duration, error) {
 	scratch, err := os.MkdirTemp("", "termlsp-doctor")
 	if err != nil {
 		return 0, err
@@ -83,43 +108,67 @@ func (d *doctor) runProbe(ctx context.Context, program, name string) (time.Durat
 		return 0, err
 	}
 	t.Local.Start()
-	await := func(what, advice string, done func() bool) error {
-		switch err := t.WaitUntil(ctx, done); {
-		case err == nil:
-			return nil
-		case errors.Is(err, terminal.ErrEnded):
-			what = "it ended before " + what
-		default:
-			what = fmt.Sprintf("%v passed without %s", d.timeout, what)
-		}
-		return errors.New(what + ".\n" + advice + lastLines(t))
-	}
-	atPrompt := func() bool { return t.Info().State == record.Prompt }
-	if err := await("its first prompt", startUpAdvice, atPrompt); err != nil {
-		return 0, err
+	if err := t.WaitUntil(ctx, func() bool { return atPrompt(t) }); err != nil {
+		return 0, d.stuck(t, err, "its first prompt", startUpAdvice)
 	}
 	took := time.Since(start)
-	cwd := t.Info().Cwd
-
-	if err := t.Write([]byte(probeLine + "\r")).Err(ctx); err != nil {
-		return 0, err
+	for _, p := range probesFor(name) {
+		cwd := t.Info().Cwd
+		got, err := d.runProbe(ctx, t, p)
+		if err != nil {
+			return 0, err
+		}
+		if err := p.check(got, name, cwd); err != nil {
+			return 0, err
+		}
 	}
-	hasEnded := func() bool { return len(t.Commands()) > 0 && atPrompt() }
-	if err := await("the end of a command", hookAdvice, hasEnded); err != nil {
-		return 0, err
-	}
-	return took, checkProbe(t.Commands()[0], name, cwd)
+	return took, nil
 }
 
-// checkProbe says what is wrong with the record of the probe, which ran in the named shell in cwd.
-func checkProbe(got record.Command, shell, cwd string) error {
-	isProbe := strings.TrimSpace(got.Line) == strings.TrimSpace(probeLine)
+func atPrompt(t *core.Terminal) bool { return t.Info().State == record.Prompt }
+
+// runProbe types a probe at a prompt, and returns the first record that follows.
+func (d *doctor) runProbe(ctx context.Context, t *core.Terminal, p probe) (record.Command, error) {
+	// Once the shell has sent the probe's own exit code, there is no use in waiting for a record that is not there.
+	untilEnd, hasEnded := context.WithCancel(ctx)
+	defer hasEnded()
+	t.Local.Watch(terminal.Watcher{Mark: func(mark terminal.Marked) {
+		if mark.Outermost && p.exitCode != 0 && mark.ExitCode != nil && *mark.ExitCode == p.exitCode {
+			hasEnded()
+		}
+	}})
+	before := len(t.Commands())
+	isRecorded := func() bool { return len(t.Commands()) > before }
+	if err := t.Write([]byte(" " + p.line + "\r")).Err(ctx); err != nil {
+		return record.Command{}, err
+	}
+	if t.WaitUntil(untilEnd, isRecorded) != nil && ctx.Err() == nil && untilEnd.Err() != nil && !isRecorded() {
+		return record.Command{}, fmt.Errorf("%s has no record: %s\n%s", p.what, p.line, hookAdvice)
+	}
+	if err := t.WaitUntil(ctx, func() bool { return isRecorded() && atPrompt(t) }); err != nil {
+		return record.Command{}, d.stuck(t, err, "the end of "+p.what, hookAdvice)
+	}
+	return t.Commands()[before], nil
+}
+
+// stuck explains the error with which a wait for something has ended.
+func (d *doctor) stuck(t *core.Terminal, err error, what, advice string) error {
+	if errors.Is(err, terminal.ErrEnded) {
+		return fmt.Errorf("it ended before %s.\n%s%s", what, advice, lastLines(t))
+	}
+	return fmt.Errorf("%v passed without %s.\n%s%s", d.timeout, what, advice, lastLines(t))
+}
+
+// check says what is wrong with the record of the probe, which ran in the named shell in cwd.
+func (p probe) check(got record.Command, shell, cwd string) error {
 	switch {
-	case !isProbe || !got.Trusted || got.Shell != shell || got.Cwd != cwd:
-		return fmt.Errorf("the command was recorded as %q in %s.\n%s", got.Line, got.Cwd, hookAdvice)
-	case got.ExitCode == nil || *got.ExitCode != probeExitCode:
-		return fmt.Errorf("the exit code is wrong.\n%s", hookAdvice)
-	case got.Output != probeOutput:
+	case strings.TrimSpace(got.Line) != p.line || !got.Trusted || got.Shell != shell || got.Cwd != cwd:
+		return fmt.Errorf("%s was recorded as %q in %s.\n%s", p.what, got.Line, got.Cwd, hookAdvice)
+	case got.ExitCode == nil || *got.ExitCode != p.exitCode:
+		return fmt.Errorf("the exit code of %s is wrong: %s\n%s", p.what, p.line, hookAdvice)
+	case !strings.Contains(got.Output, p.output):
+		return fmt.Errorf("the output of %s was recorded as %q, not %q.\n%s", p.what, got.Output, p.output, hookAdvice)
+	case got.Output != p.output:
 		const advice = "Have it print from the prompt instead"
 		return fmt.Errorf("a hook's text gets into commands' output: %q.\n%s", got.Output, advice)
 	}
