@@ -44,13 +44,13 @@ func (in *input) start(screen *buffer.Screen) {
 
 // continueOn follows the screen from the end of a continuation prompt. One whose number has
 // not changed was only repainted.
-func (in *input) continueOn(screen *buffer.Screen, number string) {
+func (in *input) continueOn(screen *buffer.Screen, shell, number string) {
 	if in.echo == nil {
 		return
 	}
 	earlier := in.earlier
 	if number == "" || number != in.promptNumber {
-		earlier = in.submitted("") + "\n"
+		earlier = in.submitted(shell) + "\n"
 	}
 	in.start(screen)
 	in.earlier = earlier[:min(len(earlier), maxEcho)]
@@ -77,7 +77,11 @@ func (in *input) echoed() []string {
 // submitted returns the command line, at the start of its output.
 func (in *input) submitted(shell string) string {
 	if !in.lineIsKnown {
-		return in.earlier + strings.Join(in.echoed(), "\n")
+		lines := in.echoed()
+		if shellint.Find(shell).EchoesExpansion && len(lines) == 2 && mayExpandTo(lines[0], lines[1]) {
+			lines = lines[1:]
+		}
+		return in.earlier + strings.Join(lines, "\n")
 	}
 	if shellint.Find(shell).EchoesExpansion && strings.ContainsAny(in.line, "!^") && !strings.Contains(in.line, "\n") {
 		if lines := in.echoed(); len(lines) == 2 {
@@ -85,6 +89,19 @@ func (in *input) submitted(shell string) string {
 		}
 	}
 	return in.line
+}
+
+// mayExpandTo reports whether history expansion could make one line of another. The two could also have been pasted.
+func mayExpandTo(typed, echoed string) bool {
+	if strings.HasPrefix(typed, "^") {
+		return true
+	}
+	for at := range len(typed) - 1 {
+		if typed[at] == '!' && !strings.ContainsRune(" \t=(", rune(typed[at+1])) {
+			return strings.HasPrefix(echoed, typed[:at])
+		}
+	}
+	return false
 }
 
 // refused returns a line whose output never started, and what the shell printed in answer.
@@ -99,8 +116,9 @@ func (in *input) refused() (line, output string, ok bool) {
 		echoedLines = 0
 	}
 	output = strings.Join(lines[min(echoedLines, len(lines)):], "\n")
-	// bash's DEBUG trap misses subshells and function definitions. Any other silent line did not run.
-	ranUnseen := !in.lineIsKnown && strings.Contains(line, "(")
+	// bash's DEBUG trap misses subshells, function definitions and pipelines of loops or groups. Any other silent line
+	// did not run.
+	ranUnseen := !in.lineIsKnown && strings.ContainsAny(line, "({|")
 	return line, output, !onlyComments(line) && (output != "" || ranUnseen)
 }
 

@@ -107,7 +107,7 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		t.prompt(s, mark.Kind)
 	case shellint.Continuation:
 		if s.run == nil {
-			s.input.continueOn(t.screen, mark.Text)
+			s.input.continueOn(t.screen, s.shell, mark.Text)
 		}
 	case shellint.Edited:
 		s.input.edited(t.screen)

@@ -37,5 +37,5 @@ elif [[ $__termlsp_profile == read ]]; then
 fi
 
 if [[ -n ${__termlsp_nonce-} ]]; then
-  { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop; } 2>/dev/null
+  { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
 fi

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2128,SC2178
+# shellcheck shell=bash disable=SC2016,SC2034,SC2064,SC2128,SC2178,SC2179
 # termlsp's integration for bash 3.2 and later. It forks nothing at a prompt.
 #
 # It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
@@ -14,7 +14,7 @@
 #   D;STATUS      The command has ended.          the first hook, before the user's hooks print
 #
 # The last hook also puts back whatever a command or another hook has removed. Variables that may
-# hold secrets go to the file in TERMLSP_INBOX, and never to the terminal.
+# hold secrets go to the file in TERMLSP_INBOX, and never to the terminal. Under ble.sh, its hooks send E, C and D.
 #
 # __termlsp_state goes round these states:
 #
@@ -61,12 +61,19 @@ __termlsp_marked_prompts=('')   # These are the prompts as they were when we las
 __termlsp_marks_hidden=('')     # The prompts hold no marks, because they do not reach the terminal.
 __termlsp_enter_bound=('')      # We have taken over Enter.
 __termlsp_enter_paused=('')     # The hook on Enter is off until the next full prompt.
+__termlsp_ble_has_hooks=('')    # ble.sh has called our hook for this prompt.
 __termlsp_answered=('')         # The last line was a question, and Enter has to accept lines again.
 __termlsp_hook_is_split=('')    # The first hook has an element of PROMPT_COMMAND to itself.
+__termlsp_ps1_withheld=('')     # The user has exported PS1, and we have undone that.
 __termlsp_exec_defined=('')     # Our function stands in for `exec` during this line.
 __termlsp_debug_wrapped=(0)     # The DEBUG trap sets this to 1 if it is still our wrapper.
+__termlsp_debug_is_shared=('')  # That wrapper holds a trap of the user's.
 __termlsp_listed_names=('')     # These are the names of all variables when they were last searched.
 __termlsp_variables_stale=(yes) # The next command's end has to look at the variables, whatever its line.
+__termlsp_command_count=(0)     # Before 4.4, this is bash's count of the lines that it has run.
+__termlsp_last_status=(0)       # Before 4.4, this is $? as it was before the line's latest command,
+__termlsp_last_job=('')         # and this is $!.
+__termlsp_sourced_trap=('')     # Before 4.4, this is the DEBUG trap that a sourced file has set.
 __termlsp_had_history=('')      # The shell has had a history file, or was started with none on purpose.
 [[ -z ${HISTFILE+set} || ${HISTFILE:-/dev/null} != /dev/null ]] || __termlsp_had_history=yes
 
@@ -77,10 +84,19 @@ __termlsp_told_private=('') __termlsp_told_ignores=('') __termlsp_told_key=('')
 # These are the hooks for PROMPT_COMMAND. "$_" as the last argument keeps $_, `&&` keeps a failure
 # from `set -e`, and standard error is dropped because of `set -x`. The last hook forks only if there
 # is a DEBUG trap that is not wrapped yet: with its output closed, `trap -p` fails if it prints one.
-__termlsp_first_hook='{ __termlsp_end "$_" && __termlsp_noop "$_"; } 2>/dev/null'
-__termlsp_last_hook='{ __termlsp_prompt || builtin trap -p DEBUG >&- ||'
-__termlsp_last_hook+=' __termlsp_wrap_debug_trap "$(builtin trap -p DEBUG)"; } 9>&2 2>/dev/null'
+# Such a trap sees the last hook. bash-preexec's takes no command for the user's if its output is redirected.
+__termlsp_quietly='9>&2 2>/dev/null'
+[[ $__termlsp_tty != /dev/tty ]] || __termlsp_quietly+=' >&2'
+__termlsp_first_hook=('{ __termlsp_end "$_" && __termlsp_noop "$_"; } 2>/dev/null')
+__termlsp_last_hook=('{ __termlsp_prompt || builtin trap -p DEBUG >&- ||')
+__termlsp_last_hook+=' __termlsp_wrap_debug_trap "$(builtin trap -p DEBUG)"; } '$__termlsp_quietly
 __termlsp_only_our_hooks="$__termlsp_first_hook $__termlsp_last_hook"
+__termlsp_return_hook=('__termlsp_on_return "$_"') # This is for the RETURN trap.
+
+# This loop runs its body once, and then puts PIPESTATUS back by evaluating __termlsp_pipestatus. It is the
+# only way to do so that leaves $? alone, and does not itself set PIPESTATUS.
+__termlsp_passes=(0) __termlsp_pipestatus=(0)
+__termlsp_once='for ((__termlsp_passes = 1; __termlsp_passes--; __termlsp_pipestatus));'
 
 # These go round the user's prompts. A prompt cannot run a command without a fork, so it assigns in a
 # subscript of an empty array. And ${__termlsp_if[CONDITION]+TEXT} gives the text if the condition is 1.
@@ -125,6 +141,16 @@ __termlsp_noop() { builtin :; }
 
 # Fails if the variable $1 is read-only.
 __termlsp_is_writable() { builtin local "$1"; }
+
+# Sets the caller's __termlsp_printed to what the command "$@" prints. With an inbox, that takes no fork.
+# SIGXFSZ is ignored meanwhile, since under `ulimit -f` a write would end the shell.
+__termlsp_capture() {
+  builtin local file="$__termlsp_inbox/printed-$$"
+  builtin trap '' XFSZ
+  [[ -n $__termlsp_inbox ]] && { "$@"; builtin printf '\0'; } 1<>"$file" &&
+    IFS='' builtin read -r -d '' __termlsp_printed <"$file" || __termlsp_printed=$("$@")
+  builtin trap - XFSZ
+}
 
 # Sends the mark $1.
 __termlsp_send() { builtin printf "$__termlsp_open%s$__termlsp_close" "$@" >>"$__termlsp_tty"; }
@@ -272,11 +298,41 @@ __termlsp_end() {
   builtin return "$status"
 }
 
+# Before 5.1 the user's hooks follow ours in one text, so the first hook has to keep PIPESTATUS for them.
+__termlsp_use_shared_hook() {
+  __termlsp_first_hook="{ $__termlsp_once"' do __termlsp_end_pipeline "${PIPESTATUS[@]}" "$_" &&'
+  __termlsp_first_hook+=' __termlsp_noop "$_"; done; } 2>/dev/null'
+}
+
+# This is that hook. Its arguments are PIPESTATUS and $_, or none if bash-preexec calls it.
+__termlsp_end_pipeline() {
+  builtin local __termlsp_status="$?"
+  builtin local __termlsp_code="$__termlsp_status" # Other names would count as the user's new variables.
+  __termlsp_keep_pipestatus "$@"
+  ((__termlsp_version >= 404)) || __termlsp_correct_code
+  __termlsp_set_status "$__termlsp_code"
+  __termlsp_end
+  builtin return "$__termlsp_status"
+} 2>/dev/null
+
+__termlsp_set_status() { builtin return "$1"; }
+
+# Has the loop of __termlsp_once set PIPESTATUS to all the arguments but the last.
+__termlsp_keep_pipestatus() {
+  builtin local index
+  __termlsp_pipestatus=0
+  for ((index = 0; $# > 1; index++)); do
+    __termlsp_pipestatus=$__termlsp_pipestatus,PIPESTATUS[$index]=$1
+    builtin shift
+  done
+}
+
 # This is the last hook. It fails if there may be a DEBUG trap to wrap. The caller has to look for that,
 # since a function cannot see one.
 __termlsp_prompt() {
   # The first hook may be gone. Unlike a test, `case` keeps $?, and no prompt stores this state in decimal.
   case $__termlsp_state in 36#ended) ;; *) __termlsp_end ;; esac
+  [[ -z ${BLE_ATTACHED-} ]] || __termlsp_ble_prompt || builtin return 0
   [[ ${PROMPT_COMMAND[*]-} == "$__termlsp_only_our_hooks" && -n ${PROMPT_COMMAND[999]-} ]] || __termlsp_after_hooks
   [[ -n $__termlsp_enter_paused ]] && __termlsp_resume_enter_hook
   [[ -z $__termlsp_in_pane ]] || __termlsp_pane_prompt
@@ -289,7 +345,8 @@ __termlsp_prompt() {
   builtin local expands=yes
   builtin shopt -q promptvars || expands='' __termlsp_state=36#prompt
   [[ "$expands|${PS0-}|${PS1-}|${PS2-}" == "$__termlsp_marked_prompts" ]] || __termlsp_mark_prompts "$expands"
-  ((__termlsp_debug_wrapped)) || [[ -o posix ]] # In POSIX mode, `trap -p` prints even for no trap.
+  # In POSIX mode, `trap -p` prints even for no trap.
+  ((__termlsp_debug_wrapped)) || [[ -o posix && $__termlsp_version -ge 404 ]]
 }
 
 # Reports again and puts our hooks back, since the user's hooks, such as direnv's, may have changed anything.
@@ -312,15 +369,21 @@ __termlsp_mark_prompts() {
   ps2=${ps2//"$__termlsp_ps2_start"} ps2=${ps2//"$__termlsp_ps2_end"}
   if [[ -n $1 ]]; then
     PS1=$__termlsp_ps1_start${PS1-}$__termlsp_ps1_end
-    ((__termlsp_version >= 404)) && PS0=${ps0:+$__termlsp_ps0_start$ps0}$__termlsp_ps0_end
+    [[ $__termlsp_version -ge 404 || -n ${BLE_ATTACHED-} ]] && PS0=${ps0:+$__termlsp_ps0_start$ps0}$__termlsp_ps0_end
     ((__termlsp_version >= 501)) && __termlsp_is_writable PROMPT_COMMAND && PS0+=$__termlsp_ps0_restore
     PS2=$__termlsp_ps2_start$ps2$__termlsp_ps2_end
-    [[ -z $__termlsp_enter_bound ]] && builtin export -n PS1 # No hook would take the marks out for a child.
+    [[ -n $__termlsp_enter_bound ]] || __termlsp_withhold_ps1
   else
     PS1="${PS1-}\\[${__termlsp_input_mark-}\\]" PS0=$ps0${__termlsp_output_mark-} PS2=$ps2
   fi
   __termlsp_marked_prompts="$1|${PS0-}|${PS1-}|${PS2-}"
   [[ $flags != *a* ]] || builtin set -a
+}
+
+# Keeps the marks in PS1 from children, when there is no hook on Enter to take them out.
+__termlsp_withhold_ps1() {
+  builtin compgen -e -X '!PS1' >/dev/null && __termlsp_ps1_withheld=yes
+  builtin export -n PS1
 }
 
 # Takes our parts out of PS1. PS0 must not be changed once the prompt is up, or bash prints freed memory.
@@ -331,20 +394,27 @@ __termlsp_unmark_ps1() {
 
 # Puts our hooks first and last in PROMPT_COMMAND. The first shares element 0 with the user's text, so that
 # an assignment does what it would without us. From 5.1 on the last is element 999, out of that reach.
-# shellcheck disable=SC2179
 __termlsp_install_hooks() {
   __termlsp_is_writable PROMPT_COMMAND || builtin return
-  builtin local hook hooks
+  builtin local hook hooks text
+  if builtin declare -F __bp_install_prompt_command >/dev/null; then
+    __termlsp_join_preexec
+    builtin printf -v text '%s\n' "${PROMPT_COMMAND[@]-}"
+    [[ $text != *"$__termlsp_last_hook"$'\n__bp_interactive_mode\n' ]] || builtin return 0
+  fi
   if [[ -n $__termlsp_hook_is_split ]]; then
     __termlsp_hook_is_split=''
     [[ ${PROMPT_COMMAND-} == "$__termlsp_first_hook" ]] && PROMPT_COMMAND=("${PROMPT_COMMAND[@]:1}")
   fi
   if [[ ${PROMPT_COMMAND-} != "$__termlsp_first_hook"* ]]; then
+    __termlsp_drop_hook "$__termlsp_first_hook"
     PROMPT_COMMAND=$__termlsp_first_hook${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
   fi
   if ((__termlsp_version < 501)); then
-    [[ $PROMPT_COMMAND == *"$__termlsp_last_hook" ]] ||
-      PROMPT_COMMAND=${PROMPT_COMMAND//"$__termlsp_last_hook"/__termlsp_noop}$'\n'$__termlsp_last_hook
+    if [[ $PROMPT_COMMAND != *"$__termlsp_last_hook" ]]; then
+      __termlsp_drop_hook "$__termlsp_last_hook"
+      PROMPT_COMMAND+=$'\n'$__termlsp_last_hook
+    fi
     builtin export -n PROMPT_COMMAND
   elif [[ ${PROMPT_COMMAND[999]-} != "$__termlsp_last_hook" || ${PROMPT_COMMAND[-1]} != "$__termlsp_last_hook" ]]; then
     for hook in "${PROMPT_COMMAND[@]}"; do
@@ -354,34 +424,148 @@ __termlsp_install_hooks() {
   fi
 }
 
+# After 0.6.0, bash-preexec moves its own hooks to both ends of PROMPT_COMMAND whenever they are not there, which
+# is slow. So it keeps those places, and calls the first hook for us.
+__termlsp_join_preexec() {
+  [[ -z $__termlsp_first_hook ]] || __termlsp_drop_hook "$__termlsp_first_hook"
+  __termlsp_first_hook=''
+  [[ ${precmd_functions[*]-} == *__termlsp_end_pipeline* ]] ||
+    precmd_functions=(__termlsp_end_pipeline ${precmd_functions[@]+"${precmd_functions[@]}"})
+}
+
+# Takes the hook $1 out of PROMPT_COMMAND. It leaves nothing behind where it can, since a hook that moves itself
+# past ours at every prompt would make the text grow.
+__termlsp_drop_hook() {
+  builtin local before after
+  while [[ ${PROMPT_COMMAND-} == *"$1"* ]]; do
+    before=${PROMPT_COMMAND%%"$1"*} after=${PROMPT_COMMAND#*"$1"}
+    if [[ $before == *$'\n' && ( -z $after || $after == $'\n'* ) ]]; then
+      PROMPT_COMMAND=${before%?}$after
+    else
+      PROMPT_COMMAND=${before}__termlsp_noop$after
+    fi
+  done
+}
+
 # Makes the user's DEBUG trap, given as `trap -p` prints it, pass over our hooks. A preexec
 # hook would otherwise take one of them for the user's command.
 __termlsp_wrap_debug_trap() {
-  builtin eval "builtin set -- ${1%$'\n'trap -- *RETURN}"
-  builtin local action=''
+  [[ -z ${BLE_ATTACHED-} ]] || builtin return 0 # ble.sh has its own trap, and calls the user's only for commands.
+  builtin local traps="${__termlsp_sourced_trap:-$1}" action=''
+  __termlsp_sourced_trap=''
+  builtin eval "builtin set -- ${traps%$'\n'trap -- *RETURN}"
   [[ ${4-} == DEBUG && $3 != - ]] && action=$3
   [[ $action == *__termlsp_debug_wrapped* ]] && builtin return 0
   [[ $action == *[\#$'\n']* ]] && action+=$'\n'
-  ((__termlsp_version < 404)) && action='{ __termlsp_on_debug "$_" && __termlsp_noop "$_"; } 2>/dev/null; '$action
-  [[ -z $action ]] && builtin return 0
-  builtin local caller='"${FUNCNAME[*]-} $BASH_COMMAND${__termlsp_empty[__termlsp_debug_wrapped=1]-}"'
-  builtin trap -- "case $caller in *__termlsp_*) ;; *) $action ;; esac" DEBUG
-  # bash-preexec sets its trap during the first prompt, and has just seen us.
-  builtin declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode
-  builtin return 0
+  # The flag is left set only if the trap last fired for a hook of ours, so no hook of the user's has replaced it.
+  builtin local pass_over='case "${FUNCNAME[*]-} $BASH_COMMAND${__termlsp_empty[__termlsp_debug_wrapped=1]-}" in'
+  pass_over+=' *__termlsp_*) ;; *${__termlsp_empty[__termlsp_debug_wrapped=0]-})'
+  builtin local ours="$__termlsp_once"' do __termlsp_on_debug "${PIPESTATUS[@]}" "$_"' noop='__termlsp_noop "$_"'
+  if ((__termlsp_version >= 404)); then
+    [[ -z $action ]] || builtin trap -- "$pass_over $action ;; esac" DEBUG
+  elif [[ -n $action ]]; then
+    builtin trap -- "{ $pass_over $ours && $noop; done ;; esac; } 2>/dev/null; $pass_over $action ;; esac" DEBUG
+  else # Under extdebug, a trap that fails would cancel the command.
+    builtin trap -- "{ $pass_over $ours || $noop; done ;; esac; } 2>/dev/null" DEBUG
+  fi
+  __termlsp_debug_is_shared=${action:+yes}
 }
 
-# Before 4.4, which has no PS0, the DEBUG trap calls this to mark the start of the output.
+# Before 4.4 there is no PS0, so the DEBUG trap marks the start of the output. This prepares for that.
+__termlsp_use_debug_trap() {
+  # Unless a function is traced, 3.2 puts the earlier trap back when it returns.
+  builtin declare -ft __termlsp_wrap_debug_trap
+  # The last hook also sets the trap if there is none. It is short, since bash-preexec takes a second to read a
+  # long PROMPT_COMMAND in 3.2.
+  __termlsp_last_work=('__termlsp_prompt && [[ -z $__termlsp_sourced_trap ]] ||')
+  __termlsp_last_work+=' __termlsp_wrap_debug_trap "$(builtin trap -p DEBUG)"'
+  __termlsp_last_hook='{ builtin eval "$__termlsp_last_work"; } '$__termlsp_quietly
+  # The RETURN trap also fires for traced functions, which under `set -T` is too often to fork.
+  __termlsp_return_hook='[[ -n ${FUNCNAME-} ]] || __termlsp_on_source_end "$(builtin trap -p DEBUG)" "$_"'
+  __termlsp_is_new_line
+}
+
+# The DEBUG trap calls this before 4.4. Its arguments are PIPESTATUS, which a trap of 3.2 loses, and $_.
 __termlsp_on_debug() {
-  builtin local status="$?"
-  if ((__termlsp_state == 36#prompt)) && [[ -z ${COMP_LINE-}${READLINE_POINT-} ]]; then
-    __termlsp_state=36#running __termlsp_line=$BASH_COMMAND
-    __termlsp_report ''
-    __termlsp_send C
-    __termlsp_install_hooks
-    __termlsp_watch_exec
+  builtin local __termlsp_status="$?"
+  __termlsp_keep_pipestatus "$@"
+  __termlsp_note_last "$__termlsp_status"
+  if ((__termlsp_state == 36#prompt)); then
+    [[ $BASH_COMMAND != __bp_* ]] && __termlsp_is_new_line && __termlsp_begin_output # bash-preexec's hook may be first.
+  elif [[ ${PROMPT_COMMAND-} != *__termlsp_end* ]] && __termlsp_is_new_line; then
+    __termlsp_install_hooks # The line before has removed both the hooks and the marks in PS1.
   fi
-  builtin return "$status"
+  builtin return "$__termlsp_status"
+}
+
+# Remembers the status $1, and the last job. Under `set -u`, 3.2 has no safe way to read $! before there is one.
+__termlsp_note_last() {
+  builtin local flags="$-"
+  builtin set +u
+  __termlsp_last_status=$1 __termlsp_last_job=$!
+  [[ $flags != *u* ]] || builtin set -u
+}
+
+# Succeeds if bash has begun to run a line since the last call. The DEBUG trap also fires for keys and for
+# signals' traps, and 3.2 has no variable that tells them apart. Only a prompt can read bash's count of
+# lines, and PS4 is the one that can be expanded at will. Where it cannot, later versions' variables have to do.
+__termlsp_is_new_line() {
+  if [[ -n ${BASH_XTRACEFD-} ]] || ! builtin shopt -q promptvars; then
+    [[ -z ${COMP_LINE-}${READLINE_POINT-} ]]
+    builtin return
+  fi
+  builtin local PS4='${__termlsp_empty[__termlsp_command_count=\#]-}' before="$__termlsp_command_count" flags="$-"
+  { builtin set -x; builtin set +x; } 2>/dev/null
+  [[ $flags != *x* ]] || builtin set -x
+  ((__termlsp_command_count != before))
+}
+
+# Before 4.4, this does the work of the hook on Enter and of PS0. termlsp reads the line from the screen.
+__termlsp_begin_output() {
+  __termlsp_state=36#running __termlsp_line=$BASH_COMMAND
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_release_key
+  __termlsp_report ''
+  [[ -z $__termlsp_marks_hidden ]] || __termlsp_send_unechoed_line
+  __termlsp_send C
+  __termlsp_install_hooks
+  __termlsp_watch_exec
+  # Children, and commands that look, get the user's own prompt. Its marks stay if they have to end the command.
+  if [[ ( -n $__termlsp_ps1_withheld || $__termlsp_line == *PS1* ) && $__termlsp_line != *PROMPT_COMMAND* ]]; then
+    __termlsp_unmark_ps1
+    [[ -z $__termlsp_ps1_withheld ]] || builtin export PS1
+    __termlsp_ps1_withheld=''
+  fi
+}
+
+# Sets the caller's __termlsp_printed to the last entry of the history.
+__termlsp_read_history() {
+  builtin local HISTTIMEFORMAT=''
+  __termlsp_capture builtin history 1
+  __termlsp_printed=${__termlsp_printed#*[0-9][* ] } __termlsp_printed=${__termlsp_printed%$'\n'}
+}
+
+# Sends the line from the history, since after `exec 2>file` it is not on the screen. If it may have been
+# kept out of the history, its first command is sent instead, with a leading space to keep it private.
+__termlsp_send_unechoed_line() {
+  builtin local __termlsp_printed
+  __termlsp_read_history
+  [[ ${__termlsp_printed//[[:space:]0-9]} == *"${__termlsp_line//[[:space:]0-9]}"* ]] ||
+    __termlsp_printed=" $__termlsp_line"
+  __termlsp_send_value 'E;' "$__termlsp_printed"
+}
+
+# Makes the caller's __termlsp_code the exit code that a later bash would give. 3.2 has 258 for a syntax
+# error, 1 for Ctrl-C at the prompt, and leaves $? as it was after a line that ends in "&".
+__termlsp_correct_code() {
+  builtin local __termlsp_printed old_status="$__termlsp_last_status" old_job="$__termlsp_last_job"
+  __termlsp_note_last "$__termlsp_code"
+  __termlsp_code=$((__termlsp_code & 255))
+  if ((__termlsp_state == 36#prompt)) && ! __termlsp_is_new_line; then
+    ((__termlsp_code != 1)) || __termlsp_code=130
+  elif [[ $__termlsp_code != 0 && $__termlsp_last_status == "$old_status" && $__termlsp_last_job != "$old_job" ]]; then
+    __termlsp_read_history
+    [[ ${__termlsp_printed// } != *\& ]] || __termlsp_code=0
+  fi
 }
 
 # This is the hook on Enter. It sends the line as it was typed, whatever the history settings.
@@ -424,17 +608,28 @@ __termlsp_split_hook() {
 __termlsp_tell_key() {
   __termlsp_told_key=yes
   [[ -n ${TERMLSP_KEY-} && ( -o emacs || -o vi ) ]] || builtin return 0
-  builtin local key="${TERMLSP_KEY/#ctrl-/\\C-}" own all
+  builtin local binding
+  if [[ -n ${BLE_ATTACHED-} ]]; then __termlsp_find_ble_key; else __termlsp_find_key; fi
+  __termlsp_send "P;FixKey=${binding%%$'\n'*}"
+}
+
+# Sets the first line of the caller's binding to what readline has bound the key for fixes to.
+__termlsp_find_key() {
+  builtin local key="${TERMLSP_KEY/#ctrl-/\\C-}" own all __termlsp_printed
   key=$'\n'\"${key/#alt-/\\e}
-  own=$'\n'$(builtin bind -s; builtin bind -X) all=$'\n'$(builtin bind -p)
+  __termlsp_capture builtin eval 'builtin bind -s; builtin bind -X'
+  own=$'\n'$__termlsp_printed
+  __termlsp_capture builtin bind -p
+  all=$'\n'$__termlsp_printed
   if [[ $own == *"$key"* ]]; then # The user has bound it, alone or as the start of a chord.
-    all=user
+    binding=user
   elif [[ $all == *"$key\": "* ]]; then
-    all=${all#*"$key\": "}
+    binding=${all#*"$key\": "}
+  elif ((__termlsp_version < 403)) && [[ $TERMLSP_KEY == ctrl-g ]]; then
+    binding=user # It has a function out of the box, and a command of `bind -x` cannot be listed.
   else
-    all=''
+    binding=''
   fi
-  __termlsp_send "P;FixKey=${all%%$'\n'*}"
 }
 
 # Under `termlsp shell`, answers the line if it is a question, and fails if it is to be run. Only a line
@@ -534,10 +729,10 @@ __termlsp_bind_all() {
 # Takes over Enter unless the user has. It becomes two made-up keys: the first runs our hook, and the
 # second accepts the line. Ctrl-J is bound too, since that is what Enter turns into when it is typed ahead.
 __termlsp_bind_enter() {
-  builtin local keymap keys
+  builtin local keymap __termlsp_printed
   for keymap in emacs vi-insert vi-command; do
-    keys=$(builtin bind -m "$keymap" -q accept-line)
-    [[ $keys == *'"\C-m"'* && $keys == *'"\C-j"'* ]] || builtin return
+    __termlsp_capture builtin bind -m "$keymap" -q accept-line
+    [[ $__termlsp_printed == *'"\C-m"'* && $__termlsp_printed == *'"\C-j"'* ]] || builtin return
   done
   __termlsp_enter_bound=yes
   __termlsp_resume_enter_hook
@@ -547,8 +742,82 @@ __termlsp_bind_enter() {
   __termlsp_bind_all '"\C-j": "\e[633;1~\e[633;2~"'
 }
 
+# ble.sh replaces readline. It imitates PROMPT_COMMAND and the prompts, so our marks go on working, and its
+# own hooks do the work of the hook on Enter. Versions before 0.4 have no hooks.
+__termlsp_join_ble() {
+  if [[ -n $__termlsp_enter_bound ]]; then # ble.sh copies our macro for Enter, with which it would accept no line.
+    builtin local keymap
+    for keymap in emacs vi_imap vi_nmap; do
+      ble-bind -m "$keymap" -f C-m accept-single-line-or-newline
+      ble-bind -m "$keymap" -f C-j accept-line
+    done
+    __termlsp_enter_paused=''
+  fi
+  builtin declare -F blehook >/dev/null || builtin return 0
+  blehook 'PREEXEC!=__termlsp_ble_preexec'
+  blehook 'POSTEXEC!=__termlsp_ble_postexec'
+  blehook 'PRECMD!=__termlsp_ble_precmd'
+  # Its mark for a missing newline comes before any hook.
+  builtin declare -F ble-edit/exec/.adjust-eol >/dev/null &&
+    ble/function#advice before ble-edit/exec/.adjust-eol '__termlsp_send "P;Aside"'
+}
+
+# The last hook calls this. It fails if ble.sh has just taken over, and has drawn this prompt by itself.
+__termlsp_ble_prompt() {
+  [[ -n $__termlsp_ble_has_hooks ]] || __termlsp_join_ble # It has been loaded late, or loaded again.
+  __termlsp_ble_has_hooks=''
+  [[ ${FUNCNAME[*]} == *ble/* ]]
+}
+
+# ble.sh calls this with the line that it is about to run.
+__termlsp_ble_preexec() {
+  if [[ $1 != *$'\n'* && ${1//[[:blank:]]} == \#* ]]; then
+    __termlsp_output_mark='' # It prints PS0 even for a comment.
+    builtin return 0
+  fi
+  __termlsp_state=36#running __termlsp_line=$1
+  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_release_key
+  __termlsp_report ''
+  __termlsp_send_value 'E;' "$1"
+  __termlsp_send C
+  __termlsp_watch_exec
+  builtin return 0
+} 2>/dev/null
+
+__termlsp_ble_postexec() {
+  case $__termlsp_line in ?*) __termlsp_end ;; esac # Unlike a test, `case` keeps $?.
+} 2>/dev/null
+
+# ble.sh also makes a new prompt after a line that it has not run, which the first hook must not end.
+__termlsp_ble_precmd() {
+  __termlsp_state=36#ended __termlsp_ble_has_hooks=yes
+  __termlsp_show_marks
+  __termlsp_install_hooks
+} 2>/dev/null
+
+# Sets the caller's binding to what ble.sh has bound the key for fixes to. Readline's own names stand for its defaults.
+__termlsp_find_ble_key() {
+  builtin local key="${TERMLSP_KEY/#ctrl-/C-}" keymap=emacs line __termlsp_printed
+  key=${key/#alt-/M-} binding=''
+  [[ -o vi ]] && keymap=vi_imap
+  __termlsp_capture ble-bind -m "$keymap" -P
+  __termlsp_printed=${__termlsp_printed//\'}
+  case $__termlsp_printed$'\n' in
+    *" -"?" $key "[CM]-* | *" -"[cxs@]" $key "*) binding=user ;;
+    *" -f $key bell"$'\n'*) binding=abort ;;
+    *" -f $key "*) binding=${__termlsp_printed#*" -f $key "} ;;
+  esac
+}
+
 # The RETURN trap calls this, to put back the hooks that a sourced file has removed.
 __termlsp_on_return() { ((__termlsp_state != 36#running)) || __termlsp_install_hooks || builtin :; }
+
+# Before 4.4 the RETURN trap calls this instead, with the DEBUG trap that the file has set as $1. 3.2 is about
+# to replace that with ours, so it is kept for the last hook, unless it would have given way to the user's own.
+__termlsp_on_source_end() {
+  [[ -z $1 || $1 == *__termlsp_debug_wrapped* || -n $__termlsp_debug_is_shared ]] || __termlsp_sourced_trap=$1
+  __termlsp_on_return
+}
 
 # Turns the integration on, after the user's files. $1 has their DEBUG and RETURN traps, as `trap -p` prints them.
 __termlsp_start() {
@@ -559,8 +828,16 @@ __termlsp_start() {
     __termlsp_send C
     builtin return
   fi
-  if ((__termlsp_version >= 404)) && [[ ( -o emacs || -o vi ) && -z ${BLE_VERSION-} ]]; then
+  ((__termlsp_version >= 501)) || __termlsp_use_shared_hook
+  ((__termlsp_version >= 404)) || __termlsp_use_debug_trap
+  if [[ -n ${BLE_VERSION-} ]]; then
+    __termlsp_join_ble
+  elif ((__termlsp_version >= 404)) && [[ -o emacs || -o vi ]]; then
     __termlsp_bind_enter
+  fi
+  if [[ -n ${BLE_ATTACHED-} ]]; then # ble.sh has drawn the first prompt already, and has put PROMPT_COMMAND aside.
+    __termlsp_send B
+    builtin return
   fi
   # Reading the rc file again would remove both hooks and the marks in PS1: always before 5.1, and later
   # if the file unsets PROMPT_COMMAND or makes it an array.
@@ -570,11 +847,15 @@ __termlsp_start() {
   fi
   __termlsp_install_hooks
   __termlsp_wrap_debug_trap "$1"
-  if [[ -n $fragile && $1 != *"' RETURN" ]]; then
-    builtin trap '{ __termlsp_on_return "$_"; } 2>/dev/null' RETURN
-  fi
+  # A DEBUG trap that is not wrapped yet sees this one too, so its output is dropped like the last hook's.
+  [[ -z $fragile || $1 == *"' RETURN" ]] || builtin trap "{ $__termlsp_return_hook; } $__termlsp_quietly" RETURN
   __termlsp_is_writable PROMPT_COMMAND || __termlsp_prompt
 }
+((__termlsp_version >= 404)) || builtin declare -ft __termlsp_start # __termlsp_use_debug_trap says why.
+
+# This makes the call. It is no function, since that would not see the traps, and it forks only if there are any.
+__termlsp_call_start='if ((__termlsp_version >= 404)) && builtin trap -p DEBUG RETURN >&-; then __termlsp_start "";'
+__termlsp_call_start+=' else __termlsp_start "$(builtin trap -p DEBUG RETURN)"; fi'
 
 # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
 __termlsp_in_pane=''
@@ -585,5 +866,5 @@ fi
 
 [[ $__termlsp_shell_flags != *a* ]] || builtin set -a
 # When this file is injected, start.bash makes the call, after the user's files.
-[[ -n ${__termlsp_injected-} ]] || { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop; } 2>/dev/null
+[[ -n ${__termlsp_injected-} ]] || { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
 fi

@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
+)
+
+func TestAPreexecHookGetsTheFirstCommand(t *testing.T) {
+	inEachShell(t, "bash", func(t *testing.T, _, program string) {
+		for _, kind := range []string{"managed", "wrapped"} {
+			play(t, "testdata/bash/preexec-installed-at-first-prompt.txtar", program, kind)
+		}
+	})
+}
+
+func TestTheKeyUnderBle(t *testing.T) {
+	t.Parallel()
+	imitation, err := txtar.ParseFile("testdata/shells/bash-ble.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	start := func(binding string) *pane {
+		home := promptHome(t, nil, "")
+		home.Put("~/.bashrc", binding+"\n"+string(imitation.Files[0].Data))
+		return wrapped(t, home, "--shell", testenv.Need(t, "bash"))
+	}
+	p := start("")
+	p.enter("cta notes.txt", "[ble: exit 127]", "fix: cat notes.txt  Ctrl-G")
+	p.keys("\a")
+	p.ends(ready + " cat notes.txt")
+
+	p = start(`ble_key="-x C-g 'my own'"`)
+	p.enter("cta notes.txt", "fix: cat notes.txt  termlsp fix")
+}
+
+// In bash 3.2, starship sets a DEBUG trap, and so does termlsp.
+func TestAnAgentsCommandRunsOnceUnderStarship(t *testing.T) {
+	inEachShell(t, "bash", func(t *testing.T, _, program string) {
+		testenv.Need(t, "starship")
+		home := testenv.NewHome(t)
+		home.Env = append(home.Env, "SHELL="+program, "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"))
+		home.Put("~/.bashrc", `eval "$(starship init bash)"`)
+		agent := newAgent(t, home, nil)
+		same(t, "output of a silent command", agent.prints("echo ran >>log"), "")
+		same(t, "output of a silent subshell", agent.prints("(echo ran >>log)"), "")
+		same(t, "runs", agent.prints("cat log"), "ran\nran")
+	})
+}
+
+func TestDoctorNoticesWrongRecords(t *testing.T) {
+	t.Parallel()
+	for rc, want := range map[string]string{
+		"readonly PS0": "a silent command has no record",
+		`trap '[[ $BASH_COMMAND != true ]] || echo traced' DEBUG`: `a hook's text gets into commands' output: "traced"`,
+	} {
+		home := testenv.NewHome(t)
+		only := filepath.Dir(home.Put("bin/.keep", ""))
+		if err := os.Symlink(testenv.Need(t, "bash"), filepath.Join(only, "bash")); err != nil {
+			t.Fatal(err)
+		}
+		home.Env = append(home.Env, "PATH="+only)
+		home.Put("~/.bashrc", rc)
+		got := cli(t, home, "", "doctor", "--timeout", testTimeout.String())
+		same(t, "exit code with "+rc, got.code, 1)
+		holds(t, got.stdout, "✗ bash", want)
+	}
+}
