@@ -16,12 +16,13 @@ import (
 // proposals share it, so that each thing is looked up once.
 type environment struct {
 	TerminalFacts
-	index        *inventory.Index
-	command      record.Command
-	shell        *shellint.Shell
-	listCache    map[string][]string
-	effectsCache map[lineInDir]policy.Effects
-	workedCache  []*cmdline.Call
+	index          *inventory.Index
+	command        record.Command
+	shell          *shellint.Shell
+	listCache      map[string][]string
+	effectsCache   map[lineInDir]policy.Effects
+	installedCache map[string]bool
+	workedCache    []*cmdline.Call
 }
 
 type lineInDir struct{ line, dir string }
@@ -31,12 +32,13 @@ const noDirectory = "\x00"
 
 func newEnvironment(index *inventory.Index, command record.Command, facts TerminalFacts) *environment {
 	e := &environment{
-		TerminalFacts: facts,
-		index:         index,
-		command:       command,
-		shell:         shellint.Find(command.Shell),
-		listCache:     map[string][]string{},
-		effectsCache:  map[lineInDir]policy.Effects{},
+		TerminalFacts:  facts,
+		index:          index,
+		command:        command,
+		shell:          shellint.Find(command.Shell),
+		listCache:      map[string][]string{},
+		effectsCache:   map[lineInDir]policy.Effects{},
+		installedCache: map[string]bool{},
 	}
 	if e.onOtherHost() {
 		e.command.Cwd = noDirectory
@@ -96,7 +98,13 @@ func (e *environment) programs() []string {
 
 // installed reports whether the shell would find a program by its bare name.
 func (e *environment) installed(name string) bool {
-	return slices.Contains(e.shellCommands(), name) || inventory.LookPath(e.Names.Path, e.command.Cwd, name) != ""
+	isInstalled, found := e.installedCache[name]
+	if !found {
+		isInstalled = slices.Contains(e.shellCommands(), name) ||
+			inventory.LookPath(e.Names.Path, e.command.Cwd, name) != ""
+		e.installedCache[name] = isInstalled
+	}
+	return isInstalled
 }
 
 // workedCalls lists the calls of the lines that worked.

@@ -39,8 +39,13 @@ const (
 	PaneVariable = "TERMLSP_PANE"
 )
 
-// DueFile, in the directory of InboxVariable, tells a shell in a pane that there is help for its next prompt.
-const DueFile = "due"
+// By these empty files, in the directory of InboxVariable, an owner tells a shell what it would need a process to ask.
+const (
+	// DueFile says that there is help for the next prompt of a shell in a pane.
+	DueFile = "due"
+	// PrefixOnlyFile says that only a line with the prefix "? " can be a question, as when there is no model.
+	PrefixOnlyFile = "prefix-only"
+)
 
 // The lines of `termlsp autostart` get one or both of these, and the shell then takes them out of its environment.
 const (

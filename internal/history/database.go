@@ -21,6 +21,7 @@ type database struct {
 
 	mu       sync.Mutex
 	db       *sql.DB
+	prepared *prepared
 	identity fs.FileInfo // the file that db has open
 	ready    bool        // Its schema is the current one.
 	damaged  bool        // It is corrupt, and writing could make that worse.

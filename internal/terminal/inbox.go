@@ -141,6 +141,16 @@ func splitReports(data []byte) (reports [][]string, used int) {
 // a hook of the prompt has been at work.
 type Variables struct{ AfterCommand, Now []string }
 
+// InboxDir returns the directory of shellint.InboxVariable, or "" if the shell has none.
+func (t *Local) InboxDir() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.inbox == nil {
+		return ""
+	}
+	return filepath.Dir(t.inbox.path)
+}
+
 func (t *Local) collectVariables() {
 	if t.inbox == nil {
 		return

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"io"
-	"path/filepath"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
@@ -35,11 +34,5 @@ func Follow(options Options, pane Pane, host Host) (*Terminal, error) {
 
 // ScriptVariables returns what the script of a pane's shell needs to know of the terminal.
 func (t *Local) ScriptVariables() map[string]string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	variables := map[string]string{shellint.NonceVariable: t.nonce, shellint.InboxVariable: ""}
-	if t.inbox != nil {
-		variables[shellint.InboxVariable] = filepath.Dir(t.inbox.path)
-	}
-	return variables
+	return map[string]string{shellint.NonceVariable: t.nonce, shellint.InboxVariable: t.InboxDir()}
 }

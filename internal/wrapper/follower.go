@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,7 +22,6 @@ import (
 // follower is an owner that reads a pane of tmux through its pipe. The shell does not depend on it.
 type follower struct {
 	owner
-	dueFile string // see shellint.DueFile
 
 	// These are guarded by the owner's lock.
 	lastSync terminal.Marked
@@ -84,7 +82,7 @@ func (f *follower) open(pane handover) error {
 	if err != nil {
 		return err
 	}
-	f.announceWarnings()
+	f.startSigns()
 	f.watch(false)
 	f.source.Start(f.terminal.Local)
 	f.terminal.Local.Start()
@@ -107,21 +105,6 @@ func (f *follower) scriptVariables(socket, tty string) map[string]string {
 	maps.Copy(variables, f.environment(socket))
 	maps.Copy(variables, f.terminal.Local.ScriptVariables())
 	return variables
-}
-
-// announceWarnings has the shell ask for help whenever there is a warning, which it cannot know by itself.
-func (f *follower) announceWarnings() {
-	inbox := f.terminal.Local.ScriptVariables()[shellint.InboxVariable]
-	if inbox == "" {
-		return
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.dueFile = filepath.Join(inbox, shellint.DueFile)
-	f.onWarning = func() { _ = os.WriteFile(f.dueFile, nil, 0o600) } // Failing that, it comes with the next failure.
-	if f.prompt.warnings != nil {
-		f.onWarning()
-	}
 }
 
 func (f *follower) watch(asText bool) {

@@ -34,10 +34,10 @@ type owner struct {
 	fixWaiter, problemWaiter waiter
 	noteActivity             func() // puts off the shrinking of an idle process
 
-	mu        sync.Mutex
-	prompt    promptState
-	dir       string
-	onWarning func() // may be nil
+	mu     sync.Mutex
+	prompt promptState
+	dir    string
+	signs  signs
 }
 
 // promptState is what the help at the prompt remembers. It is guarded by the owner's lock.
@@ -168,15 +168,14 @@ func (o *owner) warn(message string) {
 	}
 	o.prompt.warned[message] = true
 	o.prompt.warnings = append(o.prompt.warnings, message)
-	if o.onWarning != nil {
-		o.onWarning()
-	}
+	o.signs.show(shellint.DueFile, true)
 }
 
 // takeDue is called with the owner locked.
 func (o *owner) takeDue() due {
 	taken := o.prompt.due
 	o.prompt.due = due{}
+	o.signs.show(shellint.DueFile, false)
 	return taken
 }
 
@@ -209,6 +208,7 @@ func (o *owner) Started(record.Command) {
 // Executed notes a failure for the next prompt. That of a nested shell's last command has had its help there.
 func (o *owner) Executed(command record.Command) {
 	o.noteActivity()
+	go o.updateQuestionSign() // The settings may be on a slow disk.
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.prompt.lastEnded = command.ID

@@ -114,7 +114,6 @@ func (f *follower) sync(ctx context.Context, token textParams) (any, error) {
 
 func (f *follower) helpThrough(untilKey context.Context, screen *render.Screen) KeyOffer {
 	f.mu.Lock()
-	os.Remove(f.dueFile)
 	due := f.takeDue()
 	screen.MidLine = !f.lastSync.AtLineStart
 	f.mu.Unlock()

@@ -76,6 +76,7 @@ func Run(options Options) (exitCode int, err error) {
 	}
 	options.Handed.Close()
 	w.outer.makeRaw()
+	w.startSigns()
 	if options.Resume {
 		w.resume()
 	}

@@ -640,7 +640,8 @@ __termlsp_ask() {
     __termlsp_answered=''
     __termlsp_bind_all '"\e[633;2~": accept-line'
   fi
-  [[ $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || builtin return
+  [[ $line == [^[:space:]]*' '* && ( $word == '?' || ! -e $__termlsp_inbox/prefix-only ) ]] || builtin return
+  [[ -x $__termlsp_self ]] || builtin return
   case $TERMLSP_ASK:$word in
     all:*) ;;
     # Sentences start with these keywords too.

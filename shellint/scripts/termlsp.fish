@@ -159,6 +159,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         set -l line (commandline | string collect)
         set -l word (string match -r '^\S+(?= )' -- "$line"); or return
         not commandline --paging-mode; and test -x $__termlsp_self; or return
+        test $word = '?'; or not test -e "$__termlsp_inbox/prefix-only"; or return
         # Sentences start with keywords too.
         if test "$TERMLSP_ASK" != all; and not string match -qr '^(if|while|for) [^;\n]*$' -- "$line"
             not string match -qr '[=/]' -- $word; and not type -q -- $word; and not abbr -q -- $word; or return

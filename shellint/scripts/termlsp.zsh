@@ -186,6 +186,7 @@ __termlsp_ask() {
   builtin emulate -L zsh -o no_xtrace
   local line=$BUFFER word=${BUFFER%% *}
   [[ $CONTEXT == start && $line == [^[:space:]]*' '* && -x $__termlsp_self ]] || return
+  [[ $word == '?' || ! -e $__termlsp_inbox/prefix-only ]] || return
   case $TERMLSP_ASK:$word in
     all:*) ;;
     *:(if|while|until|for|do|then)) [[ $line != *[\;$'\n']* ]] || return ;; # Sentences start with these too.
