@@ -80,8 +80,6 @@ __termlsp_first_prompt() {
   fi
 }
 
-__termlsp_set_status() { builtin return "$1"; }
-
 # Only a function that is traced can see the DEBUG trap, and change it for good.
 builtin declare -ft __termlsp_first_prompt __termlsp_stop_waiting
 
@@ -92,5 +90,5 @@ if ((__termlsp_version >= 501)) && { __termlsp_is_writable PROMPT_COMMAND; } 2>/
       { builtin trap - DEBUG; __termlsp_stop_waiting "$(builtin trap -p RETURN)"; }; } 2>/dev/null' DEBUG
   fi
 else
-  { __termlsp_start "$(builtin trap -p DEBUG RETURN)" || __termlsp_noop; } 2>/dev/null
+  { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
 fi

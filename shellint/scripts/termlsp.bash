@@ -64,6 +64,7 @@ __termlsp_enter_paused=('')     # The hook on Enter is off until the next full p
 __termlsp_ble_has_hooks=('')    # ble.sh has called our hook for this prompt.
 __termlsp_answered=('')         # The last line was a question, and Enter has to accept lines again.
 __termlsp_hook_is_split=('')    # The first hook has an element of PROMPT_COMMAND to itself.
+__termlsp_has_company=('')      # The user has hooks too.
 __termlsp_ps1_withheld=('')     # The user has exported PS1, and we have undone that.
 __termlsp_exec_defined=('')     # Our function stands in for `exec` during this line.
 __termlsp_debug_wrapped=(0)     # The DEBUG trap sets this to 1 if it is still our wrapper.
@@ -293,6 +294,7 @@ __termlsp_end() {
   ((status == 0)) || [[ -n $__termlsp_told_key ]] || __termlsp_tell_key
   __termlsp_send "D;$status"
   [[ -z $__termlsp_in_pane ]] || __termlsp_pane_end "$status"
+  [[ -z $__termlsp_has_company ]] || __termlsp_unmark_prompts
   [[ -n $__termlsp_exec_defined ]] && builtin unset -f exec
   __termlsp_state=36#ended __termlsp_debug_wrapped=0 __termlsp_exec_defined='' __termlsp_line='' __termlsp_word=''
   builtin return "$status"
@@ -353,6 +355,7 @@ __termlsp_prompt() {
 __termlsp_after_hooks() {
   builtin local status=0 # With the same locals as at a command's end, the list of names stays the same.
   __termlsp_report ''
+  [[ ${PROMPT_COMMAND[*]-} == "$__termlsp_first_hook"$'\n'"$__termlsp_last_hook" ]] || __termlsp_has_company=yes
   [[ -z $__termlsp_hook_is_split && ${PROMPT_COMMAND-} == "$__termlsp_first_hook"* &&
     ${PROMPT_COMMAND[999]-} == "$__termlsp_last_hook" && ${PROMPT_COMMAND[-1]} == "$__termlsp_last_hook" ]] ||
     __termlsp_install_hooks
@@ -361,20 +364,19 @@ __termlsp_after_hooks() {
 # Puts our parts round PS0, PS1 and PS2, in place of any that are there. $1 is empty if prompts do not
 # expand variables, and then they get the marks themselves.
 __termlsp_mark_prompts() {
-  builtin local ps0="${PS0-}" ps2="${PS2-}" flags="$-"
+  builtin local ps0="${PS0-}" flags="$-"
   builtin set +a
-  __termlsp_unmark_ps1
+  __termlsp_unmark_prompts
   ps0=${ps0//"$__termlsp_ps0_start"} ps0=${ps0//"$__termlsp_ps0_restore"}
   ps0=${ps0//"$__termlsp_ps0_end"} ps0=${ps0//"${__termlsp_output_mark-}"}
-  ps2=${ps2//"$__termlsp_ps2_start"} ps2=${ps2//"$__termlsp_ps2_end"}
   if [[ -n $1 ]]; then
     PS1=$__termlsp_ps1_start${PS1-}$__termlsp_ps1_end
     [[ $__termlsp_version -ge 404 || -n ${BLE_ATTACHED-} ]] && PS0=${ps0:+$__termlsp_ps0_start$ps0}$__termlsp_ps0_end
     ((__termlsp_version >= 501)) && __termlsp_is_writable PROMPT_COMMAND && PS0+=$__termlsp_ps0_restore
-    PS2=$__termlsp_ps2_start$ps2$__termlsp_ps2_end
+    PS2=$__termlsp_ps2_start${PS2-}$__termlsp_ps2_end
     [[ -n $__termlsp_enter_bound ]] || __termlsp_withhold_ps1
   else
-    PS1="${PS1-}\\[${__termlsp_input_mark-}\\]" PS0=$ps0${__termlsp_output_mark-} PS2=$ps2
+    PS1="${PS1-}\\[${__termlsp_input_mark-}\\]" PS0=$ps0${__termlsp_output_mark-}
   fi
   __termlsp_marked_prompts="$1|${PS0-}|${PS1-}|${PS2-}"
   [[ $flags != *a* ]] || builtin set -a
@@ -384,6 +386,13 @@ __termlsp_mark_prompts() {
 __termlsp_withhold_ps1() {
   builtin compgen -e -X '!PS1' >/dev/null && __termlsp_ps1_withheld=yes
   builtin export -n PS1
+}
+
+# Gives the user's hooks the prompts as they have left them. A terminal's hook, such as VS Code's, takes any other text
+# for a new prompt, and would put its marks round that once more at every prompt.
+__termlsp_unmark_prompts() {
+  __termlsp_unmark_ps1
+  [[ -z ${PS2-} ]] || PS2=${PS2//"$__termlsp_ps2_start"} PS2=${PS2//"$__termlsp_ps2_end"}
 }
 
 # Takes our parts out of PS1. PS0 must not be changed once the prompt is up, or bash prints freed memory.
@@ -529,8 +538,9 @@ __termlsp_begin_output() {
   __termlsp_send C
   __termlsp_install_hooks
   __termlsp_watch_exec
-  # Children, and commands that look, get the user's own prompt. Its marks stay if they have to end the command.
-  if [[ ( -n $__termlsp_ps1_withheld || $__termlsp_line == *PS1* ) && $__termlsp_line != *PROMPT_COMMAND* ]]; then
+  # As in the hook on Enter, PS1 loses its marks unless they have to end the command.
+  if [[ ( -n $__termlsp_ps1_withheld$__termlsp_debug_is_shared || $__termlsp_line == *PS1* ) &&
+    $__termlsp_line != *PROMPT_COMMAND* ]]; then
     __termlsp_unmark_ps1
     [[ -z $__termlsp_ps1_withheld ]] || builtin export PS1
     __termlsp_ps1_withheld=''
@@ -586,8 +596,10 @@ __termlsp_on_enter() {
   __termlsp_is_complete || __termlsp_pause_enter_hook
   [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_install_hooks
   [[ $__termlsp_line != *exec* && ${BASH_ALIASES[*]-} != *exec* ]] || __termlsp_watch_exec
-  # Children, and commands that look, get the user's own prompt.
-  [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ]] && __termlsp_unmark_ps1
+  # Children, commands that look and preexec hooks get the user's own prompt. Its marks may have to end the command.
+  [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ||
+    ( -n $__termlsp_debug_is_shared && $__termlsp_line != *[\!^]* && $__termlsp_line != *PROMPT_COMMAND* ) ]] &&
+    __termlsp_unmark_ps1
   [[ $__termlsp_line != *'|'* ]] || __termlsp_split_hook
 }
 
