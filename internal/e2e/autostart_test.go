@@ -69,6 +69,28 @@ func TestTheTerminalsOwnScriptRunsToItsEnd(t *testing.T) {
 	})
 }
 
+func TestTheSecondShellDoesNotStartTermlspAgain(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, name, program string) {
+		line := `eval "$(termlsp autostart ` + name + `)"`
+		for rc, wantStarts := range map[string]int{
+			line + "; found=$(command -v termlsp)":                                      1,
+			`[[ -n $TERMLSP_PID ]] || ` + line + "; found=/skipped":                     1,
+			`[ -x "$(command -v termlsp)" ] && ` + line + " && found=$(command -v cat)": 2,
+		} {
+			home := promptHome(t, nil, "")
+			counter := home.Put("bin/termlsp", "#!/bin/sh\necho $1 >> ~/starts\nexec "+binary+` "$@"`)
+			if err := os.Chmod(counter, 0o700); err != nil {
+				t.Fatal(err)
+			}
+			home.Put(rcFiles[name], rc+"\n"+home.Read(rcFiles[name]))
+			p := window(t, home, "PATH="+filepath.Dir(counter)+":"+os.Getenv("PATH"), program)
+			p.enter(`[ -x "$(command -v termlsp)" ] && [[ $found == /* ]] && echo a program`, "a program")
+			p.isWrapped()
+			same(t, "starts with "+rc, strings.Count(home.Read("~/starts"), "autostart"), wantStarts)
+		}
+	})
+}
+
 func TestALoginShellStaysOne(t *testing.T) {
 	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
 		home := autostartHome(t, name)

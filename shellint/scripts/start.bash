@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1090,SC1091,SC2154
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2154
 # bash reads this in place of its start-up files. It gives back what the launch borrowed, reads
 # those files as bash would have, and then turns the integration on. injectBash, in bash.go, sets:
 #
@@ -22,6 +22,22 @@ __termlsp_injected=yes
 source "${BASH_SOURCE[0]%start.bash}termlsp.bash" # In Git Bash, the path has backslashes.
 declare PROMPT_COMMAND # It gets no value, but shows later whether the user's files have unset it.
 
+# The line of autostart has nothing to do here, so a function answers it in place of a process, and then goes. That is
+# not done if the file names termlsp earlier, since `command -v` would find the function.
+[[ ! -f ~/.bashrc ]] || IFS='' read -r -d '' __termlsp_text 2>/dev/null <~/.bashrc
+if [[ ${__termlsp_text-} == *'$(termlsp autostart bash)'* && $__termlsp_text != *termlsp*'termlsp autostart'* ]] &&
+  ! declare -F termlsp >/dev/null; then
+  function termlsp {
+    if [[ $* == 'autostart bash' && -p /dev/stdout ]]; then
+      builtin echo 'builtin unset -f termlsp; builtin unset __termlsp_stands_in'
+    else
+      builtin command termlsp "$@"
+    fi
+  }
+  __termlsp_stands_in=yes
+fi
+unset __termlsp_text
+
 if [[ $__termlsp_profile == not-login ]]; then
   [[ $__termlsp_rc == "~" ]] && __termlsp_rc=~/.bashrc
   [[ -r $__termlsp_rc ]] && source "$__termlsp_rc"
@@ -36,6 +52,9 @@ elif [[ $__termlsp_profile == read ]]; then
   fi
 fi
 
+if [[ -n ${__termlsp_stands_in-} && $(builtin declare -f termlsp) == *__termlsp_stands_in* ]]; then
+  builtin unset -f termlsp # The line was not reached.
+fi
 if [[ -n ${__termlsp_nonce-} ]]; then
   { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
 fi

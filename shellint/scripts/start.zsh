@@ -16,6 +16,21 @@ if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
   builtin source -- "${ZDOTDIR-$HOME}/.zshenv"
 fi
 
+# A function answers the line of autostart in place of a process, and then goes. start.bash says when that is safe.
+() {
+  builtin emulate -L zsh
+  builtin local file=${ZDOTDIR-$HOME}/.zshrc text
+  [[ -f $file && -r $file ]] && text=$(<$file)
+  [[ $text == *'$(termlsp autostart zsh)'* && $text != *termlsp*'termlsp autostart'* ]] || return 0
+  (( $+functions[termlsp] )) || function termlsp {
+    if [[ $* == 'autostart zsh' && -p /dev/stdout ]]; then
+      builtin print -r 'builtin unfunction termlsp; (( ! ${+functions[__termlsp_resume]} )) || __termlsp_resume'
+    else
+      builtin command termlsp "$@"
+    fi
+  }
+}
+
 # A shell that repeats another's start reads our .zprofile, and no other.
 if [[ -n $__termlsp_profile && -o login && -o rcs ]]; then
   [[ -z ${ZDOTDIR+set} ]] || builtin typeset -g __termlsp_zdotdir="$ZDOTDIR"

@@ -341,6 +341,7 @@ __termlsp_wrap_widget() {
 
 __termlsp_hello() {
   builtin emulate -L zsh -o no_xtrace
+  [[ $functions[termlsp] != *__termlsp_resume* ]] || builtin unfunction termlsp # start.zsh has waited in vain.
   [[ -n $TERMLSP_HISTORY ]] && builtin unset HISTFILE
   __termlsp_send "P;Hello=zsh;$HOST"
   __termlsp_report
