@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -31,7 +30,7 @@ func (d *doctor) checkShells(ctx context.Context) {
 		if shellint.Name(own) == name {
 			program = own
 		}
-		switch path, err := exec.LookPath(program); {
+		switch path, err := terminal.FindShell(program); {
 		case err == nil:
 			d.checkShell(ctx, path, name)
 		case program == own:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
 
@@ -51,13 +52,17 @@ func ReplacedShell() bool { return false }
 
 // RunPlain runs a shell that will not start the wrapper again, and exits with its code.
 func RunPlain(shell string, args []string) error {
+	program, err := terminal.FindShell(shell)
+	if err != nil {
+		return err
+	}
 	catchSignals()
-	cmd := exec.Command(shell, args...)
+	cmd := exec.Command(program, args...)
 	cmd.Env = append(os.Environ(), shellint.PIDVariable+"="+strconv.Itoa(os.Getpid()), shellint.SocketVariable+"=")
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
-	err := cmd.Run()
+	err = cmd.Run()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran || err == nil {
 		os.Exit(cmd.ProcessState.ExitCode())
 	}
