@@ -31,10 +31,14 @@ func promptHome(t *testing.T, model *llmtest.Server, settings string) *testenv.H
 		"load-env {PROMPT_COMMAND: ready, PROMPT_COMMAND_RIGHT: ''}\n")
 	home.Put("notes.txt", "the notes\n")
 	if model != nil {
-		settings += fmt.Sprintf("\nai.provider = 'openai'\nai.model = 'm'\nai.baseUrl = '%s'\n", model.URL)
+		settings += modelSettings(model)
 	}
 	home.Put("~/.config/termlsp/config.toml", settings)
 	return home
+}
+
+func modelSettings(model *llmtest.Server) string {
+	return fmt.Sprintf("\nai.provider = 'openai'\nai.model = 'm'\nai.baseUrl = '%s'\n", model.URL)
 }
 
 func wrapped(t *testing.T, home *testenv.Home, args ...string) *pane {
@@ -286,6 +290,27 @@ func TestWithoutAProviderASentenceJustRuns(t *testing.T) {
 	p.enter("why is that so", "why: command not found")
 	p.keys("? why\r")
 	p.shows("ai.provider")
+}
+
+func TestAProviderThatIsSetLaterGetsTheSentences(t *testing.T) {
+	inEachWay(t, "bash zsh fish", func(t *testing.T, _ string, start starter) {
+		model := llmtest.New(t, llmtest.Reply{Text: "Because."})
+		home := promptHome(t, nil, "")
+		p := start(home)
+		p.enter("printenv TERMLSP_INBOX > inbox; echo noted", "noted")
+		sign := filepath.Join(strings.TrimSpace(home.Read("inbox")), shellint.PrefixOnlyFile)
+		isSignUp := func() bool {
+			_, err := os.Stat(sign)
+			return err == nil
+		}
+		same(t, "the shell is spared a process for each typo", isSignUp(), true)
+
+		home.Put("~/.config/termlsp/config.toml", modelSettings(model))
+		p.enter("echo next", "next")
+		p.waitFor("the sign to go", func(string) bool { return !isSignUp() })
+		p.enter("why is that so", "─")
+		holds(t, p.screen(), "Because.")
+	})
 }
 
 func TestTheHistoryTeachesAndResumes(t *testing.T) {

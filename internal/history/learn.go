@@ -35,7 +35,7 @@ func isOfferable(line string) bool {
 }
 
 // readIfFree reads without waiting for a lock, since a fix must be quick. It reports whether that worked.
-func (s *Store) readIfFree(ctx context.Context, work func(querier) error) bool {
+func (s *Store) readIfFree(ctx context.Context, work func(rowsQuerier) error) bool {
 	err := s.database.use(ctx, ifExists, 0, func(db *sql.DB) error { return work(s.database.preparedFor(db)) })
 	if err != nil {
 		slog.Debug("fixes go without the history", "error", err)
@@ -46,7 +46,7 @@ func (s *Store) readIfFree(ctx context.Context, work func(querier) error) bool {
 // Worked returns up to n different lines that recently succeeded, those of dir first.
 func (s *Store) Worked(ctx context.Context, dir string, n int) (lines []string) {
 	seen := map[string]bool{}
-	gather := func(db querier, where string) error {
+	gather := func(db rowsQuerier, where string) error {
 		// The inner limit bounds the work when one line was run over and over.
 		query := `SELECT line FROM (SELECT line, exit_code, trusted, by_agent, host FROM commands
 			WHERE ` + where + ` ORDER BY seq DESC LIMIT ?2) WHERE exit_code = 0 AND host = '' AND ` + byUser
@@ -67,7 +67,7 @@ func (s *Store) Worked(ctx context.Context, dir string, n int) (lines []string) 
 		}
 		return rows.Err()
 	}
-	s.readIfFree(ctx, func(db querier) error {
+	s.readIfFree(ctx, func(db rowsQuerier) error {
 		if err := gather(db, `cwd = ?1`); err != nil || len(lines) >= n {
 			return err
 		}
@@ -83,7 +83,7 @@ func (s *Store) Remedies(ctx context.Context, failed record.Command) []string {
 		return nil
 	}
 	var occasions [][]Entry
-	ok := s.readIfFree(ctx, func(db querier) (err error) {
+	ok := s.readIfFree(ctx, func(db rowsQuerier) (err error) {
 		occasions, err = occasionsOf(ctx, db, failed)
 		return err
 	})
@@ -102,7 +102,7 @@ func (s *Store) Remedies(ctx context.Context, failed record.Command) []string {
 
 // occasionsOf finds the earlier times that this failure happened, those in its directory first
 // and then the newest. Each is the failure and what followed in its terminal.
-func occasionsOf(ctx context.Context, db querier, failed record.Command) (occasions [][]Entry, err error) {
+func occasionsOf(ctx context.Context, db rowsQuerier, failed record.Command) (occasions [][]Entry, err error) {
 	key := signature(failed)
 	for _, place := range []string{`cwd = ?`, `cwd != ?`} {
 		// The subquery leaves out a failure whose very next command failed alike, since that mended nothing.

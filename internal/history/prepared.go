@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// querier is a database, or [prepared].
-type querier interface {
+// rowsQuerier is a database, or [prepared].
+type rowsQuerier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 

@@ -61,7 +61,7 @@ func (r row) insert(ctx context.Context, tx *sql.Tx) error {
 // collect runs a query that starts with selectWhole or selectBrief, and returns the first
 // entries, up to limit, that keep accepts. A nil keep accepts all.
 func collect(
-	ctx context.Context, db querier, limit int, keep func(Entry) bool, query string, args ...any,
+	ctx context.Context, db rowsQuerier, limit int, keep func(Entry) bool, query string, args ...any,
 ) ([]Entry, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
