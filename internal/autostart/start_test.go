@@ -30,7 +30,7 @@ func TestTheSecondStartHasTheFirstEnvironment(t *testing.T) {
 	first := []string{"GONE=\xff\n", "KEPT=same", "PATH=/bin", "SHLVL=1", "TERMLSP_PID=1"}
 	origin := proc.Origin{Program: "/opt/zsh", Args: []string{"-zsh", "-i"}, Env: first}
 	start, env := passOn(t, origin, "ADDED=1", "KEPT=same", "PATH=/profile:/bin", "SHLVL=1", "TERMLSP_PID=2")
-	if want := append(first[:4:4], "TERMLSP_PID=2"); !slices.Equal(env, want) {
+	if want := slices.Concat(first[:4], []string{"TERMLSP_PID=2"}); !slices.Equal(env, want) {
 		t.Errorf("got %q, want %q", env, want)
 	}
 	if start.Shell != "/opt/zsh" || !slices.Equal(start.Args, []string{"-l", "-i"}) {
