@@ -310,6 +310,8 @@ __termlsp_use_shared_hook() {
 __termlsp_end_pipeline() {
   builtin local __termlsp_status="$?"
   builtin local __termlsp_code="$__termlsp_status" # Other names would count as the user's new variables.
+  # In a shell that has joined us, bash-preexec first calls this after our last hook, when there is nothing to end.
+  [[ $# != 0 || $__termlsp_state != 36#prompt ]] || builtin return "$__termlsp_status"
   __termlsp_keep_pipestatus "$@"
   ((__termlsp_version >= 404)) || __termlsp_correct_code
   __termlsp_set_status "$__termlsp_code"
