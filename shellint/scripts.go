@@ -2,6 +2,7 @@ package shellint
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -26,6 +27,8 @@ type Integration struct {
 	starter scriptFile
 	// extras are the other files that it may read: for a pane of tmux, and for the ways of autostart.
 	extras []scriptFile
+	// byHand, if the shell needs one, is what [Script] gives in place of script. It is not installed.
+	byHand scriptFile
 	// scriptNames are other names by which a user may ask for the script.
 	scriptNames []string
 	// inject returns the arguments that make the shell load its script, and adds the variables to env.
@@ -55,6 +58,25 @@ func atTop(names ...string) (files []scriptFile) {
 
 func (f scriptFile) read() ([]byte, error) { return embedded.ReadFile("scripts/" + f.source) }
 
+// readWhole returns a file's text, with our other files in place of the lines that read them.
+func (f scriptFile) readWhole() (string, error) {
+	text, err := f.read()
+	if err != nil {
+		return "", err
+	}
+	var whole strings.Builder
+	for line := range strings.Lines(string(text)) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), `builtin source "$__termlsp_scripts/`); ok {
+			line, err = scriptFile{source: strings.TrimSuffix(name, `"`)}.readWhole()
+			if err != nil {
+				return "", err
+			}
+		}
+		whole.WriteString(line)
+	}
+	return whole.String(), nil
+}
+
 // EvalOutput returns the line for an rc file that runs what a command prints.
 func (i *Integration) EvalOutput(command string) string { return fmt.Sprintf(i.evalOutput, command) }
 
@@ -63,8 +85,7 @@ func Script(shell string) (string, error) {
 	name := Name(shell)
 	for _, s := range shells {
 		if s.Integration != nil && (s.Name == name || slices.Contains(s.Integration.scriptNames, name)) {
-			text, err := s.Integration.script.read()
-			return string(text), err
+			return cmp.Or(s.Integration.byHand, s.Integration.script).readWhole()
 		}
 	}
 	return "", fmt.Errorf("no integration for %q: choose one of %s", shell, strings.Join(Shells(), ", "))

@@ -3,6 +3,7 @@ package shellint
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -46,4 +47,19 @@ func TestManyProcessesMayInstallAtOnce(t *testing.T) {
 		})
 	}
 	writers.Wait()
+}
+
+func TestAScriptForAnRCFileNeedsNoOtherFile(t *testing.T) {
+	script, err := Script("bash")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, function := range []string{"__termlsp_start() {", "__termlsp_on_debug() {"} {
+		if !strings.Contains(script, function) {
+			t.Errorf("it lacks %s", function)
+		}
+	}
+	if strings.Contains(script, "$__termlsp_scripts") {
+		t.Error("it reads a file that will not be there")
+	}
 }

@@ -84,10 +84,7 @@ func followCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return wrapper.Follow(args[0], func(env []string) {
-				autostart.Adopt(env)
-				startLog()
-			})
+			return wrapper.Follow(args[0], autostart.Adopt)
 		},
 	}
 }

@@ -41,7 +41,7 @@ const (
 
 func main() {
 	footprint.Shrink()
-	startLog()
+	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(logFile{}, nil))))
 	tty.Escapes(os.Stdout)
 	err := rootCommand().Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -53,10 +53,10 @@ func main() {
 	}
 }
 
-// startLog sends the log to the file that the environment names now.
-func startLog() {
-	slog.SetDefault(slog.New(privacy.LogHandler(slog.NewTextHandler(files.Log(xdg.LogFile()), nil))))
-}
+// logFile finds the log only when there is a line for it, since finding it may mean a look at each ancestor process.
+type logFile struct{}
+
+func (logFile) Write(line []byte) (int, error) { return files.Log(xdg.LogFile()).Write(line) }
 
 func rootCommand() *cobra.Command {
 	var stdio bool

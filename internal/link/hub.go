@@ -13,6 +13,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
@@ -80,6 +81,7 @@ func (h *Hub) Listen(warn func(string)) (err error) {
 	onMismatch := sync.OnceFunc(func() {
 		warn("a shell runs another version of termlsp, and is not linked; restart the older one")
 	})
+	rundir.Sweep()
 	h.listener, err = listen(h.name(), func(socket net.Conn) { h.serve(socket, onMismatch) }, h.announce)
 	if err == nil {
 		go h.announce()

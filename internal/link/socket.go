@@ -50,7 +50,6 @@ type Listener struct {
 // listen serves each connection of this user in a goroutine of its own. restored is called when the socket
 // has been made again, since peers that started meanwhile could not find it.
 func listen(name string, serve func(net.Conn), restored func()) (*Listener, error) {
-	rundir.Sweep()
 	l := &Listener{serve: serve, restored: restored, owner: rundir.Owned{Name: name}}
 	owned, err := l.owner.Path()
 	if err == nil {

@@ -30,29 +30,39 @@ type Known struct {
 // outlasts the terminal that knew it. The zero value is empty, and it is safe for concurrent use.
 type Secrets struct {
 	mu       sync.Mutex
+	unread   []string // variables that are learnt at the first use
 	known    Known
 	version  int              // the number of values that were new when they were added
 	redactor *redact.Redactor // nil until it is needed after a change
 }
 
 // Process returns the one set of this process, which starts with the secrets in its environment.
-var Process = sync.OnceValue(func() *Secrets {
-	secrets := &Secrets{}
-	secrets.AddVariables(os.Environ())
-	return secrets
-})
+var Process = sync.OnceValue(func() *Secrets { return &Secrets{unread: os.Environ()} })
+
+// lock is for every use of the set. The first use learns the unread variables, so a shell can be started before that.
+func (s *Secrets) lock() {
+	s.mu.Lock()
+	if s.unread != nil {
+		s.known.Held = s.merge(s.known.Held, secretsAmong(s.unread))
+		s.unread = nil
+	}
+}
 
 // AddVariables learns the secrets among NAME=value entries.
 func (s *Secrets) AddVariables(entries []string) {
-	var values []string
+	if values := secretsAmong(entries); len(values) > 0 {
+		s.Add(Known{Held: values})
+	}
+}
+
+func secretsAmong(entries []string) (values []string) {
 	for _, entry := range entries {
 		name, value, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, "TERMLSP_") { // TERMLSP_KEY is a key of the keyboard.
 			values = append(values, redact.Values(name, value)...)
 		}
 	}
-	values = slices.DeleteFunc(values, func(value string) bool { return isPublicName(value, entries) })
-	s.Add(Known{Held: values})
+	return slices.DeleteFunc(values, func(value string) bool { return isPublicName(value, entries) })
 }
 
 // namingWords end the variables that name a user, a database or the like.
@@ -88,7 +98,7 @@ func (s *Secrets) AddSeen(values ...string) { s.Add(Known{Seen: values}) }
 
 // Add learns values, such as those that another process knows.
 func (s *Secrets) Add(more Known) {
-	s.mu.Lock()
+	s.lock()
 	defer s.mu.Unlock()
 	s.known.Held = s.merge(s.known.Held, more.Held)
 	s.known.Seen = s.merge(s.known.Seen, more.Seen)
@@ -120,7 +130,7 @@ func (s *Secrets) merge(list, values []string) []string {
 
 // Since returns the values with the set's version, or no values if that is still the given one.
 func (s *Secrets) Since(version int) (Known, int) {
-	s.mu.Lock()
+	s.lock()
 	defer s.mu.Unlock()
 	if version == s.version {
 		return Known{}, version
@@ -130,7 +140,7 @@ func (s *Secrets) Since(version int) (Known, int) {
 
 // Redactor returns a redactor that masks the values that are known now.
 func (s *Secrets) Redactor() *redact.Redactor {
-	s.mu.Lock()
+	s.lock()
 	defer s.mu.Unlock()
 	if s.redactor == nil {
 		s.redactor = redact.New(slices.Concat(s.known.Held, s.known.Seen)...)

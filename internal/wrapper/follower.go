@@ -14,6 +14,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/sys/proc"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/internal/sys/tmux"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
@@ -63,6 +64,7 @@ func Follow(handoverPath string, adopt func(env []string)) error {
 		f.terminal.Close() // The shell has not waited, and has gone on without us.
 	}
 	caller.Close()
+	rundir.Sweep()
 	<-f.terminal.Done()
 	f.close()
 	leavePane()

@@ -12,8 +12,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/shellint"
@@ -49,6 +51,10 @@ func Run(options Options) (exitCode int, err error) {
 		return 0, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	w := &wrapper{out: newOutput(os.Stdout)}
+	// Catching signals waits for another thread once for each, so the rest is prepared meanwhile.
+	var catching sync.WaitGroup
+	catching.Go(func() { w.signals = catchSignals() })
+	defer catching.Wait()
 	w.init(w, dir, session())
 	w.marks = newMarks(w.id, options.Env != nil)
 	w.source.TextWanted = w.watch
@@ -62,7 +68,7 @@ func Run(options Options) (exitCode int, err error) {
 		return 0, err
 	}
 	defer w.outer.restore()
-	w.signals = catchSignals()
+	catching.Wait()
 	cols, rows := w.outer.size()
 	w.terminal, err = w.Core.Create(
 		terminal.Options{ID: w.id, Shell: options.Shell, Args: options.Args, Cwd: dir, Cols: cols, Rows: rows},
@@ -84,6 +90,7 @@ func Run(options Options) (exitCode int, err error) {
 	w.source.Start(w.terminal.Local)
 	w.terminal.Local.Start()
 	go w.passKeys()
+	rundir.Sweep() // The shell is reading its files meanwhile.
 	return w.wait(), nil
 }
 

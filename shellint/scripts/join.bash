@@ -18,7 +18,6 @@ __termlsp_begin_again() {
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || __termlsp_begin_again "$TERMLSP_SELF" "${TERMLSP_NONCE-}"
 
 # The user's aliases must not get into our functions.
-__termlsp_injected=yes
 if builtin shopt -q expand_aliases; then
   builtin shopt -u expand_aliases
   builtin source "$__termlsp_scripts/termlsp.bash"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2154
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2128,SC2154
 # bash reads this in place of its start-up files. It gives back what the launch borrowed, reads
 # those files as bash would have, and then turns the integration on. injectBash, in bash.go, sets:
 #
@@ -18,8 +18,8 @@ fi
 unset TERMLSP_BASH_RC TERMLSP_BASH_PROFILE TERMLSP_BASH_POSIX TERMLSP_OLD_ENV
 
 # The script is read before the user's files, so that their aliases do not get into our functions.
-__termlsp_injected=yes
-source "${BASH_SOURCE[0]%start.bash}termlsp.bash" # In Git Bash, the path has backslashes.
+__termlsp_scripts=("${BASH_SOURCE[0]%?start.bash}") # In Git Bash, the path has backslashes.
+source "$__termlsp_scripts/termlsp.bash"
 declare PROMPT_COMMAND # It gets no value, but shows later whether the user's files have unset it.
 
 # The line of autostart has nothing to do here, so a function answers it in place of a process, and then goes. That is

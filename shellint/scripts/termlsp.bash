@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2064,SC2128,SC2178,SC2179
+# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2064,SC2128,SC2154,SC2178,SC2179
 # termlsp's integration for bash 3.2 and later. It forks nothing at a prompt.
 #
 # It sends these marks, each as ESC ] 633 ; MARK ; n=NONCE BEL:
@@ -32,8 +32,10 @@
 #
 # bash copies a function's body at each call, so rare work has functions of its own. Builtins are
 # called through `builtin`, since the user may have functions with their names.
-if [[ $- == *i* && -z ${__termlsp_nonce-} ]] &&
-  [[ -n ${__termlsp_injected-} || ( ${TERM-} != dumb && ${TERM-} != linux && -z ${BASH_EXECUTION_STRING-} ) ]]; then
+#
+# start.bash, join.bash and byhand.bash read this file, and then turn the integration on. No `if` goes round it here,
+# since bash would hold all of it in memory twice, and that delays the first prompt.
+[[ $- == *i* && -z ${__termlsp_nonce-} ]] || builtin return 0
 
 # Under `set -a` our variables would be exported, so it is off until the end of this file.
 __termlsp_shell_flags=("$-")
@@ -71,9 +73,6 @@ __termlsp_debug_wrapped=(0)     # The DEBUG trap sets this to 1 if it is still o
 __termlsp_debug_is_shared=('')  # That wrapper holds a trap of the user's.
 __termlsp_listed_names=('')     # These are the names of all variables when they were last searched.
 __termlsp_variables_stale=(yes) # The next command's end has to look at the variables, whatever its line.
-__termlsp_command_count=(0)     # Before 4.4, this is bash's count of the lines that it has run.
-__termlsp_last_status=(0)       # Before 4.4, this is $? as it was before the line's latest command,
-__termlsp_last_job=('')         # and this is $!.
 __termlsp_sourced_trap=('')     # Before 4.4, this is the DEBUG trap that a sourced file has set.
 __termlsp_had_history=('')      # The shell has had a history file, or was started with none on purpose.
 [[ -z ${HISTFILE+set} || ${HISTFILE:-/dev/null} != /dev/null ]] || __termlsp_had_history=yes
@@ -249,9 +248,16 @@ __termlsp_choose_variables() {
     case $__termlsp_name in
       PWD | OLDPWD | *PATH) ;;
       *KEY* | *TOKEN* | *SECRET* | *PASS* | *PW* | *PSK* | *PAT* | *AUTH* | *CRED* | *COOKIE* | *UR[LI]* | *DSN* | \
-        *PROXY* | *CONN* | *[Kk]ey* | *[Tt]oken* | *[Ss]ecret* | *[Pp]ass* | *[Pp]w* | *[Pp]sk* | *[Pp]at* | \
-        *[Aa]uth* | *[Cc]red* | *[Cc]ookie* | *[Uu]r[li]* | *[Dd]sn* | *[Pp]roxy* | *[Cc]onn*)
+        *PROXY* | *CONN*)
         __termlsp_watched+=("$__termlsp_name")
+        ;;
+      *[[:lower:]]*) # Few names have small letters, and each pattern takes time.
+        case $__termlsp_name in
+          *[Kk]ey* | *[Tt]oken* | *[Ss]ecret* | *[Pp]ass* | *[Pp]w* | *[Pp]sk* | *[Pp]at* | *[Aa]uth* | *[Cc]red* | \
+            *[Cc]ookie* | *[Uu]r[li]* | *[Dd]sn* | *[Pp]roxy* | *[Cc]onn*)
+            __termlsp_watched+=("$__termlsp_name")
+            ;;
+        esac
         ;;
     esac
   done
@@ -480,104 +486,6 @@ __termlsp_wrap_debug_trap() {
     builtin trap -- "{ $pass_over $ours || $noop; done ;; esac; } 2>/dev/null" DEBUG
   fi
   __termlsp_debug_is_shared=${action:+yes}
-}
-
-# Before 4.4 there is no PS0, so the DEBUG trap marks the start of the output. This prepares for that.
-__termlsp_use_debug_trap() {
-  # Unless a function is traced, 3.2 puts the earlier trap back when it returns.
-  builtin declare -ft __termlsp_wrap_debug_trap
-  # The last hook also sets the trap if there is none. It is short, since bash-preexec takes a second to read a
-  # long PROMPT_COMMAND in 3.2.
-  __termlsp_last_work=('__termlsp_prompt && [[ -z $__termlsp_sourced_trap ]] ||')
-  __termlsp_last_work+=' __termlsp_wrap_debug_trap "$(builtin trap -p DEBUG)"'
-  __termlsp_last_hook='{ builtin eval "$__termlsp_last_work"; } '$__termlsp_quietly
-  # The RETURN trap also fires for traced functions, which under `set -T` is too often to fork.
-  __termlsp_return_hook='[[ -n ${FUNCNAME-} ]] || __termlsp_on_source_end "$(builtin trap -p DEBUG)" "$_"'
-  __termlsp_is_new_line
-}
-
-# The DEBUG trap calls this before 4.4. Its arguments are PIPESTATUS, which a trap of 3.2 loses, and $_.
-__termlsp_on_debug() {
-  builtin local __termlsp_status="$?"
-  __termlsp_keep_pipestatus "$@"
-  __termlsp_note_last "$__termlsp_status"
-  if ((__termlsp_state == 36#prompt)); then
-    [[ $BASH_COMMAND != __bp_* ]] && __termlsp_is_new_line && __termlsp_begin_output # bash-preexec's hook may be first.
-  elif [[ ${PROMPT_COMMAND-} != *__termlsp_end* ]] && __termlsp_is_new_line; then
-    __termlsp_install_hooks # The line before has removed both the hooks and the marks in PS1.
-  fi
-  builtin return "$__termlsp_status"
-}
-
-# Remembers the status $1, and the last job. Under `set -u`, 3.2 has no safe way to read $! before there is one.
-__termlsp_note_last() {
-  builtin local flags="$-"
-  builtin set +u
-  __termlsp_last_status=$1 __termlsp_last_job=$!
-  [[ $flags != *u* ]] || builtin set -u
-}
-
-# Succeeds if bash has begun to run a line since the last call. The DEBUG trap also fires for keys and for
-# signals' traps, and 3.2 has no variable that tells them apart. Only a prompt can read bash's count of
-# lines, and PS4 is the one that can be expanded at will. Where it cannot, later versions' variables have to do.
-__termlsp_is_new_line() {
-  if [[ -n ${BASH_XTRACEFD-} ]] || ! builtin shopt -q promptvars; then
-    [[ -z ${COMP_LINE-}${READLINE_POINT-} ]]
-    builtin return
-  fi
-  builtin local PS4='${__termlsp_empty[__termlsp_command_count=\#]-}' before="$__termlsp_command_count" flags="$-"
-  { builtin set -x; builtin set +x; } 2>/dev/null
-  [[ $flags != *x* ]] || builtin set -x
-  ((__termlsp_command_count != before))
-}
-
-# Before 4.4, this does the work of the hook on Enter and of PS0. termlsp reads the line from the screen.
-__termlsp_begin_output() {
-  __termlsp_state=36#running __termlsp_line=$BASH_COMMAND
-  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_release_key
-  __termlsp_report ''
-  [[ -z $__termlsp_marks_hidden ]] || __termlsp_send_unechoed_line
-  __termlsp_send C
-  __termlsp_install_hooks
-  __termlsp_watch_exec
-  # As in the hook on Enter, PS1 loses its marks unless they have to end the command.
-  if [[ ( -n $__termlsp_ps1_withheld$__termlsp_debug_is_shared || $__termlsp_line == *PS1* ) &&
-    $__termlsp_line != *PROMPT_COMMAND* ]]; then
-    __termlsp_unmark_ps1
-    [[ -z $__termlsp_ps1_withheld ]] || builtin export PS1
-    __termlsp_ps1_withheld=''
-  fi
-}
-
-# Sets the caller's __termlsp_printed to the last entry of the history.
-__termlsp_read_history() {
-  builtin local HISTTIMEFORMAT=''
-  __termlsp_capture builtin history 1
-  __termlsp_printed=${__termlsp_printed#*[0-9][* ] } __termlsp_printed=${__termlsp_printed%$'\n'}
-}
-
-# Sends the line from the history, since after `exec 2>file` it is not on the screen. If it may have been
-# kept out of the history, its first command is sent instead, with a leading space to keep it private.
-__termlsp_send_unechoed_line() {
-  builtin local __termlsp_printed
-  __termlsp_read_history
-  [[ ${__termlsp_printed//[[:space:]0-9]} == *"${__termlsp_line//[[:space:]0-9]}"* ]] ||
-    __termlsp_printed=" $__termlsp_line"
-  __termlsp_send_value 'E;' "$__termlsp_printed"
-}
-
-# Makes the caller's __termlsp_code the exit code that a later bash would give. 3.2 has 258 for a syntax
-# error, 1 for Ctrl-C at the prompt, and leaves $? as it was after a line that ends in "&".
-__termlsp_correct_code() {
-  builtin local __termlsp_printed old_status="$__termlsp_last_status" old_job="$__termlsp_last_job"
-  __termlsp_note_last "$__termlsp_code"
-  __termlsp_code=$((__termlsp_code & 255))
-  if ((__termlsp_state == 36#prompt)) && ! __termlsp_is_new_line; then
-    ((__termlsp_code != 1)) || __termlsp_code=130
-  elif [[ $__termlsp_code != 0 && $__termlsp_last_status == "$old_status" && $__termlsp_last_job != "$old_job" ]]; then
-    __termlsp_read_history
-    [[ ${__termlsp_printed// } != *\& ]] || __termlsp_code=0
-  fi
 }
 
 # This is the hook on Enter. It sends the line as it was typed, whatever the history settings.
@@ -827,13 +735,6 @@ __termlsp_find_ble_key() {
 # The RETURN trap calls this, to put back the hooks that a sourced file has removed.
 __termlsp_on_return() { ((__termlsp_state != 36#running)) || __termlsp_install_hooks || builtin :; }
 
-# Before 4.4 the RETURN trap calls this instead, with the DEBUG trap that the file has set as $1. 3.2 is about
-# to replace that with ours, so it is kept for the last hook, unless it would have given way to the user's own.
-__termlsp_on_source_end() {
-  [[ -z $1 || $1 == *__termlsp_debug_wrapped* || -n $__termlsp_debug_is_shared ]] || __termlsp_sourced_trap=$1
-  __termlsp_on_return
-}
-
 # Turns the integration on, after the user's files. $1 has their DEBUG and RETURN traps, as `trap -p` prints them.
 __termlsp_start() {
   [[ -n ${TERMLSP_HISTORY-} ]] && HISTFILE=$TERMLSP_HISTORY
@@ -866,7 +767,10 @@ __termlsp_start() {
   [[ -z $fragile || $1 == *"' RETURN" ]] || builtin trap "{ $__termlsp_return_hook; } $__termlsp_quietly" RETURN
   __termlsp_is_writable PROMPT_COMMAND || __termlsp_prompt
 }
-((__termlsp_version >= 404)) || builtin declare -ft __termlsp_start # __termlsp_use_debug_trap says why.
+
+if ((__termlsp_version < 404)); then
+  builtin source "$__termlsp_scripts/old.bash"
+fi
 
 # This makes the call. It is no function, since that would not see the traps, and it forks only if there are any.
 __termlsp_call_start='if ((__termlsp_version >= 404)) && builtin trap -p DEBUG RETURN >&-; then __termlsp_start "";'
@@ -880,6 +784,3 @@ if [[ -n $__termlsp_self && -r ${TERMLSP_PANE-}/pane.bash ]]; then
 fi
 
 [[ $__termlsp_shell_flags != *a* ]] || builtin set -a
-# When this file is injected, start.bash makes the call, after the user's files.
-[[ -n ${__termlsp_injected-} ]] || { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
-fi
