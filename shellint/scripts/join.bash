@@ -29,6 +29,9 @@ fi
 # This is "yes" until the integration is on, or "again" once the rc file has removed our element.
 __termlsp_waiting=(yes)
 __termlsp_is_last=(yes) # No other element came after ours.
+# Like the last hook's, its output is redirected, or bash-preexec would take it for the user's first command.
+__termlsp_element=(__termlsp_first_prompt)
+[[ $__termlsp_tty != /dev/tty ]] || __termlsp_element='{ __termlsp_first_prompt; } >/dev/null'
 
 # The DEBUG trap calls this before each command. It fails once no start-up file is being read any more.
 __termlsp_watch_start_up() {
@@ -39,7 +42,7 @@ __termlsp_watch_start_up() {
   esac
   if ! __termlsp_has_element && __termlsp_is_writable PROMPT_COMMAND; then
     __termlsp_waiting=again
-    PROMPT_COMMAND[999]=__termlsp_first_prompt
+    PROMPT_COMMAND[999]=$__termlsp_element
   fi
 }
 
@@ -50,11 +53,11 @@ __termlsp_stop_waiting() {
   builtin local hook first="${PROMPT_COMMAND-}" waited="$__termlsp_waiting"
   builtin local -a hooks
   __termlsp_waiting=''
-  [[ ${PROMPT_COMMAND[*]-} == *__termlsp_first_prompt ]] || __termlsp_is_last=''
+  [[ ${PROMPT_COMMAND[*]-} == *"$__termlsp_element" ]] || __termlsp_is_last=''
   __termlsp_has_element || waited=lost
   if __termlsp_is_writable PROMPT_COMMAND; then
     for hook in "${PROMPT_COMMAND[@]}"; do
-      [[ $hook == __termlsp_first_prompt ]] || hooks+=("$hook")
+      [[ $hook == "$__termlsp_element" ]] || hooks+=("$hook")
     done
     PROMPT_COMMAND=("${hooks[@]}")
     # It stays an array only if the rc file has made it one, by which __termlsp_start knows to guard the hooks.
@@ -83,7 +86,7 @@ __termlsp_first_prompt() {
 builtin declare -ft __termlsp_first_prompt __termlsp_stop_waiting
 
 if ((__termlsp_version >= 501)) && { __termlsp_is_writable PROMPT_COMMAND; } 2>/dev/null; then
-  PROMPT_COMMAND[999]=__termlsp_first_prompt
+  PROMPT_COMMAND[999]=$__termlsp_element
   if [[ -n $__termlsp_is_untrapped ]]; then
     builtin trap -- '{ __termlsp_watch_start_up "$_" ||
       { builtin trap - DEBUG; __termlsp_stop_waiting "$(builtin trap -p RETURN)"; }; } 2>/dev/null' DEBUG
