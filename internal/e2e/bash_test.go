@@ -12,7 +12,7 @@ import (
 
 func TestAPreexecHookGetsTheFirstCommand(t *testing.T) {
 	inEachShell(t, "bash", func(t *testing.T, _, program string) {
-		for _, kind := range []string{"managed", "wrapped"} {
+		for _, kind := range []string{"managed", "wrapped", "piped"} {
 			play(t, "testdata/bash/preexec-installed-at-first-prompt.txtar", program, kind)
 		}
 	})
@@ -36,6 +36,24 @@ func TestTheKeyUnderBle(t *testing.T) {
 
 	p = start(`ble_key="-x C-g 'my own'"`)
 	p.enter("cta notes.txt", "fix: cat notes.txt  termlsp fix")
+
+	home := promptHome(t, nil, "")
+	home.Put("~/.bashrc", string(imitation.Files[0].Data))
+	p = piped(t, home, testenv.Need(t, "bash"))
+	p.enter("cta notes.txt", "fix: cat notes.txt  Ctrl-G")
+	p.keys("\a\r") // The imitation reads whole lines.
+	p.ends(ready + " cat notes.txt")
+	p.enter("; echo \"$ble_bound\"", "-m emacs -f C-g bell", "[ble: EOF]")
+}
+
+func TestEnterKeepsOutputThatHasNoFinalNewline(t *testing.T) {
+	inEachWay(t, "bash", func(t *testing.T, _ string, start starter) {
+		p := start(promptHome(t, nil, ""))
+		p.enter("printf %s un ended", "unended")
+		p.enter("echo next", "unended", ready+" echo next", "next")
+		p.enter("true", "next", ready+" true")
+		holds(t, p.screen(), "\nnext\n"+ready+" true\n"+ready)
+	})
 }
 
 // In bash 3.2, starship sets a DEBUG trap, and so does termlsp.

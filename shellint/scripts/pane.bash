@@ -58,6 +58,10 @@ __termlsp_pane_rejoin() {
 __termlsp_pane_lend_key() {
   [[ -z $__termlsp_lent_keymap ]] || builtin return 0
   __termlsp_lent_keymap=emacs __termlsp_lent_binding=$1
+  if [[ -n ${BLE_ATTACHED-} ]]; then
+    __termlsp_pane_lend_ble_key
+    builtin return
+  fi
   [[ -o emacs ]] || __termlsp_lent_keymap=vi-insert
   builtin bind -m "$__termlsp_lent_keymap" -x \
     '"\e[633;7~": { __termlsp_pane_on_key "$_" && __termlsp_noop "$_"; } 2>/dev/null'
@@ -66,7 +70,11 @@ __termlsp_pane_lend_key() {
 
 __termlsp_pane_release_key() {
   [[ -n $__termlsp_lent_keymap ]] || builtin return 0
-  __termlsp_pane_bind "$__termlsp_lent_binding"
+  if [[ -n ${BLE_ATTACHED-} ]]; then
+    __termlsp_pane_ble_bind -f "${__termlsp_lent_binding:--}" # "-" removes a binding.
+  else
+    __termlsp_pane_bind "$__termlsp_lent_binding"
+  fi
   __termlsp_lent_keymap=''
 }
 
@@ -91,4 +99,26 @@ __termlsp_pane_on_key() {
     next=$__termlsp_lent_binding
   fi
   builtin bind -m "$__termlsp_lent_keymap" "\"\\e[633;8~\": $next"
+}
+
+# ble.sh reads every key itself, and has keymaps of its own, in which one function can do all the work.
+__termlsp_pane_lend_ble_key() {
+  [[ ! -o vi ]] || __termlsp_lent_keymap=vi_imap
+  [[ $__termlsp_lent_binding != abort ]] || __termlsp_lent_binding=bell
+  __termlsp_pane_ble_bind -@ __termlsp_pane_on_ble_key
+}
+
+# Binds the key for fixes to $2, which is of the kind that the option $1 of ble-bind names.
+__termlsp_pane_ble_bind() {
+  builtin local key="${TERMLSP_KEY/#ctrl-/C-}"
+  ble-bind -m "$__termlsp_lent_keymap" "$1" "${key/#alt-/M-}" "$2"
+}
+
+__termlsp_pane_on_ble_key() {
+  if [[ -z $_ble_edit_str ]]; then
+    __termlsp_send 'P;FixKeyPressed'
+    ble/widget/redraw-line
+  elif [[ -n $__termlsp_lent_binding ]]; then
+    builtin eval "ble/widget/$__termlsp_lent_binding"
+  fi
 }

@@ -62,6 +62,7 @@ __termlsp_continuations=(0)     # This counts the continuation prompts.
 __termlsp_marked_prompts=('')   # These are the prompts as they were when we last put marks in them.
 __termlsp_marks_hidden=('')     # The prompts hold no marks, because they do not reach the terminal.
 __termlsp_enter_bound=('')      # We have taken over Enter.
+__termlsp_enter_wipes=('')      # That makes bash wipe the prompt's row.
 __termlsp_enter_paused=('')     # The hook on Enter is off until the next full prompt.
 __termlsp_ble_has_hooks=('')    # ble.sh has called our hook for this prompt.
 __termlsp_answered=('')         # The last line was a question, and Enter has to accept lines again.
@@ -299,6 +300,9 @@ __termlsp_end() {
   esac && __termlsp_report "$names"
   ((status == 0)) || [[ -n $__termlsp_told_key ]] || __termlsp_tell_key
   __termlsp_send "D;$status"
+  # bash wipes the prompt's row before the hook on Enter, and would take output that has no final newline with it.
+  # So the prompt gets a row of its own, as in zsh: these spaces reach the next row only from the middle of one.
+  [[ -z $__termlsp_enter_wipes ]] || builtin printf '%*s\r\e[K' "${COLUMNS-}" '' >>"$__termlsp_tty"
   [[ -z $__termlsp_in_pane ]] || __termlsp_pane_end "$status"
   [[ -z $__termlsp_has_company ]] || __termlsp_unmark_prompts
   [[ -n $__termlsp_exec_defined ]] && builtin unset -f exec
@@ -658,6 +662,7 @@ __termlsp_bind_enter() {
     [[ $__termlsp_printed == *'"\C-m"'* && $__termlsp_printed == *'"\C-j"'* ]] || builtin return
   done
   __termlsp_enter_bound=yes
+  [[ ${TERM:-dumb} == dumb ]] || __termlsp_enter_wipes=yes
   __termlsp_resume_enter_hook
   __termlsp_bind_all '"\e[633;2~": accept-line'
   builtin bind -m vi-command '"\e[200~": bracketed-paste-begin' # A fix must not be taken for vi commands.
@@ -674,7 +679,7 @@ __termlsp_join_ble() {
       ble-bind -m "$keymap" -f C-m accept-single-line-or-newline
       ble-bind -m "$keymap" -f C-j accept-line
     done
-    __termlsp_enter_paused=''
+    __termlsp_enter_paused='' __termlsp_enter_wipes=''
   fi
   builtin declare -F blehook >/dev/null || builtin return 0
   blehook 'PREEXEC!=__termlsp_ble_preexec'
