@@ -783,7 +783,7 @@ __termlsp_call_start+=' else __termlsp_start "$(builtin trap -p DEBUG RETURN)"; 
 
 # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
 __termlsp_in_pane=''
-if [[ -n $__termlsp_self && -r ${TERMLSP_PANE-}/pane.bash ]]; then
+if [[ -n $__termlsp_self && -n ${TERMLSP_PANE-} && -r $TERMLSP_PANE/pane.bash ]]; then
   # shellcheck source=/dev/null
   builtin source "$TERMLSP_PANE/pane.bash"
 fi

@@ -234,7 +234,7 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
     end
 
     # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
-    if test -n "$__termlsp_self" -a -r "$TERMLSP_PANE/pane.fish"
+    if test -n "$__termlsp_self" -a -n "$TERMLSP_PANE" -a -r "$TERMLSP_PANE/pane.fish"
         source $TERMLSP_PANE/pane.fish
     end
 end

@@ -361,7 +361,7 @@ __termlsp_start() {
 
 # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
 builtin typeset -g __termlsp_in_pane=
-if [[ -n $__termlsp_self && -r ${TERMLSP_PANE-}/pane.zsh ]]; then
+if [[ -n $__termlsp_self && -n ${TERMLSP_PANE-} && -r $TERMLSP_PANE/pane.zsh ]]; then
   builtin source -- "$TERMLSP_PANE/pane.zsh"
 fi
 
