@@ -167,13 +167,19 @@ func autostartPeersHome(b *testing.B) *testenv.Home {
 }
 
 func panePeers(b *testing.B) {
-	alone, followed := peersHome(b), autostartPeersHome(b)
+	alone, dropped, followed := peersHome(b), peersHome(b), autostartPeersHome(b)
+	dropped.Put("~/.bashrc", "tmux pipe-pane 'cat >/dev/null'; PS1='ready> '")
 	newEditor(b, followed, nil)
-	peers := []peer{{"tmux alone", floodInTmux(b, alone)}, {"followed through its pipe", floodInTmux(b, followed)}}
+	peers := []peer{
+		{"tmux alone", floodInTmux(b, alone)}, {"piped to /dev/null", floodInTmux(b, dropped)},
+		{"followed through its pipe", floodInTmux(b, followed)},
+	}
 	for _, kind := range floods {
-		alone.Put("log", flood(kind[1]))
-		followed.Put("log", alone.Read("log"))
-		compare("100 MB in tmux, "+kind[0]+", best of 5", 5, 0, peers...)
+		text := flood(kind[1])
+		for _, home := range []*testenv.Home{alone, dropped, followed} {
+			home.Put("log", text)
+		}
+		compare("100 MB in tmux, "+kind[0]+", median of 9", 9, 0.5, peers...)
 	}
 }
 
