@@ -134,6 +134,34 @@ setopt no_nomatch`)
 	}
 }
 
+// Powerlevel10k's instant prompt stands first in the rc file, and takes the terminal away until the first real prompt.
+func TestTheLineMayStandBelowAnInstantPrompt(t *testing.T) {
+	t.Parallel()
+	zsh := testenv.Need(t, "zsh")
+	const instantPrompt = `echo greeting # From the first row, tmux would move what is erased into its history.
+print -rn -- "$terminfo[sc]instant> "; stty -icanon; unsetopt prompt_sp
+__p9k_instant_prompt_output=~/held-$$
+exec {__p9k_fd_0}<&0 {__p9k_fd_1}>&1 {__p9k_fd_2}>&2 </dev/null >$__p9k_instant_prompt_output 2>&1
+precmd() {
+  exec <&$__p9k_fd_0 >&$__p9k_fd_1 2>&$__p9k_fd_2
+  print -rn -- $terminfo[rc]$terminfo[ed]; stty icanon; rm $__p9k_instant_prompt_output; unfunction precmd
+}
+`
+	for program, start := range map[string]starter{
+		"termlsp": func(home *testenv.Home) *pane { return window(t, home, zsh, "-l") },
+		"zsh":     func(home *testenv.Home) *pane { return piped(t, home, zsh) },
+	} {
+		home := autostartHome(t, "zsh")
+		home.Put("~/.zshrc", instantPrompt+home.Read("~/.zshrc"))
+		p := start(home)
+		p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+		same(t, "the terminal's program", p.get("pane_current_command"), program)
+		lacks(t, p.screen(), "instant>")
+		left, _ := filepath.Glob(home.Path("~/held-*"))
+		same(t, "files left", len(left), 0)
+	}
+}
+
 func TestZshFindsTheTerminalsScriptWithoutItsFirstEnvironment(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "zsh")

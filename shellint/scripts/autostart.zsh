@@ -1,8 +1,9 @@
 # `termlsp autostart zsh` prints this, without its comments. See Autostart, in autostart.go.
 if [[ -n ${__termlsp_nonce-} ]]; then
   (( ! ${+functions[__termlsp_resume]} )) || __termlsp_resume
-elif [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-} ]]; then
-  builtin eval "$(SELF join $$ zsh)"
+# Powerlevel10k's instant prompt keeps the terminal on other descriptors until the rc file has been read.
+elif [[ -o interactive && -t ${__p9k_fd_0-0} && -t ${__p9k_fd_1-1} && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIPT-} ]]; then
+  builtin eval "$(SELF join $$ zsh <&${__p9k_fd_0-0})"
   if [[ -n ${TERMLSP_SCRIPTS-} ]]; then
     () {
       builtin emulate -L zsh -o no_aliases
@@ -11,6 +12,14 @@ elif [[ -o interactive && -t 0 && -t 1 && -z ${ZSH_EXECUTION_STRING-}${ZSH_SCRIP
       builtin unset TERMLSP_SCRIPTS TERMLSP_START
     }
   elif [[ -n ${TERMLSP_START-} ]]; then
+    # The next shell shows that prompt anew. Powerlevel10k's own way to take it back would delete its cache.
+    if (( ${+__p9k_fd_0} )); then
+      exec <&$__p9k_fd_0 >&$__p9k_fd_1 2>&$__p9k_fd_2 {__p9k_fd_0}<&- {__p9k_fd_1}>&- {__p9k_fd_2}>&-
+      builtin print -rn -- "${terminfo[rc]}${terminfo[ed]}"$'\e[?2004l'
+      builtin command stty icanon
+      builtin command rm -f -- "$__p9k_instant_prompt_output"
+      builtin unset -m '__p9k_*'
+    fi
     # Prints what the profile may have made, for profile.zsh: first what is needed at once, and then a function that
     # sets all variables. A name with an underscore may be the terminal's, and stand for an open file.
     __termlsp_print_state() {
