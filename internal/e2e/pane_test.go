@@ -148,6 +148,20 @@ func TestAPaneThatIsPipedAlreadyGetsTheWrapper(t *testing.T) {
 	until(t, "the user's log", func() bool { return strings.Contains(home.Read("log"), "ntoes.txt") })
 }
 
+func TestARespawnedPaneIsFollowedAgain(t *testing.T) {
+	t.Parallel()
+	p := piped(t, promptHome(t, nil, ""), "bash")
+	// While the old shell lives, its follower keeps the pipe open.
+	p.keys("trap '' HUP; echo $$ >old; echo deaf; exec tail -f notes.txt\r")
+	p.ends("deaf", "the notes")
+	old, _ := strconv.Atoi(strings.TrimSpace(p.home.Read("old")))
+	p.tmux("respawn-pane", "-k")
+	p.ends(ready)
+	_ = syscall.Kill(old, syscall.SIGKILL) // It may have noticed that its terminal has gone.
+	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+	same(t, "the pane's program", p.get("pane_current_command"), "bash")
+}
+
 func TestATerminalInsideAPaneIsNotThePane(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "script")
@@ -205,6 +219,36 @@ func TestAChosenKeyKeepsItsOwnWorkOnALineWithText(t *testing.T) {
 		p.ends("cho moved")
 		p.keys("\x01")
 		p.enter("e", "echo moved", "moved")
+	})
+}
+
+func TestTheKeyStillCancelsASearchAfterAHint(t *testing.T) {
+	inEachWay(t, "bash zsh", func(t *testing.T, _ string, start starter) {
+		p := start(promptHome(t, nil, ""))
+		p.enter("echo unwanted", "unwanted")
+		p.enter("head ntoes.txt", "Ctrl-G")
+		p.keys("\x12unwan")
+		p.waitFor("the search", func(screen string) bool { return strings.Count(screen, "echo unwanted") == 2 })
+		p.keys(fixKey)
+		p.ends("Ctrl-G", ready)
+		p.enter("cat ntoes.txt", "fix: cat notes.txt Ctrl-G") // The key is lent a second time.
+		p.keys(fixKey)
+		p.ends(ready, "cat notes.txt")
+	})
+}
+
+func TestTheKeyStillClosesACompletionMenuAfterAHint(t *testing.T) {
+	inEachWay(t, "zsh", func(t *testing.T, _ string, start starter) {
+		home := promptHome(t, nil, "")
+		home.Put("~/.zshrc", home.Read("~/.zshrc")+"autoload -U compinit; compinit -u; zstyle ':completion:*' menu select")
+		home.Put("other.txt", "")
+		p := start(home)
+		p.enter("head ntoes.txt", "Ctrl-G")
+		p.keys("echo \t\t")
+		p.ends("echo notes.txt", "notes.txt other.txt")
+		p.keys(fixKey)
+		p.ends(ready, "echo")
+		p.enter("kept", "echo kept", "kept")
 	})
 }
 

@@ -2,5 +2,5 @@
 # `termlsp integration bash` prints this, with each of our files in place of the line that reads it.
 if [[ $- == *i* && -z ${__termlsp_nonce-}${BASH_EXECUTION_STRING-} && ${TERM-} != dumb && ${TERM-} != linux ]]; then
   builtin source "$__termlsp_scripts/termlsp.bash"
-  { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
+  { builtin eval "$__termlsp_call_start"; } 2>/dev/null
 fi

@@ -92,5 +92,5 @@ if ((__termlsp_version >= 501)) && { __termlsp_is_writable PROMPT_COMMAND; } 2>/
       { builtin trap - DEBUG; __termlsp_stop_waiting "$(builtin trap -p RETURN)"; }; } 2>/dev/null' DEBUG
   fi
 else
-  { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
+  { builtin eval "$__termlsp_call_start"; } 2>/dev/null
 fi

@@ -53,8 +53,9 @@ __termlsp_pane_rejoin() {
   __termlsp_report names
 }
 
-# Binds the key for fixes, which does $1 otherwise, until the next command. It becomes two made-up keys: the first
-# runs our hook, and the second does what that hook has chosen.
+# Binds the key for fixes, which does $1 otherwise, until the next command. A key that has real work to do becomes two
+# made-up keys: the first runs our hook, and the second does what that hook has chosen. Ctrl-G is bound to the hook
+# itself, since as a macro it would not cancel a search of the history.
 __termlsp_pane_lend_key() {
   [[ -z $__termlsp_lent_keymap ]] || builtin return 0
   __termlsp_lent_keymap=emacs __termlsp_lent_binding=$1
@@ -63,9 +64,13 @@ __termlsp_pane_lend_key() {
     builtin return
   fi
   [[ -o emacs ]] || __termlsp_lent_keymap=vi-insert
-  builtin bind -m "$__termlsp_lent_keymap" -x \
-    '"\e[633;7~": { __termlsp_pane_on_key "$_" && __termlsp_noop "$_"; } 2>/dev/null'
-  __termlsp_pane_bind '"\e[633;7~\e[633;8~"'
+  builtin local hook='{ __termlsp_pane_on_key "$_" && __termlsp_noop "$_"; } 2>/dev/null'
+  if [[ $TERMLSP_KEY == ctrl-g ]]; then
+    builtin bind -m "$__termlsp_lent_keymap" -x '"\C-g": '"$hook"
+  else
+    builtin bind -m "$__termlsp_lent_keymap" -x '"\e[633;7~": '"$hook"
+    __termlsp_pane_bind '"\e[633;7~\e[633;8~"'
+  fi
 }
 
 __termlsp_pane_release_key() {
@@ -82,11 +87,8 @@ __termlsp_pane_release_key() {
 __termlsp_pane_bind() {
   builtin local key="${TERMLSP_KEY/#ctrl-/\\C-}"
   key=${key/#alt-/\\e}
-  if [[ -n $1 ]]; then
-    builtin bind -m "$__termlsp_lent_keymap" "\"$key\": $1"
-  else
-    builtin bind -m "$__termlsp_lent_keymap" -r "$key"
-  fi
+  builtin bind -m "$__termlsp_lent_keymap" -r "$key"
+  [[ -z $1 ]] || builtin bind -m "$__termlsp_lent_keymap" "\"$key\": $1"
 }
 
 # On an empty line, tells termlsp of the key, which acts once bash has drawn the prompt again.

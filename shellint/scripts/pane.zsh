@@ -3,7 +3,7 @@ builtin typeset -g __termlsp_in_pane=yes
 builtin typeset -g __termlsp_follower="${TERMLSP_PID-}" # This is the process that follows the pane.
 builtin typeset -gi __termlsp_join_failures=0
 builtin typeset -g __termlsp_wants_help=
-builtin typeset -gA __termlsp_lent # In each of these keymaps the key for fixes is ours, and ran this widget before.
+builtin typeset -g __termlsp_lent_widget= # We stand in for this widget, whose key is the one for fixes.
 
 # Notes the end of a command with the status $1. A pipeline or a list may hide a failure.
 __termlsp_pane_end() {
@@ -38,33 +38,27 @@ __termlsp_pane_rejoin() {
   __termlsp_hello
 }
 
-# Binds the key for fixes, which runs the widget $1 otherwise, until the next command. A search of the history would
-# end at a widget of ours, so there the key keeps its own.
+# Stands in for the widget $1, which the key for fixes runs, until the next command. The key itself is not bound anew,
+# since searches and completion menus go by the names of widgets.
 __termlsp_pane_lend_key() {
-  (( ! $#__termlsp_lent )) || return 0
-  local key=${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[}
-  __termlsp_lent=(main "${1:-undefined-key}")
-  builtin zle -N __termlsp_pane_on_key
-  builtin bindkey -M main -- $key __termlsp_pane_on_key
-  if [[ $1 == send-break && $(builtin bindkey -M isearch -- $key) == *undefined-key ]]; then
-    __termlsp_lent[isearch]=undefined-key
-    builtin bindkey -M isearch -- $key send-break
-  fi
+  [[ -z $__termlsp_lent_widget ]] || return 0
+  __termlsp_lent_widget=${1:-undefined-key}
+  builtin zle -A $__termlsp_lent_widget __termlsp_own_widget
+  builtin zle -N $__termlsp_lent_widget __termlsp_pane_on_key
 }
 
 __termlsp_pane_release_key() {
-  local keymap widget
-  for keymap widget in ${(kv)__termlsp_lent}; do
-    builtin bindkey -M $keymap -- ${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[} $widget
-  done
-  __termlsp_lent=()
+  [[ -n $__termlsp_lent_widget ]] || return 0
+  builtin zle -A __termlsp_own_widget $__termlsp_lent_widget
+  __termlsp_lent_widget=
 }
 
-# On an empty line, tells termlsp of the key, which acts at the mark that follows.
+# For that key on an empty line, tells termlsp, which acts at the mark that follows.
 __termlsp_pane_on_key() {
-  if [[ $CONTEXT == start && -z $BUFFER ]]; then
+  local key=${${TERMLSP_KEY/#ctrl-/^}/#alt-/^[}
+  if [[ $CONTEXT == start && -z $BUFFER && $KEYS == "${(g:c:)key}" ]]; then
     __termlsp_send 'P;FixKeyPressed' B
   else
-    builtin zle ${__termlsp_lent[main]}
+    builtin zle __termlsp_own_widget -- "$@"
   fi
 }

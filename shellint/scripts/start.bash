@@ -56,5 +56,5 @@ if [[ -n ${__termlsp_stands_in-} && $(builtin declare -f termlsp) == *__termlsp_
   builtin unset -f termlsp # The line was not reached.
 fi
 if [[ -n ${__termlsp_nonce-} ]]; then
-  { builtin eval "$__termlsp_call_start" || __termlsp_noop; } 2>/dev/null
+  { builtin eval "$__termlsp_call_start"; } 2>/dev/null
 fi

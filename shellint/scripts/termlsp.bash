@@ -545,6 +545,7 @@ __termlsp_find_key() {
   key=$'\n'\"${key/#alt-/\\e}
   __termlsp_capture builtin eval 'builtin bind -s; builtin bind -X'
   own=$'\n'$__termlsp_printed
+  own=${own//"$key\": \"{ __termlsp_"} # An older bash still lists a command of ours that has been unbound.
   __termlsp_capture builtin bind -p
   all=$'\n'$__termlsp_printed
   if [[ $own == *"$key"* ]]; then # The user has bound it, alone or as the start of a chord.
@@ -778,8 +779,9 @@ if ((__termlsp_version < 404)); then
 fi
 
 # This makes the call. It is no function, since that would not see the traps, and it forks only if there are any.
+# It keeps its own failures from `set -e`, since a `||` after `builtin eval` does not.
 __termlsp_call_start='if ((__termlsp_version >= 404)) && builtin trap -p DEBUG RETURN >&-; then __termlsp_start "";'
-__termlsp_call_start+=' else __termlsp_start "$(builtin trap -p DEBUG RETURN)"; fi'
+__termlsp_call_start+=' else __termlsp_start "$(builtin trap -p DEBUG RETURN)"; fi || __termlsp_noop'
 
 # In a pane of tmux no wrapper stands before the shell, so the shell has more to do.
 __termlsp_in_pane=''

@@ -38,7 +38,7 @@ func Own() (pane Pane, ok bool) {
 const (
 	// commandOption holds our command for a moment. Passed that way, it needs no quoting for tmux.
 	commandOption = "@termlsp-command"
-	// pipedOption is set in a pane whose pipe is ours.
+	// pipedOption is set in a pane whose pipe is ours, to the id of the process that the pipe was made for.
 	pipedOption = "@termlsp-piped"
 	// hook has an index that no configuration is likely to use.
 	hook = "after-pipe-pane[633]"
@@ -50,15 +50,17 @@ const (
 
 // Pipe has tmux run a command of sh that reads all the pane's output, and whose own output is typed into the pane.
 // It returns the name of the pane's terminal, and fails unless that belongs to the session, which is a process's id.
-// It never replaces a pipe, since tmux tests and acts in one step.
+// It never replaces another's pipe, since tmux tests and acts in one step.
 func (p Pane) Pipe(ctx context.Context, session int, command string) (tty string, err error) {
 	// Our own pipe-pane runs the hook too, so the option is set only after it.
-	pipe := fmt.Sprintf(`set -pu -t %[1]s %[2]s ; pipe-pane -IO -t %[1]s '#{%[3]s}' ; set -p -t %[1]s %[2]s 1`,
-		p.id, pipedOption, commandOption)
+	pipe := fmt.Sprintf(`set -pu -t %[1]s %[2]s ; pipe-pane -IO -t %[1]s '#{%[3]s}' ; set -p -t %[1]s %[2]s %[4]d`,
+		p.id, pipedOption, commandOption, session)
 	isOurs := fmt.Sprintf("#{==:#{pane_pid},%d}", session)
-	mayPipe := "#{?pane_pipe,0," + isOurs + "}"
+	// After respawn-pane, our pipe for the shell before may still be open.
+	const isTaken = "#{?#{" + pipedOption + "},#{&&:#{pane_pipe},#{==:#{" + pipedOption + "},#{pane_pid}}},#{pane_pipe}}"
+	mayPipe := "#{?" + isTaken + ",0," + isOurs + "}"
 	answer, err := p.run(ctx,
-		[]string{"display", "-p", "-t", p.id, isOurs + "#{pane_pipe} #{pane_tty}"},
+		[]string{"display", "-p", "-t", p.id, isOurs + isTaken + " #{pane_tty}"},
 		[]string{"set", "-p", "-t", p.id, commandOption, command},
 		[]string{"if", "-F", "-t", p.id, mayPipe, pipe},
 		[]string{"set", "-pu", "-t", p.id, commandOption},
