@@ -238,6 +238,31 @@ func TestATmuxThatAWrappedShellStarts(t *testing.T) {
 	})
 }
 
+func TestATmuxThatTheRcFileStarts(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		home := autostartHome(t, name)
+		inner := &pane{t, home, home.Path("../inner")}
+		defer inner.tmux("kill-server")
+		start := fmt.Sprintf(`test -n "$TMUX" || tmux -S %s -f /dev/null new -d %s`, inner.socket, program)
+		home.Put(rcFiles[name], home.Read(rcFiles[name])+start)
+		window(t, home, program)
+		inner.ends(ready)
+		inner.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+		lacks(t, inner.tmux("showenv", "-g"), "NONCE")
+	})
+}
+
+func TestAShellThatTheRcFileSwitchesToIsTrusted(t *testing.T) {
+	inEachWay(t, "bash fish", func(t *testing.T, name string, start starter) {
+		home := autostartHome(t, name)
+		addAutostart(home, "zsh", rcFiles["zsh"])
+		home.Put(rcFiles[name], home.Read(rcFiles[name])+"exec "+testenv.Need(t, "zsh"))
+		editor := newEditor(t, home, nil)
+		start(home).enter("echo $ZSH_NAME", "zsh")
+		same(t, "trusted", editor.awaitRecord("echo $ZSH_NAME").Trusted, true)
+	})
+}
+
 func TestANestedShellIsExact(t *testing.T) {
 	inEachWay(t, "bash zsh fish", func(t *testing.T, name string, start starter) {
 		testenv.Need(t, "gcc")

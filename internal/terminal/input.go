@@ -17,6 +17,7 @@ type input struct {
 
 	echo          *buffer.Capture // the screen from the prompt's end on
 	echoSkipsLine bool            // echo starts after the typed line instead
+	endsInPrompt  bool            // echo ends with text that stands before a prompt, such as readline's "(ins)"
 
 	earlier string // the lines before the latest continuation prompt
 	// promptNumber is what the script sent with that prompt, to tell a new one from a repainted one. It may be empty.
@@ -39,6 +40,7 @@ func (in *input) start(screen *buffer.Screen) {
 	in.stop()
 	in.echo = screen.Capture(maxEcho)
 	in.echoSkipsLine = false
+	in.endsInPrompt = false
 	in.earlier = ""
 }
 
@@ -50,7 +52,11 @@ func (in *input) continueOn(screen *buffer.Screen, shell, number string) {
 	}
 	earlier := in.earlier
 	if number == "" || number != in.promptNumber {
-		earlier = in.submitted(shell) + "\n"
+		earlier = in.submitted(shell)
+		if lastRow := strings.LastIndexByte(earlier, '\n'); in.endsInPrompt && !in.lineIsKnown && lastRow >= 0 {
+			earlier = earlier[:lastRow]
+		}
+		earlier += "\n"
 	}
 	in.start(screen)
 	in.earlier = earlier[:min(len(earlier), maxEcho)]

@@ -70,11 +70,11 @@ func (t *Local) sender(mark shellint.Mark) *session {
 	if mark.Kind != shellint.Hello {
 		return nil
 	}
-	// A new shell has said hello: either a command has started it, or it is an observed terminal's own.
+	// A new shell has said hello. A command has started it, or an rc file has, or it is an observed terminal's own.
+	hasProvedItself := t.nonce != "" && strings.HasPrefix(mark.Nonce, t.nonce)
 	switch inner := t.innermost(); {
 	case inner.run != nil && len(t.sessions) < maxSessions:
-		nested := &session{nonce: mark.Nonce, parentID: inner.run.command.ID}
-		nested.trusted = t.nonce != "" && strings.HasPrefix(mark.Nonce, t.nonce)
+		nested := &session{nonce: mark.Nonce, parentID: inner.run.command.ID, trusted: hasProvedItself}
 		if !nested.trusted {
 			nested.host = foreignHost(mark.Host)
 		}
@@ -84,6 +84,7 @@ func (t *Local) sender(mark shellint.Mark) *session {
 		return nested
 	case inner.run == nil && !inner.trusted:
 		inner.nonce = mark.Nonce
+		inner.trusted = hasProvedItself
 		return inner
 	}
 	return nil
@@ -122,6 +123,7 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		t.outputStart(s, mark.Text)
 	case shellint.Aside:
 		s.input.stop()
+		s.input.endsInPrompt = !t.screen.AtLineStart()
 		if s.run != nil {
 			s.run.output.Stop()
 		}

@@ -1,5 +1,10 @@
 # `termlsp autostart fish` prints this, without its comments. See Autostart, in autostart.go.
-if status is-interactive; and isatty 1; and not set -q __termlsp_nonce; and not set -q TERMLSP_NONCE
+if set -q TERMLSP_NONCE; and set -q TERMLSP_SCRIPT
+    # termlsp has started this fish, which would read the script only after this file. By then a program that the file
+    # starts, such as tmux, would have inherited the nonce.
+    set -gu TERMLSP_SCRIPT $TERMLSP_SCRIPT
+    source $TERMLSP_SCRIPT
+else if status is-interactive; and isatty 1; and not set -q __termlsp_nonce; and not set -q TERMLSP_NONCE
     SELF join $fish_pid fish | source
     if set -q TERMLSP_SCRIPTS
         set -l scripts $TERMLSP_SCRIPTS

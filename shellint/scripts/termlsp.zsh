@@ -267,7 +267,9 @@ __termlsp_preexec() {
   __termlsp_unmark
   [[ $1 == *PROMPT_EOL_MARK* ]] || __termlsp_mark_output_end
   # An rc file that is read again can remove the hooks and the widgets both.
-  [[ $3 == *(source|precmd)* || $3 == (|*[[:space:]])'. '* ]] && builtin sched +0 __termlsp_rescue 2>/dev/null
+  # `&&` keeps the line's failure from a second run of the ZERR trap.
+  [[ $3 == *(source|precmd)* || $3 == (|*[[:space:]])'. '* ]] &&
+    builtin sched +0 '__termlsp_rescue && builtin true' 2>/dev/null
   [[ $3 == *(bind|source|eval)* || $3 == (|*[[:space:]])'. '* ]] && __termlsp_told[FixKey]=
   # `exec` is a function for one line such as `exec zsh`, so that the new shell is integrated. A lasting
   # function would break `exec >file`.
