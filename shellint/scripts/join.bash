@@ -4,6 +4,8 @@
 #
 # bash has no hook for that moment which an rc file cannot remove. So there are two: element 999 of PROMPT_COMMAND,
 # and a DEBUG trap that watches over it. Where they will not do, the shell begins again, with the script injected.
+__termlsp_join_flags=("$-") # As in termlsp.bash, `set -a` is off until the end of this file.
+builtin set +a
 __termlsp_scripts=$TERMLSP_SCRIPTS __termlsp_first_start=${TERMLSP_START:-late}
 builtin unset TERMLSP_SCRIPTS TERMLSP_START
 
@@ -94,3 +96,5 @@ if ((__termlsp_version >= 501)) && { __termlsp_is_writable PROMPT_COMMAND; } 2>/
 else
   { builtin eval "$__termlsp_call_start"; } 2>/dev/null
 fi
+
+[[ $__termlsp_join_flags != *a* ]] || builtin set -a

@@ -6,7 +6,7 @@ if [[ -n ${__termlsp_zdotdir+set} ]]; then ZDOTDIR=$__termlsp_zdotdir; else buil
 () {
   builtin emulate -L zsh -o no_aliases
   builtin source /dev/fd/$__termlsp_profile
-  exec {__termlsp_profile}<&-
+  builtin eval 'exec {__termlsp_profile}<&-' # It is parsed only now, when the user's IGNORE_BRACES is off.
   __termlsp_set_variables
 } 2>/dev/null
 (( ! ${#__termlsp_options} )) || builtin setopt "${__termlsp_options[@]}" 2>/dev/null

@@ -55,6 +55,6 @@ fi
 if [[ -n ${__termlsp_stands_in-} && $(builtin declare -f termlsp) == *__termlsp_stands_in* ]]; then
   builtin unset -f termlsp # The line was not reached.
 fi
-if [[ -n ${__termlsp_nonce-} ]]; then
+if [[ -n ${__termlsp_nonce:+yes} ]]; then
   { builtin eval "$__termlsp_call_start"; } 2>/dev/null
 fi
