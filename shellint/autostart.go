@@ -10,14 +10,15 @@ func (s *Shell) HasAutostart() bool {
 // Autostart returns the lines that put an interactive shell under termlsp, whose program is self.
 //
 // They act on the variables that `termlsp join` prints: ScriptsVariable has the shell load its script, and failing
-// that, StartVariable has it replaced by `termlsp shell`. If those variables are given, they spare it that process.
+// that, StartVariable has it replaced by `termlsp shell`. If those variables are given, they spare it that process,
+// unless they may be out of date by the time that the lines run.
 func (s *Shell) Autostart(self string, known map[string]string) string {
 	text, _ := s.Integration.autostart.read() // The file is embedded.
 	var lines strings.Builder
 	for line := range strings.Lines(string(text)) {
 		switch code := strings.TrimSpace(line); {
 		case strings.HasPrefix(code, "#"): // An interactive zsh would run a comment.
-		case known != nil && strings.Contains(code, "SELF join"):
+		case known != nil && !s.Integration.defersAutostart && strings.Contains(code, "SELF join"):
 			lines.WriteString(s.Dialect().Export(known))
 		default:
 			lines.WriteString(strings.ReplaceAll(line, "SELF", s.Quote(self)))

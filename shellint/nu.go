@@ -26,9 +26,10 @@ var nu = Shell{
 		RCFile:      "config.nu, at its end",
 		// Nushell has no eval, but it runs a hook that is text. A hook on a variable that never changes runs just once,
 		// before the first prompt, and never in a script. An error would end config.nu, hence the try.
-		evalOutput:   "try { $env.config.hooks.env_change.NU_VERSION = [(%s)] }",
-		autostart:    scriptFile{source: "autostart.nu"},
-		isRepeatable: isRepeatableInNu,
+		evalOutput:      "try { $env.config.hooks.env_change.NU_VERSION = [(%s)] }",
+		autostart:       scriptFile{source: "autostart.nu"},
+		isRepeatable:    isRepeatableInNu,
+		defersAutostart: true,
 	},
 
 	Syntax: Syntax{

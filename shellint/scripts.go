@@ -43,6 +43,8 @@ type Integration struct {
 	evalOutput string
 	// autostart is the file that [Shell.Autostart] fills in. It is not installed.
 	autostart scriptFile
+	// defersAutostart says that those lines run only after all start-up files, long after they were printed.
+	defersAutostart bool
 }
 
 // scriptFile is a file of the scripts directory, with the path at which Install puts it.

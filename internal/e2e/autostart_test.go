@@ -119,19 +119,39 @@ path=(/profile $path) fpath=(/functions $fpath)
 export OWN_TTY=$(tty) QUOTED=$'a\'b\n"c'
 typeset -A table=(key 'a value'); plain=kept
 alias shortly='echo alias'; greet() { echo function }
+readonly FIXED=fixed; export FIXED; zmodload zsh/mathfunc
 setopt no_nomatch`)
 		home.Put("~/.zlogin", "echo logged in >> ~/ran")
 		home.Put("check", `print -r -- $path[1,2] ${#${(M)path:#/early}} $fpath[1] $table[key] $plain ${(q+)QUOTED} no*match
-[[ $OWN_TTY == $TTY ]] && print same tty; print ${ZDOTDIR-unset} $options[globalrcs]`)
+[[ $OWN_TTY == $TTY ]] && print same tty; print ${ZDOTDIR-unset} $options[globalrcs] $FIXED $((abs(-1)))`)
 		if isHidden {
 			hideFirstEnvironment(home)
 		}
 		p := window(t, home, "zsh", "-l")
 		p.enter("shortly; greet; . ./check", "alias", "function",
-			`/profile /early 1 /functions a value kept $'a\'b\n"c' no*match`, "same tty", "unset on")
+			`/profile /early 1 /functions a value kept $'a\'b\n"c' no*match`, "same tty", "unset on fixed 1")
 		p.isWrapped()
 		same(t, "what ran", home.Read("~/ran"), "ran\nlogged in\n")
 	}
+}
+
+func TestOptionsAboveTheLine(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, name, program string) {
+		above := map[string]string{"bash": "set -a; set() { echo mine; }\n", "zsh": "setopt ignore_braces sh_glob\n"}[name]
+		for _, start := range []starter{
+			func(home *testenv.Home) *pane { return window(t, home, program, "-l") },
+			func(home *testenv.Home) *pane { return piped(t, home, program) },
+		} {
+			home := autostartHome(t, name)
+			home.Put("~/.bash_profile", ". ~/.bashrc")
+			home.Put("~/.zshenv", "setopt ignore_braces")
+			home.Put(rcFiles[name], above+home.Read(rcFiles[name]))
+			p := start(home)
+			same(t, "the first screen", strings.TrimSpace(p.screen()), ready)
+			p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+			p.enter("env | grep -c '__term[l]sp'; true", "true", "0")
+		}
+	})
 }
 
 // Powerlevel10k's instant prompt stands first in the rc file, and takes the terminal away until the first real prompt.

@@ -112,6 +112,7 @@ func TestNushellsAutostartOutsideTmux(t *testing.T) {
 	home.Put("mine.nu", "$env.MINE = 'loaded'")
 	addToRC(home, "nu", "$env.config.show_banner = 'short'")
 	addAutostart(home, "nu", rcFiles["nu"])
+	home.Put("~/.config/nushell/login.nu", "$env.PATH ++= [/from/login]")
 	start := func(args ...string) *pane {
 		p := newPane(t, home, append([]string{"env", "-u", "TMUX", "-u", "TMUX_PANE", program}, args...)...)
 		p.ends(ready)
@@ -119,6 +120,7 @@ func TestNushellsAutostartOutsideTmux(t *testing.T) {
 	}
 	p := start("--login", "--execute", "source mine.nu")
 	p.enter("print $nu.is-login $env.MINE $env.SHLVL", "true", "loaded", "1")
+	p.enter("$env.PATH | find /from/login | length", "length", "1")
 	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
 	same(t, "banners", strings.Count(p.screen(), "Startup Time"), 1)
 
@@ -129,6 +131,24 @@ func TestNushellsAutostartOutsideTmux(t *testing.T) {
 
 	home.Put(rcFiles["nu"], strings.Replace(home.Read(rcFiles["nu"]), binary, "uninstalled", 1))
 	lacks(t, start().screen(), "Error")
+}
+
+// On a busy machine, Nushell's exec may come before it has taken the terminal back from its last job.
+func TestTheWrapperTakesTheTerminalFromAJobThatHasEnded(t *testing.T) {
+	t.Parallel()
+	const replace = `import os, signal, sys
+for number in signal.SIGTTOU, signal.SIGTTIN:
+    signal.signal(number, signal.SIG_IGN)
+job = os.fork()
+if job == 0:
+    os.setpgid(0, 0)
+    os.tcsetpgrp(0, os.getpid())
+    os._exit(0)
+os.waitid(os.P_PID, job, os.WEXITED | getattr(os, sys.argv[2]))
+os.execv(sys.argv[1], ["termlsp", "shell", "--shell", "bash"])`
+	for _, option := range []string{"WNOWAIT", "WEXITED"} { // The first leaves a zombie.
+		window(t, promptHome(t, nil, ""), testenv.Need(t, "python3"), "-c", replace, binary, option).enter("echo alive", "alive")
+	}
 }
 
 func TestTheKeyLeavesNoTraceInNushell(t *testing.T) {

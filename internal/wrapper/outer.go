@@ -51,6 +51,7 @@ func newOuter() (*outer, error) {
 	if err != nil || !term.IsTerminal(int(os.Stdout.Fd())) {
 		return nil, errors.New("standard input and output are not a terminal")
 	}
+	reclaimForeground()
 	return &outer{saved: saved}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -62,6 +63,19 @@ func catchSignals() chan os.Signal {
 	signal.Notify(signals, unix.SIGWINCH, unix.SIGCONT, unix.SIGHUP, unix.SIGTERM, unix.SIGPIPE,
 		unix.SIGINT, unix.SIGQUIT, unix.SIGTSTP, unix.SIGUSR1, unix.SIGUSR2)
 	return signals
+}
+
+// reclaimForeground takes the terminal back from the last job of the shell that this process has replaced. Nushell does
+// that in a thread, which its exec may cut short. The first read of a key would then fail, and close the window.
+func reclaimForeground() {
+	own, _ := unix.Getpgid(0) // A process always has a group.
+	foreground, err := unix.IoctlGetInt(unix.Stdin, unix.TIOCGPGRP)
+	if err != nil || foreground == own {
+		return
+	}
+	if errors.Is(unix.Kill(-foreground, 0), unix.ESRCH) || proc.OriginOf(foreground).Parent == os.Getpid() {
+		_ = unix.IoctlSetPointerInt(unix.Stdin, unix.TIOCSPGRP, own) // Nushell has left SIGTTOU ignored.
+	}
 }
 
 // suspend stops the wrapper when its shell has stopped itself, unless there is no shell above to resume it.

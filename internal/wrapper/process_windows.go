@@ -40,6 +40,8 @@ func (w *wrapper) followSignals() (exitCode int) {
 	}
 }
 
+func reclaimForeground() {}
+
 func (*outer) suspend() {}
 
 func onAnotherTerminal() bool { return false }
