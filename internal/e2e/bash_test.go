@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -86,5 +87,22 @@ func TestDoctorNoticesWrongRecords(t *testing.T) {
 		got := cli(t, home, "", "doctor", "--timeout", testTimeout.String())
 		same(t, "exit code with "+rc, got.code, 1)
 		holds(t, got.stdout, "✗ bash", want)
+	}
+}
+
+func TestEnterShowsEachLineOnceWhateverReadlineKnows(t *testing.T) {
+	t.Parallel()
+	for term, inputrc := range map[string]string{"xterm-unheard-of": "", "xterm": "set enable-bracketed-paste off"} {
+		home := autostartHome(t, "bash")
+		home.Put("~/.inputrc", inputrc)
+		editor := newEditor(t, home, nil)
+		p := window(t, home, "TERM="+term, testenv.Need(t, "bash"))
+		const line, setting = "bind -v | grep paste", "set enable-bracketed-paste off"
+		p.enter("echo one", "one")
+		p.enter("TERM=xterm; echo two", "two")
+		p.enter(line, setting)
+		want := strings.Join([]string{"", "echo one one", "TERM=xterm; echo two two", line + " " + setting, ""}, " "+ready+" ")
+		same(t, "the screen", strings.Fields(p.screen()), strings.Fields(want))
+		same(t, "the record", editor.awaitRecord(line).Output, setting)
 	}
 }

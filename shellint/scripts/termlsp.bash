@@ -63,6 +63,7 @@ __termlsp_marked_prompts=('')   # These are the prompts as they were when we las
 __termlsp_marks_hidden=('')     # The prompts hold no marks, because they do not reach the terminal.
 __termlsp_enter_bound=('')      # We have taken over Enter.
 __termlsp_enter_wipes=('')      # That makes bash wipe the prompt's row.
+__termlsp_enter_repeats=('')    # bash does not know how to, and would repeat the row. So the hook wipes it.
 __termlsp_enter_paused=('')     # The hook on Enter is off until the next full prompt.
 __termlsp_ble_has_hooks=('')    # ble.sh has called our hook for this prompt.
 __termlsp_answered=('')         # The last line was a question, and Enter has to accept lines again.
@@ -494,6 +495,7 @@ __termlsp_wrap_debug_trap() {
 
 # This is the hook on Enter. It sends the line as it was typed, whatever the history settings.
 __termlsp_on_enter() {
+  [[ -z $__termlsp_enter_repeats ]] || __termlsp_wipe_entered_row
   ((__termlsp_state == 36#prompt)) || builtin return # The line is for `read -e`.
   __termlsp_word=${READLINE_LINE:0:256} __termlsp_word=${__termlsp_word%% *}
   [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
@@ -663,12 +665,41 @@ __termlsp_bind_enter() {
     [[ $__termlsp_printed == *'"\C-m"'* && $__termlsp_printed == *'"\C-j"'* ]] || builtin return
   done
   __termlsp_enter_bound=yes
-  [[ ${TERM:-dumb} == dumb ]] || __termlsp_enter_wipes=yes
+  if [[ ${TERM:-dumb} != dumb ]]; then
+    __termlsp_enter_wipes=yes
+    ((__termlsp_version < 501)) || ! __termlsp_is_unknown_terminal || __termlsp_enter_repeats=yes
+  fi
   __termlsp_resume_enter_hook
   __termlsp_bind_all '"\e[633;2~": accept-line'
   builtin bind -m vi-command '"\e[200~": bracketed-paste-begin' # A fix must not be taken for vi commands.
   __termlsp_bind_all '"\C-m": "\e[633;1~\e[633;2~"'
   __termlsp_bind_all '"\C-j": "\e[633;1~\e[633;2~"'
+}
+
+__termlsp_has_paste() {
+  builtin local __termlsp_printed
+  __termlsp_capture builtin bind -v
+  [[ $__termlsp_printed == *'enable-bracketed-paste on'* ]]
+}
+
+# Succeeds for a terminal that the system has no description of, as is common over ssh. Whenever TERM is assigned, readline
+# turns bracketed paste off for such a one. That tells it from a user who has turned it off.
+__termlsp_is_unknown_terminal() {
+  ! __termlsp_has_paste || builtin return 1
+  builtin bind 'set enable-bracketed-paste on'
+  TERM+=''
+  __termlsp_has_paste || builtin return 0
+  builtin bind 'set enable-bracketed-paste off'
+  builtin return 1
+}
+
+# Wipes the row that bash is about to repeat, unless the user has mended TERM meanwhile.
+__termlsp_wipe_entered_row() {
+  if [[ ${TERM:-dumb} != dumb ]] && __termlsp_is_unknown_terminal; then
+    builtin printf '\e[A\r\e[K' >>"$__termlsp_tty"
+  else
+    __termlsp_enter_repeats=''
+  fi
 }
 
 # ble.sh replaces readline. It imitates PROMPT_COMMAND and the prompts, so our marks go on working, and its
