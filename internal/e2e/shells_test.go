@@ -123,6 +123,7 @@ func (p *player) step(verb, text string, _ bool) bool {
 	case "see":
 		until(p.t, text, func() bool { return strings.HasSuffix(p.text(), p.unquote(text)) })
 	case "prompt":
+		p.await("the last prompt's data", p.hasPromptedSinceOutput)
 		before := p.prompts()
 		p.press(p.unquote(text))
 		p.await("new prompt", func() bool { return p.prompts() > before })
@@ -177,6 +178,12 @@ func (p *player) prompts() (count int) {
 		}
 	}
 	return count
+}
+
+// hasPromptedSinceOutput is needed since data comes in batches, and so may come later than the news of a prompt.
+func (p *player) hasPromptedSinceOutput() bool {
+	raw, _, _ := p.data()
+	return strings.LastIndex(string(raw), "\x1b]633;B\a") >= strings.LastIndex(string(raw), "\x1b]633;C")
 }
 
 func (p *player) record(line string) {
