@@ -17,7 +17,7 @@ var bash = Shell{
 	Integration: &Integration{
 		script:       scriptFile{source: "termlsp.bash", target: "termlsp.bash"},
 		starter:      scriptFile{source: "start.bash", target: "start.bash"},
-		extras:       atTop("old.bash", "pane.bash", "join.bash", "posix.bash"),
+		extras:       atTop("secrets.bash", "enter.bash", "ble.bash", "old.bash", "pane.bash", "join.bash", "posix.bash"),
 		byHand:       scriptFile{source: "byhand.bash"},
 		inject:       injectBash,
 		isRepeatable: isBashRepeatable,

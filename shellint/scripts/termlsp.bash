@@ -219,68 +219,6 @@ __termlsp_tell_history() {
   fi
 }
 
-# Reports the variables that may hold secrets. `set -x` is off meanwhile, since BASH_XTRACEFD may send
-# the values to a file. SIGXFSZ is ignored, since under `ulimit -f` a write would end the shell.
-__termlsp_tell_variables() {
-  __termlsp_variables_stale=yes
-  [[ -f $__termlsp_inbox/variables ]] || builtin return 0
-  builtin local __termlsp_options="$-"
-  builtin set +x
-  builtin trap '' XFSZ
-  __termlsp_list_variables && __termlsp_write_variables && __termlsp_variables_stale=''
-  builtin trap - XFSZ
-  [[ $__termlsp_options != *x* ]] || builtin set -x
-}
-
-# Notices new variables. bash cannot list them into a variable without a fork, so their names go through
-# a file. That is overwritten in place, because truncating it would make ext4 wait for the disk.
-__termlsp_list_variables() {
-  builtin local __termlsp_all
-  { builtin compgen -v -X '__termlsp_*'; builtin printf '\0'; } 1<>"$__termlsp_inbox/names" &&
-    builtin read -r -d '' __termlsp_all <"$__termlsp_inbox/names" || builtin return
-  [[ $__termlsp_all == "$__termlsp_listed_names" ]] || __termlsp_choose_variables
-}
-
-# Picks from the caller's list the variables whose names suggest a secret.
-__termlsp_choose_variables() {
-  builtin local IFS=$'\n' __termlsp_name
-  __termlsp_listed_names=$__termlsp_all
-  __termlsp_watched=(XDG_CONFIG_HOME)
-  for __termlsp_name in $__termlsp_all; do
-    case $__termlsp_name in
-      PWD | OLDPWD | *PATH) ;;
-      *KEY* | *TOKEN* | *SECRET* | *PASS* | *PW* | *PSK* | *PAT* | *AUTH* | *CRED* | *COOKIE* | *UR[LI]* | *DSN* | \
-        *PROXY* | *CONN*)
-        __termlsp_watched+=("$__termlsp_name")
-        ;;
-      *[[:lower:]]*) # Few names have small letters, and each pattern takes time.
-        case $__termlsp_name in
-          *[Kk]ey* | *[Tt]oken* | *[Ss]ecret* | *[Pp]ass* | *[Pp]w* | *[Pp]sk* | *[Pp]at* | *[Aa]uth* | *[Cc]red* | \
-            *[Cc]ookie* | *[Uu]r[li]* | *[Dd]sn* | *[Pp]roxy* | *[Cc]onn*)
-            __termlsp_watched+=("$__termlsp_name")
-            ;;
-        esac
-        ;;
-    esac
-  done
-}
-
-# Appends those variables to the inbox if any has changed. A value is cut beyond the longest that termlsp masks.
-__termlsp_write_variables() {
-  builtin local IFS=$'\n' __termlsp_name __termlsp_elements __termlsp_value
-  builtin local -a __termlsp_entries
-  __termlsp_entries=(-) # Before 4.4, an empty array is unset to `set -u`.
-  for __termlsp_name in "${__termlsp_watched[@]}"; do
-    __termlsp_elements="${__termlsp_name}[@]"
-    for __termlsp_value in "${!__termlsp_elements-}"; do
-      __termlsp_entries+=("$__termlsp_name=${__termlsp_value:0:20000}")
-    done
-  done
-  [[ ${__termlsp_entries[*]} != "$__termlsp_told_variables" ]] || builtin return 0
-  builtin printf '%s\0' "${__termlsp_entries[@]}" '' >>"$__termlsp_inbox/variables" &&
-    __termlsp_told_variables=${__termlsp_entries[*]}
-}
-
 # This is the first hook. It ends the command, and leaves $? as it was for the user's hooks.
 __termlsp_end() {
   builtin local status="$?" names=''
@@ -493,45 +431,6 @@ __termlsp_wrap_debug_trap() {
   __termlsp_debug_is_shared=${action:+yes}
 }
 
-# This is the hook on Enter. It sends the line as it was typed, whatever the history settings.
-__termlsp_on_enter() {
-  [[ -z $__termlsp_enter_repeats ]] || __termlsp_wipe_entered_row
-  ((__termlsp_state == 36#prompt)) || builtin return # The line is for `read -e`.
-  __termlsp_word=${READLINE_LINE:0:256} __termlsp_word=${__termlsp_word%% *}
-  [[ -n ${TERMLSP_ASK-} ]] && __termlsp_ask && builtin return
-  __termlsp_state=36#entered __termlsp_line=$READLINE_LINE
-  [[ -z $__termlsp_in_pane || -z $__termlsp_line ]] || __termlsp_pane_release_key
-  [[ ${PWD-} == "$__termlsp_told_cwd" ]] || __termlsp_report '' # A key may have changed the directory.
-  if [[ $__termlsp_line != *[\!^\\\;[:cntrl:]]* ]]; then
-    __termlsp_send "E;$__termlsp_line"
-  # Under these options, a line with history expansion comes back to be edited unseen by us.
-  elif [[ $__termlsp_line != *[\!^]* || ( $BASHOPTS != *histverify* && $BASHOPTS != *histreedit* ) ]]; then
-    __termlsp_send_value 'E;' "$__termlsp_line"
-  fi
-  [[ -n $__termlsp_marks_hidden && $__termlsp_line =~ ^[[:space:]]*[^#[:space:]] ]] && __termlsp_send C
-  __termlsp_is_complete || __termlsp_pause_enter_hook
-  [[ ${PROMPT_COMMAND-} == *__termlsp_end* ]] || __termlsp_install_hooks
-  [[ $__termlsp_line != *exec* && ${BASH_ALIASES[*]-} != *exec* ]] || __termlsp_watch_exec
-  # Children, commands that look and preexec hooks get the user's own prompt. Its marks may have to end the command.
-  [[ $__termlsp_line == *PS1* || ( -n ${PS1-} && ${PS1@a} == *x* ) ||
-    ( -n $__termlsp_debug_is_shared && $__termlsp_line != *[\!^]* && $__termlsp_line != *PROMPT_COMMAND* ) ]] &&
-    __termlsp_unmark_ps1
-  [[ $__termlsp_line != *'|'* ]] || __termlsp_split_hook
-}
-
-# Moves the user's hook out of the element that it shares with our first, or it would not see the
-# PIPESTATUS of the pipeline that has been entered.
-__termlsp_split_hook() {
-  if ((__termlsp_version >= 501)) && [[ ${PROMPT_COMMAND-} == "$__termlsp_first_hook"$'\n'* ]] &&
-    [[ $__termlsp_line != *PROMPT_COMMAND* && $__termlsp_line != *eval* && $__termlsp_line != *source* ]] &&
-    __termlsp_is_writable PROMPT_COMMAND; then
-    builtin unset 'PROMPT_COMMAND[999]'
-    PROMPT_COMMAND=("$__termlsp_first_hook" "${PROMPT_COMMAND#"$__termlsp_first_hook"$'\n'}"
-      "${PROMPT_COMMAND[@]:1}" [999]="$__termlsp_last_hook")
-    __termlsp_hook_is_split=yes
-  fi
-}
-
 # Tells `termlsp shell`, at a failure, what its key for fixes is bound to, if that may have changed.
 __termlsp_tell_key() {
   __termlsp_told_key=yes
@@ -561,40 +460,6 @@ __termlsp_find_key() {
   fi
 }
 
-# Under `termlsp shell`, answers the line if it is a question, and fails if it is to be run. Only a line
-# that does not start with a command costs a process.
-__termlsp_ask() {
-  builtin local line="$READLINE_LINE" word="$__termlsp_word"
-  if [[ -n $__termlsp_answered ]]; then
-    __termlsp_answered=''
-    __termlsp_bind_all '"\e[633;2~": accept-line'
-  fi
-  [[ $line == [^[:space:]]*' '* && ( $word == '?' || ! -e $__termlsp_inbox/prefix-only ) ]] || builtin return
-  [[ -x $__termlsp_self ]] || builtin return
-  case $TERMLSP_ASK:$word in
-    all:*) ;;
-    # Sentences start with these keywords too.
-    *:if | *:while | *:until | *:for | *:do | *:then | *:in) [[ $line != *[\;$'\n']* ]] || builtin return ;;
-    *) [[ $word != *[=/]* ]] && ! builtin type -t -- "$word" >/dev/null || builtin return ;;
-  esac
-  TERMLSP_LINE=$line "$__termlsp_self" prompt check </dev/tty && __termlsp_answer "$line"
-}
-
-# Shows the answer to the question $1. bash wipes the prompt's last line before a `bind -x` command, and
-# redraws only that line after it, so the rest is printed here.
-__termlsp_answer() {
-  builtin local line="$1" prompt="${PS1@P}"
-  prompt=${prompt//[$'\001\002']}
-  builtin printf '%s%s\n' "${prompt##*$'\n'}" "$line" >/dev/tty
-  [[ -o history ]] && builtin history -s -- "$line"
-  READLINE_LINE='' __termlsp_answered=yes
-  __termlsp_bind_all '"\e[633;2~": end-of-line' # The rest of this Enter must not accept a line.
-  builtin bind -m vi-command '"\e[633;2~": vi-insertion-mode' # A new prompt starts in that mode.
-  TERMLSP_LINE=$line "$__termlsp_self" prompt answer </dev/tty >/dev/tty 2>&1
-  __termlsp_send A
-  [[ $prompt != *$'\n'* ]] || builtin printf '%s\n' "${prompt%$'\n'*}" >/dev/tty
-}
-
 # Defines `exec` as a function for one line such as `exec bash`, so that the new shell is integrated. A
 # lasting function would break `exec >file`, and so would this one in a file that the line sources.
 __termlsp_watch_exec() {
@@ -614,159 +479,6 @@ __termlsp_exec() {
   builtin type -P -- "$1" >/dev/null &&
     TERMLSP_NONCE=$__termlsp_nonce TERMLSP_INBOX=$__termlsp_inbox builtin exec "$__termlsp_self" inject -- "$@"
   builtin exec "$@"
-}
-
-# Succeeds only for a line that cannot need a continuation.
-__termlsp_is_complete() {
-  builtin local line="$__termlsp_line" word="$__termlsp_word"
-  case $word in
-    PROMPT_COMMAND=*) __termlsp_drop_quoted || builtin return ;;
-    '' | *=* | if | for | while | until | case | select | function | coproc | time) builtin return 1 ;;
-  esac
-  [[ $line != *[^[:alnum:]\ _./~=:,+@%*?-]* && -z ${BASH_ALIASES[$word]-} ]]
-}
-
-# Takes what is quoted out of the caller's line, and fails if that is not simple. A line that assigns to
-# PROMPT_COMMAND is worth this closer look, since the hook on Enter has to stay and put the others back.
-__termlsp_drop_quoted() {
-  builtin local before quote
-  [[ $line != *[\\\`!]* && $line != *\$[\(\{\[]* ]] || builtin return
-  while before=${line%%[\'\"]*} quote=${line:${#before}:1} && [[ -n $quote && $line == *$quote*$quote* ]]; do
-    line=$before${line#*"$quote"*"$quote"}
-  done
-  [[ $line == PROMPT_COMMAND=\(*\) ]] && line=${line/\(} line=${line%\)}
-  word=:
-}
-
-# A `bind -x` command at a continuation prompt corrupts bash's parser, and can crash it. So the
-# hook is off until the next full prompt, and further lines are read from the screen.
-__termlsp_pause_enter_hook() {
-  __termlsp_enter_paused=yes
-  __termlsp_bind_all '"\e[633;1~": end-of-line'
-}
-
-__termlsp_resume_enter_hook() {
-  __termlsp_enter_paused=''
-  __termlsp_bind_all -x '"\e[633;1~": { __termlsp_on_enter "$_" && __termlsp_noop "$_"; } 2>/dev/null'
-}
-
-__termlsp_bind_all() {
-  builtin bind -m emacs "$@"
-  builtin bind -m vi-insert "$@"
-  builtin bind -m vi-command "$@"
-}
-
-# Takes over Enter unless the user has. It becomes two made-up keys: the first runs our hook, and the
-# second accepts the line. Ctrl-J is bound too, since that is what Enter turns into when it is typed ahead.
-__termlsp_bind_enter() {
-  builtin local keymap __termlsp_printed
-  for keymap in emacs vi-insert vi-command; do
-    __termlsp_capture builtin bind -m "$keymap" -q accept-line
-    [[ $__termlsp_printed == *'"\C-m"'* && $__termlsp_printed == *'"\C-j"'* ]] || builtin return
-  done
-  __termlsp_enter_bound=yes
-  if [[ ${TERM:-dumb} != dumb ]]; then
-    __termlsp_enter_wipes=yes
-    ((__termlsp_version < 501)) || ! __termlsp_is_unknown_terminal || __termlsp_enter_repeats=yes
-  fi
-  __termlsp_resume_enter_hook
-  __termlsp_bind_all '"\e[633;2~": accept-line'
-  builtin bind -m vi-command '"\e[200~": bracketed-paste-begin' # A fix must not be taken for vi commands.
-  __termlsp_bind_all '"\C-m": "\e[633;1~\e[633;2~"'
-  __termlsp_bind_all '"\C-j": "\e[633;1~\e[633;2~"'
-}
-
-__termlsp_has_paste() {
-  builtin local __termlsp_printed
-  __termlsp_capture builtin bind -v
-  [[ $__termlsp_printed == *'enable-bracketed-paste on'* ]]
-}
-
-# Succeeds for a terminal that the system has no description of, as is common over ssh. Whenever TERM is assigned, readline
-# turns bracketed paste off for such a one. That tells it from a user who has turned it off.
-__termlsp_is_unknown_terminal() {
-  ! __termlsp_has_paste || builtin return 1
-  builtin bind 'set enable-bracketed-paste on'
-  TERM+=''
-  __termlsp_has_paste || builtin return 0
-  builtin bind 'set enable-bracketed-paste off'
-  builtin return 1
-}
-
-# Wipes the row that bash is about to repeat, unless the user has mended TERM meanwhile.
-__termlsp_wipe_entered_row() {
-  if [[ ${TERM:-dumb} != dumb ]] && __termlsp_is_unknown_terminal; then
-    builtin printf '\e[A\r\e[K' >>"$__termlsp_tty"
-  else
-    __termlsp_enter_repeats=''
-  fi
-}
-
-# ble.sh replaces readline. It imitates PROMPT_COMMAND and the prompts, so our marks go on working, and its
-# own hooks do the work of the hook on Enter. Versions before 0.4 have no hooks.
-__termlsp_join_ble() {
-  if [[ -n $__termlsp_enter_bound ]]; then # ble.sh copies our macro for Enter, with which it would accept no line.
-    builtin local keymap
-    for keymap in emacs vi_imap vi_nmap; do
-      ble-bind -m "$keymap" -f C-m accept-single-line-or-newline
-      ble-bind -m "$keymap" -f C-j accept-line
-    done
-    __termlsp_enter_paused='' __termlsp_enter_wipes=''
-  fi
-  builtin declare -F blehook >/dev/null || builtin return 0
-  blehook 'PREEXEC!=__termlsp_ble_preexec'
-  blehook 'POSTEXEC!=__termlsp_ble_postexec'
-  blehook 'PRECMD!=__termlsp_ble_precmd'
-  # Its mark for a missing newline comes before any hook.
-  builtin declare -F ble-edit/exec/.adjust-eol >/dev/null &&
-    ble/function#advice before ble-edit/exec/.adjust-eol '__termlsp_send "P;Aside"'
-}
-
-# The last hook calls this. It fails if ble.sh has just taken over, and has drawn this prompt by itself.
-__termlsp_ble_prompt() {
-  [[ -n $__termlsp_ble_has_hooks ]] || __termlsp_join_ble # It has been loaded late, or loaded again.
-  __termlsp_ble_has_hooks=''
-  [[ ${FUNCNAME[*]} == *ble/* ]]
-}
-
-# ble.sh calls this with the line that it is about to run.
-__termlsp_ble_preexec() {
-  if [[ $1 != *$'\n'* && ${1//[[:blank:]]} == \#* ]]; then
-    __termlsp_output_mark='' # It prints PS0 even for a comment.
-    builtin return 0
-  fi
-  __termlsp_state=36#running __termlsp_line=$1
-  [[ -z $__termlsp_in_pane ]] || __termlsp_pane_release_key
-  __termlsp_report ''
-  __termlsp_send_value 'E;' "$1"
-  __termlsp_send C
-  __termlsp_watch_exec
-  builtin return 0
-} 2>/dev/null
-
-__termlsp_ble_postexec() {
-  case $__termlsp_line in ?*) __termlsp_end ;; esac # Unlike a test, `case` keeps $?.
-} 2>/dev/null
-
-# ble.sh also makes a new prompt after a line that it has not run, which the first hook must not end.
-__termlsp_ble_precmd() {
-  __termlsp_state=36#ended __termlsp_ble_has_hooks=yes
-  __termlsp_show_marks
-  __termlsp_install_hooks
-} 2>/dev/null
-
-# Sets the caller's binding to what ble.sh has bound the key for fixes to. Readline's own names stand for its defaults.
-__termlsp_find_ble_key() {
-  builtin local key="${TERMLSP_KEY/#ctrl-/C-}" keymap=emacs line __termlsp_printed
-  key=${key/#alt-/M-} binding=''
-  [[ -o vi ]] && keymap=vi_imap
-  __termlsp_capture ble-bind -m "$keymap" -P
-  __termlsp_printed=${__termlsp_printed//\'}
-  case $__termlsp_printed$'\n' in
-    *" -"?" $key "[CM]-* | *" -"[cxs@]" $key "*) binding=user ;;
-    *" -f $key bell"$'\n'*) binding=abort ;;
-    *" -f $key "*) binding=${__termlsp_printed#*" -f $key "} ;;
-  esac
 }
 
 # The RETURN trap calls this, to put back the hooks that a sourced file has removed.
@@ -805,6 +517,9 @@ __termlsp_start() {
   __termlsp_is_writable PROMPT_COMMAND || __termlsp_prompt
 }
 
+builtin source "$__termlsp_scripts/secrets.bash"
+builtin source "$__termlsp_scripts/enter.bash"
+builtin source "$__termlsp_scripts/ble.bash"
 if ((__termlsp_version < 404)); then
   builtin source "$__termlsp_scripts/old.bash"
 fi
