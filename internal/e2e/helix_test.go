@@ -150,6 +150,7 @@ func TestHelixGoesFromAnErrorToGreen(t *testing.T) {
 	hx.shows("no build, test or linter has run")
 	sh.keys("gcc main.c\r")
 	hx.shows("gcc main.c ⋅ 1 error")
+	sh.ends(ready)
 	sh.enter("gcc main.c", "Ctrl-G goes to the first in your editor")
 	sh.keys("\a")
 	hx.shows(" 3:10")

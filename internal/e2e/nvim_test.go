@@ -43,6 +43,14 @@ func (n neovim) open() {
 	n.matches(`(?s)ready>.*-- TERMINAL`)
 }
 
+// whenIdle runs an Ex command once the editor has heard that the last command is over. The screen shows that sooner,
+// and `Termlsp run` would open another terminal in between.
+func (n neovim) whenIdle(command string) {
+	const wait = `local t = require('termlsp.terminals'); vim.wait(90000, function() return t.at_prompt(t.buffer(t.current())) end)`
+	n.home.Put("~/idle.lua", wait+"; vim.cmd([["+command+"]])")
+	n.ex("luafile ~/idle.lua")
+}
+
 // pick answers the built-in vim.ui.select.
 func (n neovim) pick(number, label string) {
 	n.t.Helper()
@@ -67,7 +75,7 @@ func TestNeovimDiagnosticsAndFixes(t *testing.T) {
 	n.matches(`^✓ ready> gcc main.c +[\d.]+m?s`)
 	n.matches(`^ +return totl;`)
 
-	n.ex("Termlsp run git stauts")
+	n.whenIdle("Termlsp run git stauts")
 	n.matches(`^✗ ready> git stauts`)
 	n.ex("Termlsp fix")
 	n.pick("1", "Run: git status")
@@ -78,7 +86,7 @@ func TestNeovimDiagnosticsAndFixes(t *testing.T) {
 	n.ex(`call writefile(getreg('"', 1, 1), 'context')`)
 	until(t, "context", func() bool { return strings.Contains(home.Read("context"), "git stauts") })
 
-	n.ex("Termlsp history stauts")
+	n.whenIdle("Termlsp history stauts")
 	n.pick("1", "✗ git stauts")
 	n.matches(`^  ready> git stauts *\n.*\n-- TERMINAL`)
 	n.ex("Termlsp run stty size") // in place of that line, and as wide as the signs leave it
@@ -100,13 +108,13 @@ func TestNeovimGoesFromAnErrorToGreen(t *testing.T) {
 	n.look("edit")
 	n.pick("1", "Change `totl` to `total`")
 	n.matches(`^ *return total;`)
-	n.ex("write | Termlsp run git status")
+	n.whenIdle("write | Termlsp run git status")
 	n.matches(`nothing added.*\n.*ready>`)
-	n.ex("Termlsp run")
+	n.whenIdle("Termlsp run")
 	n.shows("[passed]")
 	n.look("passed")
 
-	n.ex("edit test_prices.py | Termlsp run " + runTests)
+	n.whenIdle("edit test_prices.py | Termlsp run " + runTests)
 	n.shows("[2 failed]")
 	n.keys("7Ggra")
 	n.pick("4", "Mend with AI")

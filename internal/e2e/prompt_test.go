@@ -51,7 +51,9 @@ func wrapped(t *testing.T, home *testenv.Home, args ...string) *pane {
 // enter types a line, and waits for the screen to end so, before a prompt.
 func (p *pane) enter(line string, lines ...string) {
 	p.t.Helper()
+	before := p.screen()
 	p.keys(line + "\r")
+	p.waitFor("change", func(screen string) bool { return screen != before }) // The command before may have ended in the same way.
 	p.ends(append(lines, ready)...)
 }
 
