@@ -1,12 +1,12 @@
 package shellint
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,7 +58,9 @@ func atTop(names ...string) (files []scriptFile) {
 	return files
 }
 
-func (f scriptFile) read() ([]byte, error) { return embedded.ReadFile("scripts/" + f.source) }
+func (f scriptFile) path() string { return "scripts/" + f.source }
+
+func (f scriptFile) read() ([]byte, error) { return embedded.ReadFile(f.path()) }
 
 // readWhole returns a file's text, with our other files in place of the lines that read them.
 func (f scriptFile) readWhole() (string, error) {
@@ -108,54 +110,54 @@ func scriptFiles() []scriptFile {
 // Install writes the scripts below a private directory, unless they are there, and returns
 // their own directory. Its name follows their contents, so versions do not disturb each other.
 func Install(private string) (string, error) {
-	texts := map[string][]byte{}
 	sum := sha256.New()
-	for _, file := range scriptFiles() {
-		text, err := file.read()
+	piece := make([]byte, 4<<10) // Each page of memory that is touched delays a shell's first prompt.
+	for _, script := range scriptFiles() {
+		file, err := embedded.Open(script.path())
 		if err != nil {
 			return "", err
 		}
-		texts[file.target] = text
-		sum.Write(text)
+		_, _ = io.CopyBuffer(sum, file, piece) // Neither end can fail.
 	}
 	dir := filepath.Join(private, "scripts-"+hex.EncodeToString(sum.Sum(nil)[:6]))
-	if err := writeMissing(dir, texts); err != nil {
+	if err := writeMissing(dir); err != nil {
 		return "", fmt.Errorf("cannot write the shell scripts: %w", err)
 	}
 	return dir, nil
 }
 
-// writeMissing writes the files that dir lacks. It runs before every shell's first prompt, and usually only reads.
-func writeMissing(dir string, texts map[string][]byte) error {
-	wrote := false
-	for name, text := range texts {
-		path := filepath.Join(dir, name)
-		if holds(path, text) {
-			continue
-		}
+// writeMissing writes the files that dir lacks. It runs before every shell's first prompt, and usually only looks.
+func writeMissing(dir string) error {
+	missing := slices.DeleteFunc(scriptFiles(), func(script scriptFile) bool { return script.isIn(dir) })
+	if len(missing) == 0 {
+		return nil
+	}
+	for _, script := range missing {
+		path := filepath.Join(dir, script.target)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
+		text, _ := script.read() // The file is embedded.
 		// The write is atomic, since another process may be starting a shell on the file. It fails
 		// harmlessly if that process has finished first, and has removed our temporary file.
-		if err := files.Write(path, text, 0o600); err != nil && !holds(path, text) {
+		if err := files.Write(path, text, 0o600); err != nil && !script.isIn(dir) {
 			return err
 		}
-		wrote = true
-	}
-	if !wrote {
-		return nil
 	}
 	// Any other file here is the temporary one of a writer that was killed, or that is no longer needed.
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && texts[name] == nil {
+		isScript := slices.ContainsFunc(scriptFiles(), func(script scriptFile) bool { return script.target == name })
+		if err == nil && !entry.IsDir() && !isScript {
 			os.Remove(filepath.Join(dir, name))
 		}
 		return nil
 	})
 }
 
-func holds(path string, text []byte) bool {
-	present, err := os.ReadFile(path)
-	return err == nil && bytes.Equal(present, text)
+// isIn reports whether a file has been installed in dir. Its size shows that, since it is written whole or not at all,
+// and the directory's name stands for the contents.
+func (f scriptFile) isIn(dir string) bool {
+	own, _ := fs.Stat(embedded, f.path()) // The file is embedded.
+	installed, err := os.Stat(filepath.Join(dir, f.target))
+	return err == nil && installed.Size() == own.Size()
 }

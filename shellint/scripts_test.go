@@ -40,7 +40,8 @@ func TestManyProcessesMayInstallAtOnce(t *testing.T) {
 				t.Error(err)
 			}
 			for _, file := range scriptFiles() {
-				if text, _ := file.read(); !holds(filepath.Join(dir, file.target), text) {
+				installed, _ := os.ReadFile(filepath.Join(dir, file.target))
+				if text, _ := file.read(); string(installed) != string(text) {
 					t.Errorf("%s is not in place", file.target)
 				}
 			}

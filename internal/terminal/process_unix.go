@@ -3,9 +3,9 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -38,37 +38,34 @@ func startProcess(launch Launch, options Options, env map[string]string, spawn S
 		return nil, err
 	}
 	defer slave.Close()
-	cmd := exec.Command(launch.Program, launch.Args...)
-	cmd.Args[0] = options.Shell // The shell puts this name in its messages.
-	cmd.Dir = options.Cwd
-	cmd.Stdin = slave
-	cmd.Stdout = slave
-	cmd.Stderr = slave
-	if spawn.Stdin != nil {
-		cmd.Stdin = spawn.Stdin
-	}
+	input := cmp.Or(spawn.Stdin, slave)
 	if spawn.Outer != nil {
 		env[shellint.TTYVariable] = slave.Name()
 		tty.CopyModes(slave, spawn.Outer)
 	}
-	for name, value := range env {
-		cmd.Env = append(cmd.Env, name+"="+value)
+	attributes := &syscall.ProcAttr{
+		Dir:   options.Cwd,
+		Files: []uintptr{input.Fd(), slave.Fd(), slave.Fd()},
+		// The controlling terminal is taken from standard output, since standard input may not be the PTY.
+		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1},
 	}
-	// The controlling terminal is taken from standard output, since standard input may not be the PTY.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
+	for name, value := range env {
+		attributes.Env = append(attributes.Env, name+"="+value)
+	}
 	p := &process{spawn: spawn, pty: master, keys: keyQueue{pty: master}, over: make(chan struct{})}
 	p.letGo = sync.OnceFunc(func() { close(p.over) })
 	p.keys.try = p.tryWrite
 	err = p.resize(options.Cols, options.Rows)
 	if err == nil {
-		err = cmd.Start()
+		// os/exec would first start a process to try the kernel, and its Wait does not tell of a stop. The shell puts the
+		// first argument in its messages.
+		p.id, err = syscall.ForkExec(launch.Program, append([]string{options.Shell}, launch.Args...), attributes)
 	}
 	if err != nil {
 		master.Close()
 		return nil, err
 	}
-	p.id = cmd.Process.Pid
-	return p, cmd.Process.Release() // We wait ourselves, since Cmd.Wait does not tell of a stop.
+	return p, nil
 }
 
 func (p *process) wait() {
