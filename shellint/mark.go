@@ -59,6 +59,8 @@ const (
 	Bound
 	// KeyPressed says that the user has pressed the key for fixes, in a pane where no wrapper sees the keys.
 	KeyPressed
+	// HelpWanted says that a shell in a pane waits for a line in [AnswerFile]. Its Text is the request.
+	HelpWanted
 	// Sync has a token, by which the program that wrote it can tell when all earlier output has been read.
 	Sync
 )
@@ -97,6 +99,7 @@ var properties = map[string]Kind{
 	"TermlspWrapped": Wrapped,
 	"Bound":          Bound,
 	"FixKeyPressed":  KeyPressed,
+	"HelpWanted":     HelpWanted,
 	"TermlspSync":    Sync,
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -106,13 +107,40 @@ func TestAStoppedFollowerLeavesTmuxNothingToKeep(t *testing.T) {
 	p.keys("\r")
 	// No prompt comes that could wake it.
 	until(t, "the flood's end", func() bool { return strings.HasSuffix(linked.text(), "200000") })
+}
 
-	p.keys("\x04")
-	p.ends("200000", ready)
-	signalProcess(t, proc.OriginOf(follower).Parent, syscall.SIGSTOP)
-	defer signalProcess(t, proc.OriginOf(follower).Parent, syscall.SIGCONT)
-	signalProcess(t, follower, syscall.SIGSTOP)
-	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+func TestAHintInAPaneNeedsNoProcess(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, name, program string) {
+		home := promptHome(t, nil, "")
+		home.Put(`50%s\new notes.txt`, "the notes\n")
+		p := piped(t, home, program)
+		p.enter(`__termlsp_self=false; echo "version ${__termlsp_version-none}"`)
+		if name == "bash" && !regexp.MustCompile(`version (50[2-9]|[6-9]..)`).MatchString(p.screen()) {
+			return // An older bash does start one.
+		}
+		// On a busy machine the shell gives up waiting, and then runs the program that has just been taken from it.
+		until(t, "the hint", func() bool {
+			p.enter(`head '50%s\new ntoes.txt'`)
+			return strings.Contains(p.screen(), "Ctrl-G")
+		})
+		p.ends(`fix: head '50%s\new notes.txt' Ctrl-G`, ready)
+		p.keys(fixKey)
+		p.ends(ready, `head '50%s\new notes.txt'`)
+	})
+}
+
+func TestHelpThatComesTooLateForTheShellIsShownOnce(t *testing.T) {
+	inEachShell(t, "bash zsh", func(t *testing.T, _, program string) {
+		home := promptHome(t, nil, "")
+		p := piped(t, home, program)
+		follower := p.follower()
+		guard := proc.OriginOf(follower).Parent
+		signalProcess(t, guard, syscall.SIGSTOP)
+		defer signalProcess(t, guard, syscall.SIGCONT)
+		signalProcess(t, follower, syscall.SIGSTOP)
+		p.enter("head ntoes.txt", "directory", "fix: head notes.txt Ctrl-G")
+		p.enter("head nots.txt", "directory", "fix: head notes.txt Ctrl-G")
+	})
 }
 
 func TestThePipeIsTheUsersWheneverTheyWantIt(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net"
 	"os"
+	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,10 +25,12 @@ import (
 // follower is an owner that reads a pane of tmux through its pipe. The shell does not depend on it.
 type follower struct {
 	owner
+	helpTurn sync.Mutex // makes a prompt's help wait for the one before, which may not have noticed its end yet
 
 	// These are guarded by the owner's lock.
 	lastSync terminal.Marked
 	synced   chan struct{} // is closed and replaced at each mark of the kind Sync
+	helping  *helping      // is nil until the next prompt's help has begun
 }
 
 // Follow owns the pane whose pipe is standard input, until the shell ends or the pipe closes. It learns of the pane
@@ -85,6 +89,7 @@ func (f *follower) open(pane handover) error {
 		return err
 	}
 	f.startSigns()
+	makeAnswerPipe(f.signs.dir)
 	f.watch(false)
 	f.source.Start(f.terminal.Local)
 	f.terminal.Local.Start()
@@ -126,8 +131,12 @@ func (f *follower) onMark(mark terminal.Marked) {
 		close(f.synced)
 		f.synced = make(chan struct{})
 	case !mark.Signed:
-	case mark.Kind == shellint.PromptStart: // The shell has not asked for help, and now it is too late.
+	case mark.Kind == shellint.HelpWanted:
+		f.beginHelp(shellint.ColumnsOf(mark.Text), mark.AtLineStart)
+		go answerShell(filepath.Join(f.signs.dir, shellint.AnswerFile), mark.Text, f.helping)
+	case mark.Kind == shellint.PromptStart: // Now it is too late for help.
 		f.prompt.failure = nil
+		f.endHelp()
 	case mark.Kind == shellint.KeyPressed: // The shell is about to draw its prompt again.
 		f.prompt.accepted = f.prompt.keyAction
 	}

@@ -40,6 +40,9 @@ func (o *owner) help(ctx context.Context, screen *render.Screen, due due) {
 		o.Guard.Check(*failure, privacy.Explainer) == nil
 	isExplained := false
 	if wantsModel && settings.AI.AutoHelp {
+		if due.beforeModel != nil {
+			due.beforeModel()
+		}
 		var hasHint bool
 		if isExplained, hasHint = o.explain(ctx, screen, *failure); hasHint {
 			return

@@ -57,6 +57,8 @@ type promptState struct {
 type due struct {
 	failure  *record.Command // the command that has just failed
 	warnings []string
+	// beforeModel, when set, is called before a model is asked. It returns once a key can end that.
+	beforeModel func()
 }
 
 func (d due) isEmpty() bool { return d.failure == nil && d.warnings == nil }

@@ -3,22 +3,27 @@ package wrapper
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/signal"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/termlsp/termlsp/internal/rpc"
+	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/tty"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/internal/wrapper/render"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 // In a pane nothing can hold a prompt back but the shell itself. So after a failure its script runs `termlsp prompt
-// help`, which is Help here, and that prints what the follower sends. The shell never waits for the follower itself.
+// help`, which is Help here, and that prints what the follower sends. A shell that can wait for a few milliseconds
+// first asks by a mark, and answerShell then spares it that process if the help is ready in time.
 
 const (
 	methodSync    = "prompt/sync"
@@ -84,7 +89,7 @@ func (f *follower) methods(conn *rpc.Conn) rpc.Methods {
 	methods := rpc.Methods{
 		methodSync: slowMethod(f.sync),
 		methodHelp: slowMethod(func(_ context.Context, params helpParams) (KeyOffer, error) {
-			return f.helpThrough(untilKey, render.New(pieces{conn}, params.Cols, false)), nil
+			return f.helpCaller(untilKey, pieces{conn}, params.Cols), nil
 		}),
 		methodMakeWay: rpc.Method(func(struct{}) (any, error) {
 			makeWay()
@@ -112,16 +117,65 @@ func (f *follower) sync(ctx context.Context, token textParams) (any, error) {
 	}
 }
 
-func (f *follower) helpThrough(untilKey context.Context, screen *render.Screen) KeyOffer {
+// helpCaller shows a caller the help that the shell has asked for already, or else that which is due.
+func (f *follower) helpCaller(untilKey context.Context, screen io.Writer, cols int) KeyOffer {
 	f.mu.Lock()
-	due := f.takeDue()
-	screen.MidLine = !f.lastSync.AtLineStart
+	if f.helping == nil {
+		f.beginHelp(cols, f.lastSync.AtLineStart)
+	}
+	h := f.helping
 	f.mu.Unlock()
-	f.help(untilKey, screen, due)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	binding, _ := f.binding()
-	return KeyOffer{IsMade: f.prompt.keyAction != nil, Binding: binding}
+	context.AfterFunc(untilKey, h.makeWay)
+	h.showOn(screen)
+	<-h.done
+	return h.offer
+}
+
+// beginHelp is called with the owner locked.
+func (f *follower) beginHelp(cols int, atLineStart bool) {
+	f.endHelp()
+	h, untilKey := newHelping()
+	f.helping = h
+	due := f.takeDue()
+	due.beforeModel = func() { h.awaitCaller(untilKey) }
+	screen := render.New(h, cols, false)
+	screen.MidLine = !atLineStart
+	go panics.Recover(func() {
+		defer close(h.done)
+		f.helpTurn.Lock()
+		defer f.helpTurn.Unlock()
+		f.help(untilKey, screen, due)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		binding, _ := f.binding()
+		h.offer = KeyOffer{IsMade: f.prompt.keyAction != nil, Binding: binding}
+	})
+}
+
+// endHelp is called with the owner locked, when the shell has gone on.
+func (f *follower) endHelp() {
+	if f.helping != nil {
+		f.helping.makeWay()
+		f.helping = nil
+	}
+}
+
+// answerShell writes the line that shellint.AnswerFile describes, to the pipe at a path.
+func answerShell(path, request string, h *helping) {
+	const maxBytes = 512 // Every system writes this much to a pipe whole or not at all.
+	line := "\n"
+	select {
+	case <-h.needsCaller:
+	case <-h.done:
+		if whole := shellint.Answer(request, h.offer.IsMade, h.offer.Binding, h.kept()); len(whole) <= maxBytes {
+			line = whole
+		}
+	}
+	// This fails if the shell no longer waits. It then runs Help, which gets the same text.
+	if pipe, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
+		_, _ = pipe.WriteString(line)
+		pipe.Close()
+	}
 }
 
 // pieces writes to the screen of a caller.

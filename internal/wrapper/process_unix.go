@@ -171,6 +171,13 @@ func silenceStandardFiles() error {
 	return errors.Join(unix.Dup2(int(null.Fd()), unix.Stdin), unix.Dup2(int(null.Fd()), unix.Stdout))
 }
 
+// makeAnswerPipe makes shellint.AnswerFile in an inbox, if there is one.
+func makeAnswerPipe(inbox string) {
+	if inbox != "" {
+		_ = unix.Mkfifo(filepath.Join(inbox, shellint.AnswerFile), 0o600) // Without it, the shell starts a process.
+	}
+}
+
 // continueOwner wakes this terminal's owner, in case it was stopped together with its guard.
 func continueOwner() {
 	if pid, _ := strconv.Atoi(os.Getenv(shellint.PIDVariable)); pid > 0 {

@@ -74,4 +74,6 @@ func RunPlain(shell string, args []string) error {
 // silenceStandardFiles is only for the pipe of a tmux, which Windows does not have.
 func silenceStandardFiles() error { return errors.ErrUnsupported }
 
+func makeAnswerPipe(string) {}
+
 func continueOwner() {}

@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2128,SC2154,SC2178
 # termlsp.bash reads this in a pane of tmux, where termlsp sees the output but no keys, and cannot hold a prompt back.
 # So the shell asks for help itself after a failure, lends termlsp the key for fixes, and brings back a termlsp
-# that has died. Only these things start a process.
+# that has died.
 __termlsp_in_pane=yes
 __termlsp_follower=("${TERMLSP_PID-}") # This is the process that follows the pane.
 __termlsp_join_failures=(0)
 __termlsp_wants_help=('')
+__termlsp_help_requests=(0)
 __termlsp_lent_keymap=('')  # The key for fixes is ours in this keymap.
 __termlsp_lent_binding=('') # This is what it did before.
 
@@ -19,9 +20,23 @@ __termlsp_pane_prompt() {
   if ! builtin kill -0 "$__termlsp_follower"; then
     __termlsp_pane_rejoin
   elif [[ -n $__termlsp_wants_help || -e $__termlsp_inbox/due ]]; then
-    __termlsp_pane_help
+    __termlsp_pane_quick_help || __termlsp_pane_help
   fi
   __termlsp_wants_help=''
+}
+
+# Shows the help without a process, or fails if it is not ready in time. AnswerFile, in answer.go, has the format.
+# Before 5.2, `read -t` works by SIGALRM, and so disturbs the user's trap for that.
+__termlsp_pane_quick_help() {
+  ((__termlsp_version >= 502)) && [[ -p $__termlsp_inbox/answer ]] || builtin return
+  builtin local request="$$.$((++__termlsp_help_requests)) ${COLUMNS-}" answered offer binding text
+  {
+    __termlsp_send "P;HelpWanted=$request"
+    IFS=$'\x1f' builtin read -r -t 0.05 answered offer binding text
+  } <>"$__termlsp_inbox/answer" && [[ $answered == "$request" ]] || builtin return
+  builtin printf %b "$text" >>"$__termlsp_tty"
+  [[ -z $offer ]] || __termlsp_pane_lend_key "$binding"
+  builtin return 0
 }
 
 # `termlsp prompt help` exits with 0 if the key has a use now, with 1 if not, and with 3 if termlsp has gone.

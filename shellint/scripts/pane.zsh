@@ -3,6 +3,7 @@ builtin typeset -g __termlsp_in_pane=yes
 builtin typeset -g __termlsp_follower="${TERMLSP_PID-}" # This is the process that follows the pane.
 builtin typeset -gi __termlsp_join_failures=0
 builtin typeset -g __termlsp_wants_help=
+builtin typeset -gi __termlsp_help_requests=0
 builtin typeset -g __termlsp_lent_widget= # We stand in for this widget, whose key is the one for fixes.
 
 # Notes the end of a command with the status $1. A pipeline or a list may hide a failure.
@@ -12,14 +13,30 @@ __termlsp_pane_end() {
 }
 
 __termlsp_pane_prompt() {
-  local widget
   if [[ -z $__termlsp_follower ]] || ! builtin kill -0 $__termlsp_follower 2>/dev/null; then
     __termlsp_pane_rejoin
   elif [[ -n $__termlsp_wants_help || -e $__termlsp_inbox/due ]]; then
-    { widget=$($__termlsp_self prompt help </dev/tty 2>/dev/tty) } 2>/dev/null && __termlsp_pane_lend_key "$widget"
-    (( $? != 3 )) || __termlsp_pane_rejoin
+    __termlsp_pane_quick_help || __termlsp_pane_help
   fi
   __termlsp_wants_help=
+}
+
+__termlsp_pane_quick_help() {
+  [[ -p $__termlsp_inbox/answer ]] || return
+  local request="$$.$(( ++__termlsp_help_requests )) $COLUMNS" answered offer widget text
+  {
+    __termlsp_send "P;HelpWanted=$request"
+    IFS=$'\x1f' builtin read -r -t 0.05 answered offer widget text
+  } <>$__termlsp_inbox/answer && [[ $answered == "$request" ]] || return
+  builtin printf %b "$text" >>|$__termlsp_tty
+  [[ -z $offer ]] || __termlsp_pane_lend_key "$widget"
+  return 0
+}
+
+__termlsp_pane_help() {
+  local widget
+  { widget=$($__termlsp_self prompt help </dev/tty 2>/dev/tty) } 2>/dev/null && __termlsp_pane_lend_key "$widget"
+  (( $? != 3 )) || __termlsp_pane_rejoin
 }
 
 __termlsp_pane_rejoin() {
