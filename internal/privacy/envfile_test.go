@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -85,6 +86,20 @@ func TestWhichFilesAreRead(t *testing.T) {
 		if masked := guard.Mask(secret) == mask; masked != read {
 			t.Errorf("%s: read is %v", file, masked)
 		}
+	}
+}
+
+func TestANewFileIsFoundInADirectoryThatWasLongUnchanged(t *testing.T) {
+	guard, home := newGuard(t, "")
+	if err := os.Chtimes(home.Work, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	guard.Visit(home.Work)
+	guard.Refresh()
+	home.Put(".env.local", "API_TOKEN="+secret)
+	guard.Visit(home.Work)
+	if got := guard.Mask(secret); got != mask {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -38,6 +38,7 @@ type workDirs struct {
 	// reading is held through the I/O, so that no caller masks a text while another is still reading secrets.
 	reading  sync.Mutex
 	projects map[string]project
+	listings map[string]listing
 	versions map[source]fs.FileInfo // of the files, as they were read
 }
 
@@ -45,6 +46,12 @@ type workDirs struct {
 type project struct {
 	files    []string
 	searched time.Time
+}
+
+// listing is the .env files of one directory, as it was.
+type listing struct {
+	files   []string
+	version fs.FileInfo
 }
 
 // visit notes a directory, and the files that a line there has named, for the next read.
@@ -138,8 +145,7 @@ func (w *workDirs) envFilesOf(dir string) (files []string) {
 	top := gitdir.Find(dir).Top
 	at := dir
 	for level := 0; ; level++ {
-		here, _ := listDir(at)
-		files = append(files, here...)
+		files = append(files, w.envFilesIn(at)...)
 		parent := filepath.Dir(at)
 		isTop := at == top || top == "" && level == maxParents
 		if isTop || at == home() || at == parent {
@@ -154,6 +160,27 @@ func (w *workDirs) envFilesOf(dir string) (files []string) {
 		return files
 	}
 	return append(files, w.envFilesBelow(top)...)
+}
+
+// envFilesIn lists a directory's .env files. Every hint waits for this, so a directory is read only if it has changed.
+func (w *workDirs) envFilesIn(dir string) []string {
+	const settling = 2 * time.Second // Some file systems count time in steps of this size.
+	version, err := os.Stat(dir)
+	if err != nil {
+		return nil
+	}
+	last := w.listings[dir]
+	if os.SameFile(last.version, version) && last.version.ModTime().Equal(version.ModTime()) {
+		return last.files
+	}
+	files, _, err := listDir(dir)
+	if w.listings == nil || len(w.listings) >= maxFolders {
+		w.listings = map[string]listing{}
+	}
+	if err == nil && time.Since(version.ModTime()) > settling {
+		w.listings[dir] = listing{files: files, version: version}
+	}
+	return files
 }
 
 // isProject recognises the top of a project that has no repository.
@@ -178,7 +205,7 @@ func (w *workDirs) envFilesBelow(top string) []string {
 	for range maxDepth + 1 {
 		var next []string
 		for _, dir := range level[:min(len(level), budget)] {
-			here, folders := listDir(dir)
+			here, folders, _ := listDir(dir) // What was read is still of use.
 			files = append(files, here...)
 			next = append(next, folders...)
 			budget--
@@ -190,15 +217,15 @@ func (w *workDirs) envFilesBelow(top string) []string {
 }
 
 // listDir returns a directory's .env files, and the folders in it that are the project's own.
-func listDir(dir string) (files, folders []string) {
+func listDir(dir string) (files, folders []string, err error) {
 	files = []string{filepath.Join(dir, ".env")} // A long listing may be cut before it.
 	// With the separator, opening anything but a directory fails, where a FIFO would block.
 	opened, err := os.Open(dir + string(filepath.Separator))
 	if err != nil {
-		return files, nil
+		return files, nil, err
 	}
 	defer opened.Close()
-	entries, _ := opened.ReadDir(maxNames) // What was read is still of use.
+	entries, err := opened.ReadDir(maxNames)
 
 	// Every file below .envs holds variables, as .envs/.local/.django does.
 	inEnvFolder := strings.Contains(filepath.ToSlash(dir)+"/", "/.envs/")
@@ -212,7 +239,7 @@ func listDir(dir string) (files, folders []string) {
 			folders = append(folders, filepath.Join(dir, name))
 		}
 	}
-	return files, folders
+	return files, folders, err
 }
 
 // generatedFolders hold other people's files, or built ones, and are not searched.
