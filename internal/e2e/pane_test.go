@@ -3,8 +3,8 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
