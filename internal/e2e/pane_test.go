@@ -114,16 +114,12 @@ func TestAHintInAPaneNeedsNoProcess(t *testing.T) {
 		home := promptHome(t, nil, "")
 		home.Put(`50%s\new notes.txt`, "the notes\n")
 		p := piped(t, home, program)
-		p.enter(`__termlsp_self=false; echo "version ${__termlsp_version-none}"`)
+		// The shell cannot start termlsp now, and waits for as long as a busy machine may take.
+		p.enter(`__termlsp_self=false __termlsp_help_seconds=60; echo "version ${__termlsp_version-none}"`)
 		if name == "bash" && !regexp.MustCompile(`version (50[2-9]|[6-9]..)`).MatchString(p.screen()) {
 			return // An older bash does start one.
 		}
-		// On a busy machine the shell gives up waiting, and then runs the program that has just been taken from it.
-		until(t, "the hint", func() bool {
-			p.enter(`head '50%s\new ntoes.txt'`)
-			return strings.Contains(p.screen(), "Ctrl-G")
-		})
-		p.ends(`fix: head '50%s\new notes.txt' Ctrl-G`, ready)
+		p.enter(`head '50%s\new ntoes.txt'`, `fix: head '50%s\new notes.txt' Ctrl-G`)
 		p.keys(fixKey)
 		p.ends(ready, `head '50%s\new notes.txt'`)
 	})

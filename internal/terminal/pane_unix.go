@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/termlsp/termlsp/internal/sys/drain"
+	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/sys/tty"
 )
 
@@ -24,12 +26,16 @@ type panePort struct {
 	hangUpOnce sync.Once
 
 	// These belong to the goroutine that follows.
-	size   unix.Winsize
-	unread int // how many bytes of typed lines were waiting for a reader
+	size      unix.Winsize
+	accounted int       // how many of the typed bytes that wait for a reader need no more looking for
+	echoDue   time.Time // until when the echo of the others is looked for
 }
 
 // maxBacklog is how far the parser may fall behind before the pane is given up. tmux would keep any amount for us.
 const maxBacklog = 32 << 20
+
+// echoTimeout is how long tmux may take to pass on the echo of a typed line.
+const echoTimeout = 500 * time.Millisecond
 
 func openPane(pane Pane) (*panePort, error) {
 	device, err := unix.Open(pane.TTY, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
@@ -70,25 +76,44 @@ func (p *panePort) followSize() {
 
 // findTypedLine notices a line that was typed while a command ran, which may be a password. Keys do not pass
 // through here. But the terminal echoes a line's end just as that line joins the input that waits for a reader.
+// The echo then goes through tmux, so older output may come first.
 func (p *panePort) findTypedLine(printed []byte) {
-	before := p.unread
-	p.unread = tty.Unread(p.device)
-	length := p.unread - before - len("\n")
-	if length <= 0 || length >= longestPassword || !bytes.Contains(printed, []byte("\n")) {
+	unread := tty.Unread(p.device)
+	if unread <= p.accounted {
+		p.accounted = unread
+		p.echoDue = time.Time{}
 		return
 	}
+	if p.echoDue.IsZero() {
+		p.echoDue = time.Now().Add(timeouts.Limit(echoTimeout))
+	}
+	length := unread - p.accounted - len("\n")
+	if p.noteEcho(printed, length) || time.Now().After(p.echoDue) {
+		p.accounted = unread
+		p.echoDue = time.Time{}
+	}
+}
+
+// noteEcho looks in a piece of output for the echo of a typed line of some length. It reports whether the search
+// is over.
+func (p *panePort) noteEcho(printed []byte, length int) bool {
 	t := p.terminal
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	running := t.own().run
-	if raw, secret := p.inputModes(); raw || secret || running == nil {
-		return
+	if raw, secret := p.inputModes(); raw || secret || length == 0 || length >= longestPassword {
+		return true
+	}
+	newLines := bytes.Count(printed, []byte("\n"))
+	if running == nil || newLines == 0 {
+		return false
 	}
 	shown, _ := t.screen.Text(len(printed) + 2*longestPassword)
 	lines := strings.Split(shown, "\n")
-	// More output may have followed the echo. Failing a line of just that length, it ends the last one.
+	lines = lines[max(0, len(lines)-1-newLines):]
+	// More output may have followed the echo. Failing a line of just that length, it may end the last one.
 	echo := lines[len(lines)-1]
-	for _, line := range lines[max(0, len(lines)-1-bytes.Count(printed, []byte("\n"))):] {
+	for _, line := range lines {
 		if len(line) == length {
 			echo = line
 		}
@@ -97,6 +122,7 @@ func (p *panePort) findTypedLine(printed []byte) {
 		running.keyboard.midLine = start > 0
 		t.noteTypedLine(echo[start:])
 	}
+	return len(echo) == length
 }
 
 func (p *panePort) send(keys []byte) error { return p.keys.add(keys, maxWaitingKeyBytes) }

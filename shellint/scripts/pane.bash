@@ -7,6 +7,7 @@ __termlsp_follower=("${TERMLSP_PID-}") # This is the process that follows the pa
 __termlsp_join_failures=(0)
 __termlsp_wants_help=('')
 __termlsp_help_requests=(0)
+__termlsp_help_seconds=(0.05) # Keys go unread while the shell waits for help, so it waits no longer than this.
 __termlsp_lent_keymap=('')  # The key for fixes is ours in this keymap.
 __termlsp_lent_binding=('') # This is what it did before.
 
@@ -32,7 +33,7 @@ __termlsp_pane_quick_help() {
   builtin local request="$$.$((++__termlsp_help_requests)) ${COLUMNS-}" answered offer binding text
   {
     __termlsp_send "P;HelpWanted=$request"
-    IFS=$'\x1f' builtin read -r -t 0.05 answered offer binding text
+    IFS=$'\x1f' builtin read -r -t "$__termlsp_help_seconds" answered offer binding text
   } <>"$__termlsp_inbox/answer" && [[ $answered == "$request" ]] || builtin return
   builtin printf %b "$text" >>"$__termlsp_tty"
   [[ -z $offer ]] || __termlsp_pane_lend_key "$binding"

@@ -4,6 +4,7 @@ builtin typeset -g __termlsp_follower="${TERMLSP_PID-}" # This is the process th
 builtin typeset -gi __termlsp_join_failures=0
 builtin typeset -g __termlsp_wants_help=
 builtin typeset -gi __termlsp_help_requests=0
+builtin typeset -g __termlsp_help_seconds=0.05
 builtin typeset -g __termlsp_lent_widget= # We stand in for this widget, whose key is the one for fixes.
 
 # Notes the end of a command with the status $1. A pipeline or a list may hide a failure.
@@ -26,7 +27,7 @@ __termlsp_pane_quick_help() {
   local request="$$.$(( ++__termlsp_help_requests )) $COLUMNS" answered offer widget text
   {
     __termlsp_send "P;HelpWanted=$request"
-    IFS=$'\x1f' builtin read -r -t 0.05 answered offer widget text
+    IFS=$'\x1f' builtin read -r -t $__termlsp_help_seconds answered offer widget text
   } <>$__termlsp_inbox/answer && [[ $answered == "$request" ]] || return
   builtin printf %b "$text" >>|$__termlsp_tty
   [[ -z $offer ]] || __termlsp_pane_lend_key "$widget"
