@@ -13,6 +13,7 @@ type Capture struct {
 	since   uint64 // the screen's clock when it began; a row with an older stamp holds earlier text
 	started bool   // whether a row has been taken
 	open    bool
+	exact   bool
 	kept    excerpt
 	joiner  joiner
 	lines   lineFeeder
@@ -22,6 +23,14 @@ type Capture struct {
 func (s *Screen) Capture(maxBytes int) *Capture {
 	c := &Capture{screen: s, kept: newExcerpt(maxBytes)}
 	c.Resume()
+	return c
+}
+
+// CaptureExact is Capture for the text as it was printed, on a screen that is Exact. That keeps its tabs, the blanks
+// at its lines' ends, and every line end but the last.
+func (s *Screen) CaptureExact(maxBytes int) *Capture {
+	c := s.Capture(maxBytes)
+	c.exact = true
 	return c
 }
 
@@ -69,7 +78,7 @@ func (c *Capture) Untouched() bool {
 	if !c.open || s.alternate || s.cursor != c.start {
 		return false
 	}
-	after := s.row(s.cursor.y).from(s.cursor.x)
+	after := s.asShown(s.row(s.cursor.y).from(s.cursor.x))
 	return len(bytes.TrimLeft(after[:min(len(after), tabWidth)], " ")) == 0
 }
 
@@ -78,7 +87,7 @@ func (c *Capture) takeScreen() {
 	s := c.screen
 	last := s.primaryCursor().y
 	for y := last + 1; y < len(s.rows); y++ {
-		if s.row(y).stamp >= c.since {
+		if s.row(y).stamp >= c.since && len(s.row(y).text) > 0 {
 			last = y
 		}
 	}
@@ -87,6 +96,9 @@ func (c *Capture) takeScreen() {
 	}
 	// The last row is taken as wrapped, so that text after a Resume joins its line.
 	unfinished := *s.row(last)
+	if c.exact && unfinished.redrawn {
+		unfinished.text = bytes.TrimRight(unfinished.text, " ")
+	}
 	unfinished.wrapped = true
 	unfinished.stamp = max(unfinished.stamp, c.since)
 	if s.row(last).stamp < c.since {
@@ -110,6 +122,11 @@ func (c *Capture) take(r *row, y int) {
 		text = r.from(c.start.x)
 	}
 	c.started = true
+	if c.exact {
+		c.joiner.addExact(&c.kept, c.screen.asPrinted(r, text), wrapped)
+		return
+	}
+	text = c.screen.asShown(text)
 	c.joiner.add(&c.kept, text, wrapped)
 	if c.lines.observer != nil {
 		c.lines.add(text, wrapped)

@@ -37,7 +37,9 @@ func (s *Screen) control(b byte) {
 // tab moves to the next stop. At the right edge a terminal would show the words on both sides
 // of it as one; the row's last cell is left blank instead, so that they stay apart when joined.
 func (s *Screen) tab() {
-	if stop := (s.cursor.x/tabWidth + 1) * tabWidth; stop < s.cols {
+	if s.Exact && !s.alternate && s.cursor.x >= s.row(s.cursor.y).width {
+		s.putTab()
+	} else if stop := (s.cursor.x/tabWidth + 1) * tabWidth; stop < s.cols {
 		s.cursor.x = stop
 	} else if s.cursor.x >= s.cols-1 {
 		s.printASCII([]byte{' '})
@@ -78,6 +80,8 @@ func (s *Screen) reset() {
 	s.noWrap = false
 	s.insert = false
 	s.paste = false
+	s.noCursor = false
+	s.appArrows = false
 	s.cursor = position{}
 	s.eraseDisplay(eraseAll)
 	s.eraseDisplay(eraseScrollback)
@@ -123,8 +127,12 @@ func (s *Screen) setMode(prefix byte, mode int, on bool) {
 	case prefix == 0 && mode == 4:
 		s.insert = on
 	case prefix != '?':
+	case mode == 1:
+		s.appArrows = on
 	case mode == 7:
 		s.noWrap = !on
+	case mode == 25:
+		s.noCursor = !on
 	case mode == 47 || mode == 1047 || mode == 1049:
 		s.setAlternate(on)
 	case mode == 2004:
@@ -256,6 +264,7 @@ func (s *Screen) editRow(x int) *row {
 	s.extendCaptures(x)
 	r := s.row(s.cursor.y)
 	r.stamp = s.clock
+	r.redrawn = true
 	return r
 }
 

@@ -39,6 +39,9 @@ func (s *Screen) Write(p []byte) {
 			break
 		}
 		s.partial = append(s.partial, p[0])
+		if s.alternate && s.Exact {
+			s.emulate(p[:1])
+		}
 		p = p[1:]
 		if utf8.FullRune(s.partial) {
 			s.flushPartial()
@@ -63,6 +66,9 @@ func (s *Screen) Write(p []byte) {
 			s.control(b)
 		default:
 			used = s.printRunes(p)
+		}
+		if s.alternate && s.Exact {
+			s.emulate(p[:used])
 		}
 		p = p[used:]
 	}

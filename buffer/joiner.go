@@ -35,3 +35,16 @@ func (j *joiner) add(w writer, text []byte, continues bool) {
 		j.spaces = 0
 	}
 }
+
+// addExact is add for a text that loses nothing but its last line end.
+func (j *joiner) addExact(w writer, text []byte, continues bool) {
+	if len(text) == 0 && continues {
+		return
+	}
+	w.write(someNewlines[:j.newlines])
+	w.write(text)
+	j.newlines = 0
+	if !continues {
+		j.newlines = 1
+	}
+}

@@ -12,6 +12,7 @@ type row struct {
 	text    []byte
 	width   int    // the columns that text fills
 	wrapped bool   // whether the line goes on in the next row
+	redrawn bool   // whether any of its text has been written over or erased
 	stamp   uint64 // the screen's clock at the last change
 }
 
@@ -79,6 +80,7 @@ func (r *row) cut(column int) {
 		end := r.split(column)
 		r.text = r.text[:end]
 		r.width = column
+		r.redrawn = column > 0
 	}
 }
 

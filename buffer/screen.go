@@ -7,13 +7,19 @@
 // open [Capture], which is how the output of one command is collected.
 package buffer
 
-import "github.com/charmbracelet/x/ansi"
+import (
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
+)
 
 // Screen models a terminal's text and cursor. It keeps no colours, and of the alternate
-// screen only the cursor.
+// screen only the cursor, unless it is Exact.
 type Screen struct {
 	// Reply, when set, receives the answers to the program's queries.
 	Reply func(answer string)
+	// Exact, if set before the first Write, makes the screen one that a program reads, and no person. It then keeps
+	// what [Screen.CaptureExact], [Screen.FullScreen] and an exact transcript need.
+	Exact bool
 
 	cols        int
 	rows        []row // a ring, so that scrolling moves nothing
@@ -29,6 +35,8 @@ type Screen struct {
 	noWrap    bool // overwriting the last column, in place of wrapping
 	insert    bool // pushing text to the right, in place of overwriting it
 	paste     bool // bracketed paste
+	noCursor  bool // a hidden cursor
+	appArrows bool // the arrow keys' other codes
 
 	parser  ansi.Parser
 	mode    mode
@@ -40,6 +48,7 @@ type Screen struct {
 	clock      uint64 // a count of the captures begun, by which a row tells whose text it holds
 	captures   []*Capture
 	transcript *transcript
+	emulator   *vt.Emulator // of the alternate screen
 }
 
 const (
@@ -64,6 +73,12 @@ func NewScreen(cols, rows, maxBytes int) *Screen {
 
 // BracketedPaste reports whether the program has asked for pastes to be marked.
 func (s *Screen) BracketedPaste() bool { return s.paste }
+
+// CursorHidden reports whether the program has hidden the cursor, as menus do.
+func (s *Screen) CursorHidden() bool { return s.noCursor }
+
+// ApplicationArrows reports whether the program wants the arrow keys as ESC O, in place of ESC [.
+func (s *Screen) ApplicationArrows() bool { return s.appArrows }
 
 // Alternate reports whether a full-screen program has the screen.
 func (s *Screen) Alternate() bool { return s.alternate }
@@ -91,6 +106,9 @@ func (s *Screen) Resize(cols, rows int) {
 	rows = max(rows, 1)
 	if s.alternate { // The text belongs to the primary screen, so that cursor must move with it.
 		s.cursor, s.primary = s.primary, s.cursor
+	}
+	if s.emulator != nil {
+		s.emulator.Resize(cols, rows)
 	}
 	s.resetRegion()
 	for excess := max(s.cursor.y, s.lastUsed()) + 1 - rows; excess > 0; excess-- {
@@ -120,7 +138,7 @@ func (s *Screen) Text(maxChars int) (text string, truncated bool) {
 	join := s.joiner
 	for y := range s.lastUsed() + 1 {
 		r := s.row(y)
-		join.add(&all, r.text, r.wrapped)
+		join.add(&all, s.asShown(r.text), r.wrapped)
 	}
 	whole := fromRuneStart(all.bytes())
 	kept := lastChars(whole, maxChars)
@@ -158,6 +176,7 @@ func (s *Screen) put(text []byte, width int) {
 		r.width += width
 		return
 	}
+	r.redrawn = r.redrawn || x < r.width
 	s.extendCaptures(x)
 	if s.insert {
 		r.replace(x, x, text, width)
@@ -186,7 +205,7 @@ func (s *Screen) wrapIfNeeded(width int) {
 
 func (s *Screen) lineFeed() {
 	if s.transcript != nil && !s.alternate {
-		s.transcript.leave(s.row(s.cursor.y))
+		s.transcript.leave(s)
 	}
 	switch {
 	case s.cursor.y == s.bottom:
@@ -201,7 +220,7 @@ func (s *Screen) lineFeed() {
 // scrollUp scrolls the region by a row, and hands the row that leaves to the scrollback and the captures.
 func (s *Screen) scrollUp() {
 	r := s.row(s.top)
-	s.joiner.add(&s.scrollback, r.text, r.wrapped)
+	s.joiner.add(&s.scrollback, s.asShown(r.text), r.wrapped)
 	for _, c := range s.captures {
 		c.take(r, s.top)
 	}
@@ -261,6 +280,7 @@ func (s *Screen) setAlternate(on bool) {
 		s.primary = s.cursor
 	} else {
 		s.cursor = s.primary
+		s.dropEmulator()
 	}
 	s.alternate = on
 	s.resetRegion()

@@ -10,22 +10,21 @@ type transcript struct {
 }
 
 // Transcribe makes each Write pass its new text to emit, without escapes and with wraps joined.
+// An Exact screen gives it with its tabs and its lines' last blanks.
 // A line that is redrawn after being reported is reported again when it ends. A nil emit turns this off.
 func (s *Screen) Transcribe(emit func(text []byte)) {
 	s.transcript = nil
 	if emit != nil {
-		s.transcript = &transcript{emit: emit, sent: bytes.Clone(s.row(s.primaryCursor().y).text)}
+		s.transcript = &transcript{emit: emit, sent: bytes.Clone(s.asShown(s.row(s.primaryCursor().y).text))}
 	}
 }
 
 // leave reports the rest of a row as the cursor leaves it.
-func (t *transcript) leave(r *row) {
-	text := r.text
-	if !r.wrapped {
-		text = bytes.TrimRight(text, " ")
-		if bytes.Equal(text, bytes.TrimRight(t.sent, " ")) {
-			t.sent = t.sent[:len(text)]
-		}
+func (t *transcript) leave(s *Screen) {
+	r := s.row(s.cursor.y)
+	text := s.asPrinted(r, r.text)
+	if !r.wrapped && bytes.Equal(text, bytes.TrimRight(t.sent, " ")) {
+		t.sent = t.sent[:len(text)]
 	}
 	rest, extends := bytes.CutPrefix(text, t.sent)
 	if !extends {
@@ -43,7 +42,11 @@ func (t *transcript) flush(s *Screen) {
 	if !s.alternate {
 		r := s.row(s.cursor.y)
 		end, _ := r.locate(s.cursor.x)
-		if rest, extends := bytes.CutPrefix(r.text[:end], t.sent); extends {
+		text := r.text[:end]
+		if s.Exact {
+			text = s.asPrinted(r, text)
+		}
+		if rest, extends := bytes.CutPrefix(text, t.sent); extends {
 			t.pending = append(t.pending, rest...)
 			t.sent = append(t.sent, rest...)
 		}

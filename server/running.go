@@ -58,7 +58,9 @@ func (s *server) run(p wire.RunParams) (work[wire.Run], error) {
 	request.Line = p.Command
 	await := s.Runner.Start(request)
 	return func(ctx context.Context) (wire.Run, error) {
-		run, err := await(ctx, runner.Wait{Yield: request.Yield, OnText: onText})
+		wait := request.Wait()
+		wait.OnText = onText
+		run, err := await(ctx, wait)
 		if ctx.Err() != nil {
 			err = rpc.Cancelled(wire.FromRun(run))
 		}

@@ -46,10 +46,12 @@ var bash = Shell{
 	},
 
 	dialect: dialect{
-		typesAsIs: func(string) bool { return true },
-		setUp:     bashSetUp,
-		subshell:  "(eval %s)",
-		listJobs:  listBashJobs,
+		typesAsIs:    func(string) bool { return true },
+		setUp:        bashSetUp,
+		subshell:     "(eval %s)",
+		printExports: bashPrintExports,
+		listJobs:     "builtin jobs -p >|%s",
+		addHooks:     bashAddHooks,
 	},
 }
 
@@ -61,11 +63,19 @@ const bashSetUp = `builtin set -b
 builtin trap 'builtin trap -p INT >&- 2>/dev/null || builtin shift 1 1 2>/dev/null' %s
 `
 
-func listBashJobs(d Dialect, file string) string {
-	hook := d.value("{ builtin jobs -p >|" + d.value(file) + " || builtin :; } 2>/dev/null")
-	return "[[ -n $(builtin trap -p EXIT) ]] || builtin trap " + hook + " EXIT\n" +
-		"builtin eval " + d.value(`PROMPT_COMMAND+=$'\n'`+hook) + " 2>/dev/null\n"
-}
+// bashPrintExports takes the names through a file, since bash cannot list them into a variable without a fork.
+const bashPrintExports = `builtin local -a __termlsp_names
+    { builtin compgen -e; builtin printf '\0'; } 1<>"$1` + NamesSuffix + `"
+    IFS=$'\n' builtin read -r -d '' -a __termlsp_names <"$1` + NamesSuffix + `"
+    for __termlsp_name in "${__termlsp_names[@]}"; do
+      builtin printf '%s=%s\0' "$__termlsp_name" "${!__termlsp_name-}"
+    done`
+
+// bashAddHooks assigns through eval, since the user may have made PROMPT_COMMAND read-only.
+const bashAddHooks = `[[ -n $(builtin trap -p EXIT) ]] || builtin trap '{ _termlsp_report || builtin :; } 2>/dev/null' EXIT
+[[ ${PROMPT_COMMAND[*]-} == *_termlsp_before_prompt* ]] ||
+  builtin eval "PROMPT_COMMAND+=\$'\\n{ _termlsp_before_prompt || builtin :; } 2>/dev/null'" 2>/dev/null
+`
 
 // injectBash makes bash read start.bash in place of its start-up files. That script reads the files
 // which the user's arguments ask for, and then the integration.

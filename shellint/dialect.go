@@ -31,7 +31,11 @@ type dialect struct {
 	setUp        string // sets options, and traps the signal %s
 	subshell     string // runs the script %s in a copy of the shell
 	unsetAfterCd string // removes the secrets that a hook of cd exports, except those in the list %s
-	listJobs     func(d Dialect, file string) string
+
+	// A shell has all of these, which agent.go puts together, or none.
+	printExports string // prints NAME=value and a NUL for each exported variable, in a function whose $1 is a free path
+	listJobs     string // writes the process groups of its jobs to the file %s
+	addHooks     string // has the functions of beforePromptFormat called
 }
 
 // Dialect writes the few lines that the agents' runner has to say in a shell's own language.
@@ -122,15 +126,6 @@ func (d Dialect) UnsetAfterCd(passed []string) string {
 		return ""
 	}
 	return fmt.Sprintf(d.unsetAfterCd, d.value(strings.Join(passed, ",")))
-}
-
-// ListJobs returns the lines that make the shell write its jobs' process groups to a file, at each prompt
-// and as it exits. They start no process.
-func (d Dialect) ListJobs(file string) string {
-	if d.listJobs == nil {
-		return ""
-	}
-	return d.listJobs(d, file)
 }
 
 // value quotes a text for a place where the shell expects a value.

@@ -1,7 +1,6 @@
 package shellint
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,7 +47,9 @@ var zsh = Shell{
 		setUp:        zshSetUp,
 		subshell:     "(eval %s)",
 		unsetAfterCd: zshUnsetAfterCd,
-		listJobs:     func(d Dialect, file string) string { return fmt.Sprintf(zshListJobs, d.value(file)) },
+		printExports: zshPrintExports,
+		listJobs:     zshListJobs,
+		addHooks:     zshAddHooks,
 	},
 }
 
@@ -73,17 +74,21 @@ __termlsp_after_cd() {
 chpwd_functions=(__termlsp_before_cd $chpwd_functions __termlsp_after_cd)
 `
 
-// zshListJobs names its hook with one underscore, because the script drops any other hook whose name
-// starts as its own do.
-const zshListJobs = `_termlsp_list_jobs() {
-  local hangs_up=${options[hup]}
+const zshPrintExports = `builtin emulate -L zsh
+    for __termlsp_name in ${(k)parameters[(R)(scalar|integer|float)*-export*]}; do
+      builtin printf '%s=%s\0' $__termlsp_name "${(P)__termlsp_name}"
+    done`
+
+const zshListJobs = `local hangs_up=${options[hup]}
   builtin emulate -L zsh
   local -a groups
   [[ $hangs_up == off ]] || groups=(${${${(v)jobstates}#*:*:}%%%%=*})
-  { builtin print -l -- $groups >|%s || builtin : } 2>/dev/null
-}
-precmd_functions+=(_termlsp_list_jobs)
-zshexit_functions+=(_termlsp_list_jobs)
+  builtin print -l -- $groups >|%s`
+
+const zshAddHooks = `_termlsp_precmd() { { _termlsp_before_prompt || builtin : } 2>/dev/null }
+_termlsp_zshexit() { { _termlsp_report || builtin : } 2>/dev/null }
+precmd_functions=(${precmd_functions[@]:#_termlsp_precmd} _termlsp_precmd)
+zshexit_functions=(${zshexit_functions[@]:#_termlsp_zshexit} _termlsp_zshexit)
 `
 
 // zshToHistIgnore turns one pattern such as (ls|cd *) into bash's @(ls|cd *), where a colon would end it.

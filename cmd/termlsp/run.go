@@ -98,6 +98,9 @@ func run(line string, options runOptions) error {
 		}
 	}
 	if options.json {
+		if printout := t.Local.TakePrintout(command.ID); printout != nil {
+			command.Output, command.OmittedBytes = printout.Text()
+		}
 		result := runResult{
 			Command:     wire.FromCommand(command),
 			Fixes:       wire.Each(found.Fixes, wire.FromFix),

@@ -35,6 +35,7 @@ func runLive(ctx context.Context, c *core.Core, line string, options runOptions,
 	cols, rows := windowSize()
 	described := terminal.Options{ID: id, Name: "termlsp run", Shell: options.shell, Cols: cols, Rows: rows}
 	described.Incognito = privacy.RunsPrivately()
+	described.Exact = !toTerminal
 	t, err := c.Create(described, spawn)
 	if err != nil {
 		return nil, err

@@ -218,11 +218,11 @@ type Run struct {
 	// Whether a client of `termlsp --stdio` may run commands. `termlsp mcp` may run them without this,
 	// unless your file or a project's sets it to false.
 	Enabled bool `default:"false" project:"lower"`
-	// How long an agent's command may take, in milliseconds, unless the agent asks for another limit.
-	TimeoutMs int `default:"30000" min:"1" max:"86400000" project:"lower"`
+	// After how many milliseconds an agent's command is ended, unless the agent asks for another limit.
+	TimeoutMs int `default:"7200000" min:"1" max:"86400000" project:"lower"`
 	// Whether an agent's command may wait for input. If this is false, a command that waits is ended.
 	AllowInteractive bool `default:"true" project:"lower"`
-	// How many bytes of a command's output an agent gets. Longer output loses its middle.
+	// How many bytes of a command's output an agent gets at once. Over MCP that is also at most about 10 KB.
 	MaxOutputBytes int `default:"65536" min:"256" max:"8388608" project:"lower"`
 	// How many commands agents may start in one minute.
 	MaxPerMinute int `default:"1500" min:"1" max:"1000000" project:"lower"`

@@ -47,10 +47,12 @@ type Run struct {
 	Command     *Command // nil until it starts
 	Assessment  Assessment
 	Obstacle    Obstacle
-	Message     string // why it was denied or failed, for people
+	Message     string // why it was denied or failed, or what else has happened, for people
 	EnqueuedAt  time.Time
 	EndedAt     time.Time
-	Cursor      int64 // how much output there has been
+	Cursor      int64  // how much output there has been
+	FirstLine   int    // the number, in the whole output, of the first line that Command has
+	Screen      string // what a full-screen program shows, which a client gets in place of the output
 	SecretInput bool
 	MayHaveRun  bool           // It was typed, but its shell never said that it started.
 	Ended       EndedProcesses // what a stop, a cancel or a timeout has ended

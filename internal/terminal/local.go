@@ -15,15 +15,17 @@ type Local struct {
 	inbox    *inbox // nil unless the shell has our script
 	onlyLine string // what the shell runs in place of a prompt
 
-	scanner   shellint.Scanner
-	screen    *buffer.Screen
-	sessions  []*session // the terminal's own shell, then those nested in its command
-	count     int        // of the commands ever started
-	variables Variables
-	watcher   Watcher
-	tap       func([]byte)
-	expected  *Suggestion // typed, and not yet started
-	unechoed  bool        // keys were sent, and nothing has been printed since
+	scanner    shellint.Scanner
+	screen     *buffer.Screen
+	sessions   []*session // the terminal's own shell, then those nested in its command
+	count      int        // of the commands ever started
+	variables  Variables
+	watcher    Watcher
+	tap        func([]byte)
+	expected   *Suggestion // typed, and not yet started
+	printout   *Printout   // of the own shell's latest command, until it is taken
+	printoutOf string      // that command's id
+	unechoed   bool        // keys were sent, and nothing has been printed since
 }
 
 // port is a PTY that this process reads and types into by itself: its own [process], or a pane of tmux.
@@ -50,6 +52,7 @@ func newLocal(kind record.Kind, options Options, host Host) *Local {
 		screen:   buffer.NewScreen(options.Cols, options.Rows, host.Limits(options.Cwd).MaxBytes),
 		sessions: []*session{own},
 	}
+	t.screen.Exact = options.Exact || options.Agent
 	t.Log = newLog(info, host, t.runningCommands)
 	return t
 }
@@ -80,6 +83,8 @@ func (t *Local) Status() Status {
 		Idle:       t.info.State == record.Prompt && t.expected == nil && own.input.echo != nil,
 		MidLine:    !t.screen.AtLineStart(),
 		FullScreen: t.screen.Alternate(),
+		NoCursor:   t.screen.CursorHidden(),
+		AppArrows:  t.screen.ApplicationArrows(),
 	}
 	if !t.isOver() {
 		status.Shell = own.shell
@@ -141,6 +146,9 @@ func (t *Local) end(exitCode *int) {
 	t.collectVariables()
 	t.inbox.close()
 	t.finish(t.own(), exitCode)
+	if t.screen.Exact { // That frees its emulator.
+		t.screen.LeaveAlternate()
+	}
 	t.noteExit(exitCode)
 }
 

@@ -14,7 +14,9 @@ type run struct {
 	command record.Command
 	limits  Limits
 	output  *buffer.Capture
-	reader  Reader // nil if it is unrecorded
+	// captures are output and those of its Printout, which all stop and go on together.
+	captures []*buffer.Capture
+	reader   Reader // nil if it is unrecorded
 	// reported says that a caller, such as an editor, reports its start and its end, so marks in its output mean
 	// nothing.
 	reported bool
@@ -39,9 +41,9 @@ func (t *Local) begin(s *session, line string) {
 			Shell: s.shell, Cwd: s.cwd, Trusted: s.trusted, ParentID: s.parentID, Host: s.host,
 		},
 		limits: limits,
-		output: t.screen.Capture(limits.MaxOutputBytes),
 	}
 	s.run = r
+	t.startOutput(r)
 	t.info.State = record.Running
 	if expected := t.expected; expected != nil && s == t.own() {
 		t.expected = nil
@@ -65,12 +67,12 @@ func (t *Local) resume(r *run) {
 		t.notePrivacy(t.own(), &r.command)
 		r.awaitingStart = false
 		r.command.StartedAt = time.Now()
-		r.output.Stop()
-		r.output = t.screen.Capture(r.limits.MaxOutputBytes)
+		r.stopOutput()
+		t.startOutput(r)
 		r.reader.Clear()
 		r.output.Observe(r.reader)
 	}
-	r.output.Resume()
+	r.resumeOutput()
 }
 
 // finish ends a shell's command, if it has one, and with it every shell that is nested in that.
@@ -84,7 +86,7 @@ func (t *Local) finish(s *session, exitCode *int) {
 		inner.input.reset()
 		t.sessions = t.sessions[:len(t.sessions)-1]
 	}
-	r.output.Stop()
+	r.stopOutput()
 	s.run = nil
 	if r.unrecorded {
 		return

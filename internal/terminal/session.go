@@ -125,7 +125,7 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		s.input.stop()
 		s.input.endsInPrompt = !t.screen.AtLineStart()
 		if s.run != nil {
-			s.run.output.Stop()
+			s.run.stopOutput()
 		}
 	case shellint.CommandEnd:
 		t.commandEnd(s, mark.ExitCode)

@@ -57,6 +57,8 @@ type Status struct {
 	Idle       bool // the shell is at its prompt, with no line of ours on the way
 	MidLine    bool // the cursor is not in the first column
 	FullScreen bool // a program has the alternate screen
+	NoCursor   bool // a program has hidden the cursor
+	AppArrows  bool // a program wants the arrow keys as ESC O
 }
 
 // Options describe a new terminal.
@@ -71,6 +73,9 @@ type Options struct {
 	Cols, Rows int
 	// Incognito makes every command private, as for a `termlsp run` that was itself private.
 	Incognito bool
+	// Exact says that a program reads the output, which then has a Printout, and keeps its tabs for Watcher.Text. An
+	// agent's terminal always is.
+	Exact bool
 	// Announced says that the face has not asked for it, and is to be told of it.
 	Announced bool
 }

@@ -55,7 +55,7 @@ func (e *execution) execute(ctx context.Context, p place, settings config.Run) {
 		e.setOutcome(record.Failed, "", "%v", err)
 	case errors.Is(err, errTimeout):
 		e.setOutcome(record.TimedOut, record.ObstacleTimeout,
-			"it was ended after %v; give timeoutMs, or yieldMs to leave it running", timeout)
+			"it was ended after %v; give a longer timeoutMs, or only yieldMs to leave it running", timeout)
 	case e.snapshot().MayHaveRun:
 		e.setOutcome(record.Failed, "",
 			"it was typed and may have run, but %v; check its effects before you repeat it", errNoStartMark)
@@ -66,10 +66,17 @@ func (e *execution) execute(ctx context.Context, p place, settings config.Run) {
 	default:
 		e.setOutcome(record.Failed, "", "it did not start: %v", err)
 	}
-	if e.lostShell {
-		e.addToMessage("the shell has ended, with its variables and its jobs; the next command gets a new one")
+	switch {
+	case e.lostShell && p.pooled:
+		e.addToMessage("the shell has ended, with its jobs; the next command gets a new shell, " + carriedOver)
+	case e.lostShell:
+		e.addToMessage("the shell has ended, with its jobs, and so its terminal has closed")
+	case e.isNewShell:
+		e.addToMessage("the shell had ended, with its jobs; this command got a new shell, " + carriedOver)
 	}
 }
+
+const carriedOver = "with the same directory and exports"
 
 func isRefusal(err error, reason record.Reason) bool {
 	refusal, refused := errors.AsType[*record.Refusal](err)
@@ -85,26 +92,26 @@ func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration)
 		e.runner.forgetDir(p.dir)
 		return fmt.Errorf("there is no directory %s", p.dir)
 	}
+	if old := p.terminal.Load(); old != nil && !p.borrowed && old.Info().State == record.Exited {
+		e.isNewShell = true
+	}
 	if err := e.runner.ensureTerminal(ctx, p.slot, p.dir); err != nil {
 		return err
 	}
-	t := p.terminal.Load()
+	t, err := e.runner.terminalFor(p)
+	if err != nil {
+		return err
+	}
 	e.auditLine.TerminalKind = p.auditKind()
 	e.auditLine.Health = "ok"
 	e.runner.options.Guard.Secrets.AddVariables(environ(e.request.Env))
 
-	var (
-		job        jobs.Job
-		scriptFile string
-		err        error
-	)
+	defer e.removeTemporary()
+	var job jobs.Job
 	if p.hasShell() {
-		job, scriptFile, err = e.typeLine(ctx, p, t)
+		job, err = e.typeLine(ctx, p, t)
 	} else {
 		job, err = e.startChild(p, t)
-	}
-	if scriptFile != "" {
-		defer os.Remove(scriptFile)
 	}
 	defer job.Release()
 	sent := err == nil
@@ -112,6 +119,9 @@ func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration)
 		e.mu.Lock()
 		e.terminal = t
 		e.job = job
+		if p.state.reports() {
+			e.unreadFile = p.state.files.Unread
+		}
 		e.state.TerminalID = t.ID()
 		e.state.Obstacle = p.fallback
 		e.mu.Unlock()
@@ -127,11 +137,15 @@ func (e *execution) collect(p place, t *core.Terminal, sent bool, err error) {
 	if t.Local != nil {
 		t.Local.Withdraw(e.token)
 	}
-	command, started := t.Requested(e.token)
+	e.mu.Lock()
+	command := e.commandIn(t)
+	e.mu.Unlock()
 	switch {
-	case started:
-		e.update(func(state *record.Run) { state.Command = &command })
+	case command != nil:
 		p.unprepared = command.ExitCode == nil && p.hasShell() // A line such as `exec bash` has no exit code.
+		e.settle(p, t, command)
+		e.saveOutput(*command)
+		e.update(func(state *record.Run) { state.Command = command })
 	case sent:
 		e.update(func(state *record.Run) { state.MayHaveRun = true })
 		p.closeTerminal() // A shell whose marks are lost must not start the line later.
@@ -143,24 +157,29 @@ func (e *execution) collect(p place, t *core.Terminal, sent bool, err error) {
 		p.closeTerminal()
 	}
 	e.lostShell = sent && p.hasShell() && p.terminal.Load() == nil
+	e.isNewShell = e.isNewShell || errors.Is(err, errNoPrompt) && p.hasRun
+	p.hasRun = p.hasRun || sent
 }
 
-// typeLine types the command at the terminal's prompt, or else a line that loads it from scriptFile. The
-// caller removes that file, and releases the job.
-func (e *execution) typeLine(
-	ctx context.Context, p place, t *core.Terminal,
-) (job jobs.Job, scriptFile string, err error) {
+// typeLine types the command at the terminal's prompt, or else a line that loads it from a file. The caller
+// releases the job.
+func (e *execution) typeLine(ctx context.Context, p place, t *core.Terminal) (job jobs.Job, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, shellTimeout, errNoPrompt)
 	defer cancel()
 	if !p.borrowed {
 		if err := waitUntilFree(ctx, t); err != nil {
-			return job, "", err
+			return job, err
 		}
 	}
+	if err := e.catchUp(ctx, p, t); errors.Is(err, terminal.ErrEnded) {
+		return job, errNoPrompt
+	} else if err != nil {
+		return job, err
+	}
 	info := t.Info()
-	line, scriptFile, err := e.lineToType(p, t, info.Cwd)
+	line, err := e.lineToType(p, t, info.Cwd)
 	if err != nil {
-		return job, scriptFile, err
+		return job, err
 	}
 	p.jobList.read()
 	job = jobs.Begin(info.PID)
@@ -170,9 +189,9 @@ func (e *execution) typeLine(
 	err = t.Type(suggestion).Err(ctx)
 	_, refused := errors.AsType[*record.Refusal](err)
 	if errors.Is(err, record.ErrUnanswered) || !refused && ctx.Err() != nil {
-		return job, scriptFile, nil // The line is on its way, so only the shell's marks can say what became of it.
+		return job, nil // The line is on its way, so only the shell's marks can say what became of it.
 	}
-	return job, scriptFile, err
+	return job, err
 }
 
 // waitUntilFree waits for the prompt of an agent's terminal, unless a person who watches has started something.
@@ -189,10 +208,10 @@ func waitUntilFree(ctx context.Context, t *core.Terminal) error {
 
 // lineToType returns the command itself if it can be typed into a shell that is in cwd. Otherwise it writes a
 // script, and returns the line that loads it.
-func (e *execution) lineToType(p place, t *core.Terminal, cwd string) (line, scriptFile string, err error) {
+func (e *execution) lineToType(p place, t *core.Terminal, cwd string) (string, error) {
 	request := e.request
 	_, shell := p.resolve()
-	dialect := shellint.Find(shell).Dialect()
+	dialect := p.dialect()
 	moveTo := p.dir
 	if moveTo == cwd {
 		moveTo = ""
@@ -200,17 +219,40 @@ func (e *execution) lineToType(p place, t *core.Terminal, cwd string) (line, scr
 	// A line that replaces the shell must be typed as it is, and the new shell is prepared afresh.
 	var leaked []string
 	if !p.borrowed && !replacesShell(request.Line) {
-		leaked = p.secrets.findLeaked(t, e.runner.settingsFor(p.dir).PassEnv)
+		leaked = p.secrets.findLeaked(t, e.runner.settingsFor(p.dir).PassEnv, p.exports)
 	}
-	needsSetUp := moveTo != "" || len(request.Env) > 0 || len(leaked) > 0 || request.Isolated
+	mustSurvive := dialect.Reports() && (p.borrowed || !request.isOfScript)
+	isApart := request.Isolated || mustSurvive && mayEndShell(request.Line, shell)
+	needsSetUp := moveTo != "" || len(request.Env) > 0 || len(leaked) > 0 || isApart
 	if !needsSetUp && dialect.TypesAsIs(request.Line) && isPlainLine(request.Line) {
-		return request.Line, "", nil
+		return request.Line, nil
 	}
 	script := dialect.Script(request.Line, moveTo, request.Env)
-	if request.Isolated {
+	if isApart && !p.borrowed {
+		reporting, err := e.reporting(dialect)
+		if err != nil {
+			return "", err
+		}
+		script = reporting + script
+	}
+	if isApart {
 		script = dialect.Isolate(script)
 	}
-	return e.runner.writeScript(dialect, dialect.Unset(leaked)+script)
+	return e.load(dialect, dialect.Unset(leaked)+script)
+}
+
+// load returns the line that runs a script, from a file that lasts as long as the attempt.
+func (e *execution) load(dialect shellint.Dialect, script string) (string, error) {
+	line, file, err := e.runner.writeScript(dialect, script)
+	e.temporary = append(e.temporary, file)
+	return line, err
+}
+
+func (e *execution) removeTemporary() {
+	for _, file := range e.temporary {
+		os.Remove(file)
+	}
+	e.temporary = nil
 }
 
 // isPlainLine reports whether a line is short, and has nothing that a prompt reads otherwise than a script

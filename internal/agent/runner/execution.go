@@ -15,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
+	"github.com/termlsp/termlsp/internal/terminal"
 )
 
 // These are the causes with which a run is stopped.
@@ -33,17 +34,29 @@ type execution struct {
 	token string
 	stop  context.CancelCauseFunc
 	done  chan struct{}
+	// watchedID, if set, names a command that this only reads. See [Runner.Watch].
+	watchedID string
 	// stopsAtInput is set if whoever first sees the command wait for input must stop it.
 	stopsAtInput atomic.Bool
 
 	// Only the run's own goroutine uses these.
-	auditLine audit.Line
-	lostShell bool // The agent's shell did not outlast the command.
+	auditLine  audit.Line
+	lostShell  bool       // The agent's shell did not outlast the command.
+	isNewShell bool       // The agent's shell had ended before the command, and was replaced.
+	apart      apartFiles // They are set if the line has a shell to itself.
+	temporary  []string   // These files go when the attempt is over.
 
 	mu       sync.Mutex
 	state    record.Run
 	terminal *core.Terminal // It is set while the command is in it.
 	job      jobs.Job
+	// printout has the exact output while the command is in a terminal of the agent's.
+	printout *terminal.Printout
+	// restedAt is the cursor at which a client was last told that the command has nothing to do.
+	restedAt int64
+	// unreadFile, if set, makes the shell discard the input that the command leaves. See [shellint.AgentFiles].
+	unreadFile                  string
+	wasTypedInto, isInputClosed bool
 	// positions are the latest that clients have been given.
 	positions []readPosition
 
@@ -98,29 +111,57 @@ func (e *execution) terminalID() string {
 
 // snapshot returns the run as it is now, with all its output.
 func (e *execution) snapshot() record.Run {
+	if e.watchedID != "" {
+		return e.watchedSnapshot()
+	}
 	over := e.isOver()
 	e.mu.Lock()
+	defer e.mu.Unlock()
 	state := e.state
-	t := e.terminal
-	e.mu.Unlock()
 	if !over {
 		state.Status = record.StillRunning // A client must not see the outcome before the slot is free.
 	}
-	if state.Command == nil && t != nil {
-		if command, started := t.Requested(e.token); started {
-			state.Command = &command
+	if t := e.terminal; state.Command == nil && t != nil {
+		state.Command = e.commandIn(t)
+		if isRunning(state.Command) && t.Local != nil {
+			state.Screen = t.Local.FullScreen()
 		}
 	}
 	if state.Command != nil {
-		state.Cursor = buffer.Length(state.Command.Output, state.Command.OmittedBytes)
+		state.Cursor = outputLength(*state.Command)
 	}
 	return state
+}
+
+// commandIn returns the run's command with its exact output, or nil if it has not started. The caller holds mu.
+func (e *execution) commandIn(t *core.Terminal) *record.Command {
+	command, started := t.Requested(e.token)
+	if !started {
+		return nil
+	}
+	if e.printout == nil && t.Local != nil {
+		e.printout = t.Local.TakePrintout(command.ID)
+	}
+	if e.printout == nil {
+		return &command
+	}
+	// A line that the shell has refused never began to print, and only its record has the complaint.
+	if text, omitted := e.printout.Text(); text != "" {
+		command.Output = text
+		command.OmittedBytes = omitted
+	}
+	return &command
+}
+
+func outputLength(command record.Command) int64 {
+	return buffer.Length(command.Output, command.OmittedBytes)
 }
 
 // recordEnd marks the run as ended, and writes its audit line.
 func (e *execution) recordEnd() {
 	e.mu.Lock()
 	e.terminal = nil
+	e.printout = nil
 	e.state.EndedAt = time.Now()
 	if !e.state.Over() { // Only a panic leaves a run without an outcome.
 		e.state.Status = record.Failed
@@ -159,10 +200,24 @@ func (e *execution) release(p place) {
 	if p.slot == nil {
 		return
 	}
-	if command != nil && p.pooled && command.EndCwd != command.Cwd {
-		r.dir = command.EndCwd
+	if command != nil && command.Ended() {
+		r.noteDir(p, *command)
 	}
 	r.free(p.slot)
+}
+
+// noteDir has later runs start where a command has left off. The caller holds mu.
+func (r *Runner) noteDir(p place, command record.Command) {
+	hasMoved := command.EndCwd != command.Cwd
+	switch t := p.terminal.Load(); {
+	case p.pooled && hasMoved:
+		r.dir = command.EndCwd
+	case p.pooled || t == nil:
+	case t.Info().Cwd == command.EndCwd:
+		p.nextDir = ""
+	case hasMoved:
+		p.nextDir = command.EndCwd
+	}
 }
 
 // forgetOutput makes an old run small. That it ran is still known.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -27,50 +28,69 @@ var keys = map[string]string{
 	"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D",
 }
 
+// arrows are the keys that a program can ask to have other codes.
+var arrows = []string{"up", "down", "right", "left"}
+
 // Keys lists the names of the keys that Input takes.
 func Keys() []string { return slices.Sorted(maps.Keys(keys)) }
 
-// PreviewInput assesses input as a command line, since a shell may be what reads it: one that the
-// command started, or the terminal's own once the command has ended.
+// PreviewInput returns what a person would be asked about some input.
 func (r *Runner) PreviewInput(input Input) (record.Confirmation, error) {
 	e, err := r.find(input.RequestID)
 	if err != nil {
 		return record.Confirmation{}, err
 	}
+	question, _, err := e.assessInput(input)
+	return question, err
+}
+
+// assessInput judges input as a command line if a shell may read it, and otherwise as a text for the program that does.
+func (e *execution) assessInput(input Input) (question record.Confirmation, isForShell bool, err error) {
 	run := e.snapshot()
 	e.mu.Lock()
 	line := e.pendingInput + input.Text
 	job := e.job
 	t := e.terminal
+	discardsUnread := e.unreadFile != ""
 	e.mu.Unlock()
 	if err := input.check(); err != nil {
-		return record.Confirmation{}, err
+		return question, false, err
 	}
 	if !isRunning(run.Command) || t == nil {
-		return record.Confirmation{}, record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
+		return question, false, errNotRunning
 	}
-	if run.Obstacle != "" { // A running command can have only noIntegration or noPty.
-		return record.Confirmation{}, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
+	if run.Obstacle != "" || e.request.Piped { // A running command's obstacle can be only noIntegration or noPty.
+		return question, false, record.Refuse(record.Disabled, "the command runs as a plain process, with no input")
 	}
 	keyboard := job.Keyboard()
-	wantsSecret := keyboard.Secret || secretPrompt().MatchString(lastLine(run.Command.Output)) && t.Status().MidLine
-	if err := input.checkReader(line, keyboard, wantsSecret); err != nil {
-		return record.Confirmation{}, err
+	wantsSecret := keyboard.Secret || secretPrompt().MatchString(promptOf(run.Command.Output)) && t.Status().MidLine
+	if wantsSecret && input.Key != "ctrl-c" {
+		return question, false, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
 	}
 
-	asked := policy.Request{Line: line, Shell: run.Command.Shell, Cwd: run.Command.Cwd}
-	if shellint.IsShell(keyboard.Program) {
-		asked.Shell = keyboard.Program
-		asked.Cwd = cmp.Or(keyboard.Dir, asked.Cwd)
+	dir := cmp.Or(keyboard.Dir, run.Command.Cwd)
+	asked := policy.Request{Line: asGivenTo(keyboard.Program, line), Shell: agentShell, Cwd: dir}
+	isForShell = shellMayRead(*run.Command, job, discardsUnread)
+	if isForShell {
+		if err := input.checkForShell(line, keyboard); err != nil {
+			return question, true, err
+		}
+		asked.Line = line
+		asked.Shell = run.Command.Shell
+		if shellint.IsShell(keyboard.Program) {
+			asked.Shell = keyboard.Program
+		}
 	}
-	question := record.Confirmation{
+	question = record.Confirmation{
 		RequestID: input.RequestID, Line: line, Cwd: asked.Cwd, Reason: "input for " + shorten(run.Command.Line),
 	}
 	if strings.TrimSpace(line) != "" {
-		question.Assessment = r.options.Analyzer.Assess(asked)
+		question.Assessment = e.runner.options.Analyzer.Assess(asked)
 	}
-	return question, nil
+	return question, isForShell, nil
 }
+
+var errNotRunning = record.Refuse(record.Stale, "the command is not running, so nothing reads the input")
 
 // check refuses an unknown key, and a text that is not what it looks like.
 func (input Input) check() error {
@@ -78,15 +98,16 @@ func (input Input) check() error {
 		return record.Refuse(record.Disabled, "key must be one of %s", strings.Join(Keys(), ", "))
 	}
 	isUnprintable := func(line string) bool { return strings.TrimSpace(line) != "" && !policy.Typeable(line) }
-	if slices.ContainsFunc(strings.Split(input.Text, "\n"), isUnprintable) || strings.ContainsAny(input.Text, "\t\r") {
+	lines := strings.Split(strings.ReplaceAll(input.Text, "\t", " "), "\n")
+	if slices.ContainsFunc(lines, isUnprintable) || strings.Contains(input.Text, "\r") {
 		return record.Refuse(record.Disabled, "the text holds control or invisible characters; name a key instead")
 	}
 	return nil
 }
 
-// checkReader refuses input that the program at the keyboard must not get, or could turn into another line than
-// the one that is assessed. line is all that has been typed since the last Enter.
-func (input Input) checkReader(line string, keyboard jobs.Keyboard, wantsSecret bool) error {
+// checkForShell refuses input that a shell could turn into another line than the one that is assessed. line is all
+// that has been typed since the last Enter.
+func (input Input) checkForShell(line string, keyboard jobs.Keyboard) error {
 	isShell := shellint.IsShell(keyboard.Program)
 	isEditingKey := !slices.Contains([]string{"enter", "none", "space", "ctrl-c", "ctrl-d"}, input.Key)
 	// Outside raw mode, a key may be left over for the terminal's own shell. In raw mode the reader may still be
@@ -94,8 +115,8 @@ func (input Input) checkReader(line string, keyboard jobs.Keyboard, wantsSecret 
 	// a shortcut or the space that ticks an item.
 	isMenu := keyboard.Raw && !isShell && len(line) <= 1
 	switch {
-	case wantsSecret && input.Key != "ctrl-c":
-		return record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
+	case strings.Contains(input.Text, "\t"):
+		return record.Refuse(record.Disabled, "denied: a tab could complete a command line unseen; use spaces")
 	case isEditingKey && !isMenu:
 		return record.Refuse(record.Disabled,
 			"denied: %s could change a command line unseen; it is only for a menu", input.Key)
@@ -117,13 +138,16 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 		return record.Refuse(record.Busy, "earlier input is still on its way")
 	}
 	defer e.sending.Unlock()
-	question, err := r.PreviewInput(input)
+	question, isForShell, err := e.assessInput(input)
 	if err != nil {
 		return err
 	}
 	if !gate.Permits(ctx, input.Confirm, question) {
 		reasons := strings.Join(question.Assessment.Reasons, "; ")
-		return record.Refuse(record.Disabled, "denied: a shell could read this input: %s", reasons)
+		if isForShell {
+			reasons = "a shell could read this input: " + reasons
+		}
+		return record.Refuse(record.Disabled, "denied: %s", reasons)
 	}
 	pending := lastLine(question.Line)
 	switch input.Key {
@@ -132,16 +156,47 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 	case "space":
 		pending += " "
 	}
+	sent, err := e.typeInput(input, pending, isForShell)
+	if err != nil {
+		return err
+	}
+	return sent.Err(ctx)
+}
+
+// typeInput types input that has been allowed, unless its reader is no longer the one that it was judged for. pending
+// is what then has no Enter after it.
+func (e *execution) typeInput(input Input, pending string, isForShell bool) (sent terminal.Receipt, err error) {
 	e.mu.Lock()
-	e.pendingInput = pending
+	defer e.mu.Unlock()
 	t := e.terminal
-	e.mu.Unlock()
-	if t == nil {
-		return record.Refuse(record.Stale, "the command has ended meanwhile")
+	if t == nil || e.isInputClosed {
+		return sent, errNotRunning
 	}
 	if t.Info().Kind == record.Observed { // An editor may send the keys as a paste, which is not what was assessed.
-		return terminal.ErrCannotWrite
+		return sent, terminal.ErrCannotWrite
 	}
-	typed := strings.ReplaceAll(input.Text, "\n", "\r") + keys[input.Key]
-	return t.Write([]byte(typed)).Err(ctx)
+	// The file is written first. If the program still has the terminal after that, the shell is sure to find it.
+	if e.unreadFile != "" {
+		if err := os.WriteFile(e.unreadFile, []byte("typed"), 0o600); err != nil {
+			return sent, err
+		}
+		e.wasTypedInto = true
+	}
+	if !isForShell && shellMayRead(record.Command{}, e.job, true) {
+		return sent, record.Refuse(record.Stale, "the program that the input was for has ended meanwhile")
+	}
+	key := keys[input.Key]
+	if slices.Contains(arrows, input.Key) && t.Status().AppArrows {
+		key = strings.Replace(key, "[", "O", 1)
+	}
+	e.pendingInput = pending
+	return t.Write([]byte(strings.ReplaceAll(input.Text, "\n", "\r") + key)), nil
+}
+
+// closeInput lets no more input through, and reports whether the shell has been asked to discard any.
+func (e *execution) closeInput() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.isInputClosed = true
+	return e.wasTypedInto
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/serving"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
@@ -30,16 +31,34 @@ var (
 		const secret = `password|passphrase|passcode|pin|token|one-time code|otp`
 		return regexp.MustCompile(`(?i)\b(?:` + secret + `)\b[^\n]{0,80}[:?›>]$`)
 	})
+	// choice matches the line of a menu that is chosen, or can be ticked.
+	choice = lazy.Regexp(`(?m)^[\s│|]*(?:[❯›▸▶➤●◉◯○◻◼☐☑]|[[(][ x*•][])]) `)
 	// anyPrompt matches a line that ends as a question does.
 	anyPrompt = lazy.Regexp(`(?i)(?:[?:>]|\?.*[])]|[[(]y(?:es)?/no?[])]|\bto continue\W*)$`)
 )
 
 // silence is a time in which a command has printed nothing.
 type silence struct {
-	output string
-	cursor int64
+	output, screen string
+	cursor         int64
+	since          time.Time // It is zero before the first look.
+	hasBroken      bool      // The command has printed since the first look.
+	isNoServer     bool      // It has been found, in this silence, to listen at none of its addresses.
 	// waitingSince is when the command began to seem to wait for input, and zero while it does not.
 	waitingSince time.Time
+}
+
+// lasts reports whether a run's command is running, and has printed nothing since the last call.
+func (s *silence) lasts(run record.Run) bool {
+	if !isRunning(run.Command) {
+		return false
+	}
+	hasLooked := !s.since.IsZero()
+	if hasLooked && run.Cursor == s.cursor && run.Command.Output == s.output && run.Screen == s.screen {
+		return true
+	}
+	*s = silence{output: run.Command.Output, screen: run.Screen, cursor: run.Cursor, since: time.Now(), hasBroken: hasLooked}
+	return false
 }
 
 // waitsForInput reports whether the command waits for the keyboard, and whether that is for a secret. One call
@@ -49,18 +68,17 @@ func (e *execution) waitsForInput(run record.Run, quiet *silence) (waits, secret
 	t := e.terminal
 	job := e.job
 	e.mu.Unlock()
-	if !isRunning(run.Command) || t == nil {
-		return false, false
-	}
-	if run.Cursor != quiet.cursor || run.Command.Output != quiet.output {
-		*quiet = silence{output: run.Command.Output, cursor: run.Cursor}
+	if t == nil || serving.WaitsForChanges(run.Command.Output) { // A watcher takes keys, but needs none.
 		return false, false
 	}
 	keyboard := job.Keyboard()
 	screen := t.Status()
-	prompt := lastLine(run.Command.Output)
-	// A server that takes single keys leaves the cursor on a line of its own. A question does not.
-	period, seemsToWait := quietPeriod(keyboard, screen.MidLine || screen.FullScreen, prompt)
+	prompt := promptOf(run.Command.Output)
+	// A server that takes single keys leaves the cursor on a line of its own. A question does not, and a menu hides
+	// the cursor or points at a choice.
+	isMenu := keyboard.Raw && (keyboard.Reading || keyboard.Watching) && !keyboard.Serving &&
+		(screen.NoCursor || showsChoices(run.Command.Output))
+	period, seemsToWait := quietPeriod(keyboard, screen.MidLine || screen.FullScreen || isMenu, prompt)
 	if !seemsToWait {
 		quiet.waitingSince = time.Time{}
 		return false, false
@@ -93,3 +111,12 @@ func quietPeriod(keyboard jobs.Keyboard, asking bool, prompt string) (period tim
 }
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+// promptOf returns the last line of an output that has any text, without the blanks after that.
+func promptOf(output string) string { return lastLine(strings.TrimRight(output, " \t\n")) }
+
+// showsChoices reports whether an output ends in a menu.
+func showsChoices(output string) bool {
+	const maxMenuBytes = 1000
+	return choice().MatchString(output[max(0, len(output)-maxMenuBytes):])
+}

@@ -39,16 +39,19 @@ var unattendedEnv = map[string]string{
 
 var errStartUpStuck = errors.New("a start-up file waits for input, or has started another program in the shell's place")
 
-// Open starts a terminal of the agent's, which only the runs that name it use.
+// Open starts a terminal of the agent's, which only the runs that name it use. It starts with the exports of the runs
+// that name none, and without a directory also in theirs.
 func (r *Runner) Open(ctx context.Context, name, shell, dir string) (*core.Terminal, error) {
-	dir = r.options.Workspace.Absolute(dir)
+	r.mu.Lock()
+	dir = r.options.Workspace.Absolute(cmp.Or(dir, r.dir))
+	r.mu.Unlock()
 	if !r.isEnabledIn(dir) {
 		return nil, record.Refuse(record.Disabled, "%s", r.explainDenial(disabledMessage))
 	}
 	if verdict := r.assessDir(dir); verdict.Risk == record.Blocked {
 		return nil, record.Refuse(record.Disabled, "%s", r.explainDenial(strings.Join(verdict.Reasons, "; ")))
 	}
-	s := &slot{name: cmp.Or(name, defaultName), shell: cmp.Or(shell, DefaultShell()), busy: true}
+	s := &slot{name: cmp.Or(name, defaultName), shell: cmp.Or(shell, DefaultShell()), busy: true, exports: r.exports.clone()}
 	if err := r.addSlot(s); err != nil {
 		return nil, err
 	}
@@ -120,13 +123,31 @@ func (r *Runner) ensureTerminal(ctx context.Context, s *slot, dir string) error 
 
 // fallBack gives a slot a terminal that has no shell, and shows the output of plain processes.
 func (r *Runner) fallBack(s *slot, dir string, why record.Obstacle) error {
-	t, _, err := r.options.Core.Observe(terminal.Options{Name: s.name, Agent: true, Cwd: dir, Cols: cols, Rows: rows})
+	t, err := r.openForProcesses(s.name, dir)
 	if err != nil {
 		return err
 	}
 	s.fallback = why
 	s.terminal.Store(t)
 	return nil
+}
+
+func (r *Runner) openForProcesses(name, dir string) (*core.Terminal, error) {
+	t, _, err := r.options.Core.Observe(terminal.Options{Name: name, Agent: true, Cwd: dir, Cols: cols, Rows: rows})
+	return t, err
+}
+
+// terminalFor returns the terminal that shows a run's output.
+func (r *Runner) terminalFor(p place) (*core.Terminal, error) {
+	if !p.piped || !p.slot.hasShell() {
+		return p.terminal.Load(), nil
+	}
+	if t := p.pipes.Load(); t != nil && t.Info().State != record.Exited {
+		return t, nil
+	}
+	t, err := r.openForProcesses(p.name+" (pipes)", p.dir)
+	p.pipes.Store(t)
+	return t, err
 }
 
 func isDir(path string) bool {
@@ -197,10 +218,19 @@ func (r *Runner) prepareShell(ctx context.Context, s *slot, dir string) error {
 		return !syntax.ValidName(name) || !Withheld(name, passed) || name == shellint.HistoryVariable
 	})
 	s.unprepared = false
-	s.jobList = jobList{file: filepath.Join(scratch, t.ID()+".jobs"), shell: jobs.Of(t.Info().PID)}
+	stem := filepath.Join(scratch, t.ID())
+	files := shellint.AgentFiles{Jobs: stem + ".jobs", State: stem + ".state", Unread: stem + ".unread"}
+	s.jobList = jobList{file: files.Jobs, shell: jobs.Of(t.Info().PID)}
 	script := dialect.Prepare(jobs.AbandonSignal, unattendedEnv) + dialect.Unset(unwanted) +
-		dialect.UnsetAfterCd(passed) + dialect.ListJobs(s.jobList.file)
+		dialect.UnsetAfterCd(passed) + dialect.Hooks(files)
+	if !dialect.Reports() { // It cannot catch up later.
+		set, _, _ := s.exports.lacking(nil, 0)
+		script += dialect.Export(set)
+	}
 	err = r.runUnrecorded(ctx, t, dialect, script)
+	s.state = shellState{files: files}
+	s.state.skipReport()
+	s.state.ownOptions = s.state.Options
 	s.secrets = secretTracker{beforeLine: t.Status().Variables.AfterCommand}
 	return err
 }

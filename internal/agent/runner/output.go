@@ -38,7 +38,7 @@ func endPosition(run record.Run) readPosition {
 
 // savePosition keeps the end of the output that a client is about to be shown, for when it comes back.
 func (e *execution) savePosition(run record.Run) {
-	if run.Cursor == 0 {
+	if run.Cursor == 0 || run.Over() {
 		return
 	}
 	e.mu.Lock()
@@ -112,33 +112,46 @@ func forClient(run record.Run, cursor int64, redact func(record.Command) record.
 		return run
 	}
 	command := *run.Command
-	text, omitted := outputAfter(run, cursor)
-	if redact != nil {
-		text = redactTail(command, text, redact)
+	if run.Screen != "" {
+		command.Output = run.Screen
+		command.OmittedBytes = 0
+		cursor = 0
 	}
-	if cursor > 0 {
-		text = strings.TrimPrefix(text, "\n") // That ends the line which the client has read.
+	text, omitted := buffer.After(command.Output, command.OmittedBytes, cursor)
+	head, text := redactApart(command, text, redact)
+	if cursor > 0 && strings.HasPrefix(text, "\n") { // That ends the line which the client has read.
+		head += "\n"
+		text = text[1:]
 	}
+	run.FirstLine = 1 + strings.Count(head, "\n")
 	text, cutBytes := withoutBinary(text)
 	command.Output = text
 	command.OmittedBytes = omitted + int64(cutBytes)
 	run.Command = &command
+	if run.Screen != "" {
+		run.Screen = text
+	}
 	return run
 }
 
-// redactTail redacts the end of a command's output as a part of the whole, since a secret may start before it.
-func redactTail(command record.Command, tail string, redact func(record.Command) record.Command) string {
+// redactApart redacts the end of a command's output as a part of the whole, since a secret may start before it. It
+// also returns what comes before that end.
+func redactApart(command record.Command, tail string, redact func(record.Command) record.Command) (before, after string) {
 	redactText := func(text string) string {
+		if redact == nil {
+			return text
+		}
 		part := command
 		part.Output = text
 		return redact(part).Output
 	}
 	head, isSuffix := strings.CutSuffix(command.Output, tail)
 	if !isSuffix || head == "" {
-		return redactText(tail)
+		return "", redactText(tail)
 	}
 	whole := redactText(command.Output)
-	return whole[commonPrefixLength(redactText(head), whole):]
+	at := commonPrefixLength(redactText(head), whole)
+	return whole[:at], whole[at:]
 }
 
 // withoutBinary cuts the lines from the first that is not UTF-8 to the last, if the bad bytes are many and dense.

@@ -23,15 +23,20 @@ type Request struct {
 	// Yield there is no limit.
 	Timeout time.Duration
 	// Yield says that the caller will stop waiting after this time, and leave the command running. Start only lifts
-	// run.timeoutMs for it. The wait is ended by [Wait.Yield], to which the caller, or Script, copies it.
+	// run.timeoutMs for it. The wait is ended by [Wait.Yield], to which [Request.Wait] copies it.
 	Yield time.Duration
 	// Isolated runs the command in a subshell, if the shell has one, so that its cd and variables do not last.
 	Isolated bool
+	// Piped runs the command as a plain process with the shell's exports, and so on pipes in place of a terminal.
+	Piped bool
 	// Confirm asks a person. With nobody to ask, the answer is no.
 	Confirm record.Confirmer
 
 	// preferredTerminal is the terminal that has the variables of a script's earlier statements.
 	preferredTerminal string
+	// isOfScript says that the line is a script's statement, whose `exit` ends the script. With continuesScript it
+	// is not the first, and keeps the options of those before it.
+	isOfScript, continuesScript bool
 }
 
 // lineWithEnv returns the line with its variables before it, since they too decide what it does.
@@ -41,6 +46,12 @@ func (r Request) lineWithEnv() string {
 		text.WriteString(name + "=" + shellint.Quote(agentShell, r.Env[name]) + " ")
 	}
 	return text.String() + r.Line
+}
+
+// Wait returns how the request's first answer is waited for. A caller that has set no limit may not know that the
+// command is a server.
+func (r Request) Wait() Wait {
+	return Wait{Yield: r.Yield, UntilIdle: true, UntilServing: r.Timeout == 0 && r.Yield == 0}
 }
 
 // timeout returns how long the command may run, or 0 for no limit.

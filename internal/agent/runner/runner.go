@@ -8,7 +8,7 @@
 // [Runner.Start] gives each run a goroutine of its own. The run reserves a terminal (slots.go), passes the policy
 // (admit.go), gets a shell (open.go), is typed and watched (attempt.go), and is stopped if it must be
 // (terminate.go). Clients follow it with [Runner.Wait] (wait.go), and answer its questions with [Runner.Send]
-// (input.go). What is said to a shell in its own language comes from shellint.
+// (input.go). state.go carries what a command has exported to the next, in whichever terminal that runs. What is said to a shell in its own language comes from shellint.
 package runner
 
 import (
@@ -56,8 +56,11 @@ type Options struct {
 type Runner struct {
 	options Options
 	gate    *gate.Gate
-	// scratch holds the scripts that shells load, and their history.
+	// scratch holds the scripts that shells load, their reports and their history, and the saved outputs.
 	scratch rundir.Owned
+	saved   savedOutputs
+	// exports are those of the runs that name no terminal.
+	exports exports
 
 	// ctx ends when the runner is closed.
 	ctx    context.Context
@@ -75,6 +78,8 @@ type Runner struct {
 	slots []*slot
 	byID  map[string]*execution
 	byAge []*execution
+	// watched are the readers of others' commands, by the command's id.
+	watched map[string]*execution
 }
 
 // New returns a runner with no terminals.
@@ -86,6 +91,7 @@ func New(options Options) *Runner {
 		ctx:     ctx,
 		cancel:  cancel,
 		byID:    map[string]*execution{},
+		watched: map[string]*execution{},
 	}
 }
 

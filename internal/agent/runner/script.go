@@ -25,8 +25,10 @@ func (r *Runner) Script(
 	for i, statement := range statements {
 		request.ID = statementID(i)
 		request.Line = statement
+		request.isOfScript = true
+		request.continuesScript = i > 0
 		await := r.Start(request)
-		run, err := await(ctx, Wait{Yield: request.Yield, OnText: onText})
+		run, err := await(ctx, Wait{Yield: request.Yield, UntilIdle: true, OnText: onText})
 		runs = append(runs, run)
 		if err != nil || run.Status != record.Finished || run.Command.ExitCode == nil || run.Command.Failed() {
 			return runs, err

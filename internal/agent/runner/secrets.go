@@ -33,22 +33,25 @@ var loadsVariables = lazy.Regexp(`(?:^|[\s;&|(])(?:source|\.|eval|export)\s`)
 
 // findLeaked names the withheld variables that the shell has now, and that the agent did not set. It is
 // called before each line, and the caller unsets them.
-func (s *secretTracker) findLeaked(t *core.Terminal, passed []string) (names []string) {
-	variables := t.Status().Variables
-	if commands := t.Commands(); len(commands) > 0 {
-		s.noteSetByAgent(commands[len(commands)-1], variables.AfterCommand)
-	}
+func (s *secretTracker) findLeaked(t *core.Terminal, passed []string, shared *exports) (names []string) {
+	s.noteLastCommand(t)
 	s.beforeLine = nil
-	for _, entry := range variables.Now {
+	for _, entry := range t.Status().Variables.Now {
 		name, value, _ := strings.Cut(entry, "=")
 		isSecret := value != "" && syntax.ValidName(name) && redact.SecretName(name) && Withheld(name, passed)
-		if isSecret && !slices.Contains(s.setByAgent, entry) {
+		if isSecret && !slices.Contains(s.setByAgent, entry) && !shared.has(name, value) {
 			names = append(names, name)
 		} else {
 			s.beforeLine = append(s.beforeLine, entry)
 		}
 	}
 	return names
+}
+
+func (s *secretTracker) noteLastCommand(t *core.Terminal) {
+	if commands := t.Commands(); len(commands) > 0 {
+		s.noteSetByAgent(commands[len(commands)-1], t.Status().Variables.AfterCommand)
+	}
 }
 
 // noteSetByAgent updates setByAgent after a command. Of the variables that the shell had at its end, the agent's

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,12 @@ type slot struct {
 	busy     bool // A run has it. The runner's lock guards this.
 	// terminal is nil until one is needed.
 	terminal atomic.Pointer[core.Terminal]
+	// pipes shows the output of its piped runs, and is nil until there is one.
+	pipes atomic.Pointer[core.Terminal]
+	// exports are the runner's if it is pooled.
+	exports *exports
+	// nextDir is where a cd has led that its shell has not run itself. The runner's lock guards this.
+	nextDir string
 
 	// Only the run that has the slot uses the other fields.
 
@@ -46,14 +53,18 @@ type slot struct {
 	fallback record.Obstacle
 	// unprepared says that its shell has read the start-up files again, which may have set a pager or a secret.
 	unprepared bool
-	secrets    secretTracker
-	jobList    jobList
+	// hasRun says that a command has been run in it, so that the agent may miss something of its shell.
+	hasRun  bool
+	secrets secretTracker
+	jobList jobList
+	state   shellState
 }
 
 // place is where a run will go. With an empty dir, that is wherever the slot's terminal is.
 type place struct {
 	*slot
-	dir string
+	dir   string
+	piped bool
 }
 
 // DefaultShell returns the user's shell, unless agents do not write its language.
@@ -67,12 +78,19 @@ func DefaultShell() string {
 
 // findPlace chooses a free slot, which may be a new one that is not listed yet. The caller holds mu.
 func (r *Runner) findPlace(request Request) (p place, err error) {
+	p.piped = request.Piped
 	if request.Cwd != "" {
 		p.dir = r.options.Workspace.Absolute(request.Cwd)
 	}
 	if request.TerminalID != "" {
-		p.slot, err = r.namedSlot(request.TerminalID)
-		return p, err
+		if p.slot, err = r.namedSlot(request.TerminalID); err != nil {
+			return p, err
+		}
+		if p.borrowed && p.piped {
+			return p, errors.New("only a terminal of the agent's own can run a command on pipes")
+		}
+		p.dir = cmp.Or(p.dir, p.nextDir)
+		return p, nil
 	}
 	p.dir = cmp.Or(p.dir, r.dir, r.options.Workspace.Root())
 	p.slot, err = r.pooledSlot(request)
@@ -122,12 +140,13 @@ func (r *Runner) pooledSlot(request Request) (*slot, error) {
 	if len(r.slots) >= maxSlots {
 		return nil, errNoSlot
 	}
-	return &slot{shell: shell, name: defaultName, pooled: true}, nil
+	return &slot{shell: shell, name: defaultName, pooled: true, exports: &r.exports}, nil
 }
 
 // slotOf returns a terminal's slot, or nil. The caller holds mu.
 func (r *Runner) slotOf(t *core.Terminal) *slot {
-	if at := slices.IndexFunc(r.slots, func(s *slot) bool { return s.terminal.Load() == t }); at >= 0 {
+	has := func(s *slot) bool { return s.terminal.Load() == t || s.pipes.Load() == t }
+	if at := slices.IndexFunc(r.slots, has); at >= 0 {
 		return r.slots[at]
 	}
 	return nil
@@ -168,6 +187,11 @@ func (r *Runner) forgetDir(dir string) {
 	if r.dir == dir {
 		r.dir = ""
 	}
+	for _, s := range r.slots {
+		if s.nextDir == dir {
+			s.nextDir = ""
+		}
+	}
 }
 
 // resolve returns the directory and the shell's name, with what only the terminal knows filled in.
@@ -183,13 +207,21 @@ func (p place) resolve() (dir, shell string) {
 // hasShell reports whether the slot's commands are typed into an interactive shell, and are not plain processes.
 func (s *slot) hasShell() bool { return s.fallback == "" }
 
-// auditKind names the kind of the slot's terminal for the audit log.
-func (s *slot) auditKind() string {
+// hasShell is the slot's, but false for a piped run.
+func (p place) hasShell() bool { return p.slot.hasShell() && !p.piped }
+
+func (p place) dialect() shellint.Dialect {
+	_, shell := p.resolve()
+	return shellint.Find(shell).Dialect()
+}
+
+// auditKind names the kind of the run's terminal for the audit log.
+func (p place) auditKind() string {
 	switch {
-	case !s.hasShell():
+	case !p.hasShell():
 		return "process"
-	case s.borrowed:
-		return string(s.terminal.Load().Info().Kind)
+	case p.borrowed:
+		return string(p.terminal.Load().Info().Kind)
 	}
 	return "agent"
 }
@@ -214,6 +246,15 @@ func (s *slot) closeTerminal() {
 	s.jobList.close(t)
 	t.Close()
 	s.terminal.Store(nil)
+	if pipes := s.pipes.Swap(nil); pipes != nil {
+		pipes.Close()
+	}
+	for _, file := range []string{s.state.files.State, s.state.files.State + shellint.NamesSuffix, s.state.files.Unread} {
+		if s.state.reports() {
+			os.Remove(file)
+		}
+	}
+	s.state = shellState{}
 	s.fallback = ""
 }
 

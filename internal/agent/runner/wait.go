@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -22,6 +23,12 @@ type Wait struct {
 	Pattern *regexp.Regexp // The wait ends when the output after Cursor matches this.
 	Cursor  int64          // The output up to here is left out.
 	OnText  func(string)   // This gets the output as it grows.
+	OnPoll  func(string)   // This gets the result's output at each look.
+	// UntilIdle ends a wait without a Pattern when a watcher has finished a run. With UntilServing, it also ends when
+	// a server has started.
+	UntilIdle, UntilServing bool
+	// Whole gives the result an output that is not cut to run.maxOutputBytes, and a FirstLine that counts all of it.
+	Whole bool
 	// Redact sees the line and the whole output, so that no cursor can split a secret.
 	Redact func(record.Command) record.Command
 }
@@ -65,29 +72,30 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 	}
 	from := e.findPosition(wait.Cursor)
 	streamed := from
-	quiet := silence{cursor: -1} // No output has this cursor, so the first poll only starts the silence.
+	searched := wait.Cursor
+	var quiet silence
 	isLastPoll := false
 	for interval := minPollInterval; ; interval = min(interval+interval/4, maxPollInterval) {
-		whole := e.snapshot()
+		run := e.snapshot()
 		if wait.OnText != nil {
-			streamed = streamed.stream(whole, wait.OnText)
+			streamed = streamed.stream(run, wait.OnText)
 		}
-		result := forClient(whole, from.firstUnread(whole), wait.Redact)
-		if result.Over() {
+		result := forClient(run, from.firstUnread(run), wait.Redact)
+		if wait.OnPoll != nil && result.Command != nil {
+			wait.OnPoll(result.Command.Output)
+		}
+		hasStopped := run.Over() || e.noteRest(&run, &quiet, wait)
+		if hasStopped || isLastPoll || e.matches(run, result, searched, wait) {
+			e.savePosition(run)
+			if wait.Whole {
+				result = e.inFull(run, result, from, wait)
+			}
+			result.Status = run.Status
+			result.SecretInput = run.SecretInput
+			result.Message = run.Message
 			return result
 		}
-		waits, secret := e.waitsForInput(whole, &quiet)
-		if waits && e.stopsAtInput.Load() {
-			e.stop(errInteractive)
-		} else if waits {
-			result.Status = record.WaitingForInput
-			result.SecretInput = secret
-		}
-		matches := wait.Pattern != nil && result.Command != nil && wait.Pattern.MatchString(result.Command.Output)
-		if result.Status == record.WaitingForInput || matches || isLastPoll {
-			e.savePosition(whole)
-			return result
-		}
+		searched = run.Cursor
 		select {
 		case <-e.done:
 		case <-time.After(interval):
@@ -97,4 +105,45 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 			isLastPoll = true
 		}
 	}
+}
+
+// noteRest reports whether a running command waits for input or has nothing to do, and says so in the run.
+func (e *execution) noteRest(run *record.Run, quiet *silence, wait Wait) bool {
+	if !quiet.lasts(*run) {
+		return false
+	}
+	waits, secret := e.waitsForInput(*run, quiet)
+	switch {
+	case waits && e.stopsAtInput.Load():
+		e.stop(errInteractive)
+		return false
+	case waits:
+		run.Status = record.WaitingForInput
+		run.SecretInput = secret
+		return true
+	}
+	why := e.idleness(*run, quiet, wait)
+	run.Message = cmp.Or(why, run.Message)
+	return why != ""
+}
+
+// matches reports whether the wait's pattern is in a result. If more has been printed since an offset than the result
+// holds, it looks at all of that too.
+func (e *execution) matches(run, result record.Run, since int64, wait Wait) bool {
+	if wait.Pattern == nil || result.Command == nil {
+		return false
+	}
+	if wait.Pattern.MatchString(result.Command.Output) {
+		return true
+	}
+	if _, missed := outputAfter(run, since); missed == 0 {
+		return false
+	}
+	whole, found := e.uncut(run)
+	since = max(wait.Cursor, since-maxTailBytes) // The line at the offset may not have been whole then.
+	// The text is first searched as it is, since redacting all of it takes long.
+	if text, _ := outputAfter(whole, since); !found || !wait.Pattern.MatchString(text) {
+		return false
+	}
+	return wait.Pattern.MatchString(forClient(whole, since, wait.Redact).Command.Output)
 }

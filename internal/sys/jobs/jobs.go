@@ -100,6 +100,9 @@ func (j Job) Release() {
 // Known reports whether the job's shell was found. The shell of an editor's terminal may not be.
 func (j Job) Known() bool { return j.shell.pid > 1 }
 
+// ShellPID returns the process id of the job's shell.
+func (j Job) ShellPID() int { return j.shell.pid }
+
 // Running reports whether the command has a living process.
 func (j Job) Running() bool { return len(j.Ending().members()) > 0 }
 

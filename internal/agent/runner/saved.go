@@ -1,0 +1,124 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/termlsp/termlsp/internal/privacy"
+	"github.com/termlsp/termlsp/internal/record"
+)
+
+// maxSavedBytes bounds the whole outputs of one client's finished runs. The oldest go first.
+const maxSavedBytes = 64 << 20
+
+// savedOutputs holds the whole outputs that were too long for their runs' records, redacted. Each is a file that only
+// the user can read, unless the settings keep its command off the disk. It is safe for concurrent use.
+type savedOutputs struct {
+	mu    sync.Mutex
+	all   []savedOutput // oldest first
+	bytes int
+}
+
+type savedOutput struct {
+	token      string // of its run
+	file, text string // Only one is set.
+	bytes      int
+}
+
+// saveOutput keeps the whole output of the run's command, if its record has not.
+func (e *execution) saveOutput(command record.Command) {
+	if command.OmittedBytes == 0 {
+		return
+	}
+	whole, found := e.uncut(record.Run{Command: &command})
+	if !found {
+		return
+	}
+	r := e.runner
+	command = *whole.Command
+	forDisk, err := r.options.Guard.Release(command, privacy.History)
+	saved := savedOutput{token: e.token, text: forDisk.Output}
+	if err != nil || forDisk.Output == "" {
+		saved.text = r.options.Guard.Masked(command).Output
+	}
+	saved.bytes = len(saved.text)
+	if scratch, err := r.scratch.Path(); err == nil && forDisk.Output != "" {
+		file := filepath.Join(scratch, e.token+".output")
+		if os.WriteFile(file, []byte(saved.text), 0o600) == nil {
+			saved.file = file
+			saved.text = ""
+		} else { // The disk may be full, and the shells need room there too.
+			os.Remove(file)
+		}
+	}
+	r.saved.add(saved)
+}
+
+func (s *savedOutputs) add(output savedOutput) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.all = append(s.all, output)
+	s.bytes += output.bytes
+	for s.bytes > maxSavedBytes {
+		os.Remove(s.all[0].file)
+		s.bytes -= s.all[0].bytes
+		s.all[0] = savedOutput{}
+		s.all = s.all[1:]
+	}
+}
+
+func (s *savedOutputs) read(token string) (text string, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, output := range s.all {
+		if output.token == token && output.file == "" {
+			return output.text, true
+		} else if output.token == token {
+			data, err := os.ReadFile(output.file)
+			return string(data), err == nil
+		}
+	}
+	return "", false
+}
+
+// uncut returns a snapshot of a run whose command is still in its terminal, with the whole output.
+func (e *execution) uncut(run record.Run) (_ record.Run, found bool) {
+	e.mu.Lock()
+	printout := e.printout
+	e.mu.Unlock()
+	if printout == nil || run.Command == nil {
+		return run, false
+	}
+	command := *run.Command
+	command.Output, command.OmittedBytes = printout.Whole()
+	run.Command = &command
+	run.Cursor = outputLength(command)
+	return run, true
+}
+
+// inFull is the result of a wait with [Wait.Whole], from a snapshot and the usual result. It saves the position.
+func (e *execution) inFull(run, result record.Run, from readPosition, wait Wait) record.Run {
+	if run.Command == nil || run.Command.OmittedBytes == 0 || run.Screen != "" {
+		return result
+	}
+	if whole, found := e.uncut(run); found {
+		e.savePosition(whole)
+		return forClient(whole, from.firstUnread(whole), wait.Redact)
+	}
+	text, found := e.runner.saved.read(e.token)
+	if !found {
+		return result
+	}
+	if result.Command.OmittedBytes == 0 {
+		result.FirstLine = 1 + strings.Count(text, "\n") - strings.Count(result.Command.Output, "\n")
+		return result
+	}
+	// A cursor counts bytes before they are redacted, so it has no place in the saved text.
+	command := *run.Command
+	command.Output = text
+	command.OmittedBytes = 0
+	run.Command = &command
+	return forClient(run, 0, wait.Redact)
+}
