@@ -30,14 +30,20 @@ func ShortDir(t testing.TB) string {
 // Run runs a script in a directory of a project, under a PTY. It returns what was displayed, and the exit code.
 func Run(t testing.TB, root, dir, script string) (output string, exitCode int) {
 	t.Helper()
-	const cols, rows, limit = 160, 50, 1 << 20
+	return RunWide(t, root, dir, script, 160)
+}
+
+// RunWide is [Run] in a terminal of some width.
+func RunWide(t testing.TB, root, dir, script string, cols int) (output string, exitCode int) {
+	t.Helper()
+	const rows, limit = 50, 1 << 20
 	shell := exec.Command("bash", "-c", script)
 	shell.Dir = dir
 	home, _ := os.UserHomeDir() // Without one, the tools find no caches.
 	shell.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "PAGER=cat",
 	}
-	terminal, err := pty.StartWithSize(shell, &pty.Winsize{Cols: cols, Rows: rows})
+	terminal, err := pty.StartWithSize(shell, &pty.Winsize{Cols: uint16(cols), Rows: rows})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,205 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+)
+
+// entry is a problem in the list, with all the others that have its message.
+type entry struct {
+	Problem
+	gist    string // the first line of the message, without the test's name
+	details []string
+	twins   []Problem
+	frames  []string // further places in the project that its report names
+}
+
+// These bound the list.
+const (
+	maxFrames      = 5   // for one entry
+	maxRemarkBytes = 100 // A longer note of a compiler's is seldom worth its size.
+	maxWarnings    = 8   // entries, beside errors
+	fewTwins       = 3   // are named when there is no room for all
+)
+
+// group returns the entries, worst first, and the entry of each problem.
+func group(problems []Problem, dir string) (entries, ofProblems []*entry) {
+	type key struct {
+		severity record.Severity
+		message  string
+	}
+	byKey := map[key]*entry{}
+	for _, p := range problems {
+		message := relative(strings.TrimPrefix(p.Message, p.Test+": "), dir)
+		e := byKey[key{p.Severity, message}]
+		if e == nil {
+			e = &entry{Problem: p}
+			e.gist, e.details = splitMessage(message)
+			byKey[key{p.Severity, message}] = e
+			entries = append(entries, e)
+		} else {
+			e.twins = append(e.twins, p)
+		}
+		ofProblems = append(ofProblems, e)
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Severity, b.Severity) })
+	return entries, ofProblems
+}
+
+// legend is a line of a comparison that has no value in it.
+var legend = lazy.Regexp(`^(?:[-+] (?i:expected|received|actual)\b[-+ \d]*|\? [-+^ ]*|Differing items:)$`)
+
+// splitMessage returns a message's first line and the others. The parser repeats in the first what differed, so
+// either that or the others go.
+func splitMessage(message string) (gist string, details []string) {
+	gist, rest, _ := strings.Cut(message, "\n")
+	repeatsAll := !strings.Contains(gist, "…") && !strings.Contains(gist, "...")
+	repeatedFrom := len(gist)
+	for detail := range strings.SplitSeq(rest, "\n") {
+		text := strings.Join(strings.Fields(detail), " ")
+		if text == "" || isNoise(text) {
+			continue
+		}
+		details = append(details, detail)
+		value := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(detail), "- "), "+ ")
+		repeatsAll = repeatsAll && (legend().MatchString(text) || strings.Contains(gist, value))
+		const telling = 60 // The parser cuts a longer value.
+		if at := strings.LastIndex(gist, " ("+start(strings.TrimSuffix(text, ","), telling)); at > 0 {
+			repeatedFrom = min(repeatedFrom, at)
+		}
+	}
+	if repeatsAll {
+		return gist, nil
+	}
+	return gist[:repeatedFrom], details
+}
+
+// isNoise reports whether a line of a message is mere advice or a library's frame. A ruler may be a part of a value.
+func isNoise(text string) bool {
+	k := kindByRules(text, calm)
+	return k == library || k == filler && strings.ContainsFunc(text, unicode.IsLetter)
+}
+
+func place(p Problem) string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+func (e *entry) addFrame(frame string) {
+	isAt := func(p Problem) bool {
+		return strings.HasSuffix("/"+place(p), "/"+frame) || strings.HasSuffix(frame, "/"+place(p))
+	}
+	if len(e.frames) < maxFrames && !slices.Contains(e.frames, frame) && !isAt(e.Problem) && !slices.ContainsFunc(e.twins, isAt) {
+		e.frames = append(e.frames, frame)
+	}
+}
+
+// addRemark keeps a compiler's first note on a message of one line.
+func (e *entry) addRemark(text string) {
+	if text = strings.TrimSpace(text); len(e.details) == 0 && len(text) <= maxRemarkBytes {
+		e.details = []string{text}
+	}
+}
+
+// write adds the entry to a list. A brief one has no details, and names few of its twins.
+func (e *entry) write(list *strings.Builder, isBrief bool) {
+	list.WriteString(place(e.Problem) + ": ")
+	if !e.isError() {
+		list.WriteString(severityName(e.Severity) + ": ")
+	}
+	if e.Test != "" {
+		list.WriteString(cut(e.Test, reportLineBytes) + ": ")
+	}
+	list.WriteString(cut(e.gist, reportLineBytes))
+	if e.Code != "" && !strings.Contains(e.gist, e.Code) {
+		list.WriteString(" [" + e.Code + "]")
+	}
+	named := e.twins[:min(len(e.twins), fewTwins)]
+	switch {
+	case isBrief && !e.isError():
+		named = nil
+	case !isBrief:
+		named = e.twins
+		for _, detail := range e.details {
+			list.WriteString("\n  " + cut(detail, reportLineBytes))
+		}
+		if len(e.frames) > 0 {
+			list.WriteString("\n  see " + strings.Join(e.frames, ", "))
+		}
+	}
+	e.writeTwins(list, named)
+	list.WriteString("\n")
+}
+
+func (e *entry) writeTwins(list *strings.Builder, named []Problem) {
+	separator := "\n  the same: "
+	last := place(e.Problem)
+	for _, twin := range named {
+		name := place(twin)
+		switch {
+		case twin.Test != "" && name == last:
+			name = twin.Test
+		case twin.Test != "":
+			name += " " + twin.Test
+		case name == last:
+			name += fmt.Sprint(":", twin.Column)
+		}
+		list.WriteString(separator + cut(name, reportLineBytes))
+		separator, last = ", ", place(twin)
+	}
+	if more := len(e.twins) - len(named); more > 0 {
+		fmt.Fprintf(list, " (and %d more)", more)
+	}
+}
+
+func severityName(severity record.Severity) string {
+	if severity == record.Warning {
+		return "warning"
+	}
+	return "note"
+}
+
+// listProblems names as many problems as fit, and then gives as many of them their details.
+func listProblems(entries []*entry, maxBytes int) string {
+	errors := sort.Search(len(entries), func(i int) bool { return !entries[i].isError() })
+	most, mostInFull := len(entries), len(entries)
+	if errors > 0 {
+		most, mostInFull = min(most, errors+maxWarnings), errors
+	}
+	// The first few are worth more in full than the last of hundreds is at all.
+	const alwaysInFull = 3
+	inFull := largest(min(alwaysInFull, mostInFull), func(n int) bool { return len(writeList(entries, n, n)) <= maxBytes/2 })
+	count := largest(most, func(n int) bool { return len(writeList(entries, n, inFull)) <= maxBytes })
+	inFull = largest(mostInFull, func(n int) bool { return len(writeList(entries, count, n)) <= maxBytes })
+	if list := writeList(entries, count, inFull); len(list) <= maxBytes {
+		return list
+	}
+	return ""
+}
+
+// writeList writes the first count entries, of which the first inFull have their details.
+func writeList(entries []*entry, count, inFull int) string {
+	var list strings.Builder
+	for i, e := range entries[:count] {
+		e.write(&list, i >= inFull)
+	}
+	errors, warnings := 0, 0
+	for _, e := range entries[count:] {
+		if e.isError() {
+			errors += 1 + len(e.twins)
+		} else {
+			warnings += 1 + len(e.twins)
+		}
+	}
+	if more := join(counted(errors, "more error"), counted(warnings, "more warning")); more != "" {
+		list.WriteString("[" + more + "]\n")
+	}
+	if list.Len() > 0 {
+		list.WriteString("\n")
+	}
+	return list.String()
+}
