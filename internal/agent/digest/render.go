@@ -93,7 +93,7 @@ func (p page) note(lines []line, first, last int) string {
 		what = join(what, counted(counts[library], "library line"))
 	}
 	if counts[said] > 0 && known > quietLines {
-		what = join(what, "the problems above")
+		what = join(what, "the problems in full")
 	}
 	if others < known {
 		what = join(what, counted(others, "other line"))

@@ -16,6 +16,7 @@ var (
 	// incidental is what two reports of one problem need not share: an absolute directory, a duration, a column,
 	// Maven's short name for an exception, and the code of a rule.
 	incidental = lazy.Regexp(`(^|[\s('"])/\S*/|\b[\d.]+ ?m?s\b|(:\d+):\d+|(:\[\d+),\d+|» \w+|\[(?:E\d+|-W\S+)\]`)
+	change     = lazy.Regexp(`^E?\s*[-+] `)
 	// framing is the words with which tools introduce a problem.
 	framing = strings.Fields("e error errors warning fail failed failure at in of thread file line caused by note help")
 )
@@ -62,6 +63,7 @@ type reader struct {
 	entries  []*entry // of each problem
 	words    vocabulary
 	tests    vocabulary
+	places   map[string]bool  // those of the problems
 	headings map[string][]int // the problems with each heading, in order
 	current  int              // the problem whose report is being read, or -1
 	title    int              // as in line
@@ -76,12 +78,16 @@ func headingKey(text string) string { return start(strings.TrimSpace(text), head
 // markSaid marks the lines that the problems say, and gives the problems the frames that their reports have.
 // It returns the entries of the list of problems.
 func markSaid(lines []line, problems []Problem, dir string) []*entry {
-	r := reader{problems: problems, words: vocabulary{}, tests: vocabulary{}, headings: map[string][]int{}, current: -1}
+	r := reader{
+		problems: problems, words: vocabulary{}, tests: vocabulary{}, places: map[string]bool{},
+		headings: map[string][]int{}, current: -1,
+	}
 	entries, ofProblems := group(problems, dir)
 	r.entries = ofProblems
 	for i, p := range problems {
 		r.words.add(i, fmt.Sprintf("%s %d %s %s %s", p.File, p.Line, p.Test, p.Code, relative(p.Message, dir)))
 		r.tests.add(i, p.Test)
+		r.places[place(p)] = true
 		if key := headingKey(p.Heading); key != "" {
 			r.headings[key] = append(r.headings[key], i)
 		}
@@ -104,9 +110,12 @@ func (r *reader) read(l *line, index int) {
 	if l.kind == unknown && len(r.problems) > 0 {
 		words := wordsOf(withoutLibrary(l.body))
 		sayer = r.words.find(words)
-		if sayer >= 0 || len(words) == 0 && l.alarm != calm || r.tests.find(wordsOf(l.test)) >= 0 {
+		if sayer >= 0 || len(words) == 0 && (l.alarm != calm || r.current >= 0) || r.tests.find(wordsOf(l.test)) >= 0 {
 			l.kind = said
 		}
+	}
+	if l.kind == frame && r.current < 0 && r.places[l.place] {
+		l.kind = said
 	}
 	switch {
 	case l.kind == title:
@@ -187,5 +196,7 @@ func (r *reader) readWithin(l *line) {
 	case l.kind == unknown && l.alarm != sure && r.problems[r.current].Test == "" && isNote:
 		e.addRemark(l.body)
 		l.kind = remark
+	case l.kind == unknown && change().MatchString(l.body): // The parser keeps only the start of a long diff.
+		l.alarm = max(l.alarm, faint)
 	}
 }
