@@ -1,7 +1,9 @@
 // Package agent decides what a coding agent may see of a workspace: its terminals, their problems and fixes, and
 // the history. The face masks all that it returns.
 //
-// Below this package, runner runs an agent's commands, gate lets each through or not, and audit logs them.
+// output.go chooses what it gets of a long output, servers.go tells it of those that run already, and settle.go and
+// changes.go say what its edits have broken. Below this package, runner runs an agent's commands, gate lets each
+// through or not, audit logs them, and digest shortens their output.
 package agent
 
 import (
@@ -17,6 +19,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/terminal"
 )
 
 // View is the workspace as an agent may see it. Set every field.
@@ -54,13 +57,23 @@ type Description struct {
 	record.Terminal
 	Owner     string // "agent", "user" or "browser"
 	RequestID string // of the agent's command that runs there
+	// Command is what runs there, masked, unless that is nothing or private. Addresses are those that it has announced.
+	Command   record.Command
+	Addresses []string
+	Problems  int // how many of the terminal's stand
 }
 
 // Terminals describes the terminals that the agent may know of.
 func (v View) Terminals() (all []Description) {
+	counts := map[string]int{}
+	for _, problem := range v.Problems() {
+		counts[terminal.IDOf(problem.CommandID)]++
+	}
 	for _, t := range v.Core.Terminals() {
 		if v.isVisible(t) {
-			all = append(all, v.Describe(t))
+			d := v.Describe(t)
+			d.Problems = counts[t.ID()]
+			all = append(all, d)
 		}
 	}
 	return all
@@ -80,7 +93,44 @@ func (v View) Describe(t *core.Terminal) Description {
 			d.Cwd = ""
 		}
 	}
+	if command, found := v.runningIn(t); found {
+		d.Command, _ = v.Guard.Release(command, privacy.Agent) // If it has become private meanwhile, there is none.
+	}
+	if news := t.Analysis.Newest(); news.CommandID == d.Command.ID && d.Command.Output != "" {
+		d.Addresses = news.Addresses
+	}
 	return d
+}
+
+// runningIn returns the innermost command that runs in a terminal, if the agent may see it.
+func (v View) runningIn(t *core.Terminal) (_ record.Command, found bool) {
+	running := t.Running()
+	if len(running) == 0 || !v.isVisible(t) {
+		return record.Command{}, false
+	}
+	command := running[len(running)-1]
+	return command, v.Guard.Check(command, privacy.Agent) == nil
+}
+
+// Watch waits for the command that runs in a terminal, or else reads the last that has. Its output is redacted.
+func (v View) Watch(ctx context.Context, t *core.Terminal, wait runner.Wait) (record.Run, error) {
+	commands := append(t.Commands(), t.Running()...)
+	if len(commands) == 0 {
+		return record.Run{}, errors.New("no command has run in that terminal")
+	}
+	command := commands[len(commands)-1]
+	if err := v.Guard.Check(command, privacy.Agent); err != nil {
+		return record.Run{}, err
+	}
+	wait.Redact = func(command record.Command) record.Command {
+		released, _ := v.Guard.Release(command, privacy.Agent) // One that has turned out private has no output.
+		return released
+	}
+	run, err := v.Runner.Watch(ctx, t, command.ID, wait)
+	if err != nil {
+		return record.Run{}, err
+	}
+	return run, v.Guard.Check(*run.Command, privacy.Agent)
 }
 
 // Problems lists the diagnostics whose command and file the agent may see, the worst first.
@@ -129,11 +179,12 @@ func (v View) Fixes(ctx context.Context, commandID string) (_ record.Command, us
 	return released, usable, err
 }
 
-// SureFix is the line of the best fix for the agent's own command, if that is very likely right. Else it is "".
-func (v View) SureFix(ctx context.Context, command record.Command) string {
+// SureFix is the line of the best fix for a command, if that is very likely right and the command is an agent's. If
+// not, it says whether Fixes has any.
+func (v View) SureFix(ctx context.Context, command record.Command) (line string, hasGuesses bool) {
 	fixes, _ := v.Analyzer.FixesOf(ctx, command) // The run's result stands without a fix.
-	if len(fixes) == 0 || fixes[0].Relevance != record.High {
-		return ""
+	if len(fixes) == 0 || fixes[0].Relevance != record.High || !command.ByAgent {
+		return "", len(fixes) > 0
 	}
-	return fixes[0].Line
+	return fixes[0].Line, false
 }

@@ -29,6 +29,9 @@ func (t *Tracker) offlineFixes(command record.Command, names record.Names, setti
 		}
 	}
 	facts := a.terminalFacts(names)
+	if command.ByAgent {
+		facts.PortHolder = a.holderForAgent
+	}
 	if command.Failed() {
 		facts.Worked = a.workedLines()
 		a.consultHistory(command, &facts)
@@ -74,6 +77,17 @@ func (a *Analyzer) workedLines() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// holderForAgent is portHolder for an agent's command, which must not be told to end what is not the agent's own.
+func (a *Analyzer) holderForAgent(port int) (pid int, description string) {
+	holder, _ := ports.Holder(port)
+	for _, t := range a.openTrackers() {
+		if info := t.terminal.Info(); info.Agent && t.terminal.Local != nil && slices.Contains(holder.Ancestors, info.PID) {
+			return a.portHolder(port)
+		}
+	}
+	return 0, ""
 }
 
 // portHolder names the process that listens on a port, and its terminal if that is one of ours.

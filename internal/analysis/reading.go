@@ -11,6 +11,7 @@ import (
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems/locate"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/serving"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/internal/terminal"
 )
@@ -34,6 +35,8 @@ type outputReader struct {
 	interval time.Duration
 	scanned  *scanMark // nil before the first scan
 	run      locate.Run
+	// addresses outlast the output that has announced them, which a watcher may clear. Only the queue uses them.
+	addresses []string
 }
 
 // scanMark tells whether the output has changed since a scan.
@@ -89,6 +92,8 @@ func (r *outputReader) scan() {
 	}
 	began := time.Now()
 	analysis.Locations, analysis.Verdict = r.locate(analysis.Command, findings)
+	r.addresses = serving.Addresses(r.addresses, analysis.Command.Output)
+	analysis.Addresses = r.addresses
 	r.tracker.publish(analysis)
 	interval := max(scanInterval, restPerScan*time.Since(began))
 	local.Peek(r, func(record.Command, string) { r.interval = interval })

@@ -39,6 +39,22 @@ type Tracker struct {
 	results  []*result // oldest first
 	offered  []offeredFix
 	fixCount int // of the fixes ever offered
+	newest   News
+}
+
+// News is the last that has been worked out in a terminal, and that the board has had.
+type News struct {
+	At        time.Time
+	CommandID string
+	Output    string
+	Addresses []string
+}
+
+// Newest returns the terminal's latest news, or the zero value.
+func (t *Tracker) Newest() News {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.newest
 }
 
 // Track starts to analyse a terminal that has had no event yet. follower may be nil.
@@ -90,6 +106,10 @@ func (t *Tracker) tellFollower(tell func(Follower)) {
 
 func (t *Tracker) publish(analysis record.Analysis) {
 	hasCleared := t.analyzer.board != nil && t.analyzer.board.Set(analysis)
+	command := analysis.Command
+	t.mu.Lock()
+	t.newest = News{At: time.Now(), CommandID: command.ID, Output: command.Output, Addresses: analysis.Addresses}
+	t.mu.Unlock()
 	if t.follower != nil {
 		t.follower.Analysed(analysis)
 	}

@@ -12,12 +12,18 @@ import (
 // they are, since their owner has to recognise them.
 func (g *Guard) Scrub(pointer any) { scrub(reflect.ValueOf(pointer), g.Masker()) }
 
-// ReleaseQuotes is Scrub for what has been taken from a command's output and is to be stored. A secret that is
-// found anywhere in the command is masked there too. It reports false if that output may not be stored.
+// ReleaseQuotes is ScrubQuotes for what is to be stored. It reports false if the command's output may not be.
 func (g *Guard) ReleaseQuotes(command record.Command, pointer any) bool {
 	if g.Check(command, History) != nil || withholdsOutput(command, History) {
 		return false
 	}
+	g.ScrubQuotes(command, pointer)
+	return true
+}
+
+// ScrubQuotes is Scrub for what has been taken from a command's output. A secret that is found anywhere in the command
+// is masked there too.
+func (g *Guard) ScrubQuotes(command record.Command, pointer any) {
 	texts := []*string{&command.Line, &command.Output}
 	masked := map[string]*string{}
 	scrub(reflect.ValueOf(pointer), func(text string) string {
@@ -29,7 +35,6 @@ func (g *Guard) ReleaseQuotes(command record.Command, pointer any) bool {
 	})
 	g.redactor().Together(texts...)
 	scrub(reflect.ValueOf(pointer), func(text string) string { return *masked[text] })
-	return true
 }
 
 func scrub(value reflect.Value, mask func(string) string) {

@@ -63,8 +63,11 @@ func TestEveryToolIsInTheManual(t *testing.T) {
 	}
 }
 
+type nested struct{ Texts []string }
+
+func (n nested) text() string { return fmt.Sprint(n.Texts) }
+
 func TestWhateverAToolDoesTheAgentGetsAMaskedAnswer(t *testing.T) {
-	type nested struct{ Texts []string }
 	s := &server{App: apptest.New(t, "", nil).App, sdk: sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)}
 	add := func(name string, do func() (nested, error)) {
 		addTool(s, func(context.Context, call, struct{}) (nested, error) { return do() }, sdk.Tool{Name: name})

@@ -3,22 +3,18 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/assist"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/history"
-	"github.com/termlsp/termlsp/internal/problems"
-	"github.com/termlsp/termlsp/internal/record"
 )
 
 // The limits keep a result small enough for an agent to read whole. Those in the schemas must agree with them.
 const (
 	defaultContextChars = 8000
-	maxDiagnostics      = 30
-	maxMessageChars     = 500
-	maxCommandChars     = 200 // of a diagnostic's command
 
 	defaultSearchLimit = 20
 	maxSearchLimit     = 100
@@ -29,14 +25,6 @@ const (
 type contextArguments struct {
 	TerminalID string `json:"terminalId,omitempty" jsonschema:"by default the one that the user ran a command in last"`
 	MaxChars   int    `json:"maxChars,omitempty" jsonschema:"8000 by default"`
-}
-
-type diagnostic struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-	Command  string `json:"command"`
 }
 
 type contextResult struct {
@@ -60,27 +48,17 @@ func (s *server) getContext(_ context.Context, _ call, args contextArguments) (c
 		result.Context = "No terminal of the user's is linked: " + err.Error()
 	}
 	all := s.view.Problems()
-	for _, d := range all[:min(len(all), maxDiagnostics)] {
-		result.Diagnostics = append(result.Diagnostics, s.fromDiagnostic(d))
-	}
+	result.Diagnostics = s.fromDiagnostics(all)
 	result.MoreDiagnostics = len(all) - len(result.Diagnostics)
 	return result, nil
 }
 
-var severityNames = map[record.Severity]string{record.Error: "error", record.Warning: "warning"}
-
-func (s *server) fromDiagnostic(d problems.Diagnostic) diagnostic {
-	file := d.Path
-	if relative, err := filepath.Rel(s.Workspace.Root(), file); err == nil {
-		file = relative
+func (r contextResult) text() string {
+	if len(r.Diagnostics) == 0 {
+		return r.Context
 	}
-	// These are masked before they are shortened, since half a secret is not recognised.
-	masked := s.Guard.Masked(record.Command{Line: d.CommandLine, Output: d.Message})
-	return diagnostic{
-		File: file, Line: d.Line, Severity: cmp.Or(severityNames[d.Severity], "note"),
-		Message: clip.Chars(maxMessageChars).Clip(masked.Output),
-		Command: clip.Chars(maxCommandChars).Clip(masked.Line),
-	}
+	listed := listDiagnostics(r.Diagnostics, diagnostic.headline)
+	return join("\n", r.Context, "Problems that stand:", listed, andMore(r.MoreDiagnostics))
 }
 
 type searchArguments struct {
@@ -100,6 +78,21 @@ type pastCommand struct {
 
 type searchResult struct {
 	Commands []pastCommand `json:"commands,omitempty"`
+}
+
+func (r searchResult) text() string {
+	var entries []string
+	for _, c := range r.Commands {
+		facts := []string{c.When, c.Cwd}
+		if c.ExitCode != nil {
+			facts = append(facts, fmt.Sprint("exit ", *c.ExitCode))
+		}
+		if c.ByAgent {
+			facts = append(facts, "by an agent")
+		}
+		entries = append(entries, join("\n", "$ "+c.Command+"  ["+join("; ", facts...)+"]", c.Output))
+	}
+	return cmp.Or(strings.Join(entries, "\n"), "No command matches.")
 }
 
 func (s *server) searchHistory(ctx context.Context, _ call, args searchArguments) (searchResult, error) {
@@ -131,6 +124,20 @@ type fixesResult struct {
 	Command     string `json:"command"`
 	Fixes       []fix  `json:"fixes,omitempty"`
 	Explanation string `json:"explanation,omitempty" jsonschema:"a model's opinion, and no part of the output"`
+}
+
+func (r fixesResult) text() string {
+	lines := []string{"$ " + r.Command}
+	for _, f := range r.Fixes {
+		lines = append(lines, cmp.Or(f.Command, f.URL)+"  ["+join("; ", f.Relevance, f.Description)+"]")
+	}
+	if len(r.Fixes) == 0 {
+		lines = append(lines, "No fix is known.")
+	}
+	if r.Explanation != "" {
+		lines = append(lines, "A model's opinion: "+r.Explanation)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (s *server) getFixes(ctx context.Context, _ call, args fixesArguments) (fixesResult, error) {

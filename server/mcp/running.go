@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/agent"
 	"github.com/termlsp/termlsp/internal/agent/runner"
 	"github.com/termlsp/termlsp/internal/record"
 )
 
 // How long a tool waits if the agent does not say. The schemas must agree with these.
 const (
+	// defaultRunYield is less than any client gives a tool.
+	defaultRunYield   = 25 * time.Second
 	defaultWaitYield  = 10 * time.Second
 	defaultInputYield = 5 * time.Second
 )
@@ -22,59 +25,20 @@ func milliseconds(count int) time.Duration {
 	return time.Duration(min(max(count, 0), 1<<31)) * time.Millisecond
 }
 
-type runResult struct {
-	Status         string `json:"status" jsonschema:"exited, running, waitingForInput, timedOut, denied or failed"`
-	ExitCode       *int   `json:"exitCode,omitempty"`
-	Output         string `json:"output"`
-	Truncated      bool   `json:"truncated,omitempty" jsonschema:"a part of the output is left out, and a line marks where"`
-	Message        string `json:"message,omitempty"`
-	FallbackReason string `json:"fallbackReason,omitempty"`
-	SecretInput    bool   `json:"secretInput,omitempty" jsonschema:"it waits for a password, which only the user may type"`
-	Fix            string `json:"fix,omitempty" jsonschema:"a command that would probably mend the failure"`
-	RequestID      string `json:"requestId"`
-	TerminalID     string `json:"terminalId,omitempty"`
-	CommandID      string `json:"commandId,omitempty" jsonschema:"given after a failure, for get_fixes"`
-	Cwd            string `json:"cwd,omitempty" jsonschema:"given when the command has changed it"`
-	Cursor         int64  `json:"cursor,omitempty"`
-	Ended          string `json:"ended,omitempty" jsonschema:"the processes that a stop or a timeout has ended"`
-	LeftRunning    string `json:"leftRunning,omitempty" jsonschema:"those that it has spared, or could not end"`
-}
-
-// isError reports whether the command did not run to an end of its own. One that exits with a failure did.
-func (r *runResult) isError() bool {
-	return r.Status == string(record.Denied) || r.Status == string(record.Failed)
-}
-
 // awaitResult waits for a run, and converts it.
-func (s *server) awaitResult(ctx context.Context, await runner.Await, wait runner.Wait) (*runResult, error) {
+func (s *server) awaitResult(
+	ctx context.Context, c call, await runner.Await, wait runner.Wait, selection agent.Selection,
+) (*runResult, error) {
+	progress := startProgress(ctx, c)
+	defer progress.stop()
+	wait.OnPoll = progress.show
 	wait.Redact = s.Guard.Masked
+	wait.Whole = true
 	run, err := await(ctx, wait)
 	if err != nil {
 		return nil, err
 	}
-	result := &runResult{
-		Status: string(run.Status), Message: run.Message, FallbackReason: string(run.Obstacle),
-		SecretInput: run.SecretInput, RequestID: run.RequestID, TerminalID: run.TerminalID,
-		Ended: run.Ended.String(), LeftRunning: run.Left.String(),
-	}
-	if !run.Over() {
-		result.Cursor = run.Cursor
-	}
-	command := run.Command
-	if command == nil {
-		return result, nil
-	}
-	result.ExitCode = command.ExitCode
-	result.Output = command.Output
-	result.Truncated = command.OmittedBytes > 0
-	if command.EndCwd != command.Cwd {
-		result.Cwd = command.EndCwd
-	}
-	if command.Failed() {
-		result.CommandID = command.ID
-		result.Fix = s.view.SureFix(ctx, *command)
-	}
-	return result, nil
+	return s.fromRun(ctx, run, selection), nil
 }
 
 // earlierRun waits for a run that an earlier call has started, and leaves it running if this call is cancelled.
@@ -88,8 +52,9 @@ type runArguments struct {
 	Command    string `json:"command" jsonschema:"the shell command"`
 	Reason     string `json:"reason,omitempty" jsonschema:"a few words on why, shown to the user if they must confirm"`
 	Cwd        string `json:"cwd,omitempty" jsonschema:"where to run this one; by default where the last cd led"`
-	TimeoutMs  int    `json:"timeoutMs,omitempty" jsonschema:"end the command after this long"`
+	TimeoutMs  int    `json:"timeoutMs,omitempty" jsonschema:"wait this long for its end, and then kill it"`
 	YieldMs    int    `json:"yieldMs,omitempty" jsonschema:"return after this long, and leave the command running"`
+	TTY        *bool  `json:"tty,omitempty" jsonschema:"false runs it on pipes, with no input"`
 	TerminalID string `json:"terminalId,omitempty" jsonschema:"a terminal from open_terminal, or one of the user's if they asked for that"`
 	RequestID  string `json:"requestId,omitempty" jsonschema:"your own id; repeating one gives the first run, never a second"`
 }
@@ -106,32 +71,79 @@ func (s *server) runCommand(ctx context.Context, c call, args runArguments) (*ru
 	request := runner.Request{
 		ID: args.RequestID, Line: args.Command, Reason: args.Reason, TerminalID: args.TerminalID, Cwd: args.Cwd,
 		Timeout: milliseconds(args.TimeoutMs), Yield: milliseconds(args.YieldMs),
+		Piped: args.TTY != nil && !*args.TTY,
 	}
 	// Nobody is asked about a repeat, nor about a request that cannot be placed: its run says why.
 	if question, err := s.Runner.Preview(request); err == nil && !s.Runner.Knows(args.RequestID) {
+		if server := s.view.AlreadyRunning(args.Command, question.Cwd); server != "" && args.TerminalID == "" {
+			const advice = "; nothing was run: use that one, or start a second in a terminal from open_terminal"
+			return &runResult{
+				Status: string(record.Failed), FallbackReason: string(record.ObstacleBusy), Message: server + advice,
+				RequestID: args.RequestID,
+			}, nil
+		}
 		request.Confirm, err = s.questions.confirmer(c, question)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return s.awaitResult(ctx, s.Runner.Start(request), runner.Wait{Yield: request.Yield})
+	wait := request.Wait()
+	if request.Timeout == 0 {
+		wait.Yield = cmp.Or(wait.Yield, defaultRunYield)
+	}
+	return s.awaitResult(ctx, c, s.Runner.Start(request), wait, agent.Selection{})
 }
 
 type waitArguments struct {
-	RequestID string `json:"requestId"`
-	Pattern   string `json:"pattern,omitempty" jsonschema:"an RE2 pattern to wait for in the output after the cursor"`
-	Cursor    int64  `json:"cursor,omitempty"`
-	YieldMs   int    `json:"yieldMs,omitempty" jsonschema:"the longest to wait; 10000 by default"`
+	RequestID  string `json:"requestId,omitempty"`
+	TerminalID string `json:"terminalId,omitempty" jsonschema:"in place of requestId: the command there, the user's too"`
+	Pattern    string `json:"pattern,omitempty" jsonschema:"an RE2 pattern to wait for in the output after the cursor"`
+	Cursor     int64  `json:"cursor,omitempty"`
+	YieldMs    int    `json:"yieldMs,omitempty" jsonschema:"the longest to wait; 10000 by default"`
+	Grep       string `json:"grep,omitempty" jsonschema:"an RE2 pattern; gives the lines of the whole output that match"`
+	Lines      string `json:"lines,omitempty" jsonschema:"FROM-TO; gives those lines of the whole output"`
 }
 
-func (s *server) waitForCommand(ctx context.Context, _ call, args waitArguments) (*runResult, error) {
+func (s *server) waitForCommand(ctx context.Context, c call, args waitArguments) (*runResult, error) {
 	pattern, err := runner.CompilePattern(args.Pattern)
 	if err != nil {
 		return nil, err
 	}
-	yield := cmp.Or(milliseconds(args.YieldMs), defaultWaitYield)
-	wait := runner.Wait{Yield: yield, Pattern: pattern, Cursor: args.Cursor}
-	return s.awaitResult(ctx, s.earlierRun(args.RequestID), wait)
+	selection, err := agent.Select(args.Grep, args.Lines)
+	if err != nil {
+		return nil, err
+	}
+	await, err := s.findRun(args.RequestID, args.TerminalID)
+	if err != nil {
+		return nil, err
+	}
+	wait := runner.Wait{Yield: milliseconds(args.YieldMs), Pattern: pattern, Cursor: args.Cursor, UntilIdle: true}
+	if selection.IsSet() {
+		wait.Cursor = 0
+	}
+	if selection.IsSet() && pattern == nil { // The agent wants to read what there is.
+		wait.Yield = cmp.Or(wait.Yield, time.Nanosecond)
+	}
+	wait.Yield = cmp.Or(wait.Yield, defaultWaitYield)
+	return s.awaitResult(ctx, c, await, wait, selection)
+}
+
+// findRun returns how to wait for the run with an id, or else for the latest command in a terminal.
+func (s *server) findRun(requestID, terminalID string) (runner.Await, error) {
+	if requestID != "" {
+		return s.earlierRun(requestID), nil
+	}
+	if terminalID == "" {
+		return nil, errors.New("give a requestId or a terminalId")
+	}
+	t, err := s.view.Terminal(terminalID)
+	if err != nil {
+		return nil, err
+	}
+	if own := s.Runner.Latest(t); own != "" {
+		return s.earlierRun(own), nil
+	}
+	return func(ctx context.Context, wait runner.Wait) (record.Run, error) { return s.view.Watch(ctx, t, wait) }, nil
 }
 
 type sendArguments struct {
@@ -164,7 +176,8 @@ func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*ru
 		return nil, err
 	}
 	yield := cmp.Or(milliseconds(args.YieldMs), defaultInputYield)
-	return s.awaitResult(ctx, await, runner.Wait{Yield: yield, Cursor: before.Cursor})
+	wait := runner.Wait{Yield: yield, Cursor: before.Cursor, UntilIdle: true}
+	return s.awaitResult(ctx, c, await, wait, agent.Selection{})
 }
 
 type stopArguments struct {

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,17 +18,20 @@ func (s *server) addTools() {
 		Description: "Run a shell command in a lasting terminal, and get its exact output and exit code. " +
 			"cd, export and virtualenvs hold between calls; pagers and editors are off. " +
 			"Any text is fine, heredocs too. " +
-			"It is ended after 30 s unless you give timeoutMs, or yieldMs, which leaves it running. " +
+			"A server, a watcher, or whatever takes over 25 s comes back as running and goes on, so use no &. " +
+			"Long output is shortened, errors first, so use no head or tail. " +
 			"Risky commands are put to the user first.",
 	})
 	addTool(s, s.waitForCommand, sdk.Tool{
 		Name: "wait_for_command", Annotations: readOnly(),
 		Description: "Read a command's output, after waiting until it ends, asks for input, prints a pattern, " +
-			"or yieldMs pass. Give the cursor of the last result to get only what is new.",
+			"or yieldMs pass. Give the cursor of the last result to get only what is new, " +
+			"or grep or lines to read any part of a long output.",
 	})
 	addTool(s, s.sendInput, sdk.Tool{
 		Name: "send_input",
-		Description: "Type into a command that is waiting for input, and get what it prints next. " +
+		Description: "Type into a REPL, a debugger, a question, a menu or a full-screen program, " +
+			"and get what it shows next. " +
 			"Passwords are refused: ask the user to type them.",
 	})
 	addTool(s, s.stopCommand, sdk.Tool{
@@ -48,9 +50,15 @@ func (s *server) addTools() {
 	})
 	addTool(s, s.listTerminals, sdk.Tool{
 		Name: "list_terminals", Annotations: readOnly(),
-		Description: "List your terminals with what runs in them, and the user's own in this workspace.",
+		InputSchema: map[string]any{"type": "object", "properties": map[string]any{}}, // OpenAI wants these named.
+		Description: "List your terminals and the user's: what runs in each, its URLs, and how many problems it has.",
 	})
 
+	addTool(s, s.getProblems, sdk.Tool{
+		Name: "get_problems", Annotations: readOnly(),
+		Description: "Did my edit break anything? Waits for the running watchers, servers and browser tabs, " +
+			"the user's too, and lists the errors that are new or fixed since your last call.",
+	})
 	addTool(s, s.getContext, sdk.Tool{
 		Name: "get_context", Annotations: readOnly(),
 		Description: "See what the user has just run in their own terminal, with its output, " +
@@ -83,9 +91,13 @@ func readOnly() *sdk.ToolAnnotations { return &sdk.ToolAnnotations{ReadOnlyHint:
 // call is one call of a tool, as the client sent it.
 type call = *sdk.CallToolRequest
 
+// result is what a tool returns. Its fields are the structure, and text is the same for a model to read. A client may
+// pass on either one alone.
+type result interface{ text() string }
+
 // addTool adds a tool whose result and error are masked, whole, on their way to the agent. The SDK makes the
 // tool's schemas from In and Out.
-func addTool[In, Out any](s *server, handle func(context.Context, call, In) (Out, error), tool sdk.Tool) {
+func addTool[In any, Out result](s *server, handle func(context.Context, call, In) (Out, error), tool sdk.Tool) {
 	sdk.AddTool(s.sdk, &tool, func(ctx context.Context, c call, in In) (_ *sdk.CallToolResult, out Out, err error) {
 		err = panics.AsError(func() (err error) {
 			out, err = handle(ctx, c, in)
@@ -99,12 +111,11 @@ func addTool[In, Out any](s *server, handle func(context.Context, call, In) (Out
 			var nothing Out
 			return nil, nothing, errors.New(s.Guard.Mask(err.Error()))
 		}
+		reply := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: out.text()}}}
 		if run, ok := any(out).(*runResult); ok && run.isError() {
-			// The SDK fills in the content only for a success.
-			text, err := json.Marshal(out)
-			content := []sdk.Content{&sdk.TextContent{Text: string(text)}}
-			return &sdk.CallToolResult{IsError: true, StructuredContent: out, Content: content}, out, err
+			reply.IsError = true
+			reply.StructuredContent = out // The SDK fills this in only for a success.
 		}
-		return nil, out, nil
+		return reply, out, nil
 	})
 }

@@ -85,7 +85,9 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 			wait.OnPoll(result.Command.Output)
 		}
 		hasStopped := run.Over() || e.noteRest(&run, &quiet, wait)
-		if hasStopped || isLastPoll || e.matches(run, result, searched, wait) {
+		// Once the command has ended, its outcome is a moment away, and is worth waiting for.
+		isClosing := !run.Over() && run.Command != nil && run.Command.Ended() && ctx.Err() == nil
+		if !isClosing && (hasStopped || isLastPoll || e.matches(run, result, searched, wait)) {
 			e.savePosition(run)
 			if wait.Whole {
 				result = e.inFull(run, result, from, wait)

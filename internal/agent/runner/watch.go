@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
@@ -45,12 +46,13 @@ func (e *execution) watchedSnapshot() record.Run {
 	return run
 }
 
-// Latest returns the id of the newest run in a terminal, or "".
-func (r *Runner) Latest(terminalID string) string {
+// Latest returns the id of the run that a terminal's newest command is, or "" if that is not this client's.
+func (r *Runner) Latest(t *core.Terminal) string {
+	commands := append(t.Commands(), t.Running()...)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for i := len(r.byAge) - 1; i >= 0; i-- {
-		if e := r.byAge[i]; e.terminalID() == terminalID {
+	for _, e := range slices.Backward(r.byAge) {
+		if len(commands) > 0 && e.token == commands[len(commands)-1].RequestID {
 			return e.request.ID
 		}
 	}

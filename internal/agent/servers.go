@@ -1,0 +1,124 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/serving"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+	"github.com/termlsp/termlsp/internal/sys/ports"
+)
+
+// This file keeps an agent from starting a server that runs already, and from ending the user's for its own.
+
+// AlreadyRunning says where a server runs that a line would start again, or is "". Many would take the next port
+// without failing, so it is asked before the line runs.
+func (v View) AlreadyRunning(line, dir string) string {
+	steps := cmdline.Steps(record.Command{Line: line, Cwd: dir, Shell: "bash"})
+	stopsSomething := func(step cmdline.Step) bool { return strings.Contains(step.Program(), "kill") }
+	if slices.ContainsFunc(steps, stopsSomething) {
+		return ""
+	}
+	for _, d := range v.Terminals() {
+		if len(d.Addresses) == 0 || d.Owner == "browser" {
+			continue
+		}
+		server, found := lastingStep(d.Command)
+		if found && slices.ContainsFunc(steps, func(step cmdline.Step) bool { return startsTheSame(step, server) }) {
+			return d.runsAt(d.Addresses[0])
+		}
+	}
+	return ""
+}
+
+// lastingStep returns the program of a line that goes on running: the first of its last pipeline.
+func lastingStep(command record.Command) (_ cmdline.Step, found bool) {
+	steps := cmdline.Steps(command)
+	for i := len(steps) - 1; i >= 0; i-- {
+		if i == 0 || steps[i-1].Then != "|" {
+			return steps[i], true
+		}
+	}
+	return cmdline.Step{}, false
+}
+
+func startsTheSame(a, b cmdline.Step) bool {
+	return isSameDir(a.Dir, b.Dir) && slices.Equal(a.Assignments, b.Assignments) &&
+		slices.Equal(asScript(a.Args), asScript(b.Args))
+}
+
+func isSameDir(a, b string) bool {
+	realA, _ := filepath.EvalSymlinks(a) // One that is gone is the same only by its name.
+	realB, _ := filepath.EvalSymlinks(b)
+	return cmp.Or(realA, a) == cmp.Or(realB, b)
+}
+
+// asScript gives the same words to the ways in which Node's package managers run one script.
+func asScript(args []string) []string {
+	if len(args) < 2 || !cmdline.OneOf(args[0], "npm pnpm yarn bun") {
+		return args
+	}
+	if args[1] == "run" {
+		args = args[1:]
+	}
+	return append([]string{"npm"}, args[1:]...)
+}
+
+func (d Description) runsAt(place string) string {
+	const maxLineChars = 80
+	where := "the user's terminal (terminalId " + d.ID + ")"
+	if d.RequestID != "" {
+		where = "your own terminal (requestId " + d.RequestID + ")"
+	}
+	return fmt.Sprintf("`%.*s` is already running at %s, in %s", maxLineChars, d.Command.Line, place, where)
+}
+
+var (
+	portIsTaken = lazy.Regexp(`(?im)^.*(?:in use|EADDRINUSE|already allocated|already running on port).*$`)
+	portNumber  = lazy.Regexp(`\b\d{2,5}\b`)
+)
+
+// PortTaken says which other terminal has a port that a command's output says is in use, or is "".
+func (v View) PortTaken(command record.Command) string {
+	const maxOutputBytes, maxComplaints, maxPorts = 64 << 10, 3, 12
+	output := command.Output[max(0, len(command.Output)-maxOutputBytes):]
+	if command.Succeeded() || !strings.Contains(strings.ToLower(output), "use") && !strings.Contains(output, "already") {
+		return ""
+	}
+	complaints := portIsTaken().FindAllString(output, maxComplaints)
+	if len(complaints) == 0 {
+		return ""
+	}
+	others := slices.DeleteFunc(v.Terminals(), func(d Description) bool {
+		return d.ID == command.TerminalID || d.Command.ID == "" || d.Owner == "browser"
+	})
+	// Some programs do not say which port they wanted, and then the line may.
+	for _, number := range portNumber().FindAllString(strings.Join(append(complaints, command.Line), " "), maxPorts) {
+		port, _ := strconv.Atoi(number) // The pattern takes only digits.
+		if said := holderAmong(others, port); said != "" {
+			return said
+		}
+	}
+	return ""
+}
+
+func holderAmong(terminals []Description, port int) string {
+	for _, d := range terminals {
+		if at := slices.IndexFunc(d.Addresses, func(address string) bool { return serving.Port(address) == port }); at >= 0 {
+			return d.runsAt(d.Addresses[at])
+		}
+	}
+	holder, found := ports.Holder(port)
+	for _, d := range terminals {
+		if found && d.PID > 1 && slices.Contains(holder.Ancestors, d.PID) {
+			return d.runsAt("localhost:" + strconv.Itoa(port))
+		}
+	}
+	return ""
+}
