@@ -86,7 +86,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		shellCommand(), autostartCommand(), fixCommand(), explainCommand(), askCommand(), promptCommand(),
 		consoleCommand(), planCommand(), mcpCommand(), policyCommand(), runCommand(), historyCommand(),
-		errorsCommand(), scanCommand(), joinCommand(), followCommand(),
+		errorsCommand(), scanCommand(), hookCommand(), joinCommand(), followCommand(),
 		doctorCommand(), setupCommand(), integrationCommand(), manualCommand(), injectCommand(), withheldCommand(),
 	)
 	return root

@@ -3,11 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/editors/helix"
+	"github.com/termlsp/termlsp/internal/agentsetup"
+	"github.com/termlsp/termlsp/internal/sys/userfile"
 	"github.com/termlsp/termlsp/internal/wrapper"
 )
 
@@ -26,13 +29,68 @@ func setupCommand() *cobra.Command {
 	}
 	forHelix.Flags().BoolVar(&write, "write", false, "merge them into your languages.toml, and keep a backup")
 	cmd := &cobra.Command{
-		Use:   "setup EDITOR",
-		Short: "Add termlsp to an editor's settings",
+		Use:   "setup PROGRAM",
+		Short: "Add termlsp to the settings of an editor or a coding agent",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(forHelix)
+	for _, agent := range agentsetup.Agents() {
+		cmd.AddCommand(agentSetupCommand(agent))
+	}
 	return cmd
+}
+
+func agentSetupCommand(agent agentsetup.Agent) *cobra.Command {
+	var write bool
+	cmd := &cobra.Command{
+		Use:   agent.Name,
+		Short: "Print the settings that give " + agent.Title + " termlsp's MCP server and hook, or write them",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if write {
+				return setUpAgent(cmd.OutOrStdout(), agent)
+			}
+			return printAgentSettings(cmd.OutOrStdout(), agent)
+		},
+	}
+	cmd.Flags().BoolVar(&write, "write", false, "merge them into your settings, and keep a backup")
+	return cmd
+}
+
+func printAgentSettings(out io.Writer, agent agentsetup.Agent) error {
+	changes, err := agent.Entries(wrapper.ProgramName())
+	if err != nil {
+		return err
+	}
+	var parts []string
+	for _, change := range changes {
+		parts = append(parts, "# "+change.Path+"\n"+change.New)
+	}
+	_, err = io.WriteString(out, strings.Join(parts, "\n"))
+	return err
+}
+
+func setUpAgent(out io.Writer, agent agentsetup.Agent) error {
+	changes, err := agent.Merge(wrapper.ProgramName())
+	if err != nil {
+		return fmt.Errorf("nothing is changed: %w", err)
+	}
+	hasChanged := false
+	for _, change := range changes {
+		const private = 0o600 // An agent keeps its sign-in and its servers' keys in these files.
+		if err := writeSettings(out, change.Path, change.Old, change.New, private); err != nil {
+			return err
+		}
+		if change.Note != "" {
+			fmt.Fprintln(out, change.Note)
+		}
+		hasChanged = hasChanged || change.New != change.Old
+	}
+	if hasChanged {
+		_, err = fmt.Fprintln(out, agent.NextStep)
+	}
+	return err
 }
 
 func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {
@@ -40,7 +98,7 @@ func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {
 	if err != nil {
 		return err
 	}
-	old, err := helix.Read(path)
+	old, err := userfile.Read(path)
 	if err != nil {
 		return err
 	}
@@ -55,11 +113,21 @@ func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {
 	case !write:
 		_, err = io.WriteString(out, text)
 		return err
-	case text == old:
-		_, err = fmt.Fprintf(out, "%s has termlsp already.\n", path)
+	}
+	if err := writeSettings(out, path, old, text, 0o644); err != nil || text == old {
 		return err
 	}
-	backup, err := helix.Replace(path, old, text)
+	_, err = fmt.Fprintln(out, "Restart Helix, and run `termlsp shell` in another pane.")
+	return err
+}
+
+// writeSettings replaces a file's old text, and says what it has done. mode is for a new file.
+func writeSettings(out io.Writer, path, old, text string, mode fs.FileMode) error {
+	if text == old {
+		_, err := fmt.Fprintf(out, "%s has termlsp already.\n", path)
+		return err
+	}
+	backup, err := userfile.Replace(path, old, text, mode)
 	if err != nil {
 		return err
 	}
@@ -67,6 +135,5 @@ func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {
 	if backup != "" {
 		fmt.Fprintf(out, "The old file is %s.\n", backup)
 	}
-	_, err = fmt.Fprintln(out, "Restart Helix, and run `termlsp shell` in another pane.")
-	return err
+	return nil
 }

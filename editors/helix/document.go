@@ -8,6 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/termlsp/termlsp/internal/sys/userfile"
 )
 
 const (
@@ -120,11 +122,6 @@ type insertion struct {
 
 func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }
 
-func indentAt(text string, at int) string {
-	line := text[lineStart(text, at):]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
 // addServer puts termlsp at the end of the list, in the list's own layout.
 func (l *list) addServer(text string) []insertion {
 	name := quote(serverName)
@@ -136,7 +133,7 @@ func (l *list) addServer(text string) []insertion {
 		comma = ""
 	}
 	if closing := lineStart(text, l.close); closing > l.last { // The closing bracket is on a later line.
-		line := indentAt(text, l.lastElement) + name + ",\n"
+		line := userfile.IndentAt(text, l.lastElement) + name + ",\n"
 		return []insertion{{at: l.last, text: comma}, {at: closing, text: line}}
 	}
 	return []insertion{{at: l.last, text: comma + " " + name}}
@@ -150,7 +147,7 @@ func (e entry) addList(text string, servers []string) insertion {
 	}
 	rest, _, _ := strings.Cut(text[e.nameEnd:], "\n")
 	lineEnd := e.nameEnd + len(strings.TrimSuffix(rest, "\r"))
-	return insertion{at: lineEnd, text: "\n" + indentAt(text, e.nameEnd) + pair}
+	return insertion{at: lineEnd, text: "\n" + userfile.IndentAt(text, e.nameEnd) + pair}
 }
 
 // applyInsertions needs the insertions in the order of their offsets. It gives them the line ends that
@@ -158,12 +155,8 @@ func (e entry) addList(text string, servers []string) insertion {
 func applyInsertions(text string, insertions []insertion) string {
 	var out strings.Builder
 	from := 0
-	crlf := 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
 	for _, i := range insertions {
-		if crlf {
-			i.text = strings.ReplaceAll(i.text, "\n", "\r\n")
-		}
-		out.WriteString(text[from:i.at] + i.text)
+		out.WriteString(text[from:i.at] + userfile.WithLineEnds(text, i.text))
 		from = i.at
 	}
 	return out.String() + text[from:]

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/termlsp/termlsp/internal/sys/userfile"
 )
 
 // Setup says what to add.
@@ -15,12 +17,10 @@ type Setup struct {
 	Builtin   Builtin
 }
 
-const byteOrderMark = "\ufeff"
-
 // Merge returns the text of a languages.toml with termlsp added. It only ever inserts. As a check, it makes each
 // change to the decoded settings too, and fails unless the new text decodes to exactly those.
 func (s Setup) Merge(file string) (string, error) {
-	text := strings.TrimPrefix(file, byteOrderMark)
+	text := strings.TrimPrefix(file, userfile.ByteOrderMark)
 	want, err := decode(text)
 	if err != nil {
 		return "", err
@@ -66,7 +66,7 @@ func (s Setup) Merge(file string) (string, error) {
 		appended = append(appended, languageTable(name, array(servers)))
 	}
 	if len(appended) > 0 {
-		tail := separator(text) + strings.Join(appended, "\n")
+		tail := userfile.Separator(text) + strings.Join(appended, "\n")
 		insertions = append(insertions, insertion{at: len(text), text: tail})
 	}
 	merged := applyInsertions(text, insertions)
@@ -104,7 +104,7 @@ func (s Setup) Entries(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := strings.ReplaceAll(strings.TrimPrefix(merged, byteOrderMark), "\r\n", "\n")
+	text := strings.ReplaceAll(strings.TrimPrefix(merged, userfile.ByteOrderMark), "\r\n", "\n")
 	tables := []string{s.serverTable()}
 	for _, e := range entries(text) {
 		if slices.Contains(s.languages(), e.name) {
@@ -141,16 +141,4 @@ func values(names []string) (all []any) {
 		all = append(all, name)
 	}
 	return all
-}
-
-// separator returns the line ends to add so that one empty line follows a text.
-func separator(text string) string {
-	text = strings.ReplaceAll(text, "\r", "")
-	switch {
-	case text == "" || strings.HasSuffix(text, "\n\n"):
-		return ""
-	case strings.HasSuffix(text, "\n"):
-		return "\n"
-	}
-	return "\n\n"
 }

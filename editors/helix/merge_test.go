@@ -1,8 +1,6 @@
 package helix
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -57,7 +55,7 @@ func sides(marked string) (before, after string) {
 
 func TestMerge(t *testing.T) {
 	for name, marked := range merges {
-		forms := []string{marked, byteOrderMark + marked}
+		forms := []string{marked, "\ufeff" + marked}
 		if name != "no file" {
 			forms = append(forms, strings.ReplaceAll(marked, "\n", "\r\n"))
 		}
@@ -131,38 +129,6 @@ func TestReadHealth(t *testing.T) {
 	for _, report := range []string{"", head + tail, head + "\n  ✘ 'gopls' not found in $PATH" + tail} {
 		if _, err := readHealth("go", report); err == nil {
 			t.Errorf("%q was understood", report)
-		}
-	}
-}
-
-func TestReplace(t *testing.T) {
-	dir := t.TempDir()
-	target, link := filepath.Join(dir, "dotfiles", "l.toml"), filepath.Join(dir, "languages.toml")
-	if backup, err := Replace(target, "", "one"); backup != "" || err != nil {
-		t.Fatal(backup, err)
-	}
-	if err := os.Symlink(target, link); err != nil {
-		t.Skip(err)
-	}
-	_ = os.Chmod(target, 0o600)
-	for _, step := range [][2]string{{"one", "two"}, {"two", "three"}} {
-		if _, err := Replace(link, step[0], step[1]); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if info, _ := os.Stat(target); info.Mode() != 0o600 {
-		t.Errorf("the mode is %v", info.Mode())
-	}
-	if _, err := Replace(link, "stale", "four"); err == nil {
-		t.Error("an edit was overwritten")
-	}
-	_ = os.Chmod(target, 0o400)
-	if _, err := Replace(link, "three", "four"); err == nil {
-		t.Error("a read-only file was replaced")
-	}
-	for path, want := range map[string]string{target: "three", link + ".bak": "one", link + ".bak2": "two"} {
-		if got, _ := Read(path); got != want {
-			t.Errorf("%s holds %q, not %q", path, got, want)
 		}
 	}
 }

@@ -149,6 +149,9 @@ func (r *outputReader) locate(command record.Command, findings locate.Findings) 
 	context := t.locateContext(command, settings)
 	context.Exports = r.exports
 	locations, verdict := r.run.Read(findings, context)
+	if command.Unsure {
+		verdict = nil
+	}
 	return withoutIgnored(locations, settings), verdict
 }
 

@@ -71,6 +71,7 @@ type Command struct {
 	ByAgent       bool   // A program ran it, not a person.
 	ParentID      string // the command that its shell is nested in
 	Host          string // where a nested shell runs
+	Unsure        bool   // Its reporter has cut its output, or does not know how or where it ran, so it checks nothing.
 
 	// By these facts internal/privacy decides who may see the command.
 	Incognito   bool   // Its shell was in a private mode.
