@@ -93,8 +93,10 @@ func codexServerTable(program string) string {
 }
 
 func codexHookTables(hook hookGroup) string {
-	return fmt.Sprintf("[[hooks.%s]]\nmatcher = %q\n\n[[hooks.%[1]s.hooks]]\ntype = \"command\"\ncommand = %[3]s\ntimeout = %d\n",
-		codexEvent, hook.Matcher, encodeJSON(hook.Hooks[0].Command, "", ""), hookTimeoutSeconds)
+	run := hook.Hooks[0]
+	return fmt.Sprintf("[[hooks.%s]]\nmatcher = %q\n\n", codexEvent, hook.Matcher) +
+		fmt.Sprintf("[[hooks.%s.hooks]]\ntype = %q\ncommand = %s\ntimeout = %d\n",
+			codexEvent, run.Type, encodeJSON(run.Command, "", ""), run.Timeout)
 }
 
 func decodeTOML(text string) (settings map[string]any, err error) {

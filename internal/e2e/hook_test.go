@@ -2,9 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -48,7 +45,7 @@ func TestAnAgentsOwnShellGivesAndClearsProblems(t *testing.T) {
 	sendHook(t, home, claudeEvent(home, ".", line))
 	e.marked("api/test_prices.py", 7)
 	newEditor(t, home, nil).marked("api/test_prices.py", 7)
-	holds(t, cli(t, home, "", "history").stdout, line, "agent")
+	holds(t, cli(t, home, "", "history", "--json").stdout, runTests, `"origin":"agent"`)
 
 	home.Put("api/prices.py", "TAX = 20\nPOST = 5\n\n")
 	cut := claudeEvent(home, "api", line)
@@ -67,17 +64,6 @@ func TestAnAgentsOwnShellGivesAndClearsProblems(t *testing.T) {
 	same(t, "the problems after a pass", cli(t, home, "", "errors").stdout, "")
 }
 
-// homeBytes returns the bytes of all files in the home.
-func homeBytes(home *testenv.Home) string {
-	var all strings.Builder
-	_ = filepath.WalkDir(home.Dir, func(path string, _ fs.DirEntry, _ error) error {
-		text, _ := os.ReadFile(path)
-		all.Write(text)
-		return nil
-	})
-	return all.String()
-}
-
 func TestTheHookKeepsSecretsAndSettings(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)
@@ -85,15 +71,15 @@ func TestTheHookKeepsSecretsAndSettings(t *testing.T) {
 	const secret = "plum-Velvet-81-kettle"
 	home.Put(".env", "DB_PASSWORD="+secret+"\n")
 	sendHook(t, home, claudeEvent(home, ".", "cut -d= -f2 .env; echo kept-word; false"))
-	holds(t, homeBytes(home), "kept-word")
-	lacks(t, homeBytes(home), secret)
+	holds(t, filesBelow(home.Dir), "kept-word")
+	lacks(t, filesBelow(home.Dir), secret)
 
 	home.Put("~/.config/termlsp/config.toml", "[history]\nenabled = false\n")
 	e := newEditor(t, home, nil)
 	e.do("terminal/list", nil)
 	sendHook(t, home, claudeEvent(home, ".", runTests))
-	e.marked("test_prices.py", 7, 10)
-	lacks(t, homeBytes(home), "unittest", "AssertionError")
+	e.marked("test_prices.py", 10, 7)
+	lacks(t, filesBelow(home.Dir), "unittest", "AssertionError")
 	mendPrices(home)
 	sendHook(t, home, claudeEvent(home, ".", runTests))
 	e.marked("test_prices.py")
@@ -104,7 +90,7 @@ func TestTheHookNeverFailsOrHoldsTheAgent(t *testing.T) {
 	home := testenv.NewHome(t)
 	const log = "~/.local/state/termlsp/termlsp.log"
 	for input, why := range map[string]string{
-		`{"cwd": `: "not a hook's JSON", "{}": "no hook_event_name", strings.Repeat("x", 17<<20): "over 16 MiB",
+		`{"cwd":`: "not a hook's JSON", "{}": "no hook_event_name", strings.Repeat("x", 17<<20): "over 16 MiB",
 	} {
 		same(t, why, cli(t, home, input, "hook", "--unknown", "word"), outcome{})
 		holds(t, home.Read(log), why)
@@ -127,7 +113,7 @@ func TestTheHookNeverFailsOrHoldsTheAgent(t *testing.T) {
 	if err := e.cmd.Process.Signal(syscall.SIGCONT); err != nil {
 		t.Fatal(err)
 	}
-	e.marked("test_prices.py", 7, 10)
+	e.marked("test_prices.py", 10, 7)
 
 	endless := home.Command(binary, "hook")
 	if _, err := endless.StdinPipe(); err != nil {
@@ -142,22 +128,22 @@ func TestSettingUpAgents(t *testing.T) {
 	home := testenv.NewHome(t)
 	holds(t, cli(t, home, "", "setup", "claude-code").stdout, home.Path("~/.claude.json"), home.Path("~/.claude/settings.json"), "PostToolUseFailure")
 	holds(t, cli(t, home, "", "setup", "codex").stdout, home.Path("~/.codex/config.toml"), "SSH_AUTH_SOCK")
-	same(t, "what printing has written", homeBytes(home), "")
+	same(t, "what printing has written", filesBelow(home.Dir), "")
 
 	home.Env = append(home.Env, "CLAUDE_CONFIG_DIR="+home.Path("~/claude"), "CODEX_HOME="+home.Path("~/codex"))
 	home.Put("~/claude/settings.json", "{,}")
 	refused := cli(t, home, "", "setup", "claude-code", "--write")
 	holds(t, refused.stderr, "nothing is changed", "settings.json: line 1")
-	same(t, "the files after a refusal", homeBytes(home), "{,}")
+	same(t, "the files after a refusal", filesBelow(home.Dir), "{,}")
 
 	const mine = "{\n\t\"model\": \"opus\"\n}\n"
 	home.Put("~/claude/settings.json", mine)
 	holds(t, cli(t, home, "", "setup", "claude-code", "--write").stdout, "settings.json.bak", "Restart Claude Code")
 	same(t, "the backup", home.Read("~/claude/settings.json.bak"), mine)
 	holds(t, home.Read("~/claude/.claude.json"), `"mcpServers"`)
-	before := homeBytes(home)
+	before := filesBelow(home.Dir)
 	holds(t, cli(t, home, "", "setup", "claude-code", "--write").stdout, "has termlsp already")
-	same(t, "the files after a second time", homeBytes(home), before)
+	same(t, "the files after a second time", filesBelow(home.Dir), before)
 
 	// The line that Codex is given must start a program whose path has a space and a quote.
 	program := home.Path("~/Ann's bin/termlsp")

@@ -8,7 +8,8 @@ import (
 
 // cutMarker matches what the agents put where they have left output out: "... [812 characters truncated] ..." from
 // Claude Code, and "…812 tokens truncated…" or "... 812 bytes omitted ..." from Codex.
-var cutMarker = lazy.Regexp(`(?:\.\.\. \[?|…)\d+ (?:characters|chars|lines|tokens|bytes) (?:truncated|omitted)(?:\]? \.\.\.|…)`)
+var cutMarker = lazy.Regexp(`(?:\.\.\. \[?|…)\d+ (?:characters|chars|lines|tokens|bytes) ` +
+	`(?:truncated|omitted)(?:\]? \.\.\.|…)`)
 
 // withoutHalfLines drops the lines on both sides of each cut. Half a path may name another file, and half a secret
 // is not recognised.

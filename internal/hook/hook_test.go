@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -35,9 +36,7 @@ func newHome(t *testing.T) *testenv.Home {
 // take reads an event of the Bash tool, which has some more fields.
 func take(dir, line string, fields object) (finished, error) {
 	e := object{"hook_event_name": afterUse, "tool_name": "Bash", "cwd": dir, "tool_input": object{"command": line}}
-	for name, value := range fields {
-		e[name] = value
-	}
+	maps.Copy(e, fields)
 	text, _ := json.Marshal(e)
 	return read(strings.NewReader(string(text)))
 }
