@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/termlsp/termlsp/internal/cmdline"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/serving"
+	"github.com/termlsp/termlsp/internal/sys/files"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/ports"
 )
@@ -49,8 +51,7 @@ func lastingStep(command record.Command) (_ cmdline.Step, found bool) {
 }
 
 func startsTheSame(a, b cmdline.Step) bool {
-	return isSameDir(a.Dir, b.Dir) && slices.Equal(a.Assignments, b.Assignments) &&
-		slices.Equal(asScript(a.Args), asScript(b.Args))
+	return isSameDir(a.Dir, b.Dir) && slices.Equal(whatRuns(a), whatRuns(b))
 }
 
 func isSameDir(a, b string) bool {
@@ -59,15 +60,21 @@ func isSameDir(a, b string) bool {
 	return cmp.Or(realA, a) == cmp.Or(realB, b)
 }
 
-// asScript gives the same words to the ways in which Node's package managers run one script.
-func asScript(args []string) []string {
-	if len(args) < 2 || !cmdline.OneOf(args[0], "npm pnpm yarn bun") {
-		return args
+// whatRuns returns the words that decide which server a step starts. For a script of package.json they are those of
+// the script, so that `npm run dev`, `pnpm dev` and `npx vite` are the same.
+func whatRuns(step cmdline.Step) []string {
+	words := slices.Concat(step.Assignments, []string{step.Program()}, step.Args[1:])
+	args := slices.DeleteFunc(slices.Clone(step.Args[1:]), func(arg string) bool { return arg == "run" || arg == "--" })
+	if len(args) == 0 || !cmdline.OneOf(step.Program(), "npm pnpm yarn bun") {
+		return words
 	}
-	if args[1] == "run" {
-		args = args[1:]
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal([]byte(files.Text(filepath.Join(step.Dir, "package.json"))), &manifest) // Then it has no scripts.
+	script, found := lastingStep(record.Command{Line: manifest.Scripts[args[0]], Cwd: step.Dir, Shell: "bash"})
+	if !found {
+		return words
 	}
-	return append([]string{"npm"}, args[1:]...)
+	return slices.Concat(step.Assignments, script.Assignments, []string{script.Program()}, script.Args[1:], args[1:])
 }
 
 func (d Description) runsAt(place string) string {
@@ -80,7 +87,7 @@ func (d Description) runsAt(place string) string {
 }
 
 var (
-	portIsTaken = lazy.Regexp(`(?im)^.*(?:in use|EADDRINUSE|already allocated|already running on port).*$`)
+	portIsTaken = lazy.Regexp(`(?im)^.*(?:in use|EADDRINUSE|already allocated|already running|another \w+ dev (?:process|server)).*$`)
 	portNumber  = lazy.Regexp(`\b\d{2,5}\b`)
 )
 
@@ -88,7 +95,7 @@ var (
 func (v View) PortTaken(command record.Command) string {
 	const maxOutputBytes, maxComplaints, maxPorts = 64 << 10, 3, 12
 	output := command.Output[max(0, len(command.Output)-maxOutputBytes):]
-	if command.Succeeded() || !strings.Contains(strings.ToLower(output), "use") && !strings.Contains(output, "already") {
+	if command.Succeeded() {
 		return ""
 	}
 	complaints := portIsTaken().FindAllString(output, maxComplaints)

@@ -52,6 +52,9 @@ func (s *server) fromRun(ctx context.Context, run record.Run, selection agent.Se
 	maxBytes := min(maxOutputBytes, s.Settings.For(command.Cwd).Run.MaxOutputBytes)
 	if selection.IsSet() {
 		result.Output, result.Picked = selection.Apply(command.Output, maxBytes)
+		if command.OmittedBytes > 0 {
+			result.Picked += fmt.Sprintf("; %d bytes of the output were not kept", command.OmittedBytes)
+		}
 		return result
 	}
 	var isWhole bool

@@ -157,7 +157,7 @@ func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*ru
 	input := runner.Input{RequestID: args.RequestID, Text: args.Text, Key: args.Key}
 	if args.Key == "" {
 		input.Key = "enter"
-		input.Text = strings.TrimRight(args.Text, "\r\n") // The key ends the line.
+		input.Text = beforeEnter(args.Text)
 	}
 	question, err := s.Runner.PreviewInput(input)
 	if err != nil {
@@ -178,6 +178,18 @@ func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*ru
 	yield := cmp.Or(milliseconds(args.YieldMs), defaultInputYield)
 	wait := runner.Wait{Yield: yield, Cursor: before.Cursor, UntilIdle: true}
 	return s.awaitResult(ctx, c, await, wait, agent.Selection{})
+}
+
+// beforeEnter drops a text's last line end, since the key gives that. After an indented line it stays, so that the
+// key ends the block in a REPL.
+func beforeEnter(text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	trimmed := strings.TrimRight(text, "\r\n")
+	lastLine := trimmed[strings.LastIndexByte(trimmed, '\n')+1:]
+	if trimmed != text && lastLine != trimmed && strings.TrimLeft(lastLine, " \t") != lastLine {
+		return trimmed + "\n"
+	}
+	return trimmed
 }
 
 type stopArguments struct {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ const (
 		"su sudo doas pkexec docker docker-compose podman nerdctl kubectl oc lxc incus machinectl adb vagrant " +
 		"multipass limactl wsl gcloud aws az session-manager-plugin fly flyctl heroku xargs parallel at batch"
 	// escapers run the rest of a line in a shell, after a word that shellEscape matches.
-	escapers = "gdb lldb sqlite3 duckdb psql mysql mariadb ipython ipython3 vi vim nvim ex ed less more man ftp sftp"
+	escapers = "gdb lldb sqlite duckdb psql mysql mariadb ipython vi vim vim.basic vim.tiny nvim ex ed less more man ftp sftp"
 )
 
 var shellEscape = lazy.Regexp(`(?m)^\s*(?::[%\w]*\s*!|!|\\!|\.shell\s|\.system\s|(?:platform )?shell\s|system\s|%sx\s)(.+)`)
@@ -52,11 +53,21 @@ func shellMayRead(command record.Command, job jobs.Job, discardsUnread bool) boo
 	return slices.ContainsFunc(readers, readsCommands)
 }
 
-// asGivenTo returns a command line that gives a text to a program, for the policy to judge as it would that line. The
-// commands that the program would pass to a shell follow it.
+// interpreters gives, for a program that runs its input as code, the one by which the policy knows that language.
+var interpreters = map[string]string{
+	"python": "python", "ipython": "python", "bpython": "python", "pytest": "python", "pdb": "python",
+	"node": "node", "deno": "node", "bun": "node", "ts-node": "node", "tsx": "node",
+	"ruby": "ruby", "irb": "ruby", "pry": "ruby", "perl": "perl", "php": "php", "lua": "lua", "R": "Rscript",
+	"psql": "psql", "mysql": "mysql", "mariadb": "mysql", "sqlite": "sqlite3", "duckdb": "sqlite3",
+	"mongosh": "mongosh", "redis-cli": "redis-cli",
+}
+
+// asGivenTo returns a command line that the policy judges as it should a text that is typed for a program: as code
+// for an interpreter, and otherwise as data. The commands that the program would pass to a shell follow.
 func asGivenTo(program, text string) string {
 	program, _, _ = strings.Cut(program, " ") // Some programs put their arguments in their name.
-	line := shellint.Quote(agentShell, program) + " <<<" + shellint.Quote(agentShell, text)
+	program = strings.TrimRight(program, "0123456789.")
+	line := cmp.Or(interpreters[program], "cat") + " <<<" + shellint.Quote(agentShell, text)
 	if cmdline.OneOf(program, escapers) {
 		for _, escape := range shellEscape().FindAllStringSubmatch(text, -1) {
 			line += "\n" + escape[1]

@@ -3,6 +3,7 @@ package runner
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,6 +26,7 @@ type savedOutput struct {
 	token      string // of its run
 	file, text string // Only one is set.
 	bytes      int
+	omitted int64 // Even this has lost so many bytes of its middle.
 }
 
 // saveOutput keeps the whole output of the run's command, if its record has not.
@@ -39,7 +41,7 @@ func (e *execution) saveOutput(command record.Command) {
 	r := e.runner
 	command = *whole.Command
 	forDisk, err := r.options.Guard.Release(command, privacy.History)
-	saved := savedOutput{token: e.token, text: forDisk.Output}
+	saved := savedOutput{token: e.token, text: forDisk.Output, omitted: command.OmittedBytes}
 	if err != nil || forDisk.Output == "" {
 		saved.text = r.options.Guard.Masked(command).Output
 	}
@@ -69,18 +71,21 @@ func (s *savedOutputs) add(output savedOutput) {
 	}
 }
 
-func (s *savedOutputs) read(token string) (text string, found bool) {
+// read returns a run's output, with its text.
+func (s *savedOutputs) read(token string) (_ savedOutput, found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, output := range s.all {
-		if output.token == token && output.file == "" {
-			return output.text, true
-		} else if output.token == token {
-			data, err := os.ReadFile(output.file)
-			return string(data), err == nil
-		}
+	at := slices.IndexFunc(s.all, func(output savedOutput) bool { return output.token == token })
+	if at < 0 {
+		return savedOutput{}, false
 	}
-	return "", false
+	output := s.all[at]
+	if output.file == "" {
+		return output, true
+	}
+	data, err := os.ReadFile(output.file)
+	output.text = string(data)
+	return output, err == nil
 }
 
 // uncut returns a snapshot of a run whose command is still in its terminal, with the whole output.
@@ -107,18 +112,18 @@ func (e *execution) inFull(run, result record.Run, from readPosition, wait Wait)
 		e.savePosition(whole)
 		return forClient(whole, from.firstUnread(whole), wait.Redact)
 	}
-	text, found := e.runner.saved.read(e.token)
+	saved, found := e.runner.saved.read(e.token)
 	if !found {
 		return result
 	}
 	if result.Command.OmittedBytes == 0 {
-		result.FirstLine = 1 + strings.Count(text, "\n") - strings.Count(result.Command.Output, "\n")
+		result.FirstLine = 1 + strings.Count(saved.text, "\n") - strings.Count(result.Command.Output, "\n")
 		return result
 	}
 	// A cursor counts bytes before they are redacted, so it has no place in the saved text.
 	command := *run.Command
-	command.Output = text
-	command.OmittedBytes = 0
+	command.Output = saved.text
+	command.OmittedBytes = saved.omitted
 	run.Command = &command
 	return forClient(run, 0, wait.Redact)
 }
