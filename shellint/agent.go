@@ -69,15 +69,17 @@ const writeStateFormat = `_termlsp_write_state() {
 }
 `
 
-// beforePromptFormat defines the function for each prompt and the one for the exit. It takes the line that lists
-// the jobs, and the files State and Unread. The time limit is for a runner that has stopped.
-const beforePromptFormat = `_termlsp_report() {
-  _termlsp_write_state %[2]s
-  %[1]s
+// reportFormat takes the file State, and the lines that list the jobs.
+const reportFormat = `_termlsp_report() {
+  _termlsp_write_state %s
+  %s
 }
-_termlsp_before_prompt() {
+`
+
+// beforePromptFormat takes the file Unread. Its time limit is for a runner that has stopped.
+const beforePromptFormat = `_termlsp_before_prompt() {
   builtin local __termlsp_unread
-  [[ ! -s %[3]s ]] || { builtin read -r -s -t 60 -d $'\036' __termlsp_unread; builtin : >|%[3]s; }
+  [[ ! -s %[1]s ]] || { builtin read -r -s -t 60 -d $'\036' __termlsp_unread; builtin : >|%[1]s; }
   _termlsp_report
 }
 `
@@ -85,8 +87,10 @@ _termlsp_before_prompt() {
 // Reports reports whether the shell can do what [Dialect.Hooks] and [Dialect.Reporting] ask.
 func (d Dialect) Reports() bool { return d.printExports != "" }
 
-func (d Dialect) defineWriteState() string {
-	return fmt.Sprintf(writeStateFormat, strings.Join(RunOptions, " "), d.printExports)
+func (d Dialect) defineReport(files AgentFiles) string {
+	listJobs := fmt.Sprintf(d.listJobs, d.value(files.Jobs))
+	return fmt.Sprintf(writeStateFormat, strings.Join(RunOptions, " "), d.printExports) +
+		fmt.Sprintf(reportFormat, d.value(files.State), listJobs)
 }
 
 // Hooks returns the lines that make the shell use the files. They start no process, and may be run again.
@@ -94,18 +98,16 @@ func (d Dialect) Hooks(files AgentFiles) string {
 	if !d.Reports() {
 		return ""
 	}
-	listJobs := fmt.Sprintf(d.listJobs, d.value(files.Jobs))
-	functions := fmt.Sprintf(beforePromptFormat, listJobs, d.value(files.State), d.value(files.Unread))
-	return d.defineWriteState() + functions + d.addHooks
+	return d.defineReport(files) + fmt.Sprintf(beforePromptFormat, d.value(files.Unread)) + d.addHooks
 }
 
-// Reporting returns the lines for a shell that ends with its script. They write its state to one file at once, and to
-// another as it exits.
-func (d Dialect) Reporting(before, after string) string {
-	write := func(file string) string {
-		return "{ _termlsp_write_state " + d.value(file) + " || builtin :; } 2>/dev/null"
-	}
-	return d.defineWriteState() + write(before) + "\nbuiltin trap " + d.value(write(after)) + " EXIT\n"
+// Reporting returns the lines for a shell that ends with its script. They write its state to the file before at once,
+// and its state and its jobs as it exits.
+func (d Dialect) Reporting(before string, after AgentFiles) string {
+	const quietly = "{ %s || builtin :; } 2>/dev/null"
+	first := fmt.Sprintf(quietly, "_termlsp_write_state "+d.value(before))
+	last := fmt.Sprintf(quietly, "_termlsp_report")
+	return d.defineReport(after) + first + "\nbuiltin trap " + d.value(last) + " EXIT\n"
 }
 
 // TurnOff returns the lines that turn off the options which are among on, and not among kept.

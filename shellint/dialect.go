@@ -35,7 +35,7 @@ type dialect struct {
 	// A shell has all of these, which agent.go puts together, or none.
 	printExports string // prints NAME=value and a NUL for each exported variable, in a function whose $1 is a free path
 	listJobs     string // writes the process groups of its jobs to the file %s
-	addHooks     string // has the functions of beforePromptFormat called
+	addHooks     string // has agent.go's functions called before each prompt, and at the exit
 }
 
 // Dialect writes the few lines that the agents' runner has to say in a shell's own language.

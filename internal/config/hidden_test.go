@@ -63,7 +63,7 @@ func TestAHiddenFileRestricts(t *testing.T) {
 
 func TestAHiddenFileLoosensNothing(t *testing.T) {
 	got := settingsAfter(t, `
-		run = {enabled = true, passEnv = ["API_TOKEN"], timeoutMs = 999999}
+		run = {enabled = true, passEnv = ["API_TOKEN"], timeoutMs = 9999999}
 		policy.allow = ["rm"]
 		history = {output = "all", maxBytes = 1048576}
 		mcp.browser = true

@@ -43,7 +43,7 @@ func TestTheConsoleRunsInSeveralTerminals(t *testing.T) {
 	spoilt := scripted(t, home, both+`send @term[api] "cat"; run @all "echo $ME" | get output`)
 	same(t, "one busy terminal", []any{spoilt.code, spoilt.stdout}, []any{1, `["b"]`})
 	holds(t, spoilt.stderr, "api: the terminal is busy")
-	holds(t, scripted(t, home, both+`run "exit"; run "touch elsewhere"`).stderr, "api2: the terminal has ended")
+	holds(t, scripted(t, home, both+`run "exec true"; run "touch elsewhere"`).stderr, "api2: the terminal has ended")
 	holds(t, scripted(t, home, both+`close @term[api2]; run @term[api2] "true"`).stderr, "@term[api2] matches no terminal; name one of: api")
 }
 

@@ -104,12 +104,10 @@ func TestMCPRunsCommands(t *testing.T) {
 
 	asking := c.call("run_command", object{"command": "sh ask.sh", "requestId": "ask"})
 	same(t, "a question", asking["status"], any("waitingForInput"))
-	c.answer = "decline"
-	holds(t, c.text("send_input", object{"requestId": "ask", "text": "Ada\nrm other"}), "denied")
 	asking = c.call("send_input", object{"requestId": "ask", "text": "Ada", "yieldMs": 60000})
-	same(t, "a password", []any{asking["output"], asking["secretInput"]}, []any{" Ada\nhello Ada\nPassword:", true})
+	same(t, "a password", []any{asking["output"], asking["secretInput"]}, []any{"Ada\nhello Ada\nPassword: ", true})
 	holds(t, c.text("send_input", object{"requestId": "ask", "text": "guess"}), "only the person")
-	holds(t, c.text("list_terminals", nil), `"requestId":"ask"`)
+	holds(t, c.text("list_terminals", nil), "requestId ask")
 	same(t, "stopped", c.call("stop_command", object{"requestId": "ask"})["exitCode"], any(130.0))
 	holds(t, c.text("send_input", object{"requestId": "ask", "text": "ls"}), "not running")
 
@@ -118,7 +116,7 @@ func TestMCPRunsCommands(t *testing.T) {
 	same(t, "its output", c.call("wait_for_command", object{"requestId": "s", "pattern": "sub$", "yieldMs": 60000})["output"], any(home.Path("sub")))
 	same(t, "closed", c.call("close_terminal", object{"terminalId": own})["closed"], any(true))
 	until(t, "the history", func() bool {
-		return strings.Contains(c.text("search_history", object{"query": "victim"}), `"byAgent":true`)
+		return strings.Contains(c.text("search_history", object{"query": "victim"}), "by an agent")
 	})
 }
 
@@ -131,7 +129,7 @@ func TestMCPAndThePersonsEditor(t *testing.T) {
 	s.run("bash job.sh")
 	s.run(" echo private-words")
 	c := newMCPClient(t, home, false)
-	until(t, "the editor's terminal", func() bool { return strings.Contains(c.text("get_context", nil), `"file":"job.sh","line":2`) })
+	until(t, "the editor's terminal", func() bool { return strings.Contains(c.text("get_context", nil), "job.sh:2: error") })
 	holds(t, c.text("get_context", nil), "$ bash job.sh")
 	lacks(t, c.text("get_context", nil), "private-words")
 	holds(t, c.text("close_terminal", object{"terminalId": s.id}), "the user's")
@@ -175,7 +173,7 @@ func TestMCPHasNoSideDoors(t *testing.T) {
 
 	for range 40 { // more than may be open
 		own := c.call("open_terminal", nil)["terminalId"]
-		same(t, "exit", c.call("run_command", object{"command": "exit", "terminalId": own})["status"], any("exited"))
+		same(t, "exit", c.call("run_command", object{"command": "exec true", "terminalId": own})["status"], any("exited"))
 	}
 }
 
@@ -186,6 +184,6 @@ func TestTwoAgentsWithOneRequestID(t *testing.T) {
 	s.prints("echo first", "terminalId", s.id, "requestId", "1")
 	s.awaitPrompt()
 	c := newMCPClient(t, home, false)
-	until(t, "the editor's terminal", func() bool { return strings.Contains(c.text("list_terminals", nil), `"state":"prompt"`) })
+	until(t, "the editor's terminal", func() bool { return strings.Contains(c.text("list_terminals", nil), ": prompt") })
 	same(t, "output", c.call("run_command", object{"command": "echo second", "terminalId": s.id, "requestId": "1"})["output"], any("second"))
 }

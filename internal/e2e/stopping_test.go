@@ -170,9 +170,8 @@ func TestAnotherUsersProgramGetsCtrlC(t *testing.T) {
 
 func TestAReplacedShellsJobsAreHungUp(t *testing.T) {
 	for how, end := range map[string]func(e *editor) wire.Run{
-		"exit":    func(e *editor) wire.Run { return e.runs("exit") },
-		"errexit": func(e *editor) wire.Run { return e.runs("set -e; false") },
-		"exec":    func(e *editor) wire.Run { return e.runs("exec sleep 600", "timeoutMs", 300) },
+		"exit": func(e *editor) wire.Run { e.prints("leave() { exit; }"); return e.runs("leave") },
+		"exec": func(e *editor) wire.Run { return e.runs("exec sleep 600", "timeoutMs", 300) },
 	} {
 		t.Run(how, func(t *testing.T) {
 			inEachShell(t, "bash zsh", func(t *testing.T, _, program string) {

@@ -23,12 +23,14 @@ type client struct {
 	t *testing.T
 }
 
-func connect(t *testing.T, s *sdk.Server) client {
+func connect(t *testing.T, s *sdk.Server) client { return connectAs(t, s, "test", nil) }
+
+func connectAs(t *testing.T, s *sdk.Server, name string, options *sdk.ClientOptions) client {
 	serverEnd, clientEnd := sdk.NewInMemoryTransports()
 	if _, err := s.Connect(t.Context(), serverEnd, nil); err != nil {
 		t.Fatal(err)
 	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: name}, options).Connect(t.Context(), clientEnd, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,15 +95,29 @@ func TestContextListsTheFirstDiagnosticsAndCountsTheRest(t *testing.T) {
 	}
 	a.Ran(a.Observe(), "make", 2, output.String())
 	text, _ := connect(t, newServer(a.App, "test")).call("get_context", `{}`)
-	var got contextResult
-	if err := json.Unmarshal([]byte(text), &got); err != nil {
-		t.Fatal(err)
-	}
-	if len(got.Diagnostics) != maxDiagnostics || got.MoreDiagnostics != 3 || strings.Contains(text, token) {
+	hasAll := strings.Contains(text, "$ make\nsrc/a.c:1: error: bad ghp_[REDACTED]\n") && strings.HasSuffix(text, "and 3 more")
+	if !hasAll || strings.Contains(text, token) {
 		t.Fatalf("got %s", text)
 	}
-	if first := got.Diagnostics[0]; first.File != "src/a.c" || first.Line != 1 || first.Severity != "error" {
-		t.Errorf("got %+v", first)
+}
+
+func TestProblemsAreToldAsChanges(t *testing.T) {
+	const unchecked = "; no watcher is running, so edits since the last build or test are unchecked]"
+	a := apptest.New(t, "", nil)
+	a.Home.Put("a.c", "int a;\nint b;\nint c;\n")
+	terminal := a.Observe()
+	c := connect(t, newServer(a.App, "test"))
+	for _, step := range [][2]string{
+		{"a.c:1:1: error: one\na.c:2:1: error: two\n", "$ gcc a.c\na.c:1: error: one\na.c:2: error: two\n[problems: 2"},
+		{
+			"a.c:2:1: error: two\na.c:3:1: error: three\n",
+			"New:\n$ gcc a.c\na.c:3: error: three\nFixed:\na.c:1: error: one\nAs before:\na.c:2: error: two\n[1 new, 1 fixed, 1 as before",
+		},
+	} {
+		a.Ran(terminal, "gcc a.c", 1, step[0])
+		if text, _ := c.call("get_problems", `{}`); text != step[1]+unchecked {
+			t.Errorf("got %s", text)
+		}
 	}
 }
 
@@ -114,6 +130,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"run_command", `{"command": "ls", "terminalId": "gone"}`, `no terminal "gone"`},
 		{"run_command", `{"command": "ls", "confirmed": true}`, "confirmed"},
 		{"get_context", `{"maxChars": "many"}`, "maxChars"},
+		{"wait_for_command", `{}`, "a requestId or a terminalId"},
+		{"wait_for_command", `{"requestId": "a", "lines": "last"}`, "FROM-TO"},
 		{"get_fixes", `{}`, "no command has failed"},
 		{"close_terminal", `{"terminalId": "` + users.TerminalID + `"}`, "the user's"},
 	} {

@@ -106,7 +106,7 @@ func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration)
 	e.auditLine.Health = "ok"
 	e.runner.options.Guard.Secrets.AddVariables(environ(e.request.Env))
 
-	defer e.removeTemporary()
+	defer func() { removeAll(e.temporary) }()
 	var job jobs.Job
 	if p.hasShell() {
 		job, err = e.typeLine(ctx, p, t)
@@ -248,11 +248,10 @@ func (e *execution) load(dialect shellint.Dialect, script string) (string, error
 	return line, err
 }
 
-func (e *execution) removeTemporary() {
-	for _, file := range e.temporary {
+func removeAll(files []string) {
+	for _, file := range files {
 		os.Remove(file)
 	}
-	e.temporary = nil
 }
 
 // isPlainLine reports whether a line is short, and has nothing that a prompt reads otherwise than a script

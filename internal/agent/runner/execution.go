@@ -228,6 +228,8 @@ func (e *execution) forgetOutput() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.positions = nil
+	e.temporary = nil
+	e.apart = apartFiles{}
 	e.request.Line = ""
 	e.request.Env = nil
 	e.request.Confirm = nil

@@ -17,19 +17,32 @@ type jobList struct {
 	file   string // The shell writes it at each prompt, and as it exits.
 	groups []int  // These are the jobs' process groups.
 	shell  jobs.Job
+	// adopted are the jobs of the shells that have each run one line in its place.
+	adopted []jobs.Job
 }
 
 // read loads the list from its file. It keeps the last list if the file is gone, as when the runner is closing.
 func (l *jobList) read() {
-	text, err := os.ReadFile(l.file)
-	if err != nil {
-		return
+	if groups, found := readIDs(l.file); found {
+		l.groups = groups
 	}
-	l.groups = nil
+}
+
+func readIDs(file string) (ids []int, found bool) {
+	text, err := os.ReadFile(file)
 	for word := range strings.FieldsSeq(string(text)) {
-		if group, err := strconv.Atoi(word); err == nil {
-			l.groups = append(l.groups, group)
+		if id, err := strconv.Atoi(word); err == nil {
+			ids = append(ids, id)
 		}
+	}
+	return ids, err == nil
+}
+
+// adopt takes the jobs that another shell has listed in a file as it ended.
+func (l *jobList) adopt(file string) {
+	pids, _ := readIDs(file)
+	for _, pid := range pids {
+		l.adopted = append(l.adopted, jobs.Of(pid))
 	}
 }
 
@@ -37,6 +50,10 @@ func (l *jobList) read() {
 // closes. But bash fails to do so while a hook of its prompt is running, so close first waits for the prompt.
 func (l *jobList) close(t *core.Terminal) {
 	const hookTimeout = 500 * time.Millisecond
+	for _, job := range l.adopted {
+		job.HangUpAll()
+	}
+	l.adopted = nil
 	if l.file == "" {
 		return
 	}

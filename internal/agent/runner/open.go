@@ -220,7 +220,7 @@ func (r *Runner) prepareShell(ctx context.Context, s *slot, dir string) error {
 	s.unprepared = false
 	stem := filepath.Join(scratch, t.ID())
 	files := shellint.AgentFiles{Jobs: stem + ".jobs", State: stem + ".state", Unread: stem + ".unread"}
-	s.jobList = jobList{file: files.Jobs, shell: jobs.Of(t.Info().PID)}
+	s.jobList = jobList{file: files.Jobs, shell: jobs.Of(t.Info().PID), adopted: s.jobList.adopted}
 	script := dialect.Prepare(jobs.AbandonSignal, unattendedEnv) + dialect.Unset(unwanted) +
 		dialect.UnsetAfterCd(passed) + dialect.Hooks(files)
 	if !dialect.Reports() { // It cannot catch up later.

@@ -26,7 +26,7 @@ type savedOutput struct {
 	token      string // of its run
 	file, text string // Only one is set.
 	bytes      int
-	omitted int64 // Even this has lost so many bytes of its middle.
+	omitted    int64 // Even this has lost so many bytes of its middle.
 }
 
 // saveOutput keeps the whole output of the run's command, if its record has not.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -249,10 +248,8 @@ func (s *slot) closeTerminal() {
 	if pipes := s.pipes.Swap(nil); pipes != nil {
 		pipes.Close()
 	}
-	for _, file := range []string{s.state.files.State, s.state.files.State + shellint.NamesSuffix, s.state.files.Unread} {
-		if s.state.reports() {
-			os.Remove(file)
-		}
+	if s.state.reports() {
+		removeAll(append(stateFiles(s.state.files.State), s.state.files.Unread))
 	}
 	s.state = shellState{}
 	s.fallback = ""

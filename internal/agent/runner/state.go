@@ -92,7 +92,10 @@ func (e *execution) catchUp(ctx context.Context, p place, t *core.Terminal) erro
 }
 
 // apartFiles are those in which a shell that runs one line alone writes its state.
-type apartFiles struct{ before, after string }
+type apartFiles struct {
+	before string
+	after  shellint.AgentFiles
+}
 
 // reporting returns the lines that make a shell which runs one line alone write its state.
 func (e *execution) reporting(dialect shellint.Dialect) (string, error) {
@@ -101,12 +104,14 @@ func (e *execution) reporting(dialect shellint.Dialect) (string, error) {
 		return "", err
 	}
 	stem := filepath.Join(scratch, e.token)
-	e.apart = apartFiles{before: stem + ".before", after: stem + ".after"}
-	for _, file := range []string{e.apart.before, e.apart.after} {
-		e.temporary = append(e.temporary, file, file+shellint.NamesSuffix)
-	}
+	e.apart = apartFiles{before: stem + ".before", after: shellint.AgentFiles{State: stem + ".after", Jobs: stem + ".jobs"}}
+	e.temporary = slices.Concat(e.temporary, stateFiles(e.apart.before), stateFiles(e.apart.after.State))
+	e.temporary = append(e.temporary, e.apart.after.Jobs)
 	return dialect.Reporting(e.apart.before, e.apart.after), nil
 }
+
+// stateFiles lists what a shell makes as it writes its state to a file.
+func stateFiles(file string) []string { return []string{file, file + shellint.NamesSuffix} }
 
 // settle notes the exports and the directory that a command has left.
 func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
@@ -117,8 +122,9 @@ func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
 		return
 	}
 	before, _ := takeState(e.apart.before)
-	after, found := takeState(e.apart.after)
+	after, found := takeState(e.apart.after.State)
 	if found {
+		p.jobList.adopt(e.apart.after.Jobs)
 		p.exports.note(before.Exports, after.Exports, func(name, _ string) bool {
 			_, isForOneRun := e.request.Env[name]
 			return !isForOneRun

@@ -120,6 +120,23 @@ func (j Job) HangUp(ids []int) {
 	}
 }
 
+// HangUpAll sends SIGHUP to the process that [Of] was given, and to those under it in its group. That is a job of a
+// shell without job control, whose jobs share one group.
+func (j Job) HangUpAll() {
+	first, found := j.currentShell()
+	if !found {
+		return
+	}
+	all := readTable()
+	fromItsStart := Job{since: first.started}
+	for _, p := range all {
+		line := fromItsStart.lineage(p, all)
+		if p.pid == first.pid || p.group == first.group && len(line) > 0 && line[len(line)-1].parent == first.pid {
+			signal(p.pid, syscall.SIGHUP)
+		}
+	}
+}
+
 // currentShell looks the shell up again. It is not fooled by a new process with the same pid.
 func (j Job) currentShell() (process, bool) {
 	p, found := lookup(j.shell.pid)
