@@ -74,7 +74,7 @@ linters:
             - { pkg: github.com/termlsp/termlsp, desc: the fix engine knows no terminal and no model }
         below-the-core:
           files:
-            - "**/internal/{terminal,assist/prompt,assist/clip,agent/audit,agent/gate,console/*}/*.go"
+            - "**/internal/{terminal,assist/prompt,assist/clip,agent/audit,agent/digest,agent/gate,console/*}/*.go"
             - "!$test"
           deny:
             - { pkg: github.com/termlsp/termlsp/internal/analysis, desc: a package above joins this one to the analysis }

@@ -14,13 +14,14 @@ const (
 	sure
 )
 
-// alarmPhrases are in lower case. A faint one is sure in capitals, at the start of a line, or before a colon.
+// alarmPhrases are in lower case. A faint one is sure where [isStressed] says so.
 var alarmPhrases = map[alarm]string{
 	faint: "error,errors,err,fail,failed,failure,failures,failing,fatal,panic,exception,critical,cannot,can't,couldn't," +
-		"could not,unable to,invalid,missing,timed out,killed,aborted,terminated,unexpected,unresolved,crashed",
+		"could not,unable to,invalid,missing,timed out,killed,aborted,terminated,unexpected,unresolved,crashed," +
+		"undefined,goroutine",
 	sure: "panicked,traceback,segmentation fault,core dumped,bus error,undefined reference,undefined symbol," +
 		"multiple definition,not found,no such,permission denied,connection refused,out of memory,no space left," +
-		"not ok,cannot find,no rule to make,data race,stack overflow,already in use,assertion",
+		"not ok,cannot find,no rule to make,data race,stack overflow,already in use,no module named,assertion",
 }
 
 // failureMarks are what runners draw before a failure.
@@ -85,15 +86,27 @@ func alarmAt(text string, start, end int) alarm {
 		if !strings.EqualFold(found, p.text) || continuesName(after) {
 			continue
 		}
-		isStressed := start == 0 || found == strings.ToUpper(found) || after != "" && (after[0] == ':' || after[0] == '[')
-		if isStressed && !isZero(text[:start], after) {
+		switch {
+		case isZero(text[:start], after):
+		case isStressed(text[:start], found, after):
 			return sure
-		}
-		if !isZero(text[:start], after) {
+		default:
 			worst = max(worst, p.alarm)
 		}
 	}
 	return worst
+}
+
+// isStressed reports whether a phrase stands as tools put a severity or a result, and not as in a sentence.
+func isStressed(before, phrase, after string) bool {
+	const maxLeadBytes, maxLeadWords = 200, 2 // A place or a program's name may come first.
+	switch {
+	case before == "" || phrase == strings.ToUpper(phrase) || strings.HasPrefix(after, ":") || strings.HasPrefix(after, "["):
+		return true
+	case strings.EqualFold(phrase, "error"):
+		return after != "" && len(before) <= maxLeadBytes && len(strings.Fields(before)) <= maxLeadWords
+	}
+	return (after == "" || after == "." || after == "\r") && (phrase == "failed" || phrase == "Failure")
 }
 
 // continuesName reports whether a text goes on with the name before it, as in "errors.go" or "error(".

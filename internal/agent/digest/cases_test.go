@@ -14,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/agent/digest"
 	"github.com/termlsp/termlsp/internal/e2e/recording"
 	"github.com/termlsp/termlsp/internal/problems/locate"
@@ -101,16 +102,22 @@ func (c testCase) unpack(t *testing.T) (root string) {
 // record runs the command in two new copies of the project: in an agent's terminal, and into a pipe.
 func (c testCase) record(t *testing.T) {
 	t.Helper()
-	run := func(script string) (string, int) {
+	run := func(script string) (root, output string, exitCode int) {
 		const columns = 200
-		root := c.unpack(t)
+		root = c.unpack(t)
 		recording.Run(t, root, root, c.header("setup"))
-		output, exitCode := recording.RunWide(t, root, root, script, columns)
-		return strings.ReplaceAll(output, recording.Workspace, shownRoot), exitCode
+		output, exitCode = recording.RunWide(t, root, root, script, columns)
+		return root, strings.ReplaceAll(output, recording.Workspace, shownRoot), exitCode
 	}
-	output, exitCode := run(c.header("command"))
-	piped, _ := run("{ " + c.header("command") + "; } </dev/null 2>&1 | cat")
-	c.Comment = fmt.Appendf(c.Comment, "exit: %d\npipe: %d\n", exitCode, utf8.RuneCountInString(piped))
+	_, output, exitCode := run(c.header("command"))
+	root, _, _ := run("{ " + c.header("command") + "; } </dev/null 2>&1 | cat >../piped")
+	data, err := os.ReadFile(filepath.Join(root, "..", "piped"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Some tools write colours even there. They do not count, since an agent's own shell may turn them off.
+	piped := strings.ReplaceAll(buffer.Plain(string(data)), root, shownRoot)
+	c.Comment = fmt.Appendf(slices.Clone(c.Comment), "exit: %d\npipe: %d\n", exitCode, utf8.RuneCountInString(piped))
 	c.save(t, "(output)", output)
 }
 
@@ -137,12 +144,18 @@ func (c testCase) output(t *testing.T) digest.Output {
 	return output
 }
 
-// TestCases is the benchmark too: with -v it prints the sizes.
-func TestCases(t *testing.T) {
+func caseFiles(t *testing.T) []string {
+	t.Helper()
 	files, err := filepath.Glob(filepath.Join(*caseDir, "*.txtar"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
+	return files
+}
+
+// TestCases is the benchmark too: with -v it prints the sizes.
+func TestCases(t *testing.T) {
+	files := caseFiles(t)
 	var shares []float64
 	replies, pipes := 0, 0
 	for _, file := range files {
@@ -186,16 +199,45 @@ func (c testCase) check(t *testing.T) (reply string) {
 	if want := c.section("(reply)"); strings.TrimSuffix(reply, "\n") != strings.TrimSuffix(want, "\n") {
 		t.Errorf("got:\n%s\nwant:\n%s", reply, want)
 	}
-	errors := strings.TrimSpace(c.section("(errors)"))
-	if errors == "" {
-		t.Error("the case lists no errors")
+	// Not every output has been through a terminal, which leaves blanks for tabs and drops carriage returns.
+	output.Text = strings.NewReplacer("\n        ", "\r\n\t", "\n", "\r\n").Replace(output.Text)
+	untidy, _ := digest.Make(output, budget)
+	if len(untidy) > len(reply)*5/4 {
+		t.Errorf("with tabs and carriage returns:\n%s", untidy)
 	}
-	for texts := range strings.SplitSeq(errors, "\n") {
-		if !hasEntryWith(reply, strings.Split(texts, " … ")) {
+	for _, texts := range c.errors(t) {
+		if !hasEntryWith(reply, texts) || !hasEntryWith(untidy, texts) {
 			t.Errorf("the reply lacks the error %q", texts)
 		}
 	}
 	return reply
+}
+
+func (c testCase) errors(t *testing.T) (errors [][]string) {
+	t.Helper()
+	for line := range strings.Lines(c.section("(errors)")) {
+		errors = append(errors, strings.Split(strings.TrimSpace(line), " … "))
+	}
+	if len(errors) == 0 {
+		t.Error("the case lists no errors")
+	}
+	return errors
+}
+
+// TestCasesUnparsed buries each output in a long log, and gives no problems. Each error's last text must survive.
+func TestCasesUnparsed(t *testing.T) {
+	for _, file := range caseFiles(t) {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			c := loadCase(t, file)
+			text := numbered("step %d", 1, 5000) + c.section("(output)") + "\n" + numbered("step %d", 5001, 10000)
+			reply, _ := digest.Make(digest.Output{Text: text, FirstLine: 1, Failed: true, Dir: shownRoot}, budget)
+			for _, texts := range c.errors(t) {
+				if last := texts[len(texts)-1]; !strings.Contains(reply, last) {
+					t.Errorf("the reply lacks %q", last)
+				}
+			}
+		})
+	}
 }
 
 // hasEntryWith reports whether one line of a reply, with the indented ones under it, has all of some texts.

@@ -123,8 +123,13 @@ func distances(lines []line) []int {
 
 // upTo returns the first of some lines that have at most maxBytes together.
 func upTo(lines []line, order []int, maxBytes int) []int {
+	isCounted := map[int]bool{}
 	for count, i := range order {
-		if maxBytes -= min(len(lines[i].text), reportLineBytes) + 1; maxBytes < 0 {
+		if !isCounted[i] {
+			isCounted[i] = true
+			maxBytes -= min(len(lines[i].text), reportLineBytes) + 1
+		}
+		if maxBytes < 0 {
 			return order[:count]
 		}
 	}

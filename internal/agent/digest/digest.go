@@ -85,6 +85,12 @@ func report(lines []line, entries []*entry, maxBytes int) string {
 func startAndEnd(lines []line, maxBytes int) string {
 	const maxSharers = 3 // A long line leaves room for the first and the last.
 	whole := page{lines: lines, lineBytes: maxBytes/min(len(lines), maxSharers) - 2*noteBytes}
-	errors := upTo(lines, errorsWithContext(lines), maxBytes/3)
-	return whole.fit(slices.Concat(errors, whole.fromBothEnds()), maxBytes)
+	errors := errorsWithContext(lines)
+	if len(errors) > 0 {
+		distance := distances(lines)
+		needed, others := rank(lines)
+		others = slices.DeleteFunc(others, func(i int) bool { return distance[i] > linesAfter && lines[i].kind != frame })
+		errors = upTo(lines, slices.Concat(needed, others), maxBytes*2/3)
+	}
+	return whole.fit(slices.Concat([]int{0, len(lines) - 1}, errors, whole.fromBothEnds()), maxBytes)
 }

@@ -46,10 +46,10 @@ var rules = []rule{
 	{total, sure, anyOf(`Test (?:Files|Suites:) +\d`)},
 	{title, sure, anyOf(
 		`=== (?:RUN|PAUSE|CONT|NAME) `, `\[ RUN +\] `, `goroutine \d+ .*\]:$`, `std(?:out|err) \| `, `console\.\w+$`,
-		`● Console$`, `-+ Captured .* -+$`, `___ ERROR collecting `, `# Subtest: `,
+		`● Console$`, `-+ Captured .* -+$`, `___ ERROR collecting `, `# Subtest: `, `▶ `,
 		`(?:\S+ )?\S+: (?:[Ii]n (?:\w+ )?function|At top level)`,
 	)},
-	{source, sure, anyOf(`(?:> *)?\d+ *[|│](?: |$)`)},
+	{source, sure, anyOf(`(?:> *)?\d+ *[|│](?: |$)`, `\d+ [-+~] {4}`)},
 	{source, faint, anyOf(`[|│](?:$| +[-^~+|])`)},
 	{library, sure, anyOf(
 		`at .*(?:\((?:<anonymous>|native|Native Method|Unknown Source|index \d+)\)|<anonymous>)$`,
@@ -66,6 +66,8 @@ var rules = []rule{
 		`(?:E +)?(?:Use -v+ to |Omitting \d+ identical|\(Background on this error|\.\.\.Full output truncated)`,
 		`ImportError while importing test module`, `-- Docs: https://`, `Node\.js v\d`, `npm (?:error|ERR!) A complete log`,
 		`The above exception was the direct cause`, `During handling of the above exception`,
+		`generatedMessage: `, `code: 'ERR_ASSERTION'`, `operator: '`, `ℹ (?:\w+ 0|duration_ms .*)$`, `= note: some arguments are`,
+		`(?:=>)?0x\w+:(?:[ \[\]]\w\w){16}`, `Shadow byte`, `[A-Z][A-Za-z ]+: +(?:f[0-9a-f]|ac|bb|c[ab])$`,
 		`Snapshots: +0`, `(?:Time:|Start at|Duration) +\d`, `Ran all test suites\.`,
 	)},
 	{progress, calm, anyOf(
@@ -100,20 +102,23 @@ var frameForms = []struct {
 }
 
 var (
+	frameStart = anyOf(`at `, `#`, `❯ `, `from `)
 	// runtimeFile is a path that is no file of the project, nor of an installed package.
-	runtimeFile = anyOf(`node:`, `<`, `_testmain\.go`, `internal/\S+\.js`)
+	runtimeFile = anyOf(`node:`, `<`, `_testmain\.go`, `internal/\S+\.js`, `(?:\.\./)+(?:sysdeps|csu|src/libsanitizer)/`)
 	// libraryClass is a frame of the JVM in a well-known library. Such a frame has no directory to tell by.
 	libraryClass = lazy.Regexp(`^at (?:\S+/)?(?:javax?|jakarta|jdk|sun|com\.(?:sun|fasterxml|google)|kotlinx?|scala|` +
 		`junit|reactor|io\.netty|org\.(?:junit|opentest4j|apache|gradle|springframework|hibernate|mockito|assertj))\.`)
 	// ruled is a title between two rulers, which are as wide as the terminal.
 	ruled        = lazy.Regexp(`^([-=_!*⎯─]{3})[-=_!*⎯─]+( .* )[-=_!*⎯─]+([-=_!*⎯─]{3})$`)
 	compilerNote = lazy.Regexp(`^(?:\S+:\d+:\d+: |= )?(?:note|help): `)
+	// libraryChatter is what may follow a place in a library and be no error.
+	libraryChatter = anyOf(`note: `, ` *required (?:from|by) `, `In \w+ `, `\w*[Ww]arning: `)
 	// argument is how pytest lists a function's arguments above its source.
 	argument = lazy.Regexp(`^\w+ = `)
 )
 
 // maxBodyBytes is how much of a line the patterns see.
-const maxBodyBytes = 1000
+const maxBodyBytes = 500
 
 // classify tells the kind of each line. Paths under dir become relative.
 func classify(lines []line, dir string) {
@@ -160,17 +165,15 @@ func (l *line) classify() {
 	case tells == verdict.TellsFailure:
 		l.test = test
 		l.alarm = sure
+	case tells == verdict.TellsProgress && strings.HasPrefix(text, "FAIL"): // It may be all that names the file.
 	case tells != verdict.TellsNothing:
 		l.kind = toldKinds[tells]
-	case compilerNote().MatchString(text):
+	case withoutLibrary(text) != text && libraryChatter().MatchString(withoutLibrary(text)):
+		l.kind = library
+	case compilerNote().MatchString(text) && !strings.Contains(text, "error: "):
 		l.alarm = calm
-		fallthrough
-	case l.alarm != sure:
-		if withoutLibrary(text) != text {
-			l.kind = library
-		} else if l.alarm == calm && slices.ContainsFunc(progressLabels, hasLabel) {
-			l.kind = progress
-		}
+	case l.alarm == calm && slices.ContainsFunc(progressLabels, hasLabel):
+		l.kind = progress
 	}
 }
 
@@ -235,7 +238,7 @@ func readFrame(lines []line, at int) bool {
 	}
 	// A message may end in a place too, as in "error: no such name (a.js:3:5)".
 	path, number, isFrame := locate.Frame(text)
-	if isFrame = isFrame && (l.alarm != sure || strings.HasPrefix(text, "at ")); isFrame {
+	if isFrame = isFrame && (l.alarm == calm || frameStart().MatchString(text)); isFrame {
 		if _, file, found := strings.Cut(path, " "); found && strings.HasPrefix(text, "❯") {
 			path = file // vitest puts the function's name first.
 		}

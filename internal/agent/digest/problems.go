@@ -26,7 +26,7 @@ const (
 	maxFrames      = 5   // for one entry
 	maxRemarkBytes = 100 // A longer note of a compiler's is seldom worth its size.
 	maxWarnings    = 8   // entries, beside errors
-	fewTwins       = 3   // are named when there is no room for all
+	fewTwins       = 3   // are named before any entry gets its details
 )
 
 // group returns the entries, worst first, and the entry of each problem.
@@ -105,8 +105,8 @@ func (e *entry) addRemark(text string) {
 	}
 }
 
-// write adds the entry to a list. A brief one has no details, and names few of its twins.
-func (e *entry) write(list *strings.Builder, isBrief bool) {
+// write adds the entry to a list, with the names of some of its twins.
+func (e *entry) write(list *strings.Builder, hasDetails bool, twins int) {
 	list.WriteString(place(e.Problem) + ": ")
 	if !e.isError() {
 		list.WriteString(severityName(e.Severity) + ": ")
@@ -118,12 +118,7 @@ func (e *entry) write(list *strings.Builder, isBrief bool) {
 	if e.Code != "" && !strings.Contains(e.gist, e.Code) {
 		list.WriteString(" [" + e.Code + "]")
 	}
-	named := e.twins[:min(len(e.twins), fewTwins)]
-	switch {
-	case isBrief && !e.isError():
-		named = nil
-	case !isBrief:
-		named = e.twins
+	if hasDetails {
 		for _, detail := range e.details {
 			list.WriteString("\n  " + cut(detail, reportLineBytes))
 		}
@@ -131,7 +126,7 @@ func (e *entry) write(list *strings.Builder, isBrief bool) {
 			list.WriteString("\n  see " + strings.Join(e.frames, ", "))
 		}
 	}
-	e.writeTwins(list, named)
+	e.writeTwins(list, e.twins[:min(len(e.twins), twins)])
 	list.WriteString("\n")
 }
 
@@ -163,32 +158,51 @@ func severityName(severity record.Severity) string {
 	return "note"
 }
 
-// listProblems names as many problems as fit, and then gives as many of them their details.
-func listProblems(entries []*entry, maxBytes int) string {
-	errors := sort.Search(len(entries), func(i int) bool { return !entries[i].isError() })
-	most, mostInFull := len(entries), len(entries)
-	if errors > 0 {
-		most, mostInFull = min(most, errors+maxWarnings), errors
-	}
-	// The first few are worth more in full than the last of hundreds is at all.
-	const alwaysInFull = 3
-	inFull := largest(min(alwaysInFull, mostInFull), func(n int) bool { return len(writeList(entries, n, n)) <= maxBytes/2 })
-	count := largest(most, func(n int) bool { return len(writeList(entries, n, inFull)) <= maxBytes })
-	inFull = largest(mostInFull, func(n int) bool { return len(writeList(entries, count, n)) <= maxBytes })
-	if list := writeList(entries, count, inFull); len(list) <= maxBytes {
-		return list
-	}
-	return ""
+// extent is how much of the entries a list has.
+type extent struct {
+	count  int // of entries
+	inFull int // of those, with their details
+	twins  int // for each entry
 }
 
-// writeList writes the first count entries, of which the first inFull have their details.
-func writeList(entries []*entry, count, inFull int) string {
+// listProblems names as many problems as fit, then gives them their details, and then names their twins.
+func listProblems(entries []*entry, maxBytes int) string {
+	errors := sort.Search(len(entries), func(i int) bool { return !entries[i].isError() })
+	most := extent{count: len(entries), inFull: len(entries)}
+	if errors > 0 {
+		most = extent{count: min(len(entries), errors+maxWarnings), inFull: errors}
+	}
+	for _, e := range entries {
+		most.twins = max(most.twins, len(e.twins))
+	}
+	x := extent{twins: fewTwins}
+	grow := func(part *int, limit, maxBytes int) {
+		*part = largest(limit, func(n int) bool {
+			*part = n
+			return len(writeList(entries, x)) <= maxBytes
+		})
+	}
+	// The first few are worth more in full than the last of hundreds is at all.
+	const firstFew = 3
+	x.count = min(firstFew, most.count)
+	grow(&x.inFull, min(firstFew, most.inFull), maxBytes/2)
+	grow(&x.count, most.count, maxBytes)
+	grow(&x.inFull, most.inFull, maxBytes)
+	grow(&x.twins, most.twins, maxBytes)
+	return start(writeList(entries, x), maxBytes)
+}
+
+func writeList(entries []*entry, x extent) string {
 	var list strings.Builder
-	for i, e := range entries[:count] {
-		e.write(&list, i >= inFull)
+	for i, e := range entries[:x.count] {
+		twins := x.twins
+		if entries[0].isError() && !e.isError() {
+			twins = 0
+		}
+		e.write(&list, i < x.inFull, twins)
 	}
 	errors, warnings := 0, 0
-	for _, e := range entries[count:] {
+	for _, e := range entries[x.count:] {
 		if e.isError() {
 			errors += 1 + len(e.twins)
 		} else {

@@ -14,11 +14,13 @@ import (
 
 var (
 	// incidental is what two reports of one problem need not share: an absolute directory, a duration, a column,
-	// Maven's short name for an exception, and the code of a rule.
-	incidental = lazy.Regexp(`(^|[\s('"])/\S*/|\b[\d.]+ ?m?s\b|(:\d+):\d+|(:\[\d+),\d+|» \w+|\[(?:E\d+|-W\S+)\]`)
+	// Maven's short name for an exception, a number in a list, and the code of a rule.
+	incidental = lazy.Regexp(`(^|[\s('"])/\S*/|\b[\d.]+ ?m?s\b|(:\d+):\d+|(:\[\d+),\d+|» \w+|^ *\d+\) |\[(?:E\d+|-W\S+)\]`)
 	change     = lazy.Regexp(`^E?\s*[-+] `)
+	// placed is a message after its place.
+	placed = lazy.Regexp(`^ *(\S+\.\w+:\d+): (.+)`)
 	// framing is the words with which tools introduce a problem.
-	framing = strings.Fields("e error errors warning fail failed failure at in of thread file line caused by note help")
+	framing = strings.Fields("e error errors warning fail failed failure at in of thread file line caused by note help actual expected")
 )
 
 // wordsOf returns the words that tell one problem from another.
@@ -108,14 +110,10 @@ func (r *reader) read(l *line, index int) {
 	isFailure := l.test != ""
 	sayer := -1
 	if l.kind == unknown && len(r.problems) > 0 {
-		words := wordsOf(withoutLibrary(l.body))
-		sayer = r.words.find(words)
-		if sayer >= 0 || len(words) == 0 && (l.alarm != calm || r.current >= 0) || r.tests.find(wordsOf(l.test)) >= 0 {
-			l.kind = said
-		}
+		sayer = r.compare(l)
 	}
-	if l.kind == frame && r.current < 0 && r.places[l.place] {
-		l.kind = said
+	if l.kind == frame && r.current < 0 {
+		r.readLooseFrame(l)
 	}
 	switch {
 	case l.kind == title:
@@ -125,8 +123,11 @@ func (r *reader) read(l *line, index int) {
 		return
 	case l.kind == total || l.kind == passing || l.kind == progress || isFailure:
 		r.leave()
-	case l.kind == unknown && l.alarm == sure && !r.continuesReport(l):
-		r.current, r.stack = -1, nil
+	case l.kind == unknown && !r.continuesReport(l):
+		r.current = -1
+	}
+	if l.kind == unknown && l.alarm == sure { // The frames so far have led to this error.
+		r.stack = nil
 	}
 	l.title = r.title
 	switch {
@@ -136,6 +137,31 @@ func (r *reader) read(l *line, index int) {
 		r.enter(sayer)
 	case l.precedesError:
 		r.stack = append(r.stack, l)
+	}
+}
+
+// compare marks a line that adds nothing, and returns the problem that has its words, or -1.
+func (r *reader) compare(l *line) (sayer int) {
+	words := wordsOf(withoutLibrary(l.body))
+	sayer = r.words.find(words)
+	if sayer >= 0 || len(words) == 0 && (l.alarm != calm || r.current >= 0) || r.tests.find(wordsOf(l.test)) >= 0 {
+		l.kind = said
+	} else if m := placed().FindStringSubmatch(l.body); m != nil {
+		// A test's problem is placed in the test, though a helper has reported it.
+		if i := r.words.find(wordsOf(m[2])); i >= 0 && r.problems[i].Test != "" && r.entries[i].gist == m[2] {
+			r.entries[i].addFrame(m[1])
+			l.kind = said
+		}
+	}
+	return sayer
+}
+
+// readLooseFrame reads a frame that is in no problem's report.
+func (r *reader) readLooseFrame(l *line) {
+	if l.alarm == sure && indentation(l.body) == 0 { // It tells of the error too, as the line of a panic does.
+		l.kind = unknown
+	} else if r.places[l.place] {
+		l.kind = said
 	}
 }
 
@@ -178,22 +204,27 @@ func (r *reader) outerTitle(l *line) int {
 	return 0
 }
 
-// continuesReport reports whether an alarm is only more of the current problem's report.
+// continuesReport reports whether an unknown line is more of the current problem's report.
 func (r *reader) continuesReport(l *line) bool {
-	return r.current >= 0 && r.problems[r.current].Test != "" && (indentation(l.body) > 0 || strings.HasPrefix(l.body, "E "))
+	switch {
+	case r.current < 0:
+		return false
+	case r.problems[r.current].Test == "":
+		return l.alarm != sure && (indentation(l.body) > 0 || compilerNote().MatchString(l.body))
+	}
+	return l.alarm != sure || indentation(l.body) > 0 || strings.HasPrefix(l.body, "E ")
 }
 
 // readWithin takes a line from the report of the current problem.
 func (r *reader) readWithin(l *line) {
 	e := r.entries[r.current]
 	l.owner = e
-	isNote := indentation(l.body) > 0 || compilerNote().MatchString(l.body)
 	switch {
 	case l.kind == frame:
 		e.addFrame(l.place)
 		r.words.add(r.current, l.place)
 		l.kind = said
-	case l.kind == unknown && l.alarm != sure && r.problems[r.current].Test == "" && isNote:
+	case l.kind == unknown && l.alarm == calm && r.problems[r.current].Test == "":
 		e.addRemark(l.body)
 		l.kind = remark
 	case l.kind == unknown && change().MatchString(l.body): // The parser keeps only the start of a long diff.
