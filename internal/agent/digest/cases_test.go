@@ -33,8 +33,8 @@ const (
 	shownRoot = "/home/user/project"
 )
 
-// testCase is one txtar file of testdata. It has the header "command", and may have "setup", a command to run before
-// that, and "project", to start from the files of one in testdata/projects. Its own files follow, and then these sections:
+// testCase is one txtar file of testdata. It has the header "command". It may have "setup", a command to run before
+// that, and "project", to start from the files of one in testdata/projects. Its own files follow, and these sections:
 //
 //	(output)  what a terminal has shown. -record adds it, with the headers "exit" and "pipe".
 //	(errors)  a line for each error, written from the output: the texts that a reply must have together,

@@ -1,6 +1,8 @@
 package digest_test
 
 import (
+	"errors"
+	"flag"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -13,6 +15,14 @@ import (
 	"github.com/termlsp/termlsp/internal/agent/digest"
 	"github.com/termlsp/termlsp/internal/record"
 )
+
+func TestMain(m *testing.M) {
+	// The cases are the same on every run, unless the command line gives another -rapid.seed.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func numbered(format string, first, last int) string {
 	var text strings.Builder
@@ -46,7 +56,7 @@ func TestWholeOutputs(t *testing.T) {
 	warning := digest.Problem{File: "a.c", Line: 1, Severity: record.Warning, Message: "unused"}
 	for name, output := range map[string]digest.Output{
 		"nothing":            {Failed: true},
-		"a short failure":    {Text: numbered("--- PASS: Test%d (0.00s)", 1, 50) + undeclaredLine, Problems: []digest.Problem{undeclared}},
+		"a short failure":    {Text: numbered("✓ case %d", 1, 99) + undeclaredLine, Problems: []digest.Problem{undeclared}},
 		"a file":             {Text: strings.Repeat("\tsame \r\n\n", 900) + "no line end"},
 		"a failed search":    {Text: numbered("log.txt:%d:error: no such file", 1, 200), Failed: true},
 		"a build that warns": {Text: numbered("a.c:%d:1: warning: unused", 1, 200), Problems: []digest.Problem{warning}},
@@ -90,7 +100,8 @@ func TestAnEnormousLineIsCut(t *testing.T) {
 
 func TestAParsedErrorComesFirst(t *testing.T) {
 	text := numbered("step %d", 1, 15000) + undeclaredLine + numbered("step %d", 15001, 30000)
-	reply := shorten(t, digest.Output{Text: text, Problems: []digest.Problem{undeclared}, Failed: true}, "step 1\n", "step 30000\n")
+	output := digest.Output{Text: text, Problems: []digest.Problem{undeclared}, Failed: true}
+	reply := shorten(t, output, "step 1\n", "step 30000\n")
 	if !strings.HasPrefix(reply, "main.c:2: ‘nope’ undeclared\n") || strings.Count(reply, "nope") != 1 || len(reply) > 500 {
 		t.Errorf("got:\n%s", reply)
 	}
@@ -156,7 +167,8 @@ func TestOneMessageInHundredsOfPlaces(t *testing.T) {
 	output := digest.Output{Failed: true}
 	for i := range 500 {
 		file := fmt.Sprintf("packages/web/src/components/widget%d.ts", i)
-		output.Problems = append(output.Problems, digest.Problem{File: file, Line: 1, Severity: record.Error, Message: "no name"})
+		problem := digest.Problem{File: file, Line: 1, Severity: record.Error, Message: "no name"}
+		output.Problems = append(output.Problems, problem)
 		output.Text += file + ":1:1: error: no name\n"
 	}
 	reply := shorten(t, output, "widget100.ts:1")
@@ -166,8 +178,9 @@ func TestOneMessageInHundredsOfPlaces(t *testing.T) {
 }
 
 var pieces = rapid.OneOf(rapid.SampledFrom([]string{
-	"", " ", "\r", "\t", "error: é", "    at f (a.js:1:2)", "  File \"a.py\", line 3", ">   x", "    ^^^", "E   no", "\ta.go:3 +0x1",
-	"=== RUN   T", "--- FAIL: T (0.00s)", "--- Captured log ---", "ok  \tp\t0.1s", "a.c:1: no", strings.Repeat("€", 700),
+	"", " ", "\r", "\t", "error: é", "    at f (a.js:1:2)", "  File \"a.py\", line 3", ">   x", "    ^^^", "E   no",
+	"\ta.go:3 +0x1", "=== RUN   T", "--- FAIL: T (0.00s)", "--- Captured log ---", "ok  \tp\t0.1s", "a.c:1: no",
+	strings.Repeat("€", 700),
 }), rapid.StringMatching(`[^\n\[]{0,40}`))
 
 func TestAnyOutputStaysInBounds(t *testing.T) {

@@ -66,7 +66,8 @@ var rules = []rule{
 		`(?:E +)?(?:Use -v+ to |Omitting \d+ identical|\(Background on this error|\.\.\.Full output truncated)`,
 		`ImportError while importing test module`, `-- Docs: https://`, `Node\.js v\d`, `npm (?:error|ERR!) A complete log`,
 		`The above exception was the direct cause`, `During handling of the above exception`,
-		`generatedMessage: `, `code: 'ERR_ASSERTION'`, `operator: '`, `ℹ (?:\w+ 0|duration_ms .*)$`, `= note: some arguments are`,
+		`generatedMessage: `, `code: 'ERR_ASSERTION'`, `operator: '`, `ℹ (?:\w+ 0|duration_ms .*)$`,
+		`= note: some arguments are`,
 		`(?:=>)?0x\w+:(?:[ \[\]]\w\w){16}`, `Shadow byte`, `[A-Z][A-Za-z ]+: +(?:f[0-9a-f]|ac|bb|c[ab])$`,
 		`Snapshots: +0`, `(?:Time:|Start at|Duration) +\d`, `Ran all test suites\.`,
 	)},
@@ -254,7 +255,8 @@ func isCall(text string) bool {
 func (l *line) setFrame(path, number string) {
 	l.kind = frame
 	l.place = strings.TrimPrefix(path, "./") + ":" + number
-	if locate.IsLibraryPath(path) || runtimeFile().MatchString(path) || libraryClass().MatchString(strings.TrimSpace(l.body)) {
+	isLibraryClass := libraryClass().MatchString(strings.TrimSpace(l.body))
+	if isLibraryClass || locate.IsLibraryPath(path) || runtimeFile().MatchString(path) {
 		l.kind = library
 	}
 }

@@ -93,7 +93,8 @@ func (e *entry) addFrame(frame string) {
 	isAt := func(p Problem) bool {
 		return strings.HasSuffix("/"+place(p), "/"+frame) || strings.HasSuffix(frame, "/"+place(p))
 	}
-	if len(e.frames) < maxFrames && !slices.Contains(e.frames, frame) && !isAt(e.Problem) && !slices.ContainsFunc(e.twins, isAt) {
+	isNamed := slices.Contains(e.frames, frame) || isAt(e.Problem) || slices.ContainsFunc(e.twins, isAt)
+	if !isNamed && len(e.frames) < maxFrames {
 		e.frames = append(e.frames, frame)
 	}
 }

@@ -15,12 +15,15 @@ import (
 var (
 	// incidental is what two reports of one problem need not share: an absolute directory, a duration, a column,
 	// Maven's short name for an exception, a number in a list, and the code of a rule.
-	incidental = lazy.Regexp(`(^|[\s('"])/\S*/|\b[\d.]+ ?m?s\b|(:\d+):\d+|(:\[\d+),\d+|» \w+|^ *\d+\) |\[(?:E\d+|-W\S+)\]`)
-	change     = lazy.Regexp(`^E?\s*[-+] `)
+	incidental = lazy.Regexp(`(^|[\s('"])/\S*/|\b[\d.]+ ?m?s\b|(:\d+):\d+|(:\[\d+),\d+|` +
+		`» \w+|^ *\d+\) |\[(?:E\d+|-W\S+)\]`)
+	// change is a line of a diff.
+	change = lazy.Regexp(`^E?\s*[-+] `)
 	// placed is a message after its place.
 	placed = lazy.Regexp(`^ *(\S+\.\w+:\d+): (.+)`)
 	// framing is the words with which tools introduce a problem.
-	framing = strings.Fields("e error errors warning fail failed failure at in of thread file line caused by note help actual expected")
+	framing = strings.Fields("e error errors warning fail failed failure at in of thread file line " +
+		"caused by note help actual expected")
 )
 
 // wordsOf returns the words that tell one problem from another.
