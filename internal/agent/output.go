@@ -29,8 +29,8 @@ func (v View) Digest(ctx context.Context, run record.Run, maxBytes int) (text st
 			continue
 		}
 		output.Problems = append(output.Problems, digest.Problem{
-			File: file, Line: location.Line, Severity: location.Severity, Message: location.Message,
-			Test: location.Test, Heading: location.Heading, Code: location.Code,
+			File: filepath.ToSlash(file), Line: location.Line, Column: location.Start + 1, Severity: location.Severity,
+			Message: location.Message, Test: location.Test, Heading: location.Heading, Code: location.Code,
 		})
 	}
 	if _, unmasked, err := v.Core.Command(command.ID); err == nil { // It tells which words of theirs are secrets.

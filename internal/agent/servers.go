@@ -42,9 +42,9 @@ func (v View) AlreadyRunning(line, dir string) string {
 // lastingStep returns the program of a line that goes on running: the first of its last pipeline.
 func lastingStep(command record.Command) (_ cmdline.Step, found bool) {
 	steps := cmdline.Steps(command)
-	for i := len(steps) - 1; i >= 0; i-- {
+	for i, step := range slices.Backward(steps) {
 		if i == 0 || steps[i-1].Then != "|" {
-			return steps[i], true
+			return step, true
 		}
 	}
 	return cmdline.Step{}, false

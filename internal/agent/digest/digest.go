@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 )
 
 // Problem is one that termlsp has parsed from the output. All of its text is redacted already.
@@ -39,12 +40,20 @@ type Output struct {
 // shortBytes is the size up to which folding saves too little to be worth an agent's doubt.
 const shortBytes = 2048
 
+// wideRuler is one that a tool has drawn across an agent's wide terminal. On a pipe it would be narrower.
+var wideRuler = lazy.Regexp(`⎯{81,}|─{81,}|={81,}|_{81,}`)
+
+func narrowed(ruler string) string { return string([]rune(ruler)[:3]) }
+
 // Make returns what an agent is shown of an output, in at most maxBytes, and whether that is the whole text.
 func Make(output Output, maxBytes int) (text string, isWhole bool) {
 	fits := len(output.Text) <= maxBytes
 	hasErrors := slices.ContainsFunc(output.Problems, Problem.isError)
-	if fits && (!hasErrors || len(output.Text) <= shortBytes) {
+	if fits && !hasErrors {
 		return output.Text, true
+	}
+	if fits && len(output.Text) <= shortBytes {
+		return wideRuler().ReplaceAllStringFunc(output.Text, narrowed), true
 	}
 	mayBeReport := hasErrors || output.Failed && !isDiff(output.Text)
 	lines := readLines(output.Text, max(output.FirstLine, 1), mayBeReport)

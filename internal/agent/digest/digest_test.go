@@ -251,3 +251,15 @@ func BenchmarkFloods(b *testing.B) {
 		})
 	}
 }
+
+func TestAShortFailureLosesOnlyItsWideRulers(t *testing.T) {
+	ruler := strings.Repeat("=", 95)
+	output := digest.Output{Text: ruler + " FAILURES " + ruler + "\n\tE  assert 1 == 2 "}
+	if got, _ := digest.Make(output, 1000); got != output.Text {
+		t.Errorf("with no error: %q", got)
+	}
+	output.Problems = []digest.Problem{{File: "a.py", Line: 1, Severity: record.Error}}
+	if got, _ := digest.Make(output, 1000); got != "=== FAILURES ===\n\tE  assert 1 == 2 " {
+		t.Errorf("with one: %q", got)
+	}
+}

@@ -67,11 +67,11 @@ var interpreters = map[string]string{
 func asGivenTo(program, text string) string {
 	program, _, _ = strings.Cut(program, " ") // Some programs put their arguments in their name.
 	program = strings.TrimRight(program, "0123456789.")
-	line := cmp.Or(interpreters[program], "cat") + " <<<" + shellint.Quote(agentShell, text)
+	lines := []string{cmp.Or(interpreters[program], "cat") + " <<<" + shellint.Quote(agentShell, text)}
 	if cmdline.OneOf(program, escapers) {
 		for _, escape := range shellEscape().FindAllStringSubmatch(text, -1) {
-			line += "\n" + escape[1]
+			lines = append(lines, escape[1])
 		}
 	}
-	return line
+	return strings.Join(lines, "\n")
 }
