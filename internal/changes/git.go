@@ -1,14 +1,11 @@
 package changes
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"slices"
 	"strings"
-	"time"
+
+	"github.com/termlsp/termlsp/internal/sys/safegit"
 )
 
 // git runs git in a work tree, without any of the programs that the repository's configuration may name.
@@ -18,9 +15,7 @@ type git struct {
 }
 
 func newGit(ctx context.Context, top string) git {
-	g := git{top: top, overrides: [][2]string{
-		{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"protocol.allow", "never"},
-	}}
+	g := git{top: top}
 	// It fails if there is no filter.
 	keys, _ := g.list(ctx, "", "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
 	for _, key := range keys {
@@ -30,24 +25,7 @@ func newGit(ctx context.Context, top string) git {
 }
 
 func (g git) output(ctx context.Context, input string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = g.top
-	cmd.Stdin = strings.NewReader(input)
-	cmd.WaitDelay = time.Second
-	// Inside a hook or a rebase, the variables would name another index or repository.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_CONFIG_GLOBAL=")
-	})
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
-		fmt.Sprint("GIT_CONFIG_COUNT=", len(g.overrides)))
-	for i, override := range g.overrides {
-		cmd.Env = append(cmd.Env,
-			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, override[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, override[1]))
-	}
-	var out bytes.Buffer
-	cmd.Stdout = &out
-	err := cmd.Run()
-	return out.String(), err
+	return safegit.Tree{Top: g.top, Overrides: g.overrides}.Output(ctx, input, args...)
 }
 
 // list is for a command that ends each entry with a NUL.

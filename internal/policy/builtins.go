@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -46,7 +45,7 @@ func (j *judge) builtin(name string, args []string) bool {
 		functions := hasOption(args, "-f")
 		for _, variable := range words {
 			j.set(variable, []string{unknown})
-			if functions || !known(variable) || isSteering(variable) {
+			if functions || !known(variable) || isSteering(variable) && tables().lists["options "+variable] == nil {
 				j.note(redefines, "unset "+variable)
 			}
 		}
@@ -106,15 +105,15 @@ func (j *judge) cd(name string, words []string) {
 	}
 }
 
-// sourced judges running a file in the shell itself. Only a Python environment's is routine.
+// sourced judges running a file in the shell itself. Only an activation is routine.
 func (j *judge) sourced(file string) {
 	j.note(session, "source "+file)
-	switch dir, name := path.Split(file); {
+	switch {
 	case strings.Contains(file, download), isStdin(file) && j.stdin.fetched:
 		j.note(runsFetched, "source")
 	case !known(file), j.wasFetched(file):
 		j.note(opaque, "source")
-	case !oneOf(name, "activate activate.fish") || !oneOf(path.Base(dir), "bin Scripts"):
+	case !j.isActivationScript(file):
 		j.read(file)
 		j.note(redefines, "source "+file)
 	}
@@ -170,7 +169,7 @@ func (j *judge) function(f *syntax.FuncDecl) {
 	j.words(f.Args)
 	j.optionally(func() {
 		j.vars = nil // It may be called at any time, with any values.
-		j.statement(f.Body)
+		j.elsewhere(func() { j.statement(f.Body) })
 	})
 	j.functions = outer
 }

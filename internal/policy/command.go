@@ -43,9 +43,12 @@ func (j *judge) runUnder(words []string, span int) {
 	defer j.leave()
 	j.applyDenyAndAsk(words)
 	span = max(span, j.allowedSpan(words))
-	allowed := j.allowed
-	j.allowed = span > 0
-	defer func() { j.allowed = allowed }()
+	outer := j.cover
+	j.cover = coverable
+	if span > 0 {
+		j.cover = covered
+	}
+	defer func() { j.cover = outer }()
 
 	name := programName(words[0])
 	args := words[1:]
@@ -86,6 +89,11 @@ func (j *judge) specialProgram(name string, args []string) bool {
 		j.git(args)
 	case "termlsp":
 		j.termlsp(args)
+	case "kill":
+		j.kill(args)
+	case "mktemp":
+		j.traces.mktemp = true
+		j.ordinaryProgram(name, args)
 	default:
 		return false
 	}
@@ -106,6 +114,7 @@ func (j *judge) ordinaryProgram(name string, args []string) {
 	}
 	j.mayChange(name)
 	j.pathArguments(args)
+	j.traces.movedHead = j.traces.movedHead || oneOf(name, "gh glab gt jj")
 	if name == "docker" {
 		for _, volume := range valuesOf(args, "-v --volume") {
 			if source, _, _ := strings.Cut(volume, ":"); j.kindOf(source)&(system|topLevel|holdsProtected) != 0 {
@@ -201,6 +210,7 @@ func (j *judge) pathArguments(args []string) {
 		case known(arg) && oneOf(option, outputOptions):
 			j.write(arg)
 		case !strings.Contains(arg, "://"):
+			j.traceWrite(arg, true)
 			// A colon may join paths, as in host:path or a container's volume.
 			for part := range strings.SplitSeq(arg, ":") {
 				j.noteProtected(j.kindOf(part)&^(system|topLevel|anyPath), part)
@@ -223,7 +233,9 @@ func (j *judge) unlistedWrapper(args []string) {
 		return isInstalled(arg) && oneOf(baseName(arg), "rm sudo doas shred dd sh bash zsh git")
 	})
 	if at >= 0 && at+1 < len(args) && (baseName(args[at]) != "git" || oneOf(args[at+1], "push reset clean")) {
-		j.inSubshell(func() { j.run(args[at:]) })
+		j.elsewhere(func() {
+			j.inSubshell(func() { j.run(args[at:]) })
+		})
 	}
 }
 
@@ -247,7 +259,9 @@ func (j *judge) termlsp(args []string) {
 				}
 			}
 		})
-	case oneOf(verb, "help version integration policy") || verb == "" && !hasOption(args, "--stdio"):
+	case verb == "policy" && (len(words) == 1 || oneOf(words[1], "check -h --help")):
+		j.note(reads, "")
+	case oneOf(verb, "help version integration") || verb == "" && !hasOption(args, "--stdio"):
 		j.note(reads, "")
 	case oneOf(verb, "doctor explain ask") || verb == "fix" && len(operands(words, "")) == 1:
 		j.note(changes, "termlsp "+verb)

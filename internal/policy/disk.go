@@ -23,6 +23,7 @@ type disk struct {
 type fileInfo struct {
 	target string // empty unless it is a symbolic link
 	exists bool
+	isDir  bool
 }
 
 func newDisk(home string) disk {
@@ -38,7 +39,7 @@ func newDisk(home string) disk {
 		}
 	}
 	// These may lie where a variable that was not passed on has moved them.
-	for _, place := range append(xdg.HiddenConfigFiles(), xdg.StateDir()) {
+	for _, place := range append(xdg.HiddenConfigFiles(), xdg.StateDir(), xdg.GrantsDir()) {
 		place = filepath.ToSlash(place)
 		if isAbs(place) {
 			d.termlspDirs = append(d.termlspDirs, d.resolve(place))
@@ -66,6 +67,7 @@ func (d *disk) lstat(name string) fileInfo {
 	if !seen {
 		info, err := os.Lstat(name)
 		l.exists = err == nil
+		l.isDir = l.exists && info.IsDir()
 		if l.exists && info.Mode()&os.ModeSymlink != 0 {
 			target, _ := os.Readlink(name)
 			l.target = filepath.ToSlash(target)

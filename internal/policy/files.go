@@ -12,7 +12,11 @@ import (
 func (j *judge) fileTool(name string, args []string) bool {
 	switch name {
 	case "rm", "rmdir", "shred", "truncate":
-		j.note(deletes, name)
+		if oneOf(name, "rm rmdir") && !j.shell.joinsArgs {
+			j.deletion(deletes, name, operands(args, ""))
+		} else {
+			j.note(deletes, name)
+		}
 		recursive := name == "rm" && hasOption(args, "-r -R --recursive")
 		for _, file := range operands(args, "") {
 			j.remove(file, recursive)
@@ -102,12 +106,14 @@ func (j *judge) transfer(name string, args []string) {
 	default:
 		targets = []string{"."}
 	}
+	j.traces.linked = j.traces.linked || name == "ln"
 	recursive := name == "mv" || hasOption(args, "-r -R -a --recursive --archive")
 	for _, source := range sources {
 		j.source(name, source, recursive)
 	}
 	deletesExtra := name == "rsync" && anyHasPrefix(args, "--del")
 	merges := hasOption(args, "-T --no-target-directory")
+	keepsPath := name == "cp" && hasOption(args, "--parents") || name == "rsync" && hasOption(args, "-R --relative")
 	if len(sources) > 0 && len(targets) > 1 {
 		j.note(opaque, name+" with several targets")
 		sources = nil
@@ -122,17 +128,32 @@ func (j *judge) transfer(name string, args []string) {
 		}
 		j.write(target)
 		for _, source := range sources {
+			if name == "mv" {
+				j.traceMove(source, target)
+			}
 			contentsOnly := strings.HasSuffix(source, "/.") || name == "rsync" && strings.HasSuffix(source, "/")
 			if merges || contentsOnly {
 				j.writeTree(target)
 			} else if j.kindOf(target) != sink {
-				j.noteProtected(j.kindOf(target+"/"+baseName(strings.TrimRight(source, "/")))&(termlspFile|startupFile), target)
+				j.arrives(target, baseName(strings.TrimRight(source, "/")), recursive)
+			}
+			if keepsPath {
+				j.arrives(target, source, recursive)
 			}
 			if j.wasFetched(source) {
 				j.markFetched(targets)
 			}
 		}
 	}
+}
+
+// arrives judges a file or a tree that is put in a directory under some name.
+func (j *judge) arrives(dir, name string, recursive bool) {
+	k := j.kindOf(dir + "/" + name)
+	if k&holdsProtected != 0 && recursive { // A tree such as .config may bring termlsp's own files along.
+		k |= termlspFile
+	}
+	j.noteProtected(k&(termlspFile|startupFile), dir)
 }
 
 // source judges what is copied, moved or linked to.

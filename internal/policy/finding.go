@@ -35,6 +35,8 @@ var (
 	installs   = newRule(record.MediumRisk, "install", "installs packages")
 	session    = newRule(record.MediumRisk, "session", "changes the shell's state")
 	unresolved = newRule(record.MediumRisk, "variable", "has an argument that only the shell knows")
+	cleans     = newRule(record.MediumRisk, "clean", "deletes what can be made again, or what the agent made")
+	endsOwn    = newRule(record.MediumRisk, "own-job", "ends a process that the agent started")
 
 	deletes     = newRule(record.HighRisk, "delete", "deletes data")
 	discards    = newRule(record.HighRisk, "discard", "discards work or rewrites history")
@@ -69,7 +71,7 @@ func (r rule) weight() int {
 type finding struct {
 	rule    rule
 	subject string
-	allowed bool // An allow rule of the user's lifts it.
+	cover   cover
 }
 
 // isImpliedBy reports whether a finding would tell nothing new after the graver ones.
@@ -87,14 +89,18 @@ func (f finding) isImpliedBy(graver []finding) bool {
 const maxFindings = 200
 
 // note records that a rule applies. The subject is shown with the reason, and may be empty.
-func (j *judge) note(r rule, subject string) {
+func (j *judge) note(r rule, subject string) finding {
 	if len(j.findings) >= maxFindings {
 		subject = ""
 	}
-	f := finding{rule: r, subject: subject, allowed: j.allowed && !r.mandatory}
+	f := finding{rule: r, subject: subject, cover: j.cover}
+	if r.mandatory {
+		f.cover = uncoverable
+	}
 	if _, seen := j.findings[f]; !seen {
 		j.findings[f] = len(j.findings)
 	}
+	return f
 }
 
 func (f finding) String() string {

@@ -26,7 +26,11 @@ func (j *judge) git(args []string) {
 		for _, dir := range p.Values("-C --work-tree") {
 			j.moveTo(dir)
 		}
-		j.gitVerb(first(p.Operands), rest(p.Operands))
+		if len(p.Values("--git-dir --work-tree")) > 0 {
+			j.elsewhere(func() { j.gitVerb(first(p.Operands), rest(p.Operands)) })
+		} else {
+			j.gitVerb(first(p.Operands), rest(p.Operands))
+		}
 	})
 }
 
@@ -52,9 +56,9 @@ func (j *judge) gitVerb(verb string, args []string) {
 	words := append([]string{verb}, args...)
 	matched := j.noteEntries("git", words)
 	j.writeAll(valuesOf(args, "--output --output-directory"))
-	j.gitRuns(verb, args)
+	j.elsewhere(func() { j.gitRuns(verb, args) })
 	if j.gitDiscards(verb, args) {
-		j.note(discards, name)
+		j.deletion(discards, name, cleanedPaths(verb, args))
 		matched = true
 	}
 	if verb == "config" {
@@ -76,7 +80,13 @@ func (j *judge) gitVerb(verb string, args []string) {
 		return
 	}
 	j.mayChange(name)
+	j.traces.movedHead = j.traces.movedHead || !oneOf(verb, "add rm mv restore commit stash apply")
 	switch files := operands(args, "-b --branch --depth"); {
+	case verb == "mv" && len(files) > 1:
+		j.pathArguments(args)
+		for _, source := range files[:len(files)-1] {
+			j.traceMove(source, files[len(files)-1])
+		}
 	case verb == "clone" && len(files) > 1, verb == "init" && len(files) > 0:
 		j.writeTree(files[len(files)-1])
 	case verb == "worktree" && first(files) == "add":
@@ -138,6 +148,8 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 	case "clean":
 		dryRun := hasExactOption(withoutValues(args, "-e --exclude"), "-n -nd -dn -ndx -nx -xdn --dry-run")
 		return !dryRun || hasOption(args, "-e --exclude --no-dry-run")
+	case "commit":
+		return hasOption(args, "--amend") && !j.isHeadUnpushed()
 	case "rm":
 		return !hasExactOption(args, "--cached")
 	case "restore":
@@ -146,6 +158,9 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 		return !hasExactOption(args, "--continue --abort --quit --show-current-patch")
 	case "reset": // Moving the branch drops commits from it, but unstaging drops nothing.
 		words := operands(args, "")
+		if j.isByAgent() && hasExactOption(args, "--soft") && !hasOption(args, "--mixed") && allKnown(args) {
+			return false // All that the commits held stays staged.
+		}
 		return len(words) == 1 && words[0] != "HEAD" && !slices.Contains(args, "--") && !j.looksLikeFile(words[0])
 	case "checkout":
 		words := operands(args, "-b -B --orphan")
@@ -156,6 +171,27 @@ func (j *judge) gitDiscards(verb string, args []string) bool {
 		return len(words) == 1 && !hasExactOption(args, "-b -t --track --detach") && j.looksLikeFile(words[0])
 	}
 	return false
+}
+
+// cleanedPaths returns the paths to which a git clean is confined, or nil. It deletes no more there than rm would.
+func cleanedPaths(verb string, args []string) []string {
+	paths := operands(args, "-e --exclude")
+	isPathspec := func(word string) bool { return isPattern(word) || strings.HasPrefix(word, ":") }
+	if verb != "clean" || hasOption(args, "-e --exclude") || slices.ContainsFunc(paths, isPathspec) {
+		return nil
+	}
+	return paths
+}
+
+// isHeadUnpushed reports whether an agent's git would surely find a commit that no remote branch or tag holds.
+func (j *judge) isHeadUnpushed() bool {
+	return j.isByAgent() && !j.traces.movedHead && every(j.dirs, func(dir string) bool {
+		if !known(dir) || !j.lstat(j.resolve(dir)).exists {
+			return false
+		}
+		top := repositoryTop(j.resolve(dir))
+		return top != "" && j.gitListsNothing(top, "for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes", "refs/tags")
+	})
 }
 
 // looksLikeFile tells a path from the name of a branch or a tag, such as v1.2 or release/2.x.

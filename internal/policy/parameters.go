@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,6 +34,7 @@ func (j *judge) parameter(p *syntax.ParamExp) []string {
 	alternate := p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
 	onlyTests := p.Length || p.IsSet || alternate
 	_, setByLine := j.vars[name]
+	j.readsUnknown = j.readsUnknown || !allKnown(values)
 	inherited := !setByLine || name == strings.ToUpper(name) && slices.Contains(values, unknown)
 	if inherited && !onlyTests && secretName(name) {
 		j.note(secret, "$"+name)
@@ -43,11 +46,14 @@ func (j *judge) parameter(p *syntax.ParamExp) []string {
 	if p.Exp == nil || p.Index != nil {
 		j.expression(p)
 		if p.Length {
-			return []string{"0"}
+			return []string{someNumber}
 		}
 		return union([]string{unknown}, values, maxValues)
 	}
 	operand := j.expand(p.Exp.Word)
+	if p.Exp.Op == syntax.DefaultUnsetOrNull {
+		values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
+	}
 	switch p.Exp.Op {
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
 		j.assignment(name, operand, false)
@@ -93,11 +99,28 @@ func (j *judge) variable(name string) []string {
 		return j.dirs
 	case "PATH":
 		return []string{oldPath}
-	case "?", "$", "!", "#", "RANDOM", "UID":
-		return []string{"0"}
+	case "TMPDIR":
+		if os.Getenv(name) == "" { // Unless a start-up file sets it, $TMPDIR/lib is /lib.
+			return []string{"/tmp", ""}
+		}
+		return []string{path.Clean(temporaryDirs()[0])}
+	case "!":
+		return []string{ownJob}
+	case "$":
+		return []string{shellPID}
+	case "?", "#", "RANDOM", "UID":
+		return []string{someNumber}
 	}
 	if dir := tables().directories[name]; dir != "" {
 		return []string{j.expandTilde(dir)}
+	}
+	if options := tables().lists["options "+name]; options != nil {
+		return options[:1] // What the user has set is no worse for being set again.
+	}
+	if value := j.memory.values[name]; value != "" && known(value) && j.isByAgent() && j.agent.OwnsTerminal {
+		if _, setByLine := j.traces.values[name]; !setByLine {
+			return []string{value}
+		}
 	}
 	return []string{unknown}
 }
@@ -120,8 +143,8 @@ func (j *judge) expression(root syntax.Node) {
 			numeric = numeric || node.Op >= syntax.TsEql && node.Op <= syntax.TsGtr
 		case *syntax.BinaryArithm:
 			if name, ok := node.X.(*syntax.Word); ok && node.Op == syntax.Assgn {
-				j.assignment(name.Lit(), []string{"0"}, false)
-				j.set(name.Lit(), []string{"0"})
+				j.assignment(name.Lit(), []string{someNumber}, false)
+				j.set(name.Lit(), []string{someNumber})
 			}
 		case *syntax.ParamExp:
 			if node.Slice != nil { // syntax.Walk leaves out the bounds.

@@ -249,6 +249,7 @@ func (j *judge) write(word string) {
 	}
 	j.noteProtected(k&(termlspFile|startupFile|terminal), word)
 	j.note(writes, word)
+	j.traceWrite(word, false)
 }
 
 func (j *judge) writeAll(words []string) {

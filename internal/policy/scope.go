@@ -91,8 +91,9 @@ func (j *judge) inSubshell(walk func()) {
 // repeatedly judges a loop's body, again if the first round changed what the second starts from.
 func (j *judge) repeatedly(walk func()) {
 	before := j.scope
+	hazards := j.traces.hazards
 	j.optionally(walk)
-	if !j.equal(before) {
+	if !j.equal(before) || j.traces.hazards != hazards {
 		j.optionally(walk)
 	}
 }

@@ -17,6 +17,7 @@ type input struct {
 	fetched bool     // It comes from the network.
 	text    string   // its text, if the line holds that
 	names   []string // patterns for the files that it lists, if a search wrote it
+	search  *search  // that search, if it goes by name
 }
 
 // pipeline judges each stage with what the one before it prints.
@@ -39,19 +40,20 @@ func (j *judge) pipeline(stages []*syntax.Stmt) {
 // printed tells what it can of a statement's output, for whatever would run it or take it for names.
 func (j *judge) printed(statement *syntax.Stmt) (out input) {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf ls realpath readlink find grep rg git") {
+	if !ok || len(call.Args) == 0 || !oneOf(call.Args[0].Lit(), "echo printf ls realpath readlink find grep rg git jobs") {
 		return out
 	}
 	const listsFiles = "-l -rl -lr -Rl -rlZ -rIl --files-with-matches"
-	commands := j.commands // The arguments' own commands are counted when the statement is judged.
 	name := call.Args[0].Lit()
-	args := j.words(call.Args[1:])
-	j.commands = commands
+	args := j.argumentsOf(call)
 	switch {
 	case oneOf(name, "echo printf ls realpath readlink"):
 		out.text = strings.Join(cmdline.SplitLeading(args, "").Operands, " ")
 	case name == "find" && !hasExactOption(args, "-printf -exec -execdir"):
 		out.names = findResults(args)
+		out.search = searchByName(args)
+	case listsJobs(literalWords(call)):
+		out.names = []string{ownJob}
 	case name == "git" && first(args) == "ls-files":
 		out.names = patternsBelow(operands(args[1:], ""))
 	case oneOf(name, "grep rg") && hasExactOption(args, listsFiles) && !hasOption(args, "-e -f"):

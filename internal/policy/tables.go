@@ -20,10 +20,12 @@ type tableSet struct {
 	aliases                          map[string]string
 	entries                          map[string][]entry // the forms that raise a program's risk
 	readers                          map[string][]entry // the forms in which it only reads
+	activations                      map[string][]entry // the forms in which it prints its activation
 
 	places      []pathEntry               // from paths.txt
+	products    []product                 // from regenerable.txt
 	lists       map[string]names          // from names.txt
-	directories map[string]string         // from names.txt: the usual values of variables
+	directories map[string]string         // from names.txt: the usual values of variables and commands
 	patterns    map[string]*regexp.Regexp // from patterns.txt
 }
 
@@ -36,6 +38,7 @@ var tables = sync.OnceValue(func() *tableSet {
 		aliases:     map[string]string{},
 		entries:     map[string][]entry{},
 		readers:     map[string][]entry{},
+		activations: map[string][]entry{},
 		lists:       map[string]names{},
 		directories: map[string]string{},
 		patterns:    map[string]*regexp.Regexp{},
@@ -43,6 +46,10 @@ var tables = sync.OnceValue(func() *tableSet {
 	eachLine("programs", t.addProgram)
 	eachLine("paths", t.addPlaces)
 	eachLine("names", t.addNames)
+	eachLine("regenerable", func(section, line string) {
+		list, signs, _ := strings.Cut(line, ": ")
+		t.products = append(t.products, product{section, strings.Fields(list), strings.Fields(signs)})
+	})
 	eachLine("patterns", func(section, line string) {
 		if earlier := t.patterns[section]; earlier != nil {
 			line = earlier.String() + "|" + line
@@ -131,6 +138,8 @@ func (t *tableSet) addProgram(section, line string) {
 			t.aliases[program] = forms
 		case "read":
 			t.readers[program] = append(t.readers[program], parseEntries(reads, forms)...)
+		case "activation":
+			t.activations[program] = append(t.activations[program], parseEntries(session, forms)...)
 		default:
 			t.entries[program] = append(t.entries[program], parseEntries(ruleNamed(section), forms)...)
 		}
@@ -172,7 +181,7 @@ func (t *tableSet) knows(name string) bool {
 	_, isInterpreter := languages[name]
 	runsOthers := isInterpreter || dialects[name].hasGrammar() || cmdline.IsWrapper(name)
 	isListed := t.inert[name] || t.viewers[name] || t.routine[name] || t.special[name]
-	hasForms := t.entries[name] != nil || t.readers[name] != nil
+	hasForms := t.entries[name] != nil || t.readers[name] != nil || t.activations[name] != nil
 	return runsOthers || isListed || hasForms || t.aliases[name] != ""
 }
 
@@ -224,7 +233,7 @@ func (n names) has(name string) bool {
 }
 
 func (t *tableSet) addNames(section, line string) {
-	if name, dir, _ := strings.Cut(line, " "); section == "directory" {
+	if name, dir, _ := strings.Cut(line, ": "); section == "directory" {
 		t.directories[name] = dir
 	} else {
 		t.lists[section] = append(t.lists[section], strings.Fields(line)...)

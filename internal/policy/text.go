@@ -84,6 +84,13 @@ func (j *judge) sed(args []string) {
 		j.note(changes, "sed -i")
 		j.writeAll(files)
 	}
+	for _, arg := range args {
+		if suffix, keepsCopy := strings.CutPrefix(arg, "-i."); keepsCopy {
+			for _, file := range files {
+				j.traceWrite(file+"."+suffix, false)
+			}
+		}
+	}
 }
 
 // sedScript looks for the commands that run a program, or read or write a file.

@@ -108,10 +108,19 @@ func (j *judge) allowedSpan(words []string) (span int) {
 	return span
 }
 
+// cover says how a part of a line stands to the user's allow rules.
+type cover int
+
+const (
+	uncoverable cover = iota // No rule could cover it, as with a redirection.
+	coverable
+	covered
+)
+
 // withoutAllow judges what no allow rule covers.
 func (j *judge) withoutAllow(walk func()) {
-	allowed := j.allowed
-	j.allowed = false
+	outer := j.cover
+	j.cover = uncoverable
 	walk()
-	j.allowed = allowed
+	j.cover = outer
 }

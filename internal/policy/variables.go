@@ -54,28 +54,40 @@ func (j *judge) assign(a *syntax.Assign, exported bool) {
 func (j *judge) assignment(name string, values []string, exported bool) {
 	j.subscripts(append([]string{name}, values...))
 	name, _, _ = strings.Cut(name, "[")
+	j.traceValue(name, values)
 	for _, value := range values {
 		if !exported && known(value) && !strings.Contains(value, " ") { // A later line could use it unseen.
 			j.noteProtected(j.kindOf(value)&(secretFile|termlspFile), value)
 		}
 	}
-	isHarmlessHelper := func(value string) bool { return value == "" || oneOf(value, "cat true : less") }
+	isHarmlessHelper := func(value string) bool { return value == "" || oneOf(value, "cat true : less none") }
 	switch {
 	case !known(name):
 		j.note(opaque, "an assignment to a computed name")
 	case strings.HasPrefix(strings.ToUpper(strings.TrimLeft(name, "_")), "TERMLSP"):
 		j.note(self, name)
 	case name == "IFS" && exported && allKnown(values), tables().lists["harmless"].has(name):
+	case tables().lists["helper"].has(name) && every(values, isHarmlessHelper):
 	case name == "PATH" && every(values, j.usualPath),
 		name == "ENV" && every(values, syntax.ValidName), // It names a stage such as prod, not a start-up file.
-		name == "TMPDIR" && every(values, func(dir string) bool { return j.kindOf(dir) == 0 }):
+		oneOf(name, "TMPDIR XDG_CACHE_HOME") && every(values, func(dir string) bool { return j.kindOf(dir) == 0 }),
+		oneOf(name, "LD_LIBRARY_PATH DYLD_LIBRARY_PATH") && every(values, j.usualLibraryPath),
+		every(values, func(value string) bool { return j.isUsualValue(name, value) }):
 		j.note(session, name)
-	case tables().lists["helper"].has(name) && every(values, isHarmlessHelper):
 	case isSteering(name), oneOf(name, j.shell.steering):
 		j.note(redefines, name)
 	case exported || name != strings.ToLower(name): // By custom, a name with capitals is exported already.
 		j.note(session, name)
 	}
+}
+
+// isUsualValue reports whether a steering variable is given its default directory, or only options that load no code.
+func (j *judge) isUsualValue(name, value string) bool {
+	if dir := tables().directories[name]; dir != "" {
+		return value == j.expandTilde(dir)
+	}
+	options := tables().lists["options "+name]
+	return options != nil && known(value) && !strings.ContainsAny(value, `"'\`) && every(strings.Fields(value), options.has)
 }
 
 // usualPath reports whether a PATH has only directories of installed programs before the old ones.
@@ -85,14 +97,40 @@ func (j *judge) usualPath(value string) bool {
 		if dir == oldPath {
 			return true
 		}
-		if !known(dir) || !isAbs(dir) || dir != path.Clean(dir) {
-			return false
-		}
-		if !j.isSystemDir(dir) && !tables().lists["tool-directory"].has(strings.Replace(dir, j.home, "~", 1)) {
+		isPackages := j.isInProject(dir) && tables().lists["package-directory"].has("/"+path.Clean(dir))
+		if !isPackages && !j.isInstalledDir(dir) {
 			return false
 		}
 	}
 	return true
+}
+
+// usualLibraryPath reports whether a list of directories has only installed libraries, and those that the project
+// has built.
+func (j *judge) usualLibraryPath(value string) bool {
+	return every(strings.Split(value, ":"), func(dir string) bool {
+		return j.isInstalledDir(dir) || j.isInProject(dir) && every(j.absolute(dir), func(name string) bool {
+			name = j.resolve(name)
+			top := j.projectTop(name)
+			if top == "" {
+				return false
+			}
+			root, _ := j.productOf(name, top)
+			return root != ""
+		})
+	})
+}
+
+// isInstalledDir reports whether a directory is the system's, or one in which a tool installs programs.
+func (j *judge) isInstalledDir(dir string) bool {
+	return isAbs(dir) && dir == path.Clean(dir) && j.isSystemDir(dir) || j.isListed("tool-directory", dir)
+}
+
+// isInProject reports whether a path lies in the workspace of an agent.
+func (j *judge) isInProject(word string) bool {
+	return j.isByAgent() && word != "" && every(j.absolute(word), func(name string) bool {
+		return known(name) && within(j.resolve(name), j.workspace)
+	})
 }
 
 // readInto judges variables that a builtin sets to what it reads.

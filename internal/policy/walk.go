@@ -38,12 +38,12 @@ func (j *judge) script(text string, shell dialect) {
 	}
 	defer j.leave()
 	outer := j.shell
-	allowed := j.allowed
+	outerCover := j.cover
 	j.shell = shell
-	j.allowed = false
+	j.cover = uncoverable
 	defer func() {
 		j.shell = outer
-		j.allowed = allowed
+		j.cover = outerCover
 	}()
 	if !shell.hasGrammar() {
 		j.plainScript(text)
@@ -221,6 +221,9 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 
 // call judges a simple command, once for each way in which its words may expand.
 func (j *judge) call(c *syntax.CallExpr) {
+	if j.activates(c) {
+		return
+	}
 	variants := j.variants(c.Args)
 	before := j.scope
 	for _, assign := range c.Assigns {

@@ -52,10 +52,11 @@ func (j *judge) words(list []*syntax.Word) (all []string) {
 	return all
 }
 
-// fields splits values where the word has a variable outside quotes.
+// fields splits values where the word has a variable or a substitution outside quotes.
 func fields(word *syntax.Word, values []string) []string {
 	for _, part := range word.Parts {
-		if _, ok := part.(*syntax.ParamExp); ok {
+		switch part.(type) {
+		case *syntax.ParamExp, *syntax.CmdSubst:
 			return strings.Fields(strings.Join(values, " "))
 		}
 	}
@@ -225,7 +226,7 @@ func (j *judge) part(part syntax.WordPart, quoted quoting) []string {
 		return []string{pipeName}
 	case *syntax.ArithmExp:
 		j.expression(part)
-		return []string{"0"}
+		return []string{someNumber}
 	case *syntax.ExtGlob:
 		if j.shell.zshExpansions || strings.ContainsAny(part.Pattern.Value, "$`<>") {
 			j.note(opaque, "a pattern that may run commands")
@@ -249,6 +250,9 @@ func (j *judge) braces(b *syntax.BraceExp) (values []string) {
 	if b.Sequence && len(values) > 1 && strings.Trim(values[0], "-0123456789") != "" && values[0] != values[1] {
 		return []string{"?"} // It stands for any letter between the two.
 	}
+	if b.Sequence {
+		values = append(values, someNumber) // It stands for those between the two.
+	}
 	return values
 }
 
@@ -269,28 +273,7 @@ func (j *judge) output(statements []*syntax.Stmt) []string {
 	printed := j.printed(statements[0])
 	isOrdinary := func(word string) bool { return j.kindOf(word)&^anyPath == 0 }
 	paths := slices.DeleteFunc(append(strings.Fields(printed.text), printed.names...), isOrdinary)
-	return union([]string{j.predictable(statements[0])}, paths, maxDirs)
-}
-
-// predictable stands in for the output of the few commands that everyday paths are made from.
-func (j *judge) predictable(statement *syntax.Stmt) string {
-	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok {
-		return unknown
-	}
-	var words []string
-	for _, word := range call.Args {
-		words = append(words, word.Lit())
-	}
-	switch line := strings.Join(words, " "); line {
-	case "pwd", "git rev-parse --show-toplevel":
-		return j.dirs[0]
-	case "mktemp", "mktemp -d":
-		return "/tmp/tmp.0"
-	case "nproc", "date +%s", "date +%F", "id -u", "id -g":
-		return "0"
-	}
-	return unknown
+	return union(j.predictable(statements[0]), paths, maxDirs)
 }
 
 func unescape(text string, quoted quoting) string {

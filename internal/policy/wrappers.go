@@ -43,7 +43,9 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 		}
 	case "pnpm":
 		if hasOption(beforeInner, "-c --shell-mode") {
-			j.inSubshell(func() { j.code(strings.Join(inner, " "), "sh") })
+			j.elsewhere(func() {
+				j.inSubshell(func() { j.code(strings.Join(inner, " "), "sh") })
+			})
 		}
 	case "flock":
 		j.writeAll(options.Operands)
@@ -53,6 +55,9 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 			return
 		}
 	}
+	// A package's runner may work in another directory, as pnpm does with --recursive.
+	isPlainRunner := oneOf(name, "npx pnpx bunx") && every(beforeInner, func(arg string) bool { return oneOf(arg, "-y --yes") })
+	staysHere := w.Reach == cmdline.SameMachine || isPlainRunner
 	j.inSubshell(func() {
 		for _, option := range options.Options {
 			if oneOf(option.Name, w.Dirs) {
@@ -73,7 +78,11 @@ func (j *judge) wrap(name string, w cmdline.Wrapped, args []string, span int) {
 			inner = inner[1:]
 			span--
 		}
-		j.wrapped(name, w, options, inner, span)
+		if staysHere {
+			j.wrapped(name, w, options, inner, span)
+		} else {
+			j.elsewhere(func() { j.wrapped(name, w, options, inner, span) })
+		}
 	})
 }
 
@@ -95,7 +104,15 @@ func (j *judge) wrapped(name string, w cmdline.Wrapped, options cmdline.Args, in
 	startsShell := len(inner) == 0 && len(scripts) == 0 && oneOf(name, "sudo doas su ssh script chroot")
 	switch {
 	case oneOf(name, "xargs parallel"):
-		j.xargs(name, options, inner, span)
+		hasOwnInput := len(options.Values("-a --arg-file -d --delimiter")) > 0 || name == "parallel"
+		switch walk := func() { j.xargs(name, options, inner, span) }; {
+		case hasOwnInput:
+			j.elsewhere(walk)
+		case slices.Equal(j.stdin.names, []string{ownJob}):
+			walk()
+		default:
+			j.withSearch(j.stdin.search, walk)
+		}
 	case len(inner) == 0 && name == "env":
 		j.note(environment, name)
 	case startsShell && (j.stdin.given || name == "script"):

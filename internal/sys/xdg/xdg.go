@@ -33,6 +33,9 @@ func StateDir() string {
 // LogFile is termlsp's own log. It is empty when there is no home directory.
 func LogFile() string { return join(StateDir(), "termlsp.log") }
 
+// GrantsDir holds the answers that last. No variable but HOME moves it, since a project may set the others.
+func GrantsDir() string { return join(defaultStateHome(), "termlsp", "grants") }
+
 func defaultStateHome() string { return inHome(".local", "state") }
 
 // dirVariable reads a variable that names a directory. The XDG specification says to ignore a relative value.
