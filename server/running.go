@@ -5,25 +5,29 @@ import (
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/runner"
-	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
 func (s *server) assess(p wire.AssessParams) (wire.Assessment, error) {
-	request := policy.Request{Line: p.Command, Shell: p.Shell, Cwd: s.Workspace.Absolute(p.Cwd)}
-	return wire.FromAssessment(s.Analyzer.Assess(request)), nil
+	return wire.FromAssessment(s.Runner.Assess(p.Command, s.Workspace.Absolute(p.Cwd), p.Shell)), nil
 }
 
-// confirm asks the client. One that cannot be asked, or fails, says no.
-func (s *server) confirm(ctx context.Context, question record.Confirmation) bool {
-	var answer wire.Approval
+// confirm asks the client.
+func (s *server) confirm(ctx context.Context, question record.Confirmation) record.Answer {
 	params := wire.ConfirmParams{
 		RequestID: question.RequestID, Command: question.Line, Cwd: question.Cwd, Reason: question.Reason,
-		Assessment: wire.FromAssessment(question.Assessment),
+		Assessment: wire.FromAssessment(question.Assessment), MayRemember: question.MayGrant,
 	}
-	return s.extended.Load() && s.conn.Call(wire.CommandConfirm, params)(ctx, &answer) == nil && answer.Approved
+	var approval wire.Approval
+	if !s.extended.Load() || s.conn.Call(wire.CommandConfirm, params)(ctx, &approval) != nil {
+		return record.Unasked
+	}
+	if scope := record.Answer(approval.Remember); approval.Approved && scope.Lasts() {
+		return scope
+	}
+	return record.AnswerOf(approval.Approved)
 }
 
 // yield converts yieldMs. The runner takes 0 for no limit, so a 0 that was given becomes the shortest time.

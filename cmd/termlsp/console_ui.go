@@ -139,13 +139,13 @@ func (ui *consoleUI) showProgress(event plan.Event) {
 }
 
 // confirm shows a question even under --yes, so that what was agreed to can be read.
-func (ui *consoleUI) confirm(ctx context.Context, question record.Confirmation) bool {
+func (ui *consoleUI) confirm(ctx context.Context, question record.Confirmation) record.Answer {
 	ui.mu.Lock()
 	defer ui.mu.Unlock()
 	p := ui.errs
 	if ui.yes && !strings.Contains(question.Line, "\n") {
 		p.line("%s", p.paint(dim, render.Printable("yes, by --yes: "+question.Line+" ("+question.Reason+")")))
-		return true
+		return record.Once
 	}
 	p.line("\n%s", p.paint(bold, render.Printable("Run this? ("+question.Reason+")")))
 	for line := range strings.SplitSeq(question.Line, "\n") {
@@ -155,16 +155,18 @@ func (ui *consoleUI) confirm(ctx context.Context, question record.Confirmation) 
 	fmt.Fprint(p, "[y/N] ")
 	if ui.yes {
 		p.line("yes, by --yes")
-		return true
+		return record.Once
 	}
 	answer, err := tty.ReadLine(ctx, os.Stdin)
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	if errors.Is(err, io.EOF) && answer == "" {
 		p.line("no answer; --yes gives one")
-	} else if err != nil || !isTerminal(os.Stdin) { // No terminal has echoed the answer and its line end.
+		return record.Unanswered
+	}
+	if err != nil || !isTerminal(os.Stdin) { // No terminal has echoed the answer and its line end.
 		p.line("%s", render.Printable(answer))
 	}
-	return isYes(answer)
+	return record.AnswerOf(isYes(answer))
 }
 
 // showRisk gives a question's level of risk, with the reasons that its text does not give already.

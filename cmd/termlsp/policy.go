@@ -2,25 +2,28 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/termlsp/termlsp/internal/agent/grants"
 	"github.com/termlsp/termlsp/internal/app"
-	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
 func policyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
-		Short: "Show how the commands of agents are judged",
+		Short: "Show how the commands of agents are judged, and what you have allowed",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(policyCheckCommand())
+	cmd.AddCommand(policyCheckCommand(), policyGrantsCommand(), policyRevokeCommand())
 	return cmd
 }
 
@@ -43,8 +46,9 @@ func policyCheckCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			analyzer := app.New(app.Options{Settings: userSettings()}).Analyzer
-			verdict := analyzer.Assess(policy.Request{Line: line, Shell: shell, Cwd: cwd})
+			a := app.New(app.Options{Role: app.AgentSidecar, Settings: userSettings()})
+			defer a.Close()
+			verdict := a.Runner.Assess(line, cwd, shell)
 			if asJSON {
 				return printJSON(wire.FromAssessment(verdict))
 			}
@@ -70,4 +74,68 @@ func showVerdict(p printer, verdict record.Assessment) {
 	for _, reason := range verdict.Reasons {
 		p.line("  %s", reason)
 	}
+}
+
+func policyGrantsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "grants",
+		Short: "List the commands that you have allowed for a run of a server, or for always",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			all, err := grants.List()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(map[string]any{"grants": append([]grants.Grant{}, all...)})
+			}
+			showGrants(newPrinter(os.Stdout), all)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print only {grants: [{id, scope, command, cwd, grantedAt, pid?}]}")
+	return cmd
+}
+
+func showGrants(p printer, all []grants.Grant) {
+	if len(all) == 0 {
+		p.line("There are no grants.")
+	}
+	for _, grant := range all {
+		scope := "always"
+		if grant.Scope == record.ThisRun {
+			scope = fmt.Sprintf("until server %d ends", grant.PID)
+		}
+		since := grant.GrantedAt.Local().Format(time.DateOnly)
+		p.line("%s  %s, since %s, in %s", p.paint(bold, render.Printable(grant.ID)), scope, since, render.Printable(grant.Cwd))
+		for line := range strings.SplitSeq(grant.Command, "\n") {
+			p.line("  %s", render.Printable(line))
+		}
+	}
+}
+
+func policyRevokeCommand() *cobra.Command {
+	var everything bool
+	cmd := &cobra.Command{
+		Use:   "revoke {ID... | --all}",
+		Short: "Take grants back, at once, so that their commands ask again",
+		RunE: func(_ *cobra.Command, ids []string) error {
+			if everything == (len(ids) > 0) {
+				return errors.New("give either ids from `termlsp policy grants`, or --all")
+			}
+			if everything {
+				all, err := grants.List()
+				if err != nil {
+					return err
+				}
+				for _, grant := range all {
+					ids = append(ids, grant.ID)
+				}
+			}
+			return grants.Revoke(ids)
+		},
+	}
+	cmd.Flags().BoolVar(&everything, "all", false, "revoke every grant")
+	return cmd
 }

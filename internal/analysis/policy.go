@@ -19,6 +19,11 @@ func (a *Analyzer) Assess(request policy.Request) record.Assessment {
 	return policy.Assess(a.withRules(request))
 }
 
+// Judge is like [Analyzer.Assess], for a caller that goes on to ask about the line or to run it.
+func (a *Analyzer) Judge(request policy.Request) policy.Verdict {
+	return policy.Judge(a.withRules(request))
+}
+
 func (a *Analyzer) withRules(request policy.Request) policy.Request {
 	here := a.settings.For(request.Cwd).Policy
 	root := a.settings.For(a.workspace.Root()).Policy

@@ -17,7 +17,7 @@ import (
 func agentShell() string { return shellint.Name(runner.DefaultShell()) }
 
 func (c *Console) assessLine(line, dir string) record.Assessment {
-	return c.options.Analyzer.Assess(policy.Request{Line: line, Shell: agentShell(), Cwd: dir})
+	return c.options.Runner.Assess(line, dir, agentShell())
 }
 
 func (x *executor) Assess(action plan.Action, dir string, variables []string) (record.Assessment, error) {

@@ -80,15 +80,18 @@ func (e *evaluation) set(flag *bool) {
 }
 
 // confirm puts one question at a time, however many targets have one.
-func (e *evaluation) confirm(ctx context.Context, question record.Confirmation) bool {
+func (e *evaluation) confirm(ctx context.Context, question record.Confirmation) record.Answer {
 	e.confirmMu.Lock()
 	defer e.confirmMu.Unlock()
 	question.Cwd = cmp.Or(question.Cwd, e.dir)
-	yes := ctx.Err() == nil && e.caller.Confirm.Ask(ctx, question)
-	if !yes {
+	answer := record.Unanswered
+	if ctx.Err() == nil {
+		answer = e.caller.Confirm.Ask(ctx, question)
+	}
+	if !answer.Yes() {
 		e.set(&e.refused)
 	}
-	return yes
+	return answer
 }
 
 var errCancelled = errors.New("cancelled")

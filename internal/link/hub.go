@@ -172,8 +172,8 @@ func (h *Hub) Flush() {
 	closing.Wait()
 }
 
-// AskEditor puts a question to the user of an editor that has the directory open. With none, the answer is no.
-func AskEditor(ctx context.Context, question record.Confirmation) bool {
+// AskEditor puts a question to the user of an editor that has the directory open.
+func AskEditor(ctx context.Context, question record.Confirmation) record.Answer {
 	for _, path := range sockets(editorSockets) {
 		socket, err := Dial(path)
 		if err != nil {
@@ -182,16 +182,41 @@ func AskEditor(ctx context.Context, question record.Confirmation) bool {
 		conn := newConn(socket)
 		go serveConn(socket, conn, nil)
 		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(ownerTimeout))
-		var willing, approved bool
+		var willing bool
+		var reply any
 		err = conn.Call(methodMayConfirm, question)(limited, &willing)
 		cancel()
 		if err == nil && willing {
-			err = conn.Call(methodConfirm, question)(ctx, &approved)
+			err = conn.Call(methodConfirm, question)(ctx, &reply)
 		}
 		conn.Stop()
 		if willing {
-			return err == nil && approved
+			return answerIn(reply, err)
 		}
 	}
-	return false
+	return record.Unasked
+}
+
+// replyFor encodes an answer. A plain yes or no is a boolean, since an editor's sidecar and an agent's are often of
+// different versions.
+func replyFor(answer record.Answer) any {
+	switch answer {
+	case record.Once, record.No:
+		return answer.Yes()
+	case record.ThisRun, record.Always:
+		return answer
+	default:
+		return nil
+	}
+}
+
+func answerIn(reply any, err error) record.Answer {
+	if err != nil {
+		return record.Unanswered
+	}
+	if yes, isPlain := reply.(bool); isPlain {
+		return record.AnswerOf(yes)
+	}
+	scope, _ := reply.(string)
+	return record.Answer(scope)
 }

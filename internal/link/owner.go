@@ -43,7 +43,9 @@ func (c *caller) methods() rpc.Methods {
 			return h.Confirm != nil && h.core.Sees(question.Cwd), nil
 		}),
 		methodConfirm: rpc.Method(func(question record.Confirmation) (any, error) {
-			return rpc.Later(func(ctx context.Context) (any, error) { return h.Confirm.Ask(ctx, question), nil }), nil
+			return rpc.Later(func(ctx context.Context) (any, error) {
+				return replyFor(h.Confirm.Ask(ctx, question)), nil
+			}), nil
 		}),
 		methodHello: notification(c.hello),
 		methodDescribe: c.afterHello(rpc.Method(func(info record.Terminal) (any, error) {

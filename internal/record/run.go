@@ -89,12 +89,51 @@ type Confirmation struct {
 	Assessment                   Assessment
 	// EachTime says that no earlier yes, as to a plan, stands for this one.
 	EachTime bool
+	// MayGrant says that the person may also answer ThisRun or Always, for this very line in this directory.
+	MayGrant bool
 }
 
-// Confirmer asks a person. A nil one says no.
-type Confirmer func(context.Context, Confirmation) bool
+// Answer is what has come of a question.
+type Answer string
 
-// Ask returns the person's answer.
-func (c Confirmer) Ask(ctx context.Context, question Confirmation) bool {
-	return c != nil && c(ctx, question)
+// The answers. The last three are a yes.
+const (
+	Unasked    Answer = ""           // There was nobody to ask.
+	Unanswered Answer = "unanswered" // The question was dismissed or withdrawn, or its time ran out.
+	No         Answer = "no"
+	Once       Answer = "once"
+	ThisRun    Answer = "run" // for this run of the server
+	Always     Answer = "always"
+)
+
+// AnswerOf returns the answer to a question that offers only yes and no.
+func AnswerOf(yes bool) Answer {
+	if yes {
+		return Once
+	}
+	return No
+}
+
+// Yes reports whether the answer lets a request go ahead.
+func (a Answer) Yes() bool { return a == Once || a.Lasts() }
+
+// Lasts reports whether the answer is a yes for more than once.
+func (a Answer) Lasts() bool { return a == ThisRun || a == Always }
+
+// Confirmer asks a person. A nil one has nobody to ask.
+type Confirmer func(context.Context, Confirmation) Answer
+
+// Ask returns the person's answer. It lasts only if the question has offered that.
+func (c Confirmer) Ask(ctx context.Context, question Confirmation) Answer {
+	if c == nil {
+		return Unasked
+	}
+	switch answer := c(ctx, question); {
+	case answer.Lasts() && !question.MayGrant:
+		return Once
+	case answer == Unasked && ctx.Err() != nil:
+		return Unanswered
+	default:
+		return answer
+	}
 }

@@ -22,7 +22,7 @@ type browserArguments struct {
 // call that brings the answer, so that nothing is done twice.
 type browsing struct {
 	questions chan record.Confirmation
-	answers   chan bool
+	answers   chan record.Answer
 	done      chan *sdk.CallToolResult
 	cancel    context.CancelFunc
 	asked     record.Confirmation // the question that is being put
@@ -39,7 +39,7 @@ func (s *server) browse(ctx context.Context, c call, args browserArguments) (*sd
 	switch waiting, found := s.browsings.LoadAndDelete(c.Params.RequestState); {
 	case found:
 		b = waiting.(*browsing)
-		confirm, _ := s.questions.confirmer(c, b.asked) // If the question has been forgotten, the answer is no.
+		confirm, _ := s.questions.confirmer(ctx, c, b.asked) // If the question has been forgotten, the answer is no.
 		b.answers <- confirm.Ask(ctx, b.asked)
 	case c.Params.RequestState != "":
 		return nil, nil, errors.New("the answer came too late")
@@ -55,7 +55,7 @@ func (s *server) browse(ctx context.Context, c call, args browserArguments) (*sd
 			return nil, nil, ctx.Err()
 		case b.asked = <-b.questions:
 		}
-		confirm, err := s.questions.confirmer(c, b.asked)
+		confirm, err := s.questions.confirmer(ctx, c, b.asked)
 		if question, ok := errors.AsType[questionError](err); ok {
 			s.keepForAnswer(question.result.RequestState, b)
 			return question.result, nil, nil
@@ -77,16 +77,16 @@ func (s *server) keepForAnswer(token string, b *browsing) {
 func (s *server) beginBrowsing(statement string) *browsing {
 	ctx, cancel := context.WithCancel(context.Background())
 	b := &browsing{
-		questions: make(chan record.Confirmation, 1), answers: make(chan bool, 1),
+		questions: make(chan record.Confirmation, 1), answers: make(chan record.Answer, 1),
 		done: make(chan *sdk.CallToolResult, 1), cancel: cancel,
 	}
-	confirm := func(_ context.Context, question record.Confirmation) bool { // The console asks one at a time.
+	confirm := func(_ context.Context, question record.Confirmation) record.Answer { // The console asks one at a time.
 		b.questions <- question
 		select {
-		case yes := <-b.answers:
-			return yes
+		case answer := <-b.answers:
+			return answer
 		case <-ctx.Done():
-			return false
+			return record.Unanswered
 		}
 	}
 	go func() {

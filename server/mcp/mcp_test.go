@@ -12,7 +12,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/termlsp/termlsp/internal/app/apptest"
-	"github.com/termlsp/termlsp/internal/record"
 )
 
 const token = "ghp_" + "x7Kq2mVb9LpT4sWn8RcY3dFh6JgZ1aUe5NoB"
@@ -116,32 +115,6 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	} {
 		if text, isError := c.call(bad.tool, bad.arguments); !isError || !strings.Contains(text, bad.want) {
 			t.Errorf("%s %s: %s", bad.tool, bad.arguments, text)
-		}
-	}
-}
-
-func TestAYesHoldsOnceAndOnlyForTheLineThatWasShown(t *testing.T) {
-	shown := record.Confirmation{Line: "make deploy", Cwd: "/work"}
-	yes := &sdk.ElicitResult{Action: "accept"}
-	for name, c := range map[string]struct {
-		reply *sdk.ElicitResult
-		now   record.Confirmation
-		want  bool
-	}{
-		"a yes":             {yes, shown, true},
-		"another line":      {yes, record.Confirmation{Line: "make destroy", Cwd: "/work"}, false},
-		"another directory": {yes, record.Confirmation{Line: "make deploy", Cwd: "/"}, false},
-		"a no":              {&sdk.ElicitResult{Action: "decline"}, shown, false},
-		"an unticked box":   {&sdk.ElicitResult{Action: "accept", Content: map[string]any{"approved": false}}, shown, false},
-	} {
-		q := questions{open: map[string]record.Confirmation{"token": shown}}
-		params := &sdk.CallToolParamsRaw{RequestState: "token", InputResponses: sdk.InputResponseMap{answerKey: c.reply}}
-		confirm, err := q.confirmer(&sdk.CallToolRequest{Params: params}, c.now)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := confirm(t.Context(), c.now); got != c.want || len(q.open) != 0 {
-			t.Errorf("%s: %v, with %d questions left open", name, got, len(q.open))
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (s *server) runCommand(ctx context.Context, c call, args runArguments) (*ru
 	}
 	// Nobody is asked about a repeat, nor about a request that cannot be placed: its run says why.
 	if question, err := s.Runner.Preview(request); err == nil && !s.Runner.Knows(args.RequestID) {
-		request.Confirm, err = s.questions.confirmer(c, question)
+		request.Confirm, err = s.questions.confirmer(ctx, c, question)
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +151,7 @@ func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*ru
 	if err != nil {
 		return nil, err
 	}
-	input.Confirm, err = s.questions.confirmer(c, question)
+	input.Confirm, err = s.questions.confirmer(ctx, c, question)
 	if err != nil {
 		return nil, err
 	}

@@ -149,11 +149,16 @@ type ConfirmParams struct {
 	Cwd        string     `json:"cwd"`
 	Assessment Assessment `json:"assessment"`
 	Reason     string     `json:"reason,omitzero"`
+	// The answer may have `remember`.
+	MayRemember bool `json:"mayRemember,omitzero"`
 }
 
 // Approval is the person's answer.
 type Approval struct {
 	Approved bool `json:"approved"`
+	// `run` or `always`, to allow this very command in this directory for this run of the server that asks, or from now
+	// on. Send it only if the person has chosen it.
+	Remember string `json:"remember,omitzero"`
 }
 
 // Metrics count the runs that are over.

@@ -45,6 +45,12 @@ export interface Confirmation {
   cwd: string;
   assessment: { risk: string; reasons: string[] | null };
   reason?: string;
+  mayRemember?: boolean;
+}
+
+export interface Approval {
+  approved: boolean;
+  remember?: "run" | "always";
 }
 
 export interface Reply {
@@ -101,5 +107,5 @@ export interface ServerNotifications {
 
 export interface ServerRequests {
   "terminal/sendText": [TerminalRef & { text: string; execute: boolean }, null];
-  "command/confirm": [Confirmation, { approved: boolean }];
+  "command/confirm": [Confirmation, Approval];
 }

@@ -348,6 +348,11 @@ scenario("an agent's command waits for a yes, and its terminal can be watched an
       assert.equal((await run).status, outcome);
       assert.equal(exists("approved"), button === "Run");
     }
+    const risky = { command: "rm -f approved" };
+    const granted = agent.call("run_command", risky);
+    await dialog.getByRole("button", { name: "Allow for This Run of the Server" }).click();
+    assert.equal((await granted).status, "exited");
+    assert.equal((await agent.call("run_command", risky)).status, "exited");
     await agent.call("run_command", { command: "ls nowhere" });
     const { requestId } = await agent.call("run_command", { command: 'read -rsp "Password: " word; echo "got ${#word}"', yieldMs: 500 });
     await editor.command("termlsp: Watch the Agent's Terminal");

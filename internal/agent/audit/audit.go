@@ -18,10 +18,11 @@ import (
 // Decision says whether a request was let through, and why.
 type Decision string
 
-// The decisions. Only the first two let a request through.
+// The decisions. Only the first three let a request through.
 const (
 	Allowed   Decision = "allowed"   // It needed no yes.
 	Approved  Decision = "approved"  // A person said yes.
+	Granted   Decision = "granted"   // An earlier yes still held.
 	Declined  Decision = "declined"  // It needed a yes, and got none.
 	Blocked   Decision = "blocked"   // The policy never allows it.
 	Disabled  Decision = "disabled"  // Running commands is switched off.
@@ -49,6 +50,9 @@ type Line struct {
 	// Health is "ok", or "exited" if the run left no shell.
 	Health  string `json:"terminalHealth,omitzero"`
 	Retried bool   `json:"retried,omitzero"`
+	// These name the grant that the person has given with this request, or that let it through.
+	GrantID    string        `json:"grantId,omitzero"`
+	GrantScope record.Answer `json:"grantScope,omitzero"`
 }
 
 // Path returns the log's path. It is empty when there is no home directory.

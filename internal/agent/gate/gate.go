@@ -8,7 +8,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // Gate counts and records one kind of request. It is safe for concurrent use.
@@ -54,28 +54,45 @@ func (g *Gate) Admit(perMinute int) error {
 
 // Decide applies the question's assessment, and asks the person only if that requires a yes. Nobody
 // is asked about what is blocked. With a nil confirm, the answer is no.
-func Decide(ctx context.Context, confirm record.Confirmer, question record.Confirmation) audit.Decision {
+func Decide(
+	ctx context.Context, confirm record.Confirmer, question record.Confirmation,
+) (audit.Decision, record.Answer) {
 	switch {
 	case question.Assessment.Risk == record.Blocked:
-		return audit.Blocked
+		return audit.Blocked, record.Unasked
 	case !question.Assessment.RequiresConfirmation:
-		return audit.Allowed
-	case confirm.Ask(ctx, question):
-		return audit.Approved
-	default:
-		return audit.Declined
+		return audit.Allowed, record.Unasked
 	}
+	answer := confirm.Ask(ctx, question)
+	if answer.Yes() {
+		return audit.Approved, answer
+	}
+	return audit.Declined, answer
 }
 
 // Permits reports whether [Decide] lets a request go ahead.
 func Permits(ctx context.Context, confirm record.Confirmer, question record.Confirmation) bool {
-	decision := Decide(ctx, confirm, question)
+	decision, _ := Decide(ctx, confirm, question)
 	return decision == audit.Allowed || decision == audit.Approved
 }
 
-// DeclinedError tells an agent why a request that needed a yes was refused.
-func DeclinedError(verdict record.Assessment) error {
-	return errors.New("it needs a person's yes, and got none: " + strings.Join(verdict.Reasons, "; "))
+// DeclinedError tells an agent why a request that needed a yes was refused, and what the user can do. mayAllow says
+// that a rule under policy.allow would let it through.
+func DeclinedError(verdict record.Assessment, answer record.Answer, mayAllow bool) error {
+	var advice string
+	switch answer {
+	case record.No:
+		advice = "The user said no, and can still do it themselves"
+	case record.Unasked:
+		advice = "Neither this client nor an editor could ask. The user can do it themselves, " +
+			"or be asked by termlsp's plugin in VS Code or Neovim, with this directory open"
+		if file := xdg.ConfigFile(); mayAllow && file != "" {
+			advice += ", or add the command to policy.allow in " + file
+		}
+	default:
+		advice = "The question was not answered. The user can have it asked again, or do it themselves"
+	}
+	return fmt.Errorf("it needs a person's yes, and got none: %s. %s", strings.Join(verdict.Reasons, "; "), advice)
 }
 
 // Record writes a request's line to the audit log, and counts it for [Gate.Summary].

@@ -58,19 +58,19 @@ func TestAPersonIsAskedOnlyWhenTheAnswerMatters(t *testing.T) {
 		{verdict: blocked, yes: true, want: audit.Blocked},
 	} {
 		asked := false
-		confirm := func(context.Context, record.Confirmation) bool {
+		confirm := func(context.Context, record.Confirmation) record.Answer {
 			asked = true
-			return test.yes
+			return record.AnswerOf(test.yes)
 		}
 		question := record.Confirmation{Assessment: test.verdict}
-		if got := gate.Decide(t.Context(), confirm, question); got != test.want || asked != test.asks {
+		if got, _ := gate.Decide(t.Context(), confirm, question); got != test.want || asked != test.asks {
 			t.Errorf("%+v: it was %s, and asked is %v", test, got, asked)
 		}
 		if got := gate.Permits(t.Context(), confirm, question); got != test.permitted {
 			t.Errorf("%+v: Permits is %v", test, got)
 		}
 	}
-	if got := gate.Decide(t.Context(), nil, record.Confirmation{Assessment: risky}); got != audit.Declined {
+	if got, _ := gate.Decide(t.Context(), nil, record.Confirmation{Assessment: risky}); got != audit.Declined {
 		t.Errorf("with nobody to ask, it was %s", got)
 	}
 }

@@ -3,11 +3,13 @@ package runner
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
+	"github.com/termlsp/termlsp/internal/agent/grants"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -16,35 +18,6 @@ import (
 const confirmTimeout = 5 * time.Minute
 
 const disabledMessage = "running commands is off; see run.enabled"
-
-// Preview returns what a person would be asked about a request.
-func (r *Runner) Preview(request Request) (record.Confirmation, error) {
-	r.mu.Lock()
-	p, err := r.findPlace(request)
-	r.mu.Unlock()
-	if err != nil {
-		return record.Confirmation{}, err
-	}
-	return r.assess(request, p), nil
-}
-
-func (r *Runner) assess(request Request, p place) record.Confirmation {
-	dir, shell := p.resolve()
-	asked := policy.Request{Line: request.Line, Shell: shell, Cwd: dir, Env: environ(request.Env)}
-	return record.Confirmation{
-		RequestID:  request.ID,
-		Line:       request.lineWithEnv(),
-		Cwd:        dir,
-		Reason:     request.Reason,
-		Assessment: r.options.Analyzer.Assess(asked),
-	}
-}
-
-// assessDir returns the policy's verdict on a directory, since it blocks every command in some, such as /etc.
-// The policy takes only command lines, so this asks about `true`, which adds no risk of its own.
-func (r *Runner) assessDir(dir string) record.Assessment {
-	return r.options.Analyzer.Assess(policy.Request{Line: "true", Shell: agentShell, Cwd: dir})
-}
 
 func (r *Runner) isEnabledIn(dir string) bool { return r.options.Enabled(r.settingsFor(dir)) }
 
@@ -63,7 +36,9 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 	if placeErr != nil {
 		p = place{slot: &slot{shell: agentShell}, dir: r.options.Workspace.Root()}
 	}
-	question := r.assess(e.request, p)
+	dir, shell := p.resolve()
+	judged := r.judge(e.request, dir, shell, !p.borrowed)
+	question := judged.question
 	e.update(func(state *record.Run) { state.Assessment = question.Assessment })
 	settings := r.settingsFor(question.Cwd)
 	e.auditLine.Cwd = question.Cwd
@@ -78,7 +53,6 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 		e.setOutcome(record.Denied, record.ObstaclePolicy, "%v", err)
 		return
 	}
-	_, shell := p.resolve()
 	unfinished := policy.Unfinished(e.request.Line, shell)
 	switch {
 	case errors.Is(placeErr, errBusy), errors.Is(placeErr, errNoSlot):
@@ -91,33 +65,65 @@ func (e *execution) perform(ctx context.Context, p place, placeErr error) {
 		e.setOutcome(record.Failed, "", "the command is not complete: %v", unfinished)
 	default:
 		p.dir = question.Cwd // It must run where it was assessed, even if the terminal has moved since.
-		if e.passGate(ctx, question) {
+		if e.passGate(ctx, judged) {
+			defer e.trace(judged.verdict)()
 			e.execute(ctx, p, settings)
 		}
 	}
 }
 
+// trace tells the agent's memory of a command that is about to run. The function that it returns tells of its end.
+func (e *execution) trace(verdict policy.Verdict) func() {
+	end := e.runner.memory.Begin(verdict)
+	return func() {
+		shown := ""
+		if command := e.snapshot().Command; command != nil {
+			shown = command.Output + "\n" + command.EndCwd
+		}
+		end(shown)
+	}
+}
+
 // passGate reports whether the command may run, and denies the run if not. It asks a person if a yes is needed.
-func (e *execution) passGate(ctx context.Context, question record.Confirmation) bool {
-	e.auditLine.Decision = gate.Decide(ctx, e.confirm, question)
-	switch e.auditLine.Decision {
-	case audit.Blocked:
+func (e *execution) passGate(ctx context.Context, judged judgement) bool {
+	question := judged.question
+	decision, answer := gate.Decide(ctx, e.confirm, question)
+	e.auditLine.Decision = decision
+	switch {
+	case decision == audit.Blocked:
 		reasons := strings.Join(question.Assessment.Reasons, "; ")
 		if e.runner.assessDir(question.Cwd).Risk == record.Blocked {
 			// The policy would also block a cd that leads out of this directory.
 			e.runner.forgetDir(question.Cwd)
 			reasons += "; without a cwd, the next command starts outside that directory"
 		}
-		e.setOutcome(record.Denied, record.ObstaclePolicy, "the policy never runs this: %s", reasons)
+		e.setOutcome(record.Denied, record.ObstaclePolicy,
+			"the policy never runs this, so only the user can, in their own terminal: %s", reasons)
 		return false
-	case audit.Declined:
-		e.setOutcome(record.Denied, record.ObstaclePolicy, "%v", gate.DeclinedError(question.Assessment))
+	case decision == audit.Declined:
+		e.setOutcome(record.Denied, record.ObstaclePolicy, "%v",
+			gate.DeclinedError(question.Assessment, answer, judged.verdict.MayAllow))
 		return false
+	case judged.grant.ID != "":
+		e.auditLine.Decision = audit.Granted
+		e.noteGrant(judged.grant)
+	case answer.Lasts():
+		grant, err := e.runner.grants.Add(judged.key, answer, e.runner.options.Guard.Mask)
+		if err != nil {
+			slog.Warn("cannot keep a grant, so the yes holds only once", "error", err)
+		} else {
+			e.noteGrant(grant)
+		}
 	}
 	return true
 }
 
-func (e *execution) confirm(ctx context.Context, question record.Confirmation) bool {
+func (e *execution) noteGrant(grant grants.Grant) {
+	e.auditLine.GrantID = grant.ID
+	e.auditLine.GrantScope = grant.Scope
+}
+
+func (e *execution) confirm(ctx context.Context, question record.Confirmation) record.Answer {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
 	e.update(func(state *record.Run) { state.Message = "it waits for a person's yes" })

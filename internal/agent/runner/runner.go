@@ -21,9 +21,11 @@ import (
 
 	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
+	"github.com/termlsp/termlsp/internal/agent/grants"
 	"github.com/termlsp/termlsp/internal/analysis"
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
@@ -56,6 +58,8 @@ type Options struct {
 type Runner struct {
 	options Options
 	gate    *gate.Gate
+	memory  policy.Memory
+	grants  grants.Store
 	// scratch holds the scripts that shells load, and their history.
 	scratch rundir.Owned
 
@@ -201,6 +205,7 @@ func (r *Runner) Close() {
 	r.mu.Unlock()
 	r.closeFreeSlots()
 	r.scratch.Remove()
+	r.grants.Close()
 	r.working.Wait()
 	r.closeFreeSlots()
 }

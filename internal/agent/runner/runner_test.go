@@ -39,7 +39,7 @@ func start(t testing.TB) (r *runner.Runner, home *testenv.Home, stop func()) {
 }
 
 func run(ctx context.Context, r *runner.Runner, request runner.Request) record.Run {
-	request.Confirm = func(context.Context, record.Confirmation) bool { return true }
+	request.Confirm = func(context.Context, record.Confirmation) record.Answer { return record.Once }
 	result, _ := r.Start(request)(ctx, runner.Wait{})
 	return result
 }
@@ -149,7 +149,7 @@ func TestACommandThatWasNotTypedIsRetried(t *testing.T) {
 
 func TestAPanicEndsOnlyItsRun(t *testing.T) {
 	r, _, _ := start(t)
-	confirm := func(context.Context, record.Confirmation) bool { panic("a bug") }
+	confirm := func(context.Context, record.Confirmation) record.Answer { panic("a bug") }
 	await := r.Start(runner.Request{Line: `eval "$(echo true)"`, Confirm: confirm}) // The policy asks about an eval.
 	got, _ := await(t.Context(), runner.Wait{})
 	if got.Status != record.Failed || !strings.Contains(got.Message, "termlsp failed") {

@@ -149,12 +149,13 @@ func (g *guard) do(ctx context.Context, confirm record.Confirmer, in intent, act
 			return err
 		}
 	}
-	line.Decision = gate.Decide(ctx, confirm, question)
+	decision, answer := gate.Decide(ctx, confirm, question)
+	line.Decision = decision
 	switch line.Decision {
 	case audit.Blocked:
 		return errors.New("denied: " + strings.Join(verdict.Reasons, "; "))
 	case audit.Declined:
-		return gate.DeclinedError(verdict)
+		return gate.DeclinedError(verdict, answer, false)
 	case audit.Approved:
 		g.grant(in.origin)
 	}

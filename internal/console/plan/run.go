@@ -42,13 +42,21 @@ func (e Engine) newRun(state *State) *run {
 	return &run{Engine: e, state: state, results: make(chan stepResult)}
 }
 
-// ask puts a question to the person, one at a time.
+// ask reports whether the person says yes.
 func (r *run) ask(ctx context.Context, question record.Confirmation) bool {
+	return r.answerTo(ctx, question).Yes()
+}
+
+// answerTo puts a question to the person, one at a time.
+func (r *run) answerTo(ctx context.Context, question record.Confirmation) record.Answer {
 	r.confirmMu.Lock()
 	defer r.confirmMu.Unlock()
 	question.Cwd = cmp.Or(question.Cwd, r.state.Dir)
 	question.RequestID = cmp.Or(question.RequestID, r.state.ID)
-	return ctx.Err() == nil && r.Confirm.Ask(ctx, question)
+	if ctx.Err() != nil {
+		return record.Unanswered
+	}
+	return r.Confirm.Ask(ctx, question)
 }
 
 // notify reports some of a step's output, or with an empty text that its status has changed.
@@ -204,8 +212,11 @@ func (r *run) perform(
 	}
 	// The person has not seen what variables hold, so a yes does not cover an action that reads any.
 	readsVariables := len(job.Results) > 0 || variableReference().MatchString(action.Console)
-	job.Confirm = func(ctx context.Context, question record.Confirmation) bool {
-		return !readsVariables && covers(shown, question) || r.ask(ctx, question)
+	job.Confirm = func(ctx context.Context, question record.Confirmation) record.Answer {
+		if !readsVariables && covers(shown, question) {
+			return record.Once
+		}
+		return r.answerTo(ctx, question)
 	}
 	outcome := r.Executor.Perform(ctx, job)
 	outcome.Private = outcome.Private || private

@@ -48,7 +48,7 @@ func TestAPanicFailsOnlyItsStep(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			engine := Engine{Executor: fakeExecutor{test.consult}, Store: Store(t.TempDir())}
-			engine.Confirm = func(context.Context, record.Confirmation) bool { return true }
+			engine.Confirm = func(context.Context, record.Confirmation) record.Answer { return record.Once }
 			state, err := engine.Prepare([]byte(`[
 				{"id": "broken", "run": "`+test.action+`"},
 				{"id": "beside", "run": "ok"},
@@ -75,9 +75,9 @@ func TestAPanicFailsOnlyItsStep(t *testing.T) {
 			}
 
 			var asked []string
-			engine.Confirm = func(_ context.Context, question record.Confirmation) bool {
+			engine.Confirm = func(_ context.Context, question record.Confirmation) record.Answer {
 				asked = append(asked, question.Reason)
-				return false
+				return record.No
 			}
 			if _, err := engine.Resume(t.Context(), state.ID); err != nil {
 				t.Fatal(err)

@@ -4,8 +4,12 @@ local text = require('termlsp.text')
 
 local M = {}
 
----@type { request: termlsp.Confirmation, answer: fun(approved: boolean), float?: termlsp.Float }[]
+---@type { request: termlsp.Confirmation, answer: fun(approval: termlsp.Approval), float?: termlsp.Float }[]
 local queue = {}
+
+--- The answers that last, by what the user types for them.
+---@type table<string, 'run'|'always'>
+local lasting = { ['yes run'] = 'run', ['yes always'] = 'always' }
 
 ---@param request termlsp.Confirmation
 ---@return string
@@ -18,17 +22,22 @@ local function describe(request)
   if request.reason and request.reason ~= '' then
     table.insert(lines, 'Agent says: ' .. text.one_line(request.reason))
   end
+  if request.mayRemember then
+    table.insert(lines, 'To allow this exact command in this directory from now on, type')
+    table.insert(lines, '  yes run     for this run of the server')
+    table.insert(lines, '  yes always  until `termlsp policy revoke`')
+  end
   return table.concat(lines, '\n') .. '\n\n$ ' .. request.command:gsub('\n', '\n  ')
 end
 
 local function show_next()
   local pending = queue[1]
-  local approved = false
+  local approval = { approved = false } ---@type termlsp.Approval
   if not pending or pending.float then
     return
   end
   local opened, float = pcall(Float.open, 'Run this command for an agent?', '', function()
-    table.remove(queue, 1).answer(approved)
+    table.remove(queue, 1).answer(approval)
     show_next()
   end)
   if not opened then -- No window can open while the command-line window is open, so try again later.
@@ -45,7 +54,8 @@ local function show_next()
   -- It takes the whole word "yes", since the window may open while the user is typing something else.
   float:map('y', function()
     local _, typed = pcall(vim.fn.input, 'Run it? ', 'y')
-    approved = typed == 'yes'
+    local remember = pending.request.mayRemember and lasting[typed] or nil
+    approval = { approved = typed == 'yes' or remember ~= nil, remember = remember }
     float:close()
   end)
 end
@@ -53,17 +63,17 @@ end
 --- Neovim runs a request's handler in a coroutine, which waits here for the answer.
 ---@async
 ---@param request termlsp.Confirmation
----@return { approved: boolean }
+---@return termlsp.Approval
 function M.ask(request)
   local handler = coroutine.running()
   table.insert(queue, {
     request = request,
-    answer = function(approved)
-      coroutine.resume(handler, approved)
+    answer = function(approval)
+      coroutine.resume(handler, approval)
     end,
   })
   vim.schedule(show_next)
-  return { approved = coroutine.yield() }
+  return (coroutine.yield())
 end
 
 --- Handles the server's cancelling of a request. Neovim does not say which, so a question is closed only

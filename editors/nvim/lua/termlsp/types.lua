@@ -51,3 +51,8 @@
 ---@field cwd string
 ---@field reason? string
 ---@field assessment { risk: string, reasons?: string[] }
+---@field mayRemember? boolean
+
+---@class termlsp.Approval
+---@field approved boolean
+---@field remember? 'run'|'always'
