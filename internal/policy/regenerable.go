@@ -56,7 +56,7 @@ func (j *judge) productKind(name string) string {
 func (j *judge) productOf(name, top string) (root, kind string) {
 	here := top
 	for part := range strings.SplitSeq(name[len(top)+1:], "/") {
-		here += "/" + part
+		here = path.Join(here, part)
 		switch found := j.productKind(here); {
 		case strings.EqualFold(part, ".git"):
 			return "", ""
