@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,11 @@ func (j *judge) fileTool(name string, args []string) bool {
 	case "vi", "patch":
 		j.mayChange(name)
 		j.pathArguments(args)
-		j.writeAll(operands(args, "-i --input -p"))
+		files := operands(args, "-i --input -p -d --directory")
+		j.writeAll(files)
+		if name == "patch" && len(files) == 0 { // The patch itself names its files.
+			j.writeTree(cmp.Or(first(valuesOf(args, "-d --directory")), "."))
+		}
 		if name == "vi" && (j.stdin.given || hasOption(args, "-c -s -S --cmd") || anyHasPrefix(args, "+")) {
 			j.note(opaque, "editor commands")
 		}

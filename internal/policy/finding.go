@@ -110,7 +110,7 @@ func (f finding) String() string {
 	}
 	const maxSubject = 60 // With more, a reason would not fit on a line.
 	var shown []rune
-	for _, r := range f.subject {
+	for _, r := range strings.NewReplacer(ownTemp, "$(mktemp)", ownJob, "$!", shellPID, "$$").Replace(f.subject) {
 		if len(shown) == maxSubject {
 			shown = append(shown, '…')
 			break

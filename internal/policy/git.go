@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -89,6 +90,9 @@ func (j *judge) gitVerb(verb string, args []string) {
 		}
 	case verb == "clone" && len(files) > 1, verb == "init" && len(files) > 0:
 		j.writeTree(files[len(files)-1])
+	case verb == "apply":
+		j.pathArguments(args)
+		j.writeTree(cmp.Or(first(valuesOf(args, "--directory")), "."))
 	case verb == "worktree" && first(files) == "add":
 		j.write(first(files[1:]))
 	case verb != "add":

@@ -94,7 +94,7 @@ func (j *judge) pathsOf(word string) (paths []string) {
 	for _, name := range j.absolute(word) {
 		matches := expandPattern(name, isPattern(word))
 		isStandIn := strings.Contains(name, someNumber) || strings.Contains(name, ownTemp)
-		if !known(name) || isStandIn || len(matches) > maxPaths || isPattern(word) && strings.Contains(name, "[") {
+		if !known(name) || isStandIn || len(matches) > maxPaths || isPattern(word) && strings.ContainsAny(name, `[\`) {
 			return nil
 		}
 		for _, match := range matches {
