@@ -82,7 +82,7 @@ func (s *server) runCommand(ctx context.Context, c call, args runArguments) (*ru
 				RequestID: args.RequestID,
 			}, nil
 		}
-		request.Confirm, err = s.questions.confirmer(c, question)
+		request.Confirm, err = s.questions.confirmer(ctx, c, question)
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +163,7 @@ func (s *server) sendInput(ctx context.Context, c call, args sendArguments) (*ru
 	if err != nil {
 		return nil, err
 	}
-	input.Confirm, err = s.questions.confirmer(c, question)
+	input.Confirm, err = s.questions.confirmer(ctx, c, question)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/termlsp/termlsp/internal/agent/audit"
 	"github.com/termlsp/termlsp/internal/agent/gate"
 	"github.com/termlsp/termlsp/internal/policy"
 	"github.com/termlsp/termlsp/internal/record"
@@ -142,12 +143,16 @@ func (r *Runner) Send(ctx context.Context, input Input) error {
 	if err != nil {
 		return err
 	}
-	if !gate.Permits(ctx, input.Confirm, question) {
+	denied := "denied"
+	if isForShell {
+		denied += ", since a shell could read this input"
+	}
+	switch decision, answer := gate.Decide(ctx, input.Confirm, question); decision {
+	case audit.Blocked:
 		reasons := strings.Join(question.Assessment.Reasons, "; ")
-		if isForShell {
-			reasons = "a shell could read this input: " + reasons
-		}
-		return record.Refuse(record.Disabled, "denied: %s", reasons)
+		return record.Refuse(record.Disabled, "%s: only the user may type it: %s", denied, reasons)
+	case audit.Declined:
+		return record.Refuse(record.Disabled, "%s: %v", denied, gate.DeclinedError(question.Assessment, answer, false))
 	}
 	pending := lastLine(question.Line)
 	switch input.Key {

@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/core"
@@ -17,8 +19,6 @@ type jobList struct {
 	file   string // The shell writes it at each prompt, and as it exits.
 	groups []int  // These are the jobs' process groups.
 	shell  jobs.Job
-	// adopted are the jobs of the shells that have each run one line in its place.
-	adopted []jobs.Job
 }
 
 // read loads the list from its file. It keeps the last list if the file is gone, as when the runner is closing.
@@ -38,22 +38,10 @@ func readIDs(file string) (ids []int, found bool) {
 	return ids, err == nil
 }
 
-// adopt takes the jobs that another shell has listed in a file as it ended.
-func (l *jobList) adopt(file string) {
-	pids, _ := readIDs(file)
-	for _, pid := range pids {
-		l.adopted = append(l.adopted, jobs.Of(pid))
-	}
-}
-
 // close sends SIGHUP to the jobs if their shell has ended. A living shell sends that itself when its terminal
 // closes. But bash fails to do so while a hook of its prompt is running, so close first waits for the prompt.
 func (l *jobList) close(t *core.Terminal) {
 	const hookTimeout = 500 * time.Millisecond
-	for _, job := range l.adopted {
-		job.HangUpAll()
-	}
-	l.adopted = nil
 	if l.file == "" {
 		return
 	}
@@ -68,4 +56,36 @@ func (l *jobList) close(t *core.Terminal) {
 	}
 	os.Remove(l.file)
 	*l = jobList{}
+}
+
+// adoptedJobs are those of the shells that have each run one line in a slot's own shell's place. It is safe for
+// concurrent use.
+type adoptedJobs struct {
+	mu  sync.Mutex
+	all []jobs.Job
+}
+
+// add takes the jobs that a shell has listed in a file as it ended.
+func (a *adoptedJobs) add(file string) {
+	pids, _ := readIDs(file)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, pid := range pids {
+		a.all = append(a.all, jobs.Of(pid))
+	}
+}
+
+func (a *adoptedJobs) has(pid int) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.all, func(job jobs.Job) bool { return slices.Contains(job.Family(), pid) })
+}
+
+func (a *adoptedJobs) hangUp() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, job := range a.all {
+		job.HangUpFamily()
+	}
+	a.all = nil
 }

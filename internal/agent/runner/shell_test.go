@@ -70,7 +70,7 @@ func (a agent) asks(id, text string) {
 // begin starts a line, and returns its id once it waits for input after printing a text.
 func (a agent) begin(line, text string) string {
 	a.t.Helper()
-	yes := func(context.Context, record.Confirmation) bool { return true }
+	yes := func(context.Context, record.Confirmation) record.Answer { return record.Once }
 	a.Start(runner.Request{ID: line, Line: line, Confirm: yes})
 	a.asks(line, text)
 	return line
@@ -169,6 +169,9 @@ func TestTheJobOfALineThatRanApartEndsWithTheTerminal(t *testing.T) {
 	inEachShell(t, func(t *testing.T, a agent) {
 		a.prints("set -e; sleep 600 & echo $! >apart", "")
 		a.gives(runner.Request{Line: "sleep 600 & echo $! >piped", Piped: true}, "")
+		if got := a.Assess("kill "+a.home.Read("apart")+"kill "+a.home.Read("piped"), a.home.Work, ""); got.RequiresConfirmation {
+			t.Errorf("they are not the agent's own: %v", got.Reasons)
+		}
 		a.stop()
 		for _, file := range []string{"apart", "piped"} {
 			pid, _ := strconv.Atoi(strings.TrimSpace(a.home.Read(file)))

@@ -40,7 +40,8 @@ type slot struct {
 	// terminal is nil until one is needed.
 	terminal atomic.Pointer[core.Terminal]
 	// pipes shows the output of its piped runs, and is nil until there is one.
-	pipes atomic.Pointer[core.Terminal]
+	pipes   atomic.Pointer[core.Terminal]
+	adopted adoptedJobs
 	// exports are the runner's if it is pooled.
 	exports *exports
 	// nextDir is where a cd has led that its shell has not run itself. The runner's lock guards this.
@@ -242,6 +243,7 @@ func (s *slot) closeTerminal() {
 	if t == nil || s.borrowed {
 		return
 	}
+	s.adopted.hangUp()
 	s.jobList.close(t)
 	t.Close()
 	s.terminal.Store(nil)

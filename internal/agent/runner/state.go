@@ -124,7 +124,7 @@ func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
 	before, _ := takeState(e.apart.before)
 	after, found := takeState(e.apart.after.State)
 	if found {
-		p.jobList.adopt(e.apart.after.Jobs)
+		p.adopted.add(e.apart.after.Jobs)
 		p.exports.note(before.Exports, after.Exports, func(name, _ string) bool {
 			_, isForOneRun := e.request.Env[name]
 			return !isForOneRun

@@ -120,20 +120,28 @@ func (j Job) HangUp(ids []int) {
 	}
 }
 
-// HangUpAll sends SIGHUP to the process that [Of] was given, and to those under it in its group. That is a job of a
-// shell without job control, whose jobs share one group.
-func (j Job) HangUpAll() {
+// Family lists the process that [Of] was given, if it lives, and those under it in its group. That is one job of a
+// shell without job control, whose jobs all share a group.
+func (j Job) Family() (pids []int) {
 	first, found := j.currentShell()
 	if !found {
-		return
+		return nil
 	}
 	all := readTable()
 	fromItsStart := Job{since: first.started}
 	for _, p := range all {
 		line := fromItsStart.lineage(p, all)
 		if p.pid == first.pid || p.group == first.group && len(line) > 0 && line[len(line)-1].parent == first.pid {
-			signal(p.pid, syscall.SIGHUP)
+			pids = append(pids, p.pid)
 		}
+	}
+	return pids
+}
+
+// HangUpFamily sends SIGHUP to the processes of [Job.Family].
+func (j Job) HangUpFamily() {
+	for _, pid := range j.Family() {
+		signal(pid, syscall.SIGHUP)
 	}
 }
 
