@@ -12,7 +12,7 @@ export default defineConfig(
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
   {
-    files: ["page.js", "json.js"], // of internal/console/browser/script, whose names tsc checks
+    files: ["{dom,json,locate,page,picture,roles,selectors}.js"], // of internal/console/browser/script, whose names tsc checks
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off" },
   },

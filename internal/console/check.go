@@ -84,6 +84,9 @@ func (c *checker) checkStatement(s syntax.Statement) error {
 	if err := c.checkCall(s.Head, "verb", usableWords(verbs(), forPerson)); err != nil {
 		return err
 	}
+	if strings.EqualFold(s.Head.Name.Text, "screenshot") && len(s.Head.Args) == 0 && c.mode != forAgent {
+		return c.errorAt(s.Head.Name, "an argument is missing; write screenshot FILE.png") // Only an agent is shown one.
+	}
 	if selector := s.Head.Target; selector != nil {
 		v, _ := findWord(verbs(), s.Head.Name.Text)
 		switch kinds := v.kinds(c.mode); {

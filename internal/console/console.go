@@ -121,6 +121,8 @@ type Caller struct {
 	OnNote  func(string)
 	OnError func(error)
 	OnPlan  func(plan.Event)
+	// OnImage gets each screenshot that an agent takes, with a line about it.
+	OnImage func(Screenshot)
 	// Copy reaches the clipboard where no program does.
 	Copy func(text string) bool
 	// Agent says that a model reads the result. It gets only tabs, and no cookies.

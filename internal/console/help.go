@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,12 +16,24 @@ Targets: @active (the default), @all, @background, and @term[…] or @tab[…]
 with an index, a /regex/, or a part of a name, title or URL.
 $x = … keeps a value for $x, $x[0] or $x.field. Quoted strings are literal.`
 
+const selectorGrammar = "SELECTOR: CSS, text=Save, role=button[name='Save'] or label=Email; A >> B is B in A."
+
 const agentGrammar = "VERB [TARGET] ARGS | STAGE | …; statements joined with && give the last value. " +
 	"Targets: @active (the default), @all, @tab[INDEX, or part of a title or URL]."
 
+// tabsOnly describes, for an agent, the verbs that also act on terminals for others.
+var tabsOnly = map[string]string{
+	"open":   `open "URL": open a tab`,
+	"list":   "list: the tabs",
+	"close":  "close: close the tab",
+	"errors": "errors: the page's errors",
+	"output": "output: what it has logged",
+	"wait":   `wait ["SELECTOR"] [10s]: for the page, an element, or a time`,
+}
+
 // help lists the language for a person.
 func help(call) (any, error) {
-	lines := []string{grammar, "A sentence becomes a plan.", ""}
+	lines := []string{grammar, selectorGrammar, "A sentence becomes a plan.", ""}
 	for _, v := range verbs() {
 		lines = append(lines, helpLine(v.usage(), v.help))
 	}
@@ -42,12 +55,16 @@ func helpLine(usage, help string) string {
 
 // language describes the language for a model, as briefly as it can make do with.
 func language(mode mode) string {
-	lines := []string{grammar}
+	lines := []string{grammar, selectorGrammar}
 	if mode == forAgent {
-		lines = []string{agentGrammar}
+		lines = []string{agentGrammar, selectorGrammar}
 	}
 	for _, w := range usableWords(verbs(), mode) {
-		lines = append(lines, w.usage()+": "+w.help)
+		line := w.usage() + ": " + w.help
+		if mode == forAgent {
+			line = cmp.Or(tabsOnly[w.name], line)
+		}
+		lines = append(lines, line)
 	}
 	for _, w := range usableWords(stages(), mode) {
 		lines = append(lines, "| "+w.usage())

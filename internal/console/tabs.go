@@ -169,7 +169,17 @@ func changes(c call) (any, error) {
 	return all, err
 }
 
+// Screenshot is a picture of a tab for a model.
+type Screenshot struct {
+	browser.Image
+	Caption string
+}
+
 func screenshot(c call) (any, error) {
+	if len(c.args) == 0 {
+		_, err := c.showPicture()
+		return nil, err
+	}
 	name := c.args[0].text
 	if extension := filepath.Ext(name); c.several {
 		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), c.index, extension)
@@ -177,7 +187,7 @@ func screenshot(c call) (any, error) {
 	if !strings.EqualFold(filepath.Ext(name), ".png") {
 		return nil, errors.New("the file's name must end in .png")
 	}
-	image, err := c.page.Screenshot(c.ctx)
+	image, err := c.screenshotForFile()
 	if err == nil {
 		err = c.writeFile(name, image)
 	}
@@ -185,4 +195,30 @@ func screenshot(c call) (any, error) {
 		return nil, err
 	}
 	return pathIn(c.dir, name), nil
+}
+
+// screenshotForFile returns a PNG. An agent can read its file, so that has no more in it than the agent is shown.
+func (c call) screenshotForFile() ([]byte, error) {
+	if !c.caller.Agent {
+		return c.page.Screenshot(c.ctx)
+	}
+	picture, err := c.showPicture()
+	if err != nil {
+		return nil, err
+	}
+	return picture.PNG(), nil
+}
+
+func (c call) showPicture() (browser.Picture, error) {
+	picture, err := c.page.Picture(c.ctx)
+	if err != nil {
+		return picture, err
+	}
+	shot := Screenshot{Image: picture.Bounded()}
+	shot.Caption = fmt.Sprintf("%s %.200s, %d×%d", c.selector(), c.Redactor()(c.page.URL()), shot.Size.X, shot.Size.Y)
+	if picture.Covered {
+		shot.Caption += "; black boxes cover secrets, or frames that may not be read"
+	}
+	emit(c.evaluation, c.caller.OnImage, shot)
+	return picture, nil
 }

@@ -187,7 +187,7 @@ func TestReadingAndDrivingAPage(t *testing.T) {
 		{`type select b; extract select`, `["2"]`},
 		{`extract titles`, `["Shop"]`},
 		{`extract links`, `[{"text":"On","url":"` + address + `/next.html"}]`},
-		{`query "[type=password]"`, `[{"selector":"input","tag":"input","text":"","visible":true,"attributes":{"type":"password"}}]`},
+		{`query "[type=password]"`, `[{"selector":"input[type='password']","tag":"input","text":"","visible":true,"attributes":{"type":"password"}}]`},
 		{`styles h1 color`, `[{"selector":"h1","color":"rgb(255, 0, 0)"}]`},
 		{`dom | filter contains '<template shadowrootmode="open"><b' | count`, `1`},
 		{`storage`, `[{"area":"local","key":"theme","value":"dark"}]`},
@@ -210,6 +210,7 @@ func TestReadingAndDrivingAPage(t *testing.T) {
 	same(t, "the screenshot", home.Read("shot.png")[:4], "\x89PNG")
 	e.failsWith(`extract "a["`, "is not a CSS selector")
 	e.failsWith(`eval "nothing()"`, "the script threw: ReferenceError")
+	e.failsWith("screenshot", "write screenshot FILE.png")
 	e.failsWith(`type h1 "a"`, "takes no text")
 	audit := home.Read("~/.local/state/termlsp/audit.log")
 	holds(t, audit, `"command":"click \"#ask\""`, `"command":"cookies"`)
@@ -353,7 +354,7 @@ func TestAModelsPlanRunsAcrossTerminalsAndATab(t *testing.T) {
 	p := planned(t, home, "y\ny\n", "which prices are above the API's?")
 	same(t, "outcome", []any{p.code, home.Read("prices.txt"), p.Steps[3].Result, p.Steps[3].Assessment.Risk}, []any{0, "300\n120\n", "Shop visit=" + cookie, "high"})
 	holds(t, p.stderr, "# intent: compare the prices", "runs a script in the page (browser.script)")
-	holds(t, model.Requests()[1].User, "is not a CSS selector", "p.price: 120")
+	holds(t, model.Requests()[1].User, "is not a CSS selector", "p.price:nth-child(1): 120")
 	same(t, "browser processes", browserProcesses(home), nil)
 
 	model.Script(llmtest.Reply{Text: `{"reason": {"intent": "there is no such shop"}, "steps": []}`})
@@ -373,6 +374,7 @@ func TestAnAgentDrivesTheBrowser(t *testing.T) {
 	holds(t, browse(fmt.Sprintf("open %q", address)), `"name":"Shop"`)
 	holds(t, browse("summary"), "cart is undefined", "p: [REDACTED]")
 	holds(t, c.text("get_context", nil), "cart is undefined")
+	holds(t, browse("screenshot"), "@tab[0] "+address, "black boxes cover secrets")
 	c.answer = "decline"
 	holds(t, browse(`eval "document.cookie"`), "needs a person's yes")
 	c.answer = "accept"

@@ -124,6 +124,7 @@ type Frame struct {
 	Line, Column int    // from 1, in UTF-16 units; Column is 0 if unknown
 	Text         string // the line as the browser has it; empty if unknown
 	Function     string
+	Mapped       bool // A source map has given the position.
 }
 
 // Complaint is an error or a warning of a page, with its stack, innermost first.

@@ -3,6 +3,9 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -96,17 +99,31 @@ func (s *server) beginBrowsing(statement string) *browsing {
 	return b
 }
 
-// evaluate runs a statement, and returns its errors and its value as masked text.
+// maxImages bounds a result, since a statement may take a screenshot of every tab.
+const maxImages = 4
+
+// evaluate runs a statement, and returns its errors and its value as masked text, followed by its screenshots.
 func (s *server) evaluate(ctx context.Context, statement string, confirm record.Confirmer) *sdk.CallToolResult {
-	var text string
+	var lines []string
+	var images []sdk.Content
+	show := func(shot console.Screenshot) {
+		if len(images) == maxImages {
+			shot.Caption += fmt.Sprintf("; not shown, since a call gives at most %d images", maxImages)
+		} else {
+			images = append(images, &sdk.ImageContent{Data: shot.Data, MIMEType: shot.MediaType})
+		}
+		lines = append(lines, shot.Caption)
+	}
 	err := panics.AsError(func() error {
-		result, err := s.Console.Evaluate(ctx, statement, console.Caller{Confirm: confirm, Agent: true})
-		text = value.Cell(value.Redact(result.Value, s.Guard.Masker()))
+		result, err := s.Console.Evaluate(ctx, statement, console.Caller{Confirm: confirm, Agent: true, OnImage: show})
+		if images == nil || len(value.List(result.Value)) > 0 {
+			lines = slices.Insert(lines, 0, value.Cell(value.Redact(result.Value, s.Guard.Masker())))
+		}
 		return errors.Join(append(result.Errors, err)...)
 	})
 	if err != nil {
-		text = s.Guard.Mask(err.Error()) + "\n" + text
+		lines = slices.Insert(lines, 0, s.Guard.Mask(err.Error()))
 	}
-	text = clip.Chars(s.settings().Run.MaxOutputBytes).Clip(text)
-	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
+	text := &sdk.TextContent{Text: clip.Chars(s.settings().Run.MaxOutputBytes).Clip(strings.Join(lines, "\n"))}
+	return &sdk.CallToolResult{IsError: err != nil, Content: append([]sdk.Content{text}, images...)}
 }

@@ -2,14 +2,11 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/termlsp/termlsp/internal/console/value"
-	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
 // Navigate loads an address, which may be relative to the current one. With "" it reloads the page.
@@ -46,7 +43,7 @@ func (p Page) Close(ctx context.Context) error {
 	})
 }
 
-// Click clicks the first visible element that matches a selector.
+// Click clicks the element that a selector means; see [locator].
 func (p Page) Click(ctx context.Context, selector string) error {
 	return p.act(ctx, fmt.Sprintf("click %q", selector), "click", selector)
 }
@@ -74,27 +71,25 @@ func (p Page) Scroll(ctx context.Context, how string) error {
 	})
 }
 
-// ErrNoElement is the error of an action whose element has not appeared.
-var ErrNoElement = errors.New("no visible element matches")
-
-// elementTimeout is how long an action waits for its element, which a script may be about to add.
-const elementTimeout = 5 * time.Second
-
 // act runs a function of page.js on an element. If that would submit a form, the function holds the
 // submission back and returns "held". The person is then asked before it is released.
 func (p Page) act(ctx context.Context, statement, function, selector string, args ...any) error {
+	l, err := parseLocator(selector)
+	if err != nil {
+		return err
+	}
 	var heldIn *frame
-	err := p.do(ctx, Change, statement, func(a action) error {
-		f, err := a.frameWith(selector)
+	err = p.do(ctx, Change, statement, func(a action) error {
+		f, err := a.frameWith(l)
 		if err != nil {
 			return err
 		}
 		if function == "type" {
-			if secret, _ := a.call(f, "isSecret", selector); secret == true {
+			if secret, _ := a.call(f, "isSecret", l); secret == true {
 				a.browser.AddSecret(value.Cell(args[0]))
 			}
 		}
-		outcome, err := a.call(f, function, append([]any{selector}, args...)...)
+		outcome, err := a.call(f, function, append([]any{l}, args...)...)
 		if outcome == "held" {
 			heldIn = &f
 			return nil
@@ -108,30 +103,6 @@ func (p Page) act(ctx context.Context, statement, function, selector string, arg
 		_, err := a.call(*heldIn, "release")
 		return a.waitAfter(err)
 	})
-}
-
-// frameWith waits for a visible element that matches a selector, and returns the frame that has it.
-func (a action) frameWith(selector string) (found frame, err error) {
-	until := time.Now().Add(timeouts.Limit(elementTimeout))
-	err = poll(a.ctx, func() (bool, error) {
-		overdue := time.Now().After(until)
-		frames, err := a.frames()
-		for i, f := range frames {
-			matches, err := a.call(f, "visible", selector)
-			if len(value.List(matches)) > 0 {
-				found = f
-				return true, nil
-			}
-			if i == 0 && a.ignoreReload(err) != nil {
-				return false, err
-			}
-		}
-		if err == nil && overdue {
-			err = fmt.Errorf("%w %q", ErrNoElement, selector)
-		}
-		return false, err
-	})
-	return found, err
 }
 
 // waitAfter waits for any page that an action has led to, unless the action has failed with err.

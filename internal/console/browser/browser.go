@@ -3,11 +3,12 @@
 //
 // Start at [Browser.Open], which returns a [Page]. Every method of a Page that touches the page
 // (page.go reads, act.go changes) needs a [Permission], which guard.go checks against the settings
-// and the page's origin. The work in the page is done by script/page.js; see frames.go.
+// and the page's origin. The work in the page is done by script/page.js; see frames.go. A
+// selector is parsed in locator.go, and elements.go finds and names elements across frames.
 //
 // In the other direction, a tab (tab.go) gets the browser's events. It turns console messages
 // (console.go) and failed requests (requests.go) into entries, which log.go masks, maps back to
-// their sources (sourcemap.go) and passes on. An origin is "shared" if its pages' logs may be
+// their sources (place.go) and passes on. An origin is "shared" if its pages' logs may be
 // passed on: it is allowed, it is not sensitive, and reading needs no yes.
 package browser
 

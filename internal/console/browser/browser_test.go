@@ -40,11 +40,11 @@ func TestSourcesPaths(t *testing.T) {
 }
 
 func TestASummaryOfAHugePageHasEveryPartAndFits(t *testing.T) {
-	parts := map[string][]string{}
+	parts := map[string][]summaryLine{}
 	titles := []string{"Page", "Errors", "Headings", "Controls", "Links", "Text"}
 	for _, title := range titles {
 		for i := range 5000 {
-			parts[title] = append(parts[title], fmt.Sprint(title, " 商品 ", i))
+			parts[title] = append(parts[title], summaryLine{text: fmt.Sprint(title, " 商品 ", i)})
 		}
 	}
 	summary := summarize(parts, strings.TrimSpace)

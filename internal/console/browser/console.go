@@ -61,11 +61,11 @@ func (t *tab) onBrowserMessage(message *log.Entry) {
 		kind:     string(message.Level),
 		severity: severities[string(message.Level)],
 		text:     message.Text,
-		stack:    framesOf(message.StackTrace),
+		trace:    trace{stack: framesOf(message.StackTrace)},
 	}
 	switch message.Source {
 	case log.EntrySourceWorker:
-		if e.stack == nil && message.URL != "" {
+		if e.stack == nil && message.URL != "" && message.LineNumber > 0 { // 0 also stands for no line.
 			e.stack = []record.Frame{{Path: message.URL, Line: int(message.LineNumber) + 1}}
 		}
 	case log.EntrySourceNetwork:
@@ -97,6 +97,8 @@ func consoleEntry(event *runtime.EventConsoleAPICalled, origin string) entry {
 			e.stack = stack
 		}
 	}
+	isError := func(arg *runtime.RemoteObject) bool { return arg.Subtype == runtime.RemoteObjectSubtypeError }
+	e.innocent = e.stack == nil && slices.ContainsFunc(event.Args, isError)
 	e.stack = slices.Concat(e.stack, framesOf(event.StackTrace))
 	return e
 }
@@ -110,9 +112,10 @@ func exceptionEntry(details *runtime.ExceptionDetails, origin string) entry {
 	if e.stack == nil {
 		e.stack = framesOf(details.StackTrace)
 	}
-	if e.stack == nil && details.URL != "" {
+	if e.stack == nil && details.URL != "" && details.ScriptID != "" {
 		// A syntax error has a position, but no stack.
 		e.stack = []record.Frame{frameAt(details.URL, details.LineNumber, details.ColumnNumber)}
+		e.script = details.ScriptID
 	}
 	return e
 }

@@ -1,12 +1,14 @@
 package browser
 
 import (
+	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -19,14 +21,26 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
 
-//go:embed script/page.js
-var pageScript string
+//go:embed script/*.js
+var scriptFiles embed.FS
+
+// pageScript is one function that holds page.js and the files that it uses, so that nothing is left in the frame.
+var pageScript = sync.OnceValue(func() string {
+	script := "function (...args) {\n"
+	for _, name := range []string{"dom", "roles", "locate", "selectors", "picture", "page"} {
+		text, _ := scriptFiles.ReadFile("script/" + name + ".js") // They are all embedded.
+		script += string(text)
+	}
+	return script + "return inPage(...args);\n}"
+})
 
 // frame is a document in a tab.
 type frame struct {
-	session *session
-	id      cdp.FrameID
-	origin  string
+	session   *session
+	id        cdp.FrameID
+	origin    string
+	outermost cdp.FrameID // the frame of the page itself that is this one, or holds it
+	closed    bool        // It may not be read, or cannot be.
 }
 
 // attachFrame returns a session with a frame that has a process of its own, as one of another site
@@ -87,43 +101,67 @@ func (t *tab) dropFrames(listed []*target.Info) {
 
 // frames lists the page, then the frames in it that are of its origin or of a shared one.
 func (a action) frames() ([]frame, error) {
+	all, err := a.everyFrame()
+	return slices.DeleteFunc(all, func(f frame) bool { return f.closed }), err
+}
+
+// everyFrame lists the page, then the frames in it, without looking into those that are closed.
+func (a action) everyFrame() ([]frame, error) {
 	targets, err := cdp.Call(a.ctx, a.conn.browser, target.GetTargets, target.GetTargetsParams{})
 	if err != nil {
 		return nil, err
 	}
 	a.dropFrames(targets.TargetInfos)
+	// A selector may name a frame by its index, and the browser's list has no order.
+	slices.SortFunc(targets.TargetInfos, func(a, b *target.Info) int {
+		return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.TargetID, b.TargetID))
+	})
 	var frames []frame
-	var walk func(s *session, tree *page.FrameTree, origin string)
-	walk = func(s *session, tree *page.FrameTree, origin string) {
-		if !a.isTop(tree.Frame.ID) && !strings.HasPrefix(tree.Frame.URL, "about:") {
-			origin = originOf(tree.Frame.URL)
+	var walk func(s *session, tree *page.FrameTree, parent frame)
+	walk = func(s *session, tree *page.FrameTree, parent frame) {
+		f := frame{session: s, id: tree.Frame.ID, origin: parent.origin}
+		if !a.isTop(f.id) {
+			f.outermost = cmp.Or(parent.outermost, f.id)
+			if !strings.HasPrefix(tree.Frame.URL, "about:") {
+				f.origin = originOf(tree.Frame.URL)
+			}
 		}
-		if origin != a.origin && !a.browser.guard.shares(origin) {
+		f.closed = f.origin != a.origin && !a.browser.guard.shares(f.origin)
+		frames = append(frames, f)
+		if f.closed {
 			return
 		}
-		frames = append(frames, frame{session: s, id: tree.Frame.ID, origin: origin})
 		for _, child := range tree.ChildFrames {
-			walk(s, child, origin)
+			walk(s, child, f)
 		}
 		// A frame in another process is not in the tree, but is a target of its own.
 		for _, info := range targets.TargetInfos {
-			if info.Type != "iframe" || info.ParentFrameID != tree.Frame.ID {
+			if info.Type != "iframe" || info.ParentFrameID != f.id {
 				continue
 			}
-			child := a.attachFrame(info.TargetID)
-			if child == nil {
-				continue
-			}
-			if found, err := cdp.Call(a.ctx, child, page.GetFrameTree, cdp.Empty{}); err == nil {
-				walk(child, found.FrameTree, origin)
+			if child, tree := a.remoteFrame(info.TargetID); tree != nil {
+				walk(child, tree, f)
+			} else {
+				id := cdp.FrameID(info.TargetID)
+				frames = append(frames, frame{id: id, outermost: cmp.Or(f.outermost, id), closed: true})
 			}
 		}
 	}
 	found, err := cdp.Call(a.ctx, a.session(), page.GetFrameTree, cdp.Empty{})
 	if err == nil {
-		walk(a.session(), found.FrameTree, a.origin)
+		walk(a.session(), found.FrameTree, a.top())
 	}
 	return frames, err
+}
+
+// remoteFrame returns the session and the tree of a frame in another process. The tree is nil if it does not answer.
+func (a action) remoteFrame(id target.ID) (*session, *page.FrameTree) {
+	s := a.attachFrame(id)
+	if s == nil {
+		return nil, nil
+	}
+	found, _ := cdp.Call(a.ctx, s, page.GetFrameTree, cdp.Empty{})
+	return s, found.FrameTree
 }
 
 func (a action) top() frame {
@@ -142,7 +180,7 @@ func (a action) call(f frame, function string, args ...any) (any, error) {
 		return nil, asPageChanged(err)
 	}
 	params := runtime.CallFunctionOnParams{
-		FunctionDeclaration: pageScript,
+		FunctionDeclaration: pageScript(),
 		ExecutionContextID:  isolated.ExecutionContextID,
 		ReturnByValue:       new(true),
 		AwaitPromise:        new(true),
@@ -178,17 +216,27 @@ func asPageChanged(err error) error {
 	return err
 }
 
-// gather joins the lists that a function gives in every frame.
-func (a action) gather(function string, args ...any) ([]any, error) {
+// inFrames calls a function in the frame of an index, or with anyFrame in each, and passes on the results.
+// It returns all the frames.
+func (a action) inFrames(only int, each func(frame, any), function string, args ...any) ([]frame, error) {
 	frames, err := a.frames()
-	all := []any{}
 	for i, f := range frames {
-		items, err := a.call(f, function, args...)
-		// Inner frames come and go, so only the failure of the page itself counts.
-		if err != nil && (i == 0 || a.ctx.Err() != nil) {
+		if only != anyFrame && only != i {
+			continue
+		}
+		result, err := a.call(f, function, args...)
+		if err == nil {
+			each(f, result)
+		} else if i == 0 || i == only || a.ctx.Err() != nil { // The other frames come and go.
 			return nil, err
 		}
-		all = append(all, value.List(items)...)
 	}
+	return frames, err
+}
+
+// gather joins the lists that a function gives in those frames.
+func (a action) gather(only int, function string, args ...any) ([]any, error) {
+	all := []any{}
+	_, err := a.inFrames(only, func(_ frame, items any) { all = append(all, value.List(items)...) }, function, args...)
 	return all, err
 }

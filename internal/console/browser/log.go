@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/network"
+
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
@@ -24,7 +26,7 @@ type entry struct {
 	kind     string // such as "log" or "request"
 	text     string
 	severity record.Severity // 0 unless it is an error or a warning
-	stack    []record.Frame  // Its paths are the addresses of scripts.
+	trace
 
 	flushed chan struct{} // closed once all earlier entries have been written
 }
@@ -112,6 +114,11 @@ type logWriter struct {
 	log     Log    // nil until there is something to share
 	address string // the page that the entries belong to, which the tab may have left since
 	loaded  bool   // whether log has been told of that page
+	// document is the one in which a tag was last looked for. A page with one missing image often has many.
+	document struct {
+		id   network.RequestID
+		text string
+	}
 }
 
 // writeLog runs until the tab ends.
@@ -200,8 +207,8 @@ func (w *logWriter) startPage(address string) {
 	w.loaded = false
 }
 
-// dropOutdated drops the problems whose stacks go through a module that has been replaced. One that is not mended
-// is logged again when the new code runs.
+// dropOutdated drops the problems that name a module which has been replaced, or whose stacks go through it. One
+// that is not mended is logged again when the new code runs.
 func (w *logWriter) dropOutdated(update string, shares func(origin string) bool) {
 	w.messages.mu.Lock()
 	all := w.messages.problems
@@ -210,7 +217,9 @@ func (w *logWriter) dropOutdated(update string, shares func(origin string) bool)
 		return
 	}
 	replaces := w.scripts.replacedBy(w.ctx, update, shares)
-	isOutdated := func(p Problem) bool { return slices.ContainsFunc(p.modules, replaces) }
+	isOutdated := func(p Problem) bool {
+		return slices.ContainsFunc(p.modules, replaces) || mentions(p.Message, update)
+	}
 	w.messages.mu.Lock()
 	w.messages.problems = slices.DeleteFunc(slices.Clone(all), isOutdated)
 	w.messages.mu.Unlock()
@@ -219,6 +228,13 @@ func (w *logWriter) dropOutdated(update string, shares func(origin string) bool)
 			w.log.Withdraw(problem.location)
 		}
 	}
+}
+
+// mentions reports whether a message has a module's address or its path, as that of a failed request does.
+func mentions(message, module string) bool {
+	return slices.ContainsFunc(strings.Fields(message), func(word string) bool {
+		return pathOf(strings.Trim(word, `'".,:()`)) == pathOf(module)
+	})
 }
 
 // ensureLog opens the log and tells it of the page, if need be. It reports whether there is a log.
@@ -242,19 +258,16 @@ func (w *logWriter) writeMessage(e entry, shared bool, shares func(origin string
 	l := &w.messages
 	text := e.kind + ": " + e.text
 	if e.severity != 0 && !l.countRepeat(e) {
-		stack, sources := w.scripts.mapStack(w.ctx, e.stack, shares)
+		stack, sure, modules := w.place(e.trace, shares)
 		problem := Problem{Severity: e.severity, Message: e.text, Count: 1, firstFrame: cmp.Or(e.stack...)}
-		problem.modules = sources
-		for _, frame := range e.stack {
-			problem.modules = append(problem.modules, moduleOf(frame.Path))
-		}
-		if len(stack) > 0 {
-			problem.File = stack[0].Path
-			problem.Line = stack[0].Line
+		problem.modules = modules
+		if len(sure) > 0 {
+			problem.File = sure[0].Path
+			problem.Line = sure[0].Line
 		}
 		text += printedFrames(stack)
 		if shared {
-			complaint := record.Complaint{Severity: e.severity, Message: e.text, Frames: stack}
+			complaint := record.Complaint{Severity: e.severity, Message: e.text, Frames: sure}
 			if location, found := w.log.Complain(complaint); found {
 				problem.File = location.Path
 				problem.Line = location.Line

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-
 	"github.com/termlsp/termlsp/internal/console/value"
 	"github.com/termlsp/termlsp/internal/privacy/redact"
 	"github.com/termlsp/termlsp/internal/record"
@@ -126,29 +123,39 @@ func read[T any](
 	return result, nil
 }
 
-func (p Page) gather(ctx context.Context, statement, function string, args ...any) ([]any, error) {
-	return read(ctx, p, Read, statement, func(a action) ([]any, error) { return a.gather(function, args...) })
+// readElements runs a function of page.js on the elements that match a selector, through gather or describe.
+func (p Page) readElements(
+	ctx context.Context, verb, selector string, list func(action, int, string, ...any) ([]any, error),
+	function string, args ...any,
+) ([]any, error) {
+	l, err := parseLocator(selector)
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, p, Read, fmt.Sprintf("%s %q", verb, selector), func(a action) ([]any, error) {
+		return list(a, l.frame, function, append([]any{l}, args...)...)
+	})
 }
 
 // Texts lists the texts of the elements that match a selector.
 func (p Page) Texts(ctx context.Context, selector string) ([]any, error) {
-	return p.gather(ctx, fmt.Sprintf("extract %q", selector), "texts", selector)
+	return p.readElements(ctx, "extract", selector, action.gather, "texts")
 }
 
 // Links lists the links, each with its text and url.
 func (p Page) Links(ctx context.Context) ([]any, error) {
-	return p.gather(ctx, "extract links", "links")
+	return read(ctx, p, Read, "extract links", func(a action) ([]any, error) { return a.gather(anyFrame, "links") })
 }
 
 // Query describes the elements that match a selector.
 func (p Page) Query(ctx context.Context, selector string) ([]any, error) {
-	return p.gather(ctx, fmt.Sprintf("query %q", selector), "query", selector)
+	return p.readElements(ctx, "query", selector, action.describe, "query")
 }
 
 // Styles gives the computed properties of the elements that match a selector. If none are named, it
 // gives the commonest.
 func (p Page) Styles(ctx context.Context, selector string, properties []string) ([]any, error) {
-	return p.gather(ctx, fmt.Sprintf("styles %q", selector), "styles", selector, properties)
+	return p.readElements(ctx, "styles", selector, action.describe, "styles", properties)
 }
 
 // readTop calls a function of page.js in the page itself, and not in its frames.
@@ -235,18 +242,6 @@ func (p Page) Output(ctx context.Context) (string, error) {
 	})
 }
 
-// Screenshot returns the visible part of the page, as a PNG.
-func (p Page) Screenshot(ctx context.Context) ([]byte, error) {
-	return read(ctx, p, Read, "screenshot", func(a action) ([]byte, error) {
-		// A tab in the background is not drawn.
-		if _, err := cdp.Call(a.ctx, a.session(), page.BringToFront, cdp.Empty{}); err != nil {
-			return nil, err
-		}
-		shot, err := cdp.Call(a.ctx, a.session(), page.CaptureScreenshot, page.CaptureScreenshotParams{})
-		return shot.Data, err
-	})
-}
-
 // Changes reports the DOM's changes since its last call on this page, and then goes on reporting
 // new ones for a duration.
 func (p Page) Changes(ctx context.Context, during time.Duration, each func(change any)) error {
@@ -254,7 +249,7 @@ func (p Page) Changes(ctx context.Context, during time.Duration, each func(chang
 		until := time.Now().Add(during)
 		return poll(a.ctx, func() (bool, error) {
 			over := !time.Now().Before(until)
-			changes, err := a.gather("changes")
+			changes, err := a.describe(anyFrame, "changes")
 			for _, change := range changes {
 				each(change)
 			}
@@ -278,8 +273,12 @@ func (p Page) Await(ctx context.Context, selector string, limit time.Duration) e
 		if selector == "" {
 			return a.waitLoaded(a.ctx, 0)
 		}
-		err := poll(a.ctx, func() (bool, error) {
-			found, err := a.gather("visible", selector)
+		l, err := parseLocator(selector)
+		if err != nil {
+			return err
+		}
+		err = poll(a.ctx, func() (bool, error) {
+			found, err := a.gather(l.frame, "visible", l)
 			return len(found) > 0, a.ignoreReload(err)
 		})
 		if errors.Is(err, context.DeadlineExceeded) {

@@ -31,7 +31,8 @@ type Request struct {
 	origin string // the origin of the frame that made it
 	top    bool   // whether it is for the tab's next page
 	began  cdp.MonotonicTime
-	stack  []record.Frame
+	ended  bool
+	trace  trace
 }
 
 // requests holds a tab's requests and interception rules. It is guarded by the tab's lock.
@@ -54,6 +55,22 @@ func (r *requests) find(id network.RequestID) *Request {
 	return &Request{top: true}
 }
 
+func (r *Request) hasFailed() bool { return r.Error != "" || r.Status >= http.StatusBadRequest }
+
+// isRecovery reports whether a request has got a script whose last request failed. Such a script is a hot update
+// even if its text is the same as before the failure.
+func (r *requests) isRecovery(request *Request) bool {
+	if request.Type != "script" || request.hasFailed() {
+		return false
+	}
+	for _, earlier := range slices.Backward(r.log) {
+		if earlier != request && moduleOf(earlier.URL) == moduleOf(request.URL) {
+			return earlier.hasFailed()
+		}
+	}
+	return false
+}
+
 // restart keeps only the requests of a new page, and returns the one for the page itself.
 func (r *requests) restart(loader cdp.LoaderID) (document *Request) {
 	r.log = slices.DeleteFunc(r.log, func(request *Request) bool { return request.loader != loader })
@@ -67,10 +84,10 @@ func (r *requests) restart(loader cdp.LoaderID) (document *Request) {
 
 // onNetworkEvent keeps the log of requests. A failure of the page's own request is reported later,
 // by onNavigated, so that it belongs to the new page. The caller holds t.mu.
-func (t *tab) onNetworkEvent(event any) {
+func (t *tab) onNetworkEvent(s *session, event any) {
 	switch event := event.(type) {
 	case *network.EventRequestWillBeSent:
-		t.onRequestSent(event)
+		t.onRequestSent(s, event)
 	case *network.EventRequestWillBeSentExtraInfo:
 		t.browser.secrets.learnHeaders(event.Headers)
 	case *network.EventResponseReceivedExtraInfo:
@@ -81,11 +98,16 @@ func (t *tab) onNetworkEvent(event any) {
 		if !request.top {
 			t.logIfFailed(request)
 		}
+		if t.requests.isRecovery(request) {
+			t.messages.add(entry{updated: request.URL})
+		}
 	case *network.EventLoadingFinished:
 		request := t.requests.find(event.RequestID)
+		request.ended = true
 		request.DurationMs = int((event.Timestamp - request.began) * 1000)
 	case *network.EventLoadingFailed:
 		request := t.requests.find(event.RequestID)
+		request.ended = true
 		if request.Status >= http.StatusBadRequest {
 			return // It was reported when the response came.
 		}
@@ -107,13 +129,10 @@ func (t *tab) onNetworkEvent(event any) {
 	}
 }
 
-func (t *tab) onRequestSent(event *network.EventRequestWillBeSent) {
+func (t *tab) onRequestSent(s *session, event *network.EventRequestWillBeSent) {
 	t.browser.secrets.learnHeaders(event.Request.Headers)
 	if originOf(event.Request.URL) == "" {
 		return
-	}
-	if event.RedirectResponse != nil {
-		t.requests.find(event.RequestID).Status = int(event.RedirectResponse.Status)
 	}
 	request := &Request{
 		Method: event.Request.Method,
@@ -125,13 +144,30 @@ func (t *tab) onRequestSent(event *network.EventRequestWillBeSent) {
 		top:    event.Type == network.ResourceTypeDocument && t.isTop(event.FrameID),
 		began:  event.Timestamp,
 	}
-	if by := event.Initiator; by != nil && !request.top {
-		request.stack = framesOf(by.Stack)
-		if request.stack == nil && by.URL != "" && by.LineNumber > 0 {
-			request.stack = []record.Frame{{Path: by.URL, Line: int(by.LineNumber) + 1}}
-		}
+	if event.RedirectResponse != nil {
+		redirected := t.requests.find(event.RequestID)
+		redirected.Status = int(event.RedirectResponse.Status)
+		request.trace = redirected.trace
+	} else if event.Initiator != nil && !request.top {
+		request.trace = traceOf(s, event)
 	}
 	t.requests.log = append(t.requests.log[max(0, len(t.requests.log)+1-maxRequests):], request)
+}
+
+// traceOf returns what has made a request: a call, an import statement, or a tag.
+func traceOf(s *session, event *network.EventRequestWillBeSent) trace {
+	by := event.Initiator
+	stack := framesOf(by.Stack)
+	hasPosition := by.URL != "" && (by.LineNumber > 0 || by.ColumnNumber > 0)
+	if stack != nil || !hasPosition {
+		return trace{stack: stack}
+	}
+	from := trace{stack: []record.Frame{frameAt(by.URL, int64(by.LineNumber), int64(by.ColumnNumber))}}
+	if by.Type == network.InitiatorTypeParser || by.URL == event.DocumentURL {
+		// The request for a document has the id of its loader.
+		from.tag = &tag{session: s, document: network.RequestID(event.LoaderID), address: event.Request.URL}
+	}
+	return from
 }
 
 // isFavicon reports whether an address is the icon that the browser asks for by itself. That it is
@@ -139,18 +175,21 @@ func (t *tab) onRequestSent(event *network.EventRequestWillBeSent) {
 func isFavicon(address string) bool { return strings.HasSuffix(address, "/favicon.ico") }
 
 func (t *tab) logIfFailed(request *Request) {
-	failed := request.Error != "" || request.Status >= http.StatusBadRequest
-	if !failed || isFavicon(request.URL) {
+	if !request.hasFailed() || isFavicon(request.URL) {
 		return
 	}
 	outcome := cmp.Or(request.Error, fmt.Sprint(request.Status, " ", http.StatusText(request.Status)))
 	text := strings.TrimSpace(request.Method + " " + request.URL + ": " + outcome)
+	from := request.trace
+	// A server that cannot build a module fails its request. The line that imports the module is not to blame.
+	isCode := request.Type == "script" || request.Type == "stylesheet"
+	from.innocent = isCode && request.Status >= http.StatusInternalServerError
 	t.messages.add(entry{
 		origin:   request.origin,
 		kind:     "request",
 		severity: record.Error,
 		text:     text,
-		stack:    request.stack,
+		trace:    from,
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"path"
@@ -18,6 +19,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/panics"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 )
@@ -32,7 +34,7 @@ type scripts struct {
 
 type script struct {
 	*debugger.EventScriptParsed
-	session *session
+	session *session // nil if no debugger has seen it
 	// Only the tab's logWriter uses these.
 	fetched bool
 	mapping *sourcemap.Consumer
@@ -44,7 +46,7 @@ const (
 	maxMapBytes = 128 << 20
 	// mapTimeout bounds the fetching for one stack, since the tab's log waits meanwhile.
 	mapTimeout = 5 * time.Second
-	// maxSourceLine is in bytes. A longer line is minified, so no file in the workspace has it.
+	// maxSourceLine is in bytes. The start of a longer line is enough to know it by.
 	maxSourceLine = 2000
 )
 
@@ -60,6 +62,14 @@ func (s *scripts) reset() {
 	s.byURL = nil
 	s.hashes = nil
 	s.bytes = 0
+}
+
+// ensureMaps makes the lists of a page that has had no script yet. The caller holds s.mu.
+func (s *scripts) ensureMaps() {
+	if s.byURL == nil {
+		s.byURL = map[string][]*script{}
+		s.hashes = map[string]string{}
+	}
 }
 
 // moduleOf returns a script's address without the query, by which a server tells the versions of one module apart.
@@ -91,10 +101,7 @@ func (s *scripts) add(from *session, parsed *debugger.EventScriptParsed) (isUpda
 	if parsed.URL == "" || s.bytes+added.size() > maxMapBytes {
 		return false
 	}
-	if s.byURL == nil {
-		s.byURL = map[string][]*script{}
-		s.hashes = map[string]string{}
-	}
+	s.ensureMaps()
 	if parsed.StartLine == 0 && parsed.StartColumn == 0 { // It is not one of several in a document.
 		last, isKnown := s.hashes[moduleOf(parsed.URL)]
 		isUpdate = isKnown && last != parsed.Hash || isUpdateChunk(parsed.URL)
@@ -124,6 +131,32 @@ func (s *scripts) at(frame record.Frame) *script {
 	return nil
 }
 
+// holds reports whether a frame lies in the script with this id.
+func (s *scripts) holds(id cdp.ScriptID, frame record.Frame) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.byURL[frame.Path], func(known *script) bool { return known.ScriptID == id })
+}
+
+// addUnseen lists a script of which the debugger does not tell, such as a worker's or a module that has never run, and
+// returns it. It returns nil for an address that may be a document's, since asking for one again could have an effect.
+func (s *scripts) addUnseen(address string) *script {
+	extensions := []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx"}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if originOf(address) == "" || s.byURL[address] != nil || !slices.Contains(extensions, path.Ext(pathOf(address))) {
+		return nil
+	}
+	added := &script{EventScriptParsed: &debugger.EventScriptParsed{URL: address, EndLine: math.MaxInt64}}
+	if s.bytes+added.size() > maxMapBytes {
+		return nil
+	}
+	s.ensureMaps()
+	s.bytes += added.size()
+	s.byURL[address] = []*script{added}
+	return added
+}
+
 // mapStack maps a stack back to its sources. It leaves out the frames of an origin that is not shared,
 // and fetches nothing from one. sources are the frames' files as the maps name them.
 func (s *scripts) mapStack(
@@ -135,7 +168,11 @@ func (s *scripts) mapStack(
 		if origin := originOf(frame.Path); origin != "" && !shares(origin) {
 			continue
 		}
-		if found := s.at(frame); found != nil {
+		found := s.at(frame)
+		if found == nil {
+			found = s.addUnseen(frame.Path)
+		}
+		if found != nil {
 			// The sourcemap package panics on some broken maps, and any page can serve one.
 			panics.Recover(func() {
 				found.fetch(ctx, shares)
@@ -149,27 +186,38 @@ func (s *scripts) mapStack(
 	return frames, sources
 }
 
-// fetch gets a script's source map once, or the script's text if it has none.
+// fetch gets a script's text and its source map, once.
 func (s *script) fetch(ctx context.Context, shares func(origin string) bool) {
 	if s.fetched {
 		return
 	}
 	s.fetched = true
-	if address, data, err := s.readMap(ctx, shares); err == nil {
-		s.mapping, _ = sourcemap.Parse(address, data) // A broken map is treated as none.
-	}
-	if s.mapping == nil && s.session.ready.Load() {
+	mapAddress := s.SourceMapURL
+	if s.session == nil {
+		data, _ := download(ctx, s.URL) // Without its text, nothing in it is marked.
+		s.source = string(data)
+		if m := mapComment().FindStringSubmatch(s.source); m != nil {
+			mapAddress = m[1]
+		}
+	} else if s.session.ready.Load() {
 		params := debugger.GetScriptSourceParams{ScriptID: s.ScriptID}
 		found, _ := cdp.Call(ctx, s.session, debugger.GetScriptSource, params)
 		s.source = found.ScriptSource
 	}
+	if address, data, err := s.readMap(ctx, mapAddress, shares); err == nil {
+		s.mapping, _ = sourcemap.Parse(address, data) // A broken map is treated as none.
+	}
 }
+
+var mapComment = lazy.Regexp(`//# sourceMappingURL=(\S+)\s*$`)
 
 var errNoMap = errors.New("there is no source map to be had")
 
 // readMap returns a script's source map, and the address that the map's paths are relative to.
-func (s *script) readMap(ctx context.Context, shares func(string) bool) (address string, data []byte, err error) {
-	if inline, isInline := strings.CutPrefix(s.SourceMapURL, "data:"); isInline {
+func (s *script) readMap(
+	ctx context.Context, named string, shares func(string) bool,
+) (address string, data []byte, err error) {
+	if inline, isInline := strings.CutPrefix(named, "data:"); isInline {
 		kind, content, _ := strings.Cut(inline, ",")
 		if strings.HasSuffix(kind, ";base64") {
 			data, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(content, "="))
@@ -180,53 +228,74 @@ func (s *script) readMap(ctx context.Context, shares func(string) bool) (address
 	}
 	base, err := url.Parse(s.URL)
 	if err == nil {
-		base, err = base.Parse(s.SourceMapURL)
+		base, err = base.Parse(named)
 	}
-	if err != nil || s.SourceMapURL == "" || !shares(originOf(base.String())) {
+	if err != nil || named == "" || !shares(originOf(base.String())) {
 		return "", nil, errNoMap
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base.String(), nil)
+	data, err = download(ctx, base.String())
+	return base.String(), data, err
+}
+
+func download(ctx context.Context, address string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	// A bare Transport follows no redirect, which could lead to an origin that is not shared.
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	defer response.Body.Close()
-	data, err = io.ReadAll(io.LimitReader(response.Body, maxMapBytes))
-	return base.String(), data, err
+	return io.ReadAll(io.LimitReader(response.Body, maxMapBytes))
 }
+
+// endOfLine is a column beyond any in a script.
+const endOfLine = math.MaxInt32
 
 // mapFrame gives a frame its position in the source, and the text of that line.
 func (s *script) mapFrame(frame record.Frame) record.Frame {
 	// An inline script starts part of the way into its document.
 	line := frame.Line - int(s.StartLine)
-	column := max(frame.Column, 1) - 1
-	if line == 1 {
+	column := frame.Column - 1
+	if frame.Column == 0 {
+		column = endOfLine // The blanks at the start of a line have no mapping.
+	} else if line == 1 {
 		column -= int(s.StartColumn)
 	}
-	if s.mapping == nil {
+	mapped := s.lookUp(line, column)
+	// For code that a tool has added, the sourcemap package gives the last mapping of an earlier line.
+	if !mapped.Mapped || mapped == s.lookUp(line-1, endOfLine) {
 		frame.Text = lineOf(s.source, line)
-	} else if source, _, line, column, found := s.mapping.Source(line, column); found && source != "" {
-		frame.Path = source
-		frame.Line = line
-		frame.Column = column + 1
-		frame.Text = lineOf(s.mapping.SourceContent(source), line)
+		return frame
 	}
-	return frame
+	mapped.Function = frame.Function
+	mapped.Text = lineOf(s.mapping.SourceContent(mapped.Path), mapped.Line)
+	if frame.Column == 0 {
+		mapped.Column = 0
+	}
+	return mapped
 }
 
-// lineOf returns a line by its number, from 1. It returns "" if there is none, or it is too long.
+// lookUp returns what the script's map has for a position, or the zero frame.
+func (s *script) lookUp(line, column int) record.Frame {
+	if s.mapping == nil {
+		return record.Frame{}
+	}
+	source, _, line, column, found := s.mapping.Source(line, column)
+	if !found || source == "" {
+		return record.Frame{}
+	}
+	return record.Frame{Path: source, Line: line, Column: column + 1, Mapped: true}
+}
+
+// lineOf returns a line by its number, from 1, or "" if there is none.
 func lineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
 		number--
-		if number == 0 && len(line) <= maxSourceLine {
-			return strings.TrimRight(line, "\r\n")
-		}
-		if number <= 0 {
-			break
+		if number == 0 {
+			return strings.ToValidUTF8(strings.TrimRight(line[:min(len(line), maxSourceLine)], "\r\n"), "")
 		}
 	}
 	return ""

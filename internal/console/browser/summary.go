@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/assist/clip"
-	"github.com/termlsp/termlsp/internal/console/value"
 )
 
 // summaryTokens keeps a summary under 2,000 tokens, by a count that errs on the high side.
@@ -18,22 +17,24 @@ func (p Page) Summary(ctx context.Context) (string, error) {
 		if err := a.catchUp(); err != nil {
 			return "", err
 		}
-		entries, err := a.gather("outline")
-		// Learn the cookies before masking. If that fails, those that were in requests are still known.
-		_, _ = a.cookies(a.ctx)
-		parts := map[string][]string{}
+		entries, err := a.describe(anyFrame, "outline")
+		parts := map[string][]summaryLine{}
 		for _, entry := range entries {
-			pair := value.List(entry)
-			parts[value.Cell(pair[0])] = append(parts[value.Cell(pair[0])], value.Cell(pair[1]))
+			part := field(entry, "part")
+			parts[part] = append(parts[part], summaryLine{field(entry, "selector"), field(entry, "text")})
 		}
 		a.messages.mu.Lock()
 		for _, problem := range a.messages.problems {
-			parts["Errors"] = append(parts["Errors"], strings.Join(strings.Fields(problem.Message), " "))
+			text := strings.Join(strings.Fields(problem.Message), " ")
+			parts["Errors"] = append(parts["Errors"], summaryLine{text: text})
 		}
 		a.messages.mu.Unlock()
 		return summarize(parts, a.browser.options.Privacy.Masker()), err
 	})
 }
+
+// summaryLine is a line of a summary. It has no text if it was too far down to be worth describing.
+type summaryLine struct{ selector, text string }
 
 // summaryParts share the budget. A part may fill the summary up to its fraction, so that what an
 // earlier part leaves unused goes to the next. Controls get the most, since a model acts on them.
@@ -50,18 +51,18 @@ var summaryParts = []struct {
 }
 
 // summarize gives each part its lines in order, until the text has reached that part's share.
-func summarize(parts map[string][]string, redact func(string) string) string {
+func summarize(parts map[string][]summaryLine, redact func(string) string) string {
 	const reservedTokens = 30 // They leave room for the line that says how many more there are.
 	var text string
 	for _, part := range summaryParts {
 		budget := clip.Tokens(int(summaryTokens*part.upTo) - reservedTokens)
 		lines := parts[part.title]
-		for i, line := range lines {
-			line = fmt.Sprintf("%.160s\n", redact(line))
+		for i, described := range lines {
+			line := described.format(redact)
 			if i == 0 {
 				line = "## " + part.title + "\n" + line
 			}
-			if !budget.Fits(text + line) {
+			if described.text == "" || !budget.Fits(text+line) {
 				text += fmt.Sprintf("(%s: %d more)\n", strings.ToLower(part.title), len(lines)-i)
 				break
 			}
@@ -69,4 +70,15 @@ func summarize(parts map[string][]string, redact func(string) string) string {
 		}
 	}
 	return strings.TrimSuffix(text, "\n")
+}
+
+// format masks a line, and shortens it after its selector. The two are masked together, since only the selector may
+// show that the text is a secret, as in "#api-key: 12345".
+func (l summaryLine) format(redact func(string) string) string {
+	const maxText = 140
+	text, isIntact := strings.CutPrefix(redact(l.selector+l.text), l.selector)
+	if !isIntact {
+		text = " [REDACTED]"
+	}
+	return strings.TrimRight(fmt.Sprintf("%s%.*s", l.selector, maxText, text), " ") + "\n"
 }

@@ -223,9 +223,14 @@ func (t *tab) applyEvent(s *session, event any) {
 		if t.scripts.add(s, event) {
 			t.messages.add(entry{updated: event.URL})
 		}
+	case *debugger.EventScriptFailedToParse:
+		t.scripts.add(s, &debugger.EventScriptParsed{
+			ScriptID: event.ScriptID, URL: event.URL, Hash: event.Hash, SourceMapURL: event.SourceMapURL,
+			StartLine: event.StartLine, StartColumn: event.StartColumn, EndLine: event.EndLine,
+		})
 	default:
 		t.onRuntimeEvent(s, event)
-		t.onNetworkEvent(event)
+		t.onNetworkEvent(s, event)
 	}
 }
 

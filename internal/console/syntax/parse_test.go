@@ -44,6 +44,8 @@ var scripts = map[string]string{
 	`$n = 3; $s ="a"`:                                 "n=<3> s=<a>",
 	`list @term[2]; list @TAB[ my shop ]`:             "list@term#2 list@tab:my shop",
 	`list @tab[/^[a|b]; c/]; list @tab["a]b"]`:        "list@tab~(?i)^[a|b]; c list@tab:a]b",
+	`click role=a[name="B; c"] d; click text='e f'|g`: `click<role=a[name="B; c"]><d> click<text='e f'>|g`,
+	`click text=don't; click a="b`:                    `click<text=don't> click<a="b>`,
 	`list @tab[/cart]`:                                "list@tab:/cart",
 	"click #buy # why\r\n\r\nlist |\r\n  count\n":     "click<#buy> list|count",
 	"\ufeff#!/usr/bin/env x\nlist &&\nlist":           "list &list",

@@ -103,7 +103,24 @@ func scanToken(text string) Token {
 	case first == '=' && len(text) > 1 && text[1] != '=' && text[1] != '~': // In $a=1, the = is a word of its own.
 		return Token{Kind: Word, End: 1}
 	}
-	return Token{Kind: Word, End: wordLength(text)}
+	return Token{Kind: Word, End: selectorLength(text)}
+}
+
+// selectorLength is like wordLength, but a quoted text straight after an = stays in the word, with its quotes. So
+// role=button[name="Add to cart"] is one word.
+func selectorLength(text string) int {
+	line, _, _ := strings.Cut(text, "\n")
+	end := wordLength(line)
+	for at := 1; at < end; at++ {
+		if line[at-1] != '=' || line[at] != '"' && line[at] != '\'' {
+			continue
+		}
+		if quoted := scanString(line[at:]); quoted.Kind == String {
+			at += quoted.End
+			end = at + wordLength(line[at:])
+		}
+	}
+	return end
 }
 
 func isNameStart(b byte) bool { return b == '_' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }

@@ -1,7 +1,7 @@
 /* exported inPage */
 /**
  * Runs one entry of the table `functions`, at the end of this file, and returns its result as JSON.
- * The whole file is sent to a frame as one function declaration, so all helpers are nested in it.
+ * frames.go sends it to a frame with the files that it uses, as the body of one function.
  * It runs in an isolated world, which shares the DOM with the page but no JavaScript objects.
  * @param {string} origin The origin for which the action was permitted.
  * @param {string} name The key in `functions`.
@@ -16,86 +16,50 @@ async function inPage(origin, name, ...args) {
     throw new Error(location.protocol === "chrome-error:" ? "the page did not load" : pageChanged);
   }
 
+  /**
+   * @typedef {{steps: Step[], strict: boolean}} Locator
+   * @typedef {{change: string, element: Element | null, text: string}} Change
+   */
   /** This lasts from call to call. The page's own scripts have another global object, and cannot see it. */
-  const state = /** @type {{held?: () => void, changes?: object[], observer?: MutationObserver}} */ (globalThis);
+  const state = /** @type {{held?: () => void, changes?: Change[], observer?: MutationObserver}} */ (globalThis);
   // These bound the memory that a page which changes without end can take.
   const maxChanges = 1000;
   const maxChangeText = 200;
+  // More elements than this fit in no part of a summary, and in no error.
+  const maxDescribed = 400;
 
   /**
-   * Yields every element, including those in open shadow roots.
-   * @param {Document | ShadowRoot} root
-   * @returns {Generator<Element>}
+   * Returns the elements that an action could mean.
+   * @param {Locator} locator
    */
-  function* descendants(root) {
-    for (const element of root.querySelectorAll("*")) {
-      yield element;
-      if (element.shadowRoot) yield* descendants(element.shadowRoot);
-    }
-  }
+  const targetsOf = (locator) => locate(locator.steps, true).filter(isVisible);
 
   /**
-   * Works like querySelectorAll, but also looks into open shadow roots.
-   * @param {string} selector
+   * Returns the element to act on, after scrolling it into view.
+   * @param {Locator} locator
    */
-  function queryAll(selector) {
-    try {
-      document.createDocumentFragment().querySelector(selector);
-    } catch {
-      throw new Error(`${JSON.stringify(selector)} is not a CSS selector`);
-    }
-    return [...descendants(document)].filter((element) => element.matches(selector));
-  }
-
-  const shadowRoots = () => [...descendants(document)].flatMap((element) => element.shadowRoot ?? []);
-  /** @param {Element} element */
-  const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
-  /** @param {string | null} text */
-  const oneLine = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-  /** @param {Element} element */
-  const isField = (element) =>
-    element instanceof HTMLInputElement ||
-    element instanceof HTMLTextAreaElement ||
-    element instanceof HTMLSelectElement;
-
-  /** @param {Element} element */
-  function textOf(element) {
-    if (isField(element)) return ["password", "hidden"].includes(element.type) ? "" : element.value;
-    const own = element instanceof HTMLElement ? element.innerText : element.textContent;
-    return (own || element.shadowRoot?.textContent || "").trim();
-  }
-
-  /**
-   * Returns a short selector that is likely to find the element again.
-   * @param {Element} element
-   */
-  function selectorOf(element) {
-    if (element.id) return `#${CSS.escape(element.id)}`;
-    for (const attribute of ["data-testid", "name", "aria-label", "placeholder"]) {
-      const content = element.getAttribute(attribute);
-      if (content) return `${element.localName}[${attribute}='${content.replace(/['\\]/g, "\\$&")}']`;
-    }
-    return element.localName + [...element.classList].slice(0, 2).map((word) => `.${CSS.escape(word)}`).join("");
-  }
-
-  /**
-   * Returns the first visible element that matches, after scrolling it into view.
-   * @param {string} selector
-   */
-  function findAndReveal(selector) {
-    const element = queryAll(selector).find(isVisible);
-    if (!element) throw new Error(`no visible element matches ${JSON.stringify(selector)}`);
+  function findAndReveal(locator) {
+    const [element, another] = targetsOf(locator);
+    if (!element || (another && locator.strict)) throw new Error(pageChanged);
     element.scrollIntoView({ block: "center", behavior: "instant" });
     return element;
   }
 
   /**
+   * Works like findAndReveal, but takes a label for its field.
+   * @param {Locator} locator
+   */
+  function findField(locator) {
+    const element = findAndReveal(locator);
+    return isField(element) ? element : (element.closest("label")?.control ?? element);
+  }
+
+  /**
    * Calls act, but holds back any form that it submits, since a submission needs the person's yes.
    * Returns "held" if there was one, which `release` then submits.
-   * @param {Element} element
    * @param {() => void} act
    */
-  function holdingSubmit(element, act) {
+  function holdingSubmit(act) {
     /** @param {Event} event */
     function hold(event) {
       const form = event.target;
@@ -105,7 +69,7 @@ async function inPage(origin, name, ...args) {
       state.held = () => HTMLFormElement.prototype.requestSubmit.call(form, event.submitter);
     }
     state.held = undefined;
-    const roots = [window, element.getRootNode()];
+    const roots = [window, ...allRoots()];
     for (const root of roots) root.addEventListener("submit", hold, true);
     try {
       act();
@@ -140,7 +104,7 @@ async function inPage(origin, name, ...args) {
   function fill(element, text) {
     const takesText = element instanceof HTMLSelectElement || element.matches(":read-write");
     if (!takesText || !(element instanceof HTMLElement)) {
-      throw new Error(`the element is ${selectorOf(element)}, which takes no text`);
+      throw new Error(`the element is ${sketchOf(element)}, which takes no text`);
     }
     element.focus();
     if (element instanceof HTMLSelectElement) {
@@ -192,8 +156,7 @@ async function inPage(origin, name, ...args) {
      */
     function addChange(change, node, text) {
       const element = node instanceof Element ? node : node.parentElement;
-      const selector = element ? selectorOf(element) : "";
-      state.changes?.push({ change, selector, text: oneLine(text).slice(0, maxChangeText) });
+      state.changes?.push({ change, element, text: oneLine(text).slice(0, maxChangeText) });
     }
     for (const { target, addedNodes, removedNodes, attributeName, type } of records) {
       if (attributeName && target instanceof Element) {
@@ -215,29 +178,47 @@ async function inPage(origin, name, ...args) {
   }
 
   /** @param {Element} element */
-  function describeControl(element) {
-    const label = isField(element)
-      ? (element.labels?.[0]?.innerText ?? element.getAttribute("placeholder"))
-      : textOf(element);
-    const kind = isField(element) ? element.type : element.getAttribute("role") ?? element.localName;
-    return `${selectorOf(element)} (${kind}${element.matches(":disabled") ? ", disabled" : ""}) ${oneLine(label)}`;
+  function kindOf(element) {
+    const kind = isField(element) ? element.type : (element.getAttribute("role") ?? element.localName);
+    const states = Object.entries({
+      checked: "input:checked, [aria-checked=true]",
+      selected: "[aria-selected=true]",
+      disabled: ":disabled, [aria-disabled=true]",
+    });
+    return [kind, ...states.filter(([, selector]) => element.matches(selector)).map(([word]) => word)].join(", ");
   }
+
+  /** @param {Element} element */
+  const captionOf = (element) => nameOf(element) || shownText(element);
+
+  /** @param {Element} element */
+  const describeCandidate = (element) =>
+    ({ selector: selectorsOf(element), kind: kindOf(element), name: captionOf(element) });
 
   /** @type {Record<string, (...args: never[]) => unknown>} */
   const functions = {
     title: () => document.title,
     // This resolves once the page has done the work that it has already queued.
     pause: () => new Promise((resolve) => setTimeout(resolve)),
-    /** @param {string} selector */
-    visible: (selector) => (queryAll(selector).some(isVisible) ? [true] : []),
-    /** @param {string} selector */
-    texts: (selector) => queryAll(selector).map(textOf),
+    /** @param {Locator} locator */
+    visible: (locator) => (locate(locator.steps).some(isVisible) ? [true] : []),
+    /** @param {Locator} locator */
+    countTargets: (locator) => targetsOf(locator).length,
+    /** @param {Locator} locator */
+    targets: (locator) => targetsOf(locator).slice(0, maxDescribed).map(describeCandidate),
+    /** @param {Locator} locator */
+    nearMisses: (locator) => nearMisses(locator.steps).slice(0, maxDescribed).map(describeCandidate),
+    /** @param {Step[][]} locators */
+    findsAny: (locators) => locators.map((steps) => locate(steps).length > 0),
+    textInView,
+    /** @param {Locator} locator */
+    texts: (locator) => locate(locator.steps).map(textOf),
     links: () => queryAll("a[href]")
       .filter((link) => link instanceof HTMLAnchorElement)
       .map((link) => ({ text: oneLine(textOf(link)), url: link.href })),
-    /** @param {string} selector */
-    query: (selector) => queryAll(selector).map((element) => ({
-      selector: selectorOf(element),
+    /** @param {Locator} locator */
+    query: (locator) => locate(locator.steps).map((element) => ({
+      selector: selectorsOf(element),
       tag: element.localName,
       text: textOf(element),
       visible: isVisible(element),
@@ -246,23 +227,24 @@ async function inPage(origin, name, ...args) {
         .map(({ name, value }) => [name, value])),
     })),
     /**
-     * @param {string} selector
+     * @param {Locator} locator
      * @param {string[]} named
      */
-    styles: (selector, named) => queryAll(selector).map((element) => {
+    styles: (locator, named) => locate(locator.steps).map((element) => {
       const common = [
         "display", "position", "width", "height", "margin", "padding",
         "color", "background-color", "font-size", "opacity", "z-index",
       ];
       const style = getComputedStyle(element);
       const properties = (named.length ? named : common).map((name) => [name, style.getPropertyValue(name)]);
-      return { selector: selectorOf(element), ...Object.fromEntries(properties) };
+      return { selector: selectorsOf(element), ...Object.fromEntries(properties) };
     }),
     dom() {
       const root = document.documentElement;
       // Only getHTML includes shadow roots, and it leaves out the element's own tags.
       const opening = /** @type {Element} */ (root.cloneNode()).outerHTML.replace(/<\/[^<]*$/, "");
-      return `${opening}${root.getHTML({ shadowRoots: shadowRoots() })}</${root.localName}>`;
+      const shadowRoots = allRoots().filter((each) => each instanceof ShadowRoot);
+      return `${opening}${root.getHTML({ shadowRoots })}</${root.localName}>`;
     },
     storage: () => Object.entries({ local: localStorage, session: sessionStorage }).flatMap(([area, storage]) =>
       Object.keys(storage).sort().map((key) => ({ area, key, value: storage.getItem(key) }))),
@@ -285,73 +267,82 @@ async function inPage(origin, name, ...args) {
     changes() {
       const observer = (state.observer ??= new MutationObserver(recordMutations));
       recordMutations(observer.takeRecords());
-      for (const root of [document, ...shadowRoots()]) {
+      for (const root of allRoots()) {
         observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
       }
       const changes = state.changes ?? [];
       state.changes = [];
-      return changes;
+      return changes.map(({ change, element, text }) => {
+        // No selector matches an element that has been removed, so it only gets a description.
+        const selector = element && (everyElement().includes(element) ? selectorsOf(element) : sketchOf(element));
+        return { change, selector: selector ?? "", text };
+      });
     },
-    // This lists pairs of a part of the summary and a line for it.
+    // This lists the lines of the summary. A line's text goes straight after its selector, if it has one.
     outline() {
       /**
        * @param {string} part
-       * @param {string} selector
-       * @param {(element: Element) => string} describe
+       * @param {Element[]} elements
+       * @param {(element: Element) => {selector?: string[], text: string}} describe
        */
-      const listPart = (part, selector, describe) =>
-        queryAll(selector).filter(isVisible).map((element) => [part, describe(element)]);
+      const listPart = (part, elements, describe) =>
+        elements.map((element, index) => ({ part, ...(index < maxDescribed && describe(element)) }));
+      /** @param {string} selector */
+      const shown = (selector) => queryAll(selector).filter(isVisible);
       /** @param {Element} element */
-      function describeText(element) {
-        const pieces = [...element.childNodes].map((node) => (node instanceof Text ? node.data : " "));
-        const ownText = oneLine(pieces.join(""));
-        return ownText && `${selectorOf(element)}: ${ownText}`;
+      const ownText = (element) =>
+        oneLine([...element.childNodes].map((node) => (node instanceof Text ? node.data : " ")).join(""));
+      /** @param {Element} heading */
+      function describeHeading(heading) {
+        const selector = selectorsOf(heading);
+        const level = selector[0] === heading.localName ? "" : ` (${heading.localName})`;
+        return { selector, text: `${level} ${oneLine(textOf(heading))}` };
       }
-      const described = "h1, h2, h3, a, button, label, option, textarea";
+      const texts = shown(`:not(h1, h2, h3, a, label, option, ${controlSelector})`).filter(ownText);
       return [
-        ["Page", `${document.title} ${location.href}`],
-        ...listPart("Headings", "h1, h2, h3", (heading) => `${heading.localName} ${oneLine(textOf(heading))}`),
-        ...listPart("Controls", "button, input, select, textarea, [role=button], [contenteditable]", describeControl),
-        ...listPart("Links", "a[href]", (link) => `${oneLine(textOf(link))} → ${link.getAttribute("href") ?? ""}`),
-        ...listPart("Text", `:not(${described})`, describeText).filter(([, text]) => text),
+        { part: "Page", text: `${document.title} ${location.href}` },
+        ...listPart("Headings", shown("h1, h2, h3"), describeHeading),
+        ...listPart("Controls", shown(controlSelector), (control) =>
+          ({ selector: selectorsOf(control), text: ` (${kindOf(control)}) ${captionOf(control)}` })),
+        ...listPart("Links", shown("a[href]"), (link) => ({ text: `${captionOf(link)} → ${link.getAttribute("href")}` })),
+        ...listPart("Text", texts, (element) => ({ selector: selectorsOf(element), text: `: ${ownText(element)}` })),
       ];
     },
 
-    /** @param {string} selector */
-    click(selector) {
-      const element = findAndReveal(selector);
-      if (element.closest("button:disabled, input:disabled, select:disabled")) {
-        throw new Error(`${selectorOf(element)} is disabled`);
+    /** @param {Locator} locator */
+    click(locator) {
+      const element = findAndReveal(locator);
+      if (isInside(element, (outer) => outer.matches("button:disabled, input:disabled, select:disabled"))) {
+        throw new Error(`${sketchOf(element)} is disabled`);
       }
-      if (!isSubmitButton(element)) return holdingSubmit(element, () => dispatchClick(element));
+      if (!isInside(element, isSubmitButton)) return holdingSubmit(() => dispatchClick(element));
       // The whole click is held, since the page's own handler may send the form without a submit event.
       state.held = () => dispatchClick(element);
       return "held";
     },
     /**
-     * @param {string} selector
+     * @param {Locator} locator
      * @param {string} text
      * @param {boolean} enter
      */
-    type(selector, text, enter) {
-      const element = findAndReveal(selector);
-      const outcome = holdingSubmit(element, () => fill(element, text));
+    type(locator, text, enter) {
+      const element = findField(locator);
+      const outcome = holdingSubmit(() => fill(element, text));
       if (!enter || outcome === "held") return outcome;
-      if (!element.closest("form")) return holdingSubmit(element, () => pressEnter(element));
+      if (!element.closest("form")) return holdingSubmit(() => pressEnter(element));
       state.held = () => pressEnter(element);
       return "held";
     },
-    /** @param {string} selector */
-    isSecret: (selector) => findAndReveal(selector)
-      .matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]"),
+    /** @param {Locator} locator */
+    isSecret: (locator) => isSecretField(findField(locator)),
     release() {
       const { held } = state;
       if (!held) throw new Error(pageChanged);
       state.held = undefined;
       held();
     },
-    /** @param {string} selector */
-    reveal: (selector) => void findAndReveal(selector),
+    /** @param {Locator} locator */
+    reveal: (locator) => void findAndReveal(locator),
     /** @param {string} how */
     scroll(how) {
       const whole = document.documentElement.scrollHeight;
