@@ -210,7 +210,7 @@ func TestReadingAndDrivingAPage(t *testing.T) {
 	same(t, "the screenshot", home.Read("shot.png")[:4], "\x89PNG")
 	e.failsWith(`extract "a["`, "is not a CSS selector")
 	e.failsWith(`eval "nothing()"`, "the script threw: ReferenceError")
-	e.failsWith("screenshot", "write screenshot FILE.png")
+	holds(t, scripted(t, home, "screenshot").stderr, "write screenshot FILE.png")
 	e.failsWith(`type h1 "a"`, "takes no text")
 	audit := home.Read("~/.local/state/termlsp/audit.log")
 	holds(t, audit, `"command":"click \"#ask\""`, `"command":"cookies"`)
@@ -253,6 +253,9 @@ func TestTheBrowsersGuards(t *testing.T) {
 	home.Put(".termlsp.toml", "browser.sensitive = ['localhost']")
 	e.answering(true, "extract p")
 	e.answering(true, "extract p")
+	_, ambiguous := e.answering(true, `click "html >> *"`)
+	holds(t, strings.Join(ambiguous.Errors, ""), "matches 2 elements")
+	lacks(t, strings.Join(ambiguous.Errors, ""), "far text")
 	home.Put(".termlsp.toml", "browser.maxPerMinute = 3")
 	e.failsWith("extract p", "browser.maxPerMinute")
 }

@@ -32,14 +32,16 @@ func (a action) frameWith(l locator) (found frame, err error) {
 			count += int(result.(float64))
 		}, "countTargets", l)
 		switch {
-		case err != nil && (overdue || a.ignoreReload(err) != nil):
+		case err != nil && overdue:
 			return false, err
 		case err != nil:
-			return false, nil
+			return false, a.ignoreReload(err)
 		case count > 1 && l.Strict:
-			return false, fmt.Errorf("%q matches %d elements%s", l.source, count, a.candidates(l, "targets", "use one of"))
+			list := a.candidates(l, "targets", "use one of")
+			return false, fmt.Errorf("%q matches %d elements%s", l.source, count, list)
 		case count == 0 && overdue:
-			return false, fmt.Errorf("%w %q%s", ErrNoElement, l.source, a.candidates(l, "nearMisses", "the nearest are"))
+			list := a.candidates(l, "nearMisses", "the nearest are")
+			return false, fmt.Errorf("%w %q%s", ErrNoElement, l.source, list)
 		}
 		return count > 0, nil
 	})

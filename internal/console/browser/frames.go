@@ -26,12 +26,12 @@ var scriptFiles embed.FS
 
 // pageScript is one function that holds page.js and the files that it uses, so that nothing is left in the frame.
 var pageScript = sync.OnceValue(func() string {
-	script := "function (...args) {\n"
+	var body strings.Builder
 	for _, name := range []string{"dom", "roles", "locate", "selectors", "picture", "page"} {
 		text, _ := scriptFiles.ReadFile("script/" + name + ".js") // They are all embedded.
-		script += string(text)
+		body.Write(text)
 	}
-	return script + "return inPage(...args);\n}"
+	return "function (...args) {\n" + body.String() + "return inPage(...args);\n}"
 })
 
 // frame is a document in a tab.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -31,11 +32,12 @@ func TestAPictureShowsNothingThatTextWouldNot(t *testing.T) {
 		{`<iframe height=50 srcdoc="<body bgcolor=#0f0>plain"></iframe>`, false},
 	}
 	const rowHeight, scrolled = 70, 500
-	page := fmt.Sprintf(`<!doctype html><body style="margin: %dpx 0 2000px; font-size: 30px">`, scrolled)
+	var page strings.Builder
+	fmt.Fprintf(&page, `<!doctype html><body style="margin: %dpx 0 2000px; font-size: 30px">`, scrolled)
 	for _, row := range rows {
-		page += fmt.Sprintf(`<div style="height: %dpx">%s</div>`, rowHeight, row.html)
+		fmt.Fprintf(&page, `<div style="height: %dpx">%s</div>`, rowHeight, row.html)
 	}
-	tab.show(t, page)
+	tab.show(t, page.String())
 	if err := tab.Scroll(t.Context(), fmt.Sprint(scrolled)); err != nil {
 		t.Fatal(err)
 	}

@@ -304,7 +304,8 @@ async function inPage(origin, name, ...args) {
         ...listPart("Headings", shown("h1, h2, h3"), describeHeading),
         ...listPart("Controls", shown(controlSelector), (control) =>
           ({ selector: selectorsOf(control), text: ` (${kindOf(control)}) ${captionOf(control)}` })),
-        ...listPart("Links", shown("a[href]"), (link) => ({ text: `${captionOf(link)} → ${link.getAttribute("href")}` })),
+        ...listPart("Links", shown("a[href]"), (link) =>
+          ({ text: `${captionOf(link)} → ${link.getAttribute("href")}` })),
         ...listPart("Text", texts, (element) => ({ selector: selectorsOf(element), text: `: ${ownText(element)}` })),
       ];
     },

@@ -57,6 +57,9 @@ const positionOf = (() => {
   return (element) => positions(element.parentNode).get(element) ?? 1;
 })();
 
+/** @type {(elements: Element[]) => Map<number, Element[]>} */
+const byPosition = memoized((elements) => Map.groupBy(elements, positionOf));
+
 /**
  * Returns a description of an element, which other elements may fit too.
  * @param {Element} element
@@ -72,14 +75,15 @@ const sketchOf = (element) => ownSelectors(element)[0] ?? "*";
 function namings(element) {
   const position = positionOf(element);
   const base = ownSelectors(element).find((selector) => !selector.includes("[")) ?? "*";
-  /** @param {Element} other */
-  const isRival = (other) => other !== element && positionOf(other) === position;
   return [
     ...ownSelectors(element).map((selector) => ({
       selector,
       isAloneIn: (/** @type {Element | null} */ scope) => matchesIn(scope)(selector).length === 1,
     })),
-    { selector: `${base}:nth-child(${position})`, isAloneIn: (scope) => !matchesIn(scope)(base).some(isRival) },
+    {
+      selector: `${base}:nth-child(${position})`,
+      isAloneIn: (scope) => byPosition(matchesIn(scope)(base)).get(position)?.length === 1,
+    },
   ];
 }
 
