@@ -14,9 +14,11 @@ type Capture struct {
 	started bool   // whether a row has been taken
 	open    bool
 	exact   bool
-	kept    excerpt
-	joiner  joiner
-	lines   lineFeeder
+	// markedAt is the length that the text had after the last ClearMark.
+	markedAt int64
+	kept     excerpt
+	joiner   joiner
+	lines    lineFeeder
 }
 
 // Capture starts collecting at the cursor, and keeps at most maxBytes: the head and the tail.
@@ -27,7 +29,7 @@ func (s *Screen) Capture(maxBytes int) *Capture {
 }
 
 // CaptureExact is Capture for the text as it was printed, on a screen that is Exact. That keeps its tabs, the blanks
-// at its lines' ends, and every line end but the last.
+// at its lines' ends, every line end but the last, and the text that the program has cleared, before a [ClearMark].
 func (s *Screen) CaptureExact(maxBytes int) *Capture {
 	c := s.Capture(maxBytes)
 	c.exact = true
@@ -135,6 +137,9 @@ func (c *Capture) take(r *row, y int) {
 
 // forget drops what has scrolled away, because the program erased the scrollback.
 func (c *Capture) forget() {
+	if c.exact {
+		return
+	}
 	c.kept.head = c.kept.head[:0]
 	c.joiner = joiner{}
 	c.started = false

@@ -76,15 +76,19 @@ func (s *Screen) esc(cmd ansi.Cmd) {
 
 func (s *Screen) reset() {
 	s.setAlternate(false)
-	s.resetRegion()
-	s.noWrap = false
-	s.insert = false
+	s.resetModes()
 	s.paste = false
-	s.noCursor = false
-	s.appArrows = false
 	s.cursor = position{}
 	s.eraseDisplay(eraseAll)
 	s.eraseDisplay(eraseScrollback)
+}
+
+func (s *Screen) resetModes() {
+	s.resetRegion()
+	s.noWrap = false
+	s.insert = false
+	s.noCursor = false
+	s.appArrows = false
 }
 
 func (s *Screen) restoreCursor() {
@@ -296,6 +300,7 @@ func (s *Screen) eraseDisplay(part int) {
 	case part == eraseAll || part == eraseToEnd && s.cursor == position{}:
 		for _, c := range s.captures {
 			c.observeScreen()
+			c.keepScreen()
 		}
 		s.clearRows(0, len(s.rows))
 		for _, c := range s.captures {

@@ -8,6 +8,33 @@ const tabFiller = 0x1f
 
 var tabCells = append([]byte{'\t'}, bytes.Repeat([]byte{tabFiller}, tabWidth-1)...)
 
+// ClearMark is the line that an exact capture has where the program cleared the screen.
+const ClearMark = "[… the screen was cleared …]"
+
+// keepScreen has an exact capture take the rows that are about to be erased, and marks the place.
+func (c *Capture) keepScreen() {
+	if !c.exact {
+		return
+	}
+	for y := range c.screen.lastUsed() + 1 {
+		c.take(c.screen.row(y), y)
+	}
+	c.started = false
+	if c.kept.length() > c.markedAt {
+		c.joiner.newlines = 1
+		c.joiner.addExact(&c.kept, []byte(ClearMark), false)
+		c.markedAt = c.kept.length()
+	}
+}
+
+// Tidy undoes what an earlier program may have left to spoil the next one's output: its modes, its scrolling
+// region, and its text below the cursor.
+func (s *Screen) Tidy() {
+	s.resetModes()
+	s.eraseLine(eraseToEnd)
+	s.clearRows(s.cursor.y+1, len(s.rows))
+}
+
 // putTab adds a tab to the end of the cursor's row. At the right edge it wraps, so that none is lost.
 func (s *Screen) putTab() {
 	s.wrapIfNeeded(1)

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,4 +69,46 @@ func TestAFullScreenIsEmulatedOnlyWhileItIsShown(t *testing.T) {
 	if plain.Write([]byte(stream)); plain.emulator != nil {
 		t.Error("a person's screen has an emulator")
 	}
+}
+
+func TestClearedTextIsKeptBeforeAMark(t *testing.T) {
+	const clear, mark = "\x1b[H\x1b[2J\x1b[3J", "\n" + ClearMark + "\n"
+	for stream, want := range map[string]string{
+		clear + "only":                             "only",
+		"one\r\n" + clear + clear + "two":          "one" + mark + "two",
+		"one\x1bctwo\r\n\r\n\x1b[H\x1b[Jthree":     "one" + mark + "two" + mark + "three",
+		"1\r\n2\r\n3\r\n4\r\n5\r\n6" + clear + "7": "1\n2\n3\n4\n5\n6" + mark + "7",
+		"one\r\n" + clear:                          "one\n" + ClearMark,
+	} {
+		s := exactScreen(40, 4)
+		s.Write([]byte("$ earlier\r\n"))
+		c := s.CaptureExact(1 << 10)
+		s.Write([]byte(stream))
+		if got, _ := c.Text(); got != want {
+			t.Errorf("%q gave %q, not %q", stream, got, want)
+		}
+	}
+}
+
+func TestVerbatimLosesOnlyEscapes(t *testing.T) {
+	kept := map[string]string{"\x1b[1;31m": "", "\x1b]0;title\a": "", "\xe9 ": "\ufffd ", "\x9d ": "\ufffd "}
+	pieces := []string{"a", "\r", "\n", "\x00", "\t", "\b", " ", "日", "\x7f", "\x1b[1;31m", "\x1b]0;title\a", "\xe9 ", "\x9d "}
+	rapid.Check(t, func(t *rapid.T) {
+		var stream, want string
+		for _, piece := range rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces") {
+			stream += piece
+			if replaced, isChanged := kept[piece]; isChanged {
+				piece = replaced
+			}
+			want += piece
+		}
+		v := NewVerbatim(1 << 16)
+		for chunk := range slices.Chunk([]byte(stream), rapid.IntRange(1, 9).Draw(t, "size")) {
+			v.Write(chunk)
+		}
+		v.Close()
+		if got, _ := v.Text(1 << 16); got != strings.TrimSuffix(want, "\n") {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
 }

@@ -26,6 +26,9 @@ func (e *excerpt) write(text []byte) {
 	e.tail.write(text)
 }
 
+// length counts all that has been written.
+func (e *excerpt) length() int64 { return int64(len(e.head)) + e.tail.total }
+
 const (
 	gapFormat = "\n[… %d bytes omitted …]\n"
 	// gapRoom is enough for gapFormat with the longest int64 in it.
@@ -63,6 +66,14 @@ func Length(text string, omitted int64) int64 {
 		gap = ""
 	}
 	return int64(len(text)-len(gap)) + omitted
+}
+
+// Offset takes what [Capture.Text] returns, and gives the offset for [After] of an index in that text.
+func Offset(text string, omitted int64, index int) int64 {
+	if head := text[:index]; strings.Contains(head, fmt.Sprintf(gapFormat, omitted)) {
+		return Length(head, omitted)
+	}
+	return int64(index)
 }
 
 // After takes what [Capture.Text] returns, and gives the part from an offset on in the same form.

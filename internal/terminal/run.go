@@ -32,6 +32,9 @@ func (t *Local) begin(s *session, line string) {
 	t.count++
 	limits := t.host.Limits(t.own().cwd)
 	t.screen.LeaveAlternate()
+	if t.screen.Exact && s == t.own() {
+		t.screen.Tidy()
+	}
 	if t.expected.needsCaption() {
 		t.printed(t.expected.For.caption())
 	}
