@@ -64,7 +64,12 @@ func (o *Owned) Remove() {
 	o.removed = true
 	if o.held != nil {
 		o.held.Close() // Windows cannot remove it while it is open.
-		removeOwned(o.held.Name())
+		// Under another name, it takes no more files from shells that are still ending.
+		path := o.held.Name()
+		if renamed := path + "-ended"; os.Rename(path, renamed) == nil {
+			path = renamed
+		}
+		removeOwned(path)
 		o.held = nil
 	}
 }
