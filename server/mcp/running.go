@@ -120,6 +120,7 @@ func (s *server) waitForCommand(ctx context.Context, c call, args waitArguments)
 	wait := runner.Wait{Yield: milliseconds(args.YieldMs), Pattern: pattern, Cursor: args.Cursor, UntilIdle: true}
 	if selection.IsSet() {
 		wait.Cursor = 0
+		wait.WithCleared = true
 	}
 	if selection.IsSet() && pattern == nil { // The agent wants to read what there is.
 		wait.Yield = cmp.Or(wait.Yield, time.Nanosecond)

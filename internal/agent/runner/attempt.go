@@ -111,7 +111,7 @@ func (e *execution) attempt(ctx context.Context, p place, timeout time.Duration)
 	if p.hasShell() {
 		job, err = e.typeLine(ctx, p, t)
 	} else {
-		job, err = e.startChild(p, t)
+		job, err = e.startChild(ctx, p, t)
 	}
 	defer job.Release()
 	sent := err == nil
@@ -167,14 +167,9 @@ func (e *execution) typeLine(ctx context.Context, p place, t *core.Terminal) (jo
 	ctx, cancel := context.WithTimeoutCause(ctx, shellTimeout, errNoPrompt)
 	defer cancel()
 	if !p.borrowed {
-		if err := waitUntilFree(ctx, t); err != nil {
+		if err := e.makeReady(ctx, p, t); err != nil {
 			return job, err
 		}
-	}
-	if err := e.catchUp(ctx, p, t); errors.Is(err, terminal.ErrEnded) {
-		return job, errNoPrompt
-	} else if err != nil {
-		return job, err
 	}
 	info := t.Info()
 	line, err := e.lineToType(p, t, info.Cwd)
@@ -194,12 +189,16 @@ func (e *execution) typeLine(ctx context.Context, p place, t *core.Terminal) (jo
 	return job, err
 }
 
-// waitUntilFree waits for the prompt of an agent's terminal, unless a person who watches has started something.
-func waitUntilFree(ctx context.Context, t *core.Terminal) error {
+// makeReady waits for the prompt of an agent's terminal, unless a person who watches has started something, and has
+// the shell catch up.
+func (e *execution) makeReady(ctx context.Context, p place, t *core.Terminal) error {
 	if len(t.Running()) > 0 {
 		return record.Refuse(record.Busy, "the terminal is running another command")
 	}
 	err := waitForPrompt(ctx, t)
+	if err == nil {
+		err = e.catchUp(ctx, p, t)
+	}
 	if errors.Is(err, terminal.ErrEnded) {
 		return errNoPrompt
 	}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"context"
 	"maps"
 	"os"
 	"os/exec"
@@ -16,7 +17,14 @@ import (
 )
 
 // startChild runs the command as a plain process, whose output goes through a terminal like any other.
-func (e *execution) startChild(p place, t *core.Terminal) (jobs.Job, error) {
+func (e *execution) startChild(ctx context.Context, p place, t *core.Terminal) (jobs.Job, error) {
+	if p.state.reports() { // The process gets the shell's environment, as its hooks make that for the directory.
+		ctx, cancel := context.WithTimeoutCause(ctx, shellTimeout, errNoPrompt)
+		defer cancel()
+		if err := e.makeReady(ctx, p, p.terminal.Load()); err != nil {
+			return jobs.Job{}, err
+		}
+	}
 	line, err := e.lineForChild(p)
 	if err != nil {
 		return jobs.Job{}, err
@@ -41,7 +49,14 @@ func (e *execution) startChild(p place, t *core.Terminal) (jobs.Job, error) {
 	}
 	job := jobs.Dedicated(cmd.Process.Pid, since, marker)
 	t.Local.BeginFor(e.terminalRequest(p))
-	go panics.Recover(func() { relayChild(cmd, reader, t) })
+	var exact *pipedOutput
+	if p.piped {
+		exact = newPipedOutput(e.runner.settingsFor(p.dir).MaxOutputBytes)
+		e.mu.Lock()
+		e.printout = exact
+		e.mu.Unlock()
+	}
+	go panics.Recover(func() { relayChild(cmd, reader, t, exact) })
 	return job, nil
 }
 
@@ -61,12 +76,11 @@ func (e *execution) lineForChild(p place) (string, error) {
 	return first + ";" + second, err
 }
 
-// envForChild returns the environment that the slot's shell has once it has caught up, or failing that ours.
+// envForChild returns the environment of the slot's shell, or failing that ours, with the agent's exports.
 func (e *execution) envForChild(p place) map[string]string {
 	env := map[string]string{}
 	since := 0
 	if p.state.reports() {
-		e.runner.takeReport(p.slot, p.terminal.Load())
 		env = maps.Clone(p.state.Exports)
 		since = p.state.exportsSince
 	} else {
@@ -85,8 +99,9 @@ func (e *execution) envForChild(p place) map[string]string {
 	return env
 }
 
-// relayChild passes a process's output to a terminal, and then its exit code.
-func relayChild(cmd *exec.Cmd, output *os.File, t *core.Terminal) {
+// relayChild passes a process's output to a terminal, and then its exit code. exact, unless nil, gets the output too.
+func relayChild(cmd *exec.Cmd, output *os.File, t *core.Terminal, exact *pipedOutput) {
+	defer drain.Discard(output) // A job that the command has left would otherwise die as it prints.
 	exited := make(chan struct{})
 	go panics.Recover(func() {
 		defer close(exited)
@@ -94,10 +109,16 @@ func relayChild(cmd *exec.Cmd, output *os.File, t *core.Terminal) {
 	})
 	// The command must end even if the terminal panics over its output.
 	panics.Recover(func() {
-		drain.All(output, exited, func(data []byte) {
+		drain.UntilEnd(output, exited, func(data []byte) {
+			if exact != nil {
+				exact.write(data)
+			}
 			t.Local.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))) // A PTY would do the same.
 		})
 	})
 	<-exited
+	if exact != nil {
+		exact.close()
+	}
 	t.Local.End(new(jobs.ExitCode(cmd.ProcessState)))
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/jobs"
-	"github.com/termlsp/termlsp/internal/terminal"
 )
 
 // These are the causes with which a run is stopped.
@@ -32,6 +31,7 @@ type execution struct {
 	request Request
 	// token names the run to a terminal, where another client's request may have the same id.
 	token string
+	asked time.Time
 	stop  context.CancelCauseFunc
 	done  chan struct{}
 	// watchedID, if set, names a command that this only reads. See [Runner.Watch].
@@ -51,7 +51,9 @@ type execution struct {
 	terminal *core.Terminal // It is set while the command is in it.
 	job      jobs.Job
 	// printout has the exact output while the command is in a terminal of the agent's.
-	printout *terminal.Printout
+	printout printout
+	// leftAt is when a client was first told that the run goes on.
+	leftAt time.Time
 	// restedAt is the cursor at which a client was last told that the command has nothing to do.
 	restedAt int64
 	// unreadFile, if set, makes the shell discard the input that the command leaves. See [shellint.AgentFiles].
@@ -140,7 +142,9 @@ func (e *execution) commandIn(t *core.Terminal) *record.Command {
 		return nil
 	}
 	if e.printout == nil && t.Local != nil {
-		e.printout = t.Local.TakePrintout(command.ID)
+		if taken := t.Local.TakePrintout(command.ID); taken != nil {
+			e.printout = taken
+		}
 	}
 	if e.printout == nil {
 		return &command

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // exports are what an agent's commands have changed in their shells' environments. The terminals that share them
@@ -20,6 +21,7 @@ type change struct {
 	value   string
 	isSet   bool
 	version int
+	asked   time.Time // when the agent asked for the run that made it
 }
 
 // shellsOwn are the variables that describe one shell, and not the agent's work.
@@ -27,8 +29,9 @@ var shellsOwn = []string{
 	"_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "HISTFILE", "PS0", "PS1", "PS2", "PROMPT", "PROMPT_COMMAND",
 }
 
-// note takes a shell's environment before and after a command. It passes over a value for which isShared is false.
-func (x *exports) note(before, after map[string]string, isShared func(name, value string) bool) {
+// note takes a shell's environment before and after a command that was asked for at some time. It passes over a value
+// for which isShared is false, and over a variable that a later command has changed, as in one shell that would win.
+func (x *exports) note(before, after map[string]string, asked time.Time, isShared func(name, value string) bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.changes == nil {
@@ -39,8 +42,9 @@ func (x *exports) note(before, after map[string]string, isShared func(name, valu
 		old, wasSet := before[name]
 		value, isSet := after[name]
 		isOurs := strings.HasPrefix(name, "TERMLSP_") || slices.Contains(shellsOwn, name)
-		if (old != value || wasSet != isSet) && !isOurs && (!isSet || isShared(name, value)) {
-			x.changes[name] = change{value: value, isSet: isSet, version: x.version}
+		hasChanged := old != value || wasSet != isSet
+		if hasChanged && !isOurs && !x.changes[name].asked.After(asked) && (!isSet || isShared(name, value)) {
+			x.changes[name] = change{value: value, isSet: isSet, version: x.version, asked: asked}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -69,6 +70,12 @@ func (e *execution) assessInput(input Input) (question record.Confirmation, isFo
 		return question, false, record.Refuse(record.Disabled, "it asks for a password, which only the person may type")
 	}
 
+	isTooLong := func(line string) bool { return len(line) > maxLineBytes() }
+	if !keyboard.Raw && slices.ContainsFunc(strings.Split(line, "\n"), isTooLong) {
+		return question, false, record.Refuse(record.Limit,
+			"the terminal would cut a line of over %d bytes; give it to the program in a file", maxLineBytes())
+	}
+
 	dir := cmp.Or(keyboard.Dir, run.Command.Cwd)
 	asked := policy.Request{Line: asGivenTo(keyboard.Program, line), Shell: agentShell, Cwd: dir}
 	isForShell = shellMayRead(*run.Command, job, discardsUnread)
@@ -89,6 +96,14 @@ func (e *execution) assessInput(input Input) (question record.Confirmation, isFo
 		question.Assessment = e.runner.options.Analyzer.Assess(asked)
 	}
 	return question, isForShell, nil
+}
+
+// maxLineBytes is the longest line that a terminal takes while it is not raw.
+func maxLineBytes() int {
+	if runtime.GOOS == "linux" {
+		return 4095
+	}
+	return 1023
 }
 
 var errNotRunning = record.Refuse(record.Stale, "the command is not running, so nothing reads the input")

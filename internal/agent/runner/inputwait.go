@@ -28,8 +28,12 @@ const (
 var (
 	// secretPrompt matches a line that asks for a password or the like.
 	secretPrompt = sync.OnceValue(func() *regexp.Regexp {
-		const secret = `password|passphrase|passcode|pin|token|one-time code|otp`
-		return regexp.MustCompile(`(?i)\b(?:` + secret + `)\b[^\n]{0,80}[:?›>]$`)
+		const (
+			secret = `(?:password|passphrase|passcode|one-time code|otp)\b[^\n]{0,80}`
+			// Before another noun, these words ask for no secret, as in "Token limit?" or "Pin version:".
+			mayBeSecret = `(?:pin|token)(?:(?:\s*[^\w\s]|\s+(?:for|of|from|to|here|or|and|code|value|secret)\b)[^\n]{0,80}|\s*)`
+		)
+		return regexp.MustCompile(`(?i)\b(?:` + secret + `|` + mayBeSecret + `)[:?›>]$`)
 	})
 	// choice matches the line of a menu that is chosen, or can be ticked.
 	choice = lazy.Regexp(`(?m)^[\s│|]*(?:[❯›▸▶➤●◉◯○◻◼☐☑]|[[(][ x*•][])]) `)

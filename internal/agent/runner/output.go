@@ -14,6 +14,8 @@ import (
 type readPosition struct {
 	cursor int64
 	tail   string // This stood before the cursor when the client read it.
+	// skipsCleared says that the client does not want what the program has cleared from the screen.
+	skipsCleared bool
 }
 
 const (
@@ -60,8 +62,30 @@ func (e *execution) findPosition(cursor int64) readPosition {
 	return readPosition{cursor: cursor}
 }
 
-// firstUnread returns the offset of what is new: the cursor, or the start of the first line that has been redrawn.
+// firstUnread returns the offset of what is new and wanted.
 func (p readPosition) firstUnread(run record.Run) int64 {
+	return p.pastCleared(run, p.firstChanged(run))
+}
+
+// pastCleared moves an offset on to the mark of the last clearing, if the client skips what is before that.
+func (p readPosition) pastCleared(run record.Run, offset int64) int64 {
+	const markLine = "\n" + buffer.ClearMark
+	if !p.skipsCleared || run.Command == nil {
+		return offset
+	}
+	index := strings.LastIndex(run.Command.Output, markLine)
+	if index < 0 {
+		return offset
+	}
+	mark := buffer.Offset(run.Command.Output, run.Command.OmittedBytes, index)
+	if offset < mark {
+		return mark
+	}
+	return max(offset, mark+int64(len(markLine))) // The client has read all that was cleared, and needs no mark.
+}
+
+// firstChanged returns the cursor, or the start of the first line that has been redrawn.
+func (p readPosition) firstChanged(run record.Run) int64 {
 	start := p.cursor - int64(len(p.tail))
 	now, omitted := outputAfter(run, start)
 	unchanged := p.tail[:commonPrefixLength(p.tail, now)]
@@ -71,7 +95,7 @@ func (p readPosition) firstUnread(run record.Run) int64 {
 	case strings.Contains(unchanged, "\n"):
 		return start + int64(strings.LastIndexByte(unchanged, '\n'))
 	}
-	return 0 // Even the tail's first line has changed, as when the screen is cleared.
+	return 0 // Even the tail's first line has changed, as when a person's screen is cleared.
 }
 
 // stream passes on what is new, and returns how far that went. A redrawn line comes as a further line.

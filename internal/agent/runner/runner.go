@@ -78,10 +78,12 @@ type Runner struct {
 
 	mu sync.Mutex
 	// dir is where the last cd led, and so where a request without a directory runs.
-	dir   string
-	slots []*slot
-	byID  map[string]*execution
-	byAge []*execution
+	dir string
+	// lastAsked is when the latest request that names no terminal came.
+	lastAsked time.Time
+	slots     []*slot
+	byID      map[string]*execution
+	byAge     []*execution
 	// watched are the readers of others' commands, by the command's id.
 	watched map[string]*execution
 }
@@ -112,13 +114,18 @@ func (r *Runner) Start(request Request) Await {
 		return func(ctx context.Context, wait Wait) (record.Run, error) { return first.wait(ctx, wait), ctx.Err() }
 	}
 	ctx, stop := context.WithCancelCause(r.ctx)
+	asked := time.Now()
+	if request.TerminalID == "" {
+		r.lastAsked = asked
+	}
 	e := &execution{
+		asked:   asked,
 		runner:  r,
 		request: request,
 		token:   terminal.NewID(),
 		stop:    stop,
 		done:    make(chan struct{}),
-		state:   record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: time.Now()},
+		state:   record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: asked},
 	}
 	r.remember(e)
 	p, placeErr := r.reserve(request)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
 )
@@ -27,6 +28,9 @@ type savedOutput struct {
 	file, text string // Only one is set.
 	bytes      int
 	omitted    int64 // Even this has lost so many bytes of its middle.
+	// unreadLines has, for each cursor that a client was given, how many of the text's last lines are new after it.
+	// A cursor counts bytes before they are redacted, so it has no place of its own in the text.
+	unreadLines map[int64]int
 }
 
 // saveOutput keeps the whole output of the run's command, if its record has not.
@@ -42,6 +46,7 @@ func (e *execution) saveOutput(command record.Command) {
 	command = *whole.Command
 	forDisk, err := r.options.Guard.Release(command, privacy.History)
 	saved := savedOutput{token: e.token, text: forDisk.Output, omitted: command.OmittedBytes}
+	saved.unreadLines = e.countUnread(whole)
 	if err != nil || forDisk.Output == "" {
 		saved.text = r.options.Guard.Masked(command).Output
 	}
@@ -56,6 +61,30 @@ func (e *execution) saveOutput(command record.Command) {
 		}
 	}
 	r.saved.add(saved)
+}
+
+func (e *execution) countUnread(whole record.Run) map[int64]int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	counts := map[int64]int{}
+	for _, position := range e.positions {
+		unread, _ := outputAfter(whole, position.firstChanged(whole))
+		counts[position.cursor] = 1 + strings.Count(strings.TrimPrefix(unread, "\n"), "\n")
+	}
+	return counts
+}
+
+// firstUnread returns the offset of the lines that are new after a cursor, or 0 if that is not known.
+func (s savedOutput) firstUnread(cursor int64) int64 {
+	lines, isKnown := s.unreadLines[cursor]
+	if !isKnown {
+		return 0
+	}
+	index := len(s.text)
+	for range lines {
+		index = max(0, strings.LastIndexByte(s.text[:index], '\n'))
+	}
+	return buffer.Offset(s.text, s.omitted, index)
 }
 
 func (s *savedOutputs) add(output savedOutput) {
@@ -120,10 +149,9 @@ func (e *execution) inFull(run, result record.Run, from readPosition, wait Wait)
 		result.FirstLine = 1 + strings.Count(saved.text, "\n") - strings.Count(result.Command.Output, "\n")
 		return result
 	}
-	// A cursor counts bytes before they are redacted, so it has no place in the saved text.
 	command := *run.Command
 	command.Output = saved.text
 	command.OmittedBytes = saved.omitted
 	run.Command = &command
-	return forClient(run, 0, wait.Redact)
+	return forClient(run, from.pastCleared(run, saved.firstUnread(from.cursor)), wait.Redact)
 }

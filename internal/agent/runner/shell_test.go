@@ -3,8 +3,10 @@ package runner_test
 import (
 	"context"
 	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -166,6 +168,9 @@ func TestOptionsAndExitHoldForOneRun(t *testing.T) {
 }
 
 func TestTheJobOfALineThatRanApartEndsWithTheTerminal(t *testing.T) {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP) // Under nohup, the jobs would otherwise ignore it as we do.
+	defer signal.Stop(hangUps)
 	inEachShell(t, func(t *testing.T, a agent) {
 		a.prints("set -e; sleep 600 & echo $! >apart", "")
 		a.gives(runner.Request{Line: "sleep 600 & echo $! >piped", Piped: true}, "")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -27,8 +28,9 @@ const settleTimeout = 2 * time.Second
 type shellState struct {
 	shellint.State
 	files        shellint.AgentFiles
-	ownOptions   []string // The start-up files have turned these on.
-	exportsSince int      // It has had the exports up to this version.
+	ownOptions   []string  // The start-up files have turned these on.
+	exportsSince int       // It has had the exports up to this version.
+	asked        time.Time // Its latest run was asked for at this time.
 }
 
 func (s *shellState) reports() bool { return s.Exports != nil }
@@ -58,19 +60,21 @@ func (r *Runner) takeReport(s *slot, t *core.Terminal) bool {
 	}
 	s.secrets.noteLastCommand(t)
 	passed := r.settingsFor(state.Dir).PassEnv
-	s.exports.note(s.state.Exports, state.Exports, func(name, value string) bool {
+	s.exports.note(s.state.Exports, state.Exports, s.state.asked, func(name, value string) bool {
 		return !Withheld(name, passed) || slices.Contains(s.secrets.setByAgent, name+"="+value)
 	})
 	s.state.State = state
 	return true
 }
 
-// catchUp gives a shell at its prompt the exports that it lacks, and takes from it the options of earlier runs.
+// catchUp gives a shell at its prompt the exports that it lacks and the run's directory, and takes from it the options
+// and the terminal's modes of earlier runs.
 func (e *execution) catchUp(ctx context.Context, p place, t *core.Terminal) error {
-	if p.borrowed || !p.state.reports() {
+	if !p.state.reports() {
 		return nil
 	}
 	e.runner.takeReport(p.slot, t)
+	p.state.asked = e.asked
 	dialect := p.dialect()
 	script := ""
 	if !e.request.continuesScript {
@@ -78,8 +82,12 @@ func (e *execution) catchUp(ctx context.Context, p place, t *core.Terminal) erro
 	}
 	set, unset, version := p.exports.lacking(p.state.Exports, p.state.exportsSince)
 	script += dialect.Unset(unset) + dialect.Export(set)
-	if len(set)+len(unset) > 0 && p.dir != t.Info().Cwd {
-		script += dialect.Script(":", p.dir, nil) // A hook such as direnv's would undo another directory's variables.
+	if jobs.Of(t.Info().PID).IsLeftRaw() {
+		script += "command stty sane\n"
+	}
+	// The shell moves first, since a hook such as direnv's sets a directory's variables only before a prompt.
+	if mayMove := p.pooled || !e.request.Isolated; mayMove && p.dir != t.Info().Cwd {
+		script += dialect.Script(":", p.dir, nil)
 	}
 	if script != "" {
 		if err := e.runner.runUnrecorded(ctx, t, dialect, script); err != nil {
@@ -125,7 +133,7 @@ func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
 	after, found := takeState(e.apart.after.State)
 	if found {
 		p.adopted.add(e.apart.after.Jobs)
-		p.exports.note(before.Exports, after.Exports, func(name, _ string) bool {
+		p.exports.note(before.Exports, after.Exports, e.asked, func(name, _ string) bool {
 			_, isForOneRun := e.request.Env[name]
 			return !isForOneRun
 		})
@@ -133,6 +141,21 @@ func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
 	} else if p.hasShell() && p.state.reports() && t.Info().State == record.Exited {
 		command.EndCwd = p.state.Dir
 	}
+	if p.pooled && e.isLeftBehind() {
+		command.EndCwd = command.Cwd
+	}
+}
+
+// isLeftBehind reports whether the agent has gone on to other commands while this one ran, as beside a server. Its cd
+// must then not move those that follow.
+func (e *execution) isLeftBehind() bool {
+	e.mu.Lock()
+	leftAt := e.leftAt
+	e.mu.Unlock()
+	r := e.runner
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !leftAt.IsZero() && r.lastAsked.After(leftAt)
 }
 
 // awaitReport waits for the shell to come back from a command, and takes its report. It reports false if the shell

@@ -29,6 +29,9 @@ type Wait struct {
 	UntilIdle, UntilServing bool
 	// Whole gives the result an output that is not cut to run.maxOutputBytes, and a FirstLine that counts all of it.
 	Whole bool
+	// WithCleared keeps the text from before the screen was last cleared. Otherwise only a run's first result has that,
+	// since a watcher's earlier errors are stale.
+	WithCleared bool
 	// Redact sees the line and the whole output, so that no cursor can split a secret.
 	Redact func(record.Command) record.Command
 }
@@ -71,7 +74,9 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 		yield = time.After(wait.Yield)
 	}
 	from := e.findPosition(wait.Cursor)
+	from.skipsCleared = e.wasLeft() && !wait.WithCleared
 	streamed := from
+	streamed.skipsCleared = false
 	searched := wait.Cursor
 	var quiet silence
 	isLastPoll := false
@@ -89,6 +94,7 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 		isClosing := !run.Over() && run.Command != nil && run.Command.Ended() && ctx.Err() == nil
 		if !isClosing && (hasStopped || isLastPoll || e.matches(run, result, searched, wait)) {
 			e.savePosition(run)
+			e.noteLeft(run)
 			if wait.Whole {
 				result = e.inFull(run, result, from, wait)
 			}
@@ -107,6 +113,21 @@ func (e *execution) wait(ctx context.Context, wait Wait) record.Run {
 			isLastPoll = true
 		}
 	}
+}
+
+// noteLeft notes the first time that a client is given a run which is not over.
+func (e *execution) noteLeft(run record.Run) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.leftAt.IsZero() && !run.Over() {
+		e.leftAt = time.Now()
+	}
+}
+
+func (e *execution) wasLeft() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return !e.leftAt.IsZero()
 }
 
 // noteRest reports whether a running command waits for input or has nothing to do, and says so in the run.

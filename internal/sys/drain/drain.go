@@ -4,6 +4,7 @@ package drain
 
 import (
 	"errors"
+	"io"
 	"os"
 	"time"
 )
@@ -23,6 +24,18 @@ const (
 // consume must not keep its argument.
 func All(output *os.File, ended <-chan struct{}, consume func([]byte)) {
 	defer output.Close()
+	UntilEnd(output, ended, consume)
+}
+
+// Discard follows [UntilEnd]. It throws away what background jobs write, and closes the file when the last has ended.
+func Discard(output *os.File) {
+	defer output.Close()
+	_ = output.SetReadDeadline(time.Time{}) // A file that takes none has none.
+	_, _ = io.Copy(io.Discard, output)      // Nobody wants this output.
+}
+
+// UntilEnd is [All], but leaves the file open if it takes deadlines.
+func UntilEnd(output *os.File, ended <-chan struct{}, consume func([]byte)) {
 	go func() {
 		<-ended
 		// A deadline wakes the reader. Where there are none, only closing the file does.

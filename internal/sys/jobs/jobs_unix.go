@@ -39,3 +39,5 @@ func ExitCode(state *os.ProcessState) int {
 }
 
 func modes(terminal string) (raw, secret bool) { return tty.Input(terminal) }
+
+func isOutputRaw(terminal string) bool { return tty.IsOutputRaw(terminal) }

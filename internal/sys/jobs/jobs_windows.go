@@ -109,5 +109,6 @@ func isRunning(process) bool            { return false }
 func program(p process) string          { return p.name }
 func modes(string) (raw, secret bool)   { return false, false }
 func inputWaitOf(int, string) inputWait { return inputWait{} }
+func isOutputRaw(string) bool           { return false }
 func listens(int) bool                  { return false }
 func directory(int) string              { return "" }

@@ -30,6 +30,9 @@ func (j Job) Computing() bool {
 	})
 }
 
+// IsLeftRaw reports whether a program has left the terminal of a shell at its prompt in raw mode.
+func (j Job) IsLeftRaw() bool { return j.shell.terminal != "" && isOutputRaw(j.shell.terminal) }
+
 // Keyboard inspects the shell's terminal, and the programs in its foreground.
 func (j Job) Keyboard() (k Keyboard) {
 	shell, found := j.currentShell()
