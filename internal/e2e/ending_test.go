@@ -229,11 +229,17 @@ func TestEveryFaceNamesWhatItEnds(t *testing.T) {
 	home := testenv.NewHome(t)
 	const line = "sh -c 'echo ready; exec sleep 600'"
 	c := newMCPClient(t, home, false)
-	holds(t, c.text("run_command", object{"command": line, "timeoutMs": 300}), `"ended":"s`)
+	namesIt := func(result object) {
+		t.Helper()
+		ended, _ := result["ended"].(string)
+		holds(t, ended, "(pid ")
+		holds(t, result["text"].(string), "ended s", "ended "+ended)
+	}
+	namesIt(c.call("run_command", object{"command": line, "timeoutMs": 300}))
 	for tool, key := range map[string]string{"stop_command": "requestId", "close_terminal": "terminalId"} {
 		c.call("run_command", object{"command": line, "yieldMs": 1, "requestId": tool})
 		run := c.call("wait_for_command", object{"requestId": tool, "pattern": "ready"})
-		holds(t, c.text(tool, object{key: run[key]}), `"ended":"s`)
+		namesIt(c.call(tool, object{key: run[key]}))
 	}
 	console := cli(t, home, "", "console", "-c", `open a; send "`+line+`"; wait "ready"; close`)
 	holds(t, console.stderr, "ended s")
