@@ -34,9 +34,8 @@ func (r *Reading) passed(p *part) bool {
 	case p.call == nil || p.stopped || p.counts.failed > 0 || slices.ContainsFunc(p.problems, isError):
 		return false
 	case p.origin == typed:
-		return r.stepPassed(slices.IndexFunc(r.run.Steps, func(step cmdline.Step) bool {
-			return &step.Args[0] == &p.call.step.Args[0]
-		}))
+		index := slices.IndexFunc(r.run.Steps, func(step cmdline.Step) bool { return &step.Args[0] == &p.call.step.Args[0] })
+		return r.stepOutcome(index) == proven
 	case p.call.step.Then != "" && p.call.step.Then != "&&":
 		return false // The script may have gone on after its failure.
 	case slices.ContainsFunc(r.parts, p.hasLedTo):
@@ -57,7 +56,9 @@ func (r *Reading) passed(p *part) bool {
 		return next.first > p.last && next.origin == echoed
 	})
 	isExplained := p.checker.name == cCompiler && slices.ContainsFunc(r.problems, isError)
-	return r.linePassed() || !Interrupted(r.run.Command) && (isFollowed || isExplained)
+	// Its own errors may come after the start of the next job, so all that follows its line must be seen.
+	isRestSeen := !Interrupted(r.run.Command) && r.areAllShown("tail")
+	return r.linePassed() || isRestSeen && (isFollowed || isExplained)
 }
 
 // hasLedTo reports whether a part has printed that could run only after this one had passed.
@@ -91,41 +92,69 @@ func (r *Reading) MayHaveFailed() bool {
 		return false
 	}
 	isPiped := slices.ContainsFunc(r.run.Steps, func(step cmdline.Step) bool { return step.Then == "|" })
-	isGreen := func(p *part) bool { return p.green || p.ended && p.counts.given && p.counts.failed == 0 }
-	return command.Failed() || isPiped && !r.linePassed() && !slices.ContainsFunc(r.parts, isGreen)
+	return command.Failed() || isPiped && r.lineOutcome() == unknown && !slices.ContainsFunc(r.parts, (*part).isGreen)
 }
+
+// isGreen reports whether a part's tool has said that it has passed.
+func (p *part) isGreen() bool { return p.green || p.ended && p.counts.given && p.counts.failed == 0 }
+
+// outcome is how much speaks for a step's success. A later one is stronger.
+type outcome int
+
+const (
+	unknown  outcome = iota // It has failed, or may well have.
+	harmless                // Nothing that is shown tells of a failure, but the part that was cut off might.
+	proven
+)
 
 // linePassed reports whether every step that matters has passed.
-func (r *Reading) linePassed() bool {
+func (r *Reading) linePassed() bool { return r.lineOutcome() == proven }
+
+// lineOutcome is the weakest of the steps that matter.
+func (r *Reading) lineOutcome() outcome {
+	weakest := proven
 	for i, step := range r.run.Steps {
-		if !IsNoise(step) && !r.stepPassed(i) {
-			return false
+		if !IsNoise(step) {
+			weakest = min(weakest, r.stepOutcome(i))
 		}
 	}
-	return true
+	return weakest
 }
 
-func (r *Reading) stepPassed(index int) bool {
+func (r *Reading) stepOutcome(index int) outcome {
 	steps := r.run.Steps
 	if Interrupted(r.run.Command) || index > 0 && steps[index-1].Then == "||" || steps[index].Then == "&" {
-		return false
+		return unknown
 	}
 	last := index // of the steps that run only if this one passes
 	for last < len(steps)-1 && steps[last].Then == "&&" {
 		last++
 		if r.hasPrinted(steps[last]) {
-			return true
+			return proven
 		}
 	}
 	if steps[last].Then == "" || last == len(steps)-1 && steps[last].Then == "&&" {
-		return r.run.Command.Succeeded()
+		if r.run.Command.Succeeded() {
+			return proven
+		}
+		return unknown
 	}
-	// Its exit code is lost, so it has passed only if it ran, and all its output is seen to be harmless.
-	mayNotHaveRun := index > 0 && steps[index-1].Then == "&&" && !IsNoise(steps[index-1])
-	if mayNotHaveRun && !r.stepPassed(index-1) || !r.isShown(index, "tail head tee cat less") {
-		return false
+	// Its exit code is lost, so it has passed only if it ran, and its output shows as much.
+	if index > 0 && steps[index-1].Then == "&&" && !IsNoise(steps[index-1]) {
+		return min(r.stepOutcome(index-1), r.shownOutcome(index))
 	}
-	return !slices.ContainsFunc(r.problems, isError) && r.looksHarmless()
+	return r.shownOutcome(index)
+}
+
+// shownOutcome judges a step by its output alone.
+func (r *Reading) shownOutcome(index int) outcome {
+	switch {
+	case !r.isShown(index, "head", "tail", "less") || slices.ContainsFunc(r.problems, isError) || !r.looksHarmless():
+		return unknown
+	case r.isShown(index) || r.endsWell(index):
+		return proven
+	}
+	return harmless
 }
 
 // isHarmless reports whether an output has no word that tells of a failure.
@@ -142,47 +171,3 @@ func (r *Reading) hasPrinted(step cmdline.Step) bool {
 		return p.call != nil && &p.call.step.Args[0] == &step.Args[0] && (p.signed || len(p.problems) > 0)
 	})
 }
-
-// isShown reports whether a step's output goes to the screen, through none but the given programs.
-func (r *Reading) isShown(index int, through string) bool {
-	for i, step := range r.run.Steps[index:] {
-		if step.Redirected || i > 0 && !cmdline.OneOf(step.Program(), through) {
-			return false
-		}
-		if step.Then != "|" {
-			break
-		}
-	}
-	return true
-}
-
-// isWhole reports whether all that the line's programs have reported has been read.
-func (r *Reading) isWhole() bool {
-	for i, step := range r.run.Steps {
-		if !IsNoise(step) && !r.isShown(i, "tee cat") && !r.isShortTail(i) {
-			return false
-		}
-	}
-	return !r.run.Lossy
-}
-
-// isShortTail reports whether a step goes into a head or a tail that had room to spare.
-func (r *Reading) isShortTail(index int) bool {
-	steps := r.run.Steps
-	if !r.isShown(index, "head tail") || index+1 >= len(steps) || steps[index+1].Then == "|" {
-		return false
-	}
-	limit := 10
-	for _, arg := range steps[index+1].Args[1:] {
-		if m := lineLimit().FindStringSubmatch(arg); m != nil {
-			limit = number(m[1])
-		} else if arg != "-n" {
-			return false
-		}
-	}
-	// The record drops a last line end, and may drop blank lines at its ends.
-	const slack = 3
-	return countLines(r.run.Command.Output)+slack < limit
-}
-
-var lineLimit = lazy.Regexp(`^(?:-n?|--lines=)?(\d+)$`)

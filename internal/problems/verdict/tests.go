@@ -193,7 +193,7 @@ func (r *Reading) knowsFailures(p *part) bool {
 	if p.checker.name == cargoTest || p.checker.name == "vitest" || !r.isWhole() {
 		named = p.distinctFailures() // These name a failure twice.
 	}
-	return p.counts.given && max(named, len(located)) >= p.counts.failed
+	return p.counts.given && !r.mayLackFailures(p) && max(named, len(located)) >= p.counts.failed
 }
 
 // distinctFailures counts a test once, whether it is named by its title or in full.

@@ -127,7 +127,10 @@ func (r *Reading) InTests(line int) bool {
 		}
 		hasSurvived := p.ended || p.lastPackage > 0
 		// A runner that has not come to its end may have died of the very stack.
-		if hasSurvived && line <= p.last || !hasSurvived && (!r.run.Command.Ended() || r.passed(p)) {
+		if hasSurvived && line <= p.last {
+			return true
+		}
+		if !hasSurvived && (!r.run.Command.Ended() || r.passed(p) || r.lineOutcome() == harmless) {
 			return true
 		}
 	}
