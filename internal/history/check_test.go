@@ -51,6 +51,7 @@ func withCommands(t *testing.T, count int) *fixture {
 }
 
 func TestCheckFindsEachFault(t *testing.T) {
+	t.Parallel()
 	const pageSize = 4096
 	edit := func(change func(content []byte) []byte) func(*testing.T, string) {
 		return func(t *testing.T, path string) {
@@ -62,6 +63,10 @@ func TestCheckFindsEachFault(t *testing.T) {
 	run := func(statements string) func(*testing.T, string) {
 		return func(t *testing.T, path string) { execute(t, path, statements) }
 	}
+	sound := withCommands(t, 200)
+	sound.Close(testTimeout)
+	content, err := os.ReadFile(sound.path)
+	must(t, err)
 	const corrupt, outOfStep = "it is corrupt; move it away", "does not match its commands; move it away"
 	for name, c := range map[string]struct {
 		spoil func(t *testing.T, path string)
@@ -94,11 +99,11 @@ func TestCheckFindsEachFault(t *testing.T) {
 		}, "history.db-wal"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := withCommands(t, 200)
-			f.Close(testTimeout)
-			c.spoil(t, f.path)
-			_, err := checked(t, f.path)
-			if err == nil || !strings.Contains(err.Error(), f.path) || !strings.Contains(err.Error(), c.want) {
+			path := filepath.Join(t.TempDir(), "copy #1% of history.db")
+			must(t, os.WriteFile(path, content, 0o600))
+			c.spoil(t, path)
+			_, err := checked(t, path)
+			if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want the path and %q", err, c.want)
 			}
 		})

@@ -190,6 +190,7 @@ func TestAnOverflowIsReported(t *testing.T) {
 }
 
 func TestClearLeavesNoText(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	other := openFixture(t, f.path)
 	for range 200 {
@@ -204,6 +205,7 @@ func TestClearLeavesNoText(t *testing.T) {
 }
 
 func TestTheOldestGoAtTheLimit(t *testing.T) {
+	t.Parallel()
 	const limit, count = 1 << 20, 400
 	f := newFixture(t)
 	for i := range count {

@@ -20,6 +20,7 @@ func TestWorked(t *testing.T) {
 }
 
 func TestRemedies(t *testing.T) {
+	t.Parallel()
 	const (
 		noJest    = "sh: 1: jest: not found"
 		compile   = "./main.go:4:2: undefined: helper"

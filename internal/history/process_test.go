@@ -78,6 +78,7 @@ func TestManyProcessesCreateAndWriteAtOnce(t *testing.T) {
 }
 
 func TestKillLosesNothingThatWasCommitted(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	var committed []string
 	for round := range 12 {
@@ -97,6 +98,7 @@ func TestKillLosesNothingThatWasCommitted(t *testing.T) {
 }
 
 func TestAFullDisk(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	var complaints strings.Builder
 	cmd := f.writer("cramped", "w")

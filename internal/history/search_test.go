@@ -41,6 +41,7 @@ func TestSearch(t *testing.T) {
 }
 
 func TestAnyPartOfALineFindsIt(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	rapid.Check(t, func(t *rapid.T) {
 		part := rapid.String().Draw(t, "part")

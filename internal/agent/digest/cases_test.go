@@ -226,10 +226,12 @@ func (c testCase) errors(t *testing.T) (errors [][]string) {
 
 // TestCasesUnparsed buries each output in a long log, and gives no problems. Each error's last text must survive.
 func TestCasesUnparsed(t *testing.T) {
+	t.Parallel()
 	for _, file := range caseFiles(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
 			c := loadCase(t, file)
-			text := numbered("step %d", 1, 5000) + c.section("(output)") + "\n" + numbered("step %d", 5001, 10000)
+			text := buried(c.section("(output)") + "\n")
 			reply, _ := digest.Make(digest.Output{Text: text, FirstLine: 1, Failed: true, Dir: shownRoot}, budget)
 			for _, texts := range c.errors(t) {
 				if last := texts[len(texts)-1]; !strings.Contains(reply, last) {

@@ -32,6 +32,13 @@ func numbered(format string, first, last int) string {
 	return text.String()
 }
 
+// buried puts a text beyond the lines at each end of a log that always get a close look. Most of the log is passing
+// tests, which are the quickest to classify.
+func buried(text string) string {
+	log := numbered("step %d", 1, 50) + numbered("✓ %d", 1, 3000) + numbered("step %d", 51, 100)
+	return log + text + log
+}
+
 // shorten returns the reply to an output that does not come back whole.
 func shorten(t *testing.T, output digest.Output, wanted ...string) string {
 	t.Helper()
@@ -99,6 +106,7 @@ func TestAnEnormousLineIsCut(t *testing.T) {
 }
 
 func TestAParsedErrorComesFirst(t *testing.T) {
+	t.Parallel()
 	text := numbered("step %d", 1, 15000) + undeclaredLine + numbered("step %d", 15001, 30000)
 	output := digest.Output{Text: text, Problems: []digest.Problem{undeclared}, Failed: true}
 	reply := shorten(t, output, "step 1\n", "step 30000\n")
@@ -108,7 +116,8 @@ func TestAParsedErrorComesFirst(t *testing.T) {
 }
 
 func TestUnparsedErrorsSurvive(t *testing.T) {
-	for _, failure := range []string{
+	t.Parallel()
+	failures := []string{
 		"/usr/bin/ld: cannot find -lssl: No such file or directory\n",
 		"npm ERR! code ERESOLVE\nnpm ERR! peer react@\"^17\" from old-widget@2.0.0\n",
 		"npm error code E404\n",
@@ -124,16 +133,25 @@ func TestUnparsedErrorsSurvive(t *testing.T) {
 		"Building the index failed\n",
 		"[ERROR] Could not resolve dependencies for project a:b:jar:1\n",
 		"--- FAIL: TestElsewhere (0.00s)\n    want 1, got 2\n",
-	} {
-		for _, noise := range []string{"step %d", "✓ error %d"} {
-			text := numbered(noise, 1, 3200) + failure + numbered(noise, 3201, 6400)
-			shorten(t, digest.Output{Text: text, Failed: true}, failure)
-			shorten(t, digest.Output{Text: undeclaredLine + text, Problems: []digest.Problem{undeclared}, Failed: true}, failure)
+	}
+	survive := func(text string, wanted ...string) {
+		t.Helper()
+		shorten(t, digest.Output{Text: text, Failed: true}, wanted...)
+		shorten(t, digest.Output{Text: undeclaredLine + text, Problems: []digest.Problem{undeclared}, Failed: true}, wanted...)
+	}
+	for _, noise := range []string{"step %d", "✓ error %d"} {
+		// These are more than a reply holds, and keep each failure out of the context of the others.
+		gap := numbered(noise+strings.Repeat(" and so on", 20), 1, 50)
+		for _, failure := range failures {
+			survive(gap+failure+gap, failure)
 		}
+		far := numbered(noise, 1, 3200)
+		survive(far+strings.Join(failures, gap)+far, failures...)
 	}
 }
 
 func TestOneErrorAmongLoggedOnes(t *testing.T) {
+	t.Parallel()
 	text := numbered("ERROR retry %d", 1, 9000) + "fatal: the disk is full\n" + numbered("ERROR retry %d", 9001, 18000)
 	shorten(t, digest.Output{Text: text, Failed: true}, "fatal: the disk is full\n")
 }
@@ -184,6 +202,7 @@ var pieces = rapid.OneOf(rapid.SampledFrom([]string{
 }), rapid.StringMatching(`[^\n\[]{0,40}`))
 
 func TestAnyOutputStaysInBounds(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(pieces, 0, 200).Draw(t, "lines")
 		output := digest.Output{Text: strings.Join(lines, "\n"), Failed: rapid.Bool().Draw(t, "failed")}
@@ -204,6 +223,7 @@ func TestAnyOutputStaysInBounds(t *testing.T) {
 
 // An agent reads on by the numbers in the notes, so every line must stand where they say.
 func TestNotesHaveTheRightNumbers(t *testing.T) {
+	t.Parallel()
 	note := regexp.MustCompile(`^\[lines? (\d+)(?:-(\d+))?(?: left out|: the same again)\]$`)
 	rapid.Check(t, func(t *rapid.T) {
 		var lines []string
