@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
+	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/serving"
 	"github.com/termlsp/termlsp/internal/sys/files"
+	"github.com/termlsp/termlsp/internal/sys/jobs"
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/ports"
 )
@@ -32,8 +35,13 @@ func (v View) AlreadyRunning(line, dir string) string {
 			continue
 		}
 		server, found := lastingStep(d.Command)
-		if found && slices.ContainsFunc(steps, func(step cmdline.Step) bool { return startsTheSame(step, server) }) {
-			return d.runsAt(d.Addresses[0])
+		if !found || !slices.ContainsFunc(steps, func(step cmdline.Step) bool { return startsTheSame(step, server) }) {
+			continue
+		}
+		for _, address := range d.Addresses {
+			if v.mayServe(d, serving.Port(address)) {
+				return d.runsAt(address)
+			}
 		}
 	}
 	return ""
@@ -108,24 +116,72 @@ func (v View) PortTaken(command record.Command) string {
 	// Some programs do not say which port they wanted, and then the line may.
 	for _, number := range portNumber().FindAllString(strings.Join(append(complaints, command.Line), " "), maxPorts) {
 		port, _ := strconv.Atoi(number) // The pattern takes only digits.
-		if said := holderAmong(others, port); said != "" {
+		if said := v.holderAmong(others, port); said != "" {
 			return said
 		}
 	}
 	return ""
 }
 
-func holderAmong(terminals []Description, port int) string {
-	for _, d := range terminals {
-		if at := slices.IndexFunc(d.Addresses, func(address string) bool { return serving.Port(address) == port }); at >= 0 {
-			return d.runsAt(d.Addresses[at])
-		}
-	}
+// holderAmong prefers the terminal whose command is seen to hold a port to one that has only announced it.
+func (v View) holderAmong(terminals []Description, port int) string {
 	holder, found := ports.Holder(port)
 	for _, d := range terminals {
-		if found && d.PID > 1 && slices.Contains(holder.Ancestors, d.PID) {
-			return d.runsAt("localhost:" + strconv.Itoa(port))
+		if found && jobs.InForeground(d.PID, holder.PID) {
+			return d.runsAt(cmp.Or(d.addressWith(port), "localhost:"+strconv.Itoa(port)))
+		}
+	}
+	for _, d := range terminals {
+		if address := d.addressWith(port); address != "" && v.mayServe(d, port) {
+			return d.runsAt(address)
 		}
 	}
 	return ""
+}
+
+// addressWith returns the address with a port that the terminal's command has printed, or "".
+func (d Description) addressWith(port int) string {
+	if at := slices.IndexFunc(d.Addresses, func(address string) bool { return serving.Port(address) == port }); at >= 0 {
+		return d.Addresses[at]
+	}
+	return ""
+}
+
+// mayServe reports whether a terminal's command listens on a port that it has printed. A client prints addresses too,
+// so the command is taken at its word only where the holder cannot be traced.
+func (v View) mayServe(d Description, port int) bool {
+	if d.Command.Host != "" {
+		return true
+	}
+	holder, found := ports.Holder(port)
+	switch {
+	case !found:
+		return !ports.IsFree(port)
+	case jobs.InForeground(d.PID, holder.PID) || holder.Forwards():
+		return true
+	case v.isInATerminal(holder):
+		return false
+	}
+	// An editor may not know its terminal's shell, and a command on pipes runs under this process instead.
+	return d.PID <= 1 || d.Owner == "agent" && slices.Contains(holder.Ancestors, os.Getpid())
+}
+
+func (v View) isInATerminal(process ports.Process) bool {
+	return slices.ContainsFunc(v.Core.Terminals(), func(t *core.Terminal) bool {
+		shell := t.Info().PID
+		// All that an agent runs is under the terminal in which the user has started the agent.
+		return !jobs.IsAncestor(shell) && (process.PID == shell || jobs.StartedUnder(shell, process.PID))
+	})
+}
+
+// OwnAddresses returns those that a terminal's command has printed, less the ones that another command is seen to
+// serve. The rest stay, since a server may print its address before it listens, or leave that to a daemon.
+func (v View) OwnAddresses(d Description) []string {
+	return slices.DeleteFunc(slices.Clone(d.Addresses), func(address string) bool {
+		if d.Owner == "browser" || d.Command.Host != "" {
+			return false
+		}
+		holder, found := ports.Holder(serving.Port(address))
+		return found && !jobs.InForeground(d.PID, holder.PID) && !holder.Forwards() && v.isInATerminal(holder)
+	})
 }

@@ -60,11 +60,17 @@ func hostOf(address string) string {
 	return ""
 }
 
-// Port returns an address's port, or 0 if it names none.
+// Port returns an address's port, which is that of its scheme if it names none.
 func Port(address string) int {
+	const httpPort, httpsPort = 80, 443
 	host := url.URL{Host: hostOf(address)}
-	port, _ := strconv.Atoi(host.Port())
-	return port
+	if port, err := strconv.Atoi(host.Port()); err == nil {
+		return port
+	}
+	if strings.HasPrefix(address, "https:") {
+		return httpsPort
+	}
+	return httpPort
 }
 
 // lastWords are patterns for the last line that a watcher prints when a build or a run is over. Only lines that no

@@ -24,8 +24,10 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("%q gave %q", output, got)
 		}
 	}
-	if got := Port("http://[::]:8000/"); got != 8000 {
-		t.Errorf("the port is %d", got)
+	for address, want := range map[string]int{"http://[::]:8000/": 8000, "http://localhost/": 80, "https://localhost": 443} {
+		if got := Port(address); got != want {
+			t.Errorf("the port of %s is %d", address, got)
+		}
 	}
 }
 

@@ -60,6 +60,7 @@ func (r listResult) text() string {
 func (s *server) listTerminals(context.Context, call, struct{}) (listResult, error) {
 	var result listResult
 	for _, description := range s.view.Terminals() {
+		description.Addresses = s.view.OwnAddresses(description)
 		result.Terminals = append(result.Terminals, fromDescription(description))
 	}
 	return result, nil

@@ -29,6 +29,9 @@ func listener(port int) int {
 	return lowest
 }
 
+// IsFree reports whether it is known that no process of any user listens on a port.
+func IsFree(port int) bool { return len(listeningSockets(port)) == 0 }
+
 // listeningSockets names the sockets that listen on a port as the links in /proc/PID/fd do.
 func listeningSockets(port int) (sockets []string) {
 	const addressColumn, stateColumn, inodeColumn = 1, 3, 9

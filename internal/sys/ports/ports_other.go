@@ -20,6 +20,10 @@ func output(program string, args ...string) string {
 	return strings.TrimSpace(string(answer))
 }
 
+// IsFree reports whether it is known that no process of any user listens on a port. Here it never is, since lsof does
+// not see those of other users.
+func IsFree(int) bool { return false }
+
 func listener(port int) int {
 	first, _, _ := strings.Cut(output("/usr/sbin/lsof", "-nPt", "-iTCP:"+strconv.Itoa(port), "-sTCP:LISTEN"), "\n")
 	pid, _ := strconv.Atoi(first)
