@@ -1,9 +1,9 @@
 // Package agent decides what a coding agent may see of a workspace: its terminals, their problems and fixes, and
 // the history. The face masks all that it returns.
 //
-// output.go chooses what it gets of a long output, servers.go tells it of those that run already, and settle.go and
-// changes.go say what its edits have broken. Below this package, runner runs an agent's commands, gate lets each
-// through or not, audit logs them, and digest shortens their output.
+// output.go chooses what it gets of a long output, servers.go tells it of those that run already, and settle.go,
+// changes.go and checkers.go say what its edits have broken. Below this package, runner runs an agent's commands, gate
+// lets each through or not, audit logs them, and digest shortens their output.
 package agent
 
 import (

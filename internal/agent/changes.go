@@ -2,6 +2,7 @@ package agent
 
 import (
 	"sync"
+	"time"
 
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
@@ -10,14 +11,14 @@ import (
 // Seen remembers the problems that an agent was last told of. It is safe for concurrent use.
 type Seen struct {
 	mu       sync.Mutex
-	hasAsked bool
+	askedAt  time.Time
 	problems []problems.Diagnostic
 }
 
 // Changes are the problems that stand, and those that have gone, as against those that were seen.
 type Changes struct {
 	New, Old, Fixed []problems.Diagnostic
-	IsFirst         bool // Nothing had been seen, so that all are new.
+	Since           time.Time // when those were seen; zero if none had been, so that all are new
 }
 
 // sameness is what two reports of one problem share, though an edit has moved it or another run has found it.
@@ -37,10 +38,10 @@ func samenessOf(d problems.Diagnostic) sameness {
 func (s *Seen) Replace(now []problems.Diagnostic) (changes Changes) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	changes.IsFirst = !s.hasAsked
+	changes.Since = s.askedAt
 	changes.Old, changes.New = partition(now, s.problems)
 	_, changes.Fixed = partition(s.problems, now)
-	s.hasAsked = true
+	s.askedAt = time.Now()
 	s.problems = now
 	return changes
 }

@@ -18,50 +18,43 @@ const (
 	settlePoll     = 50 * time.Millisecond
 )
 
-// Settling is how a wait for the running commands has ended.
-type Settling struct {
-	Waited int      // how many commands and pages were running
-	Busy   []string // the lines, masked, of those that were still at work
-}
-
 // Settle waits until the commands that are running, and the browser's pages, have reacted to the latest edits. It
-// gives up when ctx ends.
-func (v View) Settle(ctx context.Context) (result Settling) {
+// gives up when ctx ends, and returns the lines, masked, of those that were still at work.
+func (v View) Settle(ctx context.Context) (busy []string) {
 	began := time.Now()
 	lastNews := began
 	// A server that logs now and then would never let all be silent at once, so each has to settle only once.
 	settled := map[string]bool{}
 	for {
-		result = Settling{}
+		busy = nil
 		for _, t := range v.Core.Terminals() {
 			command, found := v.runningIn(t)
 			if !found || !t.IsTab() && isInteractive(t) {
 				continue
 			}
-			result.Waited++
 			if settled[t.ID()] {
 				continue
 			}
 			news := t.Analysis.Newest()
 			lastNews = later(lastNews, news.At)
 			if t.IsTab() { // A page reacts only after its server has.
-				settled[t.ID()] = len(result.Busy) == 0 && time.Since(lastNews) >= timeouts.Limit(quietOtherwise)
+				settled[t.ID()] = len(busy) == 0 && time.Since(lastNews) >= timeouts.Limit(quietOtherwise)
 			} else {
 				endsBuild := news.At.After(began) && serving.WaitsForChanges(news.Output)
 				settled[t.ID()] = hasSettled(t, later(began, news.At), endsBuild)
 			}
 			if !settled[t.ID()] {
-				result.Busy = append(result.Busy, v.Guard.Mask(command.Line))
+				busy = append(busy, v.Guard.Mask(command.Line))
 			}
 		}
-		if len(result.Busy) == 0 {
+		if len(busy) == 0 {
 			v.Analyzer.Drain(timeouts.Limit(quietOtherwise)) // A command may just have ended.
-			return result
+			return busy
 		}
 		select {
 		case <-time.After(settlePoll):
 		case <-ctx.Done():
-			return result
+			return busy
 		}
 	}
 }

@@ -48,6 +48,7 @@ type News struct {
 	CommandID string
 	Output    string
 	Addresses []string
+	LastCheck LastCheck // may be of an earlier command
 }
 
 // Newest returns the terminal's latest news, or the zero value.
@@ -108,7 +109,10 @@ func (t *Tracker) publish(analysis record.Analysis) {
 	hasCleared := t.analyzer.board != nil && t.analyzer.board.Set(analysis)
 	command := analysis.Command
 	t.mu.Lock()
-	t.newest = News{At: time.Now(), CommandID: command.ID, Output: command.Output, Addresses: analysis.Addresses}
+	t.newest = News{
+		At: time.Now(), CommandID: command.ID, Output: command.Output, Addresses: analysis.Addresses,
+		LastCheck: t.newest.LastCheck.after(analysis, hasCleared),
+	}
 	t.mu.Unlock()
 	if t.follower != nil {
 		t.follower.Analysed(analysis)

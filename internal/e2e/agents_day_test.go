@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -80,6 +81,9 @@ test("adds", () => {
 	home.Put("src/cart.js", cart)
 	c.changesUntil("fixed", "expected -3 to be 3")
 	holds(t, c.text("get_problems", object{"waitMs": 0}), "[0 new, 0 fixed, 0 as before")
+	until(t, "the watcher's name", func() bool {
+		return strings.Contains(c.text("get_problems", object{"waitMs": 0}), "; checked by `npm test`")
+	})
 }
 
 func TestAnAgentSharesTheUsersServer(t *testing.T) {
@@ -117,6 +121,60 @@ for line in sys.stdin:
 		return strings.Contains(c.text("wait_for_command", object{"terminalId": users, "yieldMs": 1}), "is private")
 	})
 	lacks(t, c.text("list_terminals", nil)+c.text("get_problems", object{"waitMs": 0}), "private-words")
+}
+
+func TestAClientIsNotTakenForTheServerThatItNames(t *testing.T) {
+	t.Parallel()
+	python := testenv.Need(t, "python3")
+	home := promptHome(t, nil, "")
+	home.Put("serve.py", `import signal, socket, sys
+server = socket.create_server(("127.0.0.1", int(sys.argv[1])))
+open("port", "w").write(str(server.getsockname()[1]))
+print(f"Listening on http://127.0.0.1:{server.getsockname()[1]}/", flush=True)
+signal.pause()
+`)
+	home.Put("client.sh", `echo "Checking http://127.0.0.1:$(cat port)/ and http://127.0.0.1:1/"; exec sleep 600`)
+	c := newMCPClient(t, home, false)
+	starts := func(id, line string, tty bool) {
+		t.Helper()
+		run := c.call("run_command", object{"command": line, "requestId": id, "tty": tty, "yieldMs": 1})
+		same(t, "the status of "+id, run["status"], any("running"))
+		c.call("wait_for_command", object{"requestId": id, "pattern": "http://.*/"})
+	}
+	urlsOf := func(id any) (urls []any) {
+		until(t, fmt.Sprint("the addresses of ", id), func() bool {
+			for _, each := range c.call("list_terminals", nil)["terminals"].([]any) {
+				if listed := each.(object); listed["requestId"] == id && listed["urls"] != nil {
+					urls = listed["urls"].([]any)
+				}
+			}
+			return urls != nil
+		})
+		return urls
+	}
+
+	starts("server", python+" serve.py 0", true)
+	announced := urlsOf("server")
+	port := home.Read("port")
+	same(t, "the server's", announced, []any{"http://127.0.0.1:" + port + "/"})
+	starts("client", "sh client.sh", true)
+	same(t, "the client's", urlsOf("client"), []any{"http://127.0.0.1:1/"})
+	if runtime.GOOS == "linux" { // Elsewhere another user may hold the second port.
+		starts("second", "sh client.sh", true)
+	}
+	holds(t, c.text("run_command", object{"command": python + " serve.py " + port}), "exit 1", "(requestId server)")
+
+	starts("piped", python+" serve.py 00", false)
+	urlsOf("piped")
+	holds(t, c.text("run_command", object{"command": python + " serve.py 00"}), "nothing was run", "(requestId piped)")
+
+	// Here the server is a background job of the client's own shell.
+	home.Put("port", "")
+	users := wrapped(t, home)
+	users.keys(python + " serve.py 0 >/dev/null &\r")
+	until(t, "the job's port", func() bool { return home.Read("port") != "" })
+	users.keys("sh client.sh\r")
+	same(t, "the user's client's", urlsOf(nil), []any{"http://127.0.0.1:1/"})
 }
 
 func TestALongOutputIsShortenedAndStaysReadable(t *testing.T) {

@@ -92,12 +92,16 @@ func TestAPagesErrorLandsOnItsSourceLine(t *testing.T) {
 	context := call[wire.Context](e, wire.TerminalContext, nil)
 	same(t, "the active terminal", context.Terminal.ID, s.id)
 	until(t, "the tab over MCP", func() bool {
-		return strings.Contains(agent.text("get_context", nil), `"file":"web/src/cart.ts","line":4`)
+		result := agent.call("get_context", nil)
+		diagnostics, _ := result["diagnostics"].([]any)
+		isInCart := func(each any) bool { return each.(object)["file"] == "web/src/cart.ts" && each.(object)["line"] == 4.0 }
+		return slices.ContainsFunc(diagnostics, isInCart) && strings.Contains(result["text"].(string), "web/src/cart.ts:4: error: ")
 	})
 	for _, text := range []string{context.Markdown, agent.text("get_context", nil)} {
 		holds(t, text, "log: ready, 2 {a: Array(1)} [REDACTED]", "Uncaught TypeError")
 		lacks(t, text, cookie)
 	}
+	holds(t, agent.text("get_problems", object{"waitMs": 0}), "; checked by `"+address)
 
 	e.gives("navigate")
 	e.marked("web/src/cart.ts")

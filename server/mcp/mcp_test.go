@@ -8,10 +8,13 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/termlsp/termlsp/internal/app/apptest"
+	"github.com/termlsp/termlsp/internal/core"
+	"github.com/termlsp/termlsp/internal/record"
 )
 
 const token = "ghp_" + "x7Kq2mVb9LpT4sWn8RcY3dFh6JgZ1aUe5NoB"
@@ -101,7 +104,7 @@ func TestContextListsTheFirstDiagnosticsAndCountsTheRest(t *testing.T) {
 }
 
 func TestProblemsAreToldAsChanges(t *testing.T) {
-	const unchecked = "; no watcher is running, so edits since the last build or test are unchecked]"
+	const unchecked = "; last checked by `gcc a.c`, and any later edits are unchecked]"
 	a := apptest.New(t, "", nil)
 	a.Home.Put("a.c", "int a;\nint b;\nint c;\n")
 	terminal := a.Observe()
@@ -118,6 +121,59 @@ func TestProblemsAreToldAsChanges(t *testing.T) {
 			t.Errorf("got %s", text)
 		}
 	}
+}
+
+func TestProblemsSayWhatHasChecked(t *testing.T) {
+	const unchecked = "no watcher is running, so edits since the last build or test are unchecked"
+	a := apptest.New(t, "", nil)
+	a.Home.Put("a.c", "int a;\n")
+	c := connect(t, newServer(a.App, "test"))
+	says := func(when, want string) {
+		t.Helper()
+		if text, _ := c.call("get_problems", `{"waitMs": 0}`); !strings.Contains(text, "; "+want) {
+			t.Errorf("%s: %s", when, text)
+		}
+	}
+	prints := func(terminal *core.Terminal, text string) {
+		t.Helper()
+		terminal.Local.Feed([]byte(text + "\r\n"))
+		lastWord := text[strings.LastIndexByte(text, ' ')+1:]
+		for !strings.Contains(terminal.Analysis.Newest().Output, lastWord) {
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	starts := func(line, text string) *core.Terminal {
+		terminal := a.Observe()
+		terminal.Local.Begin(record.Command{Line: line})
+		prints(terminal, text)
+		return terminal
+	}
+
+	starts("vim a.c", "int a;")
+	starts("tail -f log", "Found 0 errors. Watching for file changes.")
+	starts("npm run dev", "  Local: http://localhost:5173/\r\n  press h + enter to show help")
+	once := a.Observe()
+	a.Ran(once, "git status", 0, "")
+	a.Ran(once, "gcc a.c 2>&1 | head -1", 0, "In file included from b.h\n")
+	a.Ran(once, " gcc a.c", 0, "")
+	says("with nothing that checks and may be seen", unchecked)
+
+	a.Ran(once, "gcc a.c", 0, "")
+	a.Ran(once, "ls", 0, "a.c\n")
+	says("after a build", "last checked by `gcc a.c`, and any later edits are unchecked")
+	says("with no build since", unchecked)
+
+	script := starts("sh watch.sh", "a.c:1:1: error: broken")
+	says("after a script's first error", "last checked by `sh watch.sh`")
+	prints(script, "\x1b[H\x1b[2J\x1b[3Jit is mended")
+	says("once it has taken that back", "checked by `sh watch.sh`")
+	script.Local.End(new(record.Interrupted))
+	script.Analysis.Drain(time.Minute)
+	says("once it has ended", unchecked)
+
+	starts("tsc -w", "Found 0 errors. Watching for file changes.")
+	says("at a watcher's start", "checked by `tsc -w`")
+	says("while it runs", "checked by `tsc -w`")
 }
 
 func TestBadArgumentsAreNamed(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/termlsp/termlsp/internal/agent"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
@@ -111,27 +112,48 @@ func (s *server) getProblems(ctx context.Context, c call, args problemsArguments
 	defer startProgress(ctx, c).stop()
 	limited, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	settling := s.view.Settle(limited)
+	busy := s.view.Settle(limited)
 	if ctx.Err() != nil { // The agent would never hear of what has changed.
 		return problemsResult{}, ctx.Err()
 	}
 	changes := s.seen.Replace(s.view.Problems())
 	result := problemsResult{
 		Problems: s.fromDiagnostics(slices.Concat(changes.New, changes.Old)), Fixed: s.fromDiagnostics(changes.Fixed),
-		newCount: len(changes.New), oldCount: len(changes.Old), fixedCount: len(changes.Fixed), isFirst: changes.IsFirst,
+		newCount: len(changes.New), oldCount: len(changes.Old), fixedCount: len(changes.Fixed),
+		isFirst: changes.Since.IsZero(),
 	}
 	result.More = result.newCount + result.oldCount - len(result.Problems)
 	for i := range min(result.newCount, len(result.Problems)) {
 		result.Problems[i].New = true
 	}
-	if settling.Waited == 0 {
-		result.Message = "no watcher is running, so edits since the last build or test are unchecked"
-	}
-	for _, line := range settling.Busy {
+	result.Message = describeCheckers(s.view.Checkers(changes.Since))
+	for _, line := range busy {
 		line = clip.Chars(maxCommandChars).Clip(line)
 		result.Message = join("; ", result.Message, "`"+line+"` has not settled, so this may change")
 	}
 	return result, nil
+}
+
+// describeCheckers says what a result rests on, so that an agent does not take silence for an all-clear.
+func describeCheckers(checkers agent.Checkers) string {
+	switch {
+	case len(checkers.Watchers) > 0:
+		return "checked by " + nameSome(slices.Concat(checkers.Watchers, checkers.Runs))
+	case len(checkers.Runs) > 0:
+		return "last checked by " + nameSome(checkers.Runs) + ", and any later edits are unchecked"
+	}
+	return "no watcher is running, so edits since the last build or test are unchecked"
+}
+
+// nameSome quotes the first few of some command lines.
+func nameSome(lines []string) string {
+	const maxLines, maxChars = 3, 60
+	var quoted []string
+	for _, line := range lines[:min(len(lines), maxLines)] {
+		first, _, _ := strings.Cut(line, "\n")
+		quoted = append(quoted, fmt.Sprintf("`%.*s`", maxChars, first))
+	}
+	return join(" ", strings.Join(quoted, ", "), andMore(len(lines)-len(quoted)))
 }
 
 func (r problemsResult) text() string {
