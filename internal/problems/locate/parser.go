@@ -38,6 +38,7 @@ type parser struct {
 	rustSource   string // the file of the binary that cargo runs
 	listsPassed  bool   // cargo shows what the tests that passed have printed.
 	hasMocha     bool   // mocha has counted its failures.
+	mochaEnd     int    // the index of the line with which mocha's last run has ended, or 0
 }
 
 // parse calls the reader of each line's format.
@@ -59,6 +60,9 @@ func parse(b build, command record.Command, invocation invocation) *parser {
 		p.labels = append(p.labels, split[i].label)
 		p.numbers = append(p.numbers, b.numbers[i])
 		p.formats = append(p.formats, indexedStarts().classify([]byte(line)).format)
+		if strings.Contains(text, " passing (") && mochaCount.matches(text) {
+			p.mochaEnd = len(p.lines) - 1
+		}
 	}
 	for ; p.at < len(p.lines); p.at++ {
 		p.noteDirectories()
@@ -78,7 +82,10 @@ func parse(b build, command record.Command, invocation invocation) *parser {
 	return p
 }
 
-var tapComment = &expression{source: `^(?:Subtest: |\w+ +[\d.]+$)`}
+var (
+	tapComment = &expression{source: `^(?:Subtest: |\w+ +[\d.]+$)`}
+	mochaCount = &expression{source: `^ *\d+ passing \(`}
+)
 
 // byStream returns the indexes of the lines, with those of each process together where labels tell them apart.
 func byStream(lines []labelled) []int {

@@ -193,6 +193,12 @@ func (p *parser) startSection(h header, group map[string]string) {
 	if isNumbered && last.isOpen && last.runner != "" && last.role == startsFailure && last.runner != "mocha" {
 		return // It is a list within a message.
 	}
+	// mocha numbers a failed test as it goes too, deeper than any runner's report. What follows is the next test's log.
+	const groupIndentation = 4
+	if isNumbered && p.at < p.mochaEnd && indentation(p.line(0)) >= groupIndentation {
+		p.section.isOpen = false
+		return
+	}
 	s := section{
 		runner: h.runner, file: group["file"], project: group["project"], header: p.at, first: p.at + 1, role: h.does,
 		tests: []string{group["test"] + group["more"]}, isOpen: h.does != namesFile,
