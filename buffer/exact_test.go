@@ -72,13 +72,13 @@ func TestAFullScreenIsEmulatedOnlyWhileItIsShown(t *testing.T) {
 }
 
 func TestClearedTextIsKeptBeforeAMark(t *testing.T) {
-	const clear, mark = "\x1b[H\x1b[2J\x1b[3J", "\n" + ClearMark + "\n"
+	const wipe, mark = "\x1b[H\x1b[2J\x1b[3J", "\n" + ClearMark + "\n"
 	for stream, want := range map[string]string{
-		clear + "only":                             "only",
-		"one\r\n" + clear + clear + "two":          "one" + mark + "two",
-		"one\x1bctwo\r\n\r\n\x1b[H\x1b[Jthree":     "one" + mark + "two" + mark + "three",
-		"1\r\n2\r\n3\r\n4\r\n5\r\n6" + clear + "7": "1\n2\n3\n4\n5\n6" + mark + "7",
-		"one\r\n" + clear:                          "one\n" + ClearMark,
+		wipe + "only":                             "only",
+		"one\r\n" + wipe + wipe + "two":           "one" + mark + "two",
+		"one\x1bctwo\r\n\r\n\x1b[H\x1b[Jthree":    "one" + mark + "two" + mark + "three",
+		"1\r\n2\r\n3\r\n4\r\n5\r\n6" + wipe + "7": "1\n2\n3\n4\n5\n6" + mark + "7",
+		"one\r\n" + wipe:                          "one\n" + ClearMark,
 	} {
 		s := exactScreen(40, 4)
 		s.Write([]byte("$ earlier\r\n"))
