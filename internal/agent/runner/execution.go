@@ -33,7 +33,9 @@ type execution struct {
 	token string
 	asked time.Time
 	stop  context.CancelCauseFunc
-	done  chan struct{}
+	// stopping is closed once stop has been called.
+	stopping <-chan struct{}
+	done     chan struct{}
 	// watchedID, if set, names a command that this only reads. See [Runner.Watch].
 	watchedID string
 	// stopsAtInput is set if whoever first sees the command wait for input must stop it.
@@ -96,9 +98,11 @@ func (e *execution) addToMessage(text string) {
 	})
 }
 
-func (e *execution) isOver() bool {
+func (e *execution) isOver() bool { return isClosed(e.done) }
+
+func isClosed(channel <-chan struct{}) bool {
 	select {
-	case <-e.done:
+	case <-channel:
 		return true
 	default:
 		return false

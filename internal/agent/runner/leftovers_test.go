@@ -152,3 +152,15 @@ func TestShellsThatEndLeaveNoExportsOnDisk(t *testing.T) {
 		}
 	})
 }
+
+func TestARunThatIsBeingStoppedAsksForNoInput(t *testing.T) {
+	r, home, stop := start(t)
+	home.Put("asks.sh", "trap : INT; while :; do printf 'Name? '; read -r name; done")
+	id := agent{r, t, home, stop}.begin("sh asks.sh", "Name?")
+	if _, err := r.Interrupt(id); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := r.Wait(t.Context(), id, runner.Wait{}); !got.Over() {
+		t.Errorf("it is %s", got.Status)
+	}
+}

@@ -119,13 +119,14 @@ func (r *Runner) Start(request Request) Await {
 		r.lastAsked = asked
 	}
 	e := &execution{
-		asked:   asked,
-		runner:  r,
-		request: request,
-		token:   terminal.NewID(),
-		stop:    stop,
-		done:    make(chan struct{}),
-		state:   record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: asked},
+		asked:    asked,
+		runner:   r,
+		request:  request,
+		token:    terminal.NewID(),
+		stop:     stop,
+		stopping: ctx.Done(),
+		done:     make(chan struct{}),
+		state:    record.Run{RequestID: request.ID, Status: record.StillRunning, EnqueuedAt: asked},
 	}
 	r.remember(e)
 	p, placeErr := r.reserve(request)

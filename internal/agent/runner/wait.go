@@ -132,7 +132,7 @@ func (e *execution) wasLeft() bool {
 
 // noteRest reports whether a running command waits for input or has nothing to do, and says so in the run.
 func (e *execution) noteRest(run *record.Run, quiet *silence, wait Wait) bool {
-	if !quiet.lasts(*run) {
+	if !quiet.lasts(*run) || isClosed(e.stopping) { // One that is being stopped may be back at a prompt for a moment.
 		return false
 	}
 	waits, secret := e.waitsForInput(*run, quiet)
