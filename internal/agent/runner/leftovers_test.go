@@ -155,8 +155,7 @@ func TestShellsThatEndLeaveNoExportsOnDisk(t *testing.T) {
 
 func TestARunThatIsBeingStoppedAsksForNoInput(t *testing.T) {
 	r, home, stop := start(t)
-	home.Put("asks.sh", "trap : INT; while :; do printf 'Name? '; read -r name; done")
-	id := agent{r, t, home, stop}.begin("sh asks.sh", "Name?")
+	id := agent{r, t, home, stop}.begin(testenv.Need(t, "python3")+" -q", ">>>")
 	if _, err := r.Interrupt(id); err != nil {
 		t.Fatal(err)
 	}
