@@ -31,7 +31,6 @@ type execution struct {
 	request Request
 	// token names the run to a terminal, where another client's request may have the same id.
 	token string
-	asked time.Time
 	stop  context.CancelCauseFunc
 	// stopping is closed once stop has been called.
 	stopping <-chan struct{}

@@ -119,7 +119,6 @@ func (r *Runner) Start(request Request) Await {
 		r.lastAsked = asked
 	}
 	e := &execution{
-		asked:    asked,
 		runner:   r,
 		request:  request,
 		token:    terminal.NewID(),

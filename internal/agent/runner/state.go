@@ -74,7 +74,7 @@ func (e *execution) catchUp(ctx context.Context, p place, t *core.Terminal) erro
 		return nil
 	}
 	e.runner.takeReport(p.slot, t)
-	p.state.asked = e.asked
+	p.state.asked = e.state.EnqueuedAt
 	dialect := p.dialect()
 	script := ""
 	if !e.request.continuesScript {
@@ -133,7 +133,7 @@ func (e *execution) settle(p place, t *core.Terminal, command *record.Command) {
 	after, found := takeState(e.apart.after.State)
 	if found {
 		p.adopted.add(e.apart.after.Jobs)
-		p.exports.note(before.Exports, after.Exports, e.asked, func(name, _ string) bool {
+		p.exports.note(before.Exports, after.Exports, e.state.EnqueuedAt, func(name, _ string) bool {
 			_, isForOneRun := e.request.Env[name]
 			return !isForOneRun
 		})
