@@ -1,4 +1,4 @@
-"""Convert a SmolLM2 checkpoint to an 8-bit GGUF file, without PyTorch.
+"""Convert a SmolLM2 or SmolLM3 checkpoint to an 8-bit GGUF file, without PyTorch.
 
 Usage: smollm_to_gguf.py CHECKPOINT_DIR OUTPUT.gguf    (needs: pip install gguf)
 """
@@ -9,9 +9,17 @@ from pathlib import Path
 import gguf
 import numpy as np
 
+# For each model_type, llama.cpp's names for the architecture and for the way that text is split before it is encoded.
+FAMILIES = {"llama": ("llama", "smollm"), "smollm3": ("smollm3", "smaug-bpe")}
 
-def tensors(path):
-    """Yield each tensor of a bfloat16 safetensors file as float32."""
+
+def tensors(folder):
+    """Yield each tensor of a checkpoint as float32."""
+    for path in sorted(folder.glob("*.safetensors")):
+        yield from tensors_in(path)
+
+
+def tensors_in(path):
     raw = np.memmap(path, dtype=np.uint8, mode="r")
     start = 8 + int(raw[:8].view("<u8")[0])
     index = json.loads(bytes(raw[8:start]))
@@ -40,22 +48,24 @@ def add_shape(out, config):
     out.add_rope_freq_base(config["rope_theta"])
 
 
-def add_vocabulary(out, folder):
+def add_vocabulary(out, folder, splitting):
     tokenizer = json.loads((folder / "tokenizer.json").read_text("utf-8"))
-    ids = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    ids = tokenizer["model"]["vocab"] | added
+    kinds = dict.fromkeys(added, gguf.TokenType.USER_DEFINED) | dict.fromkeys(special, gguf.TokenType.CONTROL)
     tokens = sorted(ids, key=ids.get)
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre(splitting)
     out.add_token_list(tokens)
-    out.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    out.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     out.add_add_bos_token(False)
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(out)
 
 
 def add_weights(out, folder, config):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(folder / "model.safetensors"):
+    for name, weights in tensors(folder):
         if name.endswith("q_proj.weight"):
             weights = interleave(weights, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
@@ -66,9 +76,10 @@ def add_weights(out, folder, config):
 
 def convert(folder, target):
     config = json.loads((folder / "config.json").read_text("utf-8"))
-    out = gguf.GGUFWriter(target, "llama")
+    architecture, splitting = FAMILIES[config["model_type"]]
+    out = gguf.GGUFWriter(target, architecture)
     add_shape(out, config)
-    add_vocabulary(out, folder)
+    add_vocabulary(out, folder, splitting)
     add_weights(out, folder, config)
     out.write_header_to_file()
     out.write_kv_data_to_file()
