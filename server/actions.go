@@ -12,6 +12,9 @@ import (
 
 const quickFixKind = "quickfix"
 
+// automaticTrigger is LSP's word that the editor asks by itself, to know whether to show a light bulb.
+const automaticTrigger = 2
+
 type editorCommand struct {
 	Title     string `json:"title"`
 	Command   string `json:"command"`
@@ -31,7 +34,8 @@ type codeActionParams struct {
 	TextDocument folder     `json:"textDocument"`
 	Range        wire.Range `json:"range"`
 	Context      struct {
-		Only []string `json:"only"`
+		Only        []string `json:"only"`
+		TriggerKind int      `json:"triggerKind"`
 	} `json:"context"`
 }
 
@@ -47,9 +51,9 @@ var commandNames = map[loop.Verb]string{
 	loop.Dismiss:     wire.CommandClear,
 }
 
-func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
+func (s *server) codeAction(p codeActionParams) (work[[]any], error) {
 	if only := p.Context.Only; len(only) > 0 && !slices.Contains(only, quickFixKind) && !slices.Contains(only, "") {
-		return func(context.Context) ([]codeAction, error) { return nil, nil }, nil
+		return func(context.Context) ([]any, error) { return nil, nil }, nil
 	}
 	place := loop.Place{
 		Path: s.sourceFile(p.TextDocument.URI), First: p.Range.Start.Line + 1, Last: p.Range.End.Line + 1,
@@ -60,10 +64,29 @@ func (s *server) codeAction(p codeActionParams) (work[[]codeAction], error) {
 	}
 	versions := s.versionsNow()
 	list := s.Loop.ActionsAt(place)
-	return func(ctx context.Context) ([]codeAction, error) {
-		actions, err := list(ctx)
-		return wire.Each(actions, func(action loop.Action) codeAction { return s.fromAction(action, versions) }), err
+	return func(ctx context.Context) ([]any, error) {
+		found, err := list(ctx)
+		actions := wire.Each(found, func(action loop.Action) codeAction { return s.fromAction(action, versions) })
+		if p.Context.TriggerKind != automaticTrigger { // These fit every line, so they would light a bulb on each.
+			actions = append(actions, s.pageActions()...)
+		}
+		return s.inClientsForm(actions), err
 	}, nil
+}
+
+// inClientsForm makes bare commands of the actions, for an editor that takes nothing else.
+func (s *server) inClientsForm(actions []codeAction) (all []any) {
+	for _, action := range actions {
+		switch {
+		case s.client.takesActions:
+			all = append(all, action)
+		case action.Edit == nil:
+			all = append(all, action.Command)
+		case s.client.appliesEdits:
+			all = append(all, editorCommand{Title: action.Title, Command: wire.CommandApplyEdit, Arguments: []any{action.Edit}})
+		}
+	}
+	return all
 }
 
 func (s *server) fromAction(action loop.Action, versions map[string]int) codeAction {
@@ -87,31 +110,4 @@ func (s *server) fromAction(action loop.Action, versions map[string]int) codeAct
 	command.Title = converted.Title
 	converted.Command = command
 	return converted
-}
-
-// workspaceEdit names the version of each open file, if the editor takes that, so that it refuses an edit which the
-// user has overtaken.
-func (s *server) workspaceEdit(edit record.Edit, versions map[string]int) object {
-	var paths []string
-	edits := map[string][]wire.TextEdit{}
-	for _, change := range edit.Changes {
-		if edits[change.Path] == nil {
-			paths = append(paths, change.Path)
-		}
-		edits[change.Path] = append(edits[change.Path], s.client.encoding.TextEdit(change))
-	}
-	changes := object{}
-	var documentChanges []object
-	for _, path := range paths {
-		document := object{"uri": s.address(path), "version": nil}
-		if version, isOpen := versions[path]; isOpen {
-			document["version"] = version
-		}
-		changes[s.address(path)] = edits[path]
-		documentChanges = append(documentChanges, object{"textDocument": document, "edits": edits[path]})
-	}
-	if s.client.documentChanges {
-		return object{"documentChanges": documentChanges}
-	}
-	return object{"changes": changes}
 }

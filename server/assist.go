@@ -68,9 +68,7 @@ func (s *server) ask(p wire.AskParams) (work[wire.Answer], error) {
 func (s *server) preview(p wire.ExplainParams) (work[wire.Preview], error) {
 	question, err := s.explanation(p)
 	return func(context.Context) (wire.Preview, error) {
-		prompt := question.Prompt()
-		messages := []wire.Message{{Role: "system", Content: prompt.System}, {Role: "user", Content: prompt.User}}
-		return wire.Preview{Messages: messages}, nil
+		return wire.Preview{Messages: messagesOf(question.Prompt())}, nil
 	}, err
 }
 

@@ -36,13 +36,17 @@ func (s *server) executeCommand(p executeParams) (work[none], error) {
 	return func(ctx context.Context) (none, error) { return nil, shown(rest(ctx)) }, nil
 }
 
-// startCommand takes the id of a command or a fix, and perhaps that of a problem. It returns any slow part.
+// startCommand takes the id of a command or a fix, and perhaps that of a problem, or else an address or an edit.
+// It returns any slow part.
 func (s *server) startCommand(p executeParams) (rest func(context.Context) error, _ error) {
+	if p.Command == wire.CommandApplyEdit {
+		return s.applyGivenEdit(p.Arguments)
+	}
 	var ids [2]string
 	for i, argument := range p.Arguments[:min(len(p.Arguments), len(ids))] {
 		text, isText := argument.(string)
 		if !isText && i == 0 {
-			return nil, rpc.BadParams("arguments[0] must be the id of a command or a fix")
+			return nil, rpc.BadParams("arguments[0] must be the id of a command or a fix, or an address")
 		}
 		ids[i] = text
 	}
@@ -65,6 +69,10 @@ func (s *server) startCommand(p executeParams) (rest func(context.Context) error
 		return nil, s.explainInBackground(id)
 	case wire.CommandOutput:
 		return nil, s.showOutput(id, problemID)
+	case wire.CommandWatchPage:
+		return func(ctx context.Context) error { return s.watchPage(ctx, id) }, nil
+	case wire.CommandClosePage:
+		return func(ctx context.Context) error { return asRefusal(ctx, s.Pages.Close(ctx, id)) }, nil
 	case wire.CommandClear:
 		s.Loop.Dismiss(id)
 		return nil, nil
@@ -78,11 +86,11 @@ func (s *server) showOutput(commandID, problemID string) error {
 	if err != nil {
 		return err
 	}
-	output := page{name: "output", extension: ".log", text: text}
+	output := shown{name: "output", extension: ".log", text: text}
 	if _, problem, err := s.Loop.Problem(commandID, problemID); err == nil {
 		output.line = s.Analyzer.LineOf(problem.Location, text)
 	}
-	return s.showPage(output)
+	return s.show(output)
 }
 
 // showFirstProblem takes the editor to a command's first problem, at the wish of its terminal.
@@ -133,7 +141,7 @@ func (s *server) explainInBackground(id string) error {
 		if err == nil {
 			line := analysis.Title(s.Guard.Mask(command.Line))
 			text := "    $ " + line + "\n\n" + strings.TrimSpace(markdown) + "\n"
-			err = s.showPage(page{name: "explanation", extension: ".md", text: text})
+			err = s.show(shown{name: "explanation", extension: ".md", text: text})
 		}
 		if err != nil && ctx.Err() == nil {
 			s.showMessage(protocol.MessageTypeError, err.Error())

@@ -41,6 +41,8 @@ var sent = map[string]route{
 	wire.CheckDidChange:            sends[wire.CheckStatus](nil),
 	wire.CommandConfirm:            sends[wire.ConfirmParams](reflect.TypeFor[wire.Approval]()),
 	wire.PlanDidProgress:           sends[wire.PlanProgress](nil),
+	wire.ModelComplete:             sends[wire.CompleteParams](reflect.TypeFor[wire.Completion]()),
+	wire.PageDidChange:             sends[wire.PagesParams](nil),
 	wire.Progress:                  sends[wire.ProgressParams](nil),
 }
 

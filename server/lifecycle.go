@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/server/wire"
 )
 
@@ -21,6 +23,8 @@ type folder struct {
 // initializeParams has the few fields of LSP's type that are used. Decoding the whole type would refuse a
 // client for a fault in any of its capabilities.
 type initializeParams struct {
+	ProcessID        any      `json:"processId"`
+	ClientInfo       any      `json:"clientInfo"`
 	RootPath         string   `json:"rootPath"`
 	RootURI          string   `json:"rootUri"`
 	WorkspaceFolders []folder `json:"workspaceFolders"`
@@ -44,8 +48,8 @@ func (s *server) initialize(params initializeParams) (object, error) {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize was sent twice")
 	}
 	s.phase = serving
-	wanted := member(params.Capabilities, "experimental", "termlsp")
-	s.extended.Store(wanted != nil && wanted != false)
+	s.extended.Store(isExtended(params.Capabilities))
+	s.endWith(params.ProcessID)
 	s.client = clientWith(params.Capabilities)
 	s.roots = paths(params.WorkspaceFolders)
 	if len(s.roots) == 0 {
@@ -61,12 +65,16 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	s.Settings.SetClient(s.initOptions)
 	s.Core.SetRoots(slices.Clone(s.roots))
 	sync := object{"openClose": true, "change": protocol.TextDocumentSyncKindIncremental, "save": object{}}
+	var actions any = true // LSP allows the options only for a client that takes whole actions.
+	if s.client.takesActions {
+		actions = object{"codeActionKinds": []string{quickFixKind}}
+	}
 	return object{
 		"serverInfo": object{"name": "termlsp", "version": s.version, "editorId": s.Core.ID()},
 		"capabilities": object{
 			"positionEncoding":       s.client.encoding,
 			"textDocumentSync":       sync,
-			"codeActionProvider":     object{"codeActionKinds": []string{quickFixKind}},
+			"codeActionProvider":     actions,
 			"executeCommandProvider": object{"commands": wire.EditorCommands()},
 			"workspace": object{
 				"workspaceFolders": object{"supported": true, "changeNotifications": true},
@@ -76,18 +84,43 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	}, nil
 }
 
+func isExtended(capabilities any) bool {
+	wanted := member(capabilities, "experimental", "termlsp")
+	return wanted != nil && wanted != false
+}
+
+// endWith ends the connection when the editor's process ends, since a child of that may keep our input open.
+// A process that is not there to begin with is outside our container, and says nothing.
+func (s *server) endWith(processID any) {
+	pid, _ := processID.(float64)
+	if pid < 1 || !proc.Lives(int(pid)) {
+		return
+	}
+	ended := proc.Ended(int(pid))
+	s.inBackground(func(ctx context.Context) {
+		select {
+		case <-ended:
+			s.conn.Stop()
+		case <-ctx.Done():
+		}
+	})
+}
+
 // client is what the editor has said that it can do.
 type client struct {
 	encoding        wire.Encoding
 	progress        bool
 	documentChanges bool
 	appliesEdits    bool
+	takesActions    bool // It takes whole code actions, and not only commands.
 	asks            bool // It answers window/showMessageRequest.
 	showsChecks     bool // It has a place of its own for a check's status.
 }
 
 func clientWith(capabilities any) client {
+	literals := member(capabilities, "textDocument", "codeAction", "codeActionLiteralSupport")
 	c := client{
+		takesActions:    literals != nil || isExtended(capabilities),
 		encoding:        wire.UTF16,
 		progress:        member(capabilities, "window", "workDoneProgress") == true,
 		documentChanges: member(capabilities, "workspace", "workspaceEdit", "documentChanges") == true,

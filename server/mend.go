@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"go.lsp.dev/protocol"
 
@@ -20,7 +19,7 @@ func (s *server) mendInBackground(commandID, problemID string) error {
 		diff, err := ask(ctx)
 		endProgress()
 		if err == nil {
-			err = s.showPage(page{name: "patch", extension: ".diff", text: diff})
+			err = s.show(shown{name: "patch", extension: ".diff", text: diff})
 		}
 		if err == nil {
 			err = s.offerPatch(ctx)
@@ -39,7 +38,7 @@ func (s *server) offerPatch(ctx context.Context) error {
 		s.showMessage(protocol.MessageTypeInfo, "to apply this patch, go back to the mark and pick its first code action")
 		return nil
 	}
-	shown, _ := s.Loop.Proposed() // If it no longer fits, a yes gets that error.
+	onShow, _ := s.Loop.Proposed() // If it no longer fits, a yes gets that error.
 	question := object{
 		"type": protocol.MessageTypeInfo, "message": "termlsp: apply the AI's patch?",
 		"actions": []object{{"title": apply}, {"title": "Not now"}},
@@ -53,7 +52,7 @@ func (s *server) offerPatch(ctx context.Context) error {
 	if answer == nil || answer.Title != apply {
 		return nil
 	}
-	if now, err := s.Loop.Proposed(); err == nil && !now.SaysTheSame(shown) {
+	if now, err := s.Loop.Proposed(); err == nil && !now.SaysTheSame(onShow) {
 		return record.Refuse(record.Stale, "that was about an earlier patch, and a newer one is on show")
 	}
 	return s.applyPatch(ctx)
@@ -65,15 +64,5 @@ func (s *server) applyPatch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, editorTimeout)
-	defer cancel()
-	var result struct {
-		Applied bool   `json:"applied"`
-		Reason  string `json:"failureReason"`
-	}
-	params := object{"label": edit.Title, "edit": s.workspaceEdit(edit, versions)}
-	if err = s.conn.Call(protocol.MethodWorkspaceApplyEdit, params)(ctx, &result); err == nil && !result.Applied {
-		err = errors.New("the editor has not applied the patch. " + result.Reason)
-	}
-	return err
+	return s.applyEdit(ctx, edit.Title, s.workspaceEdit(edit, versions))
 }

@@ -56,6 +56,8 @@ func (s *server) allRoutes() map[string]route {
 		wire.InputClassify:      slowRequest(s.classify),
 		wire.HistorySearch:      slowRequest(s.searchHistory),
 		wire.AssistPreview:      slowRequest(s.preview),
+		wire.ModelDidChange:     notification(s.didChangeModel),
+		wire.Progress:           notification(s.didProgress),
 
 		wire.ConsoleEvaluate: slowRequest(s.evaluate),
 		wire.PlanCreate:      slowRequest(s.createPlan),

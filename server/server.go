@@ -39,13 +39,13 @@ const (
 
 type server struct {
 	*app.App
-	version  string
-	ctx      context.Context // ends with the connection
-	conn     *rpc.Conn
-	pages    pages
-	client   client // set by initialize
-	routes   map[string]route
-	extended atomic.Bool // the client asked for termlsp's own notifications and requests
+	version    string
+	ctx        context.Context // ends with the connection
+	conn       *rpc.Conn
+	shownFiles shownFiles
+	client     client // set by initialize
+	routes     map[string]route
+	extended   atomic.Bool // the client asked for termlsp's own notifications and requests
 
 	// Only handlers, which run one at a time, use these.
 	phase       phase
@@ -59,6 +59,7 @@ type server struct {
 	uris     map[string]string // how the editor spells its open files
 	versions map[string]int    // of the open files
 
+	replies  sync.Map         // for the token of each question to the editor's model, what takes the reply's pieces
 	statuses chan loop.Status // those that are yet to be shown as progress
 }
 
@@ -76,7 +77,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s.App = app.New(app.Options{
 		Role: app.EditorSidecar, Settings: config.NewUserStore(s.showProblem), Warn: s.warn,
 		Listener: events{s}, Editor: s, OnFixes: s.notifyFixes, OnProblems: s.publish, OnStatus: s.tellStatus,
-		Explains: true,
+		OnPages: s.tellPages, Explains: true,
 	})
 	s.Links.Show = s.showFirstProblem
 	s.inBackground(s.showStatuses)
@@ -89,7 +90,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 
 func (s *server) closeTerminals() {
 	s.dropStreams("")
-	s.pages.remove()
+	s.shownFiles.remove()
 	s.Close()
 }
 

@@ -13,19 +13,19 @@ import (
 	"github.com/termlsp/termlsp/server/wire"
 )
 
-// pages are files that exist only so that the editor can show them.
-type pages struct {
+// shownFiles are files that exist only so that the editor can show them.
+type shownFiles struct {
 	mu    sync.Mutex
 	dir   rundir.Owned
 	count int
 	files []string
 }
 
-// maxPages is how many pages are kept, since the editor does not say when it has closed one.
-const maxPages = 20
+// maxShown is how many files are kept, since the editor does not say when it has closed one.
+const maxShown = 20
 
-// write gives each page a new name, since an editor may not reload one that it has open.
-func (p *pages) write(name, extension, text string) (string, error) {
+// write gives each text a new name, since an editor may not reload one that it has open.
+func (p *shownFiles) write(name, extension, text string) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	dir, err := p.dir.Path()
@@ -35,27 +35,27 @@ func (p *pages) write(name, extension, text string) (string, error) {
 	p.count++
 	file := filepath.Join(dir, fmt.Sprintf("%s-%d%s", name, p.count, extension))
 	p.files = append(p.files, file)
-	if len(p.files) > maxPages {
+	if len(p.files) > maxShown {
 		os.Remove(p.files[0])
 		p.files = p.files[1:]
 	}
 	return file, os.WriteFile(file, []byte(text), 0o600)
 }
 
-func (p *pages) remove() {
+func (p *shownFiles) remove() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.dir.Remove()
 }
 
-// page is a text to show.
-type page struct {
+// shown is a text to show.
+type shown struct {
 	name, extension, text string
 	line                  int // the index of the one to open it at
 }
 
-func (s *server) showPage(p page) error {
-	file, err := s.pages.write(p.name, p.extension, p.text)
+func (s *server) show(p shown) error {
+	file, err := s.shownFiles.write(p.name, p.extension, p.text)
 	if err != nil {
 		return fmt.Errorf("cannot write the %s: %w", p.name, err)
 	}
@@ -74,10 +74,10 @@ func (s *server) showDocument(params object, otherwise string) {
 	s.inBackground(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, editorTimeout)
 		defer cancel()
-		var shown struct {
+		var result struct {
 			Success bool `json:"success"`
 		}
-		if err := wait(ctx, &shown); err != nil || !shown.Success {
+		if err := wait(ctx, &result); err != nil || !result.Success {
 			s.showMessage(protocol.MessageTypeInfo, otherwise)
 		}
 	})

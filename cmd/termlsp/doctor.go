@@ -108,9 +108,9 @@ func (d *doctor) checkSettings() {
 				"set it, or if you no longer use that file, remove it or %s", hidden, xdg.NotesDir())
 		}
 	}
-	switch options, _, err := assist.Model(settings.AI); {
+	switch model, err := assist.UsersModel(settings.AI); {
 	case err == nil:
-		d.report(green, "AI", "%s is set up (not called)", strings.TrimSpace(options.Provider+" "+options.Model))
+		d.report(green, "AI", "%s is set up (not called)", strings.TrimSpace(model.Provider+" "+model.Model))
 	case settings.AI.Provider == "":
 		d.report(dim, "AI", "%v", err)
 	default:

@@ -51,7 +51,7 @@ type Analyzer struct {
 	trackers      []*Tracker // of the open terminals, oldest first
 	providers     []*Provider
 	lastFailure   *record.Command
-	failureStands bool // no command has ended since, and it has not been dismissed
+	failureStands bool // its terminal has not moved on, no command has ended since, and it has not been dismissed
 }
 
 // New returns an analyzer that tracks no terminal yet.

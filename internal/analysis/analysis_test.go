@@ -143,6 +143,32 @@ func TestIgnoredProgramsLeaveNoDiagnostics(t *testing.T) {
 	}
 }
 
+func TestOneKindOfAToolsProblemsCanBeIgnored(t *testing.T) {
+	const compileError = "# shop\n./a_test.go:4:2: undefined: x\nFAIL\tshop [build failed]\n"
+	const failedTest = "--- FAIL: TestA (0.00s)\n    a_test.go:4: no\nFAIL\nFAIL\tshop\t0.1s\n"
+	for entry, want := range map[string][2]int{"go:compile": {0, 1}, " Go: Test": {1, 0}, "*:compile": {0, 1}, "gcc:compile": {1, 1}} {
+		a := newApp(t, "diagnostics.ignore = ['"+entry+"']")
+		a.Home.Put("go.mod", "module shop\n")
+		a.Home.Put("a_test.go", "package shop\n\nfunc TestA(t *testing.T) {\n\tx.Fail()\n}\n")
+		for _, line := range []string{"go test ./...", "make test"} {
+			observed := a.Observe()
+			got := [2]int{len(a.Ran(observed, line, 1, compileError).Locations), len(a.Ran(observed, line, 1, failedTest).Locations)}
+			if got != want {
+				t.Errorf("with %q, %s gives %v compile errors and failed tests", entry, line, got)
+			}
+		}
+	}
+}
+
+func TestAnIgnoredProblemDoesNotClearItsTwin(t *testing.T) {
+	a := newApp(t, `diagnostics.ignore = ["make:compile"]`)
+	observed := a.Observe()
+	a.Ran(observed, "gcc -c main.c", 1, "main.c:1:1: error: nope\n")
+	if found := a.Ran(observed, "make -i", 0, "gcc -c main.c\nmain.c:1:1: error: nope\n"); len(found.Locations) > 0 || len(a.Board.All()) != 1 {
+		t.Errorf("make gave %v, and the board has %v", found.Locations, a.Board.All())
+	}
+}
+
 func TestLeavingTheWorkspaceLeavesNoRuleBehind(t *testing.T) {
 	a := newApp(t, "")
 	request := policy.Request{Line: "ls", Cwd: a.Home.Dir}

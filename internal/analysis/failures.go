@@ -26,6 +26,15 @@ func (a *Analyzer) noteOutcome(command record.Command) {
 	}
 }
 
+// noteStart stops offering help with a failure whose terminal has moved on.
+func (a *Analyzer) noteStart(command record.Command) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if last := a.lastFailure; last != nil && last.TerminalID == command.TerminalID && command.StartedAt.After(last.StartedAt) {
+		a.failureStands = false
+	}
+}
+
 // failure returns the last failure, or nil, and whether it still stands.
 func (a *Analyzer) failure() (last *record.Command, stands bool) {
 	a.mu.Lock()

@@ -32,7 +32,8 @@ func (t *Tracker) Reflect(mirror *terminal.Mirror, sent record.Analysis) {
 
 // admitted leaves another process's analysis with the problems and the verdict that count here.
 func (a *Analyzer) admitted(sent record.Analysis, settings config.Diagnostics) record.Analysis {
-	sent.Locations = withoutIgnored(inFolders(a.workspace.Roots(), sent.Locations), settings)
+	sent.Locations = inFolders(a.workspace.Roots(), sent.Locations)
+	sent = withoutIgnored(sent, settings)
 	if isIgnored(sent.Command, settings) {
 		sent.Locations = nil
 		sent.Verdict = nil

@@ -28,9 +28,9 @@ func (t *Tracker) Complain(complaint record.Complaint) (location record.Location
 	if !found || isIgnored(page, settings) {
 		return location, found
 	}
-	shown := withoutIgnored([]record.Location{location}, settings)
+	shown := withoutIgnored(record.Analysis{Command: page, Locations: []record.Location{location}}, settings)
 	t.terminal.Local.Peek(t.page, func(record.Command, string) {
-		t.page.locations = append(t.page.locations, shown...)
+		t.page.locations = append(t.page.locations, shown.Locations...)
 		t.page.Printed()
 	})
 	return location, true

@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/termlsp/termlsp/internal/cmdline"
@@ -157,7 +156,8 @@ func (r *outputReader) locate(command record.Command, findings locate.Findings) 
 	if command.Unsure {
 		verdict = nil
 	}
-	return withoutIgnored(locations, settings), verdict
+	shown := withoutIgnored(record.Analysis{Command: command, Locations: locations, Verdict: verdict}, settings)
+	return shown.Locations, shown.Verdict
 }
 
 func (t *Tracker) locateContext(command record.Command, settings config.Diagnostics) locate.Context {
@@ -180,20 +180,4 @@ func (t *Tracker) rootsFor(command record.Command) []string {
 		roots = t.follower.Workspaces(dir)
 	}
 	return append(roots, cmp.Or(gitdir.Find(dir).Top, dir))
-}
-
-// isIgnored reports whether diagnostics.enabled or diagnostics.ignore leave a whole command out. Its verdict must
-// not count either, since it would clear the problems that the command has only found again.
-func isIgnored(command record.Command, settings config.Diagnostics) bool {
-	ignores := func(program string) bool { return ignoresTool(settings, program) }
-	return !settings.Enabled || len(settings.Ignore) > 0 && slices.ContainsFunc(cmdline.Programs(command), ignores)
-}
-
-// withoutIgnored leaves out the locations of the tools in diagnostics.ignore.
-func withoutIgnored(all []record.Location, settings config.Diagnostics) []record.Location {
-	return slices.DeleteFunc(all, func(location record.Location) bool { return ignoresTool(settings, location.Tool) })
-}
-
-func ignoresTool(settings config.Diagnostics, tool string) bool {
-	return slices.ContainsFunc(settings.Ignore, func(name string) bool { return strings.EqualFold(name, tool) })
 }

@@ -108,6 +108,9 @@ func (t *Tracker) tellFollower(tell func(Follower)) {
 func (t *Tracker) publish(analysis record.Analysis) {
 	hasCleared := t.analyzer.board != nil && t.analyzer.board.Set(analysis)
 	command := analysis.Command
+	if !command.Ended() {
+		t.analyzer.noteStart(command)
+	}
 	t.mu.Lock()
 	t.newest = News{
 		At: time.Now(), CommandID: command.ID, Output: command.Output, Addresses: analysis.Addresses,

@@ -15,6 +15,7 @@ import (
 	"github.com/termlsp/termlsp/internal/history"
 	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/loop"
+	"github.com/termlsp/termlsp/internal/pages"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/problems"
 	"github.com/termlsp/termlsp/internal/record"
@@ -51,6 +52,8 @@ type Options struct {
 	OnProblems func(path string, diagnostics []problems.Diagnostic)
 	// OnStatus hears how an editor's newest check stands. With it, the app has a Loop.
 	OnStatus func(loop.Status)
+	// OnPages hears which local addresses an editor can offer to watch. With it, the app has Pages.
+	OnPages func([]pages.Page)
 	// Explains says that the process lives long enough to explain a failure by what has changed since a pass.
 	Explains bool
 	// Console says where the console works.
@@ -72,6 +75,7 @@ type App struct {
 	Runner  *runner.Runner
 	Console *console.Console
 	Loop    *loop.Loop
+	Pages   *pages.List
 
 	history *history.Store
 }
@@ -118,6 +122,10 @@ func New(options Options) *App {
 			Assistant: a.Assistant, OnStatus: options.OnStatus,
 		}
 		a.Analyzer.Observe(a.Loop)
+	}
+	if options.OnPages != nil {
+		a.Pages = &pages.List{Browser: a.Console.Browser(), OnChange: options.OnPages}
+		a.Analyzer.Observe(a.Pages)
 	}
 	return a
 }

@@ -1,14 +1,15 @@
 // Package assist asks a model about terminals: for explanations, answers and fixes. It also decides whether a
 // line at a prompt is such a question.
 //
-// A question takes a view of its terminal at once (view.go), and is sent later (question.go). Below this
-// package, prompt writes the text, clip shortens it, and llm talks to the provider.
+// A question takes a view of its terminal at once (view.go), and is sent later (question.go) to the model
+// that model.go chooses. Below this package, prompt writes the text, clip shortens it, and llm talks to the provider.
 package assist
 
 import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/analysis"
@@ -31,6 +32,7 @@ type Assistant struct {
 
 	chats  chats
 	passes passes
+	loan   atomic.Pointer[Loan]
 }
 
 // Topic names what to explain: a command, else a text, else the terminal's selection, else its newest command.
@@ -50,7 +52,7 @@ func (a *Assistant) Explain(topic Topic) (*Question, error) {
 		return nil, err
 	}
 	v.audience = privacy.Explainer
-	return &Question{view: v, write: prompt.Explain, showsChanges: true}, v.check()
+	return &Question{view: v, write: prompt.Explain, mayBorrow: true, showsChanges: true}, v.check()
 }
 
 func (a *Assistant) viewOfCommand(commandID, selection string) (view, error) {
@@ -108,7 +110,7 @@ func (a *Assistant) Ask(terminalID, question, text string) (*Question, error) {
 	write := func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
 		return prompt.Ask(scene, earlier, question, budget)
 	}
-	return &Question{view: v, write: write, asked: question}, v.check()
+	return &Question{view: v, write: write, asked: question, mayBorrow: true}, v.check()
 }
 
 // Consult prepares a task of the caller's own about a command, which need not have run, with the recent

@@ -33,12 +33,6 @@ type Mending struct {
 	Edit func() (record.Edit, error)
 }
 
-// HasModel reports whether there is a model to ask about a command.
-func (a *Assistant) HasModel(about record.Command) bool {
-	_, _, err := Model(a.Settings.For(a.Analyzer.SettingsDir(about)).AI)
-	return err == nil
-}
-
 // MaySend says why a file may not go to a model, or returns nil.
 func (a *Assistant) MaySend(path string) error {
 	if policy.HoldsSecrets(path) {
@@ -67,7 +61,8 @@ func (a *Assistant) Mend(
 			Message: a.Guard.Mask(problem.Message), Places: places, Dir: command.Cwd, Read: read, Redact: a.Guard.Masker(),
 		}, budget)
 	}
-	q := &MendQuestion{Question: Question{view: v, write: write, showsChanges: true}, command: command, read: read}
+	question := Question{view: v, write: write, mayBorrow: true, showsChanges: true}
+	q := &MendQuestion{Question: question, command: command, read: read}
 	for _, err := range []error{q.CheckModel(), v.check(), a.MaySend(problem.Path)} {
 		if err != nil {
 			return nil, err

@@ -3,15 +3,12 @@ package assist
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
-	"time"
 
 	"github.com/termlsp/termlsp/buffer"
 	"github.com/termlsp/termlsp/internal/assist/clip"
 	"github.com/termlsp/termlsp/internal/assist/llm"
 	"github.com/termlsp/termlsp/internal/assist/prompt"
-	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -21,6 +18,8 @@ type Question struct {
 	view  view
 	write writer
 	asked string // the user's own words, to be remembered with the answer
+	// mayBorrow lets the editor's model answer, which it does only at the user's own request.
+	mayBorrow bool
 	// showsChanges adds the project's diff, which goes only with a question that the user has asked about a failure.
 	showsChanges bool
 }
@@ -40,33 +39,42 @@ func (q *Question) Prompt() prompt.Prompt {
 			scene.Changes = a.changesBefore(*focus, locations)
 		}
 	}
-	return q.write(scene, clip.Window(settings.Window()))
+	window := settings.Window()
+	if model, err := q.model(); err == nil {
+		window = model.ContextTokens
+	}
+	return q.write(scene, clip.Window(window))
+}
+
+func (q *Question) model() (Model, error) {
+	return q.view.assistant.model(q.view.settings(), q.mayBorrow)
 }
 
 // CheckModel reports at once if there is no model to ask.
 func (q *Question) CheckModel() error {
-	_, _, err := Model(q.view.settings())
+	_, err := q.model()
 	return err
 }
 
 // Send asks the model, and streams its reply to onText, which may be nil.
 func (q *Question) Send(ctx context.Context, onText func(string)) (string, error) {
-	options, note, err := Model(q.view.settings())
+	model, err := q.model()
 	if err != nil {
 		return "", err
 	}
 	a := q.view.assistant
 	cleaner := prompt.Cleaner{Emit: onText}
-	_, err = llm.Complete(ctx, options, llm.Request(q.Prompt()), cleaner.Add)
+	reply, err := llm.Complete(ctx, model.Options, llm.Request(q.Prompt()), cleaner.Add)
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(err, llm.ErrNotConfigured):
-		return "", record.Refuse(record.NoProvider, "%v%s", err, note)
+		return "", record.Refuse(record.NoProvider, "%v%s", err, model.note)
 	case err != nil:
-		return "", record.Refuse(record.ProviderError, "%s%s", a.Guard.Mask(buffer.Plain(err.Error())), note)
+		return "", record.Refuse(record.ProviderError, "%s%s", a.Guard.Mask(buffer.Plain(err.Error())), model.note)
 	}
-	reply := cleaner.Finish()
+	cleaner.Finish()
+	reply = buffer.Plain(reply)
 	if strings.TrimSpace(reply) == "" {
 		return "", record.Refuse(record.ProviderError, "the model's reply is empty")
 	}
@@ -88,24 +96,4 @@ func (q *Question) Suggestions(answer string) []record.Fix {
 		about = *v.focus
 	}
 	return v.terminal.Analysis.Offer(about, v.allText(), prompt.Suggested(answer))
-}
-
-// Model turns settings into a provider's options. note is worth adding to the message of a failure.
-func Model(settings config.AI) (options llm.Options, note string, err error) {
-	endpoint, err := settings.Endpoint(os.Getenv)
-	if err != nil {
-		return options, "", record.Refuse(record.NoProvider, "%v", err)
-	}
-	if endpoint.KeyWithheld {
-		note = " (your key was not sent, because the editor chose this address; set ai.apiKey there too)"
-	}
-	options = llm.Options{
-		Provider: endpoint.Provider, Model: endpoint.Model, BaseURL: endpoint.BaseURL, APIKey: endpoint.APIKey,
-		Timeout: time.Duration(settings.TimeoutMs) * time.Millisecond, MaxTokens: settings.MaxTokens,
-		ContextTokens: endpoint.ContextTokens, Temperature: settings.Temperature, TopP: settings.TopP,
-	}
-	if err := llm.Check(options); err != nil {
-		return options, note, record.Refuse(record.NoProvider, "%v%s", err, note)
-	}
-	return options, note, nil
 }

@@ -22,6 +22,7 @@ var checks = map[string]check{
 	"credential":  checkCredential,
 	"exclusion":   checkExclusion,
 	"fixKey":      checkFixKey,
+	"ignored":     checkIgnored,
 	"line":        checkLine,
 	"localPath":   checkLocalPath,
 	"location":    checkLocationPattern,

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
+	"net/netip"
 	"net/url"
 	"strings"
 )
@@ -61,6 +63,11 @@ func (a *AI) prepareForClient(client AI) {
 	a.user = &destination{provider: a.Provider, baseURL: a.BaseURL}
 }
 
+// ChoosesNothing reports whether the settings are sound, and show no wish for any provider.
+func (a AI) ChoosesNothing() bool {
+	return a.blocker == nil && a.chosenIn == "" && a.Provider == "" && a.BaseURL == "" && a.APIKey == ""
+}
+
 // Endpoint decides where requests go. A key from the environment or from the
 // user's file goes only to the provider's own origin, or to that file's baseUrl.
 // The error says what to set or to mend.
@@ -82,10 +89,46 @@ func (a AI) Endpoint(getenv func(string) string) (Endpoint, error) {
 		return endpoint, nil
 	}
 	endpoint.BaseURL = a.BaseURL
-	if err := a.addKey(&endpoint, getenv); err != nil {
+	err := a.addKey(&endpoint, getenv)
+	// A key goes only where the user's file says, so with one the variable is not followed.
+	if provider == "ollama" && a.BaseURL == "" && a.APIKey == "" {
+		endpoint.BaseURL, err = ollamaAddress(getenv("OLLAMA_HOST"))
+	}
+	if err != nil {
 		return Endpoint{}, fmt.Errorf("%w: %w", ErrNoProvider, err)
 	}
 	return endpoint, nil
+}
+
+// ollamaAddress reads OLLAMA_HOST as Ollama's own client does. The variable also tells the server where to listen, so
+// it may lack a scheme or a host, or name every interface.
+func ollamaAddress(variable string) (string, error) {
+	const ollamaPort = "11434"
+	variable = strings.Trim(variable, ` "'`)
+	if variable == "" {
+		return "", nil
+	}
+	hasScheme := strings.Contains(variable, "://")
+	if ip, err := netip.ParseAddr(variable); err == nil && ip.Is6() {
+		variable = "[" + variable + "]"
+	}
+	if !hasScheme {
+		variable = "http://" + variable
+	}
+	address, err := url.Parse(variable)
+	if err != nil || !isWebScheme(address.Scheme) {
+		return "", errors.New("OLLAMA_HOST is no address, such as 127.0.0.1:11434; mend it, or set ai.baseUrl")
+	}
+	host := address.Hostname()
+	if ip, _ := netip.ParseAddr(host); host == "" || ip.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	port := address.Port()
+	if port == "" && !hasScheme {
+		port = ollamaPort
+	}
+	address.Host = strings.TrimSuffix(net.JoinHostPort(host, port), ":")
+	return address.String(), nil
 }
 
 // addKey picks the key, if any, that may be sent to the endpoint's address.
@@ -146,7 +189,7 @@ func hostedAPINamed(name string) hostedAPI {
 
 // These are the context windows, in tokens, that are assumed when ai.contextTokens is unset.
 const (
-	ollamaWindow  = 4096  // Ollama reserves memory for the whole window, so it is kept small.
+	ollamaWindow  = 4096  // This is the least of Ollama's own defaults.
 	defaultWindow = 32000 // Hosted models take at least this much.
 )
 

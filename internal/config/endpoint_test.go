@@ -28,6 +28,7 @@ func TestEndpoint(t *testing.T) {
 		theirs   = "https://theirs.test/v1"
 		proxied  = "provider = 'openai'\nmodel = 'm'\napiKey = 'file'\nbaseUrl = '" + mine + "'\ncontextTokens = 99"
 	)
+	ollamaAt := func(url string) Endpoint { return Endpoint{Provider: "ollama", BaseURL: url, ContextTokens: 4096} }
 	for _, c := range []struct {
 		name, env, user, client string
 		want                    Endpoint
@@ -39,6 +40,15 @@ func TestEndpoint(t *testing.T) {
 		{name: "a hosted API needs a key", env: "OPENAI_API_KEY=envO", user: "provider = 'anthropic'", wantErr: "set ANTHROPIC_API_KEY or ai.apiKey"},
 		{name: "ollama takes no key from the environment", env: bothKeys, user: "provider = 'ollama'",
 			want: Endpoint{Provider: "ollama", ContextTokens: 4096}},
+		{name: "ollama's variable", env: "OLLAMA_HOST=box", user: "provider = 'ollama'", want: ollamaAt("http://box:11434")},
+		{name: "with a scheme and a path", env: "OLLAMA_HOST=https://box/llm", user: "provider = 'ollama'", want: ollamaAt("https://box/llm")},
+		{name: "for every interface", env: "OLLAMA_HOST=0.0.0.0:7", user: "provider = 'ollama'", want: ollamaAt("http://127.0.0.1:7")},
+		{name: "with only a port", env: "OLLAMA_HOST=:7", user: "provider = 'ollama'", want: ollamaAt("http://127.0.0.1:7")},
+		{name: "with a bare IPv6 address", env: "OLLAMA_HOST=::1", user: "provider = 'ollama'", want: ollamaAt("http://[::1]:11434")},
+		{name: "that is no address", env: "OLLAMA_HOST=box:port", user: "provider = 'ollama'", wantErr: "OLLAMA_HOST is no address"},
+		{name: "under the file's URL", env: "OLLAMA_HOST=box", user: "provider = 'ollama'\nbaseUrl = '" + mine + "'", want: ollamaAt(mine)},
+		{name: "gets no key", env: "OLLAMA_HOST=box", user: "provider = 'ollama'\napiKey = 'file'",
+			want: Endpoint{Provider: "ollama", APIKey: "file", ContextTokens: 4096}},
 		{name: "claude-cli takes no key or URL", env: bothKeys, user: "provider = 'claude-cli'\napiKey = 'file'\nbaseUrl = '" + mine + "'",
 			want: Endpoint{Provider: "claude-cli"}},
 		{name: "a local server needs no key", user: "provider = 'openai'\nbaseUrl = '" + mine + "'", want: Endpoint{Provider: "openai", BaseURL: mine}},

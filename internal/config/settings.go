@@ -80,7 +80,7 @@ type AI struct {
 	// How many characters of one command's output may be sent to the model.
 	MaxOutputChars int `default:"10000" min:"0" max:"1000000" project:"lower"`
 	// The size of the model's context window in tokens. The prompt and the reply together must fit in it.
-	// 0 means 4096 for `ollama`, and 32000 for the others.
+	// 0 means that termlsp assumes 4096 for `ollama`, and 32000 for the others.
 	ContextTokens int `default:"0" min:"0" max:"10000000"`
 	// The most tokens that a reply may have. 0 means 8192 for Anthropic's and OpenAI's own APIs and 2048 for other
 	// servers, or a quarter of the context window if that is less. `claude-cli` ignores it.
@@ -110,9 +110,10 @@ type AI struct {
 type Diagnostics struct {
 	// Whether errors in a command's output are shown in the editor as diagnostics.
 	Enabled bool `default:"true" project:"lower"`
-	// The names of programs, such as `tsc`, whose errors are not shown. Use it where the editor already
-	// shows the same errors.
-	Ignore []string `project:"add"`
+	// The programs, such as `tsc`, whose errors are not shown. Use it where the editor already shows the same errors.
+	// `go:compile` names one kind of a program's errors, and `*:compile` that kind of any program's. The kinds are
+	// `compile`, `test`, `lint`, `runtime`, `conflict` and `other`.
+	Ignore []string `check:"ignored" project:"add"`
 	// Your own patterns for error lines that termlsp does not recognise.
 	Patterns []DiagnosticPattern `project:"add"`
 	// Translations from the paths that a container or another machine prints to the paths on this machine.

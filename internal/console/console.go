@@ -80,6 +80,9 @@ func New(options Options) *Console {
 	return c
 }
 
+// Browser is the one that the console's tabs are in.
+func (c *Console) Browser() *browser.Browser { return c.browser }
+
 // Dir is where the console works.
 func (c *Console) Dir() string { return cmp.Or(c.options.Dir, c.options.Workspace.Root()) }
 

@@ -34,6 +34,43 @@ func TestLifecycle(t *testing.T) {
 	same(t, "exit code without shutdown", e.exitCode(), 1)
 }
 
+func TestTheServerEndsWithTheEditorsProcess(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	parent := home.Command("sleep", "600")
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	e := startServer(t, home)
+	e.do("initialize", object{"processId": parent.Process.Pid})
+	_ = parent.Process.Kill()
+	_ = parent.Wait()
+	same(t, "exit code", e.exitCode(), 0)
+
+	inContainer := startServer(t, home)
+	inContainer.do("initialize", object{"processId": parent.Process.Pid, "capabilities": object{"experimental": object{"termlsp": object{}}}})
+	same(t, "with a process that it never saw", inContainer.open(nil).run("echo alive").Output, "alive")
+}
+
+func TestAnEditorThatTakesOnlyCommands(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "gcc")
+	home := promptHome(t, nil, "")
+	home.Put("main.c", misspeltC)
+	e := startServer(t, home).initialize(nil, object{"workspace": object{"applyEdit": true}})
+	same(t, "the capability", e.info["capabilities"].(object)["codeActionProvider"], any(true))
+	wrapped(t, home).keys("gcc main.c\r")
+	mark := e.marked("main.c", 3)[0]
+	commands := call[[]struct {
+		Title, Command string
+		Arguments      []any
+	}](e, "textDocument/codeAction", object{"textDocument": e.document("main.c"), "range": mark.Range})
+	same(t, "the first", commands[0].Title, "Change `totl` to `total`")
+	request := e.begin("workspace/executeCommand", object{"command": commands[0].Command, "arguments": commands[0].Arguments})
+	holds(t, fmt.Sprint(e.asked("workspace/applyEdit", object{"applied": true})["edit"]), "main.c", "newText:total")
+	same(t, "its error", e.reply(request).Error, nil)
+}
+
 func TestShellsEndWithTheServer(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*editor){

@@ -220,3 +220,13 @@ func TestOnlyTheUserSwitchesRerunsOnSaveOn(t *testing.T) {
 		t.Error("it is on")
 	}
 }
+
+func TestAFailuresActionsGoWhenItsTerminalMovesOn(t *testing.T) {
+	d := newDesk(t, "")
+	d.run("false", 1, "")
+	d.Observe().Local.Begin(record.Command{Line: "top"})
+	d.Analyzer.Drain(time.Minute)
+	d.wantActions("while another terminal is busy", 2, "Rerun false", "Show the output of false", "Dismiss the failure of false")
+	d.begin("npm run dev")
+	d.wantActions("while its own is", 2)
+}

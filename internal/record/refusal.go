@@ -20,6 +20,7 @@ const (
 	Stale            Reason = "stale"
 	Limit            Reason = "limit"
 	BadPlan          Reason = "badPlan"
+	BrowserError     Reason = "browserError"
 )
 
 // Refusal is an error with a reason for programs and a message for people.

@@ -53,6 +53,26 @@ func isLocal(host string) bool {
 	return ip.IsLoopback() || ip.IsUnspecified() || ip.IsPrivate()
 }
 
+// OnThisMachine picks, for each port, the first of some addresses that leads to this machine for certain. It spells
+// "every interface" as a browser can open it.
+func OnThisMachine(addresses []string) (own []string) {
+	for _, address := range addresses {
+		parsed, err := url.Parse(address)
+		if err != nil || !isLocal(parsed.Hostname()) {
+			continue
+		}
+		ip, _ := netip.ParseAddr(parsed.Hostname()) // A name is neither of these.
+		if ip.IsPrivate() || slices.ContainsFunc(own, func(other string) bool { return Port(other) == Port(address) }) {
+			continue
+		}
+		if ip.IsUnspecified() {
+			parsed.Host = strings.TrimSuffix("localhost:"+parsed.Port(), ":")
+		}
+		own = append(own, parsed.String())
+	}
+	return own
+}
+
 func hostOf(address string) string {
 	if parsed, err := url.Parse(address); err == nil {
 		return parsed.Host

@@ -31,6 +31,18 @@ func TestAddresses(t *testing.T) {
 	}
 }
 
+func TestOnThisMachine(t *testing.T) {
+	for announced, want := range map[string]string{
+		"http://192.168.1.4:5173/ http://localhost:5173/ http://127.0.0.1:5173/": "http://localhost:5173/",
+		"http://0.0.0.0:8000/ http://[::]:9000/docs https://0.0.0.0":             "http://localhost:8000/ http://localhost:9000/docs https://localhost",
+		"http://10.0.0.1/reset http://example.com:3000":                          "",
+	} {
+		if got := strings.Join(OnThisMachine(strings.Fields(announced)), " "); got != want {
+			t.Errorf("%q gave %q", announced, got)
+		}
+	}
+}
+
 func TestReadingAnOutputAgainAddsNothing(t *testing.T) {
 	pieces := []string{"http://", "localhost", "[::1]", "10.0.0.7", ":80", ":3000", "/", "/a.js", ".", " ", "\n", "%", "?x"}
 	rapid.Check(t, func(t *rapid.T) {

@@ -23,7 +23,8 @@ const (
 
 // Methods that the server sends for fixes and assistance.
 const (
-	// A piece of a reply, for a request that gave a `partialResultToken`. The pieces add up to its `markdown`.
+	// A piece of a reply, for a request that gave a `partialResultToken`. The pieces add up to its `markdown`,
+	// unless their start [turns out to be thinking](ai-providers.md#replies-and-retries).
 	Progress = "$/progress"
 )
 

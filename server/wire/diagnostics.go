@@ -21,13 +21,18 @@ const (
 	CommandAutofix     = "termlsp.autofix"
 	CommandMend        = "termlsp.mend"
 	CommandApplyPatch  = "termlsp.applyPatch"
+	CommandApplyEdit   = "termlsp.applyEdit"
+
+	CommandWatchPage = "termlsp.watchPage"
+	CommandClosePage = "termlsp.closePage"
 )
 
 // EditorCommands lists the commands of workspace/executeCommand.
 func EditorCommands() []string {
 	return []string{
 		CommandFix, CommandRerun, CommandExplain, CommandOutput, CommandClear,
-		CommandRerunTest, CommandRerunFailed, CommandAutofix, CommandMend, CommandApplyPatch,
+		CommandRerunTest, CommandRerunFailed, CommandAutofix, CommandMend, CommandApplyPatch, CommandApplyEdit,
+		CommandWatchPage, CommandClosePage,
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 	"time"
 )
 
-// minClaudeVersion is the first version to honour client_composed. Older ones
-// ignore it, and attach any file that terminal output names as @path.
-const minClaudeVersion = "2.1.248"
+// minClaudeVersion is the first version to know --permission-prompts. Some older ones also
+// ignore client_composed, and attach any file that terminal output names as @path.
+const minClaudeVersion = "2.1.259"
 
 // claudeExitTimeout is how long claude may take to exit after its last output.
 const claudeExitTimeout = 2 * time.Second

@@ -38,7 +38,7 @@ func TestClaudeRunsWithoutToolsInAnEmptyDirectory(t *testing.T) {
 	t.Setenv("CLAUDECODE", "1")
 	t.Setenv("ANTHROPIC_API_KEY", testKey)
 	t.Setenv("ANTHROPIC_BASE_URL", "set")
-	dir := standIn(t, "2.1.248 (Claude Code)", `
+	dir := standIn(t, "2.1.259 (Claude Code)", `
 printf '[%s]' "$@" > "$HERE/args"; cat > "$HERE/stdin"
 printf %s "$PWD" > "$HERE/cwd"; ls -A > "$HERE/files"; ls -ld . | cut -c1-10 > "$HERE/mode"
 printf %s "$CLAUDECODE$ANTHROPIC_API_KEY$ANTHROPIC_BASE_URL$HOME" > "$HERE/env"
@@ -98,10 +98,10 @@ func TestClaudeFailures(t *testing.T) {
 }
 
 func TestAnOldClaudeGetsNoPrompt(t *testing.T) {
-	for _, version := range []string{"2.1.247 (Claude Code)", "2.1.99", "1.9.999", "unknown"} {
+	for _, version := range []string{"2.1.258 (Claude Code)", "2.1.99", "1.9.999", "unknown"} {
 		dir := standIn(t, version, `: > "$HERE/ran"`)
 		_, err := Complete(t.Context(), viaClaude, question, nil)
-		if !errors.Is(err, ErrNotConfigured) || !strings.Contains(err.Error(), "2.1.248 or later") {
+		if !errors.Is(err, ErrNotConfigured) || !strings.Contains(err.Error(), "2.1.259 or later") {
 			t.Errorf("%s: got %v", version, err)
 		}
 		if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {

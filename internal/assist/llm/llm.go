@@ -3,8 +3,8 @@
 // It takes its provider, key and URL from the caller only, never from the
 // environment. docs/ai-providers.md describes the behaviour that users see.
 //
-// Start at [Complete]. A provider is either the claude program (claude.go) or an HTTP API (service.go), for
-// which a dialect holds what differs. langchaingo writes the body of an HTTP request, and passes on the text of
+// Start at [Complete]. A provider is the claude program (claude.go), an editor (lent.go) or an HTTP API (service.go),
+// for which a dialect holds what differs. langchaingo writes the body of an HTTP request, and passes on the text of
 // the reply. In between, exchange.go sends the request, stream.go reads and judges the reply, and relay.go hands
 // its text to langchaingo.
 package llm
@@ -18,8 +18,10 @@ import (
 
 // Options chooses a model and limits one call to it.
 type Options struct {
-	// Provider is "anthropic", "openai", "ollama" or "claude-cli".
+	// Provider is "anthropic", "openai", "ollama" or "claude-cli". With Lent, it only names the model in errors.
 	Provider string
+	// Lent, if set, is asked in place of a provider.
+	Lent Lent
 	// Model is a model id. Anthropic and claude-cli also take "haiku" (their
 	// default), "sonnet" and "opus"; the other providers have no default.
 	Model string
@@ -32,10 +34,14 @@ type Options struct {
 	// MaxTokens limits the reply. Zero means the provider's default.
 	MaxTokens int
 	// ContextTokens is the size of the model's window, or zero when unknown.
-	// Ollama gets it as num_ctx, and the default MaxTokens is at most a quarter of it.
+	// The default MaxTokens is at most a quarter of it.
 	ContextTokens int
+	// SetsWindow gives Ollama ContextTokens as num_ctx. One that differs from its own makes it load the model again.
+	SetsWindow bool
 	// Temperature and TopP are sent only when set.
 	Temperature, TopP *float64
+	// NotesDir, if set, is where a model's habits are noted for later calls.
+	NotesDir string
 }
 
 // Request is one question. Terminal text belongs in User: claude-cli takes
@@ -59,7 +65,8 @@ type backend interface {
 //
 // onText, which may be nil, gets the reply as it arrives, in pieces of valid
 // UTF-8 that concatenate to the result. It is called one piece at a time,
-// possibly from another goroutine, and never after Complete returns.
+// possibly from another goroutine, and never after Complete returns. The first
+// time that a model thinks with no opening tag, the pieces start with that thinking.
 func Complete(ctx context.Context, o Options, r Request, onText func(string)) (string, error) {
 	model, err := newBackend(o)
 	if err != nil {
@@ -71,7 +78,8 @@ func Complete(ctx context.Context, o Options, r Request, onText func(string)) (s
 		limited, cancel = context.WithTimeout(ctx, o.Timeout)
 		defer cancel()
 	}
-	out := &reply{onText: func(piece string) {
+	habit := habitOf(o)
+	out := &reply{expectsUntagged: habit.isNoted(), onText: func(piece string) {
 		if onText != nil && limited.Err() == nil {
 			onText(piece)
 		}
@@ -85,8 +93,11 @@ func Complete(ctx context.Context, o Options, r Request, onText func(string)) (s
 		return "", fmt.Errorf("%s: no complete reply within %v; raise ai.timeoutMs", o.Provider, o.Timeout)
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", o.Provider, err)
-	case out.empty():
-		return "", fmt.Errorf("%s: the model's reply is empty; try again, or change ai.model", o.Provider)
+	}
+	out.finish()
+	habit.note(out.wasUntagged)
+	if out.text.Len() == 0 {
+		return "", fmt.Errorf("%s: the model's reply is empty; try again, or choose another model", o.Provider)
 	}
 	return out.text.String(), nil
 }
@@ -100,6 +111,9 @@ func Check(o Options) error {
 
 func newBackend(o Options) (backend, error) {
 	const choices = "set ai.provider to anthropic, openai, ollama or claude-cli"
+	if o.Lent != nil {
+		return o.Lent, nil
+	}
 	switch o.Provider {
 	case "anthropic":
 		return newService(anthropicAPI{}, o)

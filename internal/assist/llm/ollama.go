@@ -35,11 +35,12 @@ func (ollamaAPI) client(model string, httpClient *http.Client) (llms.Model, erro
 func (ollamaAPI) prepare(s *service, header http.Header, body map[string]any) {
 	s.setBearer(header)
 	options := map[string]any{"num_predict": s.MaxTokens}
-	if s.ContextTokens > 0 {
+	if s.SetsWindow {
 		options["num_ctx"] = s.ContextTokens
 	}
 	s.setSampling(options)
 	body["options"] = options
+	body["think"] = false  // Else a model that can think does, and may use up num_predict before it answers.
 	delete(body, "format") // The one that langchaingo sends is empty.
 }
 

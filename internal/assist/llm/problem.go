@@ -58,6 +58,13 @@ func (p *problem) collect(value any) {
 		for _, name := range []string{"message", "error", "detail", "details"} {
 			p.collect(value[name])
 		}
+		// OpenRouter's own message only says that its provider has failed. That provider's comes as text.
+		metadata, _ := value["metadata"].(map[string]any)
+		if raw, isText := metadata["raw"].(string); isText {
+			inner := parseProblem([]byte(raw))
+			p.message = strings.Trim(p.message+": "+inner.message, ": ")
+			p.codes = append(p.codes, inner.codes...)
+		}
 	}
 }
 

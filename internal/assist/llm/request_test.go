@@ -24,11 +24,12 @@ func parameters(t *testing.T, request llmtest.Request) string {
 
 func TestTheDefaultRequest(t *testing.T) {
 	want := map[string]struct{ path, keyHeader, key, parameters string }{
-		"anthropic": {"/v1/messages", "X-Api-Key", testKey, `{"max_tokens":8192,"model":"m","stream":true}`},
+		"anthropic": {"/v1/messages", "X-Api-Key", testKey, `{"max_tokens":8000,"model":"m","stream":true}`},
 		"openai":    {"/v1/chat/completions", "Authorization", "Bearer " + testKey, `{"max_tokens":2048,"model":"m","stream":true}`},
-		"ollama":    {"/api/chat", "Authorization", "Bearer " + testKey, `{"model":"m","options":{"num_predict":2048},"stream":true}`},
+		"ollama":    {"/api/chat", "Authorization", "Bearer " + testKey, `{"model":"m","options":{"num_predict":2048},"stream":true,"think":false}`},
 	}
 	eachProvider(t, func(t *testing.T, server *llmtest.Server, o Options) {
+		o.ContextTokens = 32000 // It is only assumed.
 		wantReply(t, o, prose)
 		got, want := server.Requests()[0], want[o.Provider]
 		if got.Path != want.path || got.Header.Get(want.keyHeader) != want.key || parameters(t, got) != want.parameters {
@@ -44,10 +45,11 @@ func TestChosenParametersAreSent(t *testing.T) {
 	want := map[string]string{
 		"anthropic": `{"max_tokens":300,"model":"m","stream":true,"temperature":0,"top_p":0.9}`,
 		"openai":    `{"max_tokens":300,"model":"m","stream":true,"temperature":0,"top_p":0.9}`,
-		"ollama":    `{"model":"m","options":{"num_ctx":4096,"num_predict":300,"temperature":0,"top_p":0.9},"stream":true}`,
+		"ollama":    `{"model":"m","options":{"num_ctx":4096,"num_predict":300,"temperature":0,"top_p":0.9},"stream":true,"think":false}`,
 	}
 	eachProvider(t, func(t *testing.T, server *llmtest.Server, o Options) {
 		o.MaxTokens, o.ContextTokens, o.Temperature, o.TopP = 300, 4096, new(0.0), new(0.9)
+		o.SetsWindow = true
 		wantReply(t, o, prose)
 		if got := parameters(t, server.Requests()[0]); got != want[o.Provider] {
 			t.Errorf("sent %s, want %s", got, want[o.Provider])

@@ -31,7 +31,7 @@ func withRetries(ctx context.Context, out *reply, attempt func() error) error {
 	for retries := 0; ; retries++ {
 		err := attempt()
 		transient, ok := errors.AsType[*transientError](err)
-		if !ok || retries == maxRetries || !out.empty() {
+		if !ok || retries == maxRetries || out.hasShown {
 			return err
 		}
 		delay, asked := retryAfter(transient.header, time.Now())

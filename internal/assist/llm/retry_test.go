@@ -50,18 +50,19 @@ func TestStatusErrors(t *testing.T) {
 		requests int
 		want     string
 	}{
-		"401":           {llmtest.Reply{Status: 401}, 1, "HTTP 401: scripted failure; check ai.apiKey"},
-		"404":           {llmtest.Reply{Status: 404}, 1, "HTTP 404: scripted failure; check ai.model and ai.baseUrl"},
-		"sampling":      {llmtest.Reply{Status: 400, Body: `{"detail":"no temperature here."}`}, 1, "here; unset ai.temperature"},
-		"long prompt":   {llmtest.Reply{Status: 400, Body: "exceeds the context size"}, 1, "size; set ai.contextTokens"},
-		"lasting 503":   {llmtest.Reply{Status: 503, Body: " "}, 3, "HTTP 503; try again later"},
-		"proxy's page":  {llmtest.Reply{Status: 502, Body: "<html>Bad</html>"}, 3, "HTTP 502; try again later"},
-		"quota":         {llmtest.Reply{Status: 429, Body: `{"error":{"code":"insufficient_quota","message":"Pay"}}`}, 1, "Pay; check the account's credit"},
-		"spend limit":   {llmtest.Reply{Status: 429, Body: `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`}, 1, "spend limit"},
-		"told not to":   {llmtest.Reply{Status: 500, Header: http.Header{"X-Should-Retry": {"false"}}}, 1, "HTTP 500"},
-		"too long away": {llmtest.Reply{Status: 429, Header: http.Header{"Retry-After": {"60"}}}, 1, "try again later (in 1m0s)"},
-		"key echoed":    {llmtest.Reply{Status: 401, Body: "bad key " + testKey + "\n\x1b[2J"}, 1, "HTTP 401: bad key [key] [2J; check"},
-		"long message":  {llmtest.Reply{Status: 400, Body: strings.Repeat("é", 295) + testKey + "tail"}, 1, "é[key]…"},
+		"401":                 {llmtest.Reply{Status: 401}, 1, "HTTP 401: scripted failure; check ai.apiKey"},
+		"404":                 {llmtest.Reply{Status: 404}, 1, "HTTP 404: scripted failure; check ai.model and ai.baseUrl"},
+		"sampling":            {llmtest.Reply{Status: 400, Body: `{"detail":"no temperature here."}`}, 1, "here; unset ai.temperature"},
+		"long prompt":         {llmtest.Reply{Status: 400, Body: "exceeds the context size"}, 1, "size; set ai.contextTokens"},
+		"lasting 503":         {llmtest.Reply{Status: 503, Body: " "}, 3, "HTTP 503; try again later"},
+		"proxy's page":        {llmtest.Reply{Status: 502, Body: "<html>Bad</html>"}, 3, "HTTP 502; try again later"},
+		"quota":               {llmtest.Reply{Status: 429, Body: `{"error":{"code":"insufficient_quota","message":"Pay"}}`}, 1, "Pay; check the account's credit"},
+		"a router's provider": {llmtest.Reply{Status: 400, Body: `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"No such tool\"}}"}}}`}, 1, "Provider returned error: No such tool"},
+		"spend limit":         {llmtest.Reply{Status: 429, Body: `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`}, 1, "spend limit"},
+		"told not to":         {llmtest.Reply{Status: 500, Header: http.Header{"X-Should-Retry": {"false"}}}, 1, "HTTP 500"},
+		"too long away":       {llmtest.Reply{Status: 429, Header: http.Header{"Retry-After": {"60"}}}, 1, "try again later (in 1m0s)"},
+		"key echoed":          {llmtest.Reply{Status: 401, Body: "bad key " + testKey + "\n\x1b[2J"}, 1, "HTTP 401: bad key [key] [2J; check"},
+		"long message":        {llmtest.Reply{Status: 400, Body: strings.Repeat("é", 295) + testKey + "tail"}, 1, "é[key]…"},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -94,7 +94,6 @@ func toFixes(suggestions []suggestion) (found []record.Fix) {
 type Cleaner struct {
 	Emit func(text string) // may be nil
 	held string
-	all  strings.Builder
 }
 
 // Add takes the next piece. What follows an ESC is held until its line ends, since the rest of the
@@ -110,16 +109,12 @@ func (c *Cleaner) Add(piece string) {
 	c.pass(ready)
 }
 
-// Finish passes on the rest, and returns all that was passed on.
-func (c *Cleaner) Finish() string {
-	c.pass(len(c.held))
-	return c.all.String()
-}
+// Finish passes on the rest.
+func (c *Cleaner) Finish() { c.pass(len(c.held)) }
 
 func (c *Cleaner) pass(length int) {
 	text := buffer.Plain(c.held[:length])
 	c.held = c.held[length:]
-	c.all.WriteString(text)
 	if text != "" && c.Emit != nil {
 		c.Emit(text)
 	}

@@ -73,7 +73,7 @@ func (c *connection) allocate(
 	if !c.launched {
 		base, c.release = remote.NewAllocator(context.Background(), "http://"+settings.Address)
 		failure = "no browser answers at browser.address (" + settings.Address + "); " +
-			"start it with --remote-debugging-port"
+			"start it with --remote-debugging-port and a --user-data-dir of its own, without which Chrome ignores the port"
 		return base, failure, nil
 	}
 	program, err := findProgram(settings.Path)

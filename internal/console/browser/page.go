@@ -38,6 +38,15 @@ func (p Page) URL() string {
 // Gone says why the tab has ended, or returns nil.
 func (p Page) Gone() error { return context.Cause(p.ctx) }
 
+// IsOpen reports whether the tab lives. The zero Page has none.
+func (p Page) IsOpen() bool { return p.tab != nil && p.Gone() == nil }
+
+// WhenGone calls a function, in a goroutine of its own, once the tab has ended.
+func (p Page) WhenGone(call func()) { context.AfterFunc(p.ctx, call) }
+
+// IsHidden reports whether the browser has no window.
+func (p Page) IsHidden() bool { return p.conn.headless }
+
 // Describe returns the address and the title. Of a page that is not shared, it returns only the origin.
 func (p Page) Describe(ctx context.Context) (address, title string) {
 	address, title = p.addressAndTitle()
