@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/link"
 	"github.com/termlsp/termlsp/internal/sys/proc"
 	"github.com/termlsp/termlsp/server/wire"
 )
@@ -51,6 +52,7 @@ func (s *server) initialize(params initializeParams) (object, error) {
 	s.extended.Store(isExtended(params.Capabilities))
 	s.endWith(params.ProcessID)
 	s.client = clientWith(params.Capabilities)
+	s.client.name, _ = member(params.ClientInfo, "name").(string)
 	s.roots = paths(params.WorkspaceFolders)
 	if len(s.roots) == 0 {
 		s.roots = paths([]folder{{params.RootURI}})
@@ -108,6 +110,7 @@ func (s *server) endWith(processID any) {
 
 // client is what the editor has said that it can do.
 type client struct {
+	name            string
 	encoding        wire.Encoding
 	progress        bool
 	documentChanges bool
@@ -146,11 +149,19 @@ func (s *server) initialized(none) error {
 	if s.extended.Load() {
 		s.Links.Confirm = s.confirm
 	}
+	s.Links.About = s.about
 	err := s.Listen(s.warn)
 	if err != nil {
 		s.warn("`termlsp shell` cannot reach this editor: " + err.Error())
 	}
 	return err
+}
+
+func (s *server) about(dir string) link.About {
+	settings := s.Settings.For(dir).Diagnostics
+	return link.About{
+		Name: s.client.name, Roots: s.Workspace.Roots(), ShowsProblems: settings.Enabled, Ignored: settings.Ignore,
+	}
 }
 
 func (s *server) warn(text string) { s.showMessage(protocol.MessageTypeWarning, text) }

@@ -1,10 +1,28 @@
 package shellint
 
-import "strings"
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
 
 // HasAutostart reports whether a line in the shell's rc file can put it under termlsp.
 func (s *Shell) HasAutostart() bool {
 	return s.Integration != nil && s.Integration.autostart.source != ""
+}
+
+// AutostartLine returns the line for an rc file that runs [Shell.Autostart]'s. It needs no PATH, and does nothing once
+// the program has been removed. A program in the home directory is written with ~, so that dotfiles can be shared.
+func (s *Shell) AutostartLine(self, home string) string {
+	integration := s.Integration
+	if integration.guarded == "" {
+		return integration.EvalOutput(s.Join([]string{self, "autostart", s.Name}))
+	}
+	program := s.Quote(filepath.ToSlash(self))
+	if relative, err := filepath.Rel(home, self); err == nil && filepath.IsLocal(relative) {
+		program = "~/" + s.Quote(filepath.ToSlash(relative))
+	}
+	return fmt.Sprintf(integration.guarded, program, integration.EvalOutput(program+" autostart "+s.Name))
 }
 
 // Autostart returns the lines that put an interactive shell under termlsp, whose program is self.

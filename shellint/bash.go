@@ -23,7 +23,9 @@ var bash = Shell{
 		isRepeatable: isBashRepeatable,
 		RCFile:       "~/.bashrc",
 		evalOutput:   `eval "$(%s)"`,
-		autostart:    scriptFile{source: "autostart.bash"},
+		// Other shells read .profile too, and sshd has a bash that is not interactive read .bashrc.
+		guarded:   `case $- in *i*) if [ -n "${BASH_VERSION-}" ] && [ -x %s ]; then %s; fi ;; esac`,
+		autostart: scriptFile{source: "autostart.bash"},
 	},
 
 	Syntax: posixSyntax,

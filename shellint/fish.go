@@ -18,6 +18,7 @@ var fish = Shell{
 		inject:     injectFish,
 		RCFile:     "config.fish",
 		evalOutput: "%s | source",
+		guarded:    "if status is-interactive; and test -x %s; %s; end",
 		autostart:  scriptFile{source: "autostart.fish"},
 	},
 

@@ -41,6 +41,10 @@ type Integration struct {
 	RCFile string
 	// evalOutput is the line that runs what the command %s prints.
 	evalOutput string
+	// guarded runs a line only in an interactive shell of this kind, and only if a program is there. It takes
+	// the program first.
+	// It is empty if evalOutput does no harm otherwise.
+	guarded string
 	// autostart is the file that [Shell.Autostart] fills in. It is not installed.
 	autostart scriptFile
 	// defersAutostart says that those lines run only after all start-up files, long after they were printed.

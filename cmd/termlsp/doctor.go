@@ -19,20 +19,23 @@ func doctorCommand() *cobra.Command {
 	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Start each installed shell, and say what works and what to do",
+		Short: "Say what works, what is set up, and why an error would not show",
 		Long: "Start each installed shell with your own start-up files, " +
 			"run a few harmless commands in it, and check their records. Check your settings and the history too.\n" +
+			"Then say what is set up, and which editors are linked to this directory.\n" +
 			"The commands stay out of your history, and no model is called. The exit code is 1 if anything is broken.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := untilSignalled()
 			defer stop()
-			d := doctor{printer: newPrinter(os.Stdout), timeout: timeout}
+			d := doctor{printer: newPrinter(os.Stdout), timeout: timeout, width: len("terminals")}
 			d.line("termlsp %s\n", cmd.Root().Version)
 			d.checkSettings()
 			d.checkHistory(ctx)
 			d.checkShells(ctx)
 			d.checkAgents()
+			d.checkSetUp(ctx)
+			d.checkHere(ctx)
 			d.line("\nLog: %s", xdg.LogFile())
 			if d.broken {
 				return exitStatus(1)
@@ -48,17 +51,20 @@ func doctorCommand() *cobra.Command {
 type doctor struct {
 	printer
 	timeout time.Duration // for each shell, and for the history
+	width   int           // of the column that says what a line is about
 	broken  bool          // A check has failed.
 }
 
-// report prints the result of a check. Green is a pass, yellow a warning, red a failure and dim a mere note.
+// report prints the result of a check. Green is a pass, yellow a warning, red a failure, dim a mere note, and cyan
+// something that is yet to be done.
 func (d *doctor) report(c colour, subject, format string, args ...any) {
 	if c == red {
 		d.broken = true
 	}
-	sign := map[colour]string{green: "✓", red: "✗", yellow: "!", dim: "-"}[c]
-	indented := strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n            ")
-	d.line("%s %-9s %s", d.paint(c, sign), subject, indented)
+	sign := map[colour]string{green: "✓", red: "✗", yellow: "!", dim: "-", cyan: "→"}[c]
+	subject = fmt.Sprintf("%-*s", d.width, subject)
+	indented := strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n   "+strings.Repeat(" ", len(subject)))
+	d.line("%s %s %s", d.paint(c, sign), subject, indented)
 }
 
 // checkAgents sums up the audit log.
@@ -112,7 +118,7 @@ func (d *doctor) checkSettings() {
 	case err == nil:
 		d.report(green, "AI", "%s is set up (not called)", strings.TrimSpace(model.Provider+" "+model.Model))
 	case settings.AI.Provider == "":
-		d.report(dim, "AI", "%v", err)
+		d.report(dim, "AI", "none of your own, which only explanations need; VS Code can lend its model\n%v", err)
 	default:
 		d.report(red, "AI", "%v", err)
 	}

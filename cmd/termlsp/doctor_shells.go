@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/setup"
 	"github.com/termlsp/termlsp/internal/terminal"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -26,10 +26,7 @@ func (d *doctor) checkShells(ctx context.Context) {
 			"your shell has no integration, so its terminals give text but no commands; use one of those below")
 	}
 	for _, name := range shellint.Shells() {
-		program := name
-		if shellint.Name(own) == name {
-			program = own
-		}
+		program := setup.ShellProgram(name)
 		switch path, err := terminal.FindShell(program); {
 		case err == nil:
 			d.checkShell(ctx, path, name)
@@ -83,7 +80,7 @@ func probesFor(shell string) []probe {
 }
 
 const (
-	startUpAdvice = "Check whether a start-up file waits for input, exits or starts another program, such as tmux.\n" +
+	startUpAdvice = "Check whether a start-up file waits for input, exits or starts another program.\n" +
 		"To skip such a line under termlsp, test for TERM_PROGRAM=termlsp."
 	hookAdvice = "A prompt theme or plugin may be replacing the hooks. " +
 		"Try again without it, and please report which it is."
@@ -101,8 +98,7 @@ func (d *doctor) runProbes(ctx context.Context, program, name string) (time.Dura
 	start := time.Now()
 	a := app.New(app.Options{Settings: config.NewStore("", nil)})
 	defer a.Close()
-	spawn := terminal.Spawn{HistoryFile: filepath.Join(scratch, "history")}
-	t, err := a.Core.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, spawn)
+	t, err := a.Core.Create(terminal.Options{Shell: program, Cols: 100, Rows: 30}, setup.TrialSpawn(scratch))
 	if err != nil {
 		return 0, err
 	}

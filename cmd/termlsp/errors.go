@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/config"
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/sys/gitdir"
 	"github.com/termlsp/termlsp/internal/sys/workspace"
@@ -38,10 +40,8 @@ func errorsCommand() *cobra.Command {
 	return cmd
 }
 
-// standingProblems is a sidecar for a moment, and so learns what an editor would.
-func standingProblems() (found []record.Location, _ error) {
-	ctx, stop := untilSignalled()
-	defer stop()
+// projectSidecar is one for a moment, and so learns what an editor would. The caller closes it.
+func projectSidecar(ctx context.Context, settings *config.Store, warn func(string)) (*app.App, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
@@ -53,13 +53,23 @@ func standingProblems() (found []record.Location, _ error) {
 	if len(workspace.Of(roots)) == 0 {
 		return nil, fmt.Errorf("%s is no project's directory; run this in one", dir)
 	}
-	a := app.New(app.Options{Role: app.AgentSidecar, Settings: userSettings()})
-	defer a.Close()
+	a := app.New(app.Options{Role: app.AgentSidecar, Settings: settings})
 	a.Core.SetRoots(roots)
 	if err := a.Listen(warn); err != nil {
 		warn("the open terminals cannot be reached: " + err.Error())
 	}
 	a.Links.Gather(ctx)
+	return a, nil
+}
+
+func standingProblems() (found []record.Location, _ error) {
+	ctx, stop := untilSignalled()
+	defer stop()
+	a, err := projectSidecar(ctx, userSettings(), warn)
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
 	for _, d := range a.Board.All() {
 		found = append(found, d.Location)
 	}

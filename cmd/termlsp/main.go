@@ -63,9 +63,10 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "termlsp",
 		Short: "Tell editors what ran in the terminal, what broke and how to fix it",
-		Example: `  termlsp shell              your shell, linked to your editors, with help at the prompt
+		Example: `  termlsp setup              add termlsp to your shells, editors and agents
+  termlsp shell              your shell, linked to your editors, with help at the prompt
   termlsp run 'make test'    run a line, and show what came of it
-  termlsp doctor             check each installed shell
+  termlsp doctor             learn why something does not work
   termlsp --stdio            serve an editor`,
 		Version:       currentVersion(),
 		SilenceUsage:  true,

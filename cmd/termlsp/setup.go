@@ -1,139 +1,233 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"fmt"
-	"io"
-	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/termlsp/termlsp/editors/helix"
 	"github.com/termlsp/termlsp/internal/agentsetup"
-	"github.com/termlsp/termlsp/internal/sys/userfile"
+	"github.com/termlsp/termlsp/internal/app"
+	"github.com/termlsp/termlsp/internal/config"
+	"github.com/termlsp/termlsp/internal/setup"
 	"github.com/termlsp/termlsp/internal/wrapper"
+	"github.com/termlsp/termlsp/internal/wrapper/render"
+	"github.com/termlsp/termlsp/shellint"
 )
 
 func setupCommand() *cobra.Command {
-	var write bool
-	forHelix := &cobra.Command{
-		Use:   "helix [LANGUAGE...]",
-		Short: "Print the languages.toml entries that add termlsp to Helix, or write them",
-		Long: "Print the languages.toml entries that add termlsp to Helix. Each language keeps its present servers.\n" +
-			"Without a language: " + strings.Join(helix.Usual(), ", ") + ".",
-		Example: "  termlsp setup helix go rust\n  termlsp setup helix --write",
-		RunE: func(cmd *cobra.Command, languages []string) error {
-			setup := helix.Setup{Program: wrapper.ProgramName(), Languages: languages, Builtin: helix.Installed}
-			return setUpHelix(cmd.OutOrStdout(), setup, write)
+	var s installer
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Add termlsp to your shells, editors and coding agents",
+		Long: "Find your shells, editors and coding agents, show what would change in each, and do it after a yes.\n" +
+			"Each file keeps a backup. Then check that an error in a new shell reaches an editor.",
+		Example: "  termlsp setup\n  termlsp setup --only zsh,nvim\n  termlsp setup --undo",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			s.printer = newPrinter(os.Stdout)
+			if err := s.run(); err != nil || !s.broken {
+				return err
+			}
+			return exitStatus(1)
 		},
 	}
-	forHelix.Flags().BoolVar(&write, "write", false, "merge them into your languages.toml, and keep a backup")
-	cmd := &cobra.Command{
-		Use:   "setup PROGRAM",
-		Short: "Add termlsp to the settings of an editor or a coding agent",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(forHelix)
+	cmd.Flags().BoolVar(&s.request.Undo, "undo", false, "take out what was added")
+	cmd.Flags().BoolVarP(&s.agrees, "yes", "y", false, "do not ask")
+	cmd.Flags().StringSliceVar(&s.request.Only, "only", nil, "only these, of "+strings.Join(setup.Names(), ", "))
+	cmd.Flags().DurationVar(&s.timeout, "timeout", 20*time.Second, "how long each shell may take in the check")
+	cmd.AddCommand(helixSetupCommand())
 	for _, agent := range agentsetup.Agents() {
 		cmd.AddCommand(agentSetupCommand(agent))
 	}
 	return cmd
 }
 
-func agentSetupCommand(agent agentsetup.Agent) *cobra.Command {
-	var write bool
-	cmd := &cobra.Command{
-		Use:   agent.Name,
-		Short: "Print the settings that give " + agent.Title + " termlsp's MCP server and hook, or write them",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if write {
-				return setUpAgent(cmd.OutOrStdout(), agent)
-			}
-			return printAgentSettings(cmd.OutOrStdout(), agent)
-		},
-	}
-	cmd.Flags().BoolVar(&write, "write", false, "merge them into your settings, and keep a backup")
-	return cmd
+// installer takes the user through a plan. It reports as the doctor does.
+type installer struct {
+	doctor
+	request setup.Request
+	agrees  bool
 }
 
-func printAgentSettings(out io.Writer, agent agentsetup.Agent) error {
-	changes, err := agent.Entries(wrapper.ProgramName())
+func (s *installer) run() error {
+	parts, err := setup.Plan(context.Background(), s.request)
 	if err != nil {
 		return err
 	}
-	var parts []string
-	for _, change := range changes {
-		parts = append(parts, "# "+change.Path+"\n"+change.New)
+	for _, part := range parts {
+		s.width = max(s.width, len(part.Name))
 	}
-	_, err = io.WriteString(out, strings.Join(parts, "\n"))
-	return err
-}
-
-func setUpAgent(out io.Writer, agent agentsetup.Agent) error {
-	changes, err := agent.Merge(wrapper.ProgramName())
-	if err != nil {
-		return fmt.Errorf("nothing is changed: %w", err)
-	}
-	hasChanged := false
-	for _, change := range changes {
-		const private = 0o600 // An agent keeps its sign-in and its servers' keys in these files.
-		if err := writeSettings(out, change.Path, change.Old, change.New, private); err != nil {
-			return err
+	s.showChanges(parts)
+	s.showPlan(parts)
+	if slices.ContainsFunc(parts, hasSteps) {
+		if parts = s.choose(parts); len(parts) == 0 {
+			s.line("Nothing was changed.")
+			return nil
 		}
-		if change.Note != "" {
-			fmt.Fprintln(out, change.Note)
-		}
-		hasChanged = hasChanged || change.New != change.Old
+	} else {
+		s.line("There is nothing to change.")
 	}
-	if hasChanged {
-		_, err = fmt.Fprintln(out, agent.NextStep)
-	}
-	return err
-}
 
-func setUpHelix(out io.Writer, setup helix.Setup, write bool) error {
-	path, err := helix.UserFile()
-	if err != nil {
-		return err
+	// Until here Ctrl-C simply ends the program. From here on there are files and shells to clean up after.
+	ctx, stop := untilSignalled()
+	defer stop()
+	s.line("")
+	for i := range parts {
+		s.take(ctx, &parts[i])
 	}
-	old, err := userfile.Read(path)
-	if err != nil {
-		return err
+	if !s.request.Undo {
+		s.check(ctx, parts)
 	}
-	produce := setup.Entries
-	if write {
-		produce = setup.Merge
+	if ctx.Err() != nil {
+		return exitStatus(interrupted)
 	}
-	text, err := produce(old)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s is unchanged: %w", path, err)
-	case !write:
-		_, err = io.WriteString(out, text)
-		return err
-	}
-	if err := writeSettings(out, path, old, text, 0o644); err != nil || text == old {
-		return err
-	}
-	_, err = fmt.Fprintln(out, "Restart Helix, and run `termlsp shell` in another pane.")
-	return err
-}
-
-// writeSettings replaces a file's old text, and says what it has done. mode is for a new file.
-func writeSettings(out io.Writer, path, old, text string, mode fs.FileMode) error {
-	if text == old {
-		_, err := fmt.Fprintf(out, "%s has termlsp already.\n", path)
-		return err
-	}
-	backup, err := userfile.Replace(path, old, text, mode)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "Added termlsp to %s.\n", path)
-	if backup != "" {
-		fmt.Fprintf(out, "The old file is %s.\n", backup)
-	}
+	s.showNextSteps(parts)
 	return nil
+}
+
+func hasSteps(part setup.Part) bool { return len(part.Steps) > 0 }
+
+func (s *installer) showChanges(parts []setup.Part) {
+	mask := app.New(app.Options{Settings: config.NewStore("", nil)}).Guard.Masker()
+	for _, part := range parts {
+		for _, step := range part.Steps {
+			if step.Diff == "" {
+				continue
+			}
+			s.line("%s", s.paint(bold, part.Name+": "+step.Title))
+			for line := range strings.Lines(mask(step.Diff)) {
+				text := render.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  "))
+				s.line("  %s", s.paint(map[byte]colour{'+': green, '-': red}[line[0]], text))
+			}
+			s.line("")
+		}
+	}
+}
+
+// showPlan comes after the changes, so that it is on the screen with the question.
+func (s *installer) showPlan(parts []setup.Part) {
+	for _, part := range parts {
+		var titles []string
+		for _, step := range part.Steps {
+			titles = append(titles, step.Title)
+		}
+		if len(titles) > 0 {
+			s.report(cyan, part.Name, "%s", strings.Join(titles, "\n"))
+		} else if part.IsDone() && !s.request.Undo {
+			s.report(green, part.Name, "has termlsp already")
+		}
+		if part.Lacks != nil {
+			s.report(yellow, part.Name, "%v", part.Lacks)
+			s.broken = s.broken || len(s.request.Only) > 0 // A script has asked for just this.
+		}
+		for _, note := range part.Notes {
+			s.report(dim, part.Name, "%s", note)
+		}
+	}
+}
+
+// choose returns the parts that the user agrees to, with those that are done.
+func (s *installer) choose(parts []setup.Part) []setup.Part {
+	if s.agrees {
+		return parts
+	}
+	fmt.Fprintf(s, "\nGo ahead? %s ", s.paint(dim, "[y/N, or the names of only some]"))
+	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	if err != nil || !isTerminal(os.Stdin) {
+		s.line("")
+	}
+	if isYes(answer) {
+		return parts
+	}
+	names := strings.Fields(strings.ReplaceAll(answer, ",", " "))
+	isOffered := func(name string) bool {
+		return slices.ContainsFunc(parts, func(part setup.Part) bool { return part.Name == name })
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !isOffered(name) }) {
+		return nil // "not bash" must not be taken for "bash".
+	}
+	return slices.DeleteFunc(parts, func(part setup.Part) bool { return hasSteps(part) && !slices.Contains(names, part.Name) })
+}
+
+// take does a part's steps, up to the first that fails.
+func (s *installer) take(ctx context.Context, part *setup.Part) {
+	for _, step := range part.Steps {
+		if ctx.Err() != nil {
+			return
+		}
+		s.showWait(part.Name, step.Title)
+		backup, err := step.Do(ctx)
+		s.endWait()
+		switch {
+		case err != nil:
+			s.report(red, part.Name, "%s: %v", step.Title, err)
+			part.Lacks = err
+			return
+		case backup != "":
+			s.report(green, part.Name, "%s; the old file is %s", step.Title, setup.Short(backup))
+		default:
+			s.report(green, part.Name, "%s", step.Title)
+		}
+	}
+}
+
+// showWait says what is being done, in a line that endWait takes back.
+func (s *installer) showWait(name, title string) {
+	if s.terminal {
+		fmt.Fprint(s, s.paint(dim, fmt.Sprintf("… %-*s %.50s", s.width, name, title)))
+	}
+}
+
+func (s *installer) endWait() {
+	if s.terminal {
+		fmt.Fprint(s, "\r\x1b[K")
+	}
+}
+
+// check tries each shell, and asks each editor.
+func (s *installer) check(ctx context.Context, parts []setup.Part) {
+	for _, part := range parts {
+		verify, passed := part.Verify, "checked: it finds termlsp"
+		if slices.Contains(shellint.Shells(), part.Name) {
+			passed = "checked: an error in a new shell reaches an editor"
+			verify = func(ctx context.Context) error {
+				ctx, cancel := context.WithTimeout(ctx, s.timeout)
+				defer cancel()
+				return setup.TryShell(ctx, setup.ShellProgram(part.Name))
+			}
+		}
+		if verify == nil || part.Lacks != nil || ctx.Err() != nil {
+			continue
+		}
+		s.showWait(part.Name, "check")
+		err := verify(ctx)
+		s.endWait()
+		if err == nil {
+			s.report(green, part.Name, "%s", passed)
+		} else if ctx.Err() == nil {
+			s.report(red, part.Name, "%v\nRun `%s doctor` to learn more.", err, wrapper.ProgramName())
+		}
+	}
+}
+
+func (s *installer) showNextSteps(parts []setup.Part) {
+	var next []string
+	for _, part := range parts {
+		if hasSteps(part) && part.Lacks == nil && part.NextStep != "" && !slices.Contains(next, part.NextStep) {
+			next = append(next, part.NextStep)
+		}
+	}
+	if program := wrapper.ProgramName(); program != "termlsp" && len(next) > 0 && !s.request.Undo {
+		next = append(next, "To run termlsp by its name, put "+setup.Short(filepath.Dir(program))+" on your PATH.")
+	}
+	if len(next) > 0 {
+		s.line("\n%s", strings.Join(next, "\n"))
+	}
 }

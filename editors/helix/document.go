@@ -2,13 +2,12 @@ package helix
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/termlsp/termlsp/internal/sys/tomltext"
 	"github.com/termlsp/termlsp/internal/sys/userfile"
 )
 
@@ -27,6 +26,8 @@ type entry struct {
 
 // list is the value of language-servers.
 type list struct {
+	pair        int // where its key starts
+	ours        int // where the element "termlsp" starts, or 0
 	open, close int // the offsets of its brackets
 	last        int // just after its last element or comma, or else its opening bracket
 	lastElement int // where that element starts, or 0
@@ -36,13 +37,7 @@ func decode(text string) (map[string]any, error) {
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return nil, errors.New("it is not UTF-8, which is all that Helix reads")
 	}
-	settings := map[string]any{}
-	err := toml.Unmarshal([]byte(text), &settings)
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
-		err = fmt.Errorf("line %d: %w", line, err)
-	}
-	return settings, err
+	return tomltext.Decode(text)
 }
 
 // entries finds the languages of a text that decodes.
@@ -93,12 +88,15 @@ func (e *entry) read(text string, pair *unstable.Node) {
 
 func readList(text string, pair *unstable.Node) *list {
 	start := int(pair.Raw.Offset)
-	l := &list{open: start + strings.Index(text[start:], "["), close: end(pair) - 1}
+	l := &list{pair: start, open: start + strings.Index(text[start:], "["), close: end(pair) - 1}
 	l.last = l.open + 1
 	for elements := pair.Value().Children(); elements.Next(); {
 		element := elements.Node()
 		l.lastElement = int(element.Raw.Offset)
 		l.last = max(l.last, end(element))
+		if string(element.Data) == serverName {
+			l.ours = l.lastElement
+		}
 		for pairs := element.Children(); pairs.Next(); {
 			l.last = max(l.last, end(pairs.Node()))
 		}

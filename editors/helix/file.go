@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/termlsp/termlsp/internal/sys/xdg"
 )
 
 // UserFile returns the path at which Helix reads the user's languages.toml.
@@ -17,9 +19,6 @@ func configDir() (string, error) {
 	if runtime.GOOS == "windows" {
 		return os.UserConfigDir()
 	}
-	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".config"), err
+	_, err := os.UserHomeDir()
+	return xdg.ConfigHome(), err
 }

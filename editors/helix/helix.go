@@ -1,4 +1,4 @@
-// Package helix adds termlsp to Helix's languages.toml.
+// Package helix adds termlsp to Helix's languages.toml, and takes it out again.
 //
 // Helix has no setting for all languages, and a language's list of servers replaces the built-in
 // one, so each list has to repeat what Helix would have used.
@@ -45,29 +45,52 @@ func Installed(language string) ([]string, error) {
 		return nil, fmt.Errorf("the built-in servers of %s have feature filters that cannot be read; "+
 			"copy its language-servers to your file first", language)
 	}
+	report, err := health(language, false)
+	if err != nil {
+		return nil, err
+	}
+	return readHealth(language, report)
+}
+
+// Verify asks Helix whether it would start termlsp, for the first language to which the user's file gives it.
+func Verify(file string) error {
+	languages := Served(file)
+	if len(languages) == 0 {
+		return errors.New("no language has termlsp")
+	}
+	report, err := health(languages[0], true)
+	if err == nil && !strings.Contains(report, "✓ "+serverName+": ") {
+		err = fmt.Errorf("Helix cannot start termlsp; see `hx --health %s`", languages[0]) //nolint:staticcheck // It is a name.
+	}
+	return err
+}
+
+// health returns what `hx --health` says of a language, outside any project.
+func health(language string, withUsersSettings bool) (string, error) {
 	program, err := exec.LookPath("hx")
 	if err != nil {
 		program, err = exec.LookPath("helix")
 	}
 	if err != nil {
-		return nil, errors.New("neither hx nor helix is on PATH, and only Helix knows each language's present servers")
+		return "", errors.New("neither hx nor helix is on PATH, and only Helix knows each language's present servers")
 	}
 	empty, err := os.MkdirTemp("", "termlsp-helix")
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer os.RemoveAll(empty)
 	ctx, cancel := context.WithTimeout(context.Background(), healthTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, "--health", language)
-	// The empty directory keeps Helix from reading the project's settings and the user's.
 	cmd.Dir = empty
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+empty)
+	if !withUsersSettings {
+		cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+empty)
+	}
 	report, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s --health %s: %w", program, language, err)
+		return "", fmt.Errorf("%s --health %s: %w", program, language, err)
 	}
-	return readHealth(language, stripansi.Strip(string(report)))
+	return stripansi.Strip(string(report)), nil
 }
 
 var serverLine = regexp.MustCompile(`^\s+[✓✘] ([^\s:']+): `)

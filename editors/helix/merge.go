@@ -114,6 +114,19 @@ func (s Setup) Entries(file string) (string, error) {
 	return strings.Join(tables, "\n"), nil
 }
 
+// Served lists the languages to which a languages.toml gives termlsp. A broken one gives it to none.
+func Served(file string) (languages []string) {
+	settings, _ := decode(strings.TrimPrefix(file, userfile.ByteOrderMark))
+	tables, _ := settings["language"].([]any)
+	for _, each := range tables {
+		table, _ := each.(map[string]any)
+		if servers, _ := table[serversKey].([]any); slices.ContainsFunc(servers, isTermlsp) {
+			languages = append(languages, fmt.Sprint(table["name"]))
+		}
+	}
+	return languages
+}
+
 func (s Setup) languages() []string {
 	if len(s.Languages) == 0 {
 		return Usual()

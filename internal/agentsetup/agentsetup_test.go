@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/termlsp/termlsp/internal/sys/tomltext"
 )
 
 func TestMain(m *testing.M) {
@@ -100,7 +102,7 @@ func TestCodexsHookGoesWhereTheUsersAre(t *testing.T) {
 	} {
 		got, err := merged(t, codexChanges, `C:\my "bin"\renamed`, map[string]string{"config.toml": old})
 		config := got["config.toml"]
-		settings, _ := decodeTOML(strings.TrimPrefix(config, "\ufeff"))
+		settings, _ := tomltext.Decode(strings.TrimPrefix(config, "\ufeff"))
 		program := at(at(settings["mcp_servers"], serverName), "command")
 		if err != nil || !strings.HasPrefix(config, old) || program != `C:\my "bin"\renamed` {
 			t.Errorf("%q gives %q, %v", old, config, err)

@@ -1,6 +1,7 @@
 package agentsetup
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 
@@ -15,21 +16,26 @@ type claudeServer struct {
 	Args    []string `json:"args"`
 }
 
-// claudeChanges is for all of the user's projects. Claude Code reads servers only from .claude.json, and hooks only
-// from settings.json.
-func claudeChanges(program string, read reader) ([]Change, error) {
-	stateDir, err := settingsDir(claudeVariable, "")
-	if err != nil {
-		return nil, err
-	}
+// claudeEvents follow a command that has succeeded, and one that has failed.
+var claudeEvents = []string{"PostToolUse", "PostToolUseFailure"}
+
+// claudeFiles are for all of the user's projects. Claude Code reads servers only from the one, and hooks only from the
+// other.
+func claudeFiles() (servers, hooks string, err error) {
+	stateDir, stateErr := settingsDir(claudeVariable, "")
 	dir, err := settingsDir(claudeVariable, ".claude")
+	return filepath.Join(stateDir, ".claude.json"), filepath.Join(dir, "settings.json"), cmp.Or(stateErr, err)
+}
+
+func claudeChanges(program string, read reader) ([]Change, error) {
+	serverFile, hooksFile, err := claudeFiles()
 	if err != nil {
 		return nil, err
 	}
-	server, serverErr := read.change(filepath.Join(stateDir, ".claude.json"), func(text string) (string, error) {
+	server, serverErr := read.change(serverFile, func(text string) (string, error) {
 		return addClaudeServer(text, program)
 	})
-	hooks, hooksErr := read.change(filepath.Join(dir, "settings.json"), func(text string) (string, error) {
+	hooks, hooksErr := read.change(hooksFile, func(text string) (string, error) {
 		return addClaudeHooks(text, program)
 	})
 	return []Change{server, hooks}, errors.Join(serverErr, hooksErr)
@@ -44,16 +50,17 @@ func addClaudeServer(text, program string) (string, error) {
 	return addJSON(text, []string{"mcpServers", serverName}, server)
 }
 
-func addClaudeHooks(text, program string) (string, error) {
+func addClaudeHooks(text, program string) (_ string, err error) {
 	const shellTools = "Bash|PowerShell"
 	hook := newHook(shellTools, program+" hook")
 	if shellint.Join("sh", []string{program}) != program {
 		// With args, no shell reads the path. Which one would is not known on Windows.
 		hook = newHook(shellTools, program, "hook")
 	}
-	text, err := addHook(text, "PostToolUse", hook)
-	if err != nil {
-		return "", err
+	for _, event := range claudeEvents {
+		if text, err = addHook(text, event, hook); err != nil {
+			return "", err
+		}
 	}
-	return addHook(text, "PostToolUseFailure", hook)
+	return text, nil
 }

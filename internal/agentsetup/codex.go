@@ -7,8 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/termlsp/termlsp/internal/sys/tomltext"
 	"github.com/termlsp/termlsp/internal/sys/userfile"
 	"github.com/termlsp/termlsp/shellint"
 )
@@ -19,7 +18,7 @@ var codexVariables = []string{
 	"TERMLSP_RUNTIME_DIR TERMLSP_PATIENCE ZDOTDIR VIRTUAL_ENV CONDA_PREFIX",
 	"SSH_AUTH_SOCK DISPLAY WAYLAND_DISPLAY",
 	"HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy",
-	"ANTHROPIC_API_KEY ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_BASE_URL",
+	"ANTHROPIC_API_KEY ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_BASE_URL OLLAMA_HOST",
 }
 
 // codexToolSeconds leaves room for a command after the five minutes that a person has to say yes.
@@ -28,19 +27,23 @@ const codexToolSeconds = 600
 // codexEvent follows failed commands too.
 const codexEvent = "PostToolUse"
 
+func codexFiles() (config, hooks string, err error) {
+	dir, err := settingsDir("CODEX_HOME", ".codex")
+	return filepath.Join(dir, "config.toml"), filepath.Join(dir, "hooks.json"), err
+}
+
 // codexChanges puts the hook into hooks.json, unless the user keeps hooks in config.toml. Codex warns of having both.
 func codexChanges(program string, read reader) ([]Change, error) {
-	dir, err := settingsDir("CODEX_HOME", ".codex")
+	configFile, hooksFile, err := codexFiles()
 	if err != nil {
 		return nil, err
 	}
 	hook := codexHook(program)
-	hooksPath := filepath.Join(dir, "hooks.json")
-	hooks, hooksErr := read.change(hooksPath, func(text string) (string, error) { return addHook(text, codexEvent, hook) })
+	hooks, hooksErr := read.change(hooksFile, func(text string) (string, error) { return addHook(text, codexEvent, hook) })
 	var settings map[string]any
 	isInline := false
-	config, err := read.change(filepath.Join(dir, "config.toml"), func(text string) (_ string, err error) {
-		if settings, err = decodeTOML(text); err != nil {
+	config, err := read.change(configFile, func(text string) (_ string, err error) {
+		if settings, err = tomltext.Decode(text); err != nil {
 			return "", err
 		}
 		isInline = hasHook(settings, codexEvent, hook) || hasInlineHooks(settings) && hooks.Old == ""
@@ -99,21 +102,12 @@ func codexHookTables(hook hookGroup) string {
 			codexEvent, run.Type, encodeJSON(run.Command, "", ""), run.Timeout)
 }
 
-func decodeTOML(text string) (settings map[string]any, err error) {
-	err = toml.Unmarshal([]byte(text), &settings)
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
-		err = fmt.Errorf("line %d: %w", line, err)
-	}
-	return settings, err
-}
-
 func appendTables(text string, tables []string) (string, error) {
 	if len(tables) == 0 {
 		return text, nil
 	}
 	merged := text + userfile.WithLineEnds(text, userfile.Separator(text)+strings.Join(tables, "\n"))
-	if _, err := decodeTOML(merged); err != nil {
+	if _, err := tomltext.Decode(merged); err != nil {
 		return "", errors.New("a table cannot be added to one that is written inline: " +
 			"write each server as [mcp_servers.NAME], and each hook as [[hooks.EVENT]]")
 	}

@@ -66,6 +66,9 @@ func findServer(servers any) any {
 
 var termlspCall = lazy.Regexp(`(?:^|[\s/\\'"])termlsp(?:\.exe)?['"]?\s+(\w+)`)
 
+// termlspEntry matches a command that starts termlsp, in JSON or in TOML.
+var termlspEntry = lazy.Regexp(`command"?\s*[:=]\s*["'](?:[^"\n]|\\")*\btermlsp(?:\.exe)?(?:\\?["']| hook| mcp)`)
+
 // subcommandOf returns what an entry has termlsp do, be it through a shell or a wrapper, or "".
 func subcommandOf(entry any) string {
 	words := slices.Concat([]any{at(entry, "command")}, listAt(entry, "args"))

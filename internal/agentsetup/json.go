@@ -44,9 +44,9 @@ func decodeJSON(text string) (map[string]any, error) {
 // addJSON puts a value at a path in a text that decodes, and makes the objects on the way.
 func addJSON(text string, path []string, value any) (string, error) {
 	if strings.Trim(text, blanks) == "" {
-		text = "{}\n"
+		text = emptyJSON
 	}
-	root := node{start: strings.Index(text, "{"), end: strings.LastIndex(text, "}") + 1}
+	root := rootOf(text)
 	parent := root
 	for depth, key := range path {
 		if opener, kind := containerFor(key); text[parent.start] != opener {
@@ -60,6 +60,16 @@ func addJSON(text string, path []string, value any) (string, error) {
 		parent = child
 	}
 	return "", fmt.Errorf("%s is null; remove it", strings.Join(path, "."))
+}
+
+func rootOf(text string) node {
+	return node{start: strings.Index(text, "{"), end: strings.LastIndex(text, "}") + 1}
+}
+
+// value decodes a part of a text that decodes, and so cannot fail.
+func (n node) value(text string) (value any) {
+	_ = json.Unmarshal([]byte(text[n.start:n.end]), &value)
+	return value
 }
 
 func containerFor(key string) (opener byte, kind string) {

@@ -103,9 +103,13 @@ func New(options Options) *App {
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard,
 		History: a.history, Board: a.Board, OnFixes: options.OnFixes,
 	})
+	var onStartUp func([]string)
+	if options.Role == Owner { // A sidecar's shells may be an agent's, with any environment.
+		onStartUp = assist.AdoptStartUp
+	}
 	a.Core = core.New(core.Options{
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard,
-		Analyzer: a.Analyzer, Listener: options.Listener, Editor: options.Editor,
+		Analyzer: a.Analyzer, Listener: options.Listener, Editor: options.Editor, OnStartUp: onStartUp,
 	})
 	a.Assistant = &assist.Assistant{
 		Settings: a.Settings, Workspace: a.Workspace, Guard: a.Guard, Analyzer: a.Analyzer, Core: a.Core,

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -167,6 +168,13 @@ func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
 			api.name, api.keyVariable)
 	}
 	return nil
+}
+
+// IsProviderVariable reports whether a variable holds a hosted API's key, or the address that the key is for.
+func IsProviderVariable(name string) bool {
+	return slices.ContainsFunc(hostedAPIs[:], func(api hostedAPI) bool {
+		return name == api.keyVariable || name == api.urlVariable
+	})
 }
 
 func providerWithKey(getenv func(string) string) string {

@@ -60,6 +60,8 @@ type Options struct {
 	Analyzer  *analysis.Analyzer
 	Listener  Listener // may be nil
 	Editor    Editor   // may be nil
+	// OnStartUp, if set, hears of some of the variables that a shell's start-up files have set, as NAME=value.
+	OnStartUp func(variables []string)
 }
 
 // Core is safe for concurrent use. It never calls a terminal while it holds its own lock, because terminals

@@ -20,6 +20,7 @@ type host struct {
 	// These are guarded by the terminal's lock.
 	settings    *config.Bounded
 	hasReported bool // the shell has told of its variables before
+	hasToldPath bool
 }
 
 func (h *host) Changed(info record.Terminal) {
@@ -69,10 +70,24 @@ func (h *host) ShellVariables(variables []string) {
 		return // Only the first report shows the start-up files' work. A later one may be a project's or an agent's.
 	}
 	h.hasReported = true
+	h.startedUp(variables...)
 	for _, variable := range variables {
 		if dir, found := strings.CutPrefix(variable, "XDG_CONFIG_HOME="); found {
 			h.core.options.Settings.Reveal(dir)
 		}
+	}
+}
+
+func (h *host) ShellPath(path string) {
+	if !h.hasToldPath {
+		h.hasToldPath = true
+		h.startedUp("PATH=" + path)
+	}
+}
+
+func (h *host) startedUp(variables ...string) {
+	if hear := h.core.options.OnStartUp; hear != nil {
+		hear(variables)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/termlsp/termlsp/internal/assist/llm/llmtest"
 	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
@@ -321,4 +322,42 @@ func TestAShellUnderSudoReportsToTheTerminalsOwner(t *testing.T) {
 	p.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
 	inner := editor.awaitRecord("head ntoes.txt")
 	same(t, "the record", []any{inner.ParentID != "", inner.Host, *inner.ExitCode}, []any{true, "", 1})
+}
+
+func TestWhatIsSetBelowTheLineStillLeadsToTheModel(t *testing.T) {
+	inEachShell(t, "bash zsh fish", func(t *testing.T, name, program string) {
+		model := llmtest.New(t, llmtest.Reply{Text: "It is the API."})
+		home := promptHome(t, model, "ai.autoHelp = false")
+		addAutostart(home, name, rcFiles[name])
+		home.Put(rcFiles[name], home.Read(rcFiles[name])+"\nexport OPENAI_API_KEY=from-the-rc-file PATH=\"$PATH:$HOME/tools\"\n")
+		home.Put("~/tools/claude", `#!/bin/sh
+[ "$1" = --version ] && echo 9.0.0 && exit
+echo '{"type":"stream_event","event":{"type":"content_block_delta","delta":{"type":"text_delta","text":"It is the stand-in."}}}'
+echo '{"type":"result","subtype":"success","result":"It is the stand-in."}'`)
+		home.Env = append(home.Env, "PATH="+pathTo(t, binary, program, "tmux", "env", "mkdir"))
+		for _, p := range []*pane{window(t, home, program), piped(t, home, program)} {
+			home.Put("~/.config/termlsp/config.toml", "ai.autoHelp = false"+modelSettings(model))
+			p.enter("export OPENAI_API_KEY=a-projects-own")
+			p.keys("termlsp ask who\r")
+			p.shows("It is the API.")
+			requests := model.Requests()
+			same(t, "the key", requests[len(requests)-1].Header.Get("Authorization"), "Bearer from-the-rc-file")
+			home.Put("~/.config/termlsp/config.toml", "ai.provider = 'claude-cli'")
+			p.ends(ready)
+			p.keys("termlsp ask who\r")
+			p.shows("It is the stand-in.")
+		}
+	})
+}
+
+// pathTo returns a PATH that has only some programs, so that no installed agent or editor is found.
+func pathTo(t *testing.T, programs ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, program := range programs {
+		if err := os.Symlink(testenv.Need(t, program), filepath.Join(dir, filepath.Base(program))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
 }

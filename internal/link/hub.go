@@ -34,6 +34,8 @@ type Hub struct {
 	Confirm record.Confirmer
 	// Admits, if set before Listen, says whether others' terminals may link now.
 	Admits func() bool
+	// About, if set before Listen, tells what only the editor's face knows.
+	About func(dir string) About
 	// Show, if set before Listen, takes the editor to a command's first problem. It must not block.
 	Show func(commandID string)
 

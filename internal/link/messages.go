@@ -29,8 +29,9 @@ const (
 	methodText   = "link/text"
 )
 
-// An agent's sidecar sends these to an editor's.
+// An agent's sidecar sends these to an editor's, and so does `termlsp doctor`.
 const (
+	methodAbout      = "link/about"
 	methodMayConfirm = "link/mayConfirm"
 	methodConfirm    = "link/confirm"
 )

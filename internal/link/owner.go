@@ -47,6 +47,7 @@ func (c *caller) methods() rpc.Methods {
 				return replyFor(h.Confirm.Ask(ctx, question)), nil
 			}), nil
 		}),
+		methodAbout: rpc.Method(h.about),
 		methodHello: notification(c.hello),
 		methodDescribe: c.afterHello(rpc.Method(func(info record.Terminal) (any, error) {
 			return nil, c.attachment.Describe(info)

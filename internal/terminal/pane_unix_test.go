@@ -19,6 +19,7 @@ type stranger struct{ tally }
 
 func (*stranger) IsUnknown(record.Command, record.Names) bool { return true }
 func (*stranger) JobVariables([]string)                       {}
+func (*stranger) ShellPath(string)                            {}
 
 func TestATypedLineIsFoundThoughOlderOutputComesBeforeItsEcho(t *testing.T) {
 	t.Setenv("TERMLSP_PATIENCE", "1m")

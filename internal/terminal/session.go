@@ -137,6 +137,9 @@ func (t *Local) apply(s *session, mark shellint.Mark) {
 		s.changeDirectory(mark)
 	case shellint.Path:
 		s.names.Path = mark.Text
+		if s == t.own() {
+			t.host.ShellPath(mark.Text)
+		}
 	case shellint.Aliases:
 		s.names.Aliases = strings.Fields(mark.Text)
 	case shellint.Functions:

@@ -110,7 +110,9 @@ type Host interface {
 	IsUnknown(record.Command, record.Names) bool
 	// ShellVariables hears, as NAME=value, of the shell's variables that may hold secrets.
 	ShellVariables([]string)
-	// JobVariables hears the same of a running job. It is called with no lock held.
+	// ShellPath hears of the shell's PATH, whenever it has changed.
+	ShellPath(string)
+	// JobVariables is like ShellVariables, for a running job. It is called with no lock held.
 	JobVariables([]string)
 	// WrapperAnnounced hears that the wrapped terminal with this id runs in this one.
 	WrapperAnnounced(id string)

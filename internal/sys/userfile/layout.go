@@ -30,3 +30,17 @@ func Separator(text string) string {
 	}
 	return "\n\n"
 }
+
+// CutParagraph removes whole lines, and the empty line that parted them from the text before, or else from the rest.
+func CutParagraph(text string, start, end int) string {
+	before, after := text[:start], text[end:]
+	for _, lineEnd := range []string{"\r\n", "\n"} {
+		if strings.HasSuffix(before, "\n"+lineEnd) {
+			return strings.TrimSuffix(before, lineEnd) + after
+		}
+		if before == "" && strings.HasPrefix(after, lineEnd) {
+			return strings.TrimPrefix(after, lineEnd)
+		}
+	}
+	return before + after
+}

@@ -1,5 +1,5 @@
 // Package userfile changes another program's settings file, which the user may have written, and keeps a backup.
-// Start at [Read] and [Replace]. layout.go makes new text fit the old.
+// Start at [Read] and [Change]. layout.go makes new text fit the old.
 package userfile
 
 import (
@@ -36,18 +36,14 @@ func Replace(path, old, text string, mode fs.FileMode) (backup string, err error
 	}
 	// files.Write renames a new file over the old one, which the old one's mode would not prevent.
 	if info.Mode()&0o200 == 0 {
-		return "", fmt.Errorf("%s is read-only; without --write, the entries are printed", path)
+		return "", fmt.Errorf("%s is read-only, so make the change yourself", path)
 	}
 	backup = unusedName(path + ".bak")
 	if err := files.Write(backup, []byte(old), info.Mode()); err != nil {
 		return "", err
 	}
-	current, err := Read(path)
-	if err != nil {
+	if err := checkUnchanged(path, old); err != nil {
 		return "", err
-	}
-	if current != old {
-		return "", fmt.Errorf("%s was edited meanwhile; try again", path)
 	}
 	return backup, files.Write(path, []byte(text), info.Mode())
 }

@@ -14,9 +14,10 @@ const (
 )
 
 // ConfigFile is the user's settings file. It is empty when there is no home directory.
-func ConfigFile() string {
-	return ConfigFileIn(cmp.Or(dirVariable(os.Getenv, configVariable), inHome(".config")))
-}
+func ConfigFile() string { return ConfigFileIn(ConfigHome()) }
+
+// ConfigHome is the directory of all programs' settings. It is empty when there is no home directory.
+func ConfigHome() string { return cmp.Or(dirVariable(os.Getenv, configVariable), inHome(".config")) }
 
 // ConfigFileIn is the settings file below a directory such as XDG_CONFIG_HOME.
 func ConfigFileIn(base string) string { return join(base, "termlsp", "config.toml") }

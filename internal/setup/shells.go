@@ -1,0 +1,143 @@
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/termlsp/termlsp/internal/sys/lazy"
+	"github.com/termlsp/termlsp/internal/sys/userfile"
+	"github.com/termlsp/termlsp/internal/sys/xdg"
+	"github.com/termlsp/termlsp/internal/terminal"
+	"github.com/termlsp/termlsp/shellint"
+)
+
+// startUp is the files of one shell.
+type startUp struct {
+	rc      string   // The user has this if they use the shell.
+	targets []string // These get the line of autostart.
+	others  []string // These may have it from before.
+	place   func(text string) int
+}
+
+// startUps finds them for each shell, given its program.
+var startUps = map[string]func(p *planner, program string) (startUp, error){
+	"bash": bashStartUp, "zsh": zshStartUp, "fish": fishStartUp, "nu": nuStartUp,
+}
+
+func shellTargets() (all []target) {
+	for _, name := range shellint.Shells() {
+		all = append(all, target{name, func(p *planner) (Part, bool) { return planShell(p, shellint.Find(name)) }})
+	}
+	return all
+}
+
+// ShellProgram returns the user's own shell if that is of the named kind, and else the name.
+func ShellProgram(name string) string {
+	if own := shellint.DefaultProgram(); shellint.Name(own) == name {
+		return own
+	}
+	return name
+}
+
+var (
+	startsTermlsp = lazy.Regexp(`termlsp['"]? +(?:autostart|shell)\b`)
+	readsRC       = lazy.Regexp(`\B\.bashrc\b|[{,]bashrc[,}]`)
+)
+
+// planShell is for the login shell, and for any other that has an rc file.
+func planShell(p *planner, shell *shellint.Shell) (part Part, isUsed bool) {
+	program, err := terminal.FindShell(ShellProgram(shell.Name))
+	if err != nil {
+		return part, false
+	}
+	isWanted := shellint.Name(shellint.DefaultProgram()) == shell.Name || p.isNamed(shell.Name)
+	if !shell.HasAutostart() {
+		return Part{Lacks: errors.New("no line can start termlsp there; run `termlsp shell` yourself")}, isWanted && !p.Undo
+	}
+	files, err := startUps[shell.Name](p, program)
+	if err != nil {
+		return Part{Lacks: err}, isWanted
+	}
+
+	b := block{comment: "#", body: shell.AutostartLine(p.self, p.home), place: files.place, isForShell: true}
+	all := slices.Concat(files.targets, files.others)
+	own := slices.IndexFunc(all, func(path string) bool { return startsTermlsp().MatchString(b.usersCode(path)) })
+	switch {
+	case p.Undo:
+		for _, path := range all {
+			part.putBlock(b, path, true)
+		}
+		if own >= 0 {
+			part.Notes = []string{Short(all[own]) + " has a line of your own that starts termlsp, which stays."}
+		}
+	case own < 0:
+		for _, path := range files.targets {
+			part.putBlock(b, path, false)
+		}
+	}
+	part.NextStep = "Open a new terminal."
+	return part, isWanted || exists(files.rc)
+}
+
+// bashStartUp also takes the file of a login shell, such as tmux and macOS start, unless that reads .bashrc.
+func bashStartUp(p *planner, _ string) (startUp, error) {
+	rc := filepath.Join(p.home, ".bashrc")
+	files := startUp{rc: rc, targets: []string{rc}, place: nearTop}
+	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
+		files.others = append(files.others, filepath.Join(p.home, name))
+	}
+	login := slices.IndexFunc(files.others, exists)
+	if login < 0 { // A new .bash_profile would hide a .profile that the user writes later.
+		login = len(files.others) - 1
+	}
+	if path := files.others[login]; !readsRC().MatchString(block{comment: "#"}.usersCode(path)) {
+		files.targets = append(files.targets, path)
+		files.others = slices.Delete(files.others, login, login+1)
+	}
+	return files, nil
+}
+
+// zshStartUp asks zsh, since .zshenv may set ZDOTDIR without exporting it.
+func zshStartUp(p *planner, program string) (startUp, error) {
+	dir, err := ask(p.ctx, program, "-c", `print; print -r -- "${ZDOTDIR:-$HOME}"`)
+	rc := filepath.Join(lastLine(dir), ".zshrc")
+	if err == nil && !filepath.IsAbs(rc) {
+		err = errors.New("zsh does not say where its .zshrc is")
+	}
+	return startUp{rc: rc, targets: []string{rc}, place: nearTop}, err
+}
+
+// fishStartUp has a file of its own, whose name sorts first, since whatever comes before the line runs twice.
+func fishStartUp(*planner, string) (startUp, error) {
+	dir := filepath.Join(xdg.ConfigHome(), "fish")
+	rc := filepath.Join(dir, "config.fish")
+	ours := filepath.Join(dir, "conf.d", "00-termlsp.fish")
+	snippets, _ := filepath.Glob(filepath.Join(dir, "conf.d", "*.fish")) // Only a bad pattern fails.
+	others := slices.DeleteFunc(append(snippets, rc), func(path string) bool { return path == ours })
+	return startUp{rc: rc, targets: []string{ours}, others: others, place: nearTop}, nil
+}
+
+func nuStartUp(*planner, string) (startUp, error) {
+	usual, err := os.UserConfigDir()
+	rc := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), usual), "nushell", "config.nu")
+	return startUp{rc: rc, targets: []string{rc}, place: atEnd}, err
+}
+
+var (
+	// firstLine matches one that means what it does only there.
+	firstLine = lazy.Regexp(`\A(?:` + userfile.ByteOrderMark + `|#!|#.*-\*-).*\n?`)
+	// ourVariable matches a whole statement that tells termlsp where its files are.
+	ourVariable = lazy.Regexp(`(?m)^export (?:XDG_(?:CONFIG|STATE)_HOME|TERMLSP_\w+)=.*[^\\\n]\n`)
+)
+
+// nearTop is the first place at which termlsp has what it needs, since whatever stands above the line runs twice.
+func nearTop(text string) int {
+	at := len(firstLine().FindString(text))
+	for _, statement := range ourVariable().FindAllStringIndex(text, -1) {
+		at = max(at, statement[1])
+	}
+	return at
+}
