@@ -16,7 +16,6 @@ import (
 	"github.com/termlsp/termlsp/internal/sys/lazy"
 	"github.com/termlsp/termlsp/internal/sys/userfile"
 	"github.com/termlsp/termlsp/internal/sys/xdg"
-	"github.com/termlsp/termlsp/internal/wrapper"
 )
 
 // This file has the programs for which only settings are written.
@@ -28,7 +27,7 @@ func planHelix(p *planner) (part Part, isThere bool) {
 	if err == nil {
 		old, err = userfile.Read(path)
 	}
-	settings := helix.Setup{Program: wrapper.ProgramName(), Builtin: helix.Installed}
+	settings := helix.Setup{Program: p.self, Builtin: helix.Installed}
 	text := old
 	switch {
 	case !p.Undo && !isInstalled("hx", "helix"):
@@ -67,7 +66,7 @@ func planEmacs(p *planner) (part Part, isThere bool) {
 		return part, false
 	}
 	path := initFiles[at]
-	command := `("` + elispEscapes.Replace(wrapper.ProgramName()) + `" "--stdio")`
+	command := `("` + elispEscapes.Replace(p.self) + `" "--stdio")`
 	b := block{comment: ";;", body: strings.Replace(emacs.Lines, `("termlsp" "--stdio")`, command, 1), place: atEnd}
 	code := b.usersCode(path)
 	modules := b.usersCode(filepath.Join(filepath.Dir(path), "init.el")) // Doom lists them there.
@@ -101,7 +100,7 @@ func planAgent(p *planner, agent agentsetup.Agent) (part Part, isThere bool) {
 	if p.Undo {
 		changes, part.Lacks = agent.Remove()
 	} else {
-		changes, part.Lacks = agent.Merge(wrapper.ProgramName())
+		changes, part.Lacks = agent.Merge(p.self)
 		part.NextStep = agent.NextStep
 	}
 	if part.Lacks != nil { // Half of an agent's settings would be of no use.

@@ -53,7 +53,7 @@ type planner struct {
 	Request
 	ctx  context.Context
 	home string
-	self string // the path by which this program is to be started
+	self string // this program's whole path, since a new terminal or a desktop may have another PATH
 	vsix vsixBuild
 }
 
