@@ -1,5 +1,6 @@
 -- The server's process: starting it, talking to it, and bringing it back.
 local config = require('termlsp.config')
+local program = require('termlsp.program')
 local text = require('termlsp.text')
 
 local M = {}
@@ -68,12 +69,12 @@ local function exited(code, signal)
   end
 end
 
----@param program string
+---@param path string
 ---@return fun(dispatchers: vim.lsp.rpc.Dispatchers): vim.lsp.rpc.PublicClient
-local function launcher(program)
+local function launcher(path)
   return function(dispatchers)
     return vim.lsp.rpc.start(
-      { program, '--stdio' },
+      { path, '--stdio' },
       vim.tbl_extend('force', dispatchers, {
         on_exit = function(code, signal)
           dispatchers.on_exit(0, 0) -- With the real status, Neovim would add a message of its own.
@@ -110,9 +111,9 @@ function M.start()
   if M.is_up() then
     return true
   end
-  local program = config.program()
+  local path = program.find()
   local settings = config.get().settings or {}
-  if not program then
+  if not path then
     waiting = {}
     text.warn(('`%s` is not installed; see :help termlsp-install'):format(config.get().program))
     return false
@@ -120,7 +121,7 @@ function M.start()
   gave_up = false
   local id = vim.lsp.start({
     name = 'termlsp',
-    cmd = launcher(program),
+    cmd = launcher(path),
     root_dir = require('termlsp.workspace').root(),
     init_options = next(settings) and settings or nil,
     capabilities = { experimental = { termlsp = { checkStatus = true } } },
@@ -147,7 +148,7 @@ end
 
 --- Starts the server if its binary has turned up since, and says nothing if it has not.
 function M.retry()
-  if not client and not gave_up and config.program() then
+  if not client and not gave_up and program.find() then
     M.start()
   end
 end

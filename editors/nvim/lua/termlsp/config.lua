@@ -2,7 +2,7 @@
 local M = {}
 
 ---@class termlsp.Options
----@field program? string the binary: a name on PATH, or a path
+---@field program? string the binary: a name on PATH or in Go's directories, or a path
 ---@field shell? string what new terminals run; by default $SHELL
 ---@field autostart? boolean false waits for the first :Termlsp
 ---@field marks? boolean whether terminals show each command's status and duration
@@ -18,12 +18,6 @@ M.given = {}
 ---@return termlsp.Options
 function M.get()
   return vim.tbl_extend('force', defaults, vim.g.termlsp or {}, M.given)
-end
-
----@return string? path of the binary, if it is there
-function M.program()
-  local path = vim.fn.exepath(vim.fs.normalize(M.get().program))
-  return path ~= '' and path or nil
 end
 
 --- Lists the given options that the plugin does not have.

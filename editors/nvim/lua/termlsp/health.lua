@@ -52,7 +52,7 @@ function M.check()
   for _, key in ipairs(config.unknown()) do
     vim.health.warn(('`%s` is not an option'):format(key), 'See :help termlsp-options')
   end
-  local program = config.program()
+  local program = require('termlsp.program').find()
   if program then
     check_server(program)
   else

@@ -1,6 +1,7 @@
 -- Opening terminal windows, and typing the user's own lines into them.
 local client = require('termlsp.client')
 local config = require('termlsp.config')
+local program = require('termlsp.program')
 local terminals = require('termlsp.terminals')
 local text = require('termlsp.text')
 
@@ -27,7 +28,7 @@ end
 local function spawn(mods)
   local options = config.get()
   local buf = vim.api.nvim_create_buf(true, false)
-  local command = { config.program() or options.program, 'shell' }
+  local command = { program.find() or options.program, 'shell' }
   if options.shell then
     vim.list_extend(command, { '--shell', options.shell })
   end
