@@ -6,11 +6,12 @@ local M = {}
 ---@field shell? string what new terminals run; by default $SHELL
 ---@field autostart? boolean false waits for the first :Termlsp
 ---@field marks? boolean whether terminals show each command's status and duration
+---@field hide_doubles? boolean whether a problem is hidden while another source shows it
 ---@field height? integer the rows of a new terminal window
 ---@field settings? table the server's settings
 
 ---@type termlsp.Options
-local defaults = { program = 'termlsp', autostart = true, marks = true, height = 14, settings = {} }
+local defaults = { program = 'termlsp', autostart = true, marks = true, hide_doubles = true, height = 14, settings = {} }
 
 ---@type termlsp.Options
 M.given = {}

@@ -6,6 +6,7 @@ local checks = require('termlsp.checks')
 local client = require('termlsp.client')
 local config = require('termlsp.config')
 local lists = require('termlsp.lists')
+local problems = require('termlsp.problems')
 local selection = require('termlsp.selection')
 local shell = require('termlsp.shell')
 
@@ -32,6 +33,7 @@ function M.setup(options)
   if client.is_up() and (now.program ~= before.program or not vim.deep_equal(now.settings, before.settings)) then
     client.ready(client.restart)
   end
+  vim.tbl_map(problems.refresh_soon, vim.api.nvim_list_bufs())
 end
 
 ---@param line? string without one, the last build, test or linter runs again

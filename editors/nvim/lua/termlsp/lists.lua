@@ -1,5 +1,6 @@
 -- What the server knows, in Neovim's own lists and registers.
 local client = require('termlsp.client')
+local problems = require('termlsp.problems')
 local terminals = require('termlsp.terminals')
 local text = require('termlsp.text')
 
@@ -36,8 +37,8 @@ function M.history(query)
 end
 
 function M.quickfix()
-  client.ready(function(ready)
-    local diagnostics = vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(ready.id) })
+  client.ready(function()
+    local diagnostics = problems.all()
     local ours = vim.fn.getqflist({ title = true }).title == 'termlsp'
     if ours or #diagnostics > 0 then
       vim.fn.setqflist({}, ours and 'r' or ' ', { title = 'termlsp', items = vim.diagnostic.toqflist(diagnostics) })

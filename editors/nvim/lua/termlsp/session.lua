@@ -1,10 +1,12 @@
 -- Joins the server's messages and Neovim's events to the modules that act on them.
+local anchors = require('termlsp.anchors')
 local assist = require('termlsp.assist')
 local checks = require('termlsp.checks')
 local client = require('termlsp.client')
 local config = require('termlsp.config')
 local confirm = require('termlsp.confirm')
 local marks = require('termlsp.marks')
+local problems = require('termlsp.problems')
 local providers = require('termlsp.providers')
 local terminals = require('termlsp.terminals')
 local text = require('termlsp.text')
@@ -41,6 +43,7 @@ client.handlers = {
   ['terminal/didExecuteCommand'] = relay('CommandEnd', marks.finished),
   ['quickFix/didFind'] = relay('Fixes'),
   ['check/didChange'] = relay('Check', checks.changed),
+  ['textDocument/publishDiagnostics'] = problems.published,
   ['window/showDocument'] = checks.leave_terminal,
   ['window/showMessageRequest'] = function()
     vim.cmd.redraw() -- The question is about a patch that has only just been opened.
@@ -66,6 +69,7 @@ client.handlers = {
   stopped = function()
     vim.tbl_map(watch.closed, terminals.known)
     terminals.forget()
+    problems.forget()
     checks.changed(nil)
     assist.interrupted()
     confirm.refuse_all()
@@ -93,6 +97,23 @@ on({ 'BufReadPost', 'BufNewFile', 'BufWritePost' }, function(event)
     client.retry()
   end
 end)
+on('BufReadPost', function(event)
+  anchors.place(event.buf, vim.diagnostic.get(event.buf))
+  problems.restore_soon(event.buf)
+end)
+on('BufUnload', function(event)
+  problems.restore_soon(event.buf)
+end)
+on('DiagnosticChanged', function(event)
+  anchors.place(event.buf, vim.tbl_get(event, 'data', 'diagnostics') or {})
+  problems.refresh_soon(event.buf)
+end)
+-- No event tells that a namespace has been enabled or disabled, but Neovim then asks every handler to hide it.
+vim.diagnostic.handlers['termlsp/doubles'] = {
+  hide = function(_, buf)
+    problems.refresh_soon(buf)
+  end,
+}
 on('DirChanged', function()
   local running = client.get()
   if running then
