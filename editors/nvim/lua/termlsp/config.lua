@@ -7,11 +7,20 @@ local M = {}
 ---@field autostart? boolean false waits for the first :Termlsp
 ---@field marks? boolean whether terminals show each command's status and duration
 ---@field hide_doubles? boolean whether a problem is hidden while another source shows it
+---@field offer_pages? boolean whether to offer to watch a local address that a command prints
 ---@field height? integer the rows of a new terminal window
 ---@field settings? table the server's settings
 
 ---@type termlsp.Options
-local defaults = { program = 'termlsp', autostart = true, marks = true, hide_doubles = true, height = 14, settings = {} }
+local defaults = {
+  program = 'termlsp',
+  autostart = true,
+  marks = true,
+  hide_doubles = true,
+  offer_pages = true,
+  height = 14,
+  settings = {},
+}
 
 ---@type termlsp.Options
 M.given = {}

@@ -44,11 +44,16 @@ local reflow_ms = 1000
 local buffers = {}
 
 function M.define_highlights()
-  local links = { TermlspSuccess = 'DiagnosticOk', TermlspFailure = 'DiagnosticError', TermlspUnknown = 'Comment' }
+  local links = {
+    TermlspSuccess = 'DiagnosticOk',
+    TermlspFailure = 'DiagnosticError',
+    TermlspUnknown = 'Comment',
+    TermlspDuration = 'Comment',
+    TermlspOffer = 'Comment',
+  }
   for name, link in pairs(links) do
     vim.api.nvim_set_hl(0, name, { link = link, default = true })
   end
-  vim.api.nvim_set_hl(0, 'TermlspDuration', { link = 'Comment', default = true })
 end
 
 ---@param buf integer

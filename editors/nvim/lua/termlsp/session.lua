@@ -6,6 +6,7 @@ local client = require('termlsp.client')
 local config = require('termlsp.config')
 local confirm = require('termlsp.confirm')
 local marks = require('termlsp.marks')
+local pages = require('termlsp.pages')
 local problems = require('termlsp.problems')
 local providers = require('termlsp.providers')
 local terminals = require('termlsp.terminals')
@@ -43,6 +44,7 @@ client.handlers = {
   ['terminal/didExecuteCommand'] = relay('CommandEnd', marks.finished),
   ['quickFix/didFind'] = relay('Fixes'),
   ['check/didChange'] = relay('Check', checks.changed),
+  ['page/didChange'] = relay('Pages', pages.changed),
   ['textDocument/publishDiagnostics'] = problems.published,
   ['window/showDocument'] = checks.leave_terminal,
   ['window/showMessageRequest'] = function()
@@ -70,6 +72,9 @@ client.handlers = {
     vim.tbl_map(watch.closed, terminals.known)
     terminals.forget()
     problems.forget()
+    if #pages.list() > 0 then
+      client.handlers['page/didChange']({ pages = {} })
+    end
     checks.changed(nil)
     assist.interrupted()
     confirm.refuse_all()

@@ -25,6 +25,20 @@ function M.one_line(text)
   return vim.fn.strtrans((text:gsub('%s*\n%s*', ' ↵ ')))
 end
 
+---@param text string
+---@param cells integer
+---@return string
+function M.shorten(text, cells)
+  if vim.fn.strdisplaywidth(text) <= cells then
+    return text
+  end
+  local kept = vim.fn.strcharpart(text, 0, cells)
+  while kept ~= '' and vim.fn.strdisplaywidth(kept .. '…') > cells do
+    kept = vim.fn.slice(kept, 0, -1)
+  end
+  return kept .. '…'
+end
+
 ---@param ms number
 ---@return string
 function M.duration(ms)

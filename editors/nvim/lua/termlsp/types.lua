@@ -25,6 +25,12 @@
 ---@field commandId string
 ---@field commandLine string
 
+---@class termlsp.Page
+---@field url string
+---@field commandLine? string
+---@field terminalId? string
+---@field watched boolean
+
 ---@class termlsp.ProvidedFix
 ---@field title? string
 ---@field description? string
