@@ -14,13 +14,13 @@ local M = {}
 ---@type table<string, string[]>
 local subcommands = {
   ask = { 'rest', 'range' },
+  browse = { 'rest' },
   closepage = { 'rest' },
   context = {},
   explain = { 'range' },
   fix = {},
   history = { 'rest' },
   open = { 'mods' },
-  page = { 'rest' },
   quickfix = {},
   restart = {},
   run = { 'rest', 'mods' },
@@ -56,7 +56,7 @@ function M.complete(lead, line)
   local name, rest = line:match('Ter%a*%s+(%S+)%s+(.*)$')
   if name == 'run' then
     return vim.fn.getcompletion(lead, rest:find('%s') and 'file' or 'shellcmd')
-  elseif (name == 'page' or name == 'closepage') and not rest:find('%s') then
+  elseif (name == 'browse' or name == 'closepage') and not rest:find('%s') then
     return vim.tbl_filter(function(url)
       return url:find(lead, 1, true) ~= nil -- The port is what tells them apart, so any part will do.
     end, pages.addresses(name == 'closepage'))

@@ -23,7 +23,7 @@ local function announce()
     announced[page.url] = true
   end
   if newest and vim.o.cmdheight > 0 then
-    local message = 'termlsp: :Termlsp page opens and watches ' .. text.one_line(newest.url)
+    local message = ':Termlsp browse opens and watches ' .. text.one_line(newest.url)
     vim.cmd.redraw() -- Without it, a message that is still showing would make two, which wait for Enter too.
     vim.api.nvim_echo({ { text.shorten(message, vim.v.echospace) } }, true, {})
   end
@@ -55,7 +55,7 @@ end
 ---@param row integer
 ---@return boolean
 local function row_has_offer(buf, row)
-  for printed in vim.fn.getbufoneline(buf, row + 1):gmatch('https?://[^%s()<>\'"]+') do
+  for printed in vim.fn.getbufoneline(buf, row + 1):gmatch('https?://[^%s()<>\'"?#]+') do -- A query is not offered.
     local place = port_and_path(printed)
     for _, page in ipairs(offered) do
       if place and place == port_and_path(page.url) and page.terminalId == terminals.in_buffer(buf) then
@@ -73,7 +73,7 @@ vim.api.nvim_set_decoration_provider(namespace, {
   end,
   on_line = function(_, _, buf, row)
     if row_has_offer(buf, row) then
-      local hint = { { ':Termlsp page', 'TermlspOffer' } }
+      local hint = { { ':Termlsp browse', 'TermlspOffer' } }
       vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, { virt_text = hint, ephemeral = true })
     end
   end,
