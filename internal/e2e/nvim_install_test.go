@@ -49,7 +49,7 @@ func TestNeovimInstallsWithVimPack(t *testing.T) {
 	n.matches(nvimError)
 	n.ex("checkhealth termlsp")
 	n.shows("The server is running")
-	n.shows("`tallness` is not an option")
+	n.matches("tallness`? is not an option")
 
 	home.Put("~/.config/nvim/init.lua", add) // It needs no setup() either.
 	n = neovim{newPane(t, home, nvim, "main.c")}

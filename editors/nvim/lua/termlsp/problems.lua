@@ -6,10 +6,13 @@ local doubles = require('termlsp.doubles')
 local M = {}
 
 local method = 'textDocument/publishDiagnostics'
+-- After an edit, another server may report its moved lines before ours has. Ours is given this long to catch up.
+local catch_up_ms = 300
 
 ---@class termlsp.File
 ---@field uri string
 ---@field problems lsp.Diagnostic[]
+---@field changedtick? integer its buffer's, when the problems came
 ---@field shown? lsp.Diagnostic[] those that Neovim is known to have
 
 --- The files that have problems, by path.
@@ -46,8 +49,10 @@ function M.published(params)
     files[path] = nil
     show(file)
   else
+    local buf = vim.fn.bufadd(path)
+    file.changedtick = vim.api.nvim_buf_get_changedtick(buf)
     files[path] = file
-    show(file, vim.fn.bufadd(path))
+    show(file, buf)
   end
 end
 
@@ -60,17 +65,23 @@ end
 --- Looks for a buffer's doubles again, once whoever is changing its diagnostics has finished.
 ---@param buf integer
 function M.refresh_soon(buf)
-  if scheduled[buf] or not file_in(buf) then
+  local file = file_in(buf)
+  if scheduled[buf] or not file then
     return
   end
-  scheduled[buf] = true
-  vim.schedule(function()
+  local function refresh()
     scheduled[buf] = nil
-    local file = file_in(buf)
-    if file then
-      show(file, buf)
+    local newest = file_in(buf)
+    if newest then
+      show(newest, buf)
     end
-  end)
+  end
+  scheduled[buf] = true
+  if file.changedtick == vim.api.nvim_buf_get_changedtick(buf) then
+    vim.schedule(refresh)
+  else
+    vim.defer_fn(refresh, catch_up_ms)
+  end
 end
 
 --- Sets a buffer's diagnostics again. Neovim drops them when it unloads the buffer, and the server does not know that.
