@@ -13,7 +13,9 @@ import (
 const emacsBefore = `;; -*- lexical-binding: t -*-
 (setq inhibit-startup-screen t make-backup-files nil lsp-auto-guess-root t lsp-enable-snippet nil
       lsp-completion-provider :none lsp-headerline-breadcrumb-enable nil)
-(add-hook 'prog-mode-hook (lambda () (when (and buffer-file-name (fboundp 'lsp)) (lsp))))
+(add-hook 'prog-mode-hook (lambda ()
+  (setq-local flymake-diagnostic-functions nil) ; C's own checker runs make, and complains if there is no Makefile.
+  (when buffer-file-name (lsp))))
 (global-set-key [f5] #'lsp-execute-code-action)
 (global-set-key [f6] (lambda () (interactive)
   (let ((text (lambda (name) (with-current-buffer (get-buffer-create name) (buffer-string)))))
