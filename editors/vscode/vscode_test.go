@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,26 +18,37 @@ import (
 
 // TestExtension packages the VSIX, and runs test/scenarios.mts on it in code-server.
 func TestExtension(t *testing.T) {
-	for _, program := range []string{"node", "npm", "code-server", "chromium", "bash", "gcc", "git", "pgrep", "python3"} {
+	for _, program := range []string{"code-server", "chromium", "bash", "gcc", "git", "pgrep", "python3"} {
 		testenv.Need(t, program)
 	}
-	testenv.Need(t, "./node_modules/.bin/esbuild") // from `npm ci`
-	noteSources(t)
+	needNpm(t)
 
 	home := testenv.NewHome(t)
 	binary, vsix := home.Path("~/termlsp"), home.Path("~/termlsp.vsix")
 	run(t, exec.Command("go", "build", "-o", binary, "../../cmd/termlsp"))
+	run(t, exec.Command("npm", npmRun("package", "--binary", binary, "--out", vsix)...))
+	if manifest := fileIn(t, vsix, vsixManifest); !strings.Contains(manifest, ownTarget) {
+		t.Errorf("the manifest lacks %s:\n%s", ownTarget, manifest)
+	}
 
 	model := llmtest.New(t)
-	npm := func(args ...string) {
-		cmd := home.Command("npm", append([]string{"run", "--silent", "--no-update-notifier"}, args...)...)
-		cmd.Dir = ""
-		cmd.Env = append(cmd.Env, "WORK="+home.Work, "VSIX="+vsix, "MODEL="+model.URL, "MODEL_CONTROL="+control(t, model),
-			"SCREENSHOTS="+os.Getenv("TERMLSP_TEST_SCREENSHOTS"))
-		run(t, cmd)
-	}
-	npm("package", "--", "--target", runtime.GOOS+"-"+strings.Replace(runtime.GOARCH, "amd", "x", 1), "--binary", binary, "--out", vsix)
-	npm("scenarios")
+	scenarios := home.Command("npm", npmRun("scenarios")...)
+	scenarios.Dir = ""
+	scenarios.Env = append(scenarios.Env, "WORK="+home.Work, "VSIX="+vsix, "MODEL="+model.URL,
+		"MODEL_CONTROL="+control(t, model), "SCREENSHOTS="+os.Getenv("TERMLSP_TEST_SCREENSHOTS"))
+	run(t, scenarios)
+}
+
+func needNpm(t *testing.T) {
+	t.Helper()
+	testenv.Need(t, "node")
+	testenv.Need(t, "npm")
+	testenv.Need(t, "./node_modules/.bin/esbuild") // from `npm ci`
+	noteSources(t)
+}
+
+func npmRun(script string, args ...string) []string {
+	return append([]string{"run", "--silent", "--no-update-notifier", script, "--"}, args...)
 }
 
 func run(t *testing.T, cmd *exec.Cmd) {
