@@ -3,6 +3,7 @@ import type { Assistant } from "./assistant";
 import { showFixes } from "./fixes";
 import { pickFromHistory } from "./history";
 import { showMessage } from "./messages";
+import type { EditorModel } from "./model";
 import type { Command } from "./protocol";
 import { selectionOf } from "./selection";
 import type { Server } from "./server";
@@ -20,6 +21,7 @@ export class Actions {
     private readonly terminals: Terminals,
     private readonly status: Status,
     private readonly assistant: Assistant,
+    private readonly editorModel: EditorModel,
   ) {}
 
   /** Finds the active terminal and its selection. The server is sent that, to find the command that printed it. */
@@ -39,7 +41,7 @@ export class Actions {
     const last = terminalId ? await connection.request("terminal/lastCommand", { terminalId }) : null;
     const command = given ?? (last && failed(last) ? last : (this.status.failure ?? last));
     if (!command) throw new Error("there is nothing to fix: no command has run in this terminal");
-    await showFixes(connection, command);
+    await showFixes(connection, command, this.editorModel);
   }
 
   async explain(): Promise<void> {

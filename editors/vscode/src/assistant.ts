@@ -3,18 +3,23 @@ import * as vscode from "vscode";
 import type { Connection } from "./connection";
 import { applyFix, verbOf } from "./fixes";
 import { lacksModel, showError } from "./messages";
+import type { EditorModel } from "./model";
 import type { Content, Page } from "./page";
 import type { Reply, Topic } from "./protocol";
 import { openSettings } from "./settings";
 import { messageOf } from "./text";
 
-const setupButtons = (askAgain: () => Promise<void>): Content["buttons"] => [
-  {
-    title: "Set API Key",
-    press: async () => {
-      if (await vscode.commands.executeCommand<boolean>("termlsp.setApiKey")) await askAgain();
-    },
+/** A button for a command that returns whether there is now a model to ask. */
+const setupButton = (title: string, command: string, askAgain: () => Promise<void>): Content["buttons"][number] => ({
+  title,
+  press: async () => {
+    if (await vscode.commands.executeCommand<boolean>(command)) await askAgain();
   },
+});
+
+const setupButtons = (askAgain: () => Promise<void>, editorHasModels: boolean): Content["buttons"] => [
+  ...(editorHasModels ? [setupButton("Choose Another Model", "termlsp.chooseModel", askAgain)] : []),
+  setupButton("Set API Key", "termlsp.setApiKey", askAgain),
   { title: "Open Settings", press: () => openSettings("termlsp.ai") },
 ];
 
@@ -22,7 +27,10 @@ const setupButtons = (askAgain: () => Promise<void>): Content["buttons"] => [
 export class Assistant {
   private current?: vscode.CancellationTokenSource;
 
-  constructor(private readonly page: Page) {
+  constructor(
+    private readonly page: Page,
+    private readonly editorModel: EditorModel,
+  ) {
     page.onDidClose(() => this.current?.cancel());
   }
 
@@ -55,7 +63,10 @@ export class Assistant {
     update({});
     const id = randomUUID();
     const pieces = connection.onText(id, ({ text }) => { update({ text: content.text + text, state: "Writing…" }); });
+    const editorModel = { hasFailed: false };
+    const failures = this.editorModel.onDidFail(() => { editorModel.hasFailed = true; });
     try {
+      await this.editorModel.findIfMissing();
       const { markdown, fixes = [] } = await send(id, request.token);
       const buttons = fixes.map((fix) => ({
         title: verbOf(fix),
@@ -70,10 +81,11 @@ export class Assistant {
       };
       update({
         state: request.token.isCancellationRequested ? "Stopped." : messageOf(error),
-        buttons: lacksModel(error) ? setupButtons(askAgain) : [],
+        buttons: lacksModel(error) || editorModel.hasFailed ? setupButtons(askAgain, editorModel.hasFailed) : [],
       });
     } finally {
       pieces.dispose();
+      failures.dispose();
     }
   }
 }

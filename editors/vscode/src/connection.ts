@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import {
   CloseAction, ErrorAction, LanguageClient, ProgressType, RevealOutputChannelOn,
 } from "vscode-languageclient/node";
-import type { ExecuteCommandMiddleware, StaticFeature } from "vscode-languageclient/node";
+import type { Middleware, StaticFeature } from "vscode-languageclient/node";
 import { log, logError } from "./messages";
 import type { Notifications, Requests, ServerNotifications, ServerRequests } from "./protocol";
 
@@ -32,7 +32,7 @@ export class Connection {
   constructor(
     readonly binary: string,
     settings: object,
-    middleware: ExecuteCommandMiddleware,
+    middleware: Middleware,
     crashed: () => void,
   ) {
     this.client = new QuietClient("termlsp", "termlsp", { command: binary, args: ["--stdio"] }, {
@@ -77,6 +77,11 @@ export class Connection {
     return token ? this.client.sendRequest(method, params, token) : this.client.sendRequest(method, params);
   }
 
+  /** Runs one of the server's commands, past the middleware. */
+  execute(command: string, ...args: string[]): Promise<unknown> {
+    return this.request("workspace/executeCommand", { command, arguments: args });
+  }
+
   notify<M extends keyof Notifications>(method: M, params: Notifications[M]): Promise<void> {
     return this.client.sendNotification(method, params).catch(logError);
   }
@@ -99,6 +104,10 @@ export class Connection {
     handler: (params: ServerRequests[M][0], token: vscode.CancellationToken) => Promise<ServerRequests[M][1]>,
   ): void {
     this.client.onRequest(method, handler);
+  }
+
+  sendText(token: string, text: string): Promise<void> {
+    return this.client.sendProgress(new ProgressType<{ text: string }>(), token, { text });
   }
 
   onText(token: string, listener: (piece: { text: string }) => void): vscode.Disposable {

@@ -4,15 +4,20 @@ import { Actions } from "./actions";
 import { confirm, registerMcp } from "./agents";
 import { Assistant } from "./assistant";
 import { findBinary } from "./binary";
+import { Browser } from "./browser";
 import { runDoctor } from "./doctor";
+import { Doubles } from "./doubles";
 import { log, logError, showError } from "./messages";
+import { EditorModel } from "./model";
 import { Page } from "./page";
 import { profileOptions, registerProfile } from "./profile";
 import type { Command } from "./protocol";
 import { Server } from "./server";
 import { openSettings, openSettingsFile, setApiKey } from "./settings";
 import { Status } from "./status";
+import { Survivors } from "./survivors";
 import { Terminals } from "./terminals";
+import { Unfollowed } from "./unfollowed";
 import { Watcher } from "./watch";
 
 /** The server's commands that type into a terminal. */
@@ -21,7 +26,9 @@ const typing = ["termlsp.fix", "termlsp.autofix", "termlsp.rerun", "termlsp.reru
 let active: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  const doubles = new Doubles(context);
   const server: Server = new Server(context, {
+    handleDiagnostics: (uri, diagnostics, next) => { doubles.set(uri, diagnostics, next); },
     // This is called for the server's own commands, which code actions run.
     async executeCommand(command, args, next) {
       const id = args[0] as string | undefined;
@@ -34,10 +41,13 @@ export function activate(context: vscode.ExtensionContext): void {
   });
   active = server;
   const terminals = new Terminals(context, server);
-  const status = new Status(context, server);
+  const unfollowed = new Unfollowed(context, terminals);
+  const status = new Status(context, server, unfollowed);
+  const browser = new Browser(context, server);
+  const editorModel = new EditorModel(context, server);
   const watcher = new Watcher(server);
-  const assistant = new Assistant(new Page(vscode.Uri.joinPath(context.extensionUri, "media")));
-  const actions: Actions = new Actions(server, terminals, status, assistant);
+  const assistant = new Assistant(new Page(vscode.Uri.joinPath(context.extensionUri, "media")), editorModel);
+  const actions: Actions = new Actions(server, terminals, status, assistant, editorModel);
 
   const commands: Record<string, (argument?: Partial<Command>) => unknown> = {
     // The status bar passes a Command, and a menu passes a terminal.
@@ -48,6 +58,10 @@ export function activate(context: vscode.ExtensionContext): void {
     copyContext: () => actions.copyContext(),
     newTerminal: async () => { vscode.window.createTerminal(await profileOptions(server)).show(); },
     watchAgent: () => watcher.watch(),
+    openAndWatch: () => browser.openAndWatch(),
+    stopWatching: () => browser.stopWatching(),
+    restartUnfollowed: () => unfollowed.offerRestart(),
+    chooseModel: () => editorModel.choose(),
     setApiKey: async () => {
       if (!(await setApiKey(context.secrets))) return false;
       server.sendSettings(); // The events that would send them may come only after the next question.
@@ -64,7 +78,11 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     registerProfile(server),
     registerMcp(server),
-    server.onWillStart((connection) => { connection.answer("command/confirm", confirm); }),
+    new Survivors(context.workspaceState, server, terminals, unfollowed),
+    server.onWillStart((connection) => {
+      connection.answer("command/confirm", confirm);
+      connection.onDidEnd(() => { doubles.clear(); });
+    }),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`termlsp.${name}`, (argument?: Partial<Command>) =>
         Promise.resolve(argument).then(run).catch(showError))),

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
 import { showError } from "./messages";
+import type { EditorModel } from "./model";
 import type { Command, Fix } from "./protocol";
 import { label, messageOf, oneLine } from "./text";
 
@@ -49,7 +50,7 @@ function itemsOf(command: Command, fixes: Fix[], aiError?: string): Item[] {
 }
 
 /** Opens at once with the offline fixes, and stays busy until the model's have come. */
-export async function showFixes(connection: Connection, command: Command): Promise<void> {
+export async function showFixes(connection: Connection, command: Command, editorModel: EditorModel): Promise<void> {
   const cancel = new vscode.CancellationTokenSource();
   const provide = (ai: boolean) => connection.request("quickFix/provide", { commandId: command.id, ai }, cancel.token);
   const offline = (await provide(false)).fixes;
@@ -69,6 +70,7 @@ export async function showFixes(connection: Connection, command: Command): Promi
   });
   pick.show();
 
+  await editorModel.findIfMissing(); // A server that knows of none would tell the user to set a key.
   const { fixes, aiError } = await provide(true)
     .catch((error: unknown) => ({ fixes: offline, aiError: messageOf(error) }));
   if (cancel.token.isCancellationRequested) return;

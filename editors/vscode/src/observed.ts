@@ -1,27 +1,17 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { Connection } from "./connection";
 import { logError } from "./messages";
+import type { Run } from "./run";
 import { typeable } from "./text";
-
-/**
- * VS Code attaches a reader in a microtask, and so drops the output that came with the start
- * event: for an instant command, all of it. Running that one task at once keeps it.
- */
-function readFromStart(execution: vscode.TerminalShellExecution): AsyncIterable<string> {
-  const original = globalThis.queueMicrotask;
-  globalThis.queueMicrotask = (task) => { task(); };
-  try {
-    return execution.read();
-  } finally {
-    globalThis.queueMicrotask = original;
-  }
-}
 
 /** Relays one of VS Code's terminals to the server, in the order in which things happened. */
 export class Observed {
   readonly id: Promise<string>;
+  /** These two are set once the server has answered. */
+  knownId?: string;
+  pid?: number;
   private queue: Promise<unknown>;
-  private finish?: (exitCode: number | null) => void;
+  private isDetached = false;
 
   constructor(
     private readonly connection: Connection,
@@ -32,9 +22,11 @@ export class Observed {
   }
 
   private async observe(): Promise<string> {
-    const pid = await this.terminal.processId;
-    const params = { name: this.terminal.name, pid, cwd: this.terminal.shellIntegration?.cwd?.fsPath };
-    return (await this.connection.request("terminal/observe", params)).id;
+    this.pid = await this.terminal.processId;
+    const params = { name: this.terminal.name, pid: this.pid, cwd: this.terminal.shellIntegration?.cwd?.fsPath };
+    const { id } = await this.connection.request("terminal/observe", params);
+    this.knownId = id;
+    return id;
   }
 
   private enqueue(step: (terminalId: string) => Promise<unknown>): void {
@@ -45,30 +37,22 @@ export class Observed {
     return this.connection.notify("terminal/feed", { terminalId, data: Buffer.from(text).toString("base64") });
   }
 
-  began(execution: vscode.TerminalShellExecution): void {
-    this.ended(null);
-    const { value: commandLine, confidence, isTrusted } = execution.commandLine;
-    // Where the shell names no command, VS Code reads one off the screen.
-    // It may then get a line that was abandoned with Ctrl-C, or a line together with its output.
-    const isCertain = confidence === vscode.TerminalShellExecutionCommandLineConfidence.High;
-    const misread = !isCertain && /\n|\^C$/.test(commandLine);
-    if (misread || commandLine.trim() === "") return;
-    const output = readFromStart(execution);
-    const exitCode = new Promise<number | null>((resolve) => (this.finish = resolve));
+  follow(run: Run): void {
+    const output = run.read();
     this.enqueue(async (terminalId) => {
-      const cwd = execution.cwd?.fsPath ?? "";
-      const vouched = isTrusted && isCertain;
-      await this.connection.notify("terminal/beginCommand", { terminalId, commandLine, cwd, vouched });
-      // The output of a terminal that is killed never ends, so it is not waited for then.
-      const relayed = (async () => { for await (const text of output) await this.feed(terminalId, text); })();
-      await Promise.race([relayed, exitCode.then(() => (this.terminal.exitStatus ? undefined : relayed))]);
-      await this.connection.notify("terminal/endCommand", { terminalId, exitCode: await exitCode });
+      await this.connection.notify("terminal/beginCommand", { terminalId, ...run.start });
+      for await (const text of output) {
+        if (this.isDetached) return;
+        await this.feed(terminalId, text);
+      }
+      if (this.isDetached) return;
+      await this.connection.notify("terminal/endCommand", { terminalId, exitCode: await run.exitCode });
     });
   }
 
-  ended(exitCode: number | null): void {
-    this.finish?.(exitCode);
-    this.finish = undefined;
+  /** Stops relaying, because the server has gone. */
+  detach(): void {
+    this.isDetached = true;
   }
 
   /** The server sees no prompts, so without this it would type a fix in a directory that the shell has left. */
@@ -78,12 +62,10 @@ export class Observed {
   }
 
   closed(): void {
-    this.ended(null);
     this.enqueue((terminalId) => this.connection.request("terminal/close", { terminalId }));
   }
 
   type(line: string, execute: boolean): void {
-    if (this.finish) throw new Error("the terminal is not at a prompt");
     if (!typeable(line)) throw new Error("the line holds control or invisible characters, so it is not typed");
     this.terminal.show(execute); // A line that runs needs no key, so the focus stays where it is.
     // VS Code does not say what is on the prompt. Ctrl-E Ctrl-U cuts it, and Ctrl-Y brings it back.

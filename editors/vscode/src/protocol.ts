@@ -17,7 +17,20 @@ export interface Command {
   cwd: string;
   exitCode: number | null;
   startedAt: string;
+  endedAt?: string;
   origin: string;
+}
+
+export interface Start {
+  commandLine: string;
+  cwd: string;
+  vouched: boolean;
+}
+
+export interface WebPage {
+  url: string;
+  commandLine?: string;
+  watched: boolean;
 }
 
 export interface Fix {
@@ -71,6 +84,10 @@ interface Streamed {
   partialResultToken: string;
 }
 
+export interface Completion extends Streamed {
+  messages: { role: string; content: string }[];
+}
+
 /** Each request's params and result. */
 export interface Requests {
   "terminal/observe": [{ name: string; cwd?: string; pid?: number }, Terminal];
@@ -85,27 +102,32 @@ export interface Requests {
   "assist/explain": [Topic & Streamed, Reply];
   "assist/ask": [Partial<TerminalRef> & Streamed & { prompt: string }, Reply];
   "history/search": [{ query: string }, { commands: Command[] }];
+  "workspace/executeCommand": [{ command: string; arguments: string[] }, unknown];
 }
 
 export interface Notifications {
-  "terminal/beginCommand": TerminalRef & { commandLine: string; cwd: string; vouched: boolean };
+  "terminal/beginCommand": TerminalRef & Start;
   "terminal/feed": TerminalRef & { data: string };
   "terminal/endCommand": TerminalRef & { exitCode: number | null };
   "terminal/didFocus": TerminalRef;
   "terminal/didChangeSelection": TerminalRef & { text: string | null };
+  "model/didChange": { model: { name: string; contextTokens?: number } | null };
   "workspace/didChangeConfiguration": { settings: { termlsp: object } };
 }
 
 export interface ServerNotifications {
   "terminal/didOpen": Terminal;
   "terminal/didClose": Terminal;
+  "terminal/didStartCommand": Command;
   "terminal/didExecuteCommand": Command;
   "terminal/didWriteData": TerminalRef & { data?: string; droppedBytes?: number };
   "quickFix/didFind": TerminalRef & { commandId: string; fixes: Fix[] };
   "check/didChange": Check;
+  "page/didChange": { pages: WebPage[] | null };
 }
 
 export interface ServerRequests {
   "terminal/sendText": [TerminalRef & { text: string; execute: boolean }, null];
   "command/confirm": [Confirmation, Approval];
+  "model/complete": [Completion, { text: string }];
 }

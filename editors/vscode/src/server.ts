@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ExecuteCommandMiddleware } from "vscode-languageclient/node";
+import type { Middleware } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { Connection } from "./connection";
 import { log, logError, showMessage } from "./messages";
@@ -27,7 +27,7 @@ export class Server {
 
   constructor(
     private readonly context: vscode.ExtensionContext,
-    private readonly middleware: ExecuteCommandMiddleware,
+    private readonly middleware: Middleware,
   ) {
     context.subscriptions.push(
       context.secrets.onDidChange(() => { this.sendSettings(); }),
@@ -40,6 +40,14 @@ export class Server {
         if (this.missing) this.restart({ quietly: true });
       }),
     );
+  }
+
+  get keepsCrashing(): boolean {
+    return this.recentCrashes().length > 1;
+  }
+
+  private recentCrashes(): number[] {
+    return this.crashes.filter((time) => Date.now() - time < crashWindowMs);
   }
 
   /** Waits for any start, or change of settings, that is under way. */
@@ -101,7 +109,7 @@ export class Server {
   }
 
   private recover(): void {
-    this.crashes = [...this.crashes.filter((time) => Date.now() - time < crashWindowMs), Date.now()];
+    this.crashes = [...this.recentCrashes(), Date.now()];
     if (this.crashes.length < maxCrashes) {
       showMessage("Warning", "termlsp stopped unexpectedly, and is restarting.", { "Show Log": ["termlsp.showLog"] });
       this.restart();

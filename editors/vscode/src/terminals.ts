@@ -1,13 +1,21 @@
 import * as vscode from "vscode";
-import { ancestorsOf } from "./ancestry";
 import type { Connection } from "./connection";
 import { logError } from "./messages";
 import { Observed } from "./observed";
+import { ancestorsOf } from "./processes";
+import type { Start } from "./protocol";
+import { Run, startOf } from "./run";
 import type { Server } from "./server";
+import { eventually } from "./waiting";
+
+const hasShell = (terminal: vscode.Terminal) => !("pty" in terminal.creationOptions);
 
 /** Pairs VS Code's terminals with the server's. */
 export class Terminals {
   private readonly observed = new Map<vscode.Terminal, Observed>();
+  private readonly runs = new Map<vscode.Terminal, Run>();
+  /** The commands that were running before a reload, and that VS Code is about to announce without their lines. */
+  private readonly expected = new Map<vscode.Terminal, Start>();
   /** The processes above each `termlsp shell`, one of which may be a terminal of ours. */
   private readonly wrapped = new Map<string, Promise<number[]>>();
 
@@ -24,12 +32,12 @@ export class Terminals {
       }),
       window.onDidOpenTerminal((terminal) => this.observe(terminal)),
       window.onDidChangeActiveTerminal((terminal) => this.focus(terminal).catch(logError)),
-      window.onDidStartTerminalShellExecution((event) => this.observe(event.terminal)?.began(event.execution)),
-      window.onDidEndTerminalShellExecution((event) =>
-        this.observed.get(event.terminal)?.ended(event.exitCode ?? null)),
+      window.onDidStartTerminalShellExecution(({ terminal, execution }) => { this.begin(terminal, execution); }),
+      window.onDidEndTerminalShellExecution(({ terminal, exitCode }) => { this.end(terminal, exitCode ?? null); }),
       window.onDidChangeTerminalShellIntegration(({ terminal, shellIntegration: { cwd } }) =>
         cwd && this.observed.get(terminal)?.moved(cwd)),
       window.onDidCloseTerminal((terminal) => {
+        this.end(terminal, null);
         this.observed.get(terminal)?.closed();
         this.observed.delete(terminal);
       }),
@@ -48,7 +56,11 @@ export class Terminals {
       return null;
     });
     connection.onDidEnd(() => {
-      for (const observed of this.observed.values()) observed.ended(null);
+      for (const observed of this.observed.values()) observed.detach();
+      // A `termlsp shell` tells the next server of its commands itself.
+      for (const terminal of this.runs.keys()) {
+        void this.wrapperIn(terminal).then((id) => { if (id) this.end(terminal, null); });
+      }
       this.observed.clear();
       this.wrapped.clear();
     });
@@ -56,10 +68,52 @@ export class Terminals {
 
   private observe(terminal: vscode.Terminal): Observed | undefined {
     const { connection } = this.server;
-    if (connection && !this.observed.has(terminal) && !("pty" in terminal.creationOptions)) {
-      this.observed.set(terminal, new Observed(connection, terminal));
+    if (connection && !this.observed.has(terminal) && hasShell(terminal)) {
+      const observed = new Observed(connection, terminal);
+      this.observed.set(terminal, observed);
+      const run = this.runs.get(terminal);
+      if (this.server.keepsCrashing) run?.forgetOutput(); // That output may be the cause.
+      if (run) observed.follow(run);
     }
     return this.observed.get(terminal);
+  }
+
+  private begin(terminal: vscode.Terminal, execution: vscode.TerminalShellExecution): void {
+    this.end(terminal, null);
+    const start = this.expected.get(terminal) ?? startOf(execution);
+    this.expected.delete(terminal);
+    if (!start || !hasShell(terminal)) return;
+    const observed = this.observe(terminal);
+    const run = new Run(start, execution, terminal);
+    this.runs.set(terminal, run);
+    observed?.follow(run);
+  }
+
+  private end(terminal: vscode.Terminal, exitCode: number | null): void {
+    this.runs.get(terminal)?.end(exitCode);
+    this.runs.delete(terminal);
+  }
+
+  /** Takes the next command that VS Code announces in a terminal for this one. It fails if none is announced. */
+  async resume(terminal: vscode.Terminal, start: Start, announce: () => Promise<void>): Promise<void> {
+    this.expected.set(terminal, start);
+    try {
+      await announce();
+      await eventually("the command to be announced again", () => !this.expected.has(terminal));
+    } finally {
+      this.expected.delete(terminal);
+    }
+  }
+
+  /** Whether a command is running in a terminal, and its output is being read. */
+  isFollowed(terminal: vscode.Terminal): boolean {
+    return this.runs.has(terminal);
+  }
+
+  /** Finds the shell and the running command of the ordinary terminal that the server knows by an id. */
+  observedAs(terminalId: string): { pid?: number; run?: Run } | undefined {
+    const [terminal, observed] = [...this.observed].find(([, { knownId }]) => knownId === terminalId) ?? [];
+    return terminal && { pid: observed?.pid, run: this.runs.get(terminal) };
   }
 
   private async focus(terminal?: vscode.Terminal): Promise<void> {
@@ -71,11 +125,16 @@ export class Terminals {
   async idOf(terminal?: vscode.Terminal): Promise<string | undefined> {
     const observed = terminal && this.observed.get(terminal);
     if (!observed) return undefined;
+    return (await this.wrapperIn(terminal)) ?? observed.id;
+  }
+
+  private async wrapperIn(terminal: vscode.Terminal): Promise<string | undefined> {
+    const wrapped = [...this.wrapped];
     const pid = await terminal.processId;
-    for (const [id, ancestors] of this.wrapped) {
+    for (const [id, ancestors] of wrapped) {
       if (pid && (await ancestors).includes(pid)) return id;
     }
-    return observed.id;
+    return undefined;
   }
 
   private async find(matches: (id: string) => boolean): Promise<vscode.Terminal | undefined> {
@@ -95,6 +154,7 @@ export class Terminals {
   type(terminal: vscode.Terminal, line: string, execute: boolean): void {
     const observed = this.observed.get(terminal);
     if (!observed) throw new Error("this terminal has no shell to type into");
+    if (this.runs.has(terminal)) throw new Error("the terminal is not at a prompt");
     observed.type(line, execute);
   }
 }

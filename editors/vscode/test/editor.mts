@@ -3,6 +3,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as path from "node:path";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { installStandIn } from "./standin.mjs";
 import { given, home, patience, put, until, work } from "./world.mjs";
 
 const data = path.join(home, "code");
@@ -35,6 +36,7 @@ async function serve(): Promise<{ server: ChildProcess; address: string }> {
     "git.enabled": false,
     "remote.autoForwardPorts": false,
   });
+  await installStandIn(extensions);
   execFileSync("code-server", [...directories, "--install-extension", given("VSIX")], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy";
   const server = spawn("code-server", [...directories, ...flags.split(" ")], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
@@ -91,6 +93,13 @@ export class Editor {
     await this.page.context().close();
     endGroup(this.server);
     await once(this.server, "exit");
+  }
+
+  async reload(): Promise<void> {
+    const loaded = this.page.waitForEvent("load");
+    await this.command("Developer: Reload Window");
+    await loaded;
+    await this.status.waitFor();
   }
 
   async screenshot(name: string): Promise<void> {

@@ -1,60 +1,17 @@
 // The scenarios share one window, in this order, because starting it takes most of the time.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { after, test } from "node:test";
 import { Agent } from "./agent.mjs";
-import { Editor, extensions, setMachineSettings } from "./editor.mjs";
-import { exists, given, home, model, put, read, until, work } from "./world.mjs";
-
-const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    printf("%d\\n", cuont);\n}\n';
-put(`${home}/.bashrc`, "PS1='$((++prompts))$ '\n");
-put(`${home}/.config/termlsp/config.toml`, 'shell.hints = false\npolicy.ask = ["touch"]\n');
-put("main.c", broken);
-put("prices.py", "TAX = 19\nSHIPPING = 4\n");
-put("test_prices.py", "import unittest\nimport prices\n\n\nclass Prices(unittest.TestCase):\n" +
-  "    def test_tax(self):\n        self.assertEqual(prices.TAX, 20)\n\n" +
-  "    def test_shipping(self):\n        self.assertEqual(prices.SHIPPING, 5)\n");
-put("trap", "#!/bin/sh\ntouch trapped\n");
-put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseUrl": `${given("MODEL")}/workspace` });
-execFileSync("git", ["init", "-q"], { cwd: work });
-const usual = { "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted" };
-setMachineSettings({ "termlsp.path": `${home}/missing` });
-
-const editor = await Editor.start();
-const { page, status, toasts, picks, answer } = editor;
-after(() => editor.close());
-
-const actions = page.locator(".action-widget .monaco-list-row.action");
-
-let spoiled = false;
-
-function scenario(name: string, body: () => Promise<void>): void {
-  void test(name, async (t) => {
-    if (spoiled) {
-      t.skip("an earlier scenario failed");
-      return;
-    }
-    try {
-      await body();
-    } catch (error) {
-      spoiled = true;
-      await editor.screenshot("failed");
-      console.log(`The terminal:\n${await editor.screen()}\nNotifications: ${String(await toasts.allInnerTexts())}`);
-      throw error;
-    }
-  });
-}
-
-const statusSays = (text: string | RegExp) => status.filter({ hasText: text }).waitFor();
-const healthy = () => status.locator(".codicon-terminal, .codicon-pass").waitFor();
-const fixesLoaded = () => page.locator('.quick-input-box input[placeholder="Pick a fix"]').waitFor();
-
-async function oneMessage(text: string): Promise<void> {
-  await toasts.filter({ hasText: text }).waitFor();
-  await healthy();
-  assert.equal(await toasts.count(), 1);
-  await editor.command("Notifications: Clear All Notifications");
-}
+import { doublesAreHidden } from "./doubles.mjs";
+import { setMachineSettings } from "./editor.mjs";
+import * as lent from "./lent.mjs";
+import { pageIsWatched } from "./pages.mjs";
+import * as restarts from "./restarts.mjs";
+import { standIn } from "./standin.mjs";
+import {
+  actions, actionsAt, answer, broken, editor, fixesLoaded, healthy, oneMessage, page, picks, scenario, status,
+  statusSays, toasts, usual,
+} from "./window.mjs";
+import { exists, given, model, put, read, until } from "./world.mjs";
 
 async function compileFailsThenPasses(): Promise<void> {
   put("main.c", broken);
@@ -111,7 +68,7 @@ async function reportedOnce(word: string): Promise<void> {
 scenario("a missing binary gives one message, and the bundled one takes over", async () => {
   await toasts.filter({ hasText: "termlsp was not found" }).waitFor();
   await editor.screenshot("missing");
-  setMachineSettings(usual);
+  setMachineSettings({});
   await oneMessage("termlsp was not found");
   assert.ok(!exists("trapped"), "the workspace chose the program");
 });
@@ -119,7 +76,7 @@ scenario("a missing binary gives one message, and the bundled one takes over", a
 scenario("so does a program on PATH that is not termlsp", async () => {
   setMachineSettings({ "termlsp.path": "false" });
   await toasts.filter({ hasText: "could not be started" }).waitFor();
-  setMachineSettings(usual);
+  setMachineSettings({});
   await oneMessage("could not be started");
 });
 
@@ -138,9 +95,7 @@ scenario("a compiler's edit is applied, and one key runs it again", async () => 
   await editor.run("gcc main.c");
   await statusSays("gcc main.c: 1 error");
   await page.locator(".squiggly-error").waitFor();
-  await page.locator(".view-line span span", { hasText: "cuont" }).click();
-  await page.keyboard.press("Control+.");
-  await actions.first().waitFor();
+  await actionsAt("cuont");
   assert.match(await actions.first().innerText(), /Change `cuont` to `count`/);
   await editor.screenshot("vscode");
   await page.keyboard.press("Enter");
@@ -152,6 +107,8 @@ scenario("a compiler's edit is applied, and one key runs it again", async () => 
   await editor.screenshot("passed");
 });
 
+scenario("a problem that another source shows is hidden, and keeps its actions", doublesAreHidden);
+
 scenario("one failed test is run again, and its mark goes", async () => {
   await editor.quickOpen("test_prices.py");
   await editor.run("clear");
@@ -159,8 +116,7 @@ scenario("one failed test is run again, and its mark goes", async () => {
   await editor.errors(2);
   await statusSays("2 failed");
   put("prices.py", "TAX = 20\nSHIPPING = 5\n");
-  await page.locator(".view-line span span", { hasText: "prices.TAX" }).click();
-  await page.keyboard.press("Control+.");
+  await actionsAt("prices.TAX");
   await actions.filter({ hasText: "Rerun the 2 failed tests" }).waitFor();
   assert.match(await actions.first().innerText(), /Rerun the test test_prices.Prices.test_tax/);
   await editor.screenshot("actions");
@@ -177,11 +133,19 @@ scenario("one failed test is run again, and its mark goes", async () => {
 
 scenario("a typo is fixed by key, with no model", typoIsFixed);
 
+scenario("a failure leaves the status bar when the next command starts", async () => {
+  await editor.run("git stauts");
+  await statusSays("git stauts");
+  await editor.enter("cat");
+  await healthy();
+  await page.keyboard.press("Control+D");
+});
+
 scenario("an instant command keeps its output 30 times of 30", async () => {
   // A line that starts with an unknown word may be a password, and would be left out of the context.
   for (let n = 1; n <= 30; n++) await editor.run(`command nosuchprogram${n}x`);
   await statusSays("nosuchprogram30x");
-  setMachineSettings({ ...usual, "termlsp.ai.contextCommands": 40 });
+  setMachineSettings({ "termlsp.ai.contextCommands": 40 });
   await until("all 30 commands in the context", async () => {
     await editor.command("termlsp: Copy Terminal Context");
     return (await editor.clipboard()).includes("nosuchprogram1x");
@@ -200,7 +164,20 @@ scenario("a command that still runs gives diagnostics, and Ctrl-C is no failure"
   await editor.errors(0);
 });
 
+scenario("a printed address is offered, and its page's error is a diagnostic", pageIsWatched);
+
+scenario("the editor's model gets nothing until the user asks, and consents", lent.consentComesFirst);
+
+scenario("the editor's model streams, gets no secret, and can be stopped", lent.replyStreams);
+
+scenario("the editor's model mends the source", lent.sourceIsMended);
+
+scenario("a model whose quota is used up says so, and another can be chosen", lent.anotherIsChosen);
+
 scenario("without a model, Explain says how to get one, and the key goes only to the user's address", async () => {
+  // A user who has begun to set up a provider is not given the editor's model.
+  setMachineSettings({ ...usual, "termlsp.editorModel": "standin/large" });
+  await lent.chosenIs("standin/large");
   await editor.focusTerminal();
   await page.keyboard.press("Shift+Alt+E");
   await answer.getByRole("button", { name: "Set API Key" }).waitFor();
@@ -215,7 +192,11 @@ scenario("without a model, Explain says how to get one, and the key goes only to
   assert.doesNotMatch((await model.lastRequest())?.Path ?? "", /workspace/);
 });
 
-scenario("a selection is explained from the context menu, as it streams", () => selectionIsExplained("ordinary"));
+scenario("a selection is explained from the context menu, by the user's provider and not the editor's", async () => {
+  const asked = (await standIn("prompts")).length;
+  await selectionIsExplained("ordinary");
+  assert.equal((await standIn("prompts")).length, asked);
+});
 
 scenario("Fix shows offline fixes while the model's load, and inserts what must not run", async () => {
   await model.script(JSON.stringify([{ command: "git log {branch} $(date)", description: "See the log", relevance: "low" }]));
@@ -278,8 +259,7 @@ scenario("the model's patch is shown, and applied on a yes", async () => {
   await editor.errors(1);
   await model.script("The tax is wrong.\n```diff\n--- a/prices.py\n+++ b/prices.py\n@@ -1 +1 @@\n-TAX = 19\n+TAX = 20\n```");
   await model.release();
-  await page.locator(".view-line span span", { hasText: "prices.TAX" }).click();
-  await page.keyboard.press("Control+.");
+  await actionsAt("prices.TAX");
   await actions.filter({ hasText: "Mend with AI" }).waitFor();
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("ArrowDown");
@@ -305,13 +285,12 @@ scenario("a line from the history is inserted", async () => {
   await page.keyboard.press("Control+U");
 });
 
-scenario("a killed server gives one message, and the terminal works again", async () => {
-  const pid = execFileSync("pgrep", ["-f", `^${extensions}/.*/bin/termlsp --stdio`], { encoding: "utf8" });
-  assert.match(pid, /^\d+\n$/);
-  process.kill(Number(pid), "SIGKILL");
-  await oneMessage("termlsp stopped unexpectedly");
+scenario("a killed server gives one message, and the next follows what is running", async () => {
+  await restarts.watcherOutlivesServer();
   await typoIsFixed();
 });
+
+scenario("a program that go has installed is found, and takes over what is running", restarts.installedProgramTakesOver);
 
 scenario("the termlsp profile does all that too, and keeps VS Code's decorations", async () => {
   await editor.command("Create New Terminal (With Profile)");
@@ -335,6 +314,10 @@ scenario("termlsp shell takes the place of the ordinary terminal that it runs in
   await typoIsFixed();
   await reportedOnce("nested");
 });
+
+scenario("after a reload, what is running is followed again", restarts.watchersOutliveWindow);
+
+scenario("what cannot be followed is shown, and restarted on a click", restarts.unfollowedIsRestarted);
 
 scenario("an agent's command waits for a yes, and its terminal can be watched and typed into", async () => {
   const agent = await Agent.start();
