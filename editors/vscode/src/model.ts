@@ -45,18 +45,18 @@ async function findModel(): Promise<Model | undefined> {
   return chosen ? models.find((model) => keyOf(model) === chosen) : bestOf(models);
 }
 
-function reasonOf(error: unknown, model: Model): string {
-  const name = oneLine(model.name, 60);
+/** The server puts the model's name before this. */
+function reasonOf(error: unknown): string {
   const detail = oneLine(messageOf(error), 300);
   switch (error instanceof vscode.LanguageModelError ? error.code : undefined) {
     case "NoPermissions":
-      return `termlsp was not allowed to use ${name}. Ask again to allow it, or set a key of your own.`;
+      return "termlsp was not allowed to use this model. Ask again to allow it, or set a key of your own.";
     case "Blocked":
-      return `${name} has refused, perhaps because its quota is used up: ${detail}`;
+      return `the request was refused, perhaps because the quota is used up: ${detail}`;
     case "NotFound":
-      return `${name} is no longer available.`;
+      return "this model is no longer available";
     default:
-      return `${name} has failed: ${detail}`;
+      return detail;
   }
 }
 
@@ -147,7 +147,7 @@ export class EditorModel {
       if (!token.isCancellationRequested) {
         this.failing.fire();
         void this.refresh(); // The model may have gone.
-        throw new ResponseError(LSPErrorCodes.RequestFailed, reasonOf(error, model));
+        throw new ResponseError(LSPErrorCodes.RequestFailed, reasonOf(error));
       }
     }
     if (token.isCancellationRequested) throw new ResponseError(LSPErrorCodes.RequestCancelled, "cancelled");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { standIn } from "./standin.mjs";
 import { actions, actionsAt, answer, editor, fixesLoaded, page, picks, status, statusSays, toasts } from "./window.mjs";
-import { put, read, until } from "./world.mjs";
+import { put, read, until, work } from "./world.mjs";
 
 const dialog = page.locator(".monaco-dialog-box");
 const lastPrompt = async () => (await standIn("prompts")).at(-1);
@@ -10,12 +10,6 @@ const lastPrompt = async () => (await standIn("prompts")).at(-1);
 async function explain(): Promise<void> {
   await editor.focusTerminal();
   await page.keyboard.press("Shift+Alt+E");
-}
-
-async function lend(choice: string): Promise<void> {
-  await editor.command("termlsp: Choose the Editor's Model");
-  await editor.pick(choice);
-  await chosenIs(choice);
 }
 
 /** Waits until the extension has read the setting. */
@@ -31,7 +25,7 @@ export async function chosenIs(choice: string): Promise<void> {
 }
 
 export async function consentComesFirst(): Promise<void> {
-  await standIn("offerModels", ["large", "quick-mini", "spent"]);
+  await standIn("offerModels", ["large", "quick-mini"]);
   await editor.run("git stauts");
   await statusSays("git status");
   await status.click();
@@ -43,7 +37,7 @@ export async function consentComesFirst(): Promise<void> {
   await dialog.filter({ hasText: "with secrets masked" }).waitFor();
   await editor.screenshot("consent");
   await dialog.getByRole("button", { name: "Cancel" }).click();
-  await answer.getByText("termlsp was not allowed to use Stand-in quick-mini").waitFor();
+  await answer.getByText("Stand-in quick-mini: termlsp was not allowed").waitFor();
   await answer.getByRole("button", { name: "Set API Key" }).waitFor();
 
   // Only a request that has not begun shows the provider that Stop has come through: VS Code tells it of no other.
@@ -83,7 +77,7 @@ export async function replyStreams(): Promise<void> {
 export async function sourceIsMended(): Promise<void> {
   await editor.command("View: Close All Editor Groups");
   put("crash.py", "print(1 / 0)\n");
-  await editor.quickOpen("crash.py");
+  await editor.quickOpen(`${work}/crash.py`, "crash.py");
   await editor.run("python3 crash.py");
   await editor.errors(1);
   await standIn("script", "It divides by zero.\n```diff\n--- a/crash.py\n+++ b/crash.py\n@@ -1 +1 @@\n-print(1 / 0)\n+print(1 / 2)\n```");
@@ -100,9 +94,9 @@ export async function sourceIsMended(): Promise<void> {
 }
 
 export async function anotherIsChosen(): Promise<void> {
-  await lend("standin/spent");
+  await standIn("exhaust", "quick-mini");
   await explain();
-  await answer.getByText(/Stand-in spent has refused.*quota.*no requests are left/).waitFor();
+  await answer.getByText(/Stand-in quick-mini: .*quota.*no requests are left/).waitFor();
   await editor.screenshot("quota");
   await standIn("script", "The large one answers.");
   await standIn("release");
@@ -111,7 +105,9 @@ export async function anotherIsChosen(): Promise<void> {
   await answer.getByText("The large one answers.").waitFor();
   assert.equal((await lastPrompt())?.model, "large");
 
-  await lend("None");
+  await editor.command("termlsp: Choose the Editor's Model");
+  await editor.pick("None");
+  await chosenIs("None");
   await explain();
   await answer.getByText("no AI provider is ready").waitFor();
   await editor.command("View: Close All Editor Groups");

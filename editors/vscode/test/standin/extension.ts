@@ -23,6 +23,7 @@ interface Registry {
 const marks = vscode.languages.createDiagnosticCollection("standin");
 const modelsChanged = new vscode.EventEmitter<void>();
 let modelIds: string[] = [];
+const exhausted = new Set<string>();
 let reply = "";
 let gate = Promise.withResolvers<undefined>();
 let diagnosticEvents = 0;
@@ -48,7 +49,7 @@ const provider = {
     progress: vscode.Progress<vscode.LanguageModelTextPart>,
   ) {
     prompts.push({ model: id, text: messages.flatMap(({ content }) => content.map(({ value }) => value)).join("\n") });
-    if (id === "spent") throw vscode.LanguageModelError.Blocked("no requests are left this month");
+    if (exhausted.has(id)) throw vscode.LanguageModelError.Blocked("no requests are left this month");
     progress.report(new vscode.LanguageModelTextPart(reply.slice(0, 12)));
     await gate.promise;
     progress.report(new vscode.LanguageModelTextPart(reply.slice(12)));
@@ -72,6 +73,9 @@ const methods = {
   offerModels(ids: string[]) {
     modelIds = ids;
     modelsChanged.fire();
+  },
+  exhaust(id: string) {
+    exhausted.add(id);
   },
   /** The reply stops after its first 12 characters, until it is released. */
   script(text: string) {
