@@ -124,8 +124,10 @@ export async function watchersOutliveWindow(): Promise<void> {
   await status.locator(".codicon-eye-closed").waitFor();
   await editor.errors(3); // The paused command's problem is dropped, and the private one's was never stored.
   await editor.screenshot("reloaded");
-  await secret.rebuild("fails");
-  await editor.errors(4);
+  await until("the private command to be followed", async () => { // Nothing else may show that it is.
+    await secret.rebuild("fails");
+    return (await standIn("shown", `${work}/secret.c`).catch(() => [])).length === 1;
+  });
   for (const [index, watcher] of [ordinary, secret, profile, nested].entries()) {
     await watcher.rebuild("passes");
     await editor.errors(3 - index);

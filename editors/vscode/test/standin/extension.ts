@@ -56,15 +56,17 @@ const provider = {
   },
 };
 
+function diagnosticOf({ place: [line, start, end], severity, message, code }: Mark): vscode.Diagnostic {
+  const range = new vscode.Range(line - 1, start, line - 1, end);
+  const diagnostic = new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity[severity]);
+  diagnostic.source = "standin";
+  diagnostic.code = code;
+  return diagnostic;
+}
+
 const methods = {
   mark(file: string, list: Mark[]) {
-    marks.set(vscode.Uri.file(file), list.map(({ place: [line, start, end], severity, message, code }) => ({
-      range: new vscode.Range(line - 1, start, line - 1, end),
-      severity: vscode.DiagnosticSeverity[severity],
-      source: "standin",
-      message,
-      code,
-    })));
+    marks.set(vscode.Uri.file(file), list.map(diagnosticOf));
   },
   /** The messages that termlsp shows for a file. */
   shown: (file: string) => vscode.languages.getDiagnostics(vscode.Uri.file(file))
@@ -100,8 +102,8 @@ export function activate(): void {
   const server = createServer((request, response) => {
     void json(request).then((call) => {
       const [name, ...args] = call as [keyof Methods, ...unknown[]];
-      const method = methods[name] as (...args: unknown[]) => unknown;
-      response.end(JSON.stringify({ result: method(...args) }));
+      const result: unknown = Reflect.apply(methods[name].bind(methods), undefined, args);
+      response.end(JSON.stringify({ result }));
     });
   });
   server.listen(0, "127.0.0.1", () => {
