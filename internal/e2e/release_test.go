@@ -39,3 +39,11 @@ func TestInstallingWhatGoreleaserBuilt(t *testing.T) {
 		doesTheMainJob(t, filepath.Join(dir, layout.program))
 	}
 }
+
+func doesTheMainJob(t *testing.T, installed string) {
+	t.Helper()
+	home := testenv.NewHome(t)
+	home.Put("notes.txt", "")
+	out, _ := home.Command(installed, "run", "cat ntoes.txt").CombinedOutput()
+	holds(t, string(out), "exit 1", "fix: cat notes.txt")
+}

@@ -3,18 +3,20 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as path from "node:path";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
-import { installStandIn } from "./standin.mjs";
 import { given, home, patience, put, until, work } from "./world.mjs";
 
-const data = path.join(home, "code");
+const data = path.join(home, ".local/share/code-server");
 export const extensions = path.join(data, "extensions");
-const directories = ["--config", path.join(data, "config.yaml"), "--user-data-dir", data, "--extensions-dir", extensions];
 // conda-forge's code-server runs the first node on PATH, and needs the one beside it.
 const PATH = [path.dirname(which("code-server")), given("PATH")].join(path.delimiter);
 const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", SHELL: which("bash") };
 
 function which(program: string): string {
   return execFileSync("sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).trim();
+}
+
+export function install(vsix: string): void {
+  execFileSync("code-server", ["--install-extension", vsix], { env });
 }
 
 export function setMachineSettings(settings: object): void {
@@ -36,10 +38,8 @@ async function serve(): Promise<{ server: ChildProcess; address: string }> {
     "git.enabled": false,
     "remote.autoForwardPorts": false,
   });
-  await installStandIn(extensions);
-  execFileSync("code-server", [...directories, "--install-extension", given("VSIX")], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy";
-  const server = spawn("code-server", [...directories, ...flags.split(" ")], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn("code-server", flags.split(" "), { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
   process.on("exit", () => { endGroup(server); });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
   let log = "";

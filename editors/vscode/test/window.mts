@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
-import { Editor, setMachineSettings } from "./editor.mjs";
+import { Editor, extensions, install, setMachineSettings } from "./editor.mjs";
+import { installStandIn } from "./standin.mjs";
 import { given, home, put, work } from "./world.mjs";
 
 export const broken = '#include <stdio.h>\n\nint main(void) {\n    int count = 3;\n    printf("%d\\n", cuont);\n}\n';
@@ -18,6 +19,8 @@ put(".vscode/settings.json", { "termlsp.path": `${work}/trap`, "termlsp.ai.baseU
 execFileSync("git", ["init", "-q"], { cwd: work });
 export const usual = { "termlsp.ai.baseUrl": given("MODEL"), "termlsp.ai.model": "scripted" };
 setMachineSettings({ "termlsp.path": `${home}/missing` });
+await installStandIn(extensions);
+install(given("VSIX"));
 
 export const editor = await Editor.start();
 export const { page, status, toasts, picks, answer } = editor;
