@@ -36,7 +36,7 @@ func (s *server) pageActions() (actions []codeAction) {
 func (s *server) watchPage(ctx context.Context, address string) error {
 	tab, err := s.Pages.Watch(ctx, s.confirm, address)
 	if err == nil && tab.IsHidden() {
-		s.showMessage(protocol.MessageTypeInfo, "watching "+tab.URL()+" in a browser with no window")
+		s.showMessage(protocol.MessageTypeInfo, "watching the page, in a browser with no window")
 	}
 	return asRefusal(ctx, err)
 }

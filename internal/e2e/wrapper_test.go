@@ -163,6 +163,12 @@ func TestBytesAndMarksForTheOuterTerminal(t *testing.T) {
 	shown := upTo("\x1b]633;D;0\a")
 	holds(t, shown, "\x1b]633;E;echo \"[$VSCODE_NONCE]\"\\x3b true;theirs\a\x1b]633;C\a[]")
 	lacks(t, shown, "133;", ";n=")
+
+	home.Env = append(home.Env, "TERM=eterm-color")
+	keys, upTo = bare(t, home, binary, "shell")
+	shown = upTo("ready> ")
+	fmt.Fprint(keys, "cd 'sub dir'; echo $((1+1))done\r")
+	lacks(t, shown+upTo("2done")+upTo("ready> "), "\x1b]")
 }
 
 // BenchmarkEcho times a key's way to the shell's editor and back.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/termlsp/termlsp/internal/record"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -34,8 +35,11 @@ func newMarks(id string, runsTerminalsScript bool) marks {
 	return m
 }
 
-// plainTerminal reports whether the terminal would print a mark that it does not know.
-func plainTerminal() bool { return os.Getenv("TERM") == "dumb" || os.Getenv("TERM") == "linux" }
+// plainTerminal reports whether the terminal would print a mark that it does not know. eterm is Emacs's own.
+func plainTerminal() bool {
+	name := os.Getenv("TERM")
+	return name == "dumb" || name == "linux" || strings.HasPrefix(name, "eterm")
+}
 
 // mark frames a mark as OSC 633 for VS Code, and as OSC 133 for other terminals.
 func (m *marks) mark(body string) []byte {
