@@ -204,6 +204,9 @@ func (p *parser) takeMessage(f *finding, offset int) {
 // first, then the command's one file, and then the file that its program always reads.
 func (p *parser) filesNear() (files []string) {
 	const maxDistance = 5
+	if inTypedProgram.matches(p.line(0)) {
+		return nil
+	}
 	for distance := 1; distance <= maxDistance; distance++ {
 		for _, offset := range []int{-distance, distance} {
 			if _, hasPosition := mentionIn(p.line(offset)); !hasPosition && !p.isSource(offset) {
@@ -227,6 +230,9 @@ func (p *parser) filesNear() (files []string) {
 	}
 	return files
 }
+
+// inTypedProgram matches a position in the program on awk's, jq's or Perl's command line, and not in the file it reads.
+var inTypedProgram = &expression{source: `cmd\. line:|^m?awk: line |<top-level>, line| at -e line `}
 
 // scriptName matches a file that is run, and may well be reading another.
 var scriptName = &expression{source: `\.(?:py|[cm]?[jt]s|rb|pl|php|go|java|\w*sh)$`}
