@@ -171,7 +171,13 @@ func (a *Assistant) WithModelFixes(ctx context.Context, t *core.Terminal, offlin
 }
 
 func (a *Assistant) modelFixes(ctx context.Context, t *core.Terminal, command record.Command) ([]record.Fix, error) {
-	question, err := a.aboutFailure(t, command, prompt.Fixes)
+	withFiles := func(scene prompt.Scene, budget clip.Budget) prompt.Prompt {
+		if command.Host == "" && a.Guard.CheckDir(command.DirAfter(), privacy.Model) == nil {
+			scene.Files = a.Guard.Mask(prompt.FileNames(command.DirAfter()))
+		}
+		return prompt.Fixes(scene, budget)
+	}
+	question, err := a.aboutFailure(t, command, withFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +187,7 @@ func (a *Assistant) modelFixes(ctx context.Context, t *core.Terminal, command re
 	}
 	fixes, err := prompt.ParseFixes(reply)
 	if err != nil {
-		return nil, record.Refuse(record.ProviderError, "%v", err)
+		return nil, record.Refuse(record.ProviderError, "%s", a.Guard.Mask(err.Error()))
 	}
 	fixes = slices.DeleteFunc(fixes, func(fix record.Fix) bool { return fix.Line == strings.TrimSpace(command.Line) })
 	return t.Analysis.Offer(command, question.view.allText(), fixes), nil

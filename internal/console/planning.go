@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -80,23 +79,8 @@ func (x *executor) Survey(ctx context.Context, dir string) plan.Survey {
 		summary, _ := activeTab.page.Summary(ctx) // With nobody to ask, only a page that needs no yes is read.
 		add("The active tab", summary)
 	}
-	add("Files in the directory", listFiles(dir))
+	add("Files in the directory", prompt.FileNames(dir))
 	return survey
-}
-
-// listFiles names enough of a directory's files to show a model what kind of project it holds.
-func listFiles(dir string) string {
-	const maxFiles = 60
-	entries, _ := os.ReadDir(dir) // What was read before an error is still of use.
-	var names []string
-	for _, entry := range entries[:min(len(entries), maxFiles)] {
-		name := entry.Name()
-		if entry.IsDir() {
-			name += "/"
-		}
-		names = append(names, name)
-	}
-	return strings.Join(names, " ")
 }
 
 func (x *executor) MayConsultUnasked(dir string) bool {

@@ -83,7 +83,7 @@ func TestAIFixesAreRankedAndTypedWithCare(t *testing.T) {
 	same(t, "fixes", wire.Each(fixes, func(f wire.Fix) string { return fmt.Sprint(f.TerminalCommand, " ", *f.ShouldExecute) }),
 		[]string{"mkdir data true", "echo x | sudo --version false", "touch {file} false", "touch stamp false"})
 	exist, missing, _ := strings.Cut(model.Requests()[0].User, "## Paths that do not exist")
-	holds(t, exist, "## Paths that exist\n- job.sh\n- notes.txt")
+	holds(t, exist, "## Paths that exist\n- job.sh\n- notes.txt", "## Files in the directory\n```\njob.sh notes.txt\n")
 	holds(t, missing, "- data/widgets.csv (nor does its directory)")
 
 	apply := func(fix int, execute bool) object { return object{"fixId": fixes[fix].ID, "execute": execute} }
@@ -104,7 +104,7 @@ func TestAIFixesAreRankedAndTypedWithCare(t *testing.T) {
 	same(t, "ran", []any{ran.CommandLine, *ran.ExitCode}, []any{"mkdir data", 0})
 
 	model.Script(llmtest.Reply{Text: prose})
-	holds(t, call[wire.FixesResult](s.editor, wire.QuickFixProvide, object{"commandId": command.ID, "ai": true}).AIError, "no JSON array")
+	holds(t, call[wire.FixesResult](s.editor, wire.QuickFixProvide, object{"commandId": command.ID, "ai": true}).AIError, "suggested no command")
 }
 
 func TestAFixReachesEveryShellsPrompt(t *testing.T) {

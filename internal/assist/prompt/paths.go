@@ -92,3 +92,18 @@ func list(title string, items []string) string {
 	}
 	return "\n## " + title + "\n- " + strings.Join(items, "\n- ") + "\n"
 }
+
+// FileNames names enough of a directory's files to show a model what kind of project it holds.
+func FileNames(dir string) string {
+	const maxFiles = 60
+	entries, _ := os.ReadDir(dir) // What was read before an error is still of use.
+	var names []string
+	for _, entry := range entries[:min(len(entries), maxFiles)] {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, " ")
+}

@@ -65,13 +65,16 @@ func Help(scene Scene, budget clip.Budget) Prompt {
 }
 
 // Fixes asks for commands that would mend the scene's Focus. [ParseFixes] reads the reply.
+//
+// The form suits a small model. In JSON it gets a line's quotes wrong, and asked for three fixes it pads them out with
+// the failed line. It does better if it names the change before it writes the command.
 func Fixes(scene Scene, budget clip.Budget) Prompt {
-	const system = role + "You suggest commands that fix a failed command. Each is one line for the user's shell, " +
-		"to run in the directory given. Prefer what is safe. Use only paths that exist or that you create, " +
-		"and write {name} for a value that you cannot know."
-	const task = `Reply with only a JSON array of at most 3 fixes, best first, or [] if no command would help. ` +
-		`Each is an object with "command" (the line to run), "description" (one short sentence) ` +
-		`and "relevance" ("high", "medium" or "low").`
+	const system = role + "You correct a failed command. Keep the user's files and values, and change only what the " +
+		"error is about. If a step is missing, put it first, with &&. Prefer what is safe, and use only paths that exist " +
+		"or that you create. " + commandForm + " For example, after `head -n five notes.txt` you would reply:\n" +
+		"head needs a number, so change `five` to `5`.\n```sh\nhead -n 5 notes.txt\n```"
+	const task = "Say in one sentence what to change, and then give the whole corrected line for the shell. " +
+		"Add a second fix only if the cause is in doubt. If no command would help, say so."
 	return build(system, scene, task, budget)
 }
 

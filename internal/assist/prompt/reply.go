@@ -36,8 +36,20 @@ var (
 	})
 )
 
-// ParseFixes reads the JSON array in a reply, wherever it stands, and returns its fixes, best first.
+// ParseFixes returns the commands that a reply suggests, best first. It fails if the reply is in no known form.
 func ParseFixes(reply string) ([]record.Fix, error) {
+	suggestions := inJSON(reply)
+	if suggestions == nil {
+		suggestions = inBlocks(reply)
+	}
+	if suggestions == nil && !emptyArray().MatchString(reply) {
+		return nil, errors.New("the model has suggested no command: " + oneLine(reply))
+	}
+	return toFixes(suggestions), nil
+}
+
+// inJSON reads an array of fixes, wherever it stands.
+func inJSON(reply string) []suggestion {
 	for _, at := range arrayStart().FindAllStringIndex(reply, maxArrays) {
 		var items []json.RawMessage
 		if json.NewDecoder(strings.NewReader(reply[at[0]:])).Decode(&items) != nil {
@@ -48,25 +60,32 @@ func ParseFixes(reply string) ([]record.Fix, error) {
 			_ = json.Unmarshal(item, &suggestions[i]) // A field of the wrong type stays empty.
 		}
 		if slices.ContainsFunc(suggestions, func(o suggestion) bool { return o.Command != "" }) {
-			return toFixes(suggestions), nil
+			return suggestions
 		}
 	}
-	if emptyArray().MatchString(reply) {
-		return nil, nil
+	return nil
+}
+
+// inBlocks reads the blocks of one line each. The paragraph before a block describes it.
+func inBlocks(reply string) (suggestions []suggestion) {
+	from := 0
+	for _, at := range shellBlock().FindAllStringSubmatchIndex(reply, maxFixes) {
+		paragraphs := strings.Split(strings.TrimSpace(reply[from:at[0]]), "\n\n")
+		description := strings.TrimSuffix(paragraphs[len(paragraphs)-1], ":")
+		suggestions = append(suggestions, suggestion{Command: reply[at[2]:at[3]], Description: description})
+		from = at[1]
 	}
-	return nil, errors.New("the model's reply holds no JSON array of fixes")
+	return suggestions
 }
 
 // Suggested returns the commands that an answer suggests.
 func Suggested(answer string) []record.Fix {
-	if found, err := ParseFixes(answer); err == nil && len(found) > 0 {
-		return found
-	}
-	var suggestions []suggestion
-	for _, block := range shellBlock().FindAllStringSubmatch(answer, maxFixes) {
-		suggestions = append(suggestions, suggestion{Command: block[1]})
-	}
-	return toFixes(suggestions)
+	found, _ := ParseFixes(answer) // An answer need have none.
+	return found
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(clip.Chars(maxDescription).Clip(buffer.Plain(text))), " ")
 }
 
 // toFixes drops the repeats and the lines that are unsafe to type, and sorts the rest by relevance.
@@ -76,12 +95,11 @@ func toFixes(suggestions []suggestion) (found []record.Fix) {
 		if !policy.Typeable(line) || slices.ContainsFunc(found, func(f record.Fix) bool { return f.Line == line }) {
 			continue
 		}
-		description := clip.Chars(maxDescription).Clip(buffer.Plain(o.Description))
 		found = append(found, record.Fix{
 			Kind:        record.TerminalCommand,
 			Title:       line,
 			Line:        line,
-			Description: strings.Join(strings.Fields(description), " "),
+			Description: oneLine(o.Description),
 			Relevance:   record.ParseRelevance(strings.ToLower(o.Relevance)),
 			Source:      record.FromAI,
 		})

@@ -23,6 +23,7 @@ type Scene struct {
 	Selection              string
 	Screen                 string    // the newest text of a terminal that has no commands
 	Facts                  string    // what was checked on disk, as Markdown
+	Files                  string    // the names in the directory
 	Conversation           string    // earlier questions and answers, as Markdown
 	Sources                string    // the lines that Focus complains about, as Markdown
 	Changes                []Section // the diffs of what has changed in the project before Focus failed
@@ -34,6 +35,7 @@ const (
 	earlierShare   = 0.4
 	selectionShare = 0.5 // or all, if there are no commands
 	factsShare     = 0.25
+	filesShare     = 0.15
 	sourcesShare   = 0.35
 	changesShare   = 0.4
 	focusShare     = 0.8 // or all, if there are no other commands
@@ -59,6 +61,7 @@ func (s Scene) Markdown(budget clip.Budget) string {
 	earlier := take(wholeSections(s.Conversation, left.Part(earlierShare)))
 	selection := take(section("Selected text", s.Selection, share(s.Focus == nil && noRecent, selectionShare)))
 	facts := take(left.Part(factsShare).Clip(s.Facts))
+	files := take(section("Files in the directory", s.Files, left.Part(filesShare)))
 	sources := take(wholeSections(s.Sources, left.Part(sourcesShare)))
 	changes := take(quoted(s.Changes, left.Part(changesShare)))
 	focus := take(s.focus(share(noRecent, focusShare)))
@@ -69,7 +72,7 @@ func (s Scene) Markdown(budget clip.Budget) string {
 	}
 	screen := take(section("End of the terminal's text", s.Screen, left))
 	before := header + s.recent(left) + screen + pages.String() + earlier
-	return budget.Clip(before + changes + focus + sources + facts + selection)
+	return budget.Clip(before + files + changes + focus + sources + facts + selection)
 }
 
 func (s Scene) focus(budget clip.Budget) string {
