@@ -19,7 +19,7 @@ var zsh = Shell{
 		inject:     injectZsh,
 		RCFile:     "~/.zshrc",
 		evalOutput: `eval "$(%s)"`,
-		guarded:    "if [[ -x %s ]]; then %s; fi",
+		guarded:    `if [ -n "${ZSH_VERSION-}" ] && [ -x %s ]; then %s; fi`,
 		autostart:  scriptFile{source: "autostart.zsh"},
 	},
 

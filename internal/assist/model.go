@@ -67,7 +67,7 @@ func (a *Assistant) Borrow(loan *Loan) { a.loan.Store(loan) }
 // broken may be of a local model, and only for a question that they have asked, since each may cost them money.
 func (a *Assistant) model(settings config.AI, isAsked bool) (Model, error) {
 	loan := a.loan.Load()
-	if own, err := UsersModel(settings); err == nil || loan == nil || !settings.ChoosesNothing() {
+	if own, err := UsersModel(settings); err == nil || loan == nil || !settings.ChoosesNothing(os.Getenv) {
 		return own, err
 	}
 	if !isAsked {

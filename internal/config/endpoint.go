@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 )
 
@@ -64,9 +63,12 @@ func (a *AI) prepareForClient(client AI) {
 	a.user = &destination{provider: a.Provider, baseURL: a.BaseURL}
 }
 
-// ChoosesNothing reports whether the settings are sound, and show no wish for any provider.
-func (a AI) ChoosesNothing() bool {
-	return a.blocker == nil && a.chosenIn == "" && a.Provider == "" && a.BaseURL == "" && a.APIKey == ""
+// ChoosesNothing reports whether the settings are sound, and show no wish for any provider. A key in the environment
+// may be only an application's, but one with an address may lead to a local server.
+func (a AI) ChoosesNothing(getenv func(string) string) bool {
+	api := hostedAPINamed(providerWithKey(getenv))
+	hasAddress := api.urlVariable != "" && getenv(api.urlVariable) != ""
+	return a.blocker == nil && !hasAddress && cmp.Or(a.chosenIn, a.Provider, a.BaseURL, a.APIKey, a.Model) == ""
 }
 
 // Endpoint decides where requests go. A key from the environment or from the
@@ -168,13 +170,6 @@ func (a AI) addKey(endpoint *Endpoint, getenv func(string) string) error {
 			api.name, api.keyVariable)
 	}
 	return nil
-}
-
-// IsProviderVariable reports whether a variable holds a hosted API's key, or the address that the key is for.
-func IsProviderVariable(name string) bool {
-	return slices.ContainsFunc(hostedAPIs[:], func(api hostedAPI) bool {
-		return name == api.keyVariable || name == api.urlVariable
-	})
 }
 
 func providerWithKey(getenv func(string) string) string {

@@ -329,11 +329,11 @@ func TestWhatIsSetBelowTheLineStillLeadsToTheModel(t *testing.T) {
 		model := llmtest.New(t, llmtest.Reply{Text: "It is the API."})
 		home := promptHome(t, model, "ai.autoHelp = false")
 		addAutostart(home, name, rcFiles[name])
-		home.Put(rcFiles[name], home.Read(rcFiles[name])+"\nexport OPENAI_API_KEY=from-the-rc-file PATH=\"$PATH:$HOME/tools\"\n")
+		home.Put(rcFiles[name], home.Read(rcFiles[name])+"\nexport OPENAI_API_KEY=from-the-rc-file CLAUDE_CONFIG_DIR=work https_proxy=gate PATH=\"$PATH:$HOME/tools\"\n")
 		home.Put("~/tools/claude", `#!/bin/sh
 [ "$1" = --version ] && echo 9.0.0 && exit
-echo '{"type":"stream_event","event":{"type":"content_block_delta","delta":{"type":"text_delta","text":"It is the stand-in."}}}'
-echo '{"type":"result","subtype":"success","result":"It is the stand-in."}'`)
+echo '{"type":"stream_event","event":{"type":"content_block_delta","delta":{"type":"text_delta","text":"'"$CLAUDE_CONFIG_DIR, by $https_proxy"'"}}}'
+echo '{"type":"result","subtype":"success","result":""}'`)
 		home.Env = append(home.Env, "PATH="+pathTo(t, binary, program, "tmux", "env", "mkdir"))
 		for _, p := range []*pane{window(t, home, program), piped(t, home, program)} {
 			home.Put("~/.config/termlsp/config.toml", "ai.autoHelp = false"+modelSettings(model))
@@ -345,7 +345,7 @@ echo '{"type":"result","subtype":"success","result":"It is the stand-in."}'`)
 			home.Put("~/.config/termlsp/config.toml", "ai.provider = 'claude-cli'")
 			p.ends(ready)
 			p.keys("termlsp ask who\r")
-			p.shows("It is the stand-in.")
+			p.shows("work, by gate")
 		}
 	})
 }

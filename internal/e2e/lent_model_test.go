@@ -82,7 +82,7 @@ func TestTheUsersChoiceOfModelComesBeforeTheEditors(t *testing.T) {
 	home := testenv.NewHome(t)
 	e := newEditor(t, home, nil)
 	e.lend(0)
-	for _, broken := range []string{"provider = 'ollama'", "provider = 'olama'", "baseUrl = 'http://127.0.0.1:1'", "exclude = ['(']"} {
+	for _, broken := range []string{"provider = 'ollama'", "provider = 'olama'", "baseUrl = 'http://127.0.0.1:1'", "model = 'local'", "exclude = ['(']"} {
 		home.Put("~/.config/termlsp/config.toml", "[ai]\n"+broken)
 		if e.refused(wire.AssistExplain, object{"text": "x"}).Code != -32803 {
 			t.Errorf("with %s, the refusal is of another kind", broken)
@@ -92,4 +92,9 @@ func TestTheUsersChoiceOfModelComesBeforeTheEditors(t *testing.T) {
 	e.notify("workspace/didChangeConfiguration", object{"settings": object{"termlsp": using(llmtest.New(t, llmtest.Reply{Text: prose}), nil)}})
 	same(t, "the reply", call[wire.Explanation](e, wire.AssistExplain, object{"text": "x"}).Markdown, prose)
 	same(t, "questions to the editor", len(seen[object](e, wire.ModelComplete)), 0)
+
+	home.Env = append(home.Env, "OPENAI_API_KEY=x", "OPENAI_BASE_URL=http://127.0.0.1:1")
+	e = newEditor(t, home, nil)
+	e.lend(0)
+	holds(t, e.refused(wire.AssistExplain, object{"text": "x"}).Message, "set ai.baseUrl")
 }

@@ -56,7 +56,7 @@ func TestSetUpAndUndo(t *testing.T) {
 
 	for _, answer := range []string{"", "n\n", "not bash\n"} {
 		got := setUp(t, home, answer)
-		holds(t, got.stdout, "bash: change ~/.bashrc\n  + # termlsp begins", "create ~/.profile", "change ~/zsh/.zshrc", "Nothing was changed")
+		holds(t, got.stdout, "bash: change ~/.bashrc\n  + # termlsp for bash begins", "create ~/.profile", "change ~/zsh/.zshrc", "Nothing was changed")
 		lacks(t, got.stdout, key)
 		same(t, "the files after "+answer, settingsIn(t, home), before)
 	}
@@ -105,6 +105,36 @@ func TestAShellThatIsSetUpOutlivesTermlsp(t *testing.T) {
 		}
 		same(t, "the screen", strings.TrimSpace(window(t, home, program).screen()), ready)
 	})
+}
+
+func TestSetUpRunsNoStartUpCommandTwice(t *testing.T) {
+	home := setUpHome(t)
+	home.Put("~/.bash_profile", "echo once >>~/count\n. ~/.bashrc\n")
+	home.Put("~/.bashrc", "PS1='ready> '\nalias ts='termlsp shell'\nexport XDG_STATE_HOME=~/state\nunalias ts\nexport TERMLSP_PATIENCE=10s\n")
+	home.Env = append(home.Env, "PATH="+os.Getenv("PATH"))
+	holds(t, setUp(t, home, "", "--yes", "--only", "bash").stdout, "sets TERMLSP_PATIENCE after termlsp has started", "reaches an editor")
+	window(t, home, "bash", "-l").isWrapped()
+	inTmux := newPane(t, home, "bash", "-l")
+	inTmux.ends(ready)
+	inTmux.enter("head ntoes.txt", "fix: head notes.txt Ctrl-G")
+	same(t, "the profile's work, in two shells", home.Read("~/count"), "once\nonce\n")
+}
+
+func TestSetUpOfFilesThatAreOne(t *testing.T) {
+	home := setUpHome(t, "zsh")
+	shared := home.Put("~/dotfiles/rc", "PS1='ready> '\n")
+	for _, name := range []string{"~/.bashrc", "~/.bash_profile", "~/.zshrc"} {
+		_ = os.Remove(home.Path(name)) // Only two are there.
+		if err := os.Symlink(shared, home.Path(name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := setUp(t, home, "y\n")
+	same(t, "shells checked, in\n"+got.stdout, strings.Count(got.stdout, "reaches an editor"), 2)
+	same(t, "bash's screen", strings.TrimSpace(window(t, home, "bash").screen()), ready)
+	holds(t, setUp(t, home, "").stdout, "There is nothing to change")
+	same(t, "exit code", setUp(t, home, "y\n", "--undo").code, 0)
+	same(t, "the file", home.Read("~/dotfiles/rc"), "PS1='ready> '\n")
 }
 
 func TestSetUpLeavesWhatIsTheUsersOwn(t *testing.T) {

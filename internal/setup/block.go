@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +12,7 @@ import (
 // block is some lines of ours in a file of the user's, between two comments by which they are found again.
 type block struct {
 	comment string // what starts one in that file
+	program string // whose block it is, since two shells may share a file
 	body    string
 	// place returns where in a text the block is to go.
 	place func(text string) int
@@ -18,14 +20,13 @@ type block struct {
 	isForShell bool
 }
 
-const (
-	blockBegins = "termlsp begins"
-	blockEnds   = "termlsp ends"
-)
+func (b block) marker(word string) string {
+	return b.comment + " termlsp for " + b.program + " " + word
+}
 
 func (b block) text() string {
-	return fmt.Sprintf("%s %s. `termlsp setup --undo` takes these lines out.\n%s\n%[1]s %[4]s.\n",
-		b.comment, blockBegins, strings.TrimSpace(b.body), blockEnds)
+	return b.marker("begins") + ". `termlsp setup --undo` takes these lines out.\n" +
+		strings.TrimSpace(b.body) + "\n" + b.marker("ends") + ".\n"
 }
 
 // find returns the span of the block's lines, which is empty if a text has none.
@@ -34,15 +35,15 @@ func (b block) find(text string) (start, end int, err error) {
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " \t"+userfile.ByteOrderMark)
 		switch {
-		case start < 0 && strings.HasPrefix(content, b.comment+" "+blockBegins):
+		case start < 0 && strings.HasPrefix(content, b.marker("begins")):
 			start = end + strings.Index(line, b.comment)
-		case start >= 0 && strings.HasPrefix(content, b.comment+" "+blockEnds):
+		case start >= 0 && strings.HasPrefix(content, b.marker("ends")):
 			return start, end + len(line), nil
 		}
 		end += len(line)
 	}
 	if start >= 0 {
-		return 0, 0, errors.New("it has the comment \"" + blockBegins + "\" without \"" + blockEnds + "\"; delete those lines")
+		return 0, 0, fmt.Errorf("it has %q without %q; delete those lines", b.marker("begins"), b.marker("ends"))
 	}
 	return 0, 0, nil
 }
@@ -94,11 +95,22 @@ func (b block) edit(path string, undo bool) (userfile.Change, error) {
 
 func atEnd(text string) int { return len(text) }
 
-// putBlock adds the step for a block.
+// putBlock adds the step for a block. That reads the file again, since an earlier step may have changed it through a link.
 func (p *Part) putBlock(b block, path string, undo bool) {
-	change, err := b.edit(path, undo)
+	planned, err := b.edit(path, undo)
 	p.Lacks = errors.Join(p.Lacks, err)
-	p.change(change)
+	if planned.New == planned.Old {
+		return
+	}
+	step := stepFor(planned)
+	step.Do = func(context.Context) (string, error) {
+		change, err := b.edit(path, undo)
+		if err != nil || change.New == change.Old {
+			return "", err
+		}
+		return change.Apply()
+	}
+	p.Steps = append(p.Steps, step)
 }
 
 // usersCode returns a file's text without the block and without comments.

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var ours = block{comment: "#", body: "start", place: nearTop, isForShell: true}
+var ours = block{comment: "#", program: "sh", body: "start", place: nearTop, isForShell: true}
 
 func edited(t rapid.TB, b block, path string, undo bool) string {
 	t.Helper()
@@ -50,14 +50,17 @@ func written(t rapid.TB, dir, text string) string {
 
 func TestWhereTheLineGoes(t *testing.T) {
 	for old, want := range map[string]string{
-		"":                                      "§\n",
-		"# mine\nls\n":                          "§\n# mine\nls\n",
-		"ls\r\n":                                "§\nls\r\n",
-		"#!/bin/bash\nls":                       "#!/bin/bash\n\n§ls",
-		"\ufeff# mine\nls":                      "\ufeff# mine\n\n§ls",
-		"# -*- mode: sh -*-":                    "# -*- mode: sh -*-\n\n§",
-		"ls\nexport XDG_CONFIG_HOME=~/c\npwd\n": "ls\nexport XDG_CONFIG_HOME=~/c\n\n§pwd\n",
-		"export XDG_STATE_HOME=~/s \\\n A=1\n":  "§\nexport XDG_STATE_HOME=~/s \\\n A=1\n",
+		"":                   "§\n",
+		"# mine\nls\n":       "§\n# mine\nls\n",
+		"ls\r\n":             "§\nls\r\n",
+		"#!/bin/bash\nls":    "#!/bin/bash\n\n§ls",
+		"\ufeff# mine\nls":   "\ufeff# mine\n\n§ls",
+		"# -*- mode: sh -*-": "# -*- mode: sh -*-\n\n§",
+		"# me\nA='a b'\nexport XDG_CONFIG_HOME=\"$A/c\" # mine\npwd\n": "# me\nA='a b'\nexport XDG_CONFIG_HOME=\"$A/c\" # mine\n\n§pwd\n",
+		"ls\nexport XDG_CONFIG_HOME=~/c\n":                             "§\nls\nexport XDG_CONFIG_HOME=~/c\n",
+		"f() {\nexport TERMLSP_A=1\n}\n":                               "§\nf() {\nexport TERMLSP_A=1\n}\n",
+		"export TERMLSP_A=\"a\nb\"\n":                                  "§\nexport TERMLSP_A=\"a\nb\"\n",
+		"export XDG_STATE_HOME=~/s \\\n A=1\n":                         "§\nexport XDG_STATE_HOME=~/s \\\n A=1\n",
 	} {
 		if got := edited(t, ours, written(t, t.TempDir(), old), false); got != strings.Replace(want, "§", ours.text(), 1) {
 			t.Errorf("%q gives %q", old, got)
@@ -97,13 +100,39 @@ func TestAFileThatWasMadeForTheBlockGoesWithIt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "conf.d", "rc")
 	edited(t, ours, path, false)
 	edited(t, ours, path, true)
-	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) > 0 {
-		t.Errorf("%v is left", left)
+	if exists(path) || !exists(path+".bak") {
+		t.Error("the file is left, or has no backup")
+	}
+}
+
+func TestAProfileThatReadsTheRCFileFirst(t *testing.T) {
+	for profile, want := range map[string]bool{
+		"\nif [ -n \"$BASH_VERSION\" ]; then\n    if [ -f \"$HOME/.bashrc\" ]; then\n\t. \"$HOME/.bashrc\"\n": true,
+		"[[ -f ~/.bashrc ]] && source ~/.bashrc\n":                                                            true,
+		"eval $(ssh-agent)\n. ~/.bashrc\n":                                                                    false,
+		". /etc/bash.bashrc\n":                                                                                false,
+		"":                                                                                                    false,
+	} {
+		if got := readsRCFirst().MatchString(profile); got != want {
+			t.Errorf("%q: %v", profile, got)
+		}
+	}
+}
+
+func TestEmacsStillFindsItsLocalVariables(t *testing.T) {
+	const list = ";; Local Variables:\n;; fill-column: 33\n;; End:\n"
+	b := block{comment: ";;", program: "Emacs", body: "(ours)", place: beforeLocalVariables}
+	path := written(t, t.TempDir(), "(mine)\n\n"+list)
+	if got := edited(t, b, path, false); !strings.HasSuffix(got, "ends.\n"+list) {
+		t.Errorf("got %q", got)
+	}
+	if got := edited(t, b, path, true); got != "(mine)\n\n"+list {
+		t.Errorf("undone, it is %q", got)
 	}
 }
 
 func TestAFileThatCannotBeEditedSafely(t *testing.T) {
-	for text, want := range map[string]string{"# termlsp begins\nmine\n": "without", "\xff\xfel\x00s\x00": "not UTF-8"} {
+	for text, want := range map[string]string{"# termlsp for sh begins\nmine\n": "without", "\xff\xfel\x00s\x00": "not UTF-8"} {
 		if _, err := ours.edit(written(t, t.TempDir(), text), true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", text, err)
 		}

@@ -12,9 +12,12 @@ import (
 
 // change adds the step for a file, unless that is as it should be.
 func (p *Part) change(c userfile.Change) {
-	if c.New == c.Old {
-		return
+	if c.New != c.Old {
+		p.Steps = append(p.Steps, stepFor(c))
 	}
+}
+
+func stepFor(c userfile.Change) Step {
 	verb := "change"
 	switch {
 	case c.IsEmptied:
@@ -22,11 +25,11 @@ func (p *Part) change(c userfile.Change) {
 	case !exists(c.Path):
 		verb = "create"
 	}
-	p.Steps = append(p.Steps, Step{
+	return Step{
 		Title: verb + " " + Short(c.Path),
 		Diff:  changedLines(c.Old, c.New),
 		Do:    func(context.Context) (string, error) { return c.Apply() },
-	})
+	}
 }
 
 // changedLines has no lines of context, and only the near parts of a long line, since an agent keeps keys in its files.

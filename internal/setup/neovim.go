@@ -46,7 +46,7 @@ func planNeovim(p *planner) (part Part, isThere bool) {
 	}
 	dir := filepath.Join(editor.Data, "site", "pack", "termlsp", "start", "termlsp")
 	isOurs := exists(filepath.Join(dir, programFile))
-	loader := block{comment: "--", body: loadPastLazy, place: atEnd}
+	loader := block{comment: "--", program: "Neovim", body: loadPastLazy, place: atEnd}
 	loaderFile := filepath.Join(editor.Config, "plugin", "termlsp.lua")
 	part.NextStep = "Restart Neovim."
 	switch {

@@ -50,6 +50,7 @@ func planHelix(p *planner) (part Part, isThere bool) {
 var (
 	usesLSPMode     = lazy.Regexp(`\blsp(?:-mode|-deferred|!)?[\s)]`)
 	registersClient = lazy.Regexp(`:server-id\s+'termlsp`)
+	localVariables  = lazy.Regexp(`(?mi)^;+ *Local Variables:`)
 	elispEscapes    = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 )
 
@@ -67,7 +68,8 @@ func planEmacs(p *planner) (part Part, isThere bool) {
 	}
 	path := initFiles[at]
 	command := `("` + elispEscapes.Replace(p.self) + `" "--stdio")`
-	b := block{comment: ";;", body: strings.Replace(emacs.Lines, `("termlsp" "--stdio")`, command, 1), place: atEnd}
+	lines := strings.Replace(emacs.Lines, `("termlsp" "--stdio")`, command, 1)
+	b := block{comment: ";;", program: "Emacs", body: lines, place: beforeLocalVariables}
 	code := b.usersCode(path)
 	modules := b.usersCode(filepath.Join(filepath.Dir(path), "init.el")) // Doom lists them there.
 	switch {
@@ -81,6 +83,15 @@ func planEmacs(p *planner) (part Part, isThere bool) {
 	}
 	part.NextStep = "Restart Emacs."
 	return part, true
+}
+
+// beforeLocalVariables is the end of a text, but above that list, which Emacs looks for only near the end.
+func beforeLocalVariables(text string) int {
+	lists := localVariables().FindAllStringIndex(text, -1)
+	if len(lists) == 0 {
+		return len(text)
+	}
+	return lists[len(lists)-1][0]
 }
 
 func hasBlock(b block, path string) bool {

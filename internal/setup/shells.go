@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/termlsp/termlsp/internal/sys/lazy"
@@ -42,11 +43,6 @@ func ShellProgram(name string) string {
 	return name
 }
 
-var (
-	startsTermlsp = lazy.Regexp(`termlsp['"]? +(?:autostart|shell)\b`)
-	readsRC       = lazy.Regexp(`\B\.bashrc\b|[{,]bashrc[,}]`)
-)
-
 // planShell is for the login shell, and for any other that has an rc file.
 func planShell(p *planner, shell *shellint.Shell) (part Part, isUsed bool) {
 	program, err := terminal.FindShell(ShellProgram(shell.Name))
@@ -62,9 +58,10 @@ func planShell(p *planner, shell *shellint.Shell) (part Part, isUsed bool) {
 		return Part{Lacks: err}, isWanted
 	}
 
-	b := block{comment: "#", body: shell.AutostartLine(p.self, p.home), place: files.place, isForShell: true}
+	b := block{comment: "#", program: shell.Name, body: shell.AutostartLine(p.self, p.home), place: files.place, isForShell: true}
 	all := slices.Concat(files.targets, files.others)
-	own := slices.IndexFunc(all, func(path string) bool { return startsTermlsp().MatchString(b.usersCode(path)) })
+	startsTermlsp := regexp.MustCompile(`termlsp['"]? +autostart +` + shell.Name + `\b|\bexec +\S*termlsp['"]? +shell\b`)
+	own := slices.IndexFunc(all, func(path string) bool { return startsTermlsp.MatchString(b.usersCode(path)) })
 	switch {
 	case p.Undo:
 		for _, path := range all {
@@ -77,12 +74,17 @@ func planShell(p *planner, shell *shellint.Shell) (part Part, isUsed bool) {
 		for _, path := range files.targets {
 			part.putBlock(b, path, false)
 		}
+		part.Notes = b.lateVariables(files.rc, slices.Contains(files.targets, files.rc))
 	}
 	part.NextStep = "Open a new terminal."
 	return part, isWanted || exists(files.rc)
 }
 
-// bashStartUp also takes the file of a login shell, such as tmux and macOS start, unless that reads .bashrc.
+// readsRCFirst matches a profile that does nothing before it reads .bashrc.
+var readsRCFirst = lazy.Regexp(`\A(?:\s*if \[.*\n)*?\s*(?:.*(?:&&|then) +)?(?:\.|source) +\S*/\.bashrc\b`)
+
+// bashStartUp also takes the file of a login shell, such as tmux and macOS start. Whatever that does before it reads
+// .bashrc would run twice otherwise.
 func bashStartUp(p *planner, _ string) (startUp, error) {
 	rc := filepath.Join(p.home, ".bashrc")
 	files := startUp{rc: rc, targets: []string{rc}, place: nearTop}
@@ -93,7 +95,7 @@ func bashStartUp(p *planner, _ string) (startUp, error) {
 	if login < 0 { // A new .bash_profile would hide a .profile that the user writes later.
 		login = len(files.others) - 1
 	}
-	if path := files.others[login]; !readsRC().MatchString(block{comment: "#"}.usersCode(path)) {
+	if path := files.others[login]; !readsRCFirst().MatchString(block{comment: "#", program: "bash"}.usersCode(path)) {
 		files.targets = append(files.targets, path)
 		files.others = slices.Delete(files.others, login, login+1)
 	}
@@ -129,15 +131,35 @@ func nuStartUp(*planner, string) (startUp, error) {
 var (
 	// firstLine matches one that means what it does only there.
 	firstLine = lazy.Regexp(`\A(?:` + userfile.ByteOrderMark + `|#!|#.*-\*-).*\n?`)
-	// ourVariable matches a whole statement that tells termlsp where its files are.
-	ourVariable = lazy.Regexp(`(?m)^export (?:XDG_(?:CONFIG|STATE)_HOME|TERMLSP_\w+)=.*[^\\\n]\n`)
+	// plainStart matches the comments and the assignments of one line each that a file starts with. They may run twice,
+	// and enclose nothing.
+	plainStart = lazy.Regexp(`\A(?:(?:[ \t]*(?:#.*)?|(?:export +)?\w+=` + plainValue + `(?: +#.*)? *)\r?\n)*`)
+	// ourVariable matches a line that tells termlsp where its files are, or how to behave.
+	ourVariable = lazy.Regexp(`(?m)^[ \t]*(?:export|set +-\w*x\w*) +(XDG_(?:CONFIG|STATE)_HOME|TERMLSP_\w+)\b.*\n?`)
 )
 
-// nearTop is the first place at which termlsp has what it needs, since whatever stands above the line runs twice.
+const plainValue = `(?:[\w$~/.:@%+,={}-]|"[\w$~/.:@%+,={} -]*"|'[^'\n]*')*`
+
+// nearTop is as high as can be, since whatever stands above the line runs twice. It is below the variables that termlsp
+// needs, if only the like of them come before.
 func nearTop(text string) int {
 	at := len(firstLine().FindString(text))
-	for _, statement := range ourVariable().FindAllStringIndex(text, -1) {
+	for _, statement := range ourVariable().FindAllStringIndex(plainStart().FindString(text), -1) {
 		at = max(at, statement[1])
 	}
 	return at
+}
+
+// lateVariables warns of each of termlsp's variables that a file sets after the line of autostart has run. The line is
+// in that file, or is to be, or else in an earlier one.
+func (b block) lateVariables(path string, getsLine bool) (notes []string) {
+	text, _ := userfile.Read(path) // Whoever changes the file reports that it cannot be read.
+	start, end, _ := b.find(text)
+	if start == end && getsLine {
+		start = b.place(text)
+	}
+	for _, statement := range ourVariable().FindAllStringSubmatch(text[start:], -1) {
+		notes = append(notes, Short(path)+" sets "+statement[1]+" after termlsp has started; move that above termlsp's lines.")
+	}
+	return notes
 }

@@ -35,7 +35,7 @@ __termlsp_list_variables() {
   [[ $__termlsp_all == "$__termlsp_listed_names" ]] || __termlsp_choose_variables
 }
 
-# Picks from the caller's list the variables whose names suggest a secret.
+# Picks from the caller's list the variables whose names suggest a secret, and those that lead to a model.
 __termlsp_choose_variables() {
   builtin local IFS=$'\n' __termlsp_name
   __termlsp_listed_names=$__termlsp_all
@@ -44,7 +44,7 @@ __termlsp_choose_variables() {
     case $__termlsp_name in
       PWD | OLDPWD | *PATH) ;;
       *KEY* | *TOKEN* | *SECRET* | *PASS* | *PW* | *PSK* | *PAT* | *AUTH* | *CRED* | *COOKIE* | *UR[LI]* | *DSN* | \
-        *PROXY* | *CONN*)
+        *PROXY* | *CONN* | CLAUDE_* | ANTHROPIC_* | AWS_* | CLOUD_ML_* | OLLAMA_HOST | *_CERT*)
         __termlsp_watched+=("$__termlsp_name")
         ;;
       *[[:lower:]]*) # Few names have small letters, and each pattern takes time.

@@ -77,8 +77,9 @@ if status is-interactive; and not set -q __termlsp_nonce; and begin
         # The match is slow, so it is made only when a variable has come or gone.
         if test "$names" != "$__termlsp_listed_names"
             set -g __termlsp_listed_names "$names"
-            set -g __termlsp_watched (string match -rie \
-                'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn|^XDG_CONFIG_HOME$' -- $names |
+            set -l secret 'key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn'
+            set -l for_model '^(?:CLAUDE|ANTHROPIC|AWS|CLOUD_ML)_|^OLLAMA_HOST$|_CERT'
+            set -g __termlsp_watched (string match -rie "$secret|$for_model|^XDG_CONFIG_HOME\$" -- $names |
                 string match -rv '^(?:__termlsp_|_?_?fish_|PWD$)|PATH$')
         end
         for name in $__termlsp_watched

@@ -111,13 +111,15 @@ __termlsp_tell_variables() {
   [[ $__termlsp_told[variables] == "-$__termlsp_entries" ]] || __termlsp_write_variables
 }
 
-# Picks the variables whose names suggest a secret. That is slow, so it is done only when one has come or gone.
+# Picks the variables whose names suggest a secret, and those that lead to a model. That is slow, so it is done only
+# when one has come or gone.
 __termlsp_choose_variables() {
   builtin setopt local_options extended_glob
   __termlsp_told[names]="${(k)parameters}"
   __termlsp_watched=(XDG_CONFIG_HOME)
   for __termlsp_name in \
-    ${(k)parameters[(I)(#i)*(key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn)*]}; do
+    ${(k)parameters[(I)(#i)*(key|token|secret|pass|pw|psk|pat|auth|cred|cookie|ur[li]|dsn|proxy|conn)*]} \
+    ${(k)parameters[(I)((CLAUDE|ANTHROPIC|AWS|CLOUD_ML)_*|OLLAMA_HOST|*_CERT*)]}; do
     [[ $__termlsp_name == (#i)(__termlsp_*|PWD|OLDPWD|*PATH) ||
       $parameters[$__termlsp_name] != (scalar|array)*~*special* ]] || __termlsp_watched+=($__termlsp_name)
   done

@@ -3,6 +3,7 @@ package llm
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Servers that do not know a reasoning model's template leave its thinking at the start of the text, between these
@@ -78,7 +79,7 @@ func (r *reply) addDoubtful() {
 			return
 		}
 		r.take(at)
-		if !isQuoted(r.text.String()) {
+		if endsThinking(r.text.String()) {
 			r.held = strings.TrimPrefix(r.held, thinkClose)
 			r.text.Reset()
 			r.wasUntagged = true
@@ -97,11 +98,13 @@ func lengthBeforeStartOf(tag, text string) int {
 	return len(text)
 }
 
-// isQuoted reports whether a closing tag after some text is one that an answer speaks of.
-func isQuoted(before string) bool {
+// endsThinking reports whether a closing tag after some text is the model's own, and not one that an answer speaks of.
+// The model's own stands at the start of a line, or straight after a sentence.
+func endsThinking(before string) bool {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
+	last, _ := utf8.DecodeLastRuneInString(line)
 	isInCode := strings.Count(before, "```")%2 == 1 || strings.Count(line, "`")%2 == 1
-	return isInCode || strings.Contains(before, thinkOpen) || strings.HasSuffix(before, `"`) && line != `"`
+	return (line == "" || strings.ContainsRune(".!?。", last)) && !isInCode && !strings.Contains(before, thinkOpen)
 }
 
 // take moves the start of what is held to the answer.

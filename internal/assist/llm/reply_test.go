@@ -20,6 +20,7 @@ func TestAnyChunkingGivesTheSameReply(t *testing.T) {
 		{"<think>never closed", ""},
 		{"It could be `rm`.\n</think>\n\nanswer </think>", "answer </think>"},
 		{"So it is.</think>answer", "answer"},
+		{"KeyError: '</think>' means that </think> is missing.", "KeyError: '</think>' means that </think> is missing."},
 		{"</think>answer", "answer"},
 		{"The tag `</think>` ends it, as \"</think>\" does.", "The tag `</think>` ends it, as \"</think>\" does."},
 		{"It printed:\n```\n</think>\n```\nand </thi", "It printed:\n```\n</think>\n```\nand </thi"},

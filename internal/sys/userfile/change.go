@@ -10,20 +10,21 @@ import (
 type Change struct {
 	Path, Old, New string
 	Mode           fs.FileMode // for a file that is not there yet
-	// IsEmptied says that New has nothing of the user's, so that the file may go.
+	// IsEmptied says that New is of no use, so that the file may go.
 	IsEmptied bool
 }
 
-// Apply makes the change. It returns the path of the backup, or "" if the user had no text to keep.
+// Apply makes the change. It returns the path of the backup, or "" if there was no file.
 func (c Change) Apply() (backup string, err error) {
+	if err := checkUnchanged(c.Path, c.Old); err != nil {
+		return "", err
+	}
 	info, err := os.Lstat(c.Path)
 	if !c.IsEmptied || err != nil || !info.Mode().IsRegular() { // A link belongs to whoever manages the dotfiles.
 		return Replace(c.Path, c.Old, c.New, c.Mode)
 	}
-	if err := checkUnchanged(c.Path, c.Old); err != nil {
-		return "", err
-	}
-	return "", os.Remove(c.Path)
+	backup = backupName(c.Path)
+	return backup, os.Rename(c.Path, backup)
 }
 
 func checkUnchanged(path, old string) error {

@@ -38,7 +38,7 @@ func Replace(path, old, text string, mode fs.FileMode) (backup string, err error
 	if info.Mode()&0o200 == 0 {
 		return "", fmt.Errorf("%s is read-only, so make the change yourself", path)
 	}
-	backup = unusedName(path + ".bak")
+	backup = backupName(path)
 	if err := files.Write(backup, []byte(old), info.Mode()); err != nil {
 		return "", err
 	}
@@ -48,8 +48,9 @@ func Replace(path, old, text string, mode fs.FileMode) (backup string, err error
 	return backup, files.Write(path, []byte(text), info.Mode())
 }
 
-// unusedName returns the first of name, name2, name3 and so on that no file has.
-func unusedName(name string) string {
+// backupName returns the first of FILE.bak, FILE.bak2 and so on that no file has.
+func backupName(file string) string {
+	name := file + ".bak"
 	path := name
 	for n := 2; exists(path); n++ {
 		path = fmt.Sprint(name, n)
