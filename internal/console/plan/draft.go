@@ -30,14 +30,25 @@ type Prompt struct {
 const (
 	stepInstructions = `A step has either "run", a shell command that starts in the directory given, ` +
 		`or "console", a script in this language:`
-	planInstructions = `You turn a request into a plan. Reply with only JSON: ` +
-		`{"reason": {"intent": "…", "targets": ["…"], "access": ["…"], "risk": "…"}, ` +
-		`"steps": [{"id": "build", "run": "make"}, {"id": "page", "console": "…", "needs": ["build"]}]}. ` +
-		`Steps run in parallel unless "needs" orders them. A step reads an earlier one's result as $id. ` +
-		`"when": "build failed" (or succeeded, or finished) makes a step conditional. ` +
-		`"rollback" says how to undo it. Use few steps. ` +
+	planInstructions = `You turn a request into a plan, and reply with only JSON. ` +
+		`Do just what is asked, in few steps, and add no tidying up. ` +
+		`Steps run at the same time, so a step that must come after another names that in "needs". ` +
+		`A step reads an earlier one's result as $id, and "rollback" says how to undo it. ` +
+		`Only a request with an "if" in it calls for a condition, such as "when": "test failed" (or succeeded). ` +
 		`Prefer a site's API, with curl, to its pages, and selectors to eval. ` +
 		`If it cannot be done, give no steps and say why as the intent.`
+	// planExamples come last, where a small model heeds them. Without them it often leaves out "needs".
+	planExamples = `Use "run" unless a step starts a server or reads a web page. Two examples:
+
+Request: put the sorted names in out/names.txt
+{"reason": {"intent": "Sort the names", "targets": ["out/names.txt"], "access": ["files"], "risk": "low"}, "steps": [
+{"id": "folder", "run": "mkdir -p out"},
+{"id": "sort", "run": "sort names.txt > out/names.txt", "needs": ["folder"]}]}
+
+Request: start the app, and read its headings
+{"reason": {"intent": "Read the headings", "targets": ["localhost:3000"], "access": ["browser"], "risk": "low"}, "steps": [
+{"id": "serve", "console": "open app; send './serve 3000'; wait '3000'"},
+{"id": "read", "console": "open 'localhost:3000'; extract 'h1'", "needs": ["serve"]}]}`
 	repairInstructions = `You repair a plan's failed step. Reply with only JSON: {"run": "…"} or {"console": "…"}, ` +
 		`which runs in the step's place and must do all of its work, or {} if nothing would help. ` +
 		`Never hide the failure or weaken a check.`
@@ -82,6 +93,7 @@ func (e Engine) Draft(ctx context.Context, request, dir string) (*State, error) 
 		return nil, errors.New("the request is empty")
 	}
 	prompt := e.basePrompt(ctx, dir, request, planInstructions)
+	prompt.System += "\n\n" + planExamples
 	prompt.About = request
 	prompt.Task = request
 	for retried := false; ; retried = true {
