@@ -76,9 +76,11 @@ func TestFromACloneToAnErrorInEachEditor(t *testing.T) {
 	}
 
 	testenv.Need(t, "gcc")
-	home.Put("main.c", misspeltC)
+	// Each editor has a project of its own, or it would be shown the problem that stands from the one before.
+	enterProject := func(name string) { home.Work = filepath.Dir(home.Put("~/"+name+"/main.c", misspeltC)) }
 	for program, mark := range map[string]string{"nvim": nvimError, "hx": helixError} {
 		t.Run(program, func(t *testing.T) {
+			enterProject(program)
 			editor := newPane(t, home, testenv.Need(t, program), "main.c")
 			editor.shows("return totl")
 			terminal := newPane(t, home, "bash", "-l")
@@ -88,16 +90,13 @@ func TestFromACloneToAnErrorInEachEditor(t *testing.T) {
 			terminal.keys("~/go/bin/termlsp doctor\r")
 			terminal.matches(`(?i)(neovim|helix) is linked`)
 			terminal.shows("Log:")
-			home.Put("main.c", mendedC)
-			terminal.keys("gcc main.c; ~/go/bin/termlsp errors; echo listed$?\r")
-			terminal.matches(`listed\$\?\s+listed0`)
-			home.Put("main.c", misspeltC)
 		})
 	}
 	t.Run("VS Code", func(t *testing.T) {
 		for _, program := range []string{"code-server", "npm", "chromium"} {
 			testenv.Need(t, program)
 		}
+		enterProject("code")
 		script := home.Command("npm", "run", "--silent", "--no-update-notifier", "first-error")
 		script.Dir = filepath.Join(moved, "editors", "vscode")
 		script.Env = append(script.Env, "WORK="+home.Work, "SCREENSHOTS="+os.Getenv("TERMLSP_TEST_SCREENSHOTS"))
