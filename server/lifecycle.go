@@ -184,7 +184,7 @@ func (s *server) exit(none) error {
 // path returns the file that a URI names, or "".
 func path(address string) string {
 	parsed, err := uri.Parse(address)
-	if err != nil || !parsed.IsFile() {
+	if address == "" || err != nil || !parsed.IsFile() { // The library takes an empty one for the root.
 		return ""
 	}
 	return filepath.Clean(parsed.FsPath())

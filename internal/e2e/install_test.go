@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,8 +63,11 @@ func TestFromACloneToAnErrorInEachEditor(t *testing.T) {
 		t.Skip("this is not a git checkout")
 	}
 	home := testenv.NewHome(t)
-	if server, err := exec.LookPath("code-server"); err == nil { // conda-forge's needs the node beside it.
-		home.Env = append(home.Env, "PATH="+filepath.Dir(server)+":"+os.Getenv("PATH"))
+	if server, err := exec.LookPath("code-server"); err == nil {
+		// conda-forge's needs the node beside it, and would keep extensions in its own directory.
+		home.Put("~/bin/code-server", fmt.Sprintf("#!/bin/sh\nPATH='%s':$PATH exec '%s' --extensions-dir "+
+			"~/.local/share/code-server/extensions \"$@\"\n", filepath.Dir(server), server))
+		home.Env = append(home.Env, "PATH="+home.Path("~/bin")+":"+os.Getenv("PATH"))
 	}
 	clone := home.Path("~/termlsp")
 	succeeds(t, home.Command(testenv.Need(t, "git"), "-c", "safe.directory=*", "clone", "--quiet", "--depth=1", "file://"+checkout, clone))
@@ -99,12 +103,12 @@ func TestFromACloneToAnErrorInEachEditor(t *testing.T) {
 		enterProject("code")
 		script := home.Command("npm", "run", "--silent", "--no-update-notifier", "first-error")
 		script.Dir = filepath.Join(moved, "editors", "vscode")
-		script.Env = append(script.Env, "WORK="+home.Work, "SCREENSHOTS="+os.Getenv("TERMLSP_TEST_SCREENSHOTS"))
+		script.Env = append(script.Env, "PATH="+os.Getenv("PATH"), "WORK="+home.Work, "SCREENSHOTS="+os.Getenv("TERMLSP_TEST_SCREENSHOTS"))
 		succeeds(t, script)
 
 		installed := home.Path("~/go/bin/termlsp")
 		holds(t, succeeds(t, home.Command(installed, "setup", "--only", "code-server")), "There is nothing to change")
 		succeeds(t, home.Command(installed, "setup", "--undo", "--yes", "--only", "code-server"))
-		lacks(t, succeeds(t, home.Command("code-server", "--list-extensions")), "termlsp")
+		lacks(t, succeeds(t, home.Command(home.Path("~/bin/code-server"), "--list-extensions")), "termlsp")
 	})
 }

@@ -52,6 +52,14 @@ func TestTheServerEndsWithTheEditorsProcess(t *testing.T) {
 	same(t, "with a process that it never saw", inContainer.open(nil).run("echo alive").Output, "alive")
 }
 
+func TestARootThatIsOnlyAPath(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	e := startServer(t, home)
+	e.do("initialize", object{"rootPath": home.Work, "rootUri": nil, "workspaceFolders": []object{}})
+	same(t, "where a terminal starts", call[wire.Terminal](e, wire.TerminalObserve, nil).Cwd, home.Work)
+}
+
 func TestAnEditorThatTakesOnlyCommands(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "gcc")

@@ -7,7 +7,9 @@ import { given, home, patience, put, until, work } from "./world.mjs";
 
 const data = path.join(home, ".local/share/code-server");
 export const extensions = path.join(data, "extensions");
-// conda-forge's code-server runs the first node on PATH, and needs the one beside it.
+// conda-forge's code-server would keep extensions in its own directory. It also runs the first node on PATH, and needs
+// the one beside it.
+const ownExtensions = ["--extensions-dir", extensions];
 const PATH = [path.dirname(which("code-server")), given("PATH")].join(path.delimiter);
 const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", SHELL: which("bash") };
 
@@ -16,7 +18,7 @@ function which(program: string): string {
 }
 
 export function install(vsix: string): void {
-  execFileSync("code-server", ["--install-extension", vsix], { env });
+  execFileSync("code-server", [...ownExtensions, "--install-extension", vsix], { env });
 }
 
 export function setMachineSettings(settings: object): void {
@@ -39,7 +41,7 @@ async function serve(): Promise<{ server: ChildProcess; address: string }> {
     "remote.autoForwardPorts": false,
   });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy";
-  const server = spawn("code-server", flags.split(" "), { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn("code-server", [...ownExtensions, ...flags.split(" ")], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
   process.on("exit", () => { endGroup(server); });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
   let log = "";
