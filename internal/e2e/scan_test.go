@@ -37,7 +37,7 @@ func TestALogsProblemsStandUntilTheyAreChecked(t *testing.T) {
 	same(t, "the scan", cli(t, home, noise+failedJob+noise, "scan"), outcome{code: 1, stdout: taxProblem})
 	s.marked("test_prices.py", 7)
 	same(t, "the list", cli(t, home, "", "errors"), outcome{stdout: taxProblem})
-	holds(t, cli(t, home, "", "errors", "--json").stdout, `{"diagnostics":[{"uri":"file://`)
+	holds(t, cli(t, home, "", "errors", "--json").stdout, `{"diagnostics":[{"uri":"file://`, `"kind":"`)
 
 	green := ciLog("Ran 2 tests in 0.001s", "", "OK")
 	same(t, "a green log", cli(t, home, green, "scan", "--json"), outcome{stdout: `{"diagnostics":[]}` + "\n"})

@@ -160,10 +160,14 @@ func FileURI(path string) string { return string(uri.File(path)) }
 type FileDiagnostic struct {
 	URI  string `json:"uri"`
 	Path string `json:"path"`
+	Tool string `json:"tool,omitzero"`
+	Kind string `json:"kind"`
 	Diagnostic
 }
 
 // FromLocation converts a location, with columns in UTF-16.
 func FromLocation(l record.Location) FileDiagnostic {
-	return FileDiagnostic{FileURI(l.Path), l.Path, UTF16.Diagnostic(l, FileURI)}
+	return FileDiagnostic{
+		URI: FileURI(l.Path), Path: l.Path, Tool: l.Tool, Kind: string(l.Kind), Diagnostic: UTF16.Diagnostic(l, FileURI),
+	}
 }
