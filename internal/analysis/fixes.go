@@ -34,6 +34,9 @@ func (t *Tracker) Offer(command record.Command, shown string, fixes []record.Fix
 		request := t.analyzer.withRules(policy.Request{Line: fix.Line, Shell: command.Shell, Cwd: fix.Dir})
 		fix.ShouldExecute = fix.Kind == record.TerminalCommand && !fix.NeedsReview &&
 			policy.MayRunUnseen(request, shown)
+		if fix.ShouldExecute && fix.Source == record.FromAI { // A model may offer `iconv a.csv > a.csv`.
+			fix.ShouldExecute = !policy.EffectsOf(request).Overwrites
+		}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

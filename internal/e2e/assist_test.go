@@ -77,11 +77,13 @@ func TestASlowModelHoldsNothingUpAndCanBeCancelled(t *testing.T) {
 func TestAIFixesAreRankedAndTypedWithCare(t *testing.T) {
 	t.Parallel()
 	home := testenv.NewHome(t)
-	model := llmtest.New(t, offers("low touch {file}", "high echo a\rb", "high mkdir data", "medium echo x | sudo --version", "low touch stamp", "low sh job.sh"))
+	model := llmtest.New(t, offers("low touch {file}", "high echo a\rb", "high mkdir data", "medium echo x | sudo --version", "low touch stamp", "low sh job.sh",
+		"low sort notes.txt > notes.txt", "low cp job.sh *.txt", "low sort notes.txt > new.txt"))
 	s, command := failure(t, home, using(model, nil))
 	fixes := call[wire.FixesResult](s.editor, wire.QuickFixProvide, object{"commandId": command.ID, "ai": true}).Fixes
 	same(t, "fixes", wire.Each(fixes, func(f wire.Fix) string { return fmt.Sprint(f.TerminalCommand, " ", *f.ShouldExecute) }),
-		[]string{"mkdir data true", "echo x | sudo --version false", "touch {file} false", "touch stamp false"})
+		[]string{"mkdir data true", "echo x | sudo --version false", "touch {file} false", "touch stamp false",
+			"sort notes.txt > notes.txt false", "cp job.sh *.txt false", "sort notes.txt > new.txt true"})
 	exist, missing, _ := strings.Cut(model.Requests()[0].User, "## Paths that do not exist")
 	holds(t, exist, "## Paths that exist\n- job.sh\n- notes.txt", "## Files in the directory\n```\njob.sh notes.txt\n")
 	holds(t, missing, "- data/widgets.csv (nor does its directory)")

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/termlsp/termlsp/internal/e2e/testenv"
 )
 
 // TestInstallingWhatGoreleaserBuilt needs `goreleaser release --snapshot --clean` first.

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,23 +40,28 @@ func MayRunUnseen(request Request, output string) bool {
 
 // Effects is what is at stake if a suggestion is the wrong one.
 type Effects struct {
-	OnlyReads bool // It changes nothing.
-	HighRisk  bool // It is of high risk, or worse.
-	Destroys  bool // It deletes data, discards work or ends a process.
-	Wipes     bool // What it destroys is the system, a home directory or a disk.
-	Secret    bool // It may read a secret.
+	OnlyReads  bool // It changes nothing.
+	HighRisk   bool // It is of high risk, or worse.
+	Destroys   bool // It deletes data, discards work or ends a process.
+	Wipes      bool // What it destroys is the system, a home directory or a disk.
+	Secret     bool // It may read a secret.
+	Overwrites bool // It writes to a file that is there, or that only the shell can name.
 }
 
 // EffectsOf judges a line for its effects, whatever the user's rules allow.
 func EffectsOf(request Request) Effects {
 	effects := Effects{OnlyReads: true}
-	for found := range examine(request).findings {
+	j := examine(request)
+	for found := range j.findings {
 		effects.OnlyReads = effects.OnlyReads && found.rule.risk == record.LowRisk
 		effects.HighRisk = effects.HighRisk || found.rule.risk >= record.HighRisk
 		switch found.rule {
 		case wipes:
 			effects.Wipes = true
 			effects.Destroys = true
+		case writes:
+			isUnnamed := !known(found.subject) || strings.ContainsAny(found.subject, "*?[")
+			effects.Overwrites = effects.Overwrites || isUnnamed || slices.ContainsFunc(j.absolute(found.subject), isFile)
 		case secret:
 			effects.Secret = true
 		case deletes, discards, kills:
@@ -62,6 +69,11 @@ func EffectsOf(request Request) Effects {
 		}
 	}
 	return effects
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // isSimple reports whether a line is one simple command in the foreground.
