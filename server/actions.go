@@ -83,7 +83,8 @@ func (s *server) inClientsForm(actions []codeAction) (all []any) {
 		case action.Edit == nil:
 			all = append(all, action.Command)
 		case s.client.appliesEdits:
-			all = append(all, editorCommand{Title: action.Title, Command: wire.CommandApplyEdit, Arguments: []any{action.Edit}})
+			apply := editorCommand{Title: action.Title, Command: wire.CommandApplyEdit, Arguments: []any{action.Edit}}
+			all = append(all, apply)
 		}
 	}
 	return all

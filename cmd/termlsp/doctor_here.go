@@ -32,7 +32,7 @@ func (d *doctor) checkSetUp(ctx context.Context) {
 	for _, part := range parts {
 		switch {
 		case part.Lacks != nil:
-			defer d.report(yellow, "set-up", "%s: %v", part.Name, part.Lacks)
+			d.report(yellow, "set-up", "%s: %v", part.Name, part.Lacks)
 		case part.IsDone():
 			done = append(done, part.Name)
 		default:
@@ -112,7 +112,8 @@ func (d *doctor) checkEditors(ctx context.Context, dir string, own config.Diagno
 			more := slices.DeleteFunc(editor.Ignored, func(entry string) bool { return slices.Contains(own.Ignore, entry) })
 			d.checkHiding(name+"'s options for termlsp have", editor.ShowsProblems || !own.Enabled, more)
 		case workspace.Folders(editor.Roots).Holds(dir):
-			d.report(elsewhere, "editors", "%s has %s open, which is too wide to be a project; start it in this one", name, folders)
+			d.report(elsewhere, "editors", "%s has %s open, which is too wide to be a project; start it in this one",
+				name, folders)
 		default:
 			d.report(elsewhere, "editors", "%s has only %s open", name, folders)
 		}

@@ -153,7 +153,8 @@ func (s *installer) choose(parts []setup.Part) []setup.Part {
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !isOffered(name) }) {
 		return nil // "not bash" must not be taken for "bash".
 	}
-	return slices.DeleteFunc(parts, func(part setup.Part) bool { return hasSteps(part) && !slices.Contains(names, part.Name) })
+	isDeclined := func(part setup.Part) bool { return hasSteps(part) && !slices.Contains(names, part.Name) }
+	return slices.DeleteFunc(parts, isDeclined)
 }
 
 // take does a part's steps, up to the first that fails.

@@ -60,7 +60,7 @@ func Verify(file string) error {
 	}
 	report, err := health(languages[0], true)
 	if err == nil && !strings.Contains(report, "✓ "+serverName+": ") {
-		err = fmt.Errorf("Helix cannot start termlsp; see `hx --health %s`", languages[0]) //nolint:staticcheck // It is a name.
+		err = fmt.Errorf("termlsp cannot be started from there; see `hx --health %s`", languages[0])
 	}
 	return err
 }

@@ -146,7 +146,7 @@ func TestIgnoredProgramsLeaveNoDiagnostics(t *testing.T) {
 func TestOneKindOfAToolsProblemsCanBeIgnored(t *testing.T) {
 	const compileError = "# shop\n./a_test.go:4:2: undefined: x\nFAIL\tshop [build failed]\n"
 	const failedTest = "--- FAIL: TestA (0.00s)\n    a_test.go:4: no\nFAIL\nFAIL\tshop\t0.1s\n"
-	for entry, want := range map[string][2]int{"go:compile": {0, 1}, " Go: Test": {1, 0}, "*:compile": {0, 1}, "gcc:compile": {1, 1}} {
+	for entry, want := range map[string][2]int{"go:compile": {0, 1}, "Go: Test": {1, 0}, "*:compile": {0, 1}, "gcc:compile": {1, 1}} {
 		a := newApp(t, "diagnostics.ignore = ['"+entry+"']")
 		a.Home.Put("go.mod", "module shop\n")
 		a.Home.Put("a_test.go", "package shop\n\nfunc TestA(t *testing.T) {\n\tx.Fail()\n}\n")

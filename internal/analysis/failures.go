@@ -30,7 +30,8 @@ func (a *Analyzer) noteOutcome(command record.Command) {
 func (a *Analyzer) noteStart(command record.Command) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if last := a.lastFailure; last != nil && last.TerminalID == command.TerminalID && command.StartedAt.After(last.StartedAt) {
+	last := a.lastFailure
+	if last != nil && last.TerminalID == command.TerminalID && command.StartedAt.After(last.StartedAt) {
 		a.failureStands = false
 	}
 }

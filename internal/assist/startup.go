@@ -11,7 +11,8 @@ import (
 
 // leadsToModel matches the variables that say where a question goes, by which way, and under which account. The scripts
 // of the shells report them.
-var leadsToModel = lazy.Regexp(`^(?:CLAUDE|ANTHROPIC|OPENAI|AWS|CLOUD_ML)_|^(?:OLLAMA_HOST|GOOGLE_APPLICATION_CREDENTIALS)$|` +
+var leadsToModel = lazy.Regexp(`^(?:CLAUDE|ANTHROPIC|OPENAI|AWS|CLOUD_ML)_|` +
+	`^(?:OLLAMA_HOST|GOOGLE_APPLICATION_CREDENTIALS)$|` +
 	`^(?i:(?:https?|no|all)_proxy)$|^(?:SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS)$`)
 
 // AdoptStartUp gives this process what it needs to reach a model, of the variables (NAME=value) that its shell's

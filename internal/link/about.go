@@ -27,18 +27,11 @@ type aboutRequest struct{ Dir string }
 // the zero value.
 func Editors(ctx context.Context, dir string) (all []About) {
 	const answerTimeout = time.Second
-	for _, path := range sockets(editorSockets) {
-		socket, err := Dial(path)
-		if err != nil {
-			continue
-		}
-		conn := newConn(socket)
-		go serveConn(socket, conn, nil)
+	for conn := range editorConns {
 		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(answerTimeout))
 		var about About
 		_ = conn.Call(methodAbout, aboutRequest{Dir: dir})(limited, &about)
 		cancel()
-		conn.Stop()
 		all = append(all, about)
 	}
 	return all

@@ -13,6 +13,7 @@ import (
 	"github.com/termlsp/termlsp/internal/core"
 	"github.com/termlsp/termlsp/internal/privacy"
 	"github.com/termlsp/termlsp/internal/record"
+	"github.com/termlsp/termlsp/internal/rpc"
 	"github.com/termlsp/termlsp/internal/sys/rundir"
 	"github.com/termlsp/termlsp/internal/sys/timeouts"
 	"github.com/termlsp/termlsp/internal/terminal"
@@ -174,8 +175,8 @@ func (h *Hub) Flush() {
 	closing.Wait()
 }
 
-// AskEditor puts a question to the user of an editor that has the directory open.
-func AskEditor(ctx context.Context, question record.Confirmation) record.Answer {
+// editorConns calls each editor's sidecar in turn, for the length of one pass through a loop.
+func editorConns(yield func(*rpc.Conn) bool) {
 	for _, path := range sockets(editorSockets) {
 		socket, err := Dial(path)
 		if err != nil {
@@ -183,15 +184,25 @@ func AskEditor(ctx context.Context, question record.Confirmation) record.Answer 
 		}
 		conn := newConn(socket)
 		go serveConn(socket, conn, nil)
+		wantsMore := yield(conn)
+		conn.Stop()
+		if !wantsMore {
+			return
+		}
+	}
+}
+
+// AskEditor puts a question to the user of an editor that has the directory open.
+func AskEditor(ctx context.Context, question record.Confirmation) record.Answer {
+	for conn := range editorConns {
 		limited, cancel := context.WithTimeout(ctx, timeouts.Limit(ownerTimeout))
 		var willing bool
 		var reply any
-		err = conn.Call(methodMayConfirm, question)(limited, &willing)
+		err := conn.Call(methodMayConfirm, question)(limited, &willing)
 		cancel()
 		if err == nil && willing {
 			err = conn.Call(methodConfirm, question)(ctx, &reply)
 		}
-		conn.Stop()
 		if willing {
 			return answerIn(reply, err)
 		}

@@ -74,9 +74,7 @@ func TestABlockGoesAsItCame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lineEnd := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		old := rapid.SampledFrom([]string{"", "\ufeff\n"}).Draw(t, "start")
-		for _, line := range rapid.SliceOfN(lines, 0, 5).Draw(t, "lines") {
-			old += line + lineEnd
-		}
+		old += strings.Join(append(rapid.SliceOfN(lines, 0, 5).Draw(t, "lines"), ""), lineEnd)
 		b := ours
 		if rapid.Bool().Draw(t, "at the end") {
 			b = block{comment: ";;", body: "(start)\n(more)", place: atEnd}

@@ -30,7 +30,7 @@ func askNeovim(ctx context.Context, answer any, args ...string) error {
 	}
 	output, err := ask(ctx, "nvim", slices.Concat([]string{"--headless", "-i", "NONE"}, args, []string{"-c", "qall!"})...)
 	if err == nil && json.Unmarshal([]byte(lastLine(output)), answer) != nil {
-		err = errors.New("Neovim does not answer") //nolint:staticcheck // It is a name.
+		err = errors.New("nvim does not answer")
 	}
 	return err
 }
@@ -52,7 +52,8 @@ func planNeovim(p *planner) (part Part, isThere bool) {
 	switch {
 	case p.Undo:
 		if isOurs {
-			part.Steps = []Step{{Title: "remove " + Short(dir), Do: func(context.Context) (string, error) { return "", removeCopy(dir) }}}
+			remove := func(context.Context) (string, error) { return "", removeCopy(dir) }
+			part.Steps = []Step{{Title: "remove " + Short(dir), Do: remove}}
 		}
 		part.putBlock(loader, loaderFile, true)
 		return part, true

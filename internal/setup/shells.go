@@ -21,10 +21,11 @@ type startUp struct {
 	targets []string // These get the line of autostart.
 	others  []string // These may have it from before.
 	place   func(text string) int
+	err     error // why they cannot be found
 }
 
 // startUps finds them for each shell, given its program.
-var startUps = map[string]func(p *planner, program string) (startUp, error){
+var startUps = map[string]func(p *planner, program string) startUp{
 	"bash": bashStartUp, "zsh": zshStartUp, "fish": fishStartUp, "nu": nuStartUp,
 }
 
@@ -53,12 +54,13 @@ func planShell(p *planner, shell *shellint.Shell) (part Part, isUsed bool) {
 	if !shell.HasAutostart() {
 		return Part{Lacks: errors.New("no line can start termlsp there; run `termlsp shell` yourself")}, isWanted && !p.Undo
 	}
-	files, err := startUps[shell.Name](p, program)
-	if err != nil {
-		return Part{Lacks: err}, isWanted
+	files := startUps[shell.Name](p, program)
+	if files.err != nil {
+		return Part{Lacks: files.err}, isWanted
 	}
 
-	b := block{comment: "#", program: shell.Name, body: shell.AutostartLine(p.self, p.home), place: files.place, isForShell: true}
+	line := shell.AutostartLine(p.self, p.home)
+	b := block{comment: "#", program: shell.Name, body: line, place: files.place, isForShell: true}
 	all := slices.Concat(files.targets, files.others)
 	startsTermlsp := regexp.MustCompile(`termlsp['"]? +autostart +` + shell.Name + `\b|\bexec +\S*termlsp['"]? +shell\b`)
 	own := slices.IndexFunc(all, func(path string) bool { return startsTermlsp.MatchString(b.usersCode(path)) })
@@ -85,7 +87,7 @@ var readsRCFirst = lazy.Regexp(`\A(?:\s*if \[.*\n)*?\s*(?:.*(?:&&|then) +)?(?:\.
 
 // bashStartUp also takes the file of a login shell, such as tmux and macOS start. Whatever that does before it reads
 // .bashrc would run twice otherwise.
-func bashStartUp(p *planner, _ string) (startUp, error) {
+func bashStartUp(p *planner, _ string) startUp {
 	rc := filepath.Join(p.home, ".bashrc")
 	files := startUp{rc: rc, targets: []string{rc}, place: nearTop}
 	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
@@ -99,33 +101,33 @@ func bashStartUp(p *planner, _ string) (startUp, error) {
 		files.targets = append(files.targets, path)
 		files.others = slices.Delete(files.others, login, login+1)
 	}
-	return files, nil
+	return files
 }
 
 // zshStartUp asks zsh, since .zshenv may set ZDOTDIR without exporting it.
-func zshStartUp(p *planner, program string) (startUp, error) {
+func zshStartUp(p *planner, program string) startUp {
 	dir, err := ask(p.ctx, program, "-c", `print; print -r -- "${ZDOTDIR:-$HOME}"`)
 	rc := filepath.Join(lastLine(dir), ".zshrc")
 	if err == nil && !filepath.IsAbs(rc) {
 		err = errors.New("zsh does not say where its .zshrc is")
 	}
-	return startUp{rc: rc, targets: []string{rc}, place: nearTop}, err
+	return startUp{rc: rc, targets: []string{rc}, place: nearTop, err: err}
 }
 
 // fishStartUp has a file of its own, whose name sorts first, since whatever comes before the line runs twice.
-func fishStartUp(*planner, string) (startUp, error) {
+func fishStartUp(*planner, string) startUp {
 	dir := filepath.Join(xdg.ConfigHome(), "fish")
 	rc := filepath.Join(dir, "config.fish")
 	ours := filepath.Join(dir, "conf.d", "00-termlsp.fish")
 	snippets, _ := filepath.Glob(filepath.Join(dir, "conf.d", "*.fish")) // Only a bad pattern fails.
 	others := slices.DeleteFunc(append(snippets, rc), func(path string) bool { return path == ours })
-	return startUp{rc: rc, targets: []string{ours}, others: others, place: nearTop}, nil
+	return startUp{rc: rc, targets: []string{ours}, others: others, place: nearTop}
 }
 
-func nuStartUp(*planner, string) (startUp, error) {
+func nuStartUp(*planner, string) startUp {
 	usual, err := os.UserConfigDir()
 	rc := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), usual), "nushell", "config.nu")
-	return startUp{rc: rc, targets: []string{rc}, place: atEnd}, err
+	return startUp{rc: rc, targets: []string{rc}, place: atEnd, err: err}
 }
 
 var (
@@ -159,7 +161,8 @@ func (b block) lateVariables(path string, getsLine bool) (notes []string) {
 		start = b.place(text)
 	}
 	for _, statement := range ourVariable().FindAllStringSubmatch(text[start:], -1) {
-		notes = append(notes, Short(path)+" sets "+statement[1]+" after termlsp has started; move that above termlsp's lines.")
+		const advice = " after termlsp has started; move that above termlsp's lines."
+		notes = append(notes, Short(path)+" sets "+statement[1]+advice)
 	}
 	return notes
 }
