@@ -37,6 +37,16 @@ func TestParseFixes(t *testing.T) {
 	}
 }
 
+func TestAFixInABlockIsDescribedByTheParagraphBeforeIt(t *testing.T) {
+	const reply = "Well.\n\nUse a\nnumber:\n```sh\nhead -n 5 a\n```"
+	if fixes, err := ParseFixes(reply); err != nil || fixes[0].Description != "Use a number" {
+		t.Errorf("got %+v, %v", fixes, err)
+	}
+	if fixes := Suggested(reply); fixes[0].Description != "" {
+		t.Errorf("an answer is repeated in %+v", fixes)
+	}
+}
+
 func TestSuggestedTakesOnlyWholeShellBlocks(t *testing.T) {
 	answer := "```sh\n$ ls\n```\n```python\nprint(1)\n```\n```bash\ncd a\nmake\n```\n1. Then:\n   ```zsh\n   pwd\n   ```"
 	if got := lines(Suggested(answer)); !slices.Equal(got, []string{"ls", "pwd"}) {

@@ -80,8 +80,14 @@ func inBlocks(reply string) (suggestions []suggestion) {
 
 // Suggested returns the commands that an answer suggests.
 func Suggested(answer string) []record.Fix {
-	found, _ := ParseFixes(answer) // An answer need have none.
-	return found
+	if found := toFixes(inJSON(answer)); len(found) > 0 {
+		return found
+	}
+	suggestions := inBlocks(answer)
+	for i := range suggestions {
+		suggestions[i].Description = "" // The answer itself is shown.
+	}
+	return toFixes(suggestions)
 }
 
 func oneLine(text string) string {
